@@ -1,0 +1,1 @@
+//! Life, seki and dead stones.

@@ -1,0 +1,1 @@
+//! The options that every subcommand with an engine shares.

@@ -1,0 +1,86 @@
+//! The command line: one file per subcommand.
+
+mod bench;
+mod census;
+mod engine_options;
+mod matches;
+mod regress;
+mod review;
+mod score;
+mod serve;
+mod web;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Context;
+use clap::{Parser, Subcommand};
+
+/// A Go engine. With no subcommand it speaks GTP on standard input and output.
+#[derive(Parser)]
+#[command(name = "kalpa", version, args_conflicts_with_subcommands = true)]
+struct CommandLine {
+    #[command(subcommand)]
+    job: Option<Job>,
+    #[command(flatten)]
+    serve: serve::ServeArgs,
+    /// Append the log to this file instead of standard error; RUST_LOG filters it
+    #[arg(long, global = true, value_name = "PATH")]
+    log_file: Option<PathBuf>,
+}
+
+#[derive(Subcommand)]
+enum Job {
+    /// Run .tst scripts against kalpa or any GTP engine
+    Regress(regress::RegressArgs),
+    /// Referee a series of games between GTP engines
+    Match(matches::MatchArgs),
+    /// Check records, find their dead stones and count them
+    Score(score::ScoreArgs),
+    /// Write a record back with evaluations and the worst mistakes marked
+    Review(review::ReviewArgs),
+    /// Measure playouts, the search or a network
+    Bench(bench::BenchArgs),
+    /// List the complete sekis of a given size
+    Census(census::CensusArgs),
+    /// Serve a board to a browser on this machine
+    Web(web::WebArgs),
+}
+
+/// Runs the `kalpa` program on the process's arguments and standard streams.
+pub fn run_command_line() -> ExitCode {
+    run(CommandLine::parse()).unwrap_or_else(|error| {
+        eprintln!("kalpa: {error:#}");
+        ExitCode::from(2)
+    })
+}
+
+fn run(command_line: CommandLine) -> anyhow::Result<ExitCode> {
+    start_log(command_line.log_file)?;
+    match command_line.job {
+        None => serve::run(command_line.serve),
+        Some(Job::Regress(args)) => regress::run(args),
+        Some(Job::Match(args)) => matches::run(args),
+        Some(Job::Score(args)) => score::run(args),
+        Some(Job::Review(args)) => review::run(args),
+        Some(Job::Bench(args)) => bench::run(args),
+        Some(Job::Census(args)) => census::run(args),
+        Some(Job::Web(args)) => web::run(args),
+    }
+}
+
+fn start_log(file: Option<PathBuf>) -> anyhow::Result<()> {
+    let level = if file.is_some() { "info" } else { "warn" };
+    let mut logger = env_logger::Builder::from_env(env_logger::Env::new().default_filter_or(level));
+    if let Some(path) = file {
+        let file = std::fs::File::options()
+            .create(true)
+            .append(true)
+            .open(&path)
+            .with_context(|| format!("cannot open the log file {}", path.display()))?;
+        logger.target(env_logger::Target::Pipe(Box::new(file)));
+    }
+    // A program that embeds kalpa may have a logger of its own already.
+    let _ = logger.try_init();
+    Ok(())
+}

@@ -1,0 +1,1 @@
+//! Game, clock and search together.

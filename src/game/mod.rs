@@ -1,0 +1,1 @@
+//! Turns, repetition and counting.

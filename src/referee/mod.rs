@@ -1,0 +1,1 @@
+//! Games and scripts between GTP engines.

@@ -1,0 +1,3 @@
+//! Facts that can be read off a board without a tree search.
+
+pub mod benson;
