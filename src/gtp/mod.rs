@@ -1,1 +1,14 @@
-//! The Go Text Protocol.
+//! The engine's side of the Go Text Protocol.
+//!
+//! `input` turns a stream into lines, `parse` turns a line into a request, `table` finds its
+//! command, one of `commands` runs it on the `Session`, and `reply` writes the answer.
+
+mod args;
+mod commands;
+mod input;
+mod parse;
+mod reply;
+mod session;
+mod table;
+
+pub use session::{Settings, serve};

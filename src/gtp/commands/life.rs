@@ -1,0 +1,5 @@
+//! Scoring, life, seki and territory.
+
+use crate::gtp::table::Command;
+
+pub const COMMANDS: &[Command] = &[];

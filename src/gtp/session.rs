@@ -1,0 +1,89 @@
+//! One conversation with a client: its state, and the loop that answers it.
+
+use std::io::{self, Read, Write};
+
+use super::args::Args;
+use super::input::{Input, LINE_LIMIT, Line};
+use super::parse::{self, Request};
+use super::reply::{Failure, Output};
+use super::table;
+
+/// How the engine presents itself over GTP.
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    /// The reply to `version`, in place of the real one.
+    pub version: Option<String>,
+}
+
+/// What commands act on.
+pub struct Session<'a> {
+    pub settings: Settings,
+    pub input: Input,
+    pub output: Output<'a>,
+    pub has_quit: bool,
+}
+
+/// Answers the commands on `reader` until `quit`, the end of input, or the closing of `writer`.
+///
+/// # Errors
+///
+/// Fails if `writer` does, for any reason but a closed pipe.
+pub fn serve(settings: Settings, reader: impl Read + Send + 'static, writer: impl Write) -> io::Result<()> {
+    let (input, output) = (Input::spawn(reader)?, Output::new(writer));
+    let mut session = Session { settings, input, output, has_quit: false };
+    while !session.has_quit && !session.output.is_broken() {
+        if !session.input.is_ready() {
+            session.output.flush();
+        }
+        match session.input.next_line() {
+            Some(Line::Text(line)) => session.answer(&line),
+            Some(Line::TooLong(start)) => session.refuse_long_line(&start),
+            Some(Line::Interrupt) => {}
+            None => break,
+        }
+    }
+    session.output.close()
+}
+
+impl Session<'_> {
+    fn answer(&mut self, line: &[u8]) {
+        let line = parse::without_controls(line);
+        let Some(Request { id, name, arguments }) = parse::request(&line) else { return };
+        log::debug!("command: {}", String::from_utf8_lossy(&line));
+        self.output.expect(id);
+        let name = String::from_utf8_lossy(name);
+        let Some((command, arity)) = table::find(self, &name) else {
+            return self.refuse("input", &Failure::of_kind("unknown command", &name), true);
+        };
+        let reply = match std::str::from_utf8(arguments).map(Args::new) {
+            Err(_) => Err(Failure::syntax("the arguments are not UTF-8")),
+            Ok(args) if !arity.contains(&args.len()) => {
+                Err(Failure::syntax(format!("use {}", command.usage)))
+            }
+            Ok(args) => {
+                if !command.is_quick {
+                    self.output.flush();
+                }
+                (command.run)(self, &args)
+            }
+        };
+        match reply {
+            Ok(text) => self.output.succeed(&text),
+            Err(failure) => self.refuse(&name, &failure, command.is_standard),
+        }
+    }
+
+    fn refuse_long_line(&mut self, start: &[u8]) {
+        let start = parse::without_controls(start);
+        let named = parse::request(&start).filter(|request| !request.name.is_empty());
+        self.output.expect(named.map_or(&[], |request| request.id));
+        self.refuse("input", &Failure::new(format!("the line is longer than {LINE_LIMIT} bytes")), false);
+    }
+
+    fn refuse(&mut self, subject: &str, failure: &Failure, in_standard_words: bool) {
+        let full_text = failure.full_text();
+        // Lizzie reads the log as if it were replies, so an entry stays on its one line.
+        log::warn!("{subject}: {}", full_text.replace('\n', " "));
+        self.output.fail(if in_standard_words { failure.standard_text() } else { &full_text });
+    }
+}

@@ -1,0 +1,114 @@
+//! Drives the `kalpa` binary over GTP. A test file takes it with `pub mod common;`.
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Child, ChildStdin, Command, Stdio};
+use std::sync::mpsc::{self, Receiver};
+use std::time::Duration;
+
+/// The binary under test.
+pub const KALPA: &str = env!("CARGO_BIN_EXE_kalpa");
+
+/// Only a hang takes this long, however busy the machine.
+const PATIENCE: Duration = Duration::from_secs(120);
+
+/// A running engine, which is stopped when this is dropped.
+pub struct Gtp {
+    child: Child,
+    commands: ChildStdin,
+    lines: Receiver<String>,
+}
+
+impl Gtp {
+    /// Starts the binary with these arguments.
+    pub fn start(arguments: &[&str]) -> Self {
+        let mut child = Command::new(KALPA)
+            .args(arguments)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .expect("kalpa starts");
+        let commands = child.stdin.take().expect("stdin is piped");
+        let replies = BufReader::new(child.stdout.take().expect("stdout is piped"));
+        let (sender, lines) = mpsc::channel();
+        std::thread::spawn(move || {
+            replies.lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
+        });
+        Self { child, commands, lines }
+    }
+
+    /// Sends one line without waiting for its reply.
+    pub fn send(&mut self, line: impl AsRef<[u8]>) {
+        self.commands.write_all(&[line.as_ref(), b"\n"].concat()).expect("kalpa is listening");
+    }
+
+    /// Waits for one line of output.
+    #[track_caller]
+    pub fn line(&mut self) -> String {
+        self.lines.recv_timeout(PATIENCE).expect("kalpa answers")
+    }
+
+    /// Waits for one response: the trimmed text after `=`, or as an error the text after `?`.
+    #[track_caller]
+    pub fn receive(&mut self) -> Result<String, String> {
+        let mut lines = vec![self.line()];
+        while !lines[lines.len() - 1].is_empty() {
+            lines.push(self.line());
+        }
+        let response = lines.join("\n");
+        let (head, text) = response.split_once(' ').unwrap_or_default();
+        match head.trim_end_matches(|c: char| c.is_ascii_digit()) {
+            "=" => Ok(text.trim().to_owned()),
+            "?" => Err(text.trim().to_owned()),
+            _ => panic!("not a GTP response: {response:?}"),
+        }
+    }
+
+    /// Sends one command and waits for its response.
+    #[track_caller]
+    pub fn try_ask(&mut self, command: &str) -> Result<String, String> {
+        self.send(command);
+        self.receive()
+    }
+
+    /// The reply to a command that must succeed.
+    #[track_caller]
+    pub fn ask(&mut self, command: &str) -> String {
+        match self.try_ask(command) {
+            Ok(text) => text,
+            Err(text) => panic!("`{command}` failed: {text}"),
+        }
+    }
+
+    /// The message of a command that must fail.
+    #[track_caller]
+    pub fn refusal(&mut self, command: &str) -> String {
+        self.try_ask(command).expect_err(command)
+    }
+
+    /// Runs commands separated by `;`, which must all succeed, and gives the last reply.
+    #[track_caller]
+    pub fn run(&mut self, commands: &str) -> String {
+        let mut reply = String::new();
+        for command in commands.split(';').filter(|command| !command.trim().is_empty()) {
+            reply = self.ask(command);
+        }
+        reply
+    }
+
+    /// The words of a reply, sorted and joined by spaces, for lists that come in any order.
+    #[track_caller]
+    pub fn sorted(&mut self, command: &str) -> String {
+        let reply = self.ask(command);
+        let mut words: Vec<_> = reply.split_whitespace().collect();
+        words.sort_unstable();
+        words.join(" ")
+    }
+}
+
+impl Drop for Gtp {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
