@@ -1,0 +1,194 @@
+//! A game tree held in one flat list, so that no depth of nesting needs recursion.
+
+use std::fmt;
+use std::ops::{Index, IndexMut};
+
+use smallvec::SmallVec;
+
+/// The writer starts a new line before a node once a line is this many bytes long.
+const LINE_WIDTH: usize = 72;
+
+/// A node's place in its [`Tree`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct NodeId(u32);
+
+/// One game of a collection, with all its variations.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Tree {
+    nodes: Vec<Node>,
+}
+
+/// A node's properties, in the order they were written. A name may occur twice.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Node {
+    properties: Vec<Property>,
+    children: SmallVec<[NodeId; 2]>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Property {
+    name: String,
+    /// Still escaped: only then can `a\:b` and `a:b` be written back as they came.
+    values: Vec<String>,
+}
+
+impl Default for Tree {
+    fn default() -> Self {
+        Tree { nodes: vec![Node::default()] }
+    }
+}
+
+impl Tree {
+    pub const ROOT: NodeId = NodeId(0);
+
+    /// Adds an empty node as the last child of `parent`.
+    pub fn add_child(&mut self, parent: NodeId) -> NodeId {
+        let child = NodeId(self.nodes.len() as u32);
+        self.nodes.push(Node::default());
+        self[parent].children.push(child);
+        child
+    }
+
+    /// The root, its first child, and so on.
+    pub fn main_line(&self) -> impl Iterator<Item = NodeId> {
+        std::iter::successors(Some(Tree::ROOT), |&node| self[node].children.first().copied())
+    }
+
+    pub fn root(&self) -> &Node {
+        &self[Tree::ROOT]
+    }
+
+    pub fn root_mut(&mut self) -> &mut Node {
+        &mut self[Tree::ROOT]
+    }
+}
+
+impl Index<NodeId> for Tree {
+    type Output = Node;
+
+    fn index(&self, node: NodeId) -> &Node {
+        &self.nodes[node.0 as usize]
+    }
+}
+
+impl IndexMut<NodeId> for Tree {
+    fn index_mut(&mut self, node: NodeId) -> &mut Node {
+        &mut self.nodes[node.0 as usize]
+    }
+}
+
+impl Node {
+    /// Every value of the property, as plain text.
+    pub fn values(&self, name: &str) -> impl Iterator<Item = String> {
+        let properties = self.properties.iter().filter(move |property| property.name == name);
+        properties.flat_map(|property| &property.values).map(|value| unescape(value))
+    }
+
+    /// The property's first value, as plain text.
+    pub fn get(&self, name: &str) -> Option<String> {
+        self.values(name).next()
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.properties.iter().any(|property| property.name == name)
+    }
+
+    /// Gives the property one value. The text may hold any character.
+    pub fn set(&mut self, name: &str, text: impl AsRef<str>) {
+        self.set_all(name, [text]);
+    }
+
+    /// Replaces the property's values; with none it removes the property.
+    pub fn set_all(&mut self, name: &str, texts: impl IntoIterator<Item = impl AsRef<str>>) {
+        let place = self.properties.iter().position(|property| property.name == name);
+        self.remove(name);
+        let values: Vec<_> = texts.into_iter().map(|text| escape(text.as_ref())).collect();
+        if !values.is_empty() {
+            let place = place.unwrap_or(self.properties.len());
+            self.properties.insert(place, Property { name: name.to_owned(), values });
+        }
+    }
+
+    pub fn remove(&mut self, name: &str) {
+        self.properties.retain(|property| property.name != name);
+    }
+
+    pub(super) fn push_escaped(&mut self, name: String, values: Vec<String>) {
+        self.properties.push(Property { name, values });
+    }
+
+    /// A repeated property is written once with all its values, as FF[4] demands.
+    fn write(&self, out: &mut String) {
+        out.push(';');
+        let mut order: Vec<_> = self.properties.iter().collect();
+        let mut first_seen = rustc_hash::FxHashMap::default();
+        for (place, property) in order.iter().enumerate() {
+            first_seen.entry(&property.name).or_insert(place);
+        }
+        order.sort_by_key(|property| first_seen[&property.name]);
+        for same in order.chunk_by(|a, b| a.name == b.name) {
+            out.push_str(&same[0].name);
+            let values = same.iter().flat_map(|property| &property.values).map(String::as_str);
+            let values: Vec<_> = values.collect();
+            // A comment has one value, and readers drop any more.
+            let between = if same[0].name == "C" { "\n" } else { "][" };
+            out.extend(["[", &values.join(between), "]"]);
+        }
+    }
+}
+
+fn escape(text: &str) -> String {
+    text.replace('\\', "\\\\").replace(']', "\\]")
+}
+
+fn unescape(value: &str) -> String {
+    let mut text = String::with_capacity(value.len());
+    let mut characters = value.chars();
+    while let Some(character) = characters.next() {
+        if character != '\\' {
+            text.push(character);
+        } else {
+            // An escaped line break is only there to wrap the file.
+            text.extend(characters.next().filter(|&escaped| escaped != '\n'));
+        }
+    }
+    text
+}
+
+/// The tree as SGF text, ending in a line break.
+impl fmt::Display for Tree {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        enum Task {
+            Open(NodeId),
+            Continue(NodeId),
+            Close,
+        }
+        let mut out = String::new();
+        let mut line_start = 0;
+        let mut tasks = vec![Task::Open(Tree::ROOT)];
+        while let Some(task) = tasks.pop() {
+            let (node, opens) = match task {
+                Task::Open(node) => (node, true),
+                Task::Continue(node) => (node, false),
+                Task::Close => {
+                    out.push(')');
+                    continue;
+                }
+            };
+            if node != Tree::ROOT && (opens || out.len() - line_start >= LINE_WIDTH) {
+                out.push('\n');
+                line_start = out.len();
+            }
+            if opens {
+                out.push('(');
+                tasks.push(Task::Close);
+            }
+            self[node].write(&mut out);
+            match &self[node].children[..] {
+                [only] => tasks.push(Task::Continue(*only)),
+                children => tasks.extend(children.iter().rev().map(|&child| Task::Open(child))),
+            }
+        }
+        writeln!(formatter, "{out}")
+    }
+}
