@@ -1,1 +1,27 @@
-//! Turns, repetition and counting.
+//! Playing by the rules: turns, repetition, the end of the game, counting and undo.
+//!
+//! [`State`] is a position with its history. An action is first planned, which decides its legality and changes
+//! nothing, and then committed. [`Game`] adds what a client expects of a referee.
+
+mod action;
+mod anchor;
+mod commit;
+mod count;
+mod dots;
+mod history;
+mod illegal;
+mod medusa;
+mod plan;
+mod record;
+mod setup;
+mod sketch;
+mod state;
+pub mod territory;
+
+pub use action::Action;
+pub use count::{Count, fill_regions};
+pub use history::{Ending, Outcome, Turn};
+pub use illegal::{Ban, Illegal};
+pub use record::{Game, GameError, Standing, Step};
+pub use setup::{Setup, fixed_handicap};
+pub use state::State;

@@ -1,1 +1,174 @@
-//! The rules as data.
+//! The rules as plain data, and the rules string that names them.
+
+mod colour;
+mod conflicts;
+mod keys;
+mod parts;
+mod presets;
+mod text;
+
+pub use colour::{ByColour, Colour};
+pub use keys::{KEYS, Key};
+pub use parts::{
+    AtariStop, Bonus, Capture, Cycle, DeadStones, Family, Goal, HandicapBonus, HeadStart, Ko, Reach,
+    Recapture, Scoring, Series, Tax,
+};
+pub use presets::{PRESETS, Preset};
+pub use text::RulesError;
+
+use crate::topology::Shape;
+
+/// How far Medusa's marker can travel either way.
+pub const MARKER_RANGE: i8 = 9;
+
+/// Everything that defines a game. Fields may be changed freely; `Game` refuses a combination that fails
+/// [`Rules::validate`].
+#[derive(Clone, Debug, PartialEq)]
+pub struct Rules {
+    pub preset: &'static Preset,
+    pub board: Shape,
+    pub players: u32,
+    pub first: Colour,
+    pub komi: f64,
+    pub pass: bool,
+    /// `None` means one pass for each player.
+    pub passes_to_end: Option<u32>,
+    pub pie: bool,
+    pub suicide: bool,
+    pub capture: Capture,
+    pub rosettes: bool,
+    pub ko: Ko,
+    pub recapture: Recapture,
+    pub cycle: Cycle,
+    pub series: Series,
+    pub head_start: HeadStart,
+    pub atari_stop: AtariStop,
+    pub separate_groups: bool,
+    pub daggers: u32,
+    pub blunt: bool,
+    pub paired: bool,
+    pub reach: Reach,
+    pub goal: Goal,
+    pub captures_to_win: u32,
+    pub scoring: Scoring,
+    pub tax: Tax,
+    pub button: bool,
+    pub handicap_bonus: HandicapBonus,
+    pub dead_stones: DeadStones,
+    pub bonus: Bonus,
+}
+
+impl Default for Rules {
+    fn default() -> Self {
+        Preset::named("chinese").expect("a built-in preset").rules()
+    }
+}
+
+impl Rules {
+    /// The values that every preset starts from.
+    fn base(preset: &'static Preset) -> Self {
+        Self {
+            preset,
+            board: Shape::Square { width: 19, height: 19 },
+            players: 2,
+            first: Colour::Black,
+            komi: 0.0,
+            pass: true,
+            passes_to_end: None,
+            pie: false,
+            suicide: false,
+            capture: Capture::default(),
+            rosettes: false,
+            ko: Ko::default(),
+            recapture: Recapture::default(),
+            cycle: Cycle::default(),
+            series: Series::default(),
+            head_start: HeadStart::Stones(1),
+            atari_stop: AtariStop::default(),
+            separate_groups: false,
+            daggers: 0,
+            blunt: false,
+            paired: false,
+            reach: Reach::default(),
+            goal: Goal::default(),
+            captures_to_win: 1,
+            scoring: Scoring::default(),
+            tax: Tax::default(),
+            button: false,
+            handicap_bonus: HandicapBonus::default(),
+            dead_stones: DeadStones::default(),
+            bonus: Bonus::default(),
+        }
+    }
+
+    #[inline]
+    pub fn family(&self) -> Family {
+        self.preset.family
+    }
+
+    /// Whether this is `go` or a rule set, changed only in the ways that rule sets differ. Either colour may
+    /// then move at any time; in a variant, turn order holds.
+    pub fn is_ordinary(&self) -> bool {
+        self.preset.ordinary && self.changed_keys().all(|key| key.ordinary)
+    }
+
+    /// The players, in the order in which they move.
+    #[inline]
+    pub fn colours(&self) -> &'static [Colour] {
+        &Colour::ALL[..self.players as usize]
+    }
+
+    /// The player who moves after `colour`.
+    #[inline]
+    pub fn after(&self, colour: Colour) -> Colour {
+        if colour == Colour::White && self.players == 3 { Colour::Red } else { colour.opponent() }
+    }
+
+    /// The player who moves before `colour`.
+    pub fn before(&self, colour: Colour) -> Colour {
+        if self.players == 3 { self.after(self.after(colour)) } else { colour.opponent() }
+    }
+
+    #[inline]
+    pub fn passes_to_end(&self) -> u32 {
+        self.passes_to_end.unwrap_or(self.players)
+    }
+
+    /// How many stones may be played one by one in turn `number`, on a board of `points`.
+    #[inline]
+    pub fn allowance(&self, number: u32, points: usize) -> u32 {
+        match (self.series, self.head_start) {
+            (_, HeadStart::Stones(stones)) if number == 1 => stones,
+            (_, HeadStart::Scaled) if number == 1 => ((points as u32 * 17 + 180) / 361).max(1),
+            (Series::Single, _) => 1,
+            (Series::Growing, _) => number,
+            (Series::Double, _) => 2,
+            (Series::Odd, _) => number.saturating_mul(2) - 1,
+        }
+    }
+
+    /// Whether a turn can take more than one action.
+    pub fn has_long_turns(&self) -> bool {
+        self.series != Series::Single
+            || self.head_start != HeadStart::Stones(1)
+            || self.family() == Family::Medusa
+    }
+
+    /// Whether the game is decided by counting points.
+    pub fn is_counted(&self) -> bool {
+        self.goal == Goal::Count || (self.goal == Goal::Captures && self.pass)
+    }
+
+    /// Sets the komi as GTP does, where that cannot fail: Medusa rounds it into its marker's range.
+    pub fn set_komi(&mut self, komi: f64) {
+        let range = if self.family() == Family::Medusa { f64::from(MARKER_RANGE) } else { f64::MAX };
+        let komi = if komi.is_nan() { 0.0 } else { komi.clamp(-range, range) };
+        self.komi = if self.family() == Family::Medusa { komi.round() } else { komi } + 0.0;
+    }
+
+    /// The keys whose values differ from the preset's.
+    fn changed_keys(&self) -> impl Iterator<Item = &'static Key> {
+        let preset = self.preset.rules();
+        KEYS.iter().filter(move |key| (key.differs)(self, &preset))
+    }
+}

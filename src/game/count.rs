@@ -1,0 +1,216 @@
+//! Counting the board as it stands, and the result that follows.
+
+use super::{Ending, Outcome, State, territory};
+use crate::board::Colour;
+use crate::rules::{Bonus, ByColour, Capture, Family, Goal, HandicapBonus, Scoring, Tax};
+use crate::topology::{Point, Topology};
+
+/// Each player's points, komi and bonuses included.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Count {
+    pub points: ByColour<f64>,
+    players: &'static [Colour],
+}
+
+impl Count {
+    /// How far `colour` is ahead of the best other player.
+    pub fn lead(&self, colour: Colour) -> f64 {
+        let others = self.players.iter().filter(|&&other| other != colour);
+        self.points[colour] - others.map(|&other| self.points[other]).fold(f64::MIN, f64::max)
+    }
+
+    /// A shared lead is a draw.
+    pub fn outcome(&self) -> Outcome {
+        self.players
+            .iter()
+            .find(|&&colour| self.lead(colour) > 0.0)
+            .map_or(Outcome::Draw, |&colour| Outcome::Win(colour))
+    }
+
+    /// `B+2.5`, or `0` for a draw.
+    pub fn result(&self) -> String {
+        match self.outcome() {
+            // Rounding hides the binary fractions of a komi such as 6.4.
+            Outcome::Win(colour) => match self.lead(colour) {
+                lead @ 1e-6..1e9 => format!("{}+{}", colour.initial(), (lead * 1e6).round() / 1e6),
+                lead => format!("{}+{lead}", colour.initial()),
+            },
+            _ => "0".to_owned(),
+        }
+    }
+}
+
+/// `black 84 white 85`.
+impl std::fmt::Display for Count {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let parts: Vec<String> =
+            self.players.iter().map(|&colour| format!("{colour} {}", self.points[colour])).collect();
+        out.write_str(&parts.join(" "))
+    }
+}
+
+/// Gives every empty region of `stones` to the one colour that it touches.
+pub fn fill_regions(topology: &Topology, stones: &mut [Option<Colour>]) {
+    let mut seen = vec![false; stones.len()];
+    let mut region = Vec::new();
+    for start in topology.points() {
+        if stones[usize::from(start)].is_some() || std::mem::replace(&mut seen[usize::from(start)], true) {
+            continue;
+        }
+        region.clear();
+        region.push(start);
+        let (mut done, mut border) = (0, 0u8);
+        while let Some(&point) = region.get(done) {
+            done += 1;
+            for &near in topology.neighbours(point) {
+                match stones[usize::from(near)] {
+                    Some(colour) => border |= 1 << colour as u8,
+                    None if !std::mem::replace(&mut seen[usize::from(near)], true) => region.push(near),
+                    None => {}
+                }
+            }
+        }
+        let owner = Colour::ALL.into_iter().find(|&colour| border == 1 << colour as u8);
+        region.iter().for_each(|&point| stones[usize::from(point)] = owner);
+    }
+}
+
+fn tally(owners: impl Iterator<Item = Option<Colour>>) -> ByColour<f64> {
+    let mut counts = ByColour([0u32; 3]);
+    owners.flatten().for_each(|colour| counts[colour] += 1);
+    ByColour(counts.0.map(f64::from))
+}
+
+impl State {
+    /// What White gets beside the board: komi and handicap compensation. Medusa's komi is in its marker instead.
+    pub fn compensation(&self) -> f64 {
+        let for_handicap = match self.rules.handicap_bonus {
+            HandicapBonus::Zero => 0,
+            HandicapBonus::AllButOne => self.handicap.saturating_sub(1),
+            HandicapBonus::All => self.handicap,
+        };
+        f64::from(for_handicap) + if self.rules.family() == Family::Medusa { 0.0 } else { self.rules.komi }
+    }
+
+    /// What each point holds once the dead are lifted. A marked stone stands for the colour that it counts for.
+    fn living(&self, dead: &[Point]) -> Vec<Option<Colour>> {
+        let mut stones: Vec<_> =
+            self.topology().points().map(|point| self.board.stone(point).or(self.holder(point))).collect();
+        match self.rules.family() {
+            Family::Anchor => {
+                self.unanchored().into_iter().for_each(|point| stones[usize::from(point)] = None)
+            }
+            _ => dead.iter().for_each(|&point| stones[usize::from(point)] = self.holder(point)),
+        }
+        stones
+    }
+
+    /// Whose area each point is once `dead` is lifted. In Dots, who has enclosed it.
+    pub fn area(&self, dead: &[Point]) -> Vec<Option<Colour>> {
+        if self.rules.family() == Family::Dots {
+            return self.holders.clone();
+        }
+        let mut owners = self.living(dead);
+        if self.rules.capture != Capture::Alak {
+            fill_regions(self.topology(), &mut owners);
+        }
+        owners
+    }
+
+    /// The exact count with `dead` lifted. Anchor and Dots decide for themselves what is dead.
+    pub fn count(&self, dead: &[Point]) -> Count {
+        let taxed = self.rules.scoring == Scoring::Territory || self.rules.tax != Tax::None;
+        let owners = self.area(dead);
+        let points = if taxed {
+            ByColour(territory::taxed_points(self, dead).0.map(f64::from))
+        } else {
+            self.points(&owners, dead)
+        };
+        self.with_bonuses(points, &owners)
+    }
+
+    /// The count for a board whose `owners` are known, with no tax and with stones counted even where the
+    /// rules score territory. This is the quick count for playouts.
+    pub fn count_area(&self, owners: &[Option<Colour>]) -> Count {
+        self.with_bonuses(self.points(owners, &[]), owners)
+    }
+
+    fn points(&self, owners: &[Option<Colour>], dead: &[Point]) -> ByColour<f64> {
+        let holdings =
+            self.topology().points().map(|point| (self.board.stone(point), owners[usize::from(point)]));
+        if self.rules.family() == Family::Dots {
+            return tally(
+                holdings.map(|(dot, holder)| holder.filter(|holder| dot == Some(holder.opponent()))),
+            );
+        }
+        let mut points = tally(owners.iter().copied());
+        if self.rules.paired || self.rules.capture == Capture::None {
+            // Surrounded points and prisoners: living stones score nothing, and dead ones score for the opponent.
+            let living = tally(self.living(dead).into_iter());
+            let all = tally(self.board.cells().iter().map(|cell| cell.stone()));
+            for &colour in self.rules.colours() {
+                let lifted = all[colour.opponent()] - living[colour.opponent()];
+                points[colour] += f64::from(self.turn().prisoners[colour]) + lifted - living[colour];
+            }
+        }
+        points
+    }
+
+    fn with_bonuses(&self, mut points: ByColour<f64>, owners: &[Option<Colour>]) -> Count {
+        let turn = self.turn();
+        points[Colour::White] += self.compensation();
+        points[if turn.marker > 0 { Colour::White } else { Colour::Black }] += f64::from(turn.marker.abs());
+        if let Some(taker) = turn.button_taker {
+            points[taker] += 0.5;
+        }
+        if self.rules.bonus != Bonus::None {
+            self.add_tibetan_bonus(&mut points, owners);
+        }
+        Count { points, players: self.rules.colours() }
+    }
+
+    fn add_tibetan_bonus(&self, points: &mut ByColour<f64>, owners: &[Option<Colour>]) {
+        use Colour::{Black, White};
+        // The 1-1 point, the 3-3 point and whose corner it is.
+        const CORNERS: [((i32, i32), (i32, i32), Colour); 4] = [
+            ((1, 1), (3, 3), White),
+            ((17, 17), (15, 15), White),
+            ((1, 17), (3, 15), Black),
+            ((17, 1), (15, 3), Black),
+        ];
+        let owner = |(x, y)| self.topology().at(x, y).and_then(|point| owners[usize::from(point)]);
+        if self.rules.bonus == Bonus::Sweep {
+            let sweeps = |&colour: &Colour| CORNERS.iter().all(|&(corner, ..)| owner(corner) == Some(colour));
+            if let Some(colour) = owner((1, 1)).filter(sweeps) {
+                points[colour] += if owner((9, 9)) == Some(colour) { 25.0 } else { 20.0 };
+            }
+            return;
+        }
+        if let Some(taker) = self.turn().centre_taker {
+            points[taker] += 5.0;
+        }
+        for (corner, post, holder) in CORNERS {
+            if [owner(corner), owner(post)].contains(&Some(holder.opponent())) {
+                points[holder] -= 20.0;
+            }
+        }
+    }
+
+    /// The result with `dead` lifted, or `None` while the game goes on.
+    pub fn outcome(&self, dead: &[Point]) -> Option<Outcome> {
+        self.is_over().then(|| self.outcome_if_ended(dead))
+    }
+
+    /// The result if the game stopped here. Where there is no count, the side to move is taken to be stuck.
+    pub fn outcome_if_ended(&self, dead: &[Point]) -> Outcome {
+        match self.turn().ending {
+            Some(Ending::Decided(outcome)) => outcome,
+            _ if self.rules.is_counted() => self.count(dead).outcome(),
+            _ if self.rules.goal == Goal::KillAll => {
+                let survives = self.board.stones_of(Colour::White).any(|stone| !dead.contains(&stone));
+                Outcome::Win(if survives { Colour::White } else { Colour::Black })
+            }
+            _ => Outcome::Win(self.to_move().opponent()),
+        }
+    }
+}

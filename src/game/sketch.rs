@@ -1,0 +1,120 @@
+//! A scratch copy of the stones, on which any capture rule can be tried without touching the board.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::Illegal;
+use crate::board::{Board, Cell, Colour, Points};
+use crate::rules::{Capture, Family, Rules};
+use crate::topology::{Point, Topology};
+
+/// Stones that have just run out of liberties.
+#[derive(Default)]
+pub(super) struct Losses {
+    pub theirs: Points,
+    pub mine: Points,
+}
+
+#[derive(Clone)]
+pub(super) struct Sketch<'a> {
+    topology: &'a Topology,
+    rules: &'a Rules,
+    pub cells: SmallVec<[Cell; 512]>,
+}
+
+impl<'a> Sketch<'a> {
+    pub fn new(board: &'a Board, rules: &'a Rules) -> Self {
+        Self { topology: board.topology(), rules, cells: SmallVec::from_slice(board.cells()) }
+    }
+
+    pub fn cell(&self, point: Point) -> Cell {
+        self.cells[usize::from(point)]
+    }
+
+    pub fn set(&mut self, points: &[Point], stone: Option<Colour>) {
+        points.iter().for_each(|&point| self.cells[usize::from(point)] = stone.into());
+    }
+
+    /// The stones of those chains at `starts` that cannot stay on the board.
+    pub fn doomed(&self, starts: impl Iterator<Item = Point>) -> Points {
+        let needed = if self.rules.capture == Capture::Atari { 2 } else { 1 };
+        // Which walk reached each stone. A walk stops at enough liberties, so meeting another means safety.
+        let mut walks: SmallVec<[u8; 512]> = smallvec![0; self.cells.len()];
+        let mut lost = Points::new();
+        for (walk, start) in (1..).zip(starts) {
+            if walks[usize::from(start)] != 0 {
+                continue;
+            }
+            let first = lost.len();
+            lost.push(start);
+            walks[usize::from(start)] = walk;
+            let (mut done, mut liberty, mut safe) = (first, None, false);
+            while !safe && done < lost.len() {
+                for &near in self.topology.neighbours(lost[done]) {
+                    if self.cell(near) == Cell::EMPTY {
+                        safe |= needed == 1 || *liberty.get_or_insert(near) != near;
+                    } else if self.cell(near) == self.cell(start) {
+                        match std::mem::replace(&mut walks[usize::from(near)], walk) {
+                            0 => lost.push(near),
+                            other => safe |= other != walk,
+                        }
+                    }
+                }
+                done += 1;
+            }
+            if safe || (self.rules.rosettes && lost[first..].iter().any(|&stone| self.is_in_ring(stone))) {
+                lost.truncate(first);
+            }
+        }
+        lost
+    }
+
+    fn is_in_ring(&self, stone: Point) -> bool {
+        self.topology
+            .rings_through(stone)
+            .any(|ring| ring.iter().all(|&point| self.cell(point) == self.cell(stone)))
+    }
+
+    pub fn doomed_enemies(&self, points: &[Point], mover: Colour) -> Points {
+        let near = points.iter().flat_map(|&point| self.topology.neighbours(point)).copied();
+        self.doomed(near.filter(|&near| self.cell(near).is_enemy_of(mover)))
+    }
+
+    /// Places stones and removes what the capture rule says.
+    pub fn resolve(
+        &mut self,
+        points: &[Point],
+        mover: Colour,
+        allow_suicide: bool,
+    ) -> Result<Losses, Illegal> {
+        let rule = self.rules.capture;
+        self.set(points, Some(mover));
+        if rule == Capture::None {
+            return Ok(Losses::default());
+        }
+        let theirs = self.doomed_enemies(points, mover);
+        if rule == Capture::Forbidden && !theirs.is_empty() {
+            return Err(Illegal::CaptureForbidden);
+        }
+        let judged_first = matches!(rule, Capture::Simultaneous | Capture::OneEyed);
+        if !judged_first {
+            self.set(&theirs, None);
+        }
+        let mine = if rule == Capture::Alak { Points::new() } else { self.doomed(points.iter().copied()) };
+        if !mine.is_empty() {
+            if rule == Capture::OneEyed {
+                return Err(if theirs.is_empty() {
+                    Illegal::Suicide
+                } else {
+                    Illegal::NoLibertyBeforeCapture
+                });
+            }
+            let exchange = rule == Capture::Simultaneous && !theirs.is_empty();
+            if !(allow_suicide || self.rules.suicide || exchange || self.rules.family() == Family::Paper) {
+                return Err(Illegal::Suicide);
+            }
+        }
+        self.set(&theirs, None);
+        self.set(&mine, None);
+        Ok(Losses { theirs, mine })
+    }
+}

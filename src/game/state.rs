@@ -1,0 +1,296 @@
+//! A position with its history, under the rules. The referee, the search and the solver all play on this.
+
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use super::history::{Entry, History, Kind, Span};
+use super::plan::{Actor, require};
+use super::{Action, Ending, Illegal, Setup, Turn};
+use crate::board::{Board, Cell, Colour};
+use crate::rules::{ByColour, Family, Recapture, Rules};
+use crate::topology::{Point, Topology};
+
+/// Cloning is slow. To try things, use [`State::undo`] or [`State::rewind`].
+#[derive(Clone, Debug)]
+pub struct State {
+    pub(super) rules: Rules,
+    pub(super) board: Board,
+    /// Who has each marked or enclosed point. Empty except in Paper and Pencil Go and Dots.
+    pub(super) holders: Vec<Option<Colour>>,
+    pub(super) history: History,
+    pub(super) handicap: u32,
+}
+
+impl State {
+    /// `rules` must be valid, `topology` their board's, and `setup` must fit both. `Game` sees to that.
+    pub(super) fn new(rules: Rules, topology: Arc<Topology>, setup: &Setup) -> Self {
+        let family = rules.family();
+        let holders =
+            vec![None; if matches!(family, Family::Dots | Family::Paper) { topology.len() } else { 0 }];
+        let mut board = Board::new(topology);
+        setup.stones.iter().for_each(|&(point, colour)| board.put(point, colour));
+        let turn = Turn {
+            to_move: setup.to_move,
+            number: setup.turn,
+            actions: 0,
+            passes: 0,
+            moves: 0,
+            ending: None,
+            prisoners: setup.prisoners,
+            daggers: rules.daggers,
+            swapped: false,
+            button_taker: None,
+            centre_taker: None,
+            marker: if family == Family::Medusa { rules.komi as i8 } else { 0 },
+            has_placed: false,
+            mirrored: ByColour::default(),
+            lost: Span::default(),
+            spent: Span::default(),
+            before_move: None,
+            before_play: None,
+            superko_from: 0,
+            cycle_from: 0,
+        };
+        // The start counts as made by a pass of the player before the first mover.
+        let (hash, mover, nothing) = (board.hash(), rules.before(setup.to_move), Span::default());
+        let start =
+            Entry { hash, kind: Kind::Pass, mover, action: None, turn, stones: nothing, holders: nothing };
+        Self { rules, board, holders, history: History::new(start), handicap: 0 }
+    }
+
+    #[inline]
+    pub fn rules(&self) -> &Rules {
+        &self.rules
+    }
+
+    /// Marked stones are not on it; enclosed dots are.
+    #[inline]
+    pub fn board(&self) -> &Board {
+        &self.board
+    }
+
+    #[inline]
+    pub fn topology(&self) -> &Arc<Topology> {
+        self.board.topology()
+    }
+
+    #[inline]
+    pub fn turn(&self) -> &Turn {
+        &self.history.latest().turn
+    }
+
+    #[inline]
+    pub fn to_move(&self) -> Colour {
+        self.turn().to_move
+    }
+
+    /// The number of actions and edits since the setup.
+    #[inline]
+    pub fn ply(&self) -> usize {
+        self.history.entries().len() - 1
+    }
+
+    /// The handicap for which White is compensated.
+    pub fn handicap(&self) -> u32 {
+        self.handicap
+    }
+
+    /// Whom a point counts for, if it is enclosed (Dots) or holds the other colour's marked stone (Paper).
+    #[inline]
+    pub fn holder(&self, point: Point) -> Option<Colour> {
+        self.holders.get(usize::from(point)).copied().flatten()
+    }
+
+    /// Whether the point is empty, and neither marked nor enclosed.
+    #[inline]
+    pub fn is_open(&self, point: Point) -> bool {
+        self.check_open(point).is_ok()
+    }
+
+    /// The stones of any colour that the latest move removed, marked, enclosed or reversed.
+    #[inline]
+    pub fn lost(&self) -> &[Point] {
+        self.turn().lost.of(&self.history.lost)
+    }
+
+    /// Who did what, latest first, back to the latest setup or edit.
+    #[inline]
+    pub fn recent_actions(&self) -> impl Iterator<Item = (Colour, Action)> {
+        self.history.entries().iter().rev().map_while(|entry| Some((entry.mover, entry.action?)))
+    }
+
+    /// The hash of the stones at an earlier ply.
+    pub fn hash_at(&self, ply: usize) -> u64 {
+        self.history.entries()[ply].hash
+    }
+
+    /// Where stones have landed so far in this turn, latest first.
+    pub fn series(&self) -> impl Iterator<Item = Point> {
+        self.recent_actions().take(self.turn().actions as usize).flat_map(|(_, action)| action.landings())
+    }
+
+    /// How many more stones this turn allows one by one. Medusa's jumps are not counted.
+    pub fn stones_left(&self) -> u32 {
+        let turn = self.turn();
+        self.rules.allowance(turn.number, self.topology().len()).saturating_sub(turn.actions)
+    }
+
+    /// A hash of all that bears on the rest of the game, except prisoners and which positions have stood before.
+    pub fn situation_hash(&self) -> u64 {
+        let (turn, rules, mut hasher) = (self.turn(), &self.rules, rustc_hash::FxHasher::default());
+        let set =
+            |points: &[Point]| points.iter().fold(0u64, |hash, &at| hash.wrapping_add(Cell::WALL.key(at)));
+        (turn.to_move, turn.actions, turn.passes, turn.ending, turn.daggers, turn.button_taker)
+            .hash(&mut hasher);
+        (turn.centre_taker, turn.marker, turn.has_placed, turn.mirrored, set(self.spent())).hash(&mut hasher);
+        (self.stones_left(), self.must_pair(), rules.pie && !turn.swapped && turn.moves < 2)
+            .hash(&mut hasher);
+        self.holders.hash(&mut hasher);
+        if rules.has_long_turns() {
+            turn.number.hash(&mut hasher);
+        }
+        if matches!(rules.recapture, Recapture::Delayed | Recapture::Stoical | Recapture::StoicalLarger) {
+            set(self.lost()).hash(&mut hasher);
+        }
+        if rules.separate_groups {
+            set(&self.series().collect::<Vec<_>>()).hash(&mut hasher);
+        }
+        if rules.family() == Family::Anchor {
+            self.recent_actions().next().hash(&mut hasher);
+        }
+        self.board.hash() ^ hasher.finish()
+    }
+
+    /// Whether the side to move may do this.
+    ///
+    /// # Errors
+    ///
+    /// Names the rule that forbids it.
+    #[inline]
+    pub fn check(&self, action: Action) -> Result<(), Illegal> {
+        require(self.turn().ending.is_none(), Illegal::GameOver)?;
+        self.plan(Actor { colour: self.to_move(), forced: false }, action).map(drop)
+    }
+
+    /// Plays `action` for the side to move.
+    ///
+    /// # Errors
+    ///
+    /// Names the rule that forbids it. The state is then unchanged.
+    #[inline]
+    pub fn play(&mut self, action: Action) -> Result<(), Illegal> {
+        require(self.turn().ending.is_none(), Illegal::GameOver)?;
+        self.act(Actor { colour: self.to_move(), forced: false }, action)
+    }
+
+    /// Plays whoever's turn it is and even if the game has ended.
+    pub(super) fn act(&mut self, actor: Actor, action: Action) -> Result<(), Illegal> {
+        let plan = self.plan(actor, action)?;
+        self.commit(actor.colour, action, &plan);
+        Ok(())
+    }
+
+    /// Sets points and the side to move, as a ply of its own.
+    pub(super) fn edit(&mut self, changes: &[(Point, Option<Colour>)], to_move: Colour) {
+        let old = *self.turn();
+        self.change_stones(changes);
+        let (lost, spent) = (old.lost.closed(), old.spent.closed());
+        let turn =
+            Turn { to_move, actions: 0, passes: 0, ending: None, before_move: None, lost, spent, ..old };
+        self.record(
+            Kind::Pass,
+            self.rules.before(to_move),
+            None,
+            Turn { before_play: None, has_placed: false, ..turn },
+        );
+    }
+
+    /// Lets `colour` move now, resuming a game that has ended. This cannot be undone, so use it on a copy.
+    pub fn hand_turn_to(&mut self, colour: Colour) {
+        let (most_passes, passed_last) =
+            (self.rules.passes_to_end() - 1, self.history.latest().mover == colour);
+        let turn = self.history.turn_mut();
+        if turn.to_move != colour {
+            (turn.to_move, turn.actions, turn.has_placed, turn.spent) =
+                (colour, 0, false, turn.spent.closed());
+            turn.passes -= u32::from(passed_last && turn.passes > 0);
+        }
+        (turn.passes, turn.ending) = (turn.passes.min(most_passes), None);
+    }
+
+    /// Takes back the latest ply, if there is one.
+    pub fn undo(&mut self) -> bool {
+        let Some(previous) = self.ply().checked_sub(1) else { return false };
+        let (latest, history) = (self.history.latest(), &self.history);
+        self.board.edit(latest.stones.of(&history.stones));
+        for &(point, holder) in latest.holders.of(&history.holders) {
+            self.holders[usize::from(point)] = holder;
+        }
+        self.history.truncate(previous);
+        true
+    }
+
+    /// Goes back to `earlier`, of which this state must be a continuation. Quicker than many undos.
+    #[inline]
+    pub fn rewind(&mut self, earlier: &Self) {
+        debug_assert_eq!(self.hash_at(earlier.ply()), earlier.board.hash());
+        self.board.clone_from(&earlier.board);
+        self.holders.copy_from_slice(&earlier.holders);
+        self.history.truncate(earlier.ply());
+    }
+
+    /// The actions worth checking: every legal one is among them.
+    fn candidates(&self) -> impl Iterator<Item = Action> {
+        let (mover, topology) = (self.to_move(), self.topology());
+        let open = move |from: Point| (from..topology.wall()).filter(|&point| self.is_open(point));
+        let only_if = move |wanted: bool| if wanted { 0 } else { topology.wall() };
+        let pairs = open(only_if(self.may_pair(mover)))
+            .flat_map(move |a| open(a + 1).map(move |b| Action::Pair(a, b)));
+        let jumpers = (only_if(self.rules.family() == Family::Medusa)..topology.wall())
+            .filter(move |&point| self.board.stone(point) == Some(mover));
+        let jumps = jumpers.flat_map(|from| self.jumps(from).map(move |to| Action::Jump(from, to)));
+        open(0).map(Action::Place).chain(pairs).chain(jumps).chain([Action::Pass, Action::Swap])
+    }
+
+    /// Every legal action of the side to move. There is none once the game is over.
+    pub fn legal_actions(&self) -> impl Iterator<Item = Action> {
+        self.candidates().filter(|&action| self.check(action).is_ok())
+    }
+
+    /// Whether an action has ended the game, or the side to move has nothing legal left.
+    #[inline]
+    pub fn is_over(&self) -> bool {
+        self.turn().ending.is_some() || (!self.rules.pass && self.legal_actions().next().is_none())
+    }
+
+    /// Whether passes have ended the game.
+    pub fn has_passed_out(&self) -> bool {
+        self.turn().ending == Some(Ending::Passes)
+    }
+
+    /// The number of legal sequences of each length from 1 to `depth`, or `None` once `stop` says so.
+    pub fn perft(&mut self, depth: usize, stop: &mut impl FnMut() -> bool) -> Option<Vec<u64>> {
+        let mut counts = vec![0; depth];
+        self.count_sequences(&mut counts, stop).map(|()| counts)
+    }
+
+    fn count_sequences(&mut self, counts: &mut [u64], stop: &mut impl FnMut() -> bool) -> Option<()> {
+        let Some((here, deeper)) = counts.split_first_mut() else { return Some(()) };
+        if stop() {
+            return None;
+        }
+        if deeper.is_empty() {
+            *here += self.legal_actions().count() as u64;
+            return Some(());
+        }
+        for action in self.candidates().collect::<Vec<_>>() {
+            if self.play(action).is_ok() {
+                *here += 1;
+                let finished = self.count_sequences(deeper, stop);
+                self.undo();
+                finished?;
+            }
+        }
+        Some(())
+    }
+}

@@ -1,0 +1,127 @@
+//! Builders for the boards whose points have a column and a row.
+
+use rustc_hash::FxHashMap;
+
+use super::{Parts, Point, Shape};
+
+type Cell = (i32, i32);
+
+/// N, E, S, W, NE, SE, SW, NW.
+const KING_STEPS: [Cell; 8] = [(0, 1), (1, 0), (0, -1), (-1, 0), (1, 1), (1, -1), (-1, -1), (-1, 1)];
+/// In order round a cell.
+const HEX_STEPS: [Cell; 6] = [(1, 0), (0, 1), (-1, 1), (-1, 0), (0, -1), (1, -1)];
+
+/// The letters of a column, counted from 1. Square grids skip I.
+pub fn column_name(shape: &Shape, column: i32) -> String {
+    let letters: &[u8] =
+        if shape.grid().is_some() { b"ABCDEFGHJKLMNOPQRSTUVWXYZ" } else { b"ABCDEFGHIJKLMNOPQRSTUVWXYZ" };
+    let (high, low) = ((column - 1) as usize / letters.len(), (column - 1) as usize % letters.len());
+    high.checked_sub(1).into_iter().chain([low]).map(|at| char::from(letters[at])).collect()
+}
+
+struct Cells {
+    cells: Vec<Cell>,
+    points: FxHashMap<Cell, Point>,
+}
+
+impl Cells {
+    fn new(cells: impl Iterator<Item = Cell>) -> Self {
+        let cells: Vec<Cell> = cells.collect();
+        Self { points: cells.iter().copied().zip(0..).collect(), cells }
+    }
+
+    fn around(&self, (x, y): Cell, steps: &[Cell]) -> Vec<Point> {
+        steps.iter().filter_map(|(dx, dy)| self.points.get(&(x + dx, y + dy)).copied()).collect()
+    }
+
+    fn each<T>(&self, of: impl Fn(Cell) -> T) -> Vec<T> {
+        self.cells.iter().copied().map(of).collect()
+    }
+
+    fn named(self, shape: &Shape, parts: Parts) -> Parts {
+        Parts {
+            names: self.each(|(x, y)| format!("{}{y}", column_name(shape, x))),
+            coordinates: self.cells,
+            ..parts
+        }
+    }
+}
+
+fn bits<const N: usize>(flags: [bool; N]) -> u8 {
+    flags.iter().rev().fold(0, |bits, &flag| bits << 1 | u8::from(flag))
+}
+
+pub(super) fn parts(shape: &Shape) -> Parts {
+    match *shape {
+        Shape::Square { width, height } => square(shape, (width.into(), height.into()), (false, false)),
+        Shape::Cylinder { width, height } => square(shape, (width.into(), height.into()), (true, false)),
+        Shape::Torus { width, height } => square(shape, (width.into(), height.into()), (true, true)),
+        Shape::Hex { side } => hex(shape, side.into(), false),
+        Shape::Medusa { side } => hex(shape, side.into(), true),
+        Shape::Honeycomb { side } => honeycomb(shape, side.into()),
+        Shape::Graph(ref graph) => graph.parts(),
+    }
+}
+
+fn square(shape: &Shape, (width, height): Cell, (wrap_x, wrap_y): (bool, bool)) -> Parts {
+    let cells = Cells::new((1..=height).rev().flat_map(|y| (1..=width).map(move |x| (x, y))));
+    let wall = cells.cells.len() as Point;
+    let wrapped =
+        |at: i32, length: i32, wraps: bool| if wraps { (at - 1).rem_euclid(length) + 1 } else { at };
+    let surrounds = cells.each(|(x, y)| {
+        KING_STEPS.map(|(dx, dy)| {
+            let cell = (wrapped(x + dx, width, wrap_x), wrapped(y + dy, height, wrap_y));
+            cells.points.get(&cell).copied().filter(|_| cell != (x, y)).unwrap_or(wall)
+        })
+    });
+    let distinct = |surround: &[Point; 8]| {
+        (0..4)
+            .filter(|&at| surround[at] != wall && !surround[..at].contains(&surround[at]))
+            .map(|at| surround[at])
+            .collect()
+    };
+    let sides = cells.each(|(x, y)| {
+        bits([y == 1 && !wrap_y, x == width && !wrap_x, y == height && !wrap_y, x == 1 && !wrap_x])
+    });
+    let neighbours = surrounds.iter().map(distinct).collect();
+    cells.named(shape, Parts { neighbours, surrounds, sides, ..Parts::default() })
+}
+
+fn hex(shape: &Shape, side: i32, with_holes: bool) -> Parts {
+    let last = 2 * side - 1;
+    let all = (1..=last)
+        .flat_map(|y| (1..=last).map(move |x| (x, y)))
+        .filter(|(x, y)| side < x + y && x + y < 3 * side);
+    let (holes, cells): (Vec<Cell>, Vec<Cell>) =
+        all.partition(|(x, y)| with_holes && x % 2 == 0 && y % 2 == 0);
+    let cells = Cells::new(cells.into_iter());
+    let parts = Parts {
+        neighbours: cells.each(|cell| cells.around(cell, &HEX_STEPS)),
+        sides: cells.each(|(x, y)| {
+            bits([y == 1, x == last, x + y == 3 * side - 1, y == last, x == 1, x + y == side + 1])
+        }),
+        rings: holes.iter().filter_map(|&hole| cells.around(hole, &HEX_STEPS).try_into().ok()).collect(),
+        ..Parts::default()
+    };
+    cells.named(shape, parts)
+}
+
+fn honeycomb(shape: &Shape, side: i32) -> Parts {
+    const RING: [Cell; 6] = [(0, 0), (1, 1), (2, 1), (3, 0), (2, -1), (1, -1)];
+    let on_board = |&(x, y): &Cell| {
+        let inset = (x / 2 - side).abs();
+        inset < y && y < 4 * side - inset && (y - inset) % 2 == 1
+    };
+    let cells =
+        Cells::new((1..4 * side).rev().flat_map(|y| (1..=4 * side).map(move |x| (x, y))).filter(on_board));
+    let ring_starts = cells.cells.iter().filter(|(x, _)| x % 2 == 1);
+    let parts = Parts {
+        neighbours: cells.each(|cell| {
+            let out = if cell.0 % 2 == 0 { 1 } else { -1 };
+            cells.around(cell, &[(out, 0), (-out, 1), (-out, -1)])
+        }),
+        rings: ring_starts.filter_map(|&cell| cells.around(cell, &RING).try_into().ok()).collect(),
+        ..Parts::default()
+    };
+    cells.named(shape, parts)
+}
