@@ -1,1 +1,123 @@
-//! Neural networks.
+//! Neural networks in KataGo's format: reading them, describing positions to them, and running them.
+//!
+//! [`Network::load`] reads a file (`file`, `tokens`) into layers (`model`). A [`Session`] evaluates batches
+//! of [`Inputs`]: `forward` walks the layers, `stem`, `convolver` and `attention` run them, and `kernels` does
+//! the arithmetic.
+
+mod attention;
+mod convolver;
+mod file;
+mod forward;
+mod kernels;
+mod model;
+mod packing;
+mod session;
+mod stem;
+#[cfg(test)]
+pub mod tests;
+mod tokens;
+
+use std::fmt;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader};
+use std::path::Path;
+
+use kernels::KernelSet;
+use model::Model;
+pub use session::{Inputs, Outlook, Prediction, SYMMETRIES, Session};
+
+/// Binary inputs for each point.
+const PLANES: usize = 22;
+/// Inputs for the whole board.
+const GLOBALS: usize = 19;
+/// The environment variable that overrides the choice of kernels.
+const KERNELS_VARIABLE: &str = "KALPA_KERNELS";
+
+/// Why a network cannot be used.
+#[derive(Debug, thiserror::Error)]
+pub enum LoadError {
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    #[error("not a KataGo network: {0}")]
+    NotANetwork(String),
+    #[error("the network has model version {0}, and only versions 8 to 17 can be read")]
+    Version(usize),
+    #[error("the network is damaged at {place}: {cause}")]
+    Damaged { place: String, cause: String },
+    #[error("the network uses {0}, which is not supported")]
+    Unsupported(String),
+    #[error("the network is too large: the limit is {limit} {things}")]
+    TooLarge { things: &'static str, limit: usize },
+    #[error("there is not enough memory for the network")]
+    OutOfMemory,
+    #[error("{KERNELS_VARIABLE} names \"{word}\", but the choices on this processor are {choices}")]
+    Kernels { word: String, choices: String },
+}
+
+/// How a network's arithmetic is done.
+#[derive(Clone, Copy, Debug)]
+struct Backend {
+    kernels: KernelSet,
+    /// Whether matrix products use 16-bit integers.
+    integers: bool,
+}
+
+impl Backend {
+    /// The fastest backend that `wishes` allows: a kernel set's name, `fp32`, both or neither.
+    fn choose(wishes: &str) -> Result<Self, LoadError> {
+        let available = KernelSet::available();
+        let (mut kernels, mut integers) = (available[0], true);
+        for word in wishes.split([',', ' ']).filter(|word| !word.is_empty()) {
+            if word.eq_ignore_ascii_case("fp32") {
+                integers = false;
+            } else if let Some(&named) = available.iter().find(|set| word.eq_ignore_ascii_case(set.name())) {
+                kernels = named;
+            } else {
+                let names: Vec<_> = available.iter().map(|set| set.name()).collect();
+                let choices = format!("{} and fp32", names.join(", "));
+                return Err(LoadError::Kernels { word: word.to_owned(), choices });
+            }
+        }
+        Ok(Self { kernels, integers: integers && kernels.has_integers() })
+    }
+}
+
+/// A network's weights, which any number of threads and board sizes share.
+pub struct Network {
+    model: Model,
+    backend: Backend,
+}
+
+impl Network {
+    /// Reads a KataGo network file, compressed or not, with text or binary weights.
+    pub fn load(path: &Path) -> Result<Self, LoadError> {
+        let wishes = std::env::var_os(KERNELS_VARIABLE).unwrap_or_default();
+        let backend = Backend::choose(&wishes.to_string_lossy())?;
+        Self::read(BufReader::with_capacity(1 << 16, File::open(path)?), backend)
+    }
+
+    fn read(reader: impl BufRead, backend: Backend) -> Result<Self, LoadError> {
+        let model = file::read(reader)?;
+        // Weights are packed on first use, when it is too late to refuse. Winograd's form has four times as many.
+        let packed_bytes = model.weights.saturating_mul(if backend.integers { 8 } else { 16 });
+        let mut trial = Vec::<u8>::new();
+        trial.try_reserve_exact(packed_bytes).map_err(|_| LoadError::OutOfMemory)?;
+        std::hint::black_box(&trial);
+        Ok(Self { model, backend })
+    }
+}
+
+impl fmt::Display for Network {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let Self { model, backend } = self;
+        let numbers = if backend.integers { "int16" } else { "fp32" };
+        write!(
+            out,
+            "{} (version {}, {} weights) on {} {numbers}",
+            model.name,
+            model.version,
+            model.weights,
+            backend.kernels.name()
+        )
+    }
+}

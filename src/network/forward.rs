@@ -1,0 +1,243 @@
+//! The forward pass over a batch of boards of one size.
+
+use super::attention::Attender;
+use super::convolver::{Convolver, Sink, Tensor};
+use super::kernels::pointwise::{gate, normalise, pool, sum_of_squares};
+use super::kernels::{LANES, Lanes, dispatch, floats_mut, vectors};
+use super::model::{Block, Convolution, Layer, Model, Norm, Pooling, RmsNorm, Tip};
+use super::stem::Stem;
+use super::{Backend, GLOBALS};
+
+/// What the heads give, before any softmax: rows for each point of each board, or for each board.
+#[derive(Default)]
+pub struct Heads {
+    pub policy: Tensor,
+    pub pass: Tensor,
+    pub outcome: Tensor,
+    pub score: Tensor,
+    pub ownership: Tensor,
+}
+
+/// One thread's working memory. It grows to fit the largest batch, and allocates nothing after that.
+pub struct Forward {
+    backend: Backend,
+    columns: usize,
+    lines: usize,
+    stem: Stem,
+    convolver: Convolver,
+    attender: Attender,
+    /// The trunk at each level of nesting.
+    trunks: Vec<Tensor>,
+    /// The input of the next convolution.
+    active: Tensor,
+    spare: Tensor,
+    pooled: Tensor,
+    /// A row for each board.
+    dense: Tensor,
+    pub heads: Heads,
+}
+
+/// The norm that starts `blocks`, if the layer before can apply it on the way out.
+fn entry_norm<'a>(blocks: &'a [Block], after: Option<&'a Norm>) -> Option<&'a Norm> {
+    match blocks.first() {
+        Some(Block::Residual { entry, .. } | Block::Nested { entry, .. }) => Some(entry),
+        Some(Block::Attention(_) | Block::FeedForward { .. }) => None,
+        None => after,
+    }
+}
+
+impl Forward {
+    pub fn new(model: &Model, backend: Backend, columns: usize, lines: usize) -> Self {
+        Self {
+            backend,
+            columns,
+            lines,
+            stem: Stem::new(model, backend.kernels, columns, lines),
+            convolver: Convolver::new(backend, columns, lines),
+            attender: Attender::default(),
+            trunks: Vec::new(),
+            active: Tensor::default(),
+            spare: Tensor::default(),
+            pooled: Tensor::default(),
+            dense: Tensor::default(),
+            heads: Heads::default(),
+        }
+    }
+
+    fn points(&self) -> usize {
+        self.columns * self.lines
+    }
+
+    /// Fills `heads` for one or more boards, whose `planes` follow each other.
+    pub fn run(&mut self, model: &Model, planes: &[u32], globals: &[[f32; GLOBALS]]) {
+        let (points, width) = (self.points(), vectors(model.planes.outputs));
+        let mut trunk = self.trunks.pop().unwrap_or_default();
+        let boards = trunk.reshape(planes.len(), width).chunks_exact_mut(points * width);
+        for ((board, planes), globals) in boards.zip(planes.chunks_exact(points)).zip(globals) {
+            self.stem.apply(model, planes, globals, board);
+        }
+        let tip = if let Tip::Fixed(norm) = &model.tip { Some(norm) } else { None };
+        if let Some(norm) = entry_norm(&model.blocks, tip) {
+            let active = self.active.reshape(trunk.rows, width);
+            apply_norm(self.backend, norm, trunk.values(), 1.0, None, active);
+        }
+        self.stack(&model.blocks, &mut trunk, tip);
+        if let Tip::Rms(norm) = &model.tip {
+            self.rms_norm(norm, &trunk);
+        }
+        // The trunk is spent, and holds the value head's first layer from here on.
+        let value = &model.value;
+        let sink = Sink::activated(&value.first.norm, &mut trunk);
+        self.convolver.convolve(&self.active, &value.first.convolution, sink);
+        self.policy_head(model);
+        self.value_head(model, &trunk);
+        self.trunks.push(trunk);
+    }
+
+    /// Adds `blocks` to `trunk`. `active` holds their [`entry_norm`] before, and the norm `after` afterwards.
+    fn stack(&mut self, blocks: &[Block], trunk: &mut Tensor, after: Option<&Norm>) {
+        for (index, block) in blocks.iter().enumerate() {
+            let last = self.up_to_last(block, trunk);
+            self.convolver.load(&self.active, last);
+            let activated = entry_norm(&blocks[index + 1..], after).map(|norm| (norm, &mut self.active));
+            self.convolver.apply(last, Sink { raw: Some(trunk), residual: true, activated });
+        }
+    }
+
+    /// Returns a block's last convolution, and leaves its input in `active`.
+    fn up_to_last<'a>(&mut self, block: &'a Block, trunk: &Tensor) -> &'a Convolution {
+        match block {
+            Block::Residual { first, pooling: None, last, .. } => {
+                self.convolver.load(&self.active, &first.convolution);
+                self.convolver.apply(&first.convolution, Sink::activated(&first.norm, &mut self.active));
+                last
+            }
+            Block::Residual { first, pooling: Some(pooling), last, .. } => {
+                self.pooled_layer(first, pooling);
+                last
+            }
+            Block::Nested { narrow, blocks, exit, widen, .. } => {
+                let mut inner = self.trunks.pop().unwrap_or_default();
+                self.convolver.load(&self.active, narrow);
+                let activated = entry_norm(blocks, Some(exit)).map(|norm| (norm, &mut self.active));
+                self.convolver.apply(narrow, Sink { raw: Some(&mut inner), residual: false, activated });
+                self.stack(blocks, &mut inner, Some(exit));
+                self.trunks.push(inner);
+                widen
+            }
+            Block::Attention(block) => {
+                self.rms_norm(&block.entry, trunk);
+                self.convolver.convolve(&self.active, &block.queries, Sink::raw(&mut self.attender.queries));
+                self.convolver.apply(&block.keys, Sink::raw(&mut self.attender.keys));
+                self.convolver.apply(&block.values, Sink::raw(&mut self.attender.values));
+                self.attender.attend(self.backend, block, self.columns, self.lines, &mut self.active);
+                &block.last
+            }
+            Block::FeedForward { entry, values, gates, last } => {
+                self.rms_norm(entry, trunk);
+                self.convolver.convolve(&self.active, gates, Sink::raw(&mut self.spare));
+                self.convolver.apply(values, Sink::raw(&mut self.active));
+                dispatch!(self.backend.kernels, |simd| gate(
+                    simd,
+                    self.active.values_mut(),
+                    self.spare.values()
+                ));
+                last
+            }
+        }
+    }
+
+    /// From `active` to `active`. The pooled values stay in `pooled`.
+    fn pooled_layer(&mut self, layer: &Layer, pooling: &Pooling) {
+        let (branch, points) = (&pooling.layer, self.points());
+        self.convolver.convolve(&self.active, &layer.convolution, Sink::raw(&mut self.spare));
+        self.convolver.apply(&branch.convolution, Sink::activated(&branch.norm, &mut self.active));
+        pool_boards(self.backend, &self.active, points, branch.convolution.outputs, true, &mut self.pooled);
+        self.convolver.convolve(&self.pooled, &pooling.to_shift, Sink::raw(&mut self.dense));
+        let width = self.spare.width;
+        let outputs = self.active.reshape(self.spare.rows, width).chunks_exact_mut(points * width);
+        let inputs = self.spare.values().chunks_exact(points * width);
+        for ((input, output), shift) in inputs.zip(outputs).zip(self.dense.values().chunks_exact(width)) {
+            apply_norm(self.backend, &layer.norm, input, 1.0, Some(shift), output);
+        }
+    }
+
+    /// From `trunk` to `active`.
+    fn rms_norm(&mut self, rms: &RmsNorm, trunk: &Tensor) {
+        let rows = if rms.whole_board { self.points() } else { 1 };
+        let outputs = self.active.reshape(trunk.rows, trunk.width).chunks_exact_mut(rows * trunk.width);
+        for (input, output) in trunk.values().chunks_exact(rows * trunk.width).zip(outputs) {
+            let squares = dispatch!(self.backend.kernels, |simd| sum_of_squares(simd, input));
+            let factor = (squares / (rows * rms.channels) as f32 + rms.epsilon).sqrt().recip();
+            apply_norm(self.backend, &rms.norm, input, factor, None, output);
+        }
+    }
+
+    fn policy_head(&mut self, model: &Model) {
+        let head = &model.policy;
+        self.pooled_layer(&head.first, &head.pooling);
+        self.convolver.convolve(&self.active, &head.points, Sink::raw(&mut self.heads.policy));
+        let mut summary = &self.pooled;
+        if let Some(hidden) = &head.pass_hidden {
+            self.convolver.convolve(
+                summary,
+                &hidden.convolution,
+                Sink::activated(&hidden.norm, &mut self.dense),
+            );
+            summary = &self.dense;
+        }
+        self.convolver.convolve(summary, &head.pass, Sink::raw(&mut self.heads.pass));
+    }
+
+    fn value_head(&mut self, model: &Model, first: &Tensor) {
+        let (head, points) = (&model.value, self.points());
+        self.convolver.convolve(first, &head.ownership, Sink::raw(&mut self.heads.ownership));
+        pool_boards(self.backend, first, points, head.first.convolution.outputs, false, &mut self.pooled);
+        let hidden = Sink::activated(&head.hidden.norm, &mut self.dense);
+        self.convolver.convolve(&self.pooled, &head.hidden.convolution, hidden);
+        for (layer, output) in
+            [(&head.outcome, &mut self.heads.outcome), (&head.score, &mut self.heads.score)]
+        {
+            self.convolver.convolve(&self.dense, &layer.convolution, Sink::activated(&layer.norm, output));
+        }
+    }
+}
+
+fn apply_norm(
+    backend: Backend,
+    norm: &Norm,
+    input: &[Lanes],
+    factor: f32,
+    shift: Option<&[Lanes]>,
+    output: &mut [Lanes],
+) {
+    dispatch!(backend.kernels, |simd| normalise(simd, norm.affine(), input, factor, shift, output));
+}
+
+/// Gives each board its channels' means, the means scaled by its size, and maxima or another such scaling.
+fn pool_boards(
+    backend: Backend,
+    input: &Tensor,
+    points: usize,
+    channels: usize,
+    maxima: bool,
+    pooled: &mut Tensor,
+) {
+    let width = vectors(3 * channels);
+    let size = ((points as f32).sqrt() - 14.0) * 0.1;
+    let outputs = pooled.reshape(input.rows / points, width).chunks_exact_mut(width);
+    for (board, output) in input.values().chunks_exact(points * input.width).zip(outputs) {
+        let output = floats_mut(output);
+        output[3 * channels..].fill(0.0);
+        for vector in 0..input.width {
+            let (sum, most) = dispatch!(backend.kernels, |simd| pool(simd, board, input.width, vector));
+            for (lane, channel) in (vector * LANES..channels).take(LANES).enumerate() {
+                let mean = sum.0[lane] / points as f32;
+                output[channel] = mean;
+                output[channels + channel] = mean * size;
+                output[2 * channels + channel] =
+                    if maxima { most.0[lane] } else { mean * (size * size - 0.1) };
+            }
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! The arithmetic of the forward pass, written once over [`Simd`] and compiled for each instruction set.
+//!
+//! Channels are always the vector axis, sixteen at a time. Only `x86.rs` is unsafe.
+
+pub mod multiply;
+pub mod pointwise;
+mod portable;
+pub mod winograd;
+#[cfg(target_arch = "x86_64")]
+#[allow(unsafe_code)]
+mod x86;
+
+use portable::Portable;
+
+/// Channels in one vector.
+pub const LANES: usize = 16;
+
+/// Sixteen channels on one cache line.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C, align(64))]
+pub struct Lanes(pub [f32; LANES]);
+
+#[allow(unsafe_code)]
+// SAFETY: sixteen floats fill the 64 bytes, and zero bits are a float.
+unsafe impl bytemuck::Zeroable for Lanes {}
+#[allow(unsafe_code)]
+// SAFETY: there is no padding, and any bits are a float.
+unsafe impl bytemuck::Pod for Lanes {}
+
+/// The vectors that hold `channels` channels. Spare lanes are zero throughout the network.
+pub fn vectors(channels: usize) -> usize {
+    channels.div_ceil(LANES)
+}
+
+/// Vectors as their floats.
+pub fn floats(lanes: &[Lanes]) -> &[f32] {
+    bytemuck::cast_slice(lanes)
+}
+
+/// Vectors as their floats.
+pub fn floats_mut(lanes: &mut [Lanes]) -> &mut [f32] {
+    bytemuck::cast_slice_mut(lanes)
+}
+
+/// The first `length` items of a buffer that only ever grows, so that it soon stops allocating.
+pub fn room<T: Clone + Default>(buffer: &mut Vec<T>, length: usize) -> &mut [T] {
+    if buffer.len() < length {
+        buffer.resize(length, T::default());
+    }
+    &mut buffer[..length]
+}
+
+/// An instruction set. A value is the proof that the processor has it.
+pub trait Simd: Copy {
+    /// Sixteen floats in registers.
+    type Vector: Copy;
+    /// Vectors of output that a matrix product keeps in registers for each row.
+    const PANEL: usize;
+    /// Whether [`Simd::dot_pairs`] is faster than two multiply-adds.
+    const INTEGERS: bool;
+
+    /// Runs `work` in a function of its own, compiled for this set. `work` must be inlined into it.
+    fn enable<R>(self, work: impl FnOnce() -> R) -> R;
+    fn splat(self, value: f32) -> Self::Vector;
+    fn load(self, lanes: &Lanes) -> Self::Vector;
+    fn store(self, vector: Self::Vector) -> Lanes;
+    fn add(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+    fn sub(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+    fn mul(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+    fn div(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+    fn max(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+    fn min(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+    fn sqrt(self, a: Self::Vector) -> Self::Vector;
+    /// `a * b + c`.
+    fn mul_add(self, a: Self::Vector, b: Self::Vector, c: Self::Vector) -> Self::Vector;
+    /// Moves each lane's lowest bits into its exponent.
+    fn to_exponent(self, a: Self::Vector) -> Self::Vector;
+    /// The total of each of sixteen vectors.
+    fn totals(self, rows: &[Lanes; LANES]) -> Self::Vector;
+    /// Rounds to the nearest integers.
+    fn round(self, a: Self::Vector) -> [i16; LANES];
+    /// Reads each lane of `a` and `b` as two `i16`, and adds their dot product to the `i32` in `sum`.
+    fn dot_pairs(self, a: Self::Vector, b: Self::Vector, sum: Self::Vector) -> Self::Vector;
+    /// Converts the `i32` in each lane to a float.
+    fn to_float(self, a: Self::Vector) -> Self::Vector;
+    /// Hints that `address` will be read soon. It need not be valid.
+    fn prefetch(self, address: *const u8);
+}
+
+/// The instruction set that a network runs on.
+#[derive(Clone, Copy, Debug)]
+pub enum KernelSet {
+    #[cfg(target_arch = "x86_64")]
+    Avx512(x86::Avx512),
+    #[cfg(target_arch = "x86_64")]
+    Avx2(x86::Avx2),
+    Portable(Portable),
+}
+
+/// Evaluates `$work` with `$simd` bound to the [`Simd`] of a [`KernelSet`].
+macro_rules! dispatch {
+    ($set:expr, |$simd:ident| $work:expr) => {{
+        use $crate::network::kernels::{KernelSet, Simd};
+        match $set {
+            #[cfg(target_arch = "x86_64")]
+            KernelSet::Avx512($simd) => $simd.enable(
+                #[inline(always)]
+                || $work,
+            ),
+            #[cfg(target_arch = "x86_64")]
+            KernelSet::Avx2($simd) => $simd.enable(
+                #[inline(always)]
+                || $work,
+            ),
+            KernelSet::Portable($simd) => $simd.enable(
+                #[inline(always)]
+                || $work,
+            ),
+        }
+    }};
+}
+pub(super) use dispatch;
+
+impl KernelSet {
+    /// The sets that this processor can run, fastest first. Never empty.
+    pub fn available() -> Vec<Self> {
+        let mut sets = Vec::new();
+        #[cfg(target_arch = "x86_64")]
+        {
+            sets.extend(x86::Avx512::detect().map(Self::Avx512));
+            sets.extend(x86::Avx2::detect().map(Self::Avx2));
+        }
+        sets.push(Self::Portable(Portable));
+        sets
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(_) => "avx512",
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(_) => "avx2",
+            Self::Portable(_) => "portable",
+        }
+    }
+
+    /// See [`Simd::PANEL`].
+    pub fn panel(self) -> usize {
+        fn of<S: Simd>(_: S) -> usize {
+            S::PANEL
+        }
+        dispatch!(self, |simd| of(simd))
+    }
+
+    /// See [`Simd::INTEGERS`].
+    pub fn has_integers(self) -> bool {
+        fn of<S: Simd>(_: S) -> bool {
+            S::INTEGERS
+        }
+        dispatch!(self, |simd| of(simd))
+    }
+}

@@ -1,0 +1,192 @@
+//! Matrix products, in floats or in 16-bit integers.
+//!
+//! For integers, each row on the left is scaled to a length of [`ROW_LENGTH`] and each column on the right to
+//! at most [`COLUMN_LENGTH`]. By Cauchy-Schwarz no partial sum can then leave 32 bits, whatever the weights
+//! and the position, so there is no calibration. Two integers share the place of one float.
+
+use std::hint::black_box;
+
+use super::{LANES, Lanes, Simd};
+
+/// The Euclidean length of a quantised row. Rounding adds at most 32 to it, and to a column's.
+const ROW_LENGTH: f32 = 32_700.0;
+/// The most that a quantised column's length may be.
+pub const COLUMN_LENGTH: f32 = 65_400.0;
+/// Rows of output kept in registers.
+const MOST_ROWS: usize = 6;
+
+/// Where vector `column` of row `row` lies in a right-hand matrix of `depth` rows and `width` vectors.
+///
+/// The matrix is cut into upright panels, `panel` vectors wide, so that a product reads it front to back.
+pub fn panel_index(panel: usize, depth: usize, width: usize, row: usize, column: usize) -> usize {
+    let start = column - column % panel;
+    start * depth + row * panel.min(width - start) + (column - start)
+}
+
+/// `output = left * right`.
+pub struct Product<'a> {
+    pub left: &'a [f32],
+    pub left_stride: usize,
+    pub rows: usize,
+    /// Floats, or pairs of integers, in a row of `left`.
+    pub depth: usize,
+    /// Laid out by [`panel_index`].
+    pub right: &'a [Lanes],
+    pub width: usize,
+    /// For integers, what one unit is worth in each row and in each column.
+    pub units: Option<(&'a [f32], &'a [Lanes])>,
+    pub output: &'a mut [Lanes],
+    pub output_stride: usize,
+}
+
+#[inline(always)]
+pub fn multiply<S: Simd>(simd: S, product: &mut Product) {
+    let mut column = 0;
+    while column < product.width {
+        let width = S::PANEL.min(product.width - column);
+        if S::INTEGERS && product.units.is_some() {
+            any_panel::<S, true>(simd, product, column, width);
+        } else {
+            any_panel::<S, false>(simd, product, column, width);
+        }
+        column += width;
+    }
+}
+
+#[inline(always)]
+fn any_panel<S: Simd, const INTEGER: bool>(simd: S, product: &mut Product, column: usize, width: usize) {
+    // The constant conditions keep unused widths from being compiled.
+    if const { S::PANEL == 1 } || width == 1 {
+        panel::<S, INTEGER, 1>(simd, product, column);
+    } else if width == 2 {
+        panel::<S, INTEGER, 2>(simd, product, column);
+    } else if width == 3 {
+        panel::<S, INTEGER, 3>(simd, product, column);
+    } else {
+        panel::<S, INTEGER, 4>(simd, product, column);
+    }
+}
+
+#[inline(always)]
+fn panel<S: Simd, const INTEGER: bool, const WIDTH: usize>(simd: S, product: &mut Product, column: usize) {
+    simd.enable(
+        #[inline(always)]
+        || {
+            // Strips of nearly equal height: a thin last one would leave the multipliers idle.
+            let strips = product.rows.div_ceil(MOST_ROWS);
+            let (height, taller) = (product.rows / strips, product.rows % strips);
+            // Weights come from far caches, so each strip fetches its share of the next panel.
+            let step = (WIDTH * size_of::<Lanes>()).div_ceil(strips);
+            let mut ahead = product.right[(column + WIDTH) * product.depth..].as_ptr().cast::<u8>();
+            let mut row = 0;
+            for index in 0..strips {
+                let height = height + usize::from(index < taller);
+                let place = Place { row, column, ahead, step };
+                match height {
+                    6 => strip::<S, INTEGER, WIDTH, 6>(simd, product, place),
+                    5 => strip::<S, INTEGER, WIDTH, 5>(simd, product, place),
+                    4 => strip::<S, INTEGER, WIDTH, 4>(simd, product, place),
+                    // Only a product of under eight rows comes here.
+                    _ => {
+                        for row in row..row + height {
+                            strip::<S, INTEGER, WIDTH, 1>(simd, product, Place { row, ..place });
+                        }
+                    }
+                }
+                ahead = ahead.wrapping_add(step * product.depth);
+                row += height;
+            }
+        },
+    );
+}
+
+#[derive(Clone, Copy)]
+struct Place {
+    row: usize,
+    column: usize,
+    ahead: *const u8,
+    step: usize,
+}
+
+#[inline(always)]
+#[allow(clippy::needless_range_loop, reason = "constant ranges unroll into registers")]
+fn strip<S: Simd, const INTEGER: bool, const WIDTH: usize, const HEIGHT: usize>(
+    simd: S,
+    product: &mut Product,
+    Place { row, column, mut ahead, step }: Place,
+) {
+    let depth = product.depth;
+    let right = &product.right[column * depth..].as_chunks::<WIDTH>().0[..depth];
+    let mut left = [&product.left[..depth]; HEIGHT];
+    for r in 0..HEIGHT {
+        // Hiding the stride gives each row a register. Otherwise the inner loop keeps adding strides up.
+        left[r] = &black_box(&product.left[(row + r) * product.left_stride..])[..depth];
+    }
+    let mut sums = [[simd.splat(0.0); WIDTH]; HEIGHT];
+    for k in 0..depth {
+        simd.prefetch(ahead);
+        ahead = ahead.wrapping_add(step);
+        for r in 0..HEIGHT {
+            let a = simd.splat(left[r][k]);
+            for c in 0..WIDTH {
+                let (b, sum) = (simd.load(&right[k][c]), sums[r][c]);
+                sums[r][c] = if INTEGER { simd.dot_pairs(a, b, sum) } else { simd.mul_add(a, b, sum) };
+            }
+        }
+    }
+    if INTEGER && let Some((row_units, column_units)) = product.units {
+        let (row_units, column_units) = (&row_units[row..][..HEIGHT], &column_units[column..][..WIDTH]);
+        for r in 0..HEIGHT {
+            for c in 0..WIDTH {
+                let unit = simd.mul(simd.splat(row_units[r]), simd.load(&column_units[c]));
+                sums[r][c] = simd.mul(simd.to_float(sums[r][c]), unit);
+            }
+        }
+    }
+    for r in 0..HEIGHT {
+        let output = &mut product.output[(row + r) * product.output_stride + column..][..WIDTH];
+        for c in 0..WIDTH {
+            output[c] = simd.store(sums[r][c]);
+        }
+    }
+}
+
+/// Rounds rows of `width` vectors to integers. Row `r` becomes row `r * stride` of `integers` and `units`.
+#[inline(always)]
+pub fn quantise<S: Simd>(
+    simd: S,
+    rows: &[Lanes],
+    width: usize,
+    integers: &mut [[i16; LANES]],
+    units: &mut [f32],
+    stride: usize,
+) {
+    let mut squares = [Lanes::default(); LANES];
+    let mut target = 0;
+    for group in rows.chunks(LANES * width) {
+        let mut rest = group;
+        for square in &mut squares {
+            let Some((row, later)) = rest.split_at_checked(width) else { break };
+            rest = later;
+            // The start keeps the length of a row of zeros from being zero.
+            let mut sum = simd.splat(1e-24);
+            for lanes in row {
+                sum = simd.mul_add(simd.load(lanes), simd.load(lanes), sum);
+            }
+            *square = simd.store(sum);
+        }
+        let length = simd.sqrt(simd.totals(&squares));
+        let unit = simd.store(simd.mul(length, simd.splat(1.0 / ROW_LENGTH)));
+        let scale = simd.store(simd.div(simd.splat(ROW_LENGTH), length));
+        let mut rest = group;
+        for (&unit, &scale) in unit.0.iter().zip(&scale.0) {
+            let Some((row, later)) = rest.split_at_checked(width) else { break };
+            rest = later;
+            units[target] = unit;
+            for (integers, lanes) in integers[target * width..][..width].iter_mut().zip(row) {
+                *integers = simd.round(simd.mul(simd.load(lanes), simd.splat(scale)));
+            }
+            target += stride;
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! A network's layers, as its file describes them. Their shapes have been checked against each other.
+
+use std::sync::OnceLock;
+
+use super::kernels::pointwise::{Activation, Affine};
+use super::kernels::{Lanes, floats_mut, vectors};
+use super::packing::Packed;
+
+/// A convolution without bias. With a size of 1, also a plain matrix.
+pub struct Convolution {
+    pub size: usize,
+    pub inputs: usize,
+    pub outputs: usize,
+    /// Indexed by row, column, input and output.
+    pub weights: Vec<f32>,
+    /// The weights as the kernels read them, for either size of tile, made when first needed.
+    pub packed: [OnceLock<Packed>; 2],
+}
+
+/// A scale and a bias for each channel, then an activation.
+pub struct Norm {
+    pub scale: Vec<Lanes>,
+    pub bias: Vec<Lanes>,
+    pub activation: Activation,
+}
+
+impl Norm {
+    pub fn new(scale: &[f32], bias: &[f32], activation: Activation) -> Self {
+        let padded = |values: &[f32]| {
+            let mut lanes = vec![Lanes::default(); vectors(values.len())];
+            floats_mut(&mut lanes)[..values.len()].copy_from_slice(values);
+            lanes
+        };
+        Self { scale: padded(scale), bias: padded(bias), activation }
+    }
+
+    pub fn affine(&self) -> Affine<'_> {
+        Affine { scale: &self.scale, bias: &self.bias, activation: self.activation }
+    }
+}
+
+/// Division by the root mean square, then a [`Norm`].
+pub struct RmsNorm {
+    pub channels: usize,
+    pub epsilon: f32,
+    /// Whether the mean is over the whole board, and not over one point's channels.
+    pub whole_board: bool,
+    pub norm: Norm,
+}
+
+/// A convolution followed by its norm.
+pub struct Layer {
+    pub convolution: Convolution,
+    pub norm: Norm,
+}
+
+/// A side branch whose averages and maxima over the board shift the channels of a [`Layer`].
+pub struct Pooling {
+    pub layer: Layer,
+    pub to_shift: Convolution,
+}
+
+/// What is added to the trunk at one step.
+pub enum Block {
+    Residual { entry: Norm, first: Layer, pooling: Option<Pooling>, last: Convolution },
+    Nested { entry: Norm, narrow: Convolution, blocks: Vec<Block>, exit: Norm, widen: Convolution },
+    Attention(Attention),
+    FeedForward { entry: RmsNorm, values: Convolution, gates: Convolution, last: Convolution },
+}
+
+pub struct Attention {
+    pub entry: RmsNorm,
+    pub heads: usize,
+    /// Heads of keys and values, each shared by a run of query heads.
+    pub shared_heads: usize,
+    pub queries: Convolution,
+    pub keys: Convolution,
+    pub values: Convolution,
+    pub last: Convolution,
+    /// For each pair of key channels, how far it turns for each column and each row, in radians. May be empty.
+    pub rotations: Vec<[f32; 2]>,
+}
+
+/// The norm between the trunk and the heads.
+pub enum Tip {
+    Fixed(Norm),
+    Rms(RmsNorm),
+}
+
+pub struct PolicyHead {
+    pub first: Layer,
+    pub pooling: Pooling,
+    /// Output 0 is the policy, and output 1, if there is one, the optimistic policy.
+    pub points: Convolution,
+    /// From version 15, a layer between the pooled values and `pass`.
+    pub pass_hidden: Option<Layer>,
+    pub pass: Convolution,
+}
+
+pub struct ValueHead {
+    pub first: Layer,
+    pub hidden: Layer,
+    pub outcome: Layer,
+    pub score: Layer,
+    pub ownership: Convolution,
+}
+
+/// What turns the score head's outputs into points, moves and probabilities.
+pub struct Multipliers {
+    pub score: f32,
+    pub deviation: f32,
+    pub lead: f32,
+    pub time_left: f32,
+    pub value_error: f32,
+    pub score_error: f32,
+}
+
+pub struct Model {
+    pub name: String,
+    pub version: usize,
+    pub multipliers: Multipliers,
+    /// Whether pass-alive areas are to be found as if suicide were legal.
+    pub assumes_suicide: bool,
+    pub planes: Convolution,
+    pub globals: Convolution,
+    pub blocks: Vec<Block>,
+    pub tip: Tip,
+    pub policy: PolicyHead,
+    pub value: ValueHead,
+    /// The number of weights in all.
+    pub weights: usize,
+}

@@ -1,0 +1,171 @@
+//! Batches of positions in, predictions out, each seen through one of the board's symmetries.
+
+use std::sync::Arc;
+
+use super::forward::Forward;
+use super::model::Model;
+use super::{GLOBALS, Network};
+
+/// Flips and transpositions of a square. An oblong has the first four, and repeats them.
+pub const SYMMETRIES: usize = 8;
+
+/// A position as a network reads it. Points run along each line, from the top left.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Inputs {
+    /// For each point, a bit for each plane.
+    pub planes: Vec<u32>,
+    pub globals: [f32; GLOBALS],
+}
+
+impl Inputs {
+    /// Whether the rules are those under which a game can end with no result: simple ko, or territory scoring.
+    fn allows_no_result(&self) -> bool {
+        self.globals[6] == 0.0 || self.globals[9] != 0.0
+    }
+}
+
+/// What a network expects of the game, for the side to move. All of it is finite.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Outlook {
+    pub win: f32,
+    pub loss: f32,
+    pub no_result: f32,
+    /// The final margin in self-play, and its mean square.
+    pub score: f32,
+    pub score_squared: f32,
+    /// The change of komi that would make the game even.
+    pub lead: f32,
+    /// From version 9 on.
+    pub doubt: Option<Doubt>,
+}
+
+/// How far a network expects its own opinion to move.
+#[derive(Clone, Copy, Debug)]
+pub struct Doubt {
+    pub time_left: f32,
+    pub value_error: f32,
+    pub score_error: f32,
+}
+
+/// A network's answer for the side to move, with points in the order of [`Inputs`].
+#[derive(Clone, Debug, Default)]
+pub struct Prediction {
+    /// A logit for each point, legal or not, and then one for passing.
+    pub policy: Vec<f32>,
+    /// For each point, the inverse hyperbolic tangent of its expected owner: 1 for the side to move.
+    pub ownership: Vec<f32>,
+    pub outlook: Outlook,
+}
+
+/// One thread's use of a network on one size of board.
+pub struct Session {
+    network: Arc<Network>,
+    forward: Forward,
+    points: usize,
+    /// Where each point goes under each symmetry.
+    images: [Vec<u16>; SYMMETRIES],
+    planes: Vec<u32>,
+    globals: Vec<[f32; GLOBALS]>,
+    /// Each queued position's symmetry, and whether it may end with no result.
+    queue: Vec<(usize, bool)>,
+}
+
+impl Session {
+    pub fn new(network: Arc<Network>, columns: usize, lines: usize) -> Self {
+        let image = |symmetry: usize, point: usize| {
+            let (x, y) = (point % columns, point / columns);
+            let x = if symmetry & 2 != 0 { columns - 1 - x } else { x };
+            let y = if symmetry & 1 != 0 { lines - 1 - y } else { y };
+            (if symmetry & 4 != 0 && columns == lines { x * columns + y } else { y * columns + x }) as u16
+        };
+        let points = columns * lines;
+        Self {
+            forward: Forward::new(&network.model, network.backend, columns, lines),
+            network,
+            points,
+            images: std::array::from_fn(|symmetry| (0..points).map(|point| image(symmetry, point)).collect()),
+            planes: Vec::new(),
+            globals: Vec::new(),
+            queue: Vec::new(),
+        }
+    }
+
+    /// Starts a new batch.
+    pub fn clear(&mut self) {
+        self.planes.clear();
+        self.globals.clear();
+        self.queue.clear();
+    }
+
+    /// Adds a position to the batch, and returns its index there. Symmetries are numbered as in KataGo.
+    pub fn push(&mut self, inputs: &Inputs, symmetry: usize) -> usize {
+        let start = self.planes.len();
+        self.planes.resize(start + self.points, 0);
+        for (&image, &bits) in self.images[symmetry].iter().zip(&inputs.planes) {
+            self.planes[start + usize::from(image)] = bits;
+        }
+        self.globals.push(inputs.globals);
+        self.queue.push((symmetry, inputs.allows_no_result()));
+        self.queue.len() - 1
+    }
+
+    /// Evaluates the batch.
+    pub fn run(&mut self) {
+        if !self.queue.is_empty() {
+            self.forward.run(&self.network.model, &self.planes, &self.globals);
+        }
+    }
+
+    /// Reads one answer. `optimism`, from 0 to 1, blends in the optimistic policy if the network has one.
+    pub fn read(&self, index: usize, optimism: f32, prediction: &mut Prediction) {
+        let (model, heads) = (&self.network.model, &self.forward.heads);
+        let (symmetry, no_result) = self.queue[index];
+        let optimism = if model.policy.points.outputs > 1 { optimism } else { 0.0 };
+        let blend = |row: &[f32]| tame(row[0] + (row[1] - row[0]) * optimism);
+        let rows = self.images[symmetry].iter().map(|&image| index * self.points + usize::from(image));
+        prediction.policy.clear();
+        prediction.policy.extend(rows.clone().map(|row| blend(heads.policy.row(row))));
+        prediction.policy.push(blend(heads.pass.row(index)));
+        prediction.ownership.clear();
+        prediction.ownership.extend(rows.map(|row| tame(heads.ownership.row(row)[0])));
+        prediction.outlook = outlook(model, heads.outcome.row(index), heads.score.row(index), no_result);
+    }
+}
+
+/// Wild weights can overflow. What they predict is worthless, but must not poison a search.
+fn tame(value: f32) -> f32 {
+    if value.abs() < 1e4 { value } else { 0.0 }
+}
+
+fn softplus(x: f32) -> f32 {
+    if x > 20.0 { x } else { x.exp().ln_1p() }
+}
+
+fn outlook(model: &Model, outcome: &[f32], score: &[f32], allows_no_result: bool) -> Outlook {
+    let logits =
+        [tame(outcome[0]), tame(outcome[1]), if allows_no_result { tame(outcome[2]) } else { f32::MIN }];
+    let most = logits.into_iter().fold(f32::MIN, f32::max);
+    let weights = logits.map(|logit| (logit - most).exp());
+    let [win, loss, no_result] = weights.map(|weight| weight / weights.iter().sum::<f32>());
+    let (score, by): ([f32; 6], _) = (std::array::from_fn(|index| tame(score[index])), &model.multipliers);
+    let (mean, deviation) = (tame(score[0] * by.score), tame(softplus(score[1]) * by.deviation));
+    let error = |raw: f32, multiplier: f32, in_version_9: f32| match model.version {
+        14.. => softplus(raw / 2.0) * multiplier.sqrt(),
+        10.. => (softplus(raw) * multiplier).sqrt(),
+        _ => softplus(raw) * in_version_9,
+    };
+    Outlook {
+        win,
+        loss,
+        no_result,
+        // The network's scores are for games that have a result.
+        score: mean * (1.0 - no_result),
+        score_squared: (mean * mean + deviation * deviation) * (1.0 - no_result),
+        lead: tame(score[2] * by.lead) * (1.0 - no_result),
+        doubt: (model.version >= 9).then(|| Doubt {
+            time_left: softplus(score[3]) * by.time_left,
+            value_error: error(score[4], by.value_error, 1.0),
+            score_error: error(score[5], by.score_error, 10.0),
+        }),
+    }
+}
