@@ -124,6 +124,16 @@ impl State {
         self.history.entries()[ply].hash
     }
 
+    /// The state of play at an earlier ply.
+    pub fn turn_at(&self, ply: usize) -> &Turn {
+        &self.history.entries()[ply].turn
+    }
+
+    /// What the points that a ply changed held before it.
+    pub fn replaced_at(&self, ply: usize) -> &[(Point, Option<Colour>)] {
+        self.history.entries()[ply].stones.of(&self.history.stones)
+    }
+
     /// Where stones have landed so far in this turn, latest first.
     pub fn series(&self) -> impl Iterator<Item = Point> {
         self.recent_actions().take(self.turn().actions as usize).flat_map(|(_, action)| action.landings())

@@ -1,6 +1,6 @@
 //! KataGo's model format: a header, then each layer's name, shape and weights in a fixed order.
 
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Read};
 
 use flate2::bufread::GzDecoder;
 
@@ -9,6 +9,9 @@ use super::model::*;
 use super::tokens::Tokens;
 use super::{GLOBALS, LoadError, PLANES};
 
+/// Our own networks start with a line of this mark and their format's version. A model follows it.
+const OWN_MARK: &str = "kalpa-network ";
+const OWN_FORMAT: &str = "1";
 const VERSIONS: std::ops::RangeInclusive<usize> = 8..=17;
 const MOST_CHANNELS: usize = 4096;
 const MOST_BLOCKS: usize = 2048;
@@ -19,7 +22,15 @@ type Result<T> = std::result::Result<T, LoadError>;
 
 /// Reads a model, compressed or not, with text or binary weights.
 pub fn read(mut reader: impl BufRead) -> Result<Model> {
-    let mut stream: Box<dyn std::io::Read> = if reader.fill_buf()?.starts_with(&[0x1f, 0x8b]) {
+    if reader.fill_buf()?.starts_with(OWN_MARK.as_bytes()) {
+        let mut line = Vec::new();
+        reader.by_ref().take(64).read_until(b'\n', &mut line)?;
+        let format = String::from_utf8_lossy(&line[OWN_MARK.len()..]);
+        if format.trim() != OWN_FORMAT {
+            return unsupported(format!("version {:?} of kalpa's file format", format.trim()));
+        }
+    }
+    let mut stream: Box<dyn Read> = if reader.fill_buf()?.starts_with(&[0x1f, 0x8b]) {
         Box::new(GzDecoder::new(reader))
     } else {
         Box::new(reader)

@@ -1,11 +1,12 @@
 //! Neural networks in KataGo's format: reading them, describing positions to them, and running them.
 //!
-//! [`Network::load`] reads a file (`file`, `tokens`) into layers (`model`). A [`Session`] evaluates batches
-//! of [`Inputs`]: `forward` walks the layers, `stem`, `convolver` and `attention` run them, and `kernels` does
-//! the arithmetic.
+//! [`Network::load`] reads a file (`file`, `tokens`) into layers (`model`). An [`Encoder`] turns a position
+//! into [`Inputs`], and a [`Session`] evaluates batches of them: `forward` walks the layers, `stem`,
+//! `convolver` and `attention` run them, and `kernels` does the arithmetic.
 
 mod attention;
 mod convolver;
+mod features;
 mod file;
 mod forward;
 mod kernels;
@@ -22,9 +23,10 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader};
 use std::path::Path;
 
+pub use features::{Encoder, Inputs};
 use kernels::KernelSet;
 use model::Model;
-pub use session::{Inputs, Outlook, Prediction, SYMMETRIES, Session};
+pub use session::{Outlook, Prediction, SYMMETRIES, Session};
 
 /// Binary inputs for each point.
 const PLANES: usize = 22;

@@ -4,25 +4,10 @@ use std::sync::Arc;
 
 use super::forward::Forward;
 use super::model::Model;
-use super::{GLOBALS, Network};
+use super::{GLOBALS, Inputs, Network};
 
 /// Flips and transpositions of a square. An oblong has the first four, and repeats them.
 pub const SYMMETRIES: usize = 8;
-
-/// A position as a network reads it. Points run along each line, from the top left.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Inputs {
-    /// For each point, a bit for each plane.
-    pub planes: Vec<u32>,
-    pub globals: [f32; GLOBALS],
-}
-
-impl Inputs {
-    /// Whether the rules are those under which a game can end with no result: simple ko, or territory scoring.
-    fn allows_no_result(&self) -> bool {
-        self.globals[6] == 0.0 || self.globals[9] != 0.0
-    }
-}
 
 /// What a network expects of the game, for the side to move. All of it is finite.
 #[derive(Clone, Copy, Debug, Default)]

@@ -137,7 +137,8 @@ fn text_binary_and_compressed_files_are_the_same_network() {
     let windows = String::from_utf8(text.clone()).unwrap().replace('\n', "\r\n").into_bytes();
     let policy =
         |file: &[u8]| predict(&Arc::new(read(file).unwrap()), &random_inputs(16, 0), (4, 4), 0).policy;
-    for file in [compressed(&text), compressed(&binary), text, windows] {
+    let own = [b"kalpa-network 1\n".to_vec(), compressed(&binary)].concat();
+    for file in [compressed(&text), compressed(&binary), text, windows, own] {
         assert_eq!(policy(&file), policy(&binary));
     }
 }
@@ -149,6 +150,7 @@ fn a_refusal_names_its_cause() {
         ("random 15", "random 7", "model version 7"),
         ("random 15", "random 18", "model version 18"),
         ("random 15", "(;GM[1] SZ[19])", "not a KataGo network"),
+        ("random", "kalpa-network 2\nrandom", "version \"2\" of kalpa's"),
         ("15 22 19", "15 23 19", "23 input planes"),
         ("150\n0 0", "150\n1 0", "human play"),
         ("trunk 3 8", "trunk 3 99999999", "4096 channels"),

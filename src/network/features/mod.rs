@@ -1,0 +1,254 @@
+//! Describes a position as KataGo's 22 planes and 19 global values.
+//!
+//! KataGo ends territory games with clean-up phases of its own. Our rules have none, so their inputs (planes
+//! 7, 8, 20 and 21, globals 12 and 13) stay zero, as do those for a handicap in playouts (globals 15 and 16).
+
+mod area;
+mod ladders;
+
+use super::{GLOBALS, Network};
+use crate::board::{Board, Colour};
+use crate::game::{Action, State};
+use crate::rules::{DeadStones, Ko, Scoring, Tax};
+use crate::topology::Point;
+use area::Areas;
+use ladders::{Ladders, ko_point};
+
+/// The first plane of each group.
+mod plane {
+    pub const BOARD: usize = 0;
+    /// The mover's, then the opponent's.
+    pub const STONES: usize = 1;
+    /// Stones with one, two and three liberties.
+    pub const LIBERTIES: usize = 3;
+    pub const BANNED: usize = 6;
+    /// The last five plays, latest first.
+    pub const PLAYS: usize = 9;
+    /// Stones caught in ladders now, and on the two boards before.
+    pub const LADDERS: usize = 14;
+    pub const LADDER_ATTACKS: usize = 17;
+    /// The mover's, then the opponent's.
+    pub const AREA: usize = 18;
+}
+
+/// The first global value of each group.
+mod global {
+    /// Which of the last five moves were passes, latest first.
+    pub const PASSES: usize = 0;
+    pub const KOMI: usize = 5;
+    /// Whether there is superko, then which kind.
+    pub const SUPERKO: usize = 6;
+    pub const SUICIDE: usize = 8;
+    pub const TERRITORY: usize = 9;
+    /// Whether seki is taxed, then whether every group is.
+    pub const TAX: usize = 10;
+    pub const PASS_ENDS: usize = 14;
+    pub const BUTTON: usize = 17;
+    pub const PARITY: usize = 18;
+}
+
+/// Moves that a network is shown.
+const HISTORY: usize = 5;
+/// Positions whose ladders are kept. In a search, the two boards before a leaf have nearly always been read.
+const LADDER_CACHE: usize = 4096;
+
+/// A position as a network reads it. Points run along each line, from the top left.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Inputs {
+    /// For each point, a bit for each plane.
+    pub planes: Vec<u32>,
+    pub globals: [f32; GLOBALS],
+}
+
+impl Inputs {
+    /// Whether a network expects that a game under these rules can end with no result.
+    pub(super) fn allows_no_result(&self) -> bool {
+        self.globals[global::SUPERKO] == 0.0 || self.globals[global::TERRITORY] != 0.0
+    }
+
+    fn set(&mut self, point: Point, plane: usize) {
+        self.planes[usize::from(point)] |= 1 << plane;
+    }
+}
+
+/// One thread's working memory for describing two-colour positions on one square or oblong board.
+pub struct Encoder {
+    assumes_suicide: bool,
+    board: Board,
+    areas: Areas,
+    /// Keyed by the stones' hash and the ko point.
+    ladders: Vec<(Option<(u64, Option<Point>)>, Ladders)>,
+    inputs: Inputs,
+}
+
+impl Encoder {
+    /// An encoder for positions on the board of `state`.
+    pub fn new(network: &Network, state: &State) -> Self {
+        Self {
+            assumes_suicide: network.model.assumes_suicide,
+            board: state.board().clone(),
+            areas: Areas::default(),
+            ladders: vec![Default::default(); LADDER_CACHE],
+            inputs: Inputs::default(),
+        }
+    }
+
+    /// Describes `state` for its side to move. A game that is over shows no banned points.
+    pub fn encode(&mut self, state: &State) -> &Inputs {
+        self.inputs.planes.clear();
+        self.inputs.planes.resize(state.topology().len(), 1 << plane::BOARD);
+        self.inputs.globals = [0.0; GLOBALS];
+        self.mark_stones(state);
+        if state.turn().ending.is_none() {
+            self.mark_bans(state);
+        }
+        let moves = self.mark_history(state);
+        self.mark_ladders(state, moves);
+        self.mark_areas(state);
+        self.mark_rules(state);
+        &self.inputs
+    }
+
+    fn mark_stones(&mut self, state: &State) {
+        let board = state.board();
+        for chain in board.chains() {
+            let side = plane::STONES + usize::from(board.stone(chain) != Some(state.to_move()));
+            let liberties = match board.liberties_up_to(chain, 4).len() {
+                count @ 1..=3 => 1 << (plane::LIBERTIES + count - 1),
+                _ => 0,
+            };
+            board
+                .stones(chain)
+                .for_each(|stone| self.inputs.planes[usize::from(stone)] |= 1 << side | liberties);
+        }
+    }
+
+    /// Marks what our rules forbid beyond the suicides that a network knows about, so a variant's bans too.
+    fn mark_bans(&mut self, state: &State) {
+        let (board, mover) = (state.board(), state.to_move());
+        for &point in board.empties() {
+            if state.check(Action::Place(point)).is_err() {
+                let joins =
+                    state.topology().neighbours(point).iter().any(|&near| board.stone(near) == Some(mover));
+                if !board.is_suicide(point, mover) || (state.rules().suicide && joins) {
+                    self.inputs.set(point, plane::BANNED);
+                }
+            }
+        }
+    }
+
+    /// Returns how many moves are shown.
+    fn mark_history(&mut self, state: &State) -> usize {
+        let (rules, passes) = (state.rules(), state.turn().passes);
+        // The plies at which passes ended the game. It may have been resumed since.
+        let ended_at = |ply: usize| state.turn_at(ply).passes > 0 && state.turn_at(ply - 1).passes > 0;
+        let ended = passes > 0 && state.ply() > 0 && ended_at(state.ply());
+        let passed_here_before = rules.ko == Ko::Simple
+            && (1..state.ply()).any(|ply| {
+                let by_mover = state.turn_at(ply - 1).to_move == state.to_move();
+                state.hash_at(ply) == state.board().hash() && state.turn_at(ply).passes > 0 && by_mover
+            });
+        // A network takes a final pass to mean that every stone lives. Where the dead are agreed on instead,
+        // it is kept from seeing that the opponent has passed.
+        let agreed = rules.scoring == Scoring::Area && rules.dead_stones == DeadStones::Agreed;
+        if agreed && passes == 1 && !ended && !passed_here_before {
+            return 0;
+        }
+        self.inputs.globals[global::PASS_ENDS] = f32::from(passes > 0 || passed_here_before);
+        let (mut shown, mut mover) = (0, state.to_move().opponent());
+        for (colour, action) in state.recent_actions().take(HISTORY) {
+            match action {
+                Action::Place(point) if colour == mover => self.inputs.set(point, plane::PLAYS + shown),
+                Action::Pass if colour == mover => self.inputs.globals[global::PASSES + shown] = 1.0,
+                _ => break,
+            }
+            (shown, mover) = (shown + 1, mover.opponent());
+            if ended_at(state.ply() + 1 - shown) {
+                break;
+            }
+        }
+        shown
+    }
+
+    /// Earlier boards go back only as far as the `moves` that are shown.
+    fn mark_ladders(&mut self, state: &State, moves: usize) {
+        self.board.clone_from(state.board());
+        let (mut ply, mut actions) = (state.ply(), state.recent_actions());
+        let mut ko = None;
+        for age in 0..3 {
+            if age <= moves {
+                if age > 0 {
+                    self.board.edit(state.replaced_at(ply));
+                    ply -= 1;
+                }
+                ko = match actions.next() {
+                    Some((colour, Action::Place(point))) if age > 0 || colour != state.to_move() => {
+                        ko_point(&self.board, point, state.replaced_at(ply).len().saturating_sub(1))
+                    }
+                    _ => None,
+                };
+            }
+            let key = (self.board.hash(), ko);
+            let (known, ladders) = &mut self.ladders[key.0 as usize % LADDER_CACHE];
+            if known.replace(key) != Some(key) {
+                ladders.read(&mut self.board, ko);
+            }
+            ladders.stones.iter().for_each(|&stone| self.inputs.set(stone, plane::LADDERS + age));
+            for &(point, prey) in &ladders.attacks {
+                if age == 0 && prey != state.to_move() {
+                    self.inputs.set(point, plane::LADDER_ATTACKS);
+                }
+            }
+        }
+    }
+
+    fn mark_areas(&mut self, state: &State) {
+        let rules = state.rules();
+        if rules.scoring == Scoring::Territory {
+            return;
+        }
+        self.areas.find(state.board(), rules.suicide || self.assumes_suicide);
+        if rules.tax != Tax::None {
+            self.areas.disown_seki(state.board());
+        }
+        for (bits, owner) in self.inputs.planes.iter_mut().zip(&self.areas.owners) {
+            *bits |= owner.map_or(0, |owner| 1 << (plane::AREA + usize::from(owner != state.to_move())));
+        }
+    }
+
+    fn mark_rules(&mut self, state: &State) {
+        let (rules, globals, points) = (state.rules(), &mut self.inputs.globals, state.topology().len());
+        let limit = points as f32 + 20.0;
+        let komi = (white_bonus(state) as f32 * -state.to_move().sign()).clamp(-limit, limit);
+        globals[global::KOMI] = komi / 20.0;
+        globals[global::SUPERKO..][..2].copy_from_slice(match rules.ko {
+            Ko::Simple | Ko::SimpleStrict | Ko::None => &[0.0, 0.0],
+            Ko::Positional | Ko::Geneva => &[1.0, 0.5],
+            Ko::Situational | Ko::NaturalSituational => &[1.0, -0.5],
+        });
+        globals[global::SUICIDE] = f32::from(rules.suicide);
+        globals[global::TERRITORY] = f32::from(rules.scoring == Scoring::Territory);
+        globals[global::TAX] = f32::from(rules.tax != Tax::None);
+        globals[global::TAX + 1] = f32::from(rules.tax == Tax::All);
+        globals[global::BUTTON] = f32::from(rules.button && state.turn().button_taker.is_none());
+        if rules.scoring == Scoring::Area {
+            // A triangle wave that rises through each komi at which a draw is possible.
+            let phase = (komi - (points % 2) as f32 + 0.5).rem_euclid(2.0);
+            globals[global::PARITY] = 0.5 - (phase - 1.0).abs();
+        }
+    }
+}
+
+/// What White has beside the area on the board. Under territory scoring, each stone played costs a point.
+fn white_bonus(state: &State) -> f64 {
+    let turn = state.turn();
+    let mut bonus =
+        state.compensation() - turn.button_taker.map_or(0.0, |taker| f64::from(taker.sign()) / 2.0);
+    if state.rules().scoring == Scoring::Territory {
+        let played = |colour: Colour| {
+            state.board().stones_of(colour).count() as f64 + f64::from(turn.prisoners[colour.opponent()])
+        };
+        bonus += played(Colour::Black) - played(Colour::White);
+    }
+    bonus
+}
