@@ -5,17 +5,32 @@ use std::process::ExitCode;
 
 use anyhow::Context;
 
+use crate::game::Game;
 use crate::gtp::{self, Settings};
+use crate::rules::Rules;
 
 #[derive(clap::Args)]
 pub struct ServeArgs {
-    /// Answer GTP's `version` with this text; Lizzie wants 0.17 or the like
+    /// A preset, then key=value overrides
+    #[arg(long, default_value = "chinese")]
+    rules: Rules,
+    /// Let `play` accept repetition and suicide, for servers that do not announce their rules
+    #[arg(long)]
+    lenient: bool,
+    /// Name points as GoGui does, so that it can draw hex, honeycomb and line boards
+    #[arg(long)]
+    gogui: bool,
+    /// Answer GTP's `version` with this text; Lizzie wants 0.17
     #[arg(long, value_name = "TEXT")]
     gtp_version: Option<String>,
 }
 
 pub fn run(args: ServeArgs) -> anyhow::Result<ExitCode> {
-    let settings = Settings { version: args.gtp_version };
-    gtp::serve(settings, io::stdin(), io::stdout()).context("cannot write a reply")?;
+    let game = Game::new(args.rules)?;
+    if let Some(obstacle) = gtp::gogui_obstacle(game.rules(), true).filter(|_| args.gogui) {
+        log::error!("{obstacle}");
+    }
+    let settings = Settings { version: args.gtp_version, lenient: args.lenient, gogui: args.gogui };
+    gtp::serve(game, settings, io::stdin(), io::stdout()).context("cannot write a reply")?;
     Ok(ExitCode::SUCCESS)
 }

@@ -1,13 +1,13 @@
 //! A command's arguments, and the readers of those that need no board.
 
 use std::ops::Deref;
-use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::Duration;
 
 use smallvec::SmallVec;
 
 use super::reply::Failure;
+use crate::rules::Colour;
 
 /// The words after a command's name. The table has checked their number against its usage.
 pub struct Args<'a> {
@@ -23,6 +23,16 @@ impl<'a> Args<'a> {
     /// All of the arguments, spaced as they came.
     pub fn text(&self) -> &'a str {
         self.text
+    }
+
+    /// The words two at a time.
+    pub fn pairs(&self) -> Result<impl Iterator<Item = (&'a str, &'a str)>, Failure> {
+        match self.words.as_chunks() {
+            (pairs, []) => Ok(pairs.iter().map(|&[first, second]| (first, second))),
+            (_, [odd, ..]) => {
+                Err(Failure::syntax(format!("the arguments come in pairs, and {odd} is left over")))
+            }
+        }
     }
 }
 
@@ -51,6 +61,10 @@ pub fn seconds(word: &str) -> Result<Duration, Failure> {
     Ok(Duration::from_secs_f64(number(word)?.clamp(0.0, 1e9).abs()))
 }
 
+pub fn colour(word: &str) -> Result<Colour, Failure> {
+    Colour::parse(word).ok_or_else(|| Failure::syntax(format!("{word} is not a colour")))
+}
+
 pub fn boolean(word: &str) -> Result<bool, Failure> {
     match word.to_ascii_lowercase().as_str() {
         "true" | "1" => Ok(true),
@@ -59,7 +73,7 @@ pub fn boolean(word: &str) -> Result<bool, Failure> {
     }
 }
 
-/// A file's name, which may hold spaces. GoGui then puts it in double quotes.
-pub fn path(text: &str) -> PathBuf {
-    text.strip_prefix('"').and_then(|text| text.strip_suffix('"')).unwrap_or(text).into()
+/// GoGui puts a path that holds spaces in double quotes.
+pub fn unquoted(text: &str) -> String {
+    text.replace('"', "")
 }

@@ -5,10 +5,14 @@
 
 mod args;
 mod commands;
+mod diagram;
+mod grid;
 mod input;
+mod names;
 mod parse;
 mod reply;
 mod session;
 mod table;
 
+pub use commands::referee::obstacle as gogui_obstacle;
 pub use session::{Settings, serve};

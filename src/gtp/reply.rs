@@ -30,6 +30,11 @@ impl Failure {
         Self::of_kind("syntax error", cause)
     }
 
+    /// The same cause, as another kind of failure.
+    pub fn reworded(self, kind: &'static str) -> Self {
+        Self { kind: Some(kind), ..self }
+    }
+
     /// GTP's wording alone, which clients compare with.
     pub fn standard_text(&self) -> &str {
         self.kind.unwrap_or(&self.cause)

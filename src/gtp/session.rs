@@ -2,25 +2,37 @@
 
 use std::io::{self, Read, Write};
 
-use super::args::Args;
+use super::args::{self, Args};
+use super::commands::referee;
 use super::input::{Input, LINE_LIMIT, Line};
+use super::names::Names;
 use super::parse::{self, Request};
 use super::reply::{Failure, Output};
 use super::table;
+use crate::game::{Action, Game};
+use crate::rules::{Colour, Rules};
+use crate::topology::Point;
 
 /// How the engine presents itself over GTP.
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
     /// The reply to `version`, in place of the real one.
     pub version: Option<String>,
+    /// `play` accepts repetition and suicide that the rules forbid.
+    pub lenient: bool,
+    /// Points have GoGui's names, and turn order holds on every board that GoGui cannot referee.
+    pub gogui: bool,
 }
 
 /// What commands act on.
 pub struct Session<'a> {
+    pub game: Game,
     pub settings: Settings,
     pub input: Input,
     pub output: Output<'a>,
     pub has_quit: bool,
+    /// The client chose both of the board's sides, so that `boardsize` asks for a square again.
+    pub client_shaped_board: bool,
 }
 
 /// Answers the commands on `reader` until `quit`, the end of input, or the closing of `writer`.
@@ -28,9 +40,14 @@ pub struct Session<'a> {
 /// # Errors
 ///
 /// Fails if `writer` does, for any reason but a closed pipe.
-pub fn serve(settings: Settings, reader: impl Read + Send + 'static, writer: impl Write) -> io::Result<()> {
+pub fn serve(
+    game: Game,
+    settings: Settings,
+    reader: impl Read + Send + 'static,
+    writer: impl Write,
+) -> io::Result<()> {
     let (input, output) = (Input::spawn(reader)?, Output::new(writer));
-    let mut session = Session { settings, input, output, has_quit: false };
+    let mut session = Session { game, settings, input, output, has_quit: false, client_shaped_board: false };
     while !session.has_quit && !session.output.is_broken() {
         if !session.input.is_ready() {
             session.output.flush();
@@ -46,11 +63,62 @@ pub fn serve(settings: Settings, reader: impl Read + Send + 'static, writer: imp
 }
 
 impl Session<'_> {
+    pub fn game(&self) -> &Game {
+        &self.game
+    }
+
+    pub fn game_mut(&mut self) -> &mut Game {
+        &mut self.game
+    }
+
+    pub fn forget_game(&mut self) {}
+
+    pub fn rules(&self) -> &Rules {
+        self.game().rules()
+    }
+
+    pub fn names(&self) -> Names {
+        Names::new(self.game().topology(), self.settings.gogui)
+    }
+
+    /// A colour that plays in this game.
+    pub fn player(&self, word: &str) -> Result<Colour, Failure> {
+        let colour = Some(args::colour(word)?).filter(|colour| self.rules().colours().contains(colour));
+        colour.ok_or_else(|| Failure::syntax(format!("{word} does not play in this game")))
+    }
+
+    pub fn point(&self, word: &str) -> Result<Point, Failure> {
+        self.names().point(word)
+    }
+
+    pub fn points(&self, words: &[&str]) -> Result<Vec<Point>, Failure> {
+        words.iter().map(|word| self.point(word)).collect()
+    }
+
+    pub fn action(&self, word: &str) -> Result<Action, Failure> {
+        self.names().action(word)
+    }
+
+    pub fn point_name(&self, point: Point) -> String {
+        self.names().point_name(point)
+    }
+
+    pub fn point_list(&self, points: impl IntoIterator<Item = Point>) -> String {
+        self.names().point_list(points)
+    }
+
+    pub fn influence(&self, value: impl Fn(Point) -> f32) -> String {
+        self.names().influence(value)
+    }
+
     fn answer(&mut self, line: &[u8]) {
         let line = parse::without_controls(line);
         let Some(Request { id, name, arguments }) = parse::request(&line) else { return };
         log::debug!("command: {}", String::from_utf8_lossy(&line));
         self.output.expect(id);
+        if self.settings.gogui && !referee::is_gogui_board(self.rules()) {
+            self.game_mut().hold_to_turn_order();
+        }
         let name = String::from_utf8_lossy(name);
         let Some((command, arity)) = table::find(self, &name) else {
             return self.refuse("input", &Failure::of_kind("unknown command", &name), true);

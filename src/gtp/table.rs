@@ -21,7 +21,7 @@ pub struct Group {
 }
 
 pub struct Command {
-    /// The name, then the arguments: `[...]` is optional, and `...` repeats without limit.
+    /// The name, then the arguments: `[...]` is optional, `...` repeats, and `FILE` may hold spaces.
     pub usage: &'static str,
     pub summary: &'static str,
     pub run: Handler,
@@ -72,7 +72,8 @@ impl Command {
     fn arity(&self) -> RangeInclusive<usize> {
         let words = || self.usage.split(' ').skip(1);
         let least = words().take_while(|word| !word.starts_with('[')).count();
-        least..=if self.usage.contains("...") { usize::MAX } else { words().count() }
+        let is_open_ended = self.usage.contains("...") || self.usage.contains("FILE");
+        least..=if is_open_ended { usize::MAX } else { words().count() }
     }
 }
 

@@ -2,13 +2,28 @@
 
 mod about;
 mod life;
+mod moves;
 mod network;
+mod position;
+pub mod referee;
+mod rule_names;
+mod rules;
+mod setup;
 
 use super::table::Group;
 
 /// In the order of `list_commands` and of the reference.
 pub const GROUPS: &[Group] = &[
     Group { title: "The engine", commands: about::COMMANDS },
+    Group { title: "Starting a game", commands: setup::COMMANDS },
+    Group { title: "Rules", commands: rules::COMMANDS },
+    Group { title: "Rules in other programs' words", commands: rule_names::COMMANDS },
+    Group { title: "Moves", commands: moves::COMMANDS },
+    Group { title: "The position", commands: position::COMMANDS },
     Group { title: "Scoring, life and seki", commands: life::COMMANDS },
     Group { title: "Networks", commands: network::COMMANDS },
+    Group {
+        title: "GoGui's referee, listed only for the variants that it can show",
+        commands: referee::COMMANDS,
+    },
 ];

@@ -1,0 +1,52 @@
+//! Reading and writing SGF.
+
+use std::path::PathBuf;
+
+use super::setup;
+use crate::gtp::args::{Args, unquoted};
+use crate::gtp::reply::{Failure, Reply};
+use crate::gtp::session::Session;
+use crate::gtp::table::Command;
+use crate::{files, sgf};
+
+pub const COMMANDS: &[Command] = &[
+    Command::new(
+        "loadsgf FILE [MOVE]",
+        load,
+        "Replays a record's main line to just before move `MOVE`, or to its end, under its rules if they are known.",
+    )
+    .standard(),
+    Command::new("printsgf [FILE]", print, "The game as SGF, or writes it to `FILE`.").menu(&["none/Save Game/%w"]),
+];
+
+fn load(session: &mut Session, args: &Args) -> Reply {
+    let (path, before_move) = file_and_move(args.text());
+    let record = sgf::read_file(&path).and_then(|bytes| sgf::load(&bytes, session.rules(), before_move));
+    let record = record.map_err(|cause| Failure::of_kind("cannot load file", format!("{}: {cause}", path.display())))?;
+    record.warnings.iter().for_each(|warning| log::warn!("{}: {warning}", path.display()));
+    setup::start(session, record.game);
+    Ok(String::new())
+}
+
+/// A last word of digits is the move's number, unless it is the end of a file's name.
+fn file_and_move(text: &str) -> (PathBuf, Option<usize>) {
+    let whole = PathBuf::from(unquoted(text));
+    match text.rsplit_once([' ', '\t']) {
+        Some((file, number)) if number.bytes().all(|byte| byte.is_ascii_digit()) && !whole.exists() => {
+            (unquoted(file.trim_end()).into(), number.parse().ok())
+        }
+        _ => (whole, None),
+    }
+}
+
+fn print(session: &mut Session, args: &Args) -> Reply {
+    let record = sgf::to_tree(session.game()).to_string();
+    // `-` is standard output to GNU Go and KataGo.
+    if matches!(args.text(), "" | "-") {
+        return Ok(record);
+    }
+    let path = PathBuf::from(unquoted(args.text()));
+    let written = files::write_whole(&path, record.as_bytes());
+    written.map_err(|cause| Failure::new(format!("cannot write {}: {cause}", path.display())))?;
+    Ok(String::new())
+}
