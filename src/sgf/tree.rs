@@ -5,6 +5,9 @@ use std::ops::{Index, IndexMut};
 
 use smallvec::SmallVec;
 
+use super::points::MOVES;
+use crate::rules::Colour;
+
 /// The writer starts a new line before a node once a line is this many bytes long.
 const LINE_WIDTH: usize = 72;
 
@@ -87,6 +90,14 @@ impl Node {
     /// The property's first value, as plain text.
     pub fn get(&self, name: &str) -> Option<String> {
         self.values(name).next()
+    }
+
+    /// The node's moves in the order written. There is at most one, unless a `;` was left out.
+    pub(super) fn moves(&self) -> impl Iterator<Item = (Colour, String)> {
+        self.properties.iter().flat_map(|property| {
+            let mover = MOVES.iter().filter(|(name, _)| *name == property.name);
+            mover.flat_map(|&(_, colour)| property.values.iter().map(move |value| (colour, unescape(value))))
+        })
     }
 
     pub fn has(&self, name: &str) -> bool {

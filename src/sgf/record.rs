@@ -1,0 +1,316 @@
+//! From a tree's main line to a game.
+
+use std::collections::BTreeMap;
+
+use super::header::Header;
+use super::points::{SETUPS, read_action, read_points};
+use super::tree::{Node, NodeId, Tree};
+use super::{SgfError, quoted};
+use crate::game::{Action, Game, Illegal, Setup, fixed_handicap};
+use crate::rules::{Colour, Rules};
+use crate::topology::{Point, Topology};
+
+/// The most points that one game may set, with every rectangle spelled out.
+pub const MAX_SETUP_POINTS: usize = 2_000_000;
+
+/// A record's main line, replayed.
+#[derive(Clone, Debug)]
+pub struct Record {
+    pub game: Game,
+    /// The node of each of the game's steps.
+    pub nodes: Vec<NodeId>,
+    /// `RE`, as written.
+    pub result: Option<String>,
+    /// The moves that break the rules. They were played all the same.
+    pub illegal: Vec<IllegalMove>,
+    /// What else was odd about the record.
+    pub warnings: Vec<String>,
+}
+
+/// A move that a record holds against its own rules.
+#[derive(Clone, Copy, Debug)]
+pub struct IllegalMove {
+    /// From 1, passes included.
+    pub number: usize,
+    pub colour: Colour,
+    pub action: Action,
+    pub cause: Illegal,
+}
+
+impl IllegalMove {
+    /// `move 7 (black A1) is illegal: ...`, given the game of its record.
+    pub fn describe(&self, game: &Game) -> String {
+        let Self { number, colour, action, cause } = *self;
+        format!(
+            "move {number} ({colour} {}) is illegal: {}",
+            action.name(game.topology()),
+            game.explain(cause)
+        )
+    }
+}
+
+/// What setup properties ask for.
+#[derive(Default)]
+struct Edit {
+    changes: BTreeMap<Point, Option<Colour>>,
+    to_move: Option<Colour>,
+}
+
+impl Edit {
+    /// Adds a node's setup properties, and takes the points that they name out of `allowance`.
+    fn add(&mut self, node: &Node, topology: &Topology, allowance: &mut usize) -> Result<(), SgfError> {
+        for (name, stone) in SETUPS {
+            for value in node.values(name) {
+                let points =
+                    read_points(topology, &value).ok_or_else(|| SgfError::Value(quoted(name, &value)))?;
+                *allowance = allowance.checked_sub(points.len()).ok_or(SgfError::TooMuchSetup)?;
+                self.changes.extend(points.into_iter().map(|point| (point, stone)));
+            }
+        }
+        if let Some(value) = node.get("PL").filter(|value| !value.trim().is_empty()) {
+            let colour = match value.trim() {
+                "1" => Some(Colour::Black),
+                "2" => Some(Colour::White),
+                name => Colour::parse(name),
+            };
+            self.to_move = Some(colour.ok_or_else(|| SgfError::Value(quoted("PL", &value)))?);
+        }
+        Ok(())
+    }
+}
+
+impl Record {
+    /// Replays the main line, to its end or to just before move `before_move` (counted from 1).
+    ///
+    /// `fallback` serves where the record names no rules that we know.
+    pub fn from_tree(tree: &Tree, fallback: &Rules, before_move: Option<usize>) -> Result<Record, SgfError> {
+        let header = Header::of(tree);
+        let mut warnings = Vec::new();
+        let mut game = Game::new(header.rules(fallback, &mut warnings)?)?;
+        let topology = game.topology().clone();
+        let line: Vec<NodeId> = tree.main_line().collect();
+        let movers: Vec<Colour> =
+            line.iter().flat_map(|&node| tree[node].moves()).map(|(colour, _)| colour).collect();
+        let first_move =
+            line.iter().position(|&node| tree[node].moves().next().is_some()).unwrap_or(line.len());
+
+        let mut allowance = MAX_SETUP_POINTS;
+        let mut start = Edit::default();
+        for &node in line.iter().take(first_move + 1) {
+            start.add(&tree[node], &topology, &mut allowance)?;
+        }
+        game.set_up(setup(&header, &game, start, &movers, &mut warnings)?)?;
+
+        let mut record =
+            Record { game, nodes: Vec::new(), result: header.get("RE"), illegal: Vec::new(), warnings };
+        let mut played = 0;
+        for (at, &node) in line.iter().enumerate().skip(first_move) {
+            if at > first_move {
+                let mut edit = Edit::default();
+                edit.add(&tree[node], &topology, &mut allowance)?;
+                record.edit(node, edit, movers.get(played).copied())?;
+            }
+            for (colour, value) in tree[node].moves() {
+                played += 1;
+                if before_move.is_some_and(|stop| played >= stop) {
+                    // In a variant the turn order speaks for itself, and at the start the setup has.
+                    let to_move = (record.game.is_ordinary() && played > 1).then_some(colour);
+                    record.edit(node, Edit { to_move, ..Edit::default() }, None)?;
+                    return Ok(record);
+                }
+                record.play(node, played, colour, &value)?;
+            }
+        }
+        Ok(record)
+    }
+
+    fn edit(&mut self, node: NodeId, edit: Edit, next_mover: Option<Colour>) -> Result<(), SgfError> {
+        let to_move = self.game.state().to_move();
+        if !edit.changes.is_empty() || edit.to_move.is_some_and(|colour| colour != to_move) {
+            self.game
+                .edit(edit.changes.into_iter().collect(), edit.to_move.or(next_mover).unwrap_or(to_move))?;
+            self.nodes.push(node);
+        }
+        Ok(())
+    }
+
+    fn play(&mut self, node: NodeId, number: usize, colour: Colour, value: &str) -> Result<(), SgfError> {
+        let refuse = |reason: String| SgfError::Move {
+            number,
+            text: quoted(&colour.initial().to_string(), value),
+            reason,
+        };
+        let action = read_action(self.game.topology(), value)
+            .ok_or_else(|| refuse("the board has no such point".to_owned()))?;
+        let broken = self.game.force(colour, action).map_err(|cause| refuse(cause.to_string()))?;
+        self.illegal.extend(broken.map(|cause| IllegalMove { number, colour, action, cause }));
+        self.nodes.push(node);
+        Ok(())
+    }
+
+    /// Logs the warnings, and the first few illegal moves.
+    pub fn log_warnings(&self) {
+        let illegal = self.illegal.iter().take(5).map(|illegal| illegal.describe(&self.game));
+        self.warnings
+            .iter()
+            .cloned()
+            .chain(illegal)
+            .for_each(|warning| log::warn!("in the record, {warning}"));
+    }
+}
+
+/// The starting position, for a `game` that stands at its preset's own.
+fn setup(
+    header: &Header,
+    game: &Game,
+    start: Edit,
+    movers: &[Colour],
+    warnings: &mut Vec<String>,
+) -> Result<Setup, SgfError> {
+    let mut setup = game.setup().clone();
+    let own_start: BTreeMap<_, _> =
+        setup.stones.iter().map(|&(point, colour)| (point, Some(colour))).collect();
+    if start.changes != own_start && (header.is_native() || !start.changes.is_empty()) {
+        setup.stones = start.changes.into_iter().filter_map(|(point, stone)| Some((point, stone?))).collect();
+    }
+    let number =
+        |name: &str, text: &str| text.trim().parse::<u32>().map_err(|_| SgfError::Value(quoted(name, text)));
+    if let Some(text) = header.get("KTURN") {
+        setup.turn = number("KTURN", &text)?;
+    }
+    if let Some(text) = header.get("KCAPS") {
+        for (taken, count) in setup.prisoners.0.iter_mut().zip(text.split(':')) {
+            *taken = number("KCAPS", count)?;
+        }
+    }
+
+    let stated = header.get("HA").and_then(|text| number("HA", &text).ok());
+    setup.handicap =
+        stated.filter(|&stones| (2..game.topology().len()).contains(&(stones as usize))).unwrap_or(0);
+    let has_no_stones = setup.stones.is_empty() && !movers.starts_with(&[Colour::Black; 2]);
+    if setup.handicap > 0 && has_no_stones && !header.is_native() {
+        // Fox leaves the stones out, and lets White begin.
+        let standard = fixed_handicap(game.topology(), setup.handicap as usize);
+        match standard.filter(|_| movers.first() != Some(&Colour::Black)) {
+            Some(points) => setup.stones = points.into_iter().map(|point| (point, Colour::Black)).collect(),
+            None => {
+                warnings.push(format!("HA[{}] comes with no stones", std::mem::take(&mut setup.handicap)))
+            }
+        }
+    }
+    let first_mover = movers.first().copied().filter(|_| !header.is_native());
+    setup.to_move = start.to_move.or(first_mover).unwrap_or(usual_first_mover(&setup, game.rules()));
+    Ok(setup)
+}
+
+/// Who moves first if the record does not say.
+pub(super) fn usual_first_mover(setup: &Setup, rules: &Rules) -> Colour {
+    if setup.handicap > 0 && !setup.stones.is_empty() { Colour::White } else { rules.first }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::load;
+    use super::*;
+
+    fn read(text: &str) -> Record {
+        load(text.as_bytes(), &"aga".parse().unwrap(), None).unwrap()
+    }
+
+    fn stones(record: &Record, colour: Colour) -> String {
+        let points = record.game.state().board().stones_of(colour);
+        points.map(|point| record.game.topology().name(point)).collect::<Vec<_>>().join(" ")
+    }
+
+    #[test]
+    fn rules_size_and_komi_are_read_as_their_writers_mean_them() {
+        for (root, rules) in [
+            ("", "aga komi=0"),
+            ("RU[who knows]KM[6,5]SZ[ 9 ]", "aga board=square:9 komi=6.5"),
+            ("RU[New Zealand]KM[7.00]SZ[9:13]", "new_zealand board=square:9x13"),
+            ("RU[JP]KM[6目半]", "japanese"),
+            ("RU[Japanese (1989)]KM[650]", "japanese"),
+            ("RU[Chinese]KM[375]AP[GNU Go:3.8]AP[foxwq]", "chinese"),
+            ("RU[Chinese]KM[3.75]", "chinese"),
+            ("RU[Chinese]KM[375]AP[kalpa:0.1.0]", "chinese komi=375"),
+            ("RU[koSITUATIONALscoreAREAtaxNONEsui1]", "go suicide=true ko=situational"),
+            ("RU[hexgo]SZ[19]", "hexgo"),
+            ("RU[gonnect]", "gonnect"),
+            ("RU[toroidal]SZ[5]", "toroidal board=torus:5"),
+            ("RU[bga komi=1 board=line:5]", "bga board=line:5 komi=1"),
+            ("GM[1];SZ[9]KM[7.5]", "aga board=square:9"),
+        ] {
+            assert_eq!(read(&format!("(;{root})")).game.rules().to_string(), rules, "{root}");
+        }
+    }
+
+    #[test]
+    fn a_plain_record_is_not_forced_onto_a_hex_board() {
+        let record = load(b"(;SZ[9];B[aa])", &"hexgo".parse().unwrap(), None).unwrap();
+        assert_eq!(record.game.rules().to_string(), "chinese board=square:9 komi=0");
+    }
+
+    #[test]
+    fn handicap_arrives_in_four_ways_and_needs_stones() {
+        for (text, handicap, black) in [
+            ("HA[2]AB[cg][gc];W[ee]", 2, "G7 C3"),
+            ("HA[2];AB[cg][gc];W[ee]", 2, "G7 C3"),
+            ("HA[2];B[cg];B[gc];W[ee]", 2, "G7 C3"),
+            ("HA[2];W[ee]", 2, "G7 C3"),
+            ("AB[cg][gc];W[ee]", 0, "G7 C3"),
+            ("HA[2];B[cg];W[ee]", 0, "C3"),
+        ] {
+            let record = read(&format!("(;SZ[9]{text})"));
+            assert_eq!(
+                (record.game.state().handicap(), &*stones(&record, Colour::Black)),
+                (handicap, black),
+                "{text}"
+            );
+        }
+    }
+
+    #[test]
+    fn passes_rectangles_and_capitals_are_read_for_the_size_of_the_board() {
+        assert_eq!(
+            stones(&read("(;SZ[9]AB[bb:aa];W[tt];B[jj];W[];B[PASS];W[];B[EE])"), Colour::Black),
+            "A9 B9 A8 B8 E5"
+        );
+        assert_eq!(stones(&read("(;SZ[27];B[tt];B[Aa])"), Colour::Black), "AB27 U8");
+    }
+
+    #[test]
+    fn the_next_recorded_move_says_who_is_to_play() {
+        let text = b"(;SZ[9]AB[ii];W[aa];W[bb];B[cc];PL[B])";
+        let stop_before =
+            |number| load(text, &Rules::default(), Some(number)).unwrap().game.state().to_move().initial();
+        assert_eq!([1, 2, 3, 4].map(stop_before), ['W', 'W', 'B', 'B']);
+    }
+
+    #[test]
+    fn an_illegal_move_is_followed_and_reported() {
+        let record = read("(;SZ[2]RU[Chinese]RE[Void];B[ab];W[ba];B[bb];W[aa];B[ab];W[bb];B[ab])");
+        let described: Vec<_> = record.illegal.iter().map(|illegal| illegal.describe(&record.game)).collect();
+        let expected = "move 7 (black A1) is illegal: positional superko forbids repeating the position after move 1 (black A1)";
+        assert_eq!(described, [expected]);
+        assert_eq!((&*stones(&record, Colour::Black), record.result.as_deref()), ("A1", Some("Void")));
+    }
+
+    #[test]
+    fn what_has_no_meaning_is_refused_with_its_cause() {
+        for (text, cause) in [
+            ("SZ[9];B[aa];W[aa]", "move 2, W[aa]: the point is occupied"),
+            ("SZ[9];B[ak]", "move 1, B[ak]: the board has no such point"),
+            ("SZ[9];R[aa]", "red does not play"),
+            ("SZ[9]AB[aa:zz]", "AB[aa:zz]"),
+            ("SZ[53]", "SZ[53]"),
+            ("GM[2]", "not Go"),
+            ("RU[go board=graph:Cargo.toml]", "a graph file cannot be named here"),
+            ("RU[go ko=supper]", "no value for ko"),
+            (&format!("SZ[52]{}", "AB[aa:ZZ]".repeat(800)), "sets more than"),
+        ] {
+            let error =
+                load(format!("(;{text})").as_bytes(), &Rules::default(), None).unwrap_err().to_string();
+            assert!(error.contains(cause), "{error}");
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! From a game to a tree.
+
+use super::header::write_rules;
+use super::points::{SETUPS, write_action, write_point};
+use super::record::usual_first_mover;
+use super::tree::{Node, NodeId, Tree};
+use crate::game::{Action, Game, Step};
+use crate::rules::Colour;
+use crate::topology::{Point, Topology};
+
+/// The game as a record with one node for each step. It has no result: that takes a view on dead stones.
+pub fn to_tree(game: &Game) -> Tree {
+    let (setup, topology) = (game.setup(), game.topology());
+    let mut tree = Tree::default();
+    let root = tree.root_mut();
+    root.set("GM", "1");
+    root.set("FF", "4");
+    root.set("CA", "UTF-8");
+    root.set("AP", concat!("kalpa:", env!("CARGO_PKG_VERSION")));
+    write_rules(root, game.rules());
+    if setup.handicap > 0 {
+        root.set("HA", setup.handicap.to_string());
+    }
+    if setup.turn > 1 {
+        root.set("KTURN", setup.turn.to_string());
+    }
+    if setup.prisoners.0 != [0; 3] {
+        let counts = game.rules().colours().iter().map(|&colour| setup.prisoners[colour].to_string());
+        root.set("KCAPS", counts.collect::<Vec<_>>().join(":"));
+    }
+    write_changes(root, topology, setup.stones.iter().map(|&(point, colour)| (point, Some(colour))));
+    if setup.to_move != usual_first_mover(setup, game.rules()) {
+        root.set("PL", setup.to_move.initial().to_string());
+    }
+
+    let mut node = Tree::ROOT;
+    for step in game.steps() {
+        match *step {
+            Step::Move { colour, action, .. } => node = add_move(&mut tree, node, topology, colour, action),
+            Step::Edit { ref changes, to_move } => {
+                node = tree.add_child(node);
+                write_changes(&mut tree[node], topology, changes.iter().copied());
+                tree[node].set("PL", to_move.initial().to_string());
+            }
+        }
+    }
+    tree
+}
+
+/// Adds a move as the last child of `parent`.
+pub fn add_move(
+    tree: &mut Tree,
+    parent: NodeId,
+    topology: &Topology,
+    colour: Colour,
+    action: Action,
+) -> NodeId {
+    let node = tree.add_child(parent);
+    tree[node].set(&colour.initial().to_string(), write_action(topology, action));
+    node
+}
+
+fn write_changes(
+    node: &mut Node,
+    topology: &Topology,
+    changes: impl Iterator<Item = (Point, Option<Colour>)>,
+) {
+    // Of two changes to one point the later holds, and SGF allows a point only once in a node.
+    let changes: std::collections::BTreeMap<_, _> = changes.collect();
+    for (name, wanted) in SETUPS {
+        let points = changes.iter().filter(|&(_, &stone)| stone == wanted);
+        node.set_all(name, points.map(|(&point, _)| write_point(topology, point)));
+    }
+}
