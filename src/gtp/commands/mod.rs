@@ -5,6 +5,7 @@ mod life;
 mod moves;
 mod network;
 mod position;
+mod records;
 pub mod referee;
 mod rule_names;
 mod rules;
@@ -20,6 +21,7 @@ pub const GROUPS: &[Group] = &[
     Group { title: "Rules in other programs' words", commands: rule_names::COMMANDS },
     Group { title: "Moves", commands: moves::COMMANDS },
     Group { title: "The position", commands: position::COMMANDS },
+    Group { title: "Records", commands: records::COMMANDS },
     Group { title: "Scoring, life and seki", commands: life::COMMANDS },
     Group { title: "Networks", commands: network::COMMANDS },
     Group {

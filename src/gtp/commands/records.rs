@@ -22,8 +22,9 @@ pub const COMMANDS: &[Command] = &[
 fn load(session: &mut Session, args: &Args) -> Reply {
     let (path, before_move) = file_and_move(args.text());
     let record = sgf::read_file(&path).and_then(|bytes| sgf::load(&bytes, session.rules(), before_move));
-    let record = record.map_err(|cause| Failure::of_kind("cannot load file", format!("{}: {cause}", path.display())))?;
-    record.warnings.iter().for_each(|warning| log::warn!("{}: {warning}", path.display()));
+    let record = record
+        .map_err(|cause| Failure::of_kind("cannot load file", format!("{}: {cause}", path.display())))?;
+    record.log_warnings();
     setup::start(session, record.game);
     Ok(String::new())
 }
