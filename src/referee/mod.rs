@@ -1,5 +1,25 @@
 //! The controller's side of GTP: running other engines through scripts and matches.
+//!
+//! [`series`] hands out the games of a match, `contest` referees one of them between `player`s, [`results`]
+//! keeps them on disk and [`report`] sums them up.
 
+pub mod clock;
+mod contest;
 pub mod controller;
+pub mod openings;
+mod player;
+mod random;
 pub mod regress;
+pub mod report;
+pub mod results;
 mod script;
+pub mod series;
+pub mod statistics;
+
+pub use player::Entrant;
+
+/// FNV-1a in hexadecimal. It goes into results files, so it must be the same on every machine and for ever.
+fn fingerprint(bytes: &[u8]) -> String {
+    let mix = |hash: u64, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
+    format!("{:016x}", bytes.iter().fold(0xcbf2_9ce4_8422_2325, mix))
+}
