@@ -1,1 +1,4 @@
-//! Life, seki and dead stones.
+//! Life, seki and dead stones: what is proved, what is searched and what is estimated.
+
+pub mod census;
+pub mod nil;
