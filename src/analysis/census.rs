@@ -22,7 +22,12 @@ pub struct Census {
 }
 
 /// Solves every matrix with entries up to `max_entry`. `progress` hears of each million.
-pub fn census(height: usize, width: usize, max_entry: u8, progress: impl Fn(u64)) -> Result<Census, NilError> {
+pub fn census(
+    height: usize,
+    width: usize,
+    max_entry: u8,
+    progress: impl Fn(u64),
+) -> Result<Census, NilError> {
     let largest = Matrix::new(vec![vec![max_entry; width]; height], [None, None])?;
     let mut found = Census { sekis: 0, complete: BTreeSet::new() };
     let mut solved = 0_u64;

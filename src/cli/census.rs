@@ -16,7 +16,9 @@ const QUICK_MATRICES: f64 = 5e7;
 const LAST_THEOREM_INDEX: u8 = 4;
 
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  kalpa census\n  kalpa census 2x3 --max-entry 12\n  kalpa census 4 --json")]
+#[command(
+    after_help = "Examples:\n  kalpa census\n  kalpa census 2x3 --max-entry 12\n  kalpa census 4 --json"
+)]
 pub struct CensusArgs {
     /// Black's groups by White's, as 3 or 2x3; at most 5 of each
     #[arg(default_value = "3", value_parser = parse_size)]
@@ -80,8 +82,11 @@ pub fn run(args: CensusArgs) -> anyhow::Result<ExitCode> {
         even_sum_squares: indices.map(|index| squares(rows, index)).collect::<anyhow::Result<_>>()?,
     };
     let mut out = io::stdout().lock();
-    let written =
-        if args.json { writeln!(out, "{}", serde_json::to_string(&report)?) } else { print(&report, &mut out) };
+    let written = if args.json {
+        writeln!(out, "{}", serde_json::to_string(&report)?)
+    } else {
+        print(&report, &mut out)
+    };
     match written {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
         _ => Ok(ExitCode::SUCCESS),

@@ -1,0 +1,175 @@
+//! What can be seen without search: stones that are safe, and areas in which nothing can live.
+//!
+//! Each finding holds with the other side to move, and comes with its *zone*: the points on which it
+//! rests. It stays true whatever the other side does elsewhere.
+
+use smallvec::SmallVec;
+
+use super::Side;
+use super::arena::{Arena, Position, Set, bit, has_two, lowest, vertices};
+
+/// An eye with more points than this away from its walls is left to the search.
+const MAX_INNER_POINTS: u32 = 4;
+
+/// A chain, or chains that cannot be cut apart.
+#[derive(Clone, Copy)]
+struct Block {
+    stones: Set,
+    around: Set,
+    zone: Set,
+}
+
+type Blocks = SmallVec<[Block; 16]>;
+
+/// One side's stones that cannot be captured.
+pub struct Safe {
+    blocks: Blocks,
+    pub stones: Set,
+    /// The vertices beside them.
+    pub reach: Set,
+    /// The points that are spoken for, as one of two ways to connect.
+    reserved: Set,
+}
+
+impl Safe {
+    /// Finds safe stones, and stops as soon as one of `wanted` is among them.
+    pub fn find(arena: &Arena, position: &Position, side: Side, wanted: Set) -> Self {
+        let own = position.of(side);
+        let empty = arena.empty(position);
+        let chains: Blocks =
+            arena.parts(own, own).map(|(stones, around)| Block { stones, around, zone: stones }).collect();
+        let connected = |blocks: &Blocks, alive: Set, reserved: Set| {
+            let mut safe = Self { blocks: Blocks::new(), stones: 0, reach: arena.edge(side), reserved };
+            blocks.iter().filter(|block| block.stones & alive != 0).for_each(|&block| safe.add(block));
+            safe.connect(arena.edge(side), &chains, empty, wanted);
+            safe
+        };
+        let safe = connected(&chains, arena.edge(side), 0);
+        if safe.stones & wanted != 0 || safe.stones == own {
+            return safe;
+        }
+        match two_eyed(arena, position, side, &chains) {
+            Some((blocks, reserved)) => connected(&blocks, own, reserved),
+            None => safe,
+        }
+    }
+
+    fn add(&mut self, block: Block) {
+        self.stones |= block.stones;
+        self.reach |= block.around;
+        self.blocks.push(block);
+    }
+
+    /// Adds the chains that have two ways to join safe stones.
+    fn connect(&mut self, edge: Set, chains: &[Block], empty: Set, wanted: Set) {
+        while self.stones & wanted == 0 {
+            let free = empty & self.reach & !self.reserved;
+            let mut joining =
+                chains.iter().filter(|c| c.stones & self.stones == 0 && has_two(c.around & free));
+            let Some(first) = joining.next() else { return };
+            let mut chain = *joining.find(|chain| chain.stones & wanted != 0).unwrap_or(first);
+            let pair = two_of(chain.around & free);
+            self.reserved |= pair;
+            chain.zone |= pair;
+            for link in vertices(pair & !edge) {
+                chain.zone |= self.blocks.iter().find(|b| b.around & bit(link) != 0).map_or(0, |b| b.zone);
+            }
+            self.add(chain);
+        }
+    }
+
+    /// What the safety of all of `stones` rests on.
+    pub fn zone(&self, stones: Set) -> Set {
+        self.blocks.iter().filter(|block| block.stones & stones != 0).fold(0, |zone, block| zone | block.zone)
+    }
+}
+
+fn two_of(set: Set) -> Set {
+    lowest(set) | lowest(set & !lowest(set))
+}
+
+/// Benson's algorithm, on blocks instead of chains and with a wider notion of an eye. Gives the
+/// living blocks and the points reserved for holding them together, if eyes add anything.
+fn two_eyed(arena: &Arena, position: &Position, side: Side, chains: &Blocks) -> Option<(Blocks, Set)> {
+    let empty = arena.empty(position);
+    let others = arena.all & !position.of(side);
+    let beside = chains.iter().fold(0, |beside, chain| beside | chain.around);
+    let open = arena.flood(arena.edge(side.other()), others).0;
+    let mut regions: SmallVec<[(Set, Set); 8]> = arena
+        .parts(beside, others & !open)
+        .filter(|&(region, _)| (region & empty & !beside).count_ones() <= MAX_INNER_POINTS)
+        .collect();
+    if regions.len() < 2 {
+        return None;
+    }
+    let (inside, walls) = regions.iter().fold((0, 0), |all, region| (all.0 | region.0, all.1 | region.1));
+    let anchored = |block: &Block| block.stones & arena.edge(side) != 0;
+    let mut blocks: Blocks =
+        chains.iter().filter(|c| c.stones & walls != 0 || anchored(c)).copied().collect();
+    let mut reserved = 0;
+    while let Some((a, b, links)) = (0..blocks.len())
+        .flat_map(|b| (0..b).map(move |a| (a, b)))
+        .map(|(a, b)| (a, b, blocks[a].around & blocks[b].around & empty & !inside & !reserved))
+        .find(|&(.., links)| has_two(links))
+    {
+        let joined = blocks.swap_remove(b);
+        reserved |= two_of(links);
+        blocks[a].stones |= joined.stones;
+        blocks[a].around |= joined.around;
+        blocks[a].zone |= joined.zone | two_of(links);
+    }
+    loop {
+        let (mut dropped, mut zone) = (0, 0);
+        for block in blocks.iter().filter(|block| !anchored(block)) {
+            let mut eyes = regions.iter().filter(|&&(region, _)| is_eye(arena, region, empty, block.around));
+            match (eyes.next(), eyes.next()) {
+                (Some(first), Some(second)) => zone |= block.zone | first.0 | second.0,
+                _ => dropped |= block.stones,
+            }
+        }
+        if zone == 0 {
+            return None;
+        }
+        if dropped == 0 {
+            let needed = arena.around(zone);
+            let zone = blocks.iter().filter(|b| b.stones & needed != 0).fold(zone, |zone, b| zone | b.zone);
+            blocks.iter_mut().filter(|block| !anchored(block)).for_each(|block| block.zone = zone);
+            return Some((blocks, reserved | zone & empty));
+        }
+        blocks.retain(|block| block.stones & dropped == 0);
+        regions.retain(|region| region.1 & dropped == 0);
+    }
+}
+
+/// Whether the enemy can never fill all of a block's liberties in an enclosed region. Either every
+/// empty point is a liberty, or each inner point has two liberties of its own to be reached by.
+fn is_eye(arena: &Arena, region: Set, empty: Set, beside: Set) -> bool {
+    let mut liberties = region & empty & beside;
+    if liberties == 0 || region & empty == liberties {
+        return liberties != 0;
+    }
+    vertices(region & !beside).all(|inner| {
+        let ways = arena.next(inner) & liberties;
+        liberties &= !two_of(ways);
+        has_two(ways)
+    })
+}
+
+/// The zone of a proof that the attacker can capture every stone that the owner has, or ever
+/// plays, on `points`. The attacker fills in from safe stones, so eyes can only arise away from
+/// them. The points of `kept` are no room for eyes, as their capture would settle the question.
+pub fn doomed(arena: &Arena, position: &Position, points: Set, kept: Set) -> Option<Set> {
+    let safe = Safe::find(arena, position, Side::Attacker, 0);
+    let (mut zone, mut walls) = (points, points & safe.stones);
+    for (area, around) in arena.parts(points, arena.all & !safe.stones) {
+        let room = area & !safe.reach & !kept;
+        let one_eye = vertices(room).all(|point| room & !arena.next(point) == bit(point));
+        if area & arena.edge(Side::Owner) != 0 || !one_eye || room.count_ones() > 2 || area & safe.reach == 0
+        {
+            return None;
+        }
+        zone |= area;
+        walls |= around;
+    }
+    Some(zone | safe.zone(walls))
+}

@@ -1,0 +1,204 @@
+//! A board with its dead lifted, cut into living chains and the areas between them.
+
+use std::ops::{Index, Range};
+
+use smallvec::SmallVec;
+
+use crate::board::{Board, Colour, Points};
+use crate::topology::Point;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Chain(Colour),
+    /// An area that one colour surrounds, with none of that colour's stones dead in it.
+    Eye(Colour),
+    Dame,
+}
+
+impl Kind {
+    pub fn colour(self) -> Option<Colour> {
+        match self {
+            Self::Chain(colour) | Self::Eye(colour) => Some(colour),
+            Self::Dame => None,
+        }
+    }
+}
+
+pub struct Piece {
+    pub kind: Kind,
+    /// For an area, the chains round it.
+    pub neighbours: Vec<usize>,
+}
+
+pub struct Pieces<'a> {
+    pub board: &'a Board,
+    /// The piece that each point belongs to.
+    pub index: Vec<usize>,
+    list: Vec<Piece>,
+}
+
+impl Index<usize> for Pieces<'_> {
+    type Output = Piece;
+
+    fn index(&self, piece: usize) -> &Piece {
+        &self.list[piece]
+    }
+}
+
+/// Disjoint sets of pieces.
+pub struct Links(Vec<usize>);
+
+impl Links {
+    pub fn root(&mut self, mut piece: usize) -> usize {
+        while self.0[piece] != piece {
+            self.0[piece] = self.0[self.0[piece]];
+            piece = self.0[piece];
+        }
+        piece
+    }
+
+    pub fn join(&mut self, a: usize, b: usize) {
+        let (a, b) = (self.root(a), self.root(b));
+        self.0[a] = b;
+    }
+}
+
+impl<'a> Pieces<'a> {
+    pub fn new(board: &'a Board, dead: &[Point]) -> Self {
+        let topology = board.topology();
+        let mut living: Vec<_> = topology.points().map(|point| board.stone(point)).collect();
+        dead.iter().for_each(|&point| living[usize::from(point)] = None);
+        let living = |point: Point| living[usize::from(point)];
+        let (mut index, mut seen) = (vec![0; topology.len()], vec![false; topology.len()]);
+        let mut list: Vec<Piece> = Vec::new();
+        // Chains come first, so that an area can name them.
+        let (stones, others): (Vec<_>, Vec<_>) = topology.points().partition(|&at| living(at).is_some());
+        for start in stones.into_iter().chain(others) {
+            if seen[usize::from(start)] {
+                continue;
+            }
+            let points = topology.flood(start, &mut seen, |point| living(point) == living(start));
+            points.iter().for_each(|&point| index[usize::from(point)] = list.len());
+            if let Some(colour) = living(start) {
+                list.push(Piece { kind: Kind::Chain(colour), neighbours: Vec::new() });
+                continue;
+            }
+            let walls =
+                points.iter().flat_map(|&at| topology.neighbours(at)).filter(|&&at| living(at).is_some());
+            let mut neighbours: Vec<usize> = walls.map(|&stone| index[usize::from(stone)]).collect();
+            neighbours.sort_unstable();
+            neighbours.dedup();
+            let owner = neighbours.first().and_then(|&chain| list[chain].kind.colour()).filter(|&colour| {
+                neighbours.iter().all(|&chain| list[chain].kind == Kind::Chain(colour))
+                    && points.iter().all(|&point| board.stone(point) != Some(colour))
+            });
+            list.push(Piece { kind: owner.map_or(Kind::Dame, Kind::Eye), neighbours });
+        }
+        Self { board, index, list }
+    }
+
+    pub fn all(&self) -> Range<usize> {
+        0..self.list.len()
+    }
+
+    /// Every piece in a set of its own.
+    pub fn links(&self) -> Links {
+        Links(self.all().collect())
+    }
+
+    pub fn are_friends(&self, a: usize, b: usize) -> bool {
+        self[a].kind.colour() == self[b].kind.colour()
+    }
+
+    fn kind_at(&self, point: Point) -> Kind {
+        self[self.index[usize::from(point)]].kind
+    }
+
+    /// For each dame point, the chains that it touches.
+    pub fn dame_contacts(&self) -> Vec<SmallVec<[usize; 4]>> {
+        let topology = self.board.topology();
+        let chains = |point| {
+            let stones = topology.neighbours(point).iter().filter(|&&near| self.kind_at(near) != Kind::Dame);
+            stones.map(|&stone| self.index[usize::from(stone)]).collect()
+        };
+        topology.points().filter(|&point| self.kind_at(point) == Kind::Dame).map(chains).collect()
+    }
+
+    /// Pairs that link all the chains of one colour round each area of dame.
+    pub fn friends_across_dame(&self) -> Vec<(usize, usize)> {
+        let mut pairs = Vec::new();
+        for area in self.list.iter().filter(|area| area.kind == Kind::Dame) {
+            for (at, &chain) in area.neighbours.iter().enumerate() {
+                let friend = area.neighbours[..at].iter().rfind(|&&other| self.are_friends(chain, other));
+                pairs.extend(friend.map(|&friend| (chain, friend)));
+            }
+        }
+        pairs
+    }
+
+    /// The eye points that their owner must fill, because a chain has no other liberty once the
+    /// dame are gone. Chains that can join across the dame are taken to have done so.
+    pub fn forced_connections(&self) -> Vec<bool> {
+        let topology = self.board.topology();
+        let mut blocks = self.links();
+        self.friends_across_dame().into_iter().for_each(|(a, b)| blocks.join(a, b));
+        let is_eye = |point: Point| matches!(self.kind_at(point), Kind::Eye(_));
+        let mut liberties = vec![Vec::new(); self.list.len()];
+        for point in topology.points().filter(|&point| is_eye(point)) {
+            for &stone in topology.neighbours(point).iter().filter(|&&near| !is_eye(near)) {
+                let found = &mut liberties[blocks.root(self.index[usize::from(stone)])];
+                if found.last() != Some(&point) {
+                    found.push(point);
+                }
+            }
+        }
+        let mut filled = vec![false; self.index.len()];
+        // The block that each stone, or each filled point, belongs to.
+        let mut block_at = self.index.clone();
+        let mut pending: Vec<usize> = self.all().collect();
+        while let Some(block) = pending.pop() {
+            let block = blocks.root(block);
+            let Some(point) = self.last_liberty(&liberties[block], &filled) else { continue };
+            let (open, stones): (Points, Points) = topology
+                .neighbours(point)
+                .iter()
+                .copied()
+                .partition(|&near| is_eye(near) && !filled[usize::from(near)]);
+            let joined: Vec<usize> =
+                stones.iter().map(|&at| blocks.root(block_at[usize::from(at)])).collect();
+            if open.is_empty() && joined.iter().all(|&other| other == block) {
+                continue;
+            }
+            filled[usize::from(point)] = true;
+            block_at[usize::from(point)] = block;
+            let mut merged = open.to_vec();
+            for other in joined {
+                merged.append(&mut liberties[other]);
+                blocks.join(other, block);
+            }
+            merged.retain(|&liberty| liberty != point);
+            merged.sort_unstable();
+            merged.dedup();
+            liberties[block] = merged;
+            pending.push(block);
+        }
+        filled
+    }
+
+    /// The only liberty in a list. A dead stone gives one too, unless it was thrown in beside that liberty.
+    fn last_liberty(&self, liberties: &[Point], filled: &[bool]) -> Option<Point> {
+        let board = self.board;
+        let is_thrown_in = |stone: Point, liberty: Point| {
+            !board.is_empty(stone)
+                && board.chain_size(stone) == 1
+                && board.last_liberty(stone) == Some(liberty)
+                && !filled[usize::from(liberty)]
+        };
+        match *liberties {
+            [only] => Some(only),
+            [a, b] if is_thrown_in(a, b) => Some(b),
+            [a, b] if is_thrown_in(b, a) => Some(a),
+            _ => None,
+        }
+    }
+}
