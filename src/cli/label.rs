@@ -1,0 +1,66 @@
+//! `kalpa label`: make training data.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::Context;
+use cpu_time::ProcessTime;
+
+use super::regress::seconds;
+use crate::network::Network;
+use crate::training::{Labeller, Library};
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:
+  kalpa label records --teacher teacher.bin.gz --out shards --seconds 600
+
+It uses one thread. To use more, run several with different seeds. docs/training.md has the rest.")]
+#[command(group = clap::ArgGroup::new("limit").required(true).multiple(true))]
+pub struct LabelArgs {
+    /// SGF files, .sgf.gz files with one record a line, or folders of them [default: only the teacher's own games]
+    #[arg(value_name = "RECORDS")]
+    records: Vec<PathBuf>,
+    /// The network whose opinions are written down
+    #[arg(long, value_name = "FILE")]
+    teacher: PathBuf,
+    /// The folder that receives a shard for each size of board
+    #[arg(long, value_name = "FOLDER")]
+    out: PathBuf,
+    /// Stop after this much processor time
+    #[arg(long, group = "limit", value_parser = seconds)]
+    seconds: Option<Duration>,
+    /// Stop after the batch that reaches this many positions
+    #[arg(long, group = "limit", value_name = "N")]
+    positions: Option<usize>,
+    /// The share of the work that goes to positions from the records
+    #[arg(long, value_name = "PERCENT", default_value = "60", value_parser = clap::value_parser!(u8).range(..=100))]
+    records_share: u8,
+    /// Chooses the positions and names the shards; each run into one folder needs its own
+    #[arg(long, value_name = "N", default_value = "1")]
+    seed: u64,
+}
+
+pub fn run(args: LabelArgs) -> anyhow::Result<ExitCode> {
+    let start = ProcessTime::now();
+    let teacher =
+        Network::load(&args.teacher).with_context(|| format!("cannot load {}", args.teacher.display()))?;
+    let mut library = Library::default();
+    for path in &args.records {
+        library.add(path).with_context(|| format!("cannot read the records in {}", path.display()))?;
+    }
+    anyhow::ensure!(args.records.is_empty() || !library.is_empty(), "no record was found");
+    std::fs::create_dir_all(&args.out).with_context(|| format!("cannot create {}", args.out.display()))?;
+    let is_enough = |positions| {
+        args.positions.is_some_and(|limit| positions >= limit)
+            || args.seconds.is_some_and(|limit| start.elapsed() >= limit)
+    };
+    let share = f64::from(args.records_share) / 100.0;
+    let mut labeller = Labeller::new(teacher, library, share, args.out, args.seed);
+    let positions = labeller.run(is_enough).context("cannot write a shard")?;
+    match writeln!(io::stdout(), "{positions} positions in {:.0} seconds", start.elapsed().as_secs_f64()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(ExitCode::SUCCESS),
+    }
+}

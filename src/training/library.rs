@@ -1,0 +1,76 @@
+//! Game records to draw positions from. They are kept as text and read only when drawn.
+
+use std::io::{self, Read};
+use std::path::Path;
+
+use flate2::read::MultiGzDecoder;
+use rand::RngExt;
+
+use super::{Random, Size};
+use crate::game::Game;
+use crate::rules::Rules;
+use crate::sgf;
+
+/// Folders within folders, at most. It also ends a loop of links.
+const DEEPEST: usize = 16;
+
+#[derive(Default)]
+pub struct Library {
+    records: Vec<Box<[u8]>>,
+}
+
+impl Library {
+    /// Adds a file, or every `.sgf` and `.sgf.gz` under a folder. A compressed file has one record a line.
+    pub fn add(&mut self, path: &Path) -> io::Result<()> {
+        self.add_within(path, DEEPEST)
+    }
+
+    fn add_within(&mut self, path: &Path, depth: usize) -> io::Result<()> {
+        if path.is_dir() {
+            let depth =
+                depth.checked_sub(1).ok_or_else(|| io::Error::other("its folders are nested too deeply"))?;
+            let mut paths =
+                path.read_dir()?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+            paths.sort();
+            paths.retain(|path| {
+                let name = path.to_string_lossy().to_ascii_lowercase();
+                path.is_dir() || name.ends_with(".sgf") || name.ends_with(".sgf.gz")
+            });
+            return paths.iter().try_for_each(|path| self.add_within(path, depth));
+        }
+        let bytes = crate::files::read_limited(path, sgf::MAX_FILE_BYTES)?;
+        if !bytes.starts_with(&[0x1f, 0x8b]) {
+            self.records.push(bytes.into());
+            return Ok(());
+        }
+        let mut text = Vec::new();
+        MultiGzDecoder::new(&bytes[..]).take(sgf::MAX_FILE_BYTES + 1).read_to_end(&mut text)?;
+        if text.len() as u64 > sgf::MAX_FILE_BYTES {
+            return Err(io::Error::other(format!("it unpacks to more than {} bytes", sgf::MAX_FILE_BYTES)));
+        }
+        self.records.extend(text.split(|&byte| byte == b'\n').filter(|line| !line.is_empty()).map(Box::from));
+        Ok(())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.records.is_empty()
+    }
+
+    /// Any record of ordinary Go on a rectangle. One that is not is dropped, so `None` means that none is left.
+    pub(super) fn draw(&mut self, random: &mut Random) -> Option<(Size, Game)> {
+        while !self.records.is_empty() {
+            let index = random.random_range(0..self.records.len());
+            match sgf::load(&self.records[index], &Rules::default(), None).map(|record| record.game) {
+                Ok(game) => match game.rules().board.square() {
+                    Some(size) if game.is_ordinary() && !game.steps().is_empty() => {
+                        return Some((size, game));
+                    }
+                    _ => log::warn!("a record was left out: it holds no game of ordinary Go on a rectangle"),
+                },
+                Err(error) => log::warn!("a record was left out: {error}"),
+            }
+            self.records.swap_remove(index);
+        }
+        None
+    }
+}
