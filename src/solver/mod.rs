@@ -1,1 +1,110 @@
-//! Exact values of small games.
+//! Exact values of small two-player games.
+//!
+//! Where the rules ignore history, [`graph`] lists every situation and works back from the ends. Superko makes
+//! a situation's value depend on the way there, so [`proof`] searches, and reuses a result only under a history
+//! that it holds for.
+//!
+//! A margin is Black's. Endless play and a void game are worth 0, and every stone left counts as alive.
+
+mod graph;
+mod proof;
+
+use std::hash::{BuildHasher, Hash};
+
+use rustc_hash::FxBuildHasher;
+
+use crate::game::{Action, Ending, Game, Outcome, State};
+use crate::rules::{Capture, Colour, Family, Goal, Ko, Recapture, Scoring};
+
+/// The value of a position.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Solution {
+    /// Black's margin under perfect play; +1 or -1 where nothing is counted.
+    pub margin: f64,
+    /// Every action that keeps it. There is none once the game is over.
+    pub best: Vec<Action>,
+}
+
+/// Why there is no [`Solution`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Unsolved {
+    #[error("the game was not solved in time")]
+    Stopped,
+    #[error("only two-player games have a value")]
+    ThreePlayers,
+}
+
+/// Solves the game as it stands, asking `stop` many times a second whether to give up.
+pub fn solve(game: &Game, stop: &dyn Fn() -> bool) -> Result<Solution, Unsolved> {
+    let state = game.state();
+    if state.rules().colours().len() != 2 {
+        return Err(Unsolved::ThreePlayers);
+    }
+    if state.is_over() {
+        return Ok(Solution { margin: final_margin(state), best: Vec::new() });
+    }
+    let graph = graph::Graph::of(game, stop)?;
+    let mut solution = proof::Prover::new(state, graph.as_ref(), stop).solve()?;
+    // A swap changes nothing on the board, so it is right exactly when Black's side is no worse.
+    if state.check(Action::Swap).is_ok() {
+        let gain = -solution.margin * f64::from(state.to_move().sign());
+        solution.best.retain(|_| gain <= 0.0);
+        solution.best.extend((gain >= 0.0).then_some(Action::Swap));
+    }
+    Ok(solution)
+}
+
+/// The margin of a game that is over.
+fn final_margin(state: &State) -> f64 {
+    if state.rules().is_counted() && !matches!(state.turn().ending, Some(Ending::Decided(_))) {
+        return state.count(&[]).lead(Colour::Black);
+    }
+    match state.outcome_if_ended(&[]) {
+        Outcome::Win(colour) => colour.sign().into(),
+        Outcome::Draw | Outcome::NoResult => 0.0,
+    }
+}
+
+fn has_superko(state: &State) -> bool {
+    // Marked stones and dots are never lifted, so those games cannot repeat whatever their ko rule says.
+    matches!(state.rules().ko, Ko::Positional | Ko::Situational | Ko::NaturalSituational)
+        && matches!(state.rules().family(), Family::Go | Family::Medusa)
+}
+
+fn hash(value: impl Hash) -> u64 {
+    // The multiplication in one round leaves small differences in the low bits too plain.
+    FxBuildHasher.hash_one((value, 0_u64))
+}
+
+/// Identifies all that bears on the rest of the game, except which positions have stood before.
+fn situation(state: &State) -> u64 {
+    let (rules, turn) = (state.rules(), state.turn());
+    let [black, white, _] = turn.prisoners.0.map(i64::from);
+    let prisoners = match rules.goal {
+        Goal::Captures => (black, white),
+        _ if rules.scoring == Scoring::Territory || rules.paired => (black - white, 0),
+        _ => (0, 0),
+    };
+    state.situation_hash() ^ hash((prisoners, simple_ko(state))).rotate_left(32)
+}
+
+/// The position that simple ko forbids and how long ago it stood, if some play might bring it back.
+fn simple_ko(state: &State) -> Option<(u64, usize)> {
+    let (rules, passes) = (state.rules(), state.turn().passes);
+    let in_force = rules.ko == Ko::SimpleStrict
+        || (passes == 0 && (rules.ko == Ko::Simple || rules.recapture == Recapture::Simple));
+    // A stone that stays on the board can only restore a position by filling a point that was just emptied.
+    let stones_stay = !rules.suicide && rules.capture != Capture::Simultaneous && rules.ko != Ko::Geneva;
+    if !in_force || (passes == 0 && stones_stay && state.lost().is_empty() && rules.family() == Family::Go) {
+        return None;
+    }
+    let ago = 1 + state.recent_actions().position(|(_, action)| is_play(action))?;
+    Some((state.hash_at(state.ply() - ago), ago))
+}
+
+fn is_play(action: Action) -> bool {
+    !matches!(action, Action::Pass | Action::Swap)
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,202 @@
+//! Retrograde analysis: every situation that can arise, valued backwards from the ends of the game.
+
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashMap;
+
+use super::{Unsolved, final_margin, has_superko, situation};
+use crate::game::{Action, Ending, Game, Outcome, State};
+use crate::rules::{Capture, Colour, Cycle, Ko, Rules};
+
+/// Past these the graph is given up for a search, having used about 300 MB.
+const MAX_SITUATIONS: usize = 3_000_000;
+const MAX_EDGES: usize = 20_000_000;
+/// Boards with more open points have far too many situations to try.
+const MAX_OPEN_POINTS: usize = 15;
+
+struct Node {
+    /// The way by which it was first reached.
+    parent: u32,
+    action: Action,
+    to_move: Colour,
+    /// Its number of actions, which is 0 where the game is over.
+    exits: u32,
+    value: Value,
+}
+
+/// What the graph knows of one situation.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Value {
+    pub margin: f64,
+    /// The actions that the side ahead needs to end the game with it.
+    pub distance: u32,
+}
+
+/// The value of every situation, if repeating one has no effect.
+pub struct Graph {
+    numbers: FxHashMap<u64, u32>,
+    nodes: Vec<Node>,
+    /// Whether the real values are these. If not, a cycle may draw the game early, and they lie between these and 0.
+    pub is_exact: bool,
+}
+
+impl Graph {
+    /// `None` if the rules depend on history in other ways, or the game is too large.
+    pub fn of(game: &Game, stop: &dyn Fn() -> bool) -> Result<Option<Graph>, Unsolved> {
+        let (state, rules) = (game.state(), game.rules());
+        let open_points = state.topology().points().filter(|&point| state.is_open(point)).count();
+        if has_superko(state) || rules.ko == Ko::Geneva || open_points > MAX_OPEN_POINTS {
+            return Ok(None);
+        }
+        // A player who is winning never returns to a situation, so a rule that needs just that is harmless.
+        let is_exact = rules.cycle == Cycle::Continue || cycles_are_whole_situations(rules);
+        let mut game = game.clone();
+        if !is_exact && game.set_rules(Rules { cycle: Cycle::Continue, ..rules.clone() }).is_err() {
+            return Ok(None);
+        }
+        let mut graph = Graph { numbers: FxHashMap::default(), nodes: Vec::new(), is_exact };
+        let Some(mut edges) = graph.explore(game.state(), stop)? else { return Ok(None) };
+        edges.sort_unstable();
+        graph.work_back(&edges, stop)?;
+        Ok(Some(graph))
+    }
+
+    pub fn value(&self, situation: u64) -> Option<Value> {
+        self.numbers.get(&situation).map(|&number| self.nodes[number as usize].value)
+    }
+
+    fn number(&mut self, state: &State, parent: u32, action: Action) -> u32 {
+        *self.numbers.entry(situation(state)).or_insert_with(|| {
+            self.nodes.push(Node {
+                parent,
+                action,
+                to_move: state.to_move(),
+                exits: 0,
+                value: Value::default(),
+            });
+            self.nodes.len() as u32 - 1
+        })
+    }
+
+    /// Lists the situations breadth first, and returns each edge as its end and its start.
+    fn explore(
+        &mut self,
+        root: &State,
+        stop: &dyn Fn() -> bool,
+    ) -> Result<Option<Vec<(u32, u32)>>, Unsolved> {
+        let mut state = root.clone();
+        let (mut edges, mut way, mut actions) = (Vec::new(), Vec::new(), Vec::new());
+        self.number(root, 0, Action::Pass);
+        for number in 0.. {
+            if number as usize == self.nodes.len() {
+                break;
+            }
+            if self.nodes.len() > MAX_SITUATIONS || edges.len() > MAX_EDGES {
+                return Ok(None);
+            }
+            if number % 256 == 0 && stop() {
+                return Err(Unsolved::Stopped);
+            }
+            self.go_to(number, &mut state, &mut way);
+            actions.clear();
+            actions.extend(state.legal_actions().filter(|&action| action != Action::Swap));
+            let node = &mut self.nodes[number as usize];
+            node.exits = actions.len() as u32;
+            if actions.is_empty() {
+                node.value.margin = final_margin(&state);
+            }
+            for &action in &actions {
+                state.play(action).expect("a legal action");
+                let child = match self.ancestor_repeated(&state, &way) {
+                    Some(ancestor) => ancestor,
+                    None => self.number(&state, number, action),
+                };
+                edges.push((child, number));
+                state.undo();
+            }
+        }
+        Ok(Some(edges))
+    }
+
+    /// The node that `state` has come back to, if that is what ended the game. Reached by another way,
+    /// the same action would not end it, so it must stay an ordinary edge.
+    fn ancestor_repeated(&self, state: &State, way: &[u32]) -> Option<u32> {
+        if !matches!(state.turn().ending, Some(Ending::Decided(Outcome::Draw))) {
+            return None;
+        }
+        let mut resumed = state.clone();
+        resumed.hand_turn_to(state.to_move());
+        self.numbers.get(&situation(&resumed)).copied().filter(|number| way.contains(number))
+    }
+
+    /// Moves `state` from the end of `way`, the nodes after the root, to node `number`.
+    fn go_to(&self, number: u32, state: &mut State, way: &mut Vec<u32>) {
+        let mut missing = Vec::new();
+        let mut node = number;
+        // Numbers rise along a way.
+        while way.last().copied().unwrap_or(0) != node {
+            if way.last().is_some_and(|&last| last > node) {
+                way.pop();
+                state.undo();
+            } else {
+                missing.push(node);
+                node = self.nodes[node as usize].parent;
+            }
+        }
+        for &node in missing.iter().rev() {
+            state.play(self.nodes[node as usize].action).expect("it was legal on this way before");
+            way.push(node);
+        }
+    }
+
+    /// Hands out the margins from the largest down, each to the situations from which its owner can force it.
+    /// What neither player can force is worth 0.
+    fn work_back(&mut self, edges: &[(u32, u32)], stop: &dyn Fn() -> bool) -> Result<(), Unsolved> {
+        let margin = |nodes: &[Node], number: u32| nodes[number as usize].value.margin;
+        let mut ends: Vec<u32> =
+            (0..self.nodes.len() as u32).filter(|&end| margin(&self.nodes, end) != 0.0).collect();
+        ends.sort_by(|&a, &b| margin(&self.nodes, a).total_cmp(&margin(&self.nodes, b)));
+        let (white, black) = ends.split_at(ends.partition_point(|&end| margin(&self.nodes, end) < 0.0));
+        let black: Vec<u32> = black.iter().rev().copied().collect();
+        for (owner, ends) in [(Colour::Black, &black[..]), (Colour::White, white)] {
+            let mut escapes: Vec<u32> = self.nodes.iter().map(|node| node.exits).collect();
+            let levels: Vec<_> =
+                ends.chunk_by(|&a, &b| margin(&self.nodes, a) == margin(&self.nodes, b)).collect();
+            for level in levels {
+                if stop() {
+                    return Err(Unsolved::Stopped);
+                }
+                let mut forced = VecDeque::from(level.to_vec());
+                while let Some(child) = forced.pop_front() {
+                    let Value { margin, distance } = self.nodes[child as usize].value;
+                    let incoming = &edges[edges.partition_point(|&(end, _)| end < child)..];
+                    for &(_, parent) in incoming.iter().take_while(|&&(end, _)| end == child) {
+                        let node = &mut self.nodes[parent as usize];
+                        escapes[parent as usize] -= 1;
+                        if node.value.margin == 0.0
+                            && (node.to_move == owner || escapes[parent as usize] == 0)
+                        {
+                            node.value = Value { margin, distance: distance + 1 };
+                            forced.push_back(parent);
+                        }
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Whether what the cycle rule compares is all there is to a situation, as in Alak.
+fn cycles_are_whole_situations(rules: &Rules) -> bool {
+    let alak = crate::rules::Preset::named("alak").expect("a built-in preset").rules();
+    rules.capture == Capture::Alak
+        && *rules
+            == Rules {
+                preset: rules.preset,
+                board: rules.board.clone(),
+                komi: rules.komi,
+                first: rules.first,
+                ..alak
+            }
+}
