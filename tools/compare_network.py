@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 import argparse
+import json
 import math
 import os
 import random
@@ -18,6 +19,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 COLUMNS = "ABCDEFGHJKLMNOPQRST"
+UNNAMED = {"hasButton": False, "whiteHandicapBonus": "0", "friendlyPassOk": False}
 RULES = [
     "tromp-taylor",
     "chinese",
@@ -27,10 +29,8 @@ RULES = [
     "stone-scoring",
     "chinese-ogs",
     "aga-button",
-    '{"ko":"SITUATIONAL","scoring":"AREA","tax":"SEKI","suicide":false,"hasButton":false,'
-    '"whiteHandicapBonus":"0","friendlyPassOk":false}',
-    '{"ko":"POSITIONAL","scoring":"TERRITORY","tax":"NONE","suicide":true,"hasButton":false,'
-    '"whiteHandicapBonus":"0","friendlyPassOk":false}',
+    json.dumps({"ko": "SITUATIONAL", "scoring": "AREA", "tax": "SEKI", "suicide": False, **UNNAMED}),
+    json.dumps({"ko": "POSITIONAL", "scoring": "TERRITORY", "tax": "NONE", "suicide": True, **UNNAMED}),
 ]
 KOMIS = [7.5, 7, 6.5, 6, 5.5, 0.5, 0, -3]
 GENERATED_BOARDS = [(9, 9), (7, 7), (5, 9), (13, 8), (4, 4), (11, 11), (19, 3)]
@@ -175,7 +175,8 @@ def generated_games(engine: Engine, chance: random.Random) -> Iterator[Game]:
         for turn in range(width * height):
             raw = engine.raw(0)
             weights = [share**0.7 for share in raw["policy"] + raw["policyPass"]]
-            weights[-1] += 0.05
+            # KataGo takes plays that White has only passed against for a handicap, and kalpa does not.
+            weights[-1] = weights[-1] + 0.05 if turn > 1 else 0
             game.moves.append(f"{'BW'[turn % 2]} {chance.choices(points, weights)[0]}")
             engine.ask(f"play {game.moves[-1]}")
         yield game
@@ -204,7 +205,8 @@ def positions(engines: list[Engine], games: Iterator[Game], per_game: int, chanc
             for engine in engines:
                 engine.ask(f"play {move}")
             if number in stops:
-                yield f"{game.name} after move {number + 1} ({move}), {rules}, komi {komi}"
+                latest = ", ".join(game.moves[: number + 1][-6:])
+                yield f"{game.name} after move {number + 1} ({latest}), {rules}, komi {komi}"
 
 
 def difference(ours: dict[str, list[float]], theirs: dict[str, list[float]], kind: str) -> float:

@@ -11,6 +11,7 @@ use super::packing::{BLOCK, depth, pack};
 /// Rows of channels: one for each point of each board, or one for each board. Its storage never shrinks.
 #[derive(Default)]
 pub struct Tensor {
+    /// The rows, then one of zeros that stands for every point off the board.
     storage: Vec<Lanes>,
     pub rows: usize,
     /// Vectors in a row.
@@ -21,7 +22,9 @@ impl Tensor {
     /// Gives the tensor a new shape, and leaves its values to the caller.
     pub fn reshape(&mut self, rows: usize, width: usize) -> &mut [Lanes] {
         (self.rows, self.width) = (rows, width);
-        room(&mut self.storage, rows * width)
+        let (values, zeros) = room(&mut self.storage, (rows + 1) * width).split_at_mut(rows * width);
+        zeros.fill(Lanes::default());
+        values
     }
 
     pub fn values(&self) -> &[Lanes] {
@@ -115,8 +118,8 @@ pub struct Convolver {
     products: Vec<[Lanes; BLOCK]>,
     /// One tile's frequencies, before they are rounded.
     tile: Vec<Lanes>,
-    /// The channels of a point off the board.
-    zeros: Vec<Lanes>,
+    /// The points that each tile of a board reads.
+    tiling: Vec<u32>,
 }
 
 impl Convolver {
@@ -130,7 +133,7 @@ impl Convolver {
             units: Vec::new(),
             products: Vec::new(),
             tile: Vec::new(),
-            zeros: Vec::new(),
+            tiling: tiling(board_width, board_height),
         }
     }
 
@@ -156,41 +159,33 @@ impl Convolver {
                 dispatch!(kernels, |simd| quantise(simd, input.values(), width, target, units, 1));
             }
             1 => target.copy_from_slice(input.values()),
-            5 => dispatch!(kernels, |simd| self.load_tiles::<_, 5>(simd, input.values())),
-            _ => dispatch!(kernels, |simd| self.load_tiles::<_, 6>(simd, input.values())),
+            5 => dispatch!(kernels, |simd| self.load_tiles::<_, 5>(simd, input)),
+            _ => dispatch!(kernels, |simd| self.load_tiles::<_, 6>(simd, input)),
         }
     }
 
     #[inline(always)]
-    fn load_tiles<S: Simd, const SIDE: usize>(&mut self, simd: S, input: &[Lanes]) {
-        let Loaded { tiles, width, integer, .. } = self.loaded;
-        let (columns, lines) = (self.board_width, self.board_height);
-        let integer = S::INTEGERS && integer;
-        let zeros = &*room(&mut self.zeros, width);
+    fn load_tiles<S: Simd, const SIDE: usize>(&mut self, simd: S, input: &Tensor) {
+        let Loaded { tiles, rows, width, integer, .. } = self.loaded;
+        let (integer, input) = (S::INTEGERS && integer, &input.storage[..(rows + 1) * width]);
         let unrounded = room(&mut self.tile, SIDE * SIDE * width);
-        let mut index = 0;
-        for board in input.chunks_exact(columns * lines * width) {
-            for top in (0..lines).step_by(SIDE - 2) {
-                for left in (0..columns).step_by(SIDE - 2) {
-                    let mut tile = [[zeros; SIDE]; SIDE];
-                    // The tile starts one point up and to the left, so coordinates here count from 1.
-                    for y in top.max(1)..(top + SIDE).min(lines + 1) {
-                        for x in left.max(1)..(left + SIDE).min(columns + 1) {
-                            tile[y - top][x - left] = &board[((y - 1) * columns + x - 1) * width..][..width];
-                        }
-                    }
-                    let (target, stride) = if integer {
-                        (&mut *unrounded, width)
-                    } else {
-                        (&mut self.input[index * width..], tiles * width)
-                    };
-                    to_frequencies(simd, &tile, target, stride);
-                    if integer {
-                        let target = &mut bytemuck::cast_slice_mut(&mut self.input)[index * width..];
-                        quantise(simd, unrounded, width, target, &mut self.units[index..], tiles);
-                    }
-                    index += 1;
+        let (mut index, mut tile) = (0, [0; 36]);
+        for board in (0..rows as u32).step_by(self.board_width * self.board_height) {
+            for points in self.tiling.chunks_exact(SIDE * SIDE) {
+                for (row, point) in tile.iter_mut().zip(points) {
+                    *row = (board + point).min(rows as u32);
                 }
+                let (target, stride) = if integer {
+                    (&mut *unrounded, width)
+                } else {
+                    (&mut self.input[index * width..], tiles * width)
+                };
+                to_frequencies::<S, SIDE>(simd, input, width, &tile, target, stride);
+                if integer {
+                    let target = &mut bytemuck::cast_slice_mut(&mut self.input)[index * width..];
+                    quantise(simd, unrounded, width, target, &mut self.units[index..], tiles);
+                }
+                index += 1;
             }
         }
     }
@@ -261,6 +256,20 @@ impl Convolver {
         self.load(input, convolution);
         self.apply(convolution, sink);
     }
+}
+
+/// Each tile's points and the ring around them, in reading order. Those off the board are far beyond any batch.
+fn tiling(columns: usize, lines: usize) -> Vec<u32> {
+    let (side, mut points) = (best_side(columns, lines), Vec::new());
+    for top in (0..lines).step_by(side - 2) {
+        for left in (0..columns).step_by(side - 2) {
+            points.extend((0..side * side).map(|at| {
+                let (x, y) = ((left + at % side).wrapping_sub(1), (top + at / side).wrapping_sub(1));
+                if x < columns && y < lines { (y * columns + x) as u32 } else { u32::MAX / 2 }
+            }));
+        }
+    }
+    points
 }
 
 /// Computes a matrix product.

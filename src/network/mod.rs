@@ -26,7 +26,7 @@ use std::path::Path;
 pub use features::{Encoder, Inputs};
 use kernels::KernelSet;
 use model::Model;
-pub use session::{Outlook, Prediction, SYMMETRIES, Session};
+pub use session::{Outlook, Prediction, ROOT_OPTIMISM, SYMMETRIES, Session};
 
 /// Binary inputs for each point.
 const PLANES: usize = 22;

@@ -8,6 +8,8 @@ use super::{GLOBALS, Inputs, Network};
 
 /// Flips and transpositions of a square. An oblong has the first four, and repeats them.
 pub const SYMMETRIES: usize = 8;
+/// How much of the optimistic policy goes into the one that is shown and played from, as in KataGo.
+pub const ROOT_OPTIMISM: f32 = 0.2;
 
 /// What a network expects of the game, for the side to move. All of it is finite.
 #[derive(Clone, Copy, Debug, Default)]

@@ -1,10 +1,13 @@
 //! The arithmetic of the forward pass, written once over [`Simd`] and compiled for each instruction set.
 //!
-//! Channels are always the vector axis, sixteen at a time. Only `x86.rs` is unsafe.
+//! Channels are always the vector axis, sixteen at a time. Unsafe code calls instructions that were
+//! detected at run time, and hoists bounds checks out of two loops. Tests compare all of it with a safe oracle.
 
+#[allow(unsafe_code)]
 pub mod multiply;
 pub mod pointwise;
 mod portable;
+#[allow(unsafe_code)]
 pub mod winograd;
 #[cfg(target_arch = "x86_64")]
 #[allow(unsafe_code)]
@@ -48,6 +51,12 @@ pub fn room<T: Clone + Default>(buffer: &mut Vec<T>, length: usize) -> &mut [T] 
         buffer.resize(length, T::default());
     }
     &mut buffer[..length]
+}
+
+/// The items that one or more rows of `length` span, `stride` apart. Too many for any slice if that overflows.
+#[inline(always)]
+fn extent(rows: usize, stride: usize, length: usize) -> usize {
+    rows.wrapping_sub(1).saturating_mul(stride).saturating_add(length)
 }
 
 /// An instruction set. A value is the proof that the processor has it.

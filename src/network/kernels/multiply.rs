@@ -6,7 +6,7 @@
 
 use std::hint::black_box;
 
-use super::{LANES, Lanes, Simd};
+use super::{LANES, Lanes, Simd, extent};
 
 /// The Euclidean length of a quantised row. Rounding adds at most 32 to it, and to a column's.
 const ROW_LENGTH: f32 = 32_700.0;
@@ -55,7 +55,7 @@ pub fn multiply<S: Simd>(simd: S, product: &mut Product) {
 
 #[inline(always)]
 fn any_panel<S: Simd, const INTEGER: bool>(simd: S, product: &mut Product, column: usize, width: usize) {
-    // The constant conditions keep unused widths from being compiled.
+    // The constant condition keeps unused widths from being compiled.
     if const { S::PANEL == 1 } || width == 1 {
         panel::<S, INTEGER, 1>(simd, product, column);
     } else if width == 2 {
@@ -72,81 +72,102 @@ fn panel<S: Simd, const INTEGER: bool, const WIDTH: usize>(simd: S, product: &mu
     simd.enable(
         #[inline(always)]
         || {
+            let &mut Product { rows, depth, left_stride, output_stride, .. } = product;
+            let (right, next) = product.right[column * depth..].split_at(WIDTH * depth);
+            let (row_units, column_units) = product.units.unwrap_or_default();
             // Strips of nearly equal height: a thin last one would leave the multipliers idle.
-            let strips = product.rows.div_ceil(MOST_ROWS);
-            let (height, taller) = (product.rows / strips, product.rows % strips);
-            // Weights come from far caches, so each strip fetches its share of the next panel.
-            let step = (WIDTH * size_of::<Lanes>()).div_ceil(strips);
-            let mut ahead = product.right[(column + WIDTH) * product.depth..].as_ptr().cast::<u8>();
+            let strips = rows.div_ceil(MOST_ROWS);
+            let (height, taller) = (rows / strips, rows % strips);
+            let mut panel = Panel::<WIDTH> {
+                left: &product.left[..extent(rows, left_stride, depth)],
+                left_stride,
+                right: right.as_chunks().0,
+                row_units: if INTEGER { &row_units[..rows] } else { &[] },
+                column_units: if INTEGER { &column_units[column..][..WIDTH] } else { &[] },
+                output: &mut product.output[column..][..extent(rows, output_stride, WIDTH)],
+                output_stride,
+                ahead: next.as_ptr().cast(),
+                step: size_of::<[Lanes; WIDTH]>().div_ceil(strips),
+            };
             let mut row = 0;
             for index in 0..strips {
                 let height = height + usize::from(index < taller);
-                let place = Place { row, column, ahead, step };
-                match height {
-                    6 => strip::<S, INTEGER, WIDTH, 6>(simd, product, place),
-                    5 => strip::<S, INTEGER, WIDTH, 5>(simd, product, place),
-                    4 => strip::<S, INTEGER, WIDTH, 4>(simd, product, place),
-                    // Only a product of under eight rows comes here.
-                    _ => {
-                        for row in row..row + height {
-                            strip::<S, INTEGER, WIDTH, 1>(simd, product, Place { row, ..place });
+                // SAFETY: the slices above hold `rows` rows, and the heights add up to `rows`.
+                unsafe {
+                    match height {
+                        6 => panel.strip::<S, INTEGER, 6>(simd, row),
+                        5 => panel.strip::<S, INTEGER, 5>(simd, row),
+                        4 => panel.strip::<S, INTEGER, 4>(simd, row),
+                        // Only a product of under eight rows comes here.
+                        _ => {
+                            for row in row..row + height {
+                                panel.strip::<S, INTEGER, 1>(simd, row);
+                            }
                         }
                     }
                 }
-                ahead = ahead.wrapping_add(step * product.depth);
                 row += height;
             }
         },
     );
 }
 
-#[derive(Clone, Copy)]
-struct Place {
-    row: usize,
-    column: usize,
+/// One panel's share of a product.
+struct Panel<'a, const WIDTH: usize> {
+    left: &'a [f32],
+    left_stride: usize,
+    right: &'a [[Lanes; WIDTH]],
+    row_units: &'a [f32],
+    column_units: &'a [Lanes],
+    output: &'a mut [Lanes],
+    output_stride: usize,
+    /// Weights come from far caches, so each strip fetches its share of the next panel, `step` bytes at a time.
     ahead: *const u8,
     step: usize,
 }
 
-#[inline(always)]
-#[allow(clippy::needless_range_loop, reason = "constant ranges unroll into registers")]
-fn strip<S: Simd, const INTEGER: bool, const WIDTH: usize, const HEIGHT: usize>(
-    simd: S,
-    product: &mut Product,
-    Place { row, column, mut ahead, step }: Place,
-) {
-    let depth = product.depth;
-    let right = &product.right[column * depth..].as_chunks::<WIDTH>().0[..depth];
-    let mut left = [&product.left[..depth]; HEIGHT];
-    for r in 0..HEIGHT {
-        // Hiding the stride gives each row a register. Otherwise the inner loop keeps adding strides up.
-        left[r] = &black_box(&product.left[(row + r) * product.left_stride..])[..depth];
-    }
-    let mut sums = [[simd.splat(0.0); WIDTH]; HEIGHT];
-    for k in 0..depth {
-        simd.prefetch(ahead);
-        ahead = ahead.wrapping_add(step);
+impl<const WIDTH: usize> Panel<'_, WIDTH> {
+    /// Computes `HEIGHT` rows. Checking the bounds of each would slow a small network by a tenth.
+    ///
+    /// # Safety
+    ///
+    /// `left` and `output` must hold `row + HEIGHT` rows.
+    #[inline(always)]
+    #[allow(clippy::needless_range_loop, reason = "constant ranges unroll into registers")]
+    unsafe fn strip<S: Simd, const INTEGER: bool, const HEIGHT: usize>(&mut self, simd: S, row: usize) {
+        let mut left = [self.left.as_ptr(); HEIGHT];
         for r in 0..HEIGHT {
-            let a = simd.splat(left[r][k]);
-            for c in 0..WIDTH {
-                let (b, sum) = (simd.load(&right[k][c]), sums[r][c]);
-                sums[r][c] = if INTEGER { simd.dot_pairs(a, b, sum) } else { simd.mul_add(a, b, sum) };
+            // Hiding the stride gives each row a register. Otherwise the inner loop keeps adding strides up.
+            left[r] = black_box(left[r].wrapping_add((row + r) * self.left_stride));
+        }
+        let mut sums = [[simd.splat(0.0); WIDTH]; HEIGHT];
+        for (k, right) in self.right.iter().enumerate() {
+            simd.prefetch(self.ahead);
+            self.ahead = self.ahead.wrapping_add(self.step);
+            for r in 0..HEIGHT {
+                // SAFETY: the row is in `left`, and has a value for each row of `right`.
+                let a = simd.splat(unsafe { *left[r].add(k) });
+                for c in 0..WIDTH {
+                    let (b, sum) = (simd.load(&right[c]), sums[r][c]);
+                    sums[r][c] = if INTEGER { simd.dot_pairs(a, b, sum) } else { simd.mul_add(a, b, sum) };
+                }
             }
         }
-    }
-    if INTEGER && let Some((row_units, column_units)) = product.units {
-        let (row_units, column_units) = (&row_units[row..][..HEIGHT], &column_units[column..][..WIDTH]);
-        for r in 0..HEIGHT {
-            for c in 0..WIDTH {
-                let unit = simd.mul(simd.splat(row_units[r]), simd.load(&column_units[c]));
-                sums[r][c] = simd.mul(simd.to_float(sums[r][c]), unit);
+        if INTEGER {
+            let row_units = &self.row_units[row..row + HEIGHT];
+            for r in 0..HEIGHT {
+                for c in 0..WIDTH {
+                    let unit = simd.mul(simd.splat(row_units[r]), simd.load(&self.column_units[c]));
+                    sums[r][c] = simd.mul(simd.to_float(sums[r][c]), unit);
+                }
             }
         }
-    }
-    for r in 0..HEIGHT {
-        let output = &mut product.output[(row + r) * product.output_stride + column..][..WIDTH];
-        for c in 0..WIDTH {
-            output[c] = simd.store(sums[r][c]);
+        let output = self.output.as_mut_ptr();
+        for r in 0..HEIGHT {
+            for c in 0..WIDTH {
+                // SAFETY: the row is in `output`, and is `WIDTH` long.
+                unsafe { *output.add((row + r) * self.output_stride + c) = simd.store(sums[r][c]) };
+            }
         }
     }
 }

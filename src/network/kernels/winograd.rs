@@ -3,7 +3,7 @@
 //! A tile of `SIDE - 2` points each way costs `SIDE * SIDE` multiplications for each pair of channels, where
 //! the direct sum costs nine for each point. Each of those *frequencies* is a matrix product of its own.
 
-use super::{Lanes, Simd};
+use super::{Lanes, Simd, extent};
 
 /// F(4x4, 3x3) evaluates at 0, ±A, ±B and infinity. These amplify rounding far less than the usual 1 and 2.
 /// The formulas rely on `A * B = 1`.
@@ -77,22 +77,32 @@ fn backward<S: Simd, const SIDE: usize>(s: S, m: [S::Vector; 6]) -> [S::Vector; 
     }
 }
 
-/// Transforms one tile, given as the channels of each of its points. Frequency `f` starts at `f * stride`.
+/// Transforms one tile. `tile` has the row of `input` for each of its points, and any beyond the last stand for
+/// that one. Frequency `f` starts at `f * stride`.
 #[inline(always)]
 #[allow(clippy::needless_range_loop, reason = "constant ranges unroll into registers")]
 pub fn to_frequencies<S: Simd, const SIDE: usize>(
     simd: S,
-    tile: &[[&[Lanes]; SIDE]; SIDE],
+    input: &[Lanes],
+    width: usize,
+    tile: &[u32],
     output: &mut [Lanes],
     stride: usize,
 ) {
+    let last = u32::try_from(input[width..].len()).unwrap_or(u32::MAX);
+    let mut starts = [[0; SIDE]; SIDE];
+    for (start, row) in starts.as_flattened_mut().iter_mut().zip(&tile[..SIDE * SIDE]) {
+        *start = row.wrapping_mul(width as u32).min(last);
+    }
+    let (input, output) = (input.as_ptr(), output[..extent(SIDE * SIDE, stride, width)].as_mut_ptr());
     let zero = [simd.splat(0.0); 6];
     let mut half = [zero; SIDE];
-    for channel in 0..tile[0][0].len() {
+    for channel in 0..width {
         for y in 0..SIDE {
             let mut line = zero;
             for x in 0..SIDE {
-                line[x] = simd.load(&tile[y][x][channel]);
+                // SAFETY: no start is past `last`, which leaves `width` vectors.
+                line[x] = simd.load(unsafe { &*input.add(starts[y][x] as usize + channel) });
             }
             half[y] = forward::<S, SIDE>(simd, line);
         }
@@ -103,7 +113,8 @@ pub fn to_frequencies<S: Simd, const SIDE: usize>(
             }
             let line = forward::<S, SIDE>(simd, line);
             for y in 0..SIDE {
-                output[(y * SIDE + x) * stride + channel] = simd.store(line[y]);
+                // SAFETY: `output` was cut to hold `width` vectors of every frequency.
+                unsafe { *output.add((y * SIDE + x) * stride + channel) = simd.store(line[y]) };
             }
         }
     }
