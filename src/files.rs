@@ -19,11 +19,14 @@ pub fn read_limited(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// Reads a text file as UTF-8, or as its byte-order mark says. Lines end in `\n` afterwards.
+/// Reads a text file: see [`decode_text`].
 pub fn read_text(path: &Path, limit: u64) -> io::Result<String> {
-    let bytes = read_limited(path, limit)?;
-    let (text, _, _) = encoding_rs::UTF_8.decode(&bytes);
-    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+    read_limited(path, limit).map(|bytes| decode_text(&bytes))
+}
+
+/// Decodes UTF-8, or what a byte-order mark names. Lines end in `\n` afterwards.
+pub fn decode_text(bytes: &[u8]) -> String {
+    encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n").replace('\r', "\n")
 }
 
 /// Replaces a file in one step, so that a failure never leaves half of it in place of a good one.

@@ -88,6 +88,12 @@ impl Board {
         self.chains.empties.first(self.chains.empty_count.into())
     }
 
+    /// `empties()[slot]`, without the bounds check.
+    #[inline(always)]
+    pub fn empty_at(&self, slot: usize) -> Point {
+        self.chains.empties[slot as u16]
+    }
+
     /// Reorders [`Board::empties`], so that a sampler can set points aside.
     #[inline(always)]
     pub fn swap_empties(&mut self, a: usize, b: usize) {

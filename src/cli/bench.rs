@@ -1,10 +1,112 @@
-//! `kalpa bench`.
+//! `kalpa bench`: speed, and a signature of the search's behaviour.
 
+use std::hash::{Hash, Hasher};
+use std::io::Write;
 use std::process::ExitCode;
+use std::time::{Duration, Instant};
+
+use super::engine_options::EngineArgs;
+use crate::engine::{Engine, Model, Options};
+use crate::game::Game;
+use crate::playout::{Random, uniform_playout};
+use crate::search::Limits;
+
+const DEFAULT_TIME: Duration = Duration::from_secs(3);
 
 #[derive(clap::Args)]
-pub struct BenchArgs {}
+pub struct BenchArgs {
+    /// What to measure
+    #[arg(value_enum, default_value = "search")]
+    subject: Subject,
+    #[command(flatten)]
+    engine: EngineArgs,
+}
 
-pub fn run(_: BenchArgs) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("not available yet")
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Subject {
+    /// Uniform, eye-avoiding, scored playouts of plain Go on the rules' board; one thread unless told
+    Playouts,
+    /// The whole search from the starting position; with informed playouts unless --model names a file
+    Search,
+    /// Network evaluations, input features included; one thread unless told
+    Network,
+}
+
+pub fn run(args: BenchArgs) -> anyhow::Result<ExitCode> {
+    let time = args.engine.seconds.unwrap_or(DEFAULT_TIME);
+    let mut out = std::io::stdout().lock();
+    let per_second = match args.subject {
+        Subject::Playouts => playouts(&args.engine, time, &mut out)?,
+        Subject::Search => search(&args.engine, time, &mut out)?,
+        Subject::Network => anyhow::bail!("not available yet"),
+    };
+    writeln!(out, "per_second {per_second:.0}")?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Runs `work` on each of the threads, and returns the results and the time that they took.
+fn on_threads<T: Send>(args: &EngineArgs, work: impl Fn(u64) -> T + Sync) -> (Vec<T>, f64) {
+    let (start, work) = (Instant::now(), &work);
+    let results = std::thread::scope(|scope| {
+        let threads: Vec<_> =
+            (0..args.threads.unwrap_or(1)).map(|index| scope.spawn(move || work(index.into()))).collect();
+        threads.into_iter().flat_map(|thread| thread.join()).collect()
+    });
+    (results, start.elapsed().as_secs_f64())
+}
+
+fn playouts(args: &EngineArgs, time: Duration, out: &mut impl Write) -> anyhow::Result<f64> {
+    let game = Game::new(args.rules.clone())?;
+    let (results, seconds) = on_threads(args, |thread| {
+        let (start, empty) = (Instant::now(), game.state().board());
+        let (mut board, mut owners) = (empty.clone(), vec![None; empty.topology().len()]);
+        let mut random = Random::new(args.seed.unwrap_or(1).wrapping_add(thread));
+        let mut totals = [0.0; 3];
+        while totals[0] == 0.0 || start.elapsed() < time {
+            for _ in 0..16 {
+                board.clone_from(empty);
+                let (moves, lead) = uniform_playout(&mut board, &mut owners, &mut random);
+                totals = [totals[0] + 1.0, totals[1] + moves as f64, totals[2] + f64::from(lead)];
+            }
+        }
+        totals
+    });
+    let [count, moves, lead] = [0, 1, 2].map(|at| results.iter().map(|totals| totals[at]).sum::<f64>());
+    writeln!(out, "moves_per_playout {:.1}\nmean_black_lead {:.2}", moves / count, lead / count)?;
+    Ok(count / seconds)
+}
+
+fn search(args: &EngineArgs, time: Duration, out: &mut impl Write) -> anyhow::Result<f64> {
+    let model = if args.model == Model::Embedded { Model::None } else { args.model.clone() };
+    let mut engine = Engine::new(args.rules.clone(), Options { model, ..args.options() })?;
+    writeln!(out, "signature {:016x}", signature(&mut engine))?;
+    let (start, mover) = (Instant::now(), engine.game.state().to_move());
+    let limits = Limits { visits: args.visits, ..Limits::default() };
+    let visits = engine
+        .analyse(mover, limits, &[], &mut |_| start.elapsed() >= time)
+        .map_or(0, |report| report.new_visits);
+    Ok(visits as f64 / start.elapsed().as_secs_f64())
+}
+
+/// A hash of the visit counts of a few seeded searches on one thread. A change that keeps the search's behaviour
+/// keeps this. The engine is left as it was.
+fn signature(engine: &mut Engine) -> u64 {
+    let (options, game) = (engine.options.clone(), engine.game.clone());
+    (engine.options.threads, engine.options.seed) = (1, 1);
+    let visits = if engine.options.model == Model::None { 400 } else { 8 };
+    let mut hasher = rustc_hash::FxHasher::default();
+    for _ in 0..4 {
+        let mover = engine.game.state().to_move();
+        let report =
+            engine.analyse(mover, Limits { visits: Some(visits), ..Limits::default() }, &[], &mut |_| false);
+        let candidates = report.map_or(&[][..], |report| &report.candidates);
+        candidates.iter().for_each(|candidate| (candidate.action, candidate.visits).hash(&mut hasher));
+        let best = candidates.first().map(|candidate| candidate.action);
+        if best.is_none_or(|action| engine.game.play(mover, action).is_err()) {
+            break;
+        }
+    }
+    (engine.options, engine.game) = (options, game);
+    engine.clear_tree();
+    hasher.finish()
 }

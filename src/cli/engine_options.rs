@@ -1,1 +1,85 @@
 //! The options that every subcommand with an engine shares.
+
+use std::time::Duration;
+
+use clap::value_parser;
+
+use crate::engine::{Engine, MOST_THREADS, Model, Options, STRONGEST_LEVEL};
+use crate::rules::Rules;
+
+#[derive(Clone, clap::Args)]
+pub struct EngineArgs {
+    /// A preset, then overrides, such as "japanese board=square:9 komi=7"
+    #[arg(long, value_name = "STRING", default_value = "chinese")]
+    pub rules: Rules,
+    /// Search threads [default: the cores available]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=MOST_THREADS as i64))]
+    pub threads: Option<u32>,
+    /// Most thought per move; a clock can only shorten it [default: 3 with no clock and no --visits]
+    #[arg(long, value_name = "S", value_parser = seconds)]
+    pub seconds: Option<Duration>,
+    /// Most playouts or network evaluations per move
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
+    pub visits: Option<u64>,
+    /// With one thread and --visits, the same input then gives the same output
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+    /// The built-in network, playouts alone, or a KataGo network file
+    #[arg(long, value_name = "embedded|none|PATH", default_value = "embedded", value_parser = model)]
+    pub model: Model,
+    /// From 1, a beginner's sparring partner, to 10, full strength
+    #[arg(long, value_name = "N", default_value_t = STRONGEST_LEVEL, value_parser = value_parser!(u8).range(1..=i64::from(STRONGEST_LEVEL)))]
+    pub level: u8,
+    /// Play every game to the end
+    #[arg(long)]
+    pub no_resign: bool,
+    /// Think on the opponent's time
+    #[arg(long)]
+    pub ponder: bool,
+    /// Capture dead stones before passing
+    #[arg(long)]
+    pub cleanup: bool,
+    /// Most memory for the search, in megabytes
+    #[arg(long, value_name = "MB", default_value_t = 1024, value_parser = value_parser!(u32).range(16..))]
+    pub memory: u32,
+    /// Seconds that a move is assumed to lose on its way to the referee's clock [default: 0.2]
+    #[arg(long, value_name = "S", value_parser = seconds)]
+    pub lag: Option<Duration>,
+}
+
+/// Reads a time in seconds, which may have a fraction.
+pub fn seconds(text: &str) -> Result<Duration, String> {
+    let number = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    number.ok_or_else(|| "expected a number of seconds, 0 or more".to_owned())
+}
+
+fn model(text: &str) -> Result<Model, std::convert::Infallible> {
+    Ok(match text {
+        "embedded" => Model::Embedded,
+        "none" => Model::None,
+        path => Model::File(path.into()),
+    })
+}
+
+impl EngineArgs {
+    pub fn options(&self) -> Options {
+        let defaults = Options::default();
+        Options {
+            threads: self.threads.map_or(defaults.threads, |threads| threads as usize),
+            seconds: self.seconds,
+            visits: self.visits,
+            seed: self.seed.unwrap_or(defaults.seed),
+            model: self.model.clone(),
+            level: self.level,
+            resign: !self.no_resign,
+            ponder: self.ponder,
+            cleanup: self.cleanup,
+            memory_mb: self.memory as usize,
+            lag: self.lag.unwrap_or(defaults.lag),
+        }
+    }
+
+    pub fn engine(&self) -> anyhow::Result<Engine> {
+        Ok(Engine::new(self.rules.clone(), self.options())?)
+    }
+}

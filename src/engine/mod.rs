@@ -1,1 +1,139 @@
-//! Game, clock and search together.
+//! A player: a game, a clock, options and a search. There is no protocol text here.
+
+mod choice;
+pub mod clock;
+mod handicap;
+mod level;
+mod options;
+mod passing;
+
+use crate::analysis::{self, Judgement};
+use crate::board::Colour;
+use crate::game::{Game, GameError, State};
+use crate::rules::Rules;
+use crate::search::{Evaluator, Limits, Observer, PlayoutEvaluator, Report, Restriction, Search};
+pub use choice::{Choice, Request};
+use clock::Clock;
+pub use options::{MOST_THREADS, Model, Options, STRONGEST_LEVEL};
+
+/// Why an engine cannot start.
+#[derive(Debug, thiserror::Error)]
+pub enum EngineError {
+    #[error(transparent)]
+    Game(#[from] GameError),
+}
+
+/// What a [`Search`] was built for. When any of it changes, so must the search.
+#[derive(Clone, Copy, PartialEq)]
+struct Outfit {
+    threads: usize,
+    memory_mb: usize,
+}
+
+/// The public fields may be changed or replaced at any time, at no cost: the next search catches up with them.
+pub struct Engine {
+    pub game: Game,
+    pub clock: Clock,
+    pub options: Options,
+    search: Option<(Outfit, Search)>,
+    report: Option<Report>,
+}
+
+impl Engine {
+    /// Nothing large is allocated until the first search.
+    pub fn new(rules: Rules, options: Options) -> Result<Self, EngineError> {
+        Ok(Self {
+            game: Game::new(rules)?,
+            clock: Clock::new(options.lag),
+            options,
+            search: None,
+            report: None,
+        })
+    }
+
+    /// What judges positions in the present game: `playouts`, or a network's name.
+    pub fn evaluator_name(&self) -> String {
+        "playouts".to_owned()
+    }
+
+    /// The findings of the latest search.
+    pub fn last_report(&self) -> Option<&Report> {
+        self.report.as_ref()
+    }
+
+    /// Forgets all earlier searches.
+    pub fn clear_tree(&mut self) {
+        if let Some((_, search)) = &mut self.search {
+            search.clear();
+        }
+    }
+
+    /// Searches the position with `colour` to move until `limits` or `observer` says stop, ignoring the clock, the
+    /// level and the options' own limits. Returns `None` at once if `colour` can do nothing: in a variant, it is
+    /// not its turn or the game is over.
+    pub fn analyse(
+        &mut self,
+        colour: Colour,
+        limits: Limits,
+        restrictions: &[Restriction],
+        observer: Observer,
+    ) -> Option<&Report> {
+        let state = self.position_for(colour)?;
+        let report = self.search(state, limits, restrictions, observer);
+        Some(self.report.insert(report))
+    }
+
+    /// The dead stones and sekis of the present position, with the network's help if there is one. The same
+    /// position always gets the same answer.
+    pub fn judge(&mut self) -> Judgement {
+        self.judge_state(&self.game.state().clone())
+    }
+
+    fn judge_state(&mut self, state: &State) -> Judgement {
+        analysis::judge(state)
+    }
+
+    /// The limits for one move under the options alone, starting now.
+    pub fn limits_by_options(&self) -> Limits {
+        self.options.limits(None)
+    }
+
+    fn position_for(&self, colour: Colour) -> Option<State> {
+        let plays = self.game.rules().colours().contains(&colour) && !self.game.is_idle(colour);
+        plays.then(|| {
+            let mut state = self.game.state().clone();
+            state.hand_turn_to(colour);
+            state
+        })
+    }
+
+    /// A seed that depends on the position, so that a move does not depend on how many searches came before.
+    fn seed_for(&self, state: &State) -> u64 {
+        self.options.seed.wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ state.line_hashes().last().unwrap_or_default()
+    }
+
+    fn search(
+        &mut self,
+        state: State,
+        limits: Limits,
+        restrictions: &[Restriction],
+        observer: Observer,
+    ) -> Report {
+        let outfit = Outfit {
+            threads: self.options.threads.clamp(1, MOST_THREADS),
+            memory_mb: self.options.memory_mb,
+        };
+        let seed = self.seed_for(&state);
+        self.search.take_if(|(built_for, _)| *built_for != outfit);
+        let (_, search) = self.search.get_or_insert_with(|| {
+            let evaluators =
+                (0..outfit.threads).map(|_| Box::new(PlayoutEvaluator::default()) as Box<dyn Evaluator>);
+            (outfit, Search::new(evaluators.collect(), outfit.memory_mb.saturating_mul(1 << 20) / 4 * 3))
+        });
+        search.run(state, limits, restrictions, seed, observer)
+    }
+
+    fn uses_network(&self) -> bool {
+        false
+    }
+}

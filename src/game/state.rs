@@ -182,6 +182,18 @@ impl State {
         self.plan(Actor { colour: self.to_move(), forced: false }, action).map(drop)
     }
 
+    /// How many stones `colour` would take and lose by `action`, whoever's turn it is.
+    pub fn forecast(&self, colour: Colour, action: Action) -> Result<(usize, usize), Illegal> {
+        let losses = self.plan(Actor { colour, forced: false }, action)?.losses;
+        Ok((losses.theirs.len(), losses.mine.len()))
+    }
+
+    /// See [`Board::swap_empties`].
+    #[inline]
+    pub fn swap_empties(&mut self, a: usize, b: usize) {
+        self.board.swap_empties(a, b);
+    }
+
     /// Plays `action` for the side to move.
     ///
     /// # Errors
@@ -228,6 +240,20 @@ impl State {
         (turn.passes, turn.ending) = (turn.passes.min(most_passes), None);
     }
 
+    /// Makes it take a full round of passes from here to end the game. This too is for a copy.
+    pub fn forget_passes(&mut self) {
+        self.history.turn_mut().passes = 0;
+    }
+
+    /// A hash of the setup and of every ply up to this one. Equal hashes mean the same game so far, rules apart.
+    pub fn line_hashes(&self) -> impl Iterator<Item = u64> {
+        self.history.entries().iter().scan(rustc_hash::FxHasher::default(), |hasher, entry| {
+            let turn = &entry.turn;
+            (entry.hash, entry.action, entry.mover, turn.number, turn.prisoners).hash(hasher);
+            Some(hasher.finish())
+        })
+    }
+
     /// Takes back the latest ply, if there is one.
     pub fn undo(&mut self) -> bool {
         let Some(previous) = self.ply().checked_sub(1) else { return false };
@@ -247,6 +273,7 @@ impl State {
         self.board.clone_from(&earlier.board);
         self.holders.copy_from_slice(&earlier.holders);
         self.history.truncate(earlier.ply());
+        *self.history.turn_mut() = *earlier.turn();
     }
 
     /// The actions worth checking: every legal one is among them.

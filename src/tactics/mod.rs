@@ -1,3 +1,6 @@
 //! Facts that can be read off a board without a tree search.
 
 pub mod benson;
+pub mod eyes;
+pub mod ladder;
+pub mod shapes;

@@ -34,9 +34,15 @@ impl Graph {
     pub(super) fn read(file: &str) -> Result<Self, String> {
         let text = crate::files::read_text(Path::new(file), MAX_FILE_BYTES)
             .map_err(|error| format!("cannot read the graph file {file}: {error}"))?;
-        let lines = text.lines().map(|line| line.split('#').next().unwrap_or_default().split_whitespace());
-        let graph = Self::build(lines, "line").map_err(|cause| format!("graph file {file}: {cause}"))?;
+        let graph = Self::from_lines(&text).map_err(|cause| format!("graph file {file}: {cause}"))?;
         Ok(Self { file: Some(file.to_owned()), ..graph })
+    }
+
+    pub(super) fn from_lines(text: &str) -> Result<Self, String> {
+        Self::build(
+            text.lines().map(|line| line.split('#').next().unwrap_or_default().split_whitespace()),
+            "line",
+        )
     }
 
     /// Reads `a/b,b/c,lone`.

@@ -97,6 +97,12 @@ impl Shape {
         })
     }
 
+    /// The board that a graph file with these contents describes.
+    pub fn from_graph_file(bytes: &[u8]) -> Result<Self, ShapeError> {
+        let graph = Graph::from_lines(&crate::files::decode_text(bytes)).map_err(ShapeError::Graph)?;
+        Ok(Self::Graph(Arc::new(graph)))
+    }
+
     /// The width and height of a square, torus or cylinder board.
     pub fn grid(&self) -> Option<(usize, usize)> {
         match *self {

@@ -1,0 +1,83 @@
+//! How an engine is to play.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use super::clock::{Budget, DEFAULT_LAG};
+use crate::search::Limits;
+
+pub const STRONGEST_LEVEL: u8 = 10;
+pub const MOST_THREADS: usize = 256;
+/// The thought for a move when nothing else limits it.
+const DEFAULT_THOUGHT: Duration = Duration::from_secs(3);
+/// Longer limits are taken as this, which an `Instant` can hold on every system.
+const A_YEAR: Duration = Duration::from_secs(365 * 86_400);
+
+/// What judges positions.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Model {
+    /// The built-in network, where it suits the game.
+    #[default]
+    Embedded,
+    /// Playouts alone.
+    None,
+    /// A network file, where it suits the game.
+    File(PathBuf),
+}
+
+/// An engine's settings. `model` and `lag` are read once, when it starts.
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub threads: usize,
+    /// The most thought for one move.
+    pub seconds: Option<Duration>,
+    /// The most new visits for one move.
+    pub visits: Option<u64>,
+    pub seed: u64,
+    pub model: Model,
+    /// From 1 to `STRONGEST_LEVEL`.
+    pub level: u8,
+    pub resign: bool,
+    pub ponder: bool,
+    /// Whether to capture dead stones before passing.
+    pub cleanup: bool,
+    /// The most memory for the tree and the evaluation cache, in megabytes.
+    pub memory_mb: usize,
+    /// The time that a move is assumed to lose on its way to the referee.
+    pub lag: Duration,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            threads: std::thread::available_parallelism().map_or(1, usize::from),
+            seconds: None,
+            visits: None,
+            // The standard library's hasher is keyed afresh by the system for each process.
+            seed: std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), 0),
+            model: Model::default(),
+            level: STRONGEST_LEVEL,
+            resign: true,
+            ponder: false,
+            cleanup: false,
+            memory_mb: 1024,
+            lag: DEFAULT_LAG,
+        }
+    }
+}
+
+impl Options {
+    /// The limits for a move that starts now. A clock's budget can only shorten them.
+    pub(super) fn limits(&self, budget: Option<Budget>) -> Limits {
+        let own = self.seconds.or((self.visits.is_none() && budget.is_none()).then_some(DEFAULT_THOUGHT));
+        let now = Instant::now();
+        let within = |granted: Option<Duration>| {
+            own.into_iter().chain(granted).min().map(|time| now + time.min(A_YEAR))
+        };
+        Limits {
+            visits: self.visits,
+            target: within(budget.map(|budget| budget.target)),
+            deadline: within(budget.map(|budget| budget.limit)),
+        }
+    }
+}

@@ -1,0 +1,301 @@
+//! The informed playout policy: answer the latest moves locally if they call for it, or else play anywhere sensible.
+
+use super::Random;
+use super::field::Field;
+use crate::board::{Board, Cell, Colour, Points};
+use crate::game::State;
+use crate::rules::{Capture, Family, Goal};
+use crate::tactics::eyes::{is_eye, is_killing_sacrifice, vital_point};
+use crate::tactics::ladder::counter_captures;
+use crate::tactics::shapes::{SHAPES, Shapes, saves_bridge};
+use crate::topology::Point;
+
+pub static TUNE: std::sync::LazyLock<[usize; 16]> = std::sync::LazyLock::new(|| {
+    let mut v = [90, 50, 80, 90, 50, 10, 3000, 2, 10, 0, 0, 0, 0, 0, 0, 0];
+    for s in std::env::var("TUNE").unwrap_or_default().split(',') {
+        if let Some((a, b)) = s.split_once('=') {
+            v[a.parse::<usize>().unwrap()] = b.parse().unwrap();
+        }
+    }
+    v
+});
+
+/// Dots is far too long to play out, and its fights are local, so it is counted after this many moves.
+const DOTS_HORIZON: usize = 40;
+
+/// The latest two points played, the latest first, with the wall for a pass.
+pub(super) fn recent_points(state: &State) -> [Point; 2] {
+    let wall = state.topology().wall();
+    let is_medusa = state.rules().family() == Family::Medusa;
+    let landings = state.recent_actions().take(4).map(|(_, action)| action.landings().first().copied());
+    let mut points =
+        landings.filter(|point| point.is_some() || !is_medusa).map(|point| point.unwrap_or(wall));
+    [points.next().unwrap_or(wall), points.next().unwrap_or(wall)]
+}
+
+/// Which of Go's instincts suit a game.
+#[derive(Clone, Copy)]
+pub(super) struct Policy {
+    /// Whether chains are lost for want of liberties, so that ataris matter.
+    pub liberties_matter: bool,
+    /// Whether even one stone is too much to give up.
+    pub no_sacrifice: bool,
+    /// Whether a chain is already lost when one liberty is left.
+    pub needs_two_liberties: bool,
+    pub shapes: Option<&'static Shapes>,
+    /// Whether the board is made of triangles.
+    pub bridges: bool,
+    pub is_dots: bool,
+    most_moves: usize,
+    t: [usize; 16],
+}
+
+impl Policy {
+    pub fn new(state: &State) -> Self {
+        let (rules, topology) = (state.rules(), state.topology());
+        let liberties_matter = !matches!(rules.capture, Capture::None | Capture::Forbidden | Capture::Alak);
+        let is_dots = rules.family() == Family::Dots;
+        let has_shapes = !topology.surrounds().is_empty() && rules.players == 2 && liberties_matter;
+        Self {
+            liberties_matter,
+            no_sacrifice: rules.goal == Goal::Captures || is_dots,
+            needs_two_liberties: rules.capture == Capture::Atari,
+            shapes: has_shapes.then(|| &*SHAPES),
+            bridges: topology.quads().is_empty(),
+            is_dots,
+            most_moves: if is_dots { DOTS_HORIZON } else { 3 * topology.len() + 10 },
+            t: *TUNE,
+        }
+    }
+
+    /// Plays until the game ends or has gone on too long, noting who first plays each point.
+    #[inline]
+    pub fn play_out(
+        &self,
+        field: &mut impl Field,
+        mut recent: [Point; 2],
+        first: &mut [Option<Colour>],
+        random: &mut Random,
+    ) {
+        let wall = field.board().topology().wall();
+        for _ in 0..self.most_moves {
+            if field.is_over() {
+                break;
+            }
+            let mover = field.mover();
+            if field.try_special(recent[0], random) {
+                continue;
+            }
+            let played =
+                self.reply(field, recent, random).or_else(|| self.play_anywhere(field, recent, random));
+            match played {
+                Some(point) => first[usize::from(point)] = first[usize::from(point)].or(Some(mover)),
+                None => field.give_up_turn(random),
+            }
+            recent = [played.unwrap_or(wall), recent[0]];
+        }
+    }
+
+    #[inline]
+    fn reply(
+        &self,
+        field: &mut impl Field,
+        [last, before]: [Point; 2],
+        random: &mut Random,
+    ) -> Option<Point> {
+        if !field.board().cell(last).is_stone() {
+            return None;
+        }
+        let mover = field.mover();
+        let mut found = Points::new();
+        macro_rules! attempt {
+            ($chance:expr, $find:expr) => {
+                if random.percent($chance) {
+                    $find;
+                    if !found.is_empty()
+                        && let Some(point) = self.play_one_of(field, &mut found, random)
+                    {
+                        return Some(point);
+                    }
+                }
+            };
+        }
+        if self.liberties_matter {
+            attempt!(if self.no_sacrifice { 100 } else { self.t[0] }, {
+                answer_ataris(field.board(), last, mover, &mut found);
+                if found.is_empty() && field.board().cell(before).is_stone() {
+                    answer_ataris(field.board(), before, mover, &mut found);
+                }
+            });
+            attempt!(
+                if self.needs_two_liberties { 100 } else { self.t[1] },
+                fight_for_liberties(field.board(), last, mover, &mut found)
+            );
+            attempt!(self.t[2], find_vital_points(field.board(), last, mover, &mut found));
+        }
+        attempt!(self.t[3], self.find_shapes(field.board(), last, mover, &mut found));
+        if field.board().cell(before).is_stone() {
+            attempt!(self.t[4], self.find_shapes(field.board(), before, mover, &mut found));
+        }
+        None
+    }
+
+    /// The empty points round `stone` that make or answer a contact shape.
+    #[inline]
+    pub fn find_shapes(&self, board: &Board, stone: Point, mover: Colour, found: &mut Points) {
+        let topology = board.topology();
+        if let Some(shapes) = self.shapes {
+            let surround = &topology.surrounds()[usize::from(stone)];
+            let mut empties =
+                surround.iter().rev().fold(0u32, |bits, &near| bits << 1 | u32::from(board.is_empty(near)));
+            while empties != 0 {
+                let point = surround[empties.trailing_zeros() as usize % 8];
+                empties &= empties - 1;
+                if shapes.is_urgent(board, &topology.surrounds()[usize::from(point)]) {
+                    found.push(point);
+                }
+            }
+        } else if self.bridges && board.cell(stone).is_enemy_of(mover) {
+            let near = topology.neighbours(stone).iter();
+            found.extend(
+                near.copied()
+                    .filter(|&point| board.is_empty(point) && saves_bridge(board, stone, point, mover)),
+            );
+        }
+    }
+
+    /// Plays one of the points that is no self-atari, and leaves the list empty if there is none.
+    fn play_one_of(&self, field: &mut impl Field, points: &mut Points, random: &mut Random) -> Option<Point> {
+        while !points.is_empty() {
+            let point = points.swap_remove(random.below(points.len()));
+            let is_safe = !self.liberties_matter || field.board().self_atari(point, field.mover()).is_none();
+            if is_safe && !is_eye(field.board(), point, field.mover()) && field.try_place(point) {
+                return Some(point);
+            }
+        }
+        None
+    }
+
+    /// Whether a play neither fills an eye nor throws stones away to no purpose.
+    #[inline(always)]
+    pub fn is_sensible(&self, board: &Board, point: Point, mover: Colour) -> bool {
+        if board.empty_neighbours(point) > 1 {
+            return true;
+        }
+        if is_eye(board, point, mover) {
+            return false;
+        }
+        match board.self_atari(point, mover).filter(|_| self.liberties_matter) {
+            Some(size) => {
+                !self.no_sacrifice && (size == 1 || is_killing_sacrifice(board, point, mover, size))
+            }
+            None => true,
+        }
+    }
+
+    #[inline]
+    fn play_anywhere(
+        &self,
+        field: &mut impl Field,
+        recent: [Point; 2],
+        random: &mut Random,
+    ) -> Option<Point> {
+        if self.is_dots
+            && let Some(point) = self.play_nearby(field, recent, random)
+        {
+            return Some(point);
+        }
+        let mover = field.mover();
+        for untried in (0..field.board().empties().len()).rev() {
+            let slot = random.below(untried + 1);
+            let (board, point) = (field.board(), field.board().empty_at(slot));
+            let is_wanted = self.is_sensible(board, point, mover)
+                || (field.is_immune(point) && !is_eye(board, point, mover));
+            if is_wanted && field.try_place(point) {
+                return Some(point);
+            }
+            field.swap_empties(slot, untried);
+        }
+        None
+    }
+
+    /// Takes a short random walk from one of the latest dots, and plays on the first point that will do.
+    fn play_nearby(&self, field: &mut impl Field, recent: [Point; 2], random: &mut Random) -> Option<Point> {
+        let mut point = recent[random.below(2)];
+        for _ in 0..12 {
+            let (board, surrounds) = (field.board(), field.board().topology().surrounds());
+            let next = surrounds.get(usize::from(point))?[random.below(8)];
+            if board.cell(next) != Cell::WALL {
+                point = next;
+                if board.is_empty(point)
+                    && self.is_sensible(board, point, field.mover())
+                    && field.try_place(point)
+                {
+                    return Some(point);
+                }
+            }
+        }
+        None
+    }
+}
+
+/// Captures and escapes for the chains in atari on and beside `stone`.
+#[inline]
+fn answer_ataris(board: &Board, stone: Point, mover: Colour, found: &mut Points) {
+    let mut answer = |chain: Point| {
+        if board.cell(chain).is_stone() & board.in_atari(chain) {
+            let known = found.len();
+            if board.cell(chain) == Cell::of(mover) {
+                counter_captures(board, chain, mover, found);
+            }
+            if found.len() == known {
+                found.extend(board.last_liberty(chain));
+            }
+        }
+    };
+    answer(stone);
+    board.topology().neighbours(stone).iter().for_each(|&near| answer(near));
+}
+
+/// For chains of two liberties, the last stone's and the mover's beside it: the liberties that the chain could
+/// grow from. Taking one presses the enemy's chain, or rescues one's own.
+#[inline]
+fn fight_for_liberties(board: &Board, last: Point, mover: Colour, found: &mut Points) {
+    let topology = board.topology();
+    let mut consider = |chain: Point| {
+        // Two points cannot touch many more stones than this.
+        if board.pseudo_liberties(chain) > 6 {
+            return;
+        }
+        let [a, b] = board.liberties_up_to(chain, 3)[..] else { return };
+        for (point, other) in [(a, b), (b, a)] {
+            let near = topology.neighbours(point);
+            let new_liberties = board.empty_neighbours(point) - u32::from(near.contains(&other));
+            let is_help = |&friend: &Point| {
+                board.cell(friend) == board.cell(chain)
+                    && board.chain(friend) != board.chain(chain)
+                    && board.pseudo_liberties(friend) > 2
+            };
+            if new_liberties >= 2 || near.iter().any(is_help) {
+                found.push(point);
+            }
+        }
+    };
+    consider(last);
+    for &near in topology.neighbours(last) {
+        if board.cell(near) == Cell::of(mover) {
+            consider(near);
+        }
+    }
+}
+
+/// The vital points of the eye spaces that the last stone has just closed.
+#[inline]
+fn find_vital_points(board: &Board, last: Point, mover: Colour, found: &mut Points) {
+    let Some(owner) = board.stone(last).filter(|&owner| owner != mover) else { return };
+    for &near in board.topology().neighbours(last) {
+        if board.is_empty(near) & (board.empty_neighbours(near) > 0) {
+            found.extend(vital_point(board, near, owner));
+        }
+    }
+}

@@ -1,0 +1,197 @@
+//! What a search has found.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::tree::{Edge, Expansion, Node};
+use super::worker::is_allowed;
+use super::{Shared, Step, Style, puct, rave};
+use crate::board::Colour;
+use crate::game::Action;
+use crate::rules::ByColour;
+use crate::topology::Point;
+
+const LONGEST_VARIATION: usize = 20;
+/// Standard errors between a win rate and its lower confidence bound.
+const CONFIDENCE: f32 = 1.96;
+
+/// One action at the root. Rates run from 0 to 1, and all figures are from the mover's side.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Candidate {
+    pub action: Action,
+    /// May be zero, and then the figures are those of the position as a whole.
+    pub visits: u64,
+    pub win_rate: f32,
+    pub lower_bound: f32,
+    pub prior: f32,
+    pub lead: f32,
+    pub lead_deviation: f32,
+    /// What the search maximises: the win rate, leaning a little on the lead.
+    pub utility: f32,
+    /// The expected line, starting with `action`.
+    pub variation: Vec<(Colour, Action)>,
+}
+
+/// The state of a search. All figures are from the side of `mover`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Report {
+    pub mover: Colour,
+    /// All visits to the position, those of earlier searches included.
+    pub visits: u64,
+    pub new_visits: u64,
+    pub win_rate: f32,
+    pub lead: f32,
+    pub lead_deviation: f32,
+    /// Best first, unvisited ones last. Empty if the search was stopped before it had evaluated the position.
+    pub candidates: Vec<Candidate>,
+    /// For each point, each colour's chance of owning it in the end.
+    pub ownership: Vec<ByColour<f32>>,
+}
+
+impl Report {
+    /// From -1 to 1: how surely the point will be `colour`'s rather than another's.
+    pub fn hold_on(&self, point: Point, colour: Colour) -> f32 {
+        let shares = self.ownership[usize::from(point)];
+        2.0 * shares[colour] - shares.0.iter().sum::<f32>()
+    }
+}
+
+/// The edges that `wanted` accepts, best first: proved wins, then by visits, and proved losses last.
+fn ranked<'a>(shared: &Shared, expansion: &'a Expansion, wanted: impl Fn(&Edge) -> bool) -> Vec<&'a Edge> {
+    let standing =
+        |edge: &Edge| edge.winner().map_or(0, |winner| if winner == expansion.mover { 1 } else { -1 });
+    let promise =
+        |edge: &Edge| if shared.style == Style::Rave { rave::urgency(edge, 0) } else { edge.prior.value };
+    // Other threads go on changing the figures, and a sort needs them to hold still.
+    let edges = expansion.edges.iter().filter(|edge| wanted(edge));
+    let mut keyed: Vec<_> =
+        edges.map(|edge| ((standing(edge), edge.visits()), promise(edge), edge)).collect();
+    keyed.sort_by(|a, b| b.0.cmp(&a.0).then(b.1.total_cmp(&a.1)));
+    let open = keyed.iter().take_while(|((standing, _), ..)| *standing == 0).count();
+    let mut edges: Vec<&Edge> = keyed.into_iter().map(|(.., edge)| edge).collect();
+    if shared.style == Style::Puct && open > 0 {
+        let best = puct::best(&edges[..open]);
+        edges[..=best].rotate_right(1);
+    }
+    edges
+}
+
+fn root_edges(shared: &Shared) -> Vec<&Edge> {
+    let Some(root) = shared.root.expansion() else { return Vec::new() };
+    ranked(shared, root, |edge| is_allowed(shared, root.mover, edge.step, 0))
+}
+
+/// Whether more thought is pointless or, once `past_target`, unlikely to change the choice.
+pub(super) fn is_decided(shared: &Shared, past_target: bool) -> bool {
+    /// Even a forced move needs enough visits for the figures that decide about passing and resigning.
+    const ENOUGH_FOR_A_FORCED_MOVE: u64 = 200;
+    let Some(root) = shared.root.expansion() else { return false };
+    let is_forced = root.edges.len() == 1 || shared.root.proof().is_some();
+    if is_forced && shared.finished_visits.load(Relaxed) >= ENOUGH_FOR_A_FORCED_MOVE {
+        return true;
+    }
+    let mean = |edge: &Edge| edge.utility.get() / edge.visits().max(1) as f32;
+    past_target
+        && match root_edges(shared)[..] {
+            [best, second, ..] => best.visits() >= 2 * second.visits() || mean(best) >= mean(second),
+            _ => true,
+        }
+}
+
+/// The best line that starts with `first`. It is empty if that is half a pair whose other half is not yet known.
+fn variation<'a>(shared: &Shared, first: &'a Edge) -> Vec<(Colour, Action)> {
+    let (mut line, mut pending) = (Vec::new(), None);
+    let mut next = Some((shared.state.to_move(), first));
+    while let Some((mover, edge)) = next.filter(|_| line.len() < LONGEST_VARIATION) {
+        line.extend(edge.step.action(pending).map(|action| (mover, action)));
+        pending = edge.step.point().filter(|_| matches!(edge.step, Step::FirstOfPair(_)));
+        next = edge.child().and_then(|child| child.expansion()).and_then(|expansion: &'a Expansion| {
+            let best = *ranked(shared, expansion, |edge| pending.is_some() || edge.visits() > 0).first()?;
+            Some((expansion.mover, best))
+        });
+    }
+    line
+}
+
+/// The win rate, the lead and its deviation, for the player who stepped to this node.
+fn figures(node: &Node) -> (f32, f32, f32) {
+    let (lead, deviation) = node.totals.lead();
+    (
+        node.proof().map_or(node.totals.win_rate(), |proof| f32::from(proof.winner == node.viewpoint())),
+        lead,
+        deviation,
+    )
+}
+
+pub(super) fn report(shared: &Shared) -> Report {
+    let (mover, edges) = (shared.state.to_move(), root_edges(shared));
+    let visited =
+        |edge: &Edge| edge.child().filter(|child| child.totals.visits() > 0).map(|child| figures(child));
+    let (win_rate, lead, lead_deviation) = root_figures(shared, &edges, visited);
+    let prior = |edge: &Edge| {
+        if shared.style == Style::Rave {
+            (edge.prior.value / edge.prior.weight).powi(8)
+        } else {
+            edge.prior.value
+        }
+    };
+    let all_priors: f32 =
+        if shared.style == Style::Rave { edges.iter().map(|edge| prior(edge)).sum() } else { 1.0 };
+    let candidate = |edge: &&Edge| {
+        let (variation, visits) =
+            (variation(shared, edge), visited(edge).map_or(0, |_| edge.visits().into()));
+        let (win_rate, lead, lead_deviation) = visited(edge).unwrap_or((win_rate, lead, lead_deviation));
+        let error = ((win_rate * (1.0 - win_rate) + 1.0 / (visits + 1) as f32) / (visits + 1) as f32).sqrt();
+        Some(Candidate {
+            action: variation.first()?.1,
+            visits,
+            win_rate,
+            lower_bound: (win_rate - CONFIDENCE * error).max(0.0),
+            prior: prior(edge) / all_priors,
+            lead,
+            lead_deviation,
+            utility: edge.child().map_or(0.0, |child| child.totals.utility().0),
+            variation,
+        })
+    };
+    let shares =
+        |sums: &[f32; 4], total: f64| ByColour([1, 2, 3].map(|at| sums[at] / total.max(1e-9) as f32));
+    let ownership = shared.ownership.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+    Report {
+        mover,
+        visits: shared.root.totals.visits(),
+        new_visits: shared.finished_visits.load(Relaxed),
+        win_rate,
+        lead,
+        lead_deviation,
+        ownership: ownership.sums.iter().map(|sums| shares(sums, ownership.evaluations)).collect(),
+        candidates: {
+            drop(ownership);
+            edges.iter().filter_map(candidate).collect()
+        },
+    }
+}
+
+/// The position's figures for its mover: its steps' figures, weighted towards the most visited.
+fn root_figures(
+    shared: &Shared,
+    edges: &[&Edge],
+    visited: impl Fn(&Edge) -> Option<(f32, f32, f32)>,
+) -> (f32, f32, f32) {
+    let mover = shared.state.to_move();
+    if let Some(proved) = edges.first().filter(|edge| edge.winner().is_some()).and_then(|edge| visited(edge))
+    {
+        return proved;
+    }
+    let (mut total, mut sums) = (0.0, (0.0, 0.0, 0.0));
+    for (edge, (win_rate, lead, deviation)) in edges.iter().filter_map(|edge| Some((edge, visited(edge)?))) {
+        let weight = (edge.visits() as f32).powf(1.5);
+        total += weight;
+        sums = (sums.0 + weight * win_rate, sums.1 + weight * lead, sums.2 + weight * deviation);
+    }
+    match figures(&shared.root) {
+        _ if total > 0.0 => (sums.0 / total, sums.1 / total, sums.2 / total),
+        _ if shared.root.totals.visits() == 0 => (0.5, 0.0, 0.0),
+        own if shared.root.viewpoint() == mover => own,
+        (win_rate, lead, deviation) => (1.0 - win_rate, -lead, deviation),
+    }
+}

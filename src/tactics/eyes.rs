@@ -1,0 +1,98 @@
+//! Eyes, eye spaces, and the sacrifices that destroy them.
+
+use smallvec::SmallVec;
+
+use crate::board::{Board, Cell, Colour};
+use crate::topology::Point;
+
+/// The most points in a shape that makes only one eye.
+const LARGEST_NAKADE: usize = 6;
+
+type Shape = SmallVec<[Point; 8]>;
+
+/// Whether this empty point has only `colour`'s stones round it, and no chain needs it filled to escape atari.
+/// This holds on any graph, and unlike the diagonal test it spares a two-headed dragon's eyes.
+#[inline(always)]
+pub fn is_eye(board: &Board, point: Point, colour: Colour) -> bool {
+    let safe = |&near: &Point| board.cell(near) == Cell::of(colour) && !board.in_atari(near);
+    let near = || board.topology().neighbours(point);
+    board.empty_neighbours(point) == 0 && !near().is_empty() && near().iter().all(safe)
+}
+
+/// The classic test for square grids: friendly neighbours, and at most one hostile diagonal, or none at an edge.
+#[inline(always)]
+pub fn is_eye_by_diagonals(board: &Board, surround: &[Point; 8], colour: Colour) -> bool {
+    let (mut enclosed, mut hostile, mut at_edge) = (true, 0, false);
+    for side in 0..4 {
+        let (near, diagonal) = (board.cell(surround[side]), board.cell(surround[side + 4]));
+        enclosed &= (near == Cell::of(colour)) | (near == Cell::WALL);
+        hostile += u8::from(diagonal == Cell::of(colour.opponent()));
+        at_edge |= near == Cell::WALL;
+    }
+    enclosed & (hostile + u8::from(at_edge) < 2)
+}
+
+/// The point of a shape with the most neighbours in it, that number, and the shape's number of edges.
+fn hub(board: &Board, shape: &[Point]) -> (Point, usize, usize) {
+    let (mut best, mut most, mut ends) = (shape[0], 0, 0);
+    for &point in shape {
+        let degree = board.topology().neighbours(point).iter().filter(|near| shape.contains(near)).count();
+        ends += degree;
+        if degree > most {
+            (best, most) = (point, degree);
+        }
+    }
+    (best, most, ends / 2)
+}
+
+/// Whether one stone in the middle of this shape would leave it a single eye.
+fn is_nakade(size: usize, degree: usize, edges: usize) -> bool {
+    size <= LARGEST_NAKADE && (degree + 1 == size || (degree + 2 == size && edges >= size))
+}
+
+/// The point that decides whether the small empty region round `start`, walled in by `owner` alone, makes two eyes.
+#[inline]
+pub fn vital_point(board: &Board, start: Point, owner: Colour) -> Option<Point> {
+    let mut space = Shape::new();
+    space.push(start);
+    let mut done = 0;
+    while let Some(&point) = space.get(done) {
+        done += 1;
+        for &near in board.topology().neighbours(point) {
+            if board.cell(near).is_enemy_of(owner) || space.len() > LARGEST_NAKADE {
+                return None;
+            }
+            if board.is_empty(near) && !space.contains(&near) {
+                space.push(near);
+            }
+        }
+    }
+    let (point, degree, edges) = hub(board, &space);
+    // A square of four is dead as it stands.
+    let settled = space.len() < 3 || (space.len() == 4 && degree == 2);
+    (!settled && is_nakade(space.len(), degree, edges)).then_some(point)
+}
+
+/// Whether a self-atari of `size` stones on `point` is a sacrifice that can kill: it fills an eye space with a
+/// one-eyed shape and gives atari. Any other self-atari of several stones only loses them, or a seki.
+pub fn is_killing_sacrifice(board: &Board, point: Point, colour: Colour, size: usize) -> bool {
+    let near = board.topology().neighbours(point);
+    let is_pressed =
+        |&stone: &Point| board.cell(stone).is_enemy_of(colour) && board.liberties_up_to(stone, 3).len() < 3;
+    if size > LARGEST_NAKADE || !near.iter().any(is_pressed) {
+        return false;
+    }
+    let mut shape = Shape::new();
+    shape.push(point);
+    for &stone in near {
+        if board.cell(stone) == Cell::of(colour) && !shape.contains(&stone) {
+            shape.extend(board.stones(stone));
+        }
+    }
+    let (_, degree, edges) = hub(board, &shape);
+    let is_corner = |point: Point| board.topology().sides(point).count_ones() == 2;
+    let touches_two =
+        |&stone: &Point| board.topology().neighbours(stone).iter().all(|near| shape.contains(near));
+    let bent_four = size == 4 && shape.iter().any(|stone| is_corner(*stone) && touches_two(stone));
+    bent_four || is_nakade(size, degree, edges)
+}

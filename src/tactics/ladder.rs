@@ -1,0 +1,65 @@
+//! Chains in atari: how they can be saved, and whether running away only leads into a ladder.
+
+use crate::board::{Board, Colour, Points};
+use crate::topology::Point;
+
+/// The points on which the chain's owner can capture one of its neighbours.
+#[inline]
+pub fn counter_captures(board: &Board, stone: Point, owner: Colour, found: &mut Points) {
+    for stone in board.stones(stone) {
+        for &near in board.topology().neighbours(stone) {
+            if board.cell(near).is_enemy_of(owner) & board.in_atari(near) {
+                found.extend(board.last_liberty(near).filter(|liberty| !found.contains(liberty)));
+            }
+        }
+    }
+}
+
+/// Reads ladders on a board of its own. It follows one line only, so it serves as a hint and not as proof.
+pub struct Ladders {
+    scratch: Board,
+}
+
+impl Ladders {
+    pub fn new(board: &Board) -> Self {
+        Self { scratch: board.clone() }
+    }
+
+    /// Whether `attacker`'s atari on `point` catches the chain on `prey`, which has two liberties.
+    pub fn catches(&mut self, board: &Board, prey: Point, point: Point, attacker: Colour) -> bool {
+        self.scratch.clone_from(board);
+        self.scratch.play(point, attacker);
+        self.is_caught(prey, attacker)
+    }
+
+    /// Whether the chain on `prey`, in atari, is caught even if it runs.
+    pub fn running_fails(&mut self, board: &Board, prey: Point, attacker: Colour) -> bool {
+        self.scratch.clone_from(board);
+        self.is_caught(prey, attacker)
+    }
+
+    fn is_caught(&mut self, prey: Point, attacker: Colour) -> bool {
+        let board = &mut self.scratch;
+        let Some(owner) = board.stone(prey) else { return true };
+        let mut ways_out = Points::new();
+        counter_captures(board, prey, owner, &mut ways_out);
+        for _ in 0..board.topology().len() {
+            let Some(escape) = board.last_liberty(prey).filter(|_| ways_out.is_empty()) else { return false };
+            board.play(escape, owner);
+            if board.is_empty(prey) || board.in_atari(prey) {
+                return true;
+            }
+            let [a, b] = board.liberties_up_to(prey, 3)[..] else { return false };
+            // Block the side on which the prey would gain more.
+            let block = if board.empty_neighbours(a) >= board.empty_neighbours(b) { a } else { b };
+            board.play(block, attacker);
+            // Only the chasers beside the two new stones can have fallen into atari.
+            for &near in board.topology().neighbours(escape) {
+                if board.cell(near).is_enemy_of(owner) {
+                    ways_out.extend(board.last_liberty(near));
+                }
+            }
+        }
+        false
+    }
+}
