@@ -5,15 +5,13 @@ use std::process::ExitCode;
 
 use anyhow::Context;
 
-use crate::game::Game;
+use super::engine_options::EngineArgs;
 use crate::gtp::{self, Settings};
-use crate::rules::Rules;
 
 #[derive(clap::Args)]
 pub struct ServeArgs {
-    /// A preset, then key=value overrides
-    #[arg(long, default_value = "chinese")]
-    rules: Rules,
+    #[command(flatten)]
+    engine: EngineArgs,
     /// Let `play` accept repetition and suicide, for servers that do not announce their rules
     #[arg(long)]
     lenient: bool,
@@ -26,11 +24,7 @@ pub struct ServeArgs {
 }
 
 pub fn run(args: ServeArgs) -> anyhow::Result<ExitCode> {
-    let game = Game::new(args.rules)?;
-    if let Some(obstacle) = gtp::gogui_obstacle(game.rules(), true).filter(|_| args.gogui) {
-        log::error!("{obstacle}");
-    }
     let settings = Settings { version: args.gtp_version, lenient: args.lenient, gogui: args.gogui };
-    gtp::serve(game, settings, io::stdin(), io::stdout()).context("cannot write a reply")?;
+    gtp::serve(args.engine.engine()?, settings, io::stdin(), io::stdout()).context("cannot write a reply")?;
     Ok(ExitCode::SUCCESS)
 }

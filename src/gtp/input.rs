@@ -46,14 +46,19 @@ impl Input {
 
     /// Waits for the next line. `None` once every line has been taken and the stream has ended.
     pub fn next_line(&mut self) -> Option<Line> {
-        if self.batch.len() == 0 {
-            self.batch = self.batches.recv().ok()?.into_iter();
-        }
+        self.wait();
         let line = self.batch.next()?;
         if line == Line::Interrupt {
             self.interrupts.fetch_sub(1, Ordering::Relaxed);
         }
         Some(line)
+    }
+
+    /// Waits until the next line or the end has come, and leaves it for `next_line`.
+    pub fn wait(&mut self) {
+        if self.batch.len() == 0 {
+            self.batch = self.batches.recv().unwrap_or_default().into_iter();
+        }
     }
 
     /// Whether `next_line` would return at once, with a line or with the end.

@@ -6,13 +6,15 @@
 mod args;
 mod commands;
 mod diagram;
+mod graphics;
 mod grid;
+mod info;
 mod input;
 mod names;
 mod parse;
 mod reply;
 mod session;
 mod table;
+mod watch;
 
-pub use commands::referee::obstacle as gogui_obstacle;
 pub use session::{Settings, serve};

@@ -3,12 +3,13 @@
 use std::io::{self, Read, Write};
 
 use super::args::{self, Args};
-use super::commands::referee;
+use super::commands::{genmove, gogui, referee};
 use super::input::{Input, LINE_LIMIT, Line};
 use super::names::Names;
 use super::parse::{self, Request};
 use super::reply::{Failure, Output};
 use super::table;
+use crate::engine::Engine;
 use crate::game::{Action, Game};
 use crate::rules::{Colour, Rules};
 use crate::topology::Point;
@@ -26,13 +27,19 @@ pub struct Settings {
 
 /// What commands act on.
 pub struct Session<'a> {
-    pub game: Game,
+    pub engine: Engine,
     pub settings: Settings,
     pub input: Input,
     pub output: Output<'a>,
     pub has_quit: bool,
     /// The client chose both of the board's sides, so that `boardsize` asks for a square again.
     pub client_shaped_board: bool,
+    /// Whether searches draw their thoughts for GoGui on standard error.
+    pub live_graphics: bool,
+    /// The length of the game after the engine's last move, while it awaits the answer.
+    pub ponders_at: Option<usize>,
+    /// What the engine thought of its last move in this game.
+    pub explanation: String,
 }
 
 /// Answers the commands on `reader` until `quit`, the end of input, or the closing of `writer`.
@@ -41,22 +48,33 @@ pub struct Session<'a> {
 ///
 /// Fails if `writer` does, for any reason but a closed pipe.
 pub fn serve(
-    game: Game,
+    engine: Engine,
     settings: Settings,
     reader: impl Read + Send + 'static,
     writer: impl Write,
 ) -> io::Result<()> {
-    let (input, output) = (Input::spawn(reader)?, Output::new(writer));
-    let mut session = Session { game, settings, input, output, has_quit: false, client_shaped_board: false };
-    while !session.has_quit && !session.output.is_broken() {
-        if !session.input.is_ready() {
-            session.output.flush();
+    let mut session = Session {
+        engine,
+        input: Input::spawn(reader)?,
+        output: Output::new(writer),
+        has_quit: false,
+        client_shaped_board: false,
+        live_graphics: settings.gogui,
+        ponders_at: None,
+        explanation: String::new(),
+        settings,
+    };
+    if session.settings.gogui {
+        match referee::obstacle(session.rules(), true) {
+            Some(obstacle) => log::error!("{obstacle}"),
+            None => gogui::drop_pie_rule(&mut session),
         }
-        match session.input.next_line() {
-            Some(Line::Text(line)) => session.answer(&line),
-            Some(Line::TooLong(start)) => session.refuse_long_line(&start),
-            Some(Line::Interrupt) => {}
-            None => break,
+    }
+    while let Some(line) = session.next_line() {
+        match line {
+            Line::Text(line) => session.answer(&line),
+            Line::TooLong(start) => session.refuse_long_line(&start),
+            Line::Interrupt => {}
         }
     }
     session.output.close()
@@ -64,14 +82,19 @@ pub fn serve(
 
 impl Session<'_> {
     pub fn game(&self) -> &Game {
-        &self.game
+        &self.engine.game
     }
 
     pub fn game_mut(&mut self) -> &mut Game {
-        &mut self.game
+        &mut self.engine.game
     }
 
-    pub fn forget_game(&mut self) {}
+    /// Drops what belonged to the last game: the time used, and the engine's thoughts.
+    pub fn forget_game(&mut self) {
+        self.engine.clock.restart();
+        self.ponders_at = None;
+        self.explanation.clear();
+    }
 
     pub fn rules(&self) -> &Rules {
         self.game().rules()
@@ -109,6 +132,15 @@ impl Session<'_> {
 
     pub fn influence(&self, value: impl Fn(Point) -> f32) -> String {
         self.names().influence(value)
+    }
+
+    /// Responses are flushed only when no more input waits, which makes a piped script fast.
+    fn next_line(&mut self) -> Option<Line> {
+        if !self.has_quit && !self.input.is_ready() {
+            self.output.flush();
+            genmove::ponder(self);
+        }
+        if self.has_quit || self.output.is_broken() { None } else { self.input.next_line() }
     }
 
     fn answer(&mut self, line: &[u8]) {

@@ -8,6 +8,9 @@ use std::time::Duration;
 /// The binary under test.
 pub const KALPA: &str = env!("CARGO_BIN_EXE_kalpa");
 
+/// Flags for short, repeatable searches.
+pub const QUICK: &[&str] = &["--threads", "1", "--visits", "40", "--seed", "1", "--no-resign"];
+
 /// Only a hang takes this long, however busy the machine.
 const PATIENCE: Duration = Duration::from_secs(120);
 
@@ -94,6 +97,21 @@ impl Gtp {
             reply = self.ask(command);
         }
         reply
+    }
+
+    /// Lets an analysis command run until its best move has had `visits`, and gives that line.
+    #[track_caller]
+    pub fn analysis(&mut self, command: &str, visits: u64) -> String {
+        self.send(command);
+        assert_eq!(self.line(), "= ", "{command}");
+        let mut line = self.line();
+        while line.split(' ').nth(4).and_then(|word| word.parse().ok()).is_some_and(|seen: u64| seen < visits)
+        {
+            line = self.line();
+        }
+        self.send("");
+        while !self.line().is_empty() {}
+        line
     }
 
     /// The words of a reply, sorted and joined by spaces, for lists that come in any order.

@@ -1,9 +1,10 @@
 //! What the engine is and what it understands.
 
+use super::GROUPS;
 use crate::gtp::args::Args;
 use crate::gtp::reply::{Failure, Reply};
 use crate::gtp::session::Session;
-use crate::gtp::table::{self, Command};
+use crate::gtp::table::{self, Command, Group};
 
 pub const COMMANDS: &[Command] = &[
     Command::new("protocol_version", |_, _| Ok("2".into()), "`2`.").standard().quick(),
@@ -16,7 +17,7 @@ pub const COMMANDS: &[Command] = &[
     Command::new("quit", quit, "Ends the session.").standard(),
 ];
 
-pub fn version(session: &mut Session, _: &Args) -> Reply {
+fn version(session: &mut Session, _: &Args) -> Reply {
     Ok(session.settings.version.as_deref().unwrap_or(env!("CARGO_PKG_VERSION")).into())
 }
 
@@ -30,7 +31,12 @@ fn list_commands(session: &mut Session, _: &Args) -> Reply {
 
 fn help(session: &mut Session, args: &Args) -> Reply {
     let Some(name) = args.first() else {
-        return Ok(table::offered(session).map(|command| command.usage).collect::<Vec<_>>().join("\n"));
+        let section = |group: &Group| {
+            let offered = group.commands.iter().filter(|command| (command.is_offered)(session));
+            let usages: String = offered.map(|command| format!("\n  {}", command.usage)).collect();
+            (!usages.is_empty()).then(|| format!("\n{}{usages}", group.title))
+        };
+        return Ok(GROUPS.iter().filter_map(section).collect());
     };
     let (command, _) = table::find(session, name).ok_or_else(|| Failure::of_kind("unknown command", name))?;
     Ok(format!("{}\n{}", command.usage, command.summary))

@@ -76,15 +76,15 @@ fn board(session: &mut Session, _: &Args) -> Reply {
 
 fn board_gfx(session: &mut Session, _: &Args) -> Reply {
     let (grid, state) = (grid(session)?, session.game().state());
-    let mut lines = Vec::new();
-    // GoGui leaves out the missing cells of a hexagonal grid, but draws those of a square one.
-    if !grid.is_hexagonal() {
-        let cells = (0..grid.size).flat_map(|row| (0..grid.size).map(move |column| (column, row)));
-        let padding = cells.filter(|&(column, row)| grid.at(column, row).is_none());
-        let names: String =
-            padding.map(|(column, row)| format!(" {}", grid.cell_name(column, row))).collect();
-        lines.push(format!("COLOR #707070{names}"));
-    }
+    // GoGui draws the missing cells of a square grid. It leaves out those of a hexagonal one, but a
+    // hole between cells still looks like a cell.
+    let looks_playable = |column, row| {
+        !grid.is_hexagonal() || [column - 1, column + 1].iter().all(|&side| grid.at(side, row).is_some())
+    };
+    let cells = (0..grid.size).flat_map(|row| (0..grid.size).map(move |column| (column, row)));
+    let shaded = cells.filter(|&(column, row)| grid.at(column, row).is_none() && looks_playable(column, row));
+    let names: String = shaded.map(|(column, row)| format!(" {}", grid.cell_name(column, row))).collect();
+    let mut lines = vec![format!("COLOR #707070{names}")];
     for (word, holder) in [("BLACK", Colour::Black), ("WHITE", Colour::White)] {
         let held = state.topology().points().filter(|&point| state.holder(point) == Some(holder));
         lines.push(format!("{word} {}", session.point_list(held)));
@@ -113,7 +113,9 @@ fn final_result(session: &mut Session, _: &Args) -> Reply {
         Some(Outcome::Draw) => "The game is drawn".to_owned(),
         Some(Outcome::NoResult) => return Ok("The game has no result.".into()),
     };
-    let count =
-        state.rules().is_counted().then(|| format!(". The count, as the board stands: {}", state.count(&[])));
-    Ok(format!("{verdict}{}.", count.unwrap_or_default()))
+    if !state.rules().is_counted() {
+        return Ok(format!("{verdict}."));
+    }
+    // GoGui never tells the referee its komi, so the one that was used is stated.
+    Ok(format!("{verdict}. As the board stands, with komi {}: {}.", state.rules().komi, state.count(&[])))
 }

@@ -36,9 +36,14 @@ fn variant(session: &mut Session, args: &Args) -> Reply {
     Ok(String::new())
 }
 
-pub fn rule(session: &mut Session, args: &Args) -> Reply {
+fn rule(session: &mut Session, args: &Args) -> Reply {
+    change(session, args[0], &unquoted(args.text()[args[0].len()..].trim()))
+}
+
+/// Changes one rule and keeps the game.
+pub fn change(session: &mut Session, key: &str, value: &str) -> Reply {
     let mut rules = session.rules().clone();
-    rules.set(args[0], &unquoted(args.text()[args[0].len()..].trim())).map_err(Failure::new)?;
+    rules.set(key, value).map_err(Failure::new)?;
     let is_same_board = rules.board == session.rules().board;
     session.game_mut().set_rules(rules).map_err(|error| refusal(session, &error))?;
     session.client_shaped_board &= is_same_board;

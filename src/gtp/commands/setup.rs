@@ -31,6 +31,12 @@ pub const COMMANDS: &[Command] = &[
     )
     .standard(),
     Command::new(
+        "place_free_handicap STONES",
+        place_free,
+        "Chooses points for the handicap, and lists them.",
+    )
+    .standard(),
+    Command::new(
         "set_free_handicap [POINT...]",
         set_free,
         "Puts two or more handicap stones on an empty board.",
@@ -134,6 +140,10 @@ fn handicap_size(session: &Session, word: &str) -> Result<usize, Failure> {
 fn place_handicap(session: &mut Session, points: &[Point]) -> Reply {
     session.game_mut().set_handicap(points).map_err(|cause| Failure::of_kind("bad vertex list", cause))?;
     Ok(session.point_list(points.iter().copied()))
+}
+
+fn place_free(session: &mut Session, args: &Args) -> Reply {
+    place_handicap(session, &session.engine.free_handicap(handicap_size(session, args[0])?))
 }
 
 fn set_free(session: &mut Session, args: &Args) -> Reply {

@@ -50,10 +50,17 @@ fn canadian(main: &str, period: &str, stones: &str) -> Result<TimeControl, Failu
 }
 
 fn named_settings(session: &mut Session, args: &Args) -> Reply {
-    let limit = |word| Ok::<_, Failure>(Some(seconds(word)?).filter(|_| number(word).is_ok_and(|limit| limit >= 0.0)));
+    let limit = |word| {
+        Ok::<_, Failure>(Some(seconds(word)?).filter(|_| number(word).is_ok_and(|limit| limit >= 0.0)))
+    };
     let fischer = |main, increment, cap, per_move| {
         let (main, increment) = (seconds(main)?, seconds(increment)?);
-        Ok::<_, Failure>(TimeControl::Fischer { main, increment, cap: limit(cap)?, per_move: limit(per_move)? })
+        Ok::<_, Failure>(TimeControl::Fischer {
+            main,
+            increment,
+            cap: limit(cap)?,
+            per_move: limit(per_move)?,
+        })
     };
     let control = match (args[0].to_ascii_lowercase().as_str(), &args[1..]) {
         ("none", []) => TimeControl::Unlimited,
@@ -61,9 +68,11 @@ fn named_settings(session: &mut Session, args: &Args) -> Reply {
         ("canadian", [main, period, stones]) => {
             TimeControl::Canadian { main: seconds(main)?, period: seconds(period)?, stones: integer(stones)? }
         }
-        ("byoyomi", [main, period, periods]) => {
-            TimeControl::ByoYomi { main: seconds(main)?, period: seconds(period)?, periods: integer(periods)? }
-        }
+        ("byoyomi", [main, period, periods]) => TimeControl::ByoYomi {
+            main: seconds(main)?,
+            period: seconds(period)?,
+            periods: integer(periods)?,
+        },
         ("fischer", &[main, increment]) => fischer(main, increment, "-1", "-1")?,
         ("fischer-capped", &[main, increment, cap, per_move]) => fischer(main, increment, cap, per_move)?,
         _ => return Err(Failure::syntax(format!("`{}` is not one of {KINDS} with its terms", args.text()))),

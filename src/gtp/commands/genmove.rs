@@ -1,0 +1,127 @@
+//! Asking the engine for a move, and what it does between moves.
+
+use std::time::{Duration, Instant};
+
+use crate::engine::{Choice, Request, STRONGEST_LEVEL};
+use crate::gtp::args::Args;
+use crate::gtp::info::{self, Format};
+use crate::gtp::reply::{Failure, Reply};
+use crate::gtp::session::Session;
+use crate::gtp::table::Command;
+use crate::gtp::watch::{Stop, watch};
+use crate::rules::Colour;
+use crate::search::Limits;
+
+pub const COMMANDS: &[Command] = &[
+    Command::new("genmove COLOUR", genmove, "Chooses an action and plays it, or answers `resign`.")
+        .standard(),
+    Command::new(
+        "reg_genmove COLOUR",
+        reg_genmove,
+        "Chooses an action from a fresh search, without playing it. Never resigns.",
+    )
+    .standard()
+    .menu(&["varc/Suggest a Move/%c"]),
+    Command::new(
+        "kgs-genmove_cleanup COLOUR",
+        cleanup,
+        "As `genmove`, but passes only when no dead stone of the opponent is left.",
+    ),
+    Command::new(
+        "gomill-genmove_ex [COLOUR] [KEYWORD...]",
+        genmove_ex,
+        "As `genmove`. With no argument it lists the keywords that it heeds, which are none.",
+    ),
+    Command::new("clear_cache", clear_cache, "Forgets every earlier search.")
+        .menu(&["none/Forget Searches/"]),
+];
+
+/// An opponent may have left, or be a correspondent, so pondering does not go on for ever.
+const LONGEST_PONDER: Duration = Duration::from_secs(300);
+
+fn genmove(session: &mut Session, args: &Args) -> Reply {
+    generate(session, session.player(args[0])?, &Request::default(), None)
+}
+
+fn cleanup(session: &mut Session, args: &Args) -> Reply {
+    generate(session, session.player(args[0])?, &Request { cleanup: true, ..Request::default() }, None)
+}
+
+fn genmove_ex(session: &mut Session, args: &Args) -> Reply {
+    if args.is_empty() { Ok(String::new()) } else { genmove(session, args) }
+}
+
+fn reg_genmove(session: &mut Session, args: &Args) -> Reply {
+    let colour = session.player(args[0])?;
+    session.engine.clear_tree();
+    let choice = choose(session, colour, &Request { never_resign: true, ..Request::default() }, None);
+    Ok(name(session, choice))
+}
+
+fn clear_cache(session: &mut Session, _: &Args) -> Reply {
+    session.engine.clear_tree();
+    Ok(String::new())
+}
+
+fn choose(
+    session: &mut Session,
+    colour: Colour,
+    request: &Request,
+    stream: Option<(&Format, Duration)>,
+) -> Choice {
+    let (engine, mut observer) = watch(session, Stop::OnInterrupt, stream);
+    engine.choose(colour, request, &mut observer)
+}
+
+fn name(session: &Session, choice: Choice) -> String {
+    match choice {
+        Choice::Play(action) => session.names().action_name(action),
+        Choice::Resign => "resign".into(),
+    }
+}
+
+/// Chooses, plays and pays for one action, and gives its name.
+pub fn generate(
+    session: &mut Session,
+    colour: Colour,
+    request: &Request,
+    stream: Option<(&Format, Duration)>,
+) -> Reply {
+    let (start, is_idle) = (Instant::now(), session.game().is_idle(colour));
+    let choice = choose(session, colour, request, stream);
+    let chosen = name(session, choice);
+    if let Choice::Play(action) = choice {
+        session
+            .game_mut()
+            .play(colour, action)
+            .map_err(|cause| Failure::new(format!("{chosen}: {cause}")))?;
+        session.ponders_at = Some(session.game().steps().len());
+    }
+    if !is_idle {
+        session.engine.clock.spend(colour as usize - 1, start.elapsed());
+        session.explanation = explanation(session, &chosen, choice);
+    }
+    Ok(chosen)
+}
+
+fn explanation(session: &Session, chosen: &str, choice: Choice) -> String {
+    let Some(report) = session.engine.last_report() else { return String::new() };
+    let candidate = report.candidates.iter().find(|candidate| Choice::Play(candidate.action) == choice);
+    let line = candidate.map(|candidate| session.names().action_list(info::variation(candidate)));
+    format!("{}: {}", info::summary(report), line.as_deref().unwrap_or(chosen))
+}
+
+/// Thinks on the opponent's time until a line arrives, if the engine's move is still the last one.
+pub fn ponder(session: &mut Session) {
+    let (game, options) = (session.game(), &session.engine.options);
+    // A weak level would play above itself on a pondered tree.
+    let is_wanted = options.ponder && options.level == STRONGEST_LEVEL;
+    if !is_wanted || session.ponders_at != Some(game.steps().len()) || game.state().is_over() {
+        return;
+    }
+    let colour = game.state().to_move();
+    let limits = Limits { deadline: Some(Instant::now() + LONGEST_PONDER), ..Limits::default() };
+    let (engine, mut observer) = watch(session, Stop::OnAnyLine, None);
+    let visits = engine.analyse(colour, limits, &[], &mut observer).map_or(0, |report| report.new_visits);
+    log::info!("pondered for {visits} visits");
+}

@@ -1,0 +1,63 @@
+//! What servers and tournament managers ask and tell, beside moves, rules and clocks.
+
+use super::about;
+use crate::gtp::args::Args;
+use crate::gtp::reply::Reply;
+use crate::gtp::session::Session;
+use crate::gtp::table::Command;
+
+pub const COMMANDS: &[Command] = &[
+    Command::new(
+        "kgs-game_over",
+        game_over,
+        "Stops pondering. The position stays, as the game may be adjourned.",
+    ),
+    Command::new(
+        "kgs-chat KIND NAME [TEXT...]",
+        chat,
+        "The engine's name and version or, if the text has `winrate`, its opinion of its last move.",
+    ),
+    Command::new("cgos-opponent_name [NAME...]", note, "Logs it."),
+    Command::new("cgos-opponent_rating [RATING...]", note, "Logs it."),
+    Command::new("cgos-gameover [RESULT...]", game_over, "Logs the result and stops pondering."),
+    Command::new("gomill-describe_engine", describe, "The name, version, evaluator, threads and level."),
+    Command::new(
+        "gomill-explain_last_move",
+        |session, _| Ok(session.explanation.clone()),
+        "The win rate, lead and expected line behind the engine's last move.",
+    ),
+    Command::new("gomill-cpu_time", about::cputime, "As `cputime`."),
+];
+
+fn game_over(session: &mut Session, args: &Args) -> Reply {
+    log::info!("game over {}", args.text());
+    session.ponders_at = None;
+    Ok(String::new())
+}
+
+fn note(_: &mut Session, args: &Args) -> Reply {
+    log::info!("opponent: {}", args.text());
+    Ok(String::new())
+}
+
+/// The reply is posted in public, so nothing of the visitor's text goes into it.
+fn chat(session: &mut Session, args: &Args) -> Reply {
+    let asks_opinion = args[2..].concat().to_lowercase().contains("winrate");
+    Ok(match session.explanation.as_str() {
+        _ if !asks_opinion => {
+            format!("I am {NAME_AND_VERSION}, a Go engine. Say winrate for my view of the game.")
+        }
+        "" => "I have not moved in this game yet.".into(),
+        explanation => explanation.into(),
+    })
+}
+
+const NAME_AND_VERSION: &str = concat!("kalpa ", env!("CARGO_PKG_VERSION"));
+
+fn describe(session: &mut Session, _: &Args) -> Reply {
+    let (evaluator, options) = (session.engine.evaluator_name(), &session.engine.options);
+    Ok(format!(
+        "{NAME_AND_VERSION}\nevaluator {evaluator}, threads {}, level {}",
+        options.threads, options.level
+    ))
+}

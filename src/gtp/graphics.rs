@@ -1,0 +1,41 @@
+//! A search's findings as GoGui's `gfx` lines.
+
+use super::info;
+use super::names::Names;
+use crate::game::Action;
+use crate::rules::Colour;
+use crate::search::Report;
+
+/// More than these would hide the board.
+const MOST_LABELS: usize = 12;
+const MOST_VARIATION_MOVES: usize = 8;
+
+pub fn ownership(report: &Report, names: &Names) -> String {
+    with_summary(report, names.influence(|point| report.hold_on(point, Colour::Black)))
+}
+
+/// Each candidate's win rate in per cent, with the best one on a coloured field.
+pub fn candidates(report: &Report, names: &Names) -> String {
+    let shown = info::worth_showing(report, 0).take(MOST_LABELS);
+    let stones = shown.filter(|candidate| matches!(candidate.action, Action::Place(_)));
+    let labels =
+        stones.map(|stone| format!(" {} {:.0}", names.action_name(stone.action), 100.0 * stone.win_rate));
+    let best = report.candidates.first().map(|best| best.action.landings()).unwrap_or_default();
+    with_summary(
+        report,
+        format!("COLOR #7fd07f {}\nLABEL{}", names.point_list(best), labels.collect::<String>()),
+    )
+}
+
+/// The expected line, as far as GoGui can draw it.
+pub fn variation(report: &Report, names: &Names) -> String {
+    let line = report.candidates.first().map_or(&[][..], |best| &best.variation);
+    let drawable = line.iter().take_while(|(_, action)| matches!(action, Action::Place(_) | Action::Pass));
+    let moves =
+        drawable.map(|&(colour, action)| format!(" {} {}", colour.initial(), names.action_name(action)));
+    with_summary(report, format!("VAR{}", moves.take(MOST_VARIATION_MOVES).collect::<String>()))
+}
+
+fn with_summary(report: &Report, lines: String) -> String {
+    format!("{lines}\nTEXT {}", info::summary(report))
+}
