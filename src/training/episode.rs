@@ -124,6 +124,15 @@ impl Episode {
     pub fn advance(&mut self, prediction: &Prediction, random: &mut Random) {
         self.remaining -= 1;
         let (outlook, points) = (&prediction.outlook, self.game.topology().len() as f32);
+        // A rout teaches little, and so does one side's filling points while the other passes.
+        let chance_of_stopping = match self.state().turn().passes {
+            0 if outlook.lead.abs() > 15.0 + points / 8.0 => 0.03,
+            0 => 0.0,
+            _ => 0.25,
+        };
+        if random.random_bool(chance_of_stopping) {
+            self.remaining = 0;
+        }
         if self.kept_close && (outlook.win - outlook.loss).abs() > 0.8 && random.random_bool(0.3) {
             let black_lead = outlook.lead * self.state().to_move().sign();
             let komi = self.game.rules().komi as f32 + black_lead * random.random_range(0.4..1.4);
