@@ -31,6 +31,8 @@ mod referee;
 
 mod web;
 
+mod training;
+
 mod cli;
 
 pub use cli::run_command_line;

@@ -3,6 +3,7 @@
 mod bench;
 mod census;
 mod engine_options;
+mod label;
 mod matches;
 mod regress;
 mod review;
@@ -45,6 +46,8 @@ enum Job {
     Census(census::CensusArgs),
     /// Serve a board to a browser on this machine
     Web(web::WebArgs),
+    /// Label positions with a teacher network, to train on
+    Label(label::LabelArgs),
 }
 
 /// Runs the `kalpa` program on the process's arguments and standard streams.
@@ -66,6 +69,7 @@ fn run(command_line: CommandLine) -> anyhow::Result<ExitCode> {
         Some(Job::Bench(args)) => bench::run(args),
         Some(Job::Census(args)) => census::run(args),
         Some(Job::Web(args)) => web::run(args),
+        Some(Job::Label(args)) => label::run(args),
     }
 }
 
