@@ -8,6 +8,7 @@ use super::player::{Forfeit, Player};
 use super::random::RandomMover;
 use super::report::SEATS;
 use super::results::{Ending, Exit, GameResult, Part};
+use crate::analysis;
 use crate::game::{self, Action, Game, Outcome, State};
 use crate::rules::{ByColour, Capture, Colour, DeadStones, Family};
 use crate::sgf::{self, Tree};
@@ -185,22 +186,23 @@ impl<'a, 'b> Contest<'a, 'b> {
             Some(_) if disputed => Ending::Arbitrated,
             Some(_) => Ending::Played,
         };
-        let (winners, result) = match state.outcome(&dead) {
+        let count = state.count(&dead);
+        let mut winners = in_play;
+        match state.outcome(&dead) {
             _ if goes_to_count(state) => {
-                let count = state.count(&dead);
-                let best = in_play.iter().map(|&colour| count.points[colour]).fold(f64::MIN, f64::max);
-                let winners: Vec<_> =
-                    in_play.into_iter().filter(|&colour| count.points[colour] == best).collect();
-                let result = match winners[..] {
-                    [winner] if count.outcome() == Outcome::Win(winner) => count.result(),
-                    [winner] => format!("{}+F", winner.initial()),
-                    _ => "0".to_owned(),
-                };
-                (winners, result)
+                let best = winners.iter().map(|&colour| count.points[colour]).fold(f64::MIN, f64::max);
+                winners.retain(|&colour| count.points[colour] == best);
             }
-            Some(Outcome::Win(winner)) => (vec![winner], format!("{}+", winner.initial())),
-            Some(Outcome::NoResult) => (in_play, "Void".to_owned()),
-            Some(Outcome::Draw) | None => (in_play, "0".to_owned()),
+            Some(Outcome::Win(winner)) => winners = vec![winner],
+            _ => {}
+        }
+        let result = match winners[..] {
+            // The largest area may belong to a player that is out.
+            [winner] if goes_to_count(state) && count.outcome() != Outcome::Win(winner) => {
+                format!("{}+F", winner.initial())
+            }
+            [_, _, ..] if ending != Ending::NoResult => "0".to_owned(),
+            _ => analysis::result(state, &dead).unwrap_or_default(),
         };
         Verdict { ending, winners, result, dead }
     }
@@ -223,7 +225,7 @@ impl<'a, 'b> Contest<'a, 'b> {
         let disputed = given.iter().any(|view| view != &given[0]);
         match views.first() {
             Some(Some(agreed)) if !disputed && given.len() == views.len() => (agreed.clone(), false),
-            _ => (arbitrate(state, &given), disputed),
+            _ => (analysis::judge(state).dead, disputed),
         }
     }
 
@@ -282,9 +284,4 @@ impl<'a, 'b> Contest<'a, 'b> {
 
 fn goes_to_count(state: &State) -> bool {
     state.rules().is_counted() && !matches!(state.turn().ending, Some(game::Ending::Decided(_)))
-}
-
-fn arbitrate(_: &State, views: &[&Vec<Point>]) -> Vec<Point> {
-    let first = views.first().into_iter().flat_map(|view| view.iter().copied());
-    first.filter(|stone| views.iter().all(|view| view.contains(stone))).collect()
 }

@@ -1,4 +1,4 @@
-//! The controller's side of GTP: running other engines through scripts and matches.
+//! Judging engines and games: scripts and matches over the controller's side of GTP, and reviews of records.
 //!
 //! [`series`] hands out the games of a match, `contest` referees one of them between `player`s, [`results`]
 //! keeps them on disk and [`report`] sums them up.
@@ -12,6 +12,7 @@ mod random;
 pub mod regress;
 pub mod report;
 pub mod results;
+pub mod review;
 mod script;
 pub mod series;
 pub mod statistics;

@@ -16,7 +16,7 @@ use std::path::Path;
 pub use collection::Collection;
 pub use record::Record;
 pub use tree::{NodeId, Tree};
-pub use write::{add_move, to_tree};
+pub use write::{add_move, find_move, to_tree};
 
 use crate::game::GameError;
 use crate::rules::{Rules, RulesError};

@@ -81,6 +81,10 @@ impl IndexMut<NodeId> for Tree {
 }
 
 impl Node {
+    pub(super) fn children(&self) -> &[NodeId] {
+        &self.children
+    }
+
     /// Every value of the property, as plain text.
     pub fn values(&self, name: &str) -> impl Iterator<Item = String> {
         let properties = self.properties.iter().filter(move |property| property.name == name);

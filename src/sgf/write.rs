@@ -1,7 +1,7 @@
 //! From a game to a tree.
 
 use super::header::write_rules;
-use super::points::{SETUPS, write_action, write_point};
+use super::points::{SETUPS, read_action, write_action, write_point};
 use super::record::usual_first_mover;
 use super::tree::{Node, NodeId, Tree};
 use crate::game::{Action, Game, Step};
@@ -45,6 +45,19 @@ pub fn to_tree(game: &Game) -> Tree {
         }
     }
     tree
+}
+
+/// The child of `parent` that makes this move.
+pub fn find_move(
+    tree: &Tree,
+    parent: NodeId,
+    topology: &Topology,
+    colour: Colour,
+    action: Action,
+) -> Option<NodeId> {
+    let is_wanted =
+        |(mover, value): (Colour, String)| mover == colour && read_action(topology, &value) == Some(action);
+    tree[parent].children().iter().copied().find(|&child| tree[child].moves().next().is_some_and(is_wanted))
 }
 
 /// Adds a move as the last child of `parent`.
