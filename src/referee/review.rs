@@ -79,11 +79,11 @@ pub fn review(
             100.0 * to.win_rate,
             name(before.best_line[0].1)
         );
-        sign_comment(tree, node, Some(&sentence));
         // A move may carry only one verdict, and a person's comes first.
         if !["BM", "DO", "IT", "TE"].iter().any(|verdict| tree[node].has(verdict)) {
             tree[node].set("BM", if severity >= SMALLEST_BLUNDER { "2" } else { "1" });
         }
+        sign_comment(tree, node, Some(&sentence));
         // A line can only branch off between nodes.
         let starts_node = step == 0 || record.nodes[step - 1] != node;
         if let Some(pair) = line.windows(2).find(|pair| pair[1] == node).filter(|_| starts_node) {

@@ -1,0 +1,234 @@
+//! `kalpa match`, played between the random mover, kalpa itself and engines that misbehave.
+
+use std::fs;
+use std::path::Path;
+
+use assert_cmd::Command;
+use serde_json::Value;
+use tempfile::TempDir;
+
+const KALPA: &str = env!("CARGO_BIN_EXE_kalpa");
+const SMALL: &str = "chinese board=4 komi=0.5";
+
+fn kalpa() -> String {
+    format!("'{KALPA}' --threads 1 --visits 20 --seed 1")
+}
+
+/// The exit status, standard output and standard error.
+fn run(folder: &Path, arguments: &[&str]) -> (Option<i32>, String, String) {
+    let output = Command::new(KALPA).current_dir(folder).arg("match").args(arguments).output().unwrap();
+    (
+        output.status.code(),
+        String::from_utf8(output.stdout).unwrap(),
+        String::from_utf8(output.stderr).unwrap(),
+    )
+}
+
+/// Plays into `folder`/out, and returns the report.
+fn play(folder: &Path, players: &[&str], rules: &str, options: &[&str]) -> String {
+    let seats =
+        ["--first", "--second", "--third"].into_iter().zip(players).flat_map(|(flag, player)| [flag, player]);
+    let arguments: Vec<_> =
+        seats.chain(["--rules", rules, "--out", "out"]).chain(options.iter().copied()).collect();
+    let (status, report, errors) = run(folder, &arguments);
+    assert_eq!(status, Some(0), "{errors}");
+    report
+}
+
+fn games(folder: &Path) -> Vec<Value> {
+    let results = fs::read_to_string(folder.join("out/results.jsonl")).unwrap();
+    results.lines().skip(1).map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+fn record(folder: &Path, game: usize) -> String {
+    fs::read_to_string(folder.join(format!("out/game-{game:04}.sgf"))).unwrap()
+}
+
+/// One row of the report's table.
+fn row(report: &str, label: &str) -> String {
+    let cells = report.lines().find_map(|line| line.trim().strip_prefix(label)).expect(label);
+    cells.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+fn folder() -> TempDir {
+    tempfile::tempdir().unwrap()
+}
+
+#[test]
+fn each_opening_is_played_with_both_colours() {
+    let folder = folder();
+    play(folder.path(), &["random", "random"], "cgos board=7", &["--games", "4"]);
+    let colours: Vec<_> =
+        games(folder.path()).iter().map(|game| game["players"][0]["colour"].clone()).collect();
+    assert_eq!(colours, ["black", "white", "black", "white"]);
+    let opening =
+        |game| record(folder.path(), game).replace('\n', "").split(';').skip(2).take(2).collect::<String>();
+    assert!(opening(1) == opening(2) && opening(3) == opening(4) && opening(2) != opening(3));
+    for (number, game) in (1..).zip(games(folder.path())) {
+        let result = game["result"].as_str().unwrap();
+        assert!(record(folder.path(), number).contains(&format!("RE[{result}]")));
+        assert_eq!(game["players"][0]["points"] == 1.0, result.starts_with(["W", "B"][number % 2]));
+    }
+}
+
+#[test]
+fn a_resumed_or_sharded_match_is_the_same_match() {
+    let play =
+        |folder: &TempDir, options: &[&str]| play(folder.path(), &["random", "random"], SMALL, options);
+    let whole = play(&folder(), &["--games", "10"]);
+
+    let resumed = folder();
+    play(&resumed, &["--games", "4"]);
+    let results = resumed.path().join("out/results.jsonl");
+    let text = fs::read_to_string(&results).unwrap();
+    fs::write(&results, &text[..text.len() - 30]).unwrap();
+    fs::write(resumed.path().join("out/game-0001.sgf"), "kept").unwrap();
+    assert_eq!(play(&resumed, &["--games", "10", "--jobs", "3"]), whole);
+    assert_eq!((games(resumed.path()).len(), &*record(resumed.path(), 1)), (10, "kept"));
+
+    let shards = [folder(), folder()];
+    assert_eq!(row(&play(&shards[0], &["--games", "10", "--shard", "1/2"]), "games  "), "6");
+    assert_eq!(row(&play(&shards[1], &["--games", "10", "--shard", "2/2"]), "games  "), "4");
+    let other = shards[1].path().join("out/results-2-of-2.jsonl");
+    let (_, merged, _) = run(shards[0].path(), &["--report", "out", other.to_str().unwrap(), "out"]);
+    assert_eq!(merged + "saved in out\n", whole);
+}
+
+#[test]
+fn results_of_another_match_are_never_mixed_in() {
+    let folder = folder();
+    play(folder.path(), &["random", "random"], SMALL, &["--games", "2"]);
+    let arguments =
+        ["--first", "random", "--second", "random", "--rules", SMALL, "--out", "out", "--seed", "2"];
+    let (status, _, errors) = run(folder.path(), &arguments);
+    assert!(status == Some(2) && errors.contains("another match: seed is 1, not 2"), "{errors}");
+    assert_eq!(games(folder.path()).len(), 2);
+}
+
+#[test]
+fn variants_are_played_to_their_end_without_a_forfeit() {
+    let engine = kalpa();
+    for rules in [
+        "gonnect board=4",
+        "progressive board=4",
+        "medusa board=medusa:2",
+        "dagger board=4",
+        "multi_hexgo board=hex:2",
+    ] {
+        let (folder, players) = (folder(), [&*engine, "random", &*engine]);
+        let seats = if rules.starts_with("multi") { 3 } else { 2 };
+        play(folder.path(), &players[..seats], rules, &["--games", "3", "--clock", "fischer 600 1"]);
+        for game in games(folder.path()) {
+            let parts = game["players"].as_array().unwrap();
+            assert!(
+                parts.iter().all(|part| part["cause"].is_null()) && game["ending"] != "move_limit",
+                "{rules}: {game}"
+            );
+            assert!(
+                (parts.iter().map(|part| part["points"].as_f64().unwrap()).sum::<f64>() - 1.0).abs() < 1e-9
+            );
+        }
+    }
+}
+
+#[test]
+fn a_swap_exchanges_the_players_colours() {
+    let folder = folder();
+    fs::write(folder.path().join("book.sgf"), "(;RU[gonnect]SZ[4];B[bb];W[swap])").unwrap();
+    play(
+        folder.path(),
+        &["random", &kalpa()],
+        "gonnect board=4",
+        &["--games", "1", "--openings", "book.sgf"],
+    );
+    assert_eq!(games(folder.path())[0]["players"][0]["colour"], "white");
+    assert!(record(folder.path(), 1).contains("PW[random (first)]"));
+}
+
+#[test]
+fn lag_is_charged_to_the_mover_and_the_move_limit_stops_a_game() {
+    let lagged = ["--games", "2", "--clock", "absolute 1", "--lag", "400"];
+    assert_eq!(row(&play(folder().path(), &["random", "random"], SMALL, &lagged), "on time"), "1 1");
+    let limited = play(folder().path(), &["random", "random"], SMALL, &["--games", "2", "--move-limit", "4"]);
+    assert_eq!(row(&limited, "games stopped at the move limit:"), "2");
+}
+
+#[test]
+fn the_sequential_test_ends_a_lopsided_match() {
+    let report =
+        play(folder().path(), &[&kalpa(), "random"], "atari board=5", &["--sprt", "0,300", "--games", "60"]);
+    assert!(report.contains("SPRT: H1 (Elo +300) accepted"), "{report}");
+    assert!(row(&report, "games  ").parse::<u32>().unwrap() < 60);
+}
+
+#[test]
+fn an_engine_that_cannot_start_is_an_error_and_leaves_nothing_behind() {
+    let folder = folder();
+    let (status, _, errors) =
+        run(folder.path(), &["--first", "random", "--second", &format!("'{KALPA}' --bogus")]);
+    assert!(
+        status == Some(2) && errors.contains("the second player") && errors.contains("--bogus"),
+        "{errors}"
+    );
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
+}
+
+#[cfg(unix)]
+mod misbehaviour {
+    use super::*;
+
+    /// An engine that accepts everything, except as the `cases` of a shell's `case` say.
+    fn mock(folder: &Path, cases: &str) -> &'static str {
+        let script = format!(
+            "say() {{ printf '%s\\n\\n' \"$1\"; }}\nwhile read -r line; do case $line in {cases};; *) say =;; esac; done"
+        );
+        fs::write(folder.join("mock.sh"), script).unwrap();
+        "sh mock.sh"
+    }
+
+    #[test]
+    fn each_kind_of_forfeit_is_a_loss_of_its_own_kind() {
+        for (cases, options, label) in [
+            ("genmove*) say '= resign'", &[][..], "by resignation"),
+            ("genmove*) exit 3", &[], "by crash"),
+            ("genmove*) echo thinking", &[], "by crash"),
+            ("genmove*) exec sleep 60", &["--timeout", "1", "--jobs", "2"], "by crash"),
+            ("genmove*) sleep 0.1; say '= pass'", &["--clock", "byoyomi 0 0.01 2"], "on time"),
+            ("genmove*) say '= Z99'", &[], "by illegal move"),
+            ("genmove*) say '= B2'", &[], "by illegal move"),
+            ("play*) say '? illegal move'", &[], "by refusing a move"),
+        ] {
+            let folder = folder();
+            let players = [mock(folder.path(), cases), "random"];
+            let report =
+                play(folder.path(), &players, "chinese board=9", &[&["--games", "2"], options].concat());
+            assert_eq!(
+                (row(&report, label), row(&report, "wins")),
+                ("2 0".to_owned(), "0 2".to_owned()),
+                "{cases}"
+            );
+        }
+    }
+
+    #[test]
+    fn the_referee_settles_dead_stones_when_the_players_differ() {
+        let folder = folder();
+        // Black walls off three columns, White two, and White then throws a stone in at A3.
+        let book = "(;SZ[5];B[ca];W[da];B[cb];W[db];B[cc];W[dc];B[cd];W[dd];B[ce];W[de];B[];W[ac])";
+        fs::write(folder.path().join("book.sgf"), book).unwrap();
+        let engine = mock(folder.path(), "genmove*) say '= pass';; final_status_list*) say \"= $1\"");
+        let options = ["--games", "1", "--openings", "book.sgf"];
+        play(folder.path(), &[&format!("{engine} C3"), engine], "chinese board=5 komi=0.5", &options);
+        let game = &games(folder.path())[0];
+        assert_eq!((&game["ending"], &game["result"]), (&"arbitrated".into(), &"B+4.5".into()));
+    }
+
+    #[test]
+    fn two_play_on_when_the_third_is_out() {
+        let folder = folder();
+        let players = [mock(folder.path(), "genmove*) exit"), "random", "random"];
+        let report = play(folder.path(), &players, "go board=5 players=3", &["--games", "3"]);
+        assert_eq!(row(&report, "by crash"), "3 0 0");
+        assert!(games(folder.path()).iter().all(|game| game["players"][1]["moves"].as_u64() > Some(3)));
+    }
+}
