@@ -5,9 +5,12 @@ use std::io::Write;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
+use anyhow::Context;
+
 use super::engine_options::EngineArgs;
 use crate::engine::{Engine, Model, Options};
 use crate::game::Game;
+use crate::network::SelfPlay;
 use crate::playout::{Random, uniform_playout};
 use crate::search::Limits;
 
@@ -38,9 +41,9 @@ pub fn run(args: BenchArgs) -> anyhow::Result<ExitCode> {
     let per_second = match args.subject {
         Subject::Playouts => playouts(&args.engine, time, &mut out)?,
         Subject::Search => search(&args.engine, time, &mut out)?,
-        Subject::Network => anyhow::bail!("not available yet"),
+        Subject::Network => network(&args.engine, time, &mut out)?,
     };
-    writeln!(out, "per_second {per_second:.0}")?;
+    writeln!(out, "per_second {per_second:.*}", usize::from(per_second < 100.0))?;
     Ok(ExitCode::SUCCESS)
 }
 
@@ -86,6 +89,24 @@ fn search(args: &EngineArgs, time: Duration, out: &mut impl Write) -> anyhow::Re
         .analyse(mover, limits, &[], &mut |_| start.elapsed() >= time)
         .map_or(0, |report| report.new_visits);
     Ok(visits as f64 / start.elapsed().as_secs_f64())
+}
+
+fn network(args: &EngineArgs, time: Duration, out: &mut impl Write) -> anyhow::Result<f64> {
+    let engine = args.engine()?;
+    let network = engine.network().context("there is no network to measure: name one with --model")?;
+    let games = |seed| SelfPlay::new(network, engine.game.state(), seed);
+    // The first evaluation arranges the weights, which is part of loading.
+    games(0).context("a network needs two colours and a square or rectangular board")?.advance();
+    writeln!(out, "network {network}")?;
+    let (counts, seconds) = on_threads(args, |thread| {
+        let (start, mut count) = (Instant::now(), 0);
+        let mut games = games(args.seed.unwrap_or(1).wrapping_add(thread));
+        while let Some(games) = games.as_mut().filter(|_| count == 0 || start.elapsed() < time) {
+            count += games.advance();
+        }
+        count
+    });
+    Ok(counts.iter().sum::<usize>() as f64 / seconds)
 }
 
 /// A hash of the visit counts of a few seeded searches on one thread. A change that keeps the search's behaviour

@@ -4,14 +4,19 @@ mod choice;
 pub mod clock;
 mod handicap;
 mod level;
+mod model;
 mod options;
 mod passing;
 
-use crate::analysis::{self, Judgement};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::analysis::Judgement;
 use crate::board::Colour;
 use crate::game::{Game, GameError, State};
+use crate::network::{LoadError, Network};
 use crate::rules::Rules;
-use crate::search::{Evaluator, Limits, Observer, PlayoutEvaluator, Report, Restriction, Search};
+use crate::search::{Limits, Observer, Report, Restriction, Search};
 pub use choice::{Choice, Request};
 use clock::Clock;
 pub use options::{MOST_THREADS, Model, Options, STRONGEST_LEVEL};
@@ -21,6 +26,8 @@ pub use options::{MOST_THREADS, Model, Options, STRONGEST_LEVEL};
 pub enum EngineError {
     #[error(transparent)]
     Game(#[from] GameError),
+    #[error("cannot load {}: {cause}", path.display())]
+    Network { path: PathBuf, cause: LoadError },
 }
 
 /// What a [`Search`] was built for. When any of it changes, so must the search.
@@ -28,6 +35,7 @@ pub enum EngineError {
 struct Outfit {
     threads: usize,
     memory_mb: usize,
+    uses_network: bool,
 }
 
 /// The public fields may be changed or replaced at any time, at no cost: the next search catches up with them.
@@ -35,25 +43,22 @@ pub struct Engine {
     pub game: Game,
     pub clock: Clock,
     pub options: Options,
+    network_file: Option<Arc<Network>>,
     search: Option<(Outfit, Search)>,
     report: Option<Report>,
 }
 
 impl Engine {
-    /// Nothing large is allocated until the first search.
+    /// A network file is read now. Nothing else large is allocated until the first search.
     pub fn new(rules: Rules, options: Options) -> Result<Self, EngineError> {
         Ok(Self {
             game: Game::new(rules)?,
             clock: Clock::new(options.lag),
+            network_file: model::load(&options.model)?,
             options,
             search: None,
             report: None,
         })
-    }
-
-    /// What judges positions in the present game: `playouts`, or a network's name.
-    pub fn evaluator_name(&self) -> String {
-        "playouts".to_owned()
     }
 
     /// The findings of the latest search.
@@ -86,11 +91,7 @@ impl Engine {
     /// The dead stones and sekis of the present position, with the network's help if there is one. The same
     /// position always gets the same answer.
     pub fn judge(&mut self) -> Judgement {
-        self.judge_state(&self.game.state().clone())
-    }
-
-    fn judge_state(&mut self, state: &State) -> Judgement {
-        analysis::judge(state)
+        self.judge_state(self.game.state())
     }
 
     /// The limits for one move under the options alone, starting now.
@@ -122,18 +123,16 @@ impl Engine {
         let outfit = Outfit {
             threads: self.options.threads.clamp(1, MOST_THREADS),
             memory_mb: self.options.memory_mb,
+            uses_network: self.uses_network(),
         };
         let seed = self.seed_for(&state);
-        self.search.take_if(|(built_for, _)| *built_for != outfit);
-        let (_, search) = self.search.get_or_insert_with(|| {
-            let evaluators =
-                (0..outfit.threads).map(|_| Box::new(PlayoutEvaluator::default()) as Box<dyn Evaluator>);
-            (outfit, Search::new(evaluators.collect(), outfit.memory_mb.saturating_mul(1 << 20) / 4 * 3))
+        let kept = self.search.take().filter(|(built_for, _)| *built_for == outfit);
+        let fitted = kept.unwrap_or_else(|| {
+            // The last eighth is left for the workers' own memory.
+            let eighth = outfit.memory_mb.saturating_mul(1 << 20) / 8;
+            (outfit, Search::new(self.evaluators(outfit.threads, eighth), 6 * eighth))
         });
+        let (_, search) = self.search.insert(fitted);
         search.run(state, limits, restrictions, seed, observer)
-    }
-
-    fn uses_network(&self) -> bool {
-        false
     }
 }

@@ -5,13 +5,16 @@
 //! `convolver` and `attention` run them, and `kernels` does the arithmetic.
 
 mod attention;
+
 mod convolver;
 mod features;
 mod file;
 mod forward;
 mod kernels;
 mod model;
+mod ownership;
 mod packing;
+mod self_play;
 mod session;
 mod stem;
 #[cfg(test)]
@@ -23,10 +26,13 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader};
 use std::path::Path;
 
+use crate::rules::Rules;
 pub use features::{Encoder, Inputs};
 use kernels::KernelSet;
 use model::Model;
-pub use session::{Outlook, Prediction, ROOT_OPTIMISM, SYMMETRIES, Session};
+pub use ownership::ownership;
+pub use self_play::SelfPlay;
+pub use session::{Outlook, Prediction, ROOT_OPTIMISM, SYMMETRIES, Session, batch_size};
 
 /// Binary inputs for each point.
 const PLANES: usize = 22;
@@ -84,6 +90,11 @@ impl Backend {
     }
 }
 
+/// The columns and lines of the board, if a network can be shown games under these rules.
+pub fn grid(rules: &Rules) -> Option<(usize, usize)> {
+    rules.board.square().filter(|_| rules.players == 2)
+}
+
 /// A network's weights, which any number of threads and board sizes share.
 pub struct Network {
     model: Model,
@@ -96,6 +107,15 @@ impl Network {
         let wishes = std::env::var_os(KERNELS_VARIABLE).unwrap_or_default();
         let backend = Backend::choose(&wishes.to_string_lossy())?;
         Self::read(BufReader::with_capacity(1 << 16, File::open(path)?), backend)
+    }
+
+    /// Whether its predictions say how far out they are likely to be.
+    pub fn predicts_its_errors(&self) -> bool {
+        self.model.version >= 9
+    }
+
+    pub fn name(&self) -> &str {
+        &self.model.name
     }
 
     fn read(reader: impl BufRead, backend: Backend) -> Result<Self, LoadError> {

@@ -1,5 +1,6 @@
 //! What the tree asks of playouts or a network.
 
+use super::puct::Detail;
 use crate::board::Colour;
 use crate::game::{Action, State};
 use crate::playout::Verdict;
@@ -63,6 +64,8 @@ pub struct Value {
     pub variance: f32,
     /// What each player maximises: about 0 for a loss and 1 for a win, leaning a little on the score.
     pub utility: ByColour<f32>,
+    /// Under PUCT, from which the tree works out the score's share of the utility itself.
+    pub detail: Detail,
 }
 
 /// Black's lead as earlier visits to a position found it.
@@ -82,6 +85,8 @@ pub struct Leaf {
     pub expand: bool,
     /// Whether this is the position being searched.
     pub is_root: bool,
+    /// Whether a restriction applies here, so that even an unlikely step may be the only one allowed.
+    pub is_restricted: bool,
     /// Out: the legal steps worth searching. It arrives empty, and may stay so only if there is no legal step.
     pub steps: Vec<(Step, Prior)>,
     /// Out: whether `steps` omits no legal step, so that losing them all proves a loss. It arrives false.

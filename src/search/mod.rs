@@ -4,6 +4,7 @@
 //! the tree with a real [`State`], so every rule holds inside it, superko included.
 
 mod evaluator;
+mod network_evaluator;
 mod playout_evaluator;
 mod puct;
 mod rave;
@@ -21,6 +22,7 @@ use std::time::{Duration, Instant};
 use crate::board::Colour;
 use crate::game::{Action, State};
 pub use evaluator::{Evaluator, Expectation, Leaf, Ownership, Prior, Step, Style, Value};
+pub use network_evaluator::NetworkEvaluator;
 pub use playout_evaluator::PlayoutEvaluator;
 pub use report::{Candidate, Report};
 use reuse::Roots;
@@ -30,6 +32,8 @@ use tree::{Memory, Node};
 const TICK: Duration = Duration::from_millis(4);
 /// Even with no time at all, the root's own evaluation is given this long.
 const GRACE: Duration = Duration::from_millis(15);
+/// The same with a network, whose first evaluation on a new size of board also arranges its weights.
+const NETWORK_GRACE: Duration = Duration::from_secs(2);
 
 /// When a search ends by itself. The default is never.
 #[derive(Clone, Copy, Debug, Default)]
@@ -57,7 +61,11 @@ pub struct Restriction {
 struct Shared {
     state: State,
     root: Arc<Node>,
+    /// The position's node in an earlier tree, if `root` is to take over its children.
+    earlier: Option<Arc<Node>>,
     style: Style,
+    /// Present under PUCT.
+    puct: Option<puct::Context>,
     memory: Arc<Memory>,
     restrictions: Vec<Restriction>,
     most_visits: u64,
@@ -117,13 +125,20 @@ impl Search {
         }
         // Deeper restrictions distort the values in the tree, so it is neither reused nor kept.
         let is_reusable = restrictions.iter().all(|restriction| restriction.plies <= 1);
-        let root = if is_reusable { self.roots.find(&state, &self.memory) } else { Arc::default() };
+        let style = self.evaluators[0].style();
+        let (root, earlier) =
+            if is_reusable { self.roots.find(&state, style, &self.memory) } else { Default::default() };
+        let reused = earlier.as_ref().unwrap_or(&root);
+        let puct = (style == Style::Puct).then(|| puct::Context::new(state.topology().len(), reused));
+        let grace = if puct.is_some() { NETWORK_GRACE } else { GRACE };
         let expectation = root.totals.expectation(root.viewpoint());
         let shared = Arc::new(Shared {
             ownership: Mutex::new(Ownership::new(state.topology().len())),
             state,
             root,
-            style: self.evaluators[0].style(),
+            earlier,
+            style,
+            puct,
             memory: self.memory.clone(),
             restrictions: restrictions.to_vec(),
             most_visits: limits.visits.unwrap_or(u64::MAX),
@@ -149,7 +164,7 @@ impl Search {
         while wait(until_deadline().clamp(TICK / 8, TICK)) {
             let (now, wants_stop) = (Instant::now(), observer(&Progress { shared: &shared }));
             let is_past = |time: Option<Instant>| time.is_some_and(|time| now >= time);
-            let may_stop = shared.root.expansion().is_some() || now >= start + GRACE;
+            let may_stop = shared.root.expansion().is_some() || now >= start + grace;
             let is_done = || limits.deadline.is_some() && report::is_decided(&shared, is_past(limits.target));
             if may_stop && (wants_stop || is_past(limits.deadline) || is_done()) {
                 shared.stop.store(true, Relaxed);

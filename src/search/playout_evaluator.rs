@@ -128,7 +128,7 @@ impl Evaluator for PlayoutEvaluator {
                 utility[colour] = (1.0 - SCORE_WEIGHT) * (win + reached) / 2.0 + SCORE_WEIGHT * margin;
             }
         }
-        Value { verdict, variance: 0.0, utility }
+        Value { verdict, utility, ..Value::default() }
     }
 
     fn first_players(&mut self) -> &mut [Option<Colour>] {

@@ -82,11 +82,11 @@ fn root_edges(shared: &Shared) -> Vec<&Edge> {
 
 /// Whether more thought is pointless or, once `past_target`, unlikely to change the choice.
 pub(super) fn is_decided(shared: &Shared, past_target: bool) -> bool {
-    /// Even a forced move needs enough visits for the figures that decide about passing and resigning.
-    const ENOUGH_FOR_A_FORCED_MOVE: u64 = 200;
+    // Even a forced move needs enough visits for the figures that decide about passing and resigning.
+    let enough = if shared.style == Style::Puct { 12 } else { 200 };
     let Some(root) = shared.root.expansion() else { return false };
     let is_forced = root.edges.len() == 1 || shared.root.proof().is_some();
-    if is_forced && shared.finished_visits.load(Relaxed) >= ENOUGH_FOR_A_FORCED_MOVE {
+    if is_forced && shared.finished_visits.load(Relaxed) >= enough {
         return true;
     }
     let mean = |edge: &Edge| edge.utility.get() / edge.visits().max(1) as f32;
@@ -149,7 +149,7 @@ pub(super) fn report(shared: &Shared) -> Report {
             prior: prior(edge) / all_priors,
             lead,
             lead_deviation,
-            utility: edge.child().map_or(0.0, |child| child.totals.utility().0),
+            utility: edge.child().map_or(0.0, |child| child.totals.utility()),
             variation,
         })
     };

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::Step;
 use super::tree::{Memory, Node};
+use super::{Step, Style};
 use crate::board::Colour;
 use crate::game::{Action, State};
 use crate::rules::Rules;
@@ -40,7 +40,9 @@ impl Roots {
     }
 
     /// The node for `state`, which is new if no earlier search reached it. It becomes the latest root.
-    pub fn find(&mut self, state: &State, memory: &Memory) -> Arc<Node> {
+    ///
+    /// Under PUCT an inner node may lack steps that a root needs. Its successor is returned then, and it beside.
+    pub fn find(&mut self, state: &State, style: Style, memory: &Memory) -> (Arc<Node>, Option<Arc<Node>>) {
         let rules = Some((state.rules().clone(), state.handicap()));
         if self.rules != rules {
             self.rules = rules;
@@ -51,6 +53,10 @@ impl Roots {
         let found = reached.filter_map(|root| follow(root, state)).max_by_key(|node| node.totals.visits());
         let node = found.cloned().unwrap_or_default();
         self.roots.retain(|root| !Arc::ptr_eq(&root.node, &node));
+        let lacks_steps =
+            style == Style::Puct && node.expansion().is_some_and(|expansion| !expansion.is_complete);
+        let (node, earlier) =
+            if lacks_steps { (Arc::new(node.successor()), Some(node)) } else { (node, None) };
         // Old roots hold their whole trees, so they go as soon as room is short.
         let keep = if memory.share_used() > 0.25 { 0 } else { MOST_ROOTS };
         free(self.roots.drain(..self.roots.len().saturating_sub(keep)).collect(), memory);
@@ -62,7 +68,7 @@ impl Roots {
             passes: turn.passes,
             node: node.clone(),
         });
-        node
+        (node, earlier)
     }
 }
 

@@ -4,7 +4,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicI64, AtomicU32, AtomicU64, AtomicUsize};
 use std::sync::{Arc, OnceLock};
 
-use super::{Expectation, Prior, Step, Value};
+use super::puct::Estimate;
+use super::{Expectation, Leaf, Prior, Step, Value};
 use crate::board::Colour;
 use crate::playout::Verdict;
 
@@ -39,6 +40,12 @@ impl Memory {
 #[derive(Default)]
 pub(super) struct Sum<const BITS: u32>(AtomicI64);
 
+impl<const BITS: u32> Clone for Sum<BITS> {
+    fn clone(&self) -> Self {
+        Self(self.0.load(Relaxed).into())
+    }
+}
+
 impl<const BITS: u32> Sum<BITS> {
     const ONE: f32 = (1u64 << BITS) as f32;
 
@@ -63,9 +70,21 @@ pub(super) struct Totals {
     visits: AtomicU64,
     win: Sum<24>,
     utility: Sum<24>,
-    utility_squared: Sum<24>,
+
     lead: Sum<10>,
     lead_squared: Sum<4>,
+}
+
+impl Clone for Totals {
+    fn clone(&self) -> Self {
+        Self {
+            visits: self.visits().into(),
+            win: self.win.clone(),
+            utility: self.utility.clone(),
+            lead: self.lead.clone(),
+            lead_squared: self.lead_squared.clone(),
+        }
+    }
 }
 
 impl Totals {
@@ -74,7 +93,7 @@ impl Totals {
         let (utility, lead) = (value.utility[viewpoint], value.verdict.lead[viewpoint]);
         self.win.add(value.verdict.win[viewpoint]);
         self.utility.add(utility);
-        self.utility_squared.add(utility * utility);
+
         self.lead.add(lead);
         self.lead_squared.add(lead * lead + value.variance);
         self.visits.fetch_add(1, Relaxed);
@@ -89,9 +108,8 @@ impl Totals {
         (self.win.mean(self.visits()) as f32).clamp(0.0, 1.0)
     }
 
-    /// The mean and the standard deviation.
-    pub fn utility(&self) -> (f32, f32) {
-        spread(self.utility.mean(self.visits()), self.utility_squared.mean(self.visits()))
+    pub fn utility(&self) -> f32 {
+        self.utility.mean(self.visits()) as f32
     }
 
     /// The mean and the standard deviation.
@@ -144,8 +162,7 @@ pub(super) struct Expansion {
     pub mover: Colour,
     pub edges: Box<[Edge]>,
     pub is_complete: bool,
-    /// What the evaluator thought of the node itself, for its mover.
-    pub first_utility: f32,
+
     /// The bytes charged for the edges and the child nodes, which are given back on drop.
     bytes: AtomicUsize,
     memory: Arc<Memory>,
@@ -190,6 +207,7 @@ impl Proof {
 #[derive(Default)]
 pub(super) struct Node {
     pub totals: Totals,
+    pub estimate: Estimate,
     /// Visits that have ended here, finished or not.
     pub arrivals: AtomicU32,
     viewpoint: Option<Colour>,
@@ -209,14 +227,19 @@ impl Node {
         self.expansion.get()
     }
 
-    pub fn expand(
-        &self,
-        mover: Colour,
-        steps: &[(Step, Prior)],
-        is_complete: bool,
-        first_utility: f32,
-        memory: &Arc<Memory>,
-    ) {
+    /// A node for the same position with the same totals, to be expanded afresh.
+    pub fn successor(&self) -> Self {
+        Self {
+            totals: self.totals.clone(),
+            viewpoint: self.viewpoint,
+            proof: self.proof.clone(),
+            ..Self::default()
+        }
+    }
+
+    /// Gives the node the steps of its `leaf`. Those that `earlier` has explored keep their subtrees.
+    pub fn expand(&self, mover: Colour, leaf: &Leaf, earlier: Option<&Self>, memory: &Arc<Memory>) {
+        let (steps, is_complete) = (&leaf.steps, leaf.is_complete);
         self.expansion.get_or_init(|| {
             let edge = |&(step, prior)| Edge {
                 step,
@@ -227,9 +250,15 @@ impl Node {
                 child: OnceLock::new(),
             };
             let (edges, bytes) = (steps.iter().map(edge).collect(), AtomicUsize::new(0));
-            let expansion =
-                Expansion { mover, edges, is_complete, first_utility, bytes, memory: memory.clone() };
+            let mut expansion = Expansion { mover, edges, is_complete, bytes, memory: memory.clone() };
             expansion.charge(steps.len() * size_of::<Edge>());
+            for old in earlier.and_then(Self::expansion).iter().flat_map(|old| &old.edges) {
+                if let Some(edge) = expansion.edges.iter_mut().find(|edge| edge.step == old.step) {
+                    (edge.visits, edge.utility) = (old.visits().into(), old.utility.clone());
+                    edge.child = old.child.clone();
+                    expansion.charge(size_of::<Node>());
+                }
+            }
             expansion
         });
     }

@@ -68,11 +68,11 @@ pub(super) fn work(shared: &Shared, evaluator: &mut dyn Evaluator) {
             evaluator.evaluate(&mut leaves[..gathered], &mut ownership);
             for ((leaf, path), mover) in leaves.iter().zip(&paths).zip(movers) {
                 if let Some(node) = path.nodes.last().filter(|_| leaf.expand) {
+                    shared.puct.as_ref().inspect(|puct| puct.welcome(node, &leaf.value));
                     node.expand(
                         mover,
-                        &leaf.steps,
-                        leaf.is_complete,
-                        leaf.value.utility[mover],
+                        leaf,
+                        shared.earlier.as_deref().filter(|_| leaf.is_root),
                         &shared.memory,
                     );
                 }
@@ -91,7 +91,16 @@ pub(super) fn work(shared: &Shared, evaluator: &mut dyn Evaluator) {
 
 fn new_leaf(root: &State) -> Leaf {
     let (state, steps, value) = (root.clone(), Vec::new(), Value::default());
-    Leaf { state, pending: None, expand: false, is_root: false, steps, is_complete: false, value }
+    Leaf {
+        state,
+        pending: None,
+        expand: false,
+        is_root: false,
+        is_restricted: false,
+        steps,
+        is_complete: false,
+        value,
+    }
 }
 
 /// Whether the game is over with nothing left to judge.
@@ -161,6 +170,8 @@ fn arrive(shared: &Shared, leaf: &mut Leaf, node: &Node, depth: usize) -> Arriva
             return Arrival::Collision;
         }
         leaf.expand = earlier >= needed;
+        leaf.is_restricted =
+            shared.restrictions.iter().any(|rule| state.ply() - shared.state.ply() < rule.plies);
     }
     Arrival::Fresh
 }
@@ -206,6 +217,7 @@ fn most_urgent(
 }
 
 fn back_up(shared: &Shared, path: &Path, value: &Value, first_players: &mut [Option<Colour>]) {
+    let value = &shared.puct.as_ref().map_or(*value, |puct| puct.back_up(&path.nodes, value));
     let mut below_is_proved = false;
     for (depth, node) in path.nodes.iter().enumerate().rev() {
         node.totals.add(value, node.viewpoint());

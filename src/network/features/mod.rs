@@ -6,6 +6,8 @@
 mod area;
 mod ladders;
 
+use std::hash::Hasher;
+
 use super::{GLOBALS, Network};
 use crate::board::{Board, Colour};
 use crate::game::{Action, State};
@@ -64,6 +66,15 @@ impl Inputs {
     /// Whether a network expects that a game under these rules can end with no result.
     pub(super) fn allows_no_result(&self) -> bool {
         self.globals[global::SUPERKO] == 0.0 || self.globals[global::TERRITORY] != 0.0
+    }
+
+    /// A hash of all but the recent moves and the earlier boards, which change a network's opinion little.
+    pub fn hash_without_history(&self) -> u64 {
+        let history = 0b11111 << plane::PLAYS | 0b110 << plane::LADDERS;
+        let mut hasher = rustc_hash::FxHasher::default();
+        self.planes.iter().for_each(|bits| hasher.write_u32(bits & !history));
+        self.globals[global::PASSES + HISTORY..].iter().for_each(|value| hasher.write_u32(value.to_bits()));
+        hasher.finish()
     }
 
     fn set(&mut self, point: Point, plane: usize) {
@@ -149,9 +160,9 @@ impl Encoder {
                 state.hash_at(ply) == state.board().hash() && state.turn_at(ply).passes > 0 && by_mover
             });
         // A network takes a final pass to mean that every stone lives. Where the dead are agreed on instead,
-        // it is kept from seeing that the opponent has passed.
+        // it is kept from seeing that the opponent has passed, and judges a finished game as if play went on.
         let agreed = rules.scoring == Scoring::Area && rules.dead_stones == DeadStones::Agreed;
-        if agreed && passes == 1 && !ended && !passed_here_before {
+        if (agreed && passes == 1 && !ended && !passed_here_before) || state.has_passed_out() {
             return 0;
         }
         self.inputs.globals[global::PASS_ENDS] = f32::from(passes > 0 || passed_here_before);

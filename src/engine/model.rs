@@ -1,0 +1,56 @@
+//! Which network an engine has, and where it is used.
+
+use std::sync::Arc;
+
+use super::{Engine, EngineError, Model};
+use crate::analysis::{self, Judgement};
+use crate::game::State;
+use crate::network::{self, Network};
+use crate::rules::DeadStones;
+use crate::search::{Evaluator, NetworkEvaluator, PlayoutEvaluator};
+
+/// Reads the network that `model` names, if it names a file.
+pub(super) fn load(model: &Model) -> Result<Option<Arc<Network>>, EngineError> {
+    let Model::File(path) = model else { return Ok(None) };
+    let network = Network::load(path).map_err(|cause| EngineError::Network { path: path.clone(), cause })?;
+    log::info!("loaded {network}");
+    Ok(Some(Arc::new(network)))
+}
+
+impl Engine {
+    /// The engine's network, whether or not it suits the present game.
+    pub fn network(&self) -> Option<&Arc<Network>> {
+        self.network_file.as_ref()
+    }
+
+    /// The network that judges positions in the present game.
+    fn network_in_use(&self) -> Option<&Arc<Network>> {
+        NetworkEvaluator::serves(self.game.rules()).then(|| self.network())?
+    }
+
+    pub(super) fn uses_network(&self) -> bool {
+        self.network_in_use().is_some()
+    }
+
+    /// What judges positions in the present game: `playouts`, or a network's name.
+    pub fn evaluator_name(&self) -> String {
+        self.network_in_use().map_or("playouts", |network| network.name()).to_owned()
+    }
+
+    /// One evaluator for each thread.
+    pub(super) fn evaluators(&self, threads: usize, cache_bytes: usize) -> Vec<Box<dyn Evaluator>> {
+        if let Some(network) = self.network_in_use() {
+            return NetworkEvaluator::team(network, threads, cache_bytes);
+        }
+        if self.network_file.is_some() {
+            log::warn!("the network does not suit {}, so the search uses playouts", self.game.rules());
+        }
+        (0..threads).map(|_| Box::new(PlayoutEvaluator::default()) as Box<dyn Evaluator>).collect()
+    }
+
+    pub(super) fn judge_state(&self, state: &State) -> Judgement {
+        let network = self.network_in_use().filter(|_| state.rules().dead_stones == DeadStones::Agreed);
+        let ownership = network.and_then(|network| network::ownership(network, state));
+        analysis::judge_with(state, ownership.as_deref())
+    }
+}

@@ -1,0 +1,32 @@
+//! Who a network expects to own each point, without a search.
+
+use std::sync::Arc;
+
+use super::{Encoder, Network, Prediction, SYMMETRIES, Session, grid};
+use crate::board::Colour;
+use crate::game::State;
+
+/// Networks with more weights than this are asked twice and not eight times.
+const LARGE: usize = 20_000_000;
+
+/// From -1 for White to 1 for Black: the mean over symmetries and both movers, as if play could go on.
+pub fn ownership(network: &Arc<Network>, state: &State) -> Option<Vec<f32>> {
+    let (columns, lines) = grid(state.rules())?;
+    let (mut session, mut encoder) =
+        (Session::new(network.clone(), columns, lines), Encoder::new(network, state));
+    let (mut prediction, mut means) = (Prediction::default(), vec![0.0; columns * lines]);
+    let views = if network.model.weights > LARGE { 2 } else { SYMMETRIES };
+    for (symmetry, mover) in (0..views).zip([Colour::Black, Colour::White].into_iter().cycle()) {
+        let mut state = state.clone();
+        state.hand_turn_to(mover);
+        state.forget_passes();
+        session.clear();
+        session.push(encoder.encode(&state), symmetry);
+        session.run();
+        session.read(0, 0.0, &mut prediction);
+        for (mean, raw) in means.iter_mut().zip(&prediction.ownership) {
+            *mean += mover.sign() * raw.tanh() / views as f32;
+        }
+    }
+    Some(means)
+}
