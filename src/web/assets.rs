@@ -1,0 +1,41 @@
+//! The page's files, embedded in the binary.
+
+macro_rules! embed {
+    ($($name:literal),+ $(,)?) => { &[$(($name, include_str!(concat!("page/", $name)))),+] };
+}
+
+const FILES: &[(&str, &str)] = embed![
+    "api.js",
+    "board.css",
+    "board.js",
+    "chart.js",
+    "choosing.css",
+    "cursor.js",
+    "dom.js",
+    "gallery.js",
+    "geometry.js",
+    "icon.svg",
+    "index.html",
+    "main.js",
+    "page.css",
+    "panel.js",
+    "playing.css",
+    "screen.js",
+    "session.js",
+    "setup.js",
+    "slab.js",
+    "table.js",
+];
+
+/// The media type and text that a path stands for. Nothing is ever read from disk.
+pub fn find(path: &str) -> Option<(&'static str, &'static str)> {
+    let wanted = if path == "/" { "index.html" } else { path.strip_prefix('/')? };
+    let &(name, text) = FILES.iter().find(|&&(name, _)| name == wanted)?;
+    let media_type = match name.rsplit('.').next() {
+        Some("html") => "text/html; charset=utf-8",
+        Some("css") => "text/css; charset=utf-8",
+        Some("svg") => "image/svg+xml",
+        _ => "text/javascript; charset=utf-8",
+    };
+    Some((media_type, text))
+}

@@ -1,0 +1,99 @@
+//! The end of a game: dead stones, sekis, territory and the result.
+
+use serde::{Deserialize, Serialize};
+
+use super::Refusal;
+use super::line::{Line, check_points};
+use crate::analysis::{self, Judgement};
+use crate::game::territory::{Dame, Holding, Holdings};
+use crate::game::{Ending, Outcome, State};
+use crate::rules::{Capture, Colour, DeadStones, Family, Goal, Tax};
+use crate::topology::Point;
+
+#[derive(Deserialize)]
+pub struct CountRequest {
+    game: Line,
+    /// `None` leaves them to the engine.
+    dead: Option<Vec<Point>>,
+    /// A stone whose chain changes from dead to alive, or back.
+    toggle: Option<Point>,
+}
+
+#[derive(Serialize)]
+pub struct Reckoning {
+    dead: Vec<Point>,
+    seki: Vec<Point>,
+    territory: Vec<(Point, Colour)>,
+    points: Vec<(Colour, f64)>,
+    winner: Option<Colour>,
+    verdict: String,
+    negotiable: bool,
+}
+
+/// The stones among `points`, once each and in order.
+pub fn stones_among(state: &State, points: &[Point]) -> Result<Vec<Point>, Refusal> {
+    check_points(state.topology(), points.iter().copied())?;
+    let mut stones: Vec<Point> =
+        points.iter().copied().filter(|&point| !state.board().is_empty(point)).collect();
+    stones.sort_unstable();
+    stones.dedup();
+    Ok(stones)
+}
+
+pub fn count(request: CountRequest) -> Result<Reckoning, Refusal> {
+    let game = request.game.replay()?;
+    let (state, rules) = (game.state(), game.rules());
+    let is_decided = matches!(state.turn().ending, Some(Ending::Decided(_)));
+    let is_counted = rules.is_counted() && !is_decided;
+    let negotiable = (is_counted || rules.goal == Goal::KillAll)
+        && state.has_passed_out()
+        && rules.dead_stones == DeadStones::Agreed
+        && !matches!(rules.family(), Family::Anchor | Family::Dots)
+        && rules.capture != Capture::Alak;
+    let Judgement { mut dead, mut seki } =
+        if is_decided { Judgement::default() } else { analysis::judge(state) };
+    if let Some(agreed) = request.dead.filter(|_| negotiable) {
+        dead = stones_among(state, &agreed)?;
+    }
+    for stone in stones_among(state, request.toggle.filter(|_| negotiable).as_slice())? {
+        let was_dead = dead.contains(&stone);
+        dead.retain(|&other| state.board().chain(other) != state.board().chain(stone));
+        dead.extend(state.board().stones(stone).filter(|_| !was_dead));
+    }
+    seki.retain(|stone| !dead.contains(stone));
+    let (count, outcome) = (state.count(&dead), state.outcome_if_ended(&dead));
+    let rounded = |points: f64| (points * 1e6).round() / 1e6;
+    let verdict = match outcome {
+        Outcome::Win(colour) if is_counted => format!("{colour} wins by {}", rounded(count.lead(colour))),
+        Outcome::Win(colour) => format!("{colour} wins"),
+        Outcome::Draw if is_decided => "a draw by repetition".to_owned(),
+        Outcome::Draw => "a draw".to_owned(),
+        Outcome::NoResult => "no result: the position repeats".to_owned(),
+    };
+    let counted = if is_counted { rules.colours() } else { &[] };
+    Ok(Reckoning {
+        territory: if is_counted && rules.family() != Family::Dots {
+            territory(state, &dead)
+        } else {
+            Vec::new()
+        },
+        points: counted.iter().map(|&colour| (colour, rounded(count.points[colour]))).collect(),
+        winner: if let Outcome::Win(colour) = outcome { Some(colour) } else { None },
+        dead,
+        seki,
+        verdict,
+        negotiable,
+    })
+}
+
+/// The points that count for a colour without holding one of its stones.
+fn territory(state: &State, dead: &[Point]) -> Vec<(Point, Colour)> {
+    let holdings = (state.rules().tax != Tax::None).then(|| Holdings::new(state.board(), dead, Dame::Filled));
+    let counts = |&(point, owner): &(Point, Colour)| match &holdings {
+        Some(holdings) => holdings.points[usize::from(point)] == Holding::Territory(owner),
+        None => state.board().stone(point) != Some(owner),
+    };
+    let owned =
+        state.topology().points().zip(state.area(dead)).filter_map(|(point, owner)| Some((point, owner?)));
+    owned.filter(counts).collect()
+}

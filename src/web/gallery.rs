@@ -1,0 +1,118 @@
+//! The gallery: each game's title, its rules in a few lines, and a position to picture it by.
+
+use serde::{Deserialize, Serialize};
+
+use super::Refusal;
+use super::drawing::Drawing;
+use super::position::Position;
+use crate::game::{Action, Game};
+use crate::rules::{KEYS, PRESETS, Preset, Rules};
+
+/// The first shelf holds the rule sets.
+const SHELVES: &str = include_str!("gallery.json");
+
+#[derive(Serialize, Deserialize)]
+struct Shelf {
+    title: String,
+    cards: Vec<Card>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Card {
+    title: String,
+    rules: String,
+    summary: Vec<String>,
+    /// Overrides for the picture, such as a smaller board, and then the actions that lead to it.
+    #[serde(skip_serializing)]
+    sample: Option<(String, String)>,
+    #[serde(skip_deserializing)]
+    picture: Option<Picture>,
+}
+
+#[derive(Serialize)]
+struct Picture {
+    drawing: Drawing,
+    position: Position,
+}
+
+#[derive(Serialize)]
+struct Setting {
+    name: &'static str,
+    about: &'static str,
+    words: &'static [&'static str],
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Catalogue {
+    rule_sets: Vec<Card>,
+    shelves: Vec<Shelf>,
+    keys: Vec<Setting>,
+}
+
+/// The shelves as written, and then any preset that they leave out, in its own words.
+fn shelves() -> Result<Vec<Shelf>, Refusal> {
+    let mut shelves: Vec<Shelf> = serde_json::from_str(SHELVES)?;
+    let is_shelved = |name| shelves.iter().flat_map(|shelf| &shelf.cards).any(|card| card.rules == name);
+    let plain = |preset: &Preset| Card {
+        title: preset.name.to_owned(),
+        rules: preset.name.to_owned(),
+        summary: vec![preset.about.to_owned()],
+        sample: Some(Default::default()),
+        picture: None,
+    };
+    let cards: Vec<Card> = PRESETS.iter().filter(|preset| !is_shelved(preset.name)).map(plain).collect();
+    shelves.extend((!cards.is_empty()).then(|| Shelf { title: "More games".to_owned(), cards }));
+    Ok(shelves)
+}
+
+/// A preset's title, and its rules in a few lines.
+pub fn describe(preset: &Preset) -> Result<(String, Vec<String>), Refusal> {
+    let mut shelves = shelves()?.into_iter();
+    let is_wanted = |card: &Card| card.rules == preset.name;
+    let rule_set = shelves.next().and_then(|shelf| shelf.cards.into_iter().find(is_wanted));
+    let rule_set = rule_set.map(|card| match preset.name {
+        "go" => Card { title: "Go".to_owned(), ..card },
+        _ => Card { title: format!("Go, {} rules", card.title), ..card },
+    });
+    let card = rule_set.or_else(|| shelves.flat_map(|shelf| shelf.cards).find(is_wanted));
+    Ok(card.map(|card| (card.title, card.summary)).unwrap_or_default())
+}
+
+fn picture(rules: &str, actions: &str) -> Result<Picture, Refusal> {
+    let mut game = Game::new(Rules::parse_without_files(rules)?)?;
+    for text in actions.split_whitespace() {
+        let action =
+            Action::parse(text, game.topology()).ok_or_else(|| Refusal(format!("{rules}: {text}")))?;
+        game.play(game.state().to_move(), action)?;
+    }
+    Ok(Picture { drawing: Drawing::of(&game), position: Position::of(game.state()) })
+}
+
+pub fn catalogue() -> Result<Catalogue, Refusal> {
+    let mut shelves = shelves()?;
+    for card in shelves.iter_mut().flat_map(|shelf| &mut shelf.cards) {
+        if let Some((overrides, actions)) = &card.sample {
+            card.picture = Some(picture(&format!("{} {overrides}", card.rules), actions)?);
+        }
+    }
+    let keys =
+        KEYS.iter().map(|key| Setting { name: key.name, about: key.about, words: key.words }).collect();
+    Ok(Catalogue { rule_sets: shelves.remove(0).cards, shelves, keys })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_preset_is_described_and_every_variant_has_a_legal_picture() {
+        for preset in PRESETS {
+            let (title, summary) = describe(preset).unwrap();
+            assert!(!title.is_empty() && !summary.is_empty(), "{}", preset.name);
+        }
+        for card in catalogue().unwrap().shelves.iter().flat_map(|shelf| &shelf.cards) {
+            assert!(card.picture.is_some(), "{}", card.title);
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! A game as the page stores it, and its way back to a refereed [`Game`].
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+use super::Refusal;
+use crate::game::{Action, Game, Setup, Standing, Step};
+use crate::rules::{ByColour, Colour, Rules};
+use crate::topology::{Point, Topology};
+
+/// The longest game.
+const MAX_STEPS: usize = 20_000;
+
+impl Serialize for Colour {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        out.serialize_str(self.name())
+    }
+}
+
+impl<'de> Deserialize<'de> for Colour {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        Self::parse(&String::deserialize(input)?).ok_or_else(|| de::Error::custom("not a colour"))
+    }
+}
+
+/// One line of play: rules, a starting position and steps. Nothing in it is trusted.
+#[derive(Serialize, Deserialize)]
+pub struct Line {
+    rules: String,
+    /// `None` is the preset's own start.
+    setup: Option<Opening>,
+    steps: Vec<Entry>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Opening {
+    stones: Vec<(Point, Colour)>,
+    to_move: Colour,
+    turn: u32,
+    prisoners: [u32; 3],
+    handicap: u32,
+}
+
+/// `colour`'s action or, with none, an edit after which `colour` is to move.
+#[derive(Serialize, Deserialize)]
+struct Entry {
+    colour: Colour,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    action: Option<String>,
+    /// Whether a record holds the action against the rules.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    forced: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    edit: Vec<(Point, Option<Colour>)>,
+}
+
+pub fn check_points(topology: &Topology, mut points: impl Iterator<Item = Point>) -> Result<(), Refusal> {
+    match points.find(|point| !topology.points().contains(point)) {
+        Some(point) => Err(Refusal(format!("the board has no point number {point}"))),
+        None => Ok(()),
+    }
+}
+
+fn check_length(steps: usize) -> Result<(), Refusal> {
+    match steps {
+        ..=MAX_STEPS => Ok(()),
+        _ => Err(Refusal(format!("the game is longer than the limit of {MAX_STEPS} moves"))),
+    }
+}
+
+impl Line {
+    pub fn of(game: &Game) -> Result<Self, Refusal> {
+        check_length(game.steps().len())?;
+        let entry = |step: &Step| match *step {
+            Step::Move { colour, action, standing } => Entry {
+                colour,
+                action: Some(action.name(game.topology())),
+                forced: standing == Standing::Forced,
+                edit: Vec::new(),
+            },
+            Step::Edit { ref changes, to_move } => {
+                Entry { colour: to_move, action: None, forced: false, edit: changes.clone() }
+            }
+        };
+        let Setup { stones, to_move, turn, prisoners, handicap } = game.setup().clone();
+        Ok(Self {
+            rules: game.rules().self_contained().to_string(),
+            setup: Some(Opening { stones, to_move, turn, prisoners: prisoners.0, handicap }),
+            steps: game.steps().iter().map(entry).collect(),
+        })
+    }
+
+    /// # Errors
+    ///
+    /// An illegal action is refused with the referee's own sentence.
+    pub fn replay(&self) -> Result<Game, Refusal> {
+        check_length(self.steps.len())?;
+        let mut game = Game::new(Rules::parse_without_files(&self.rules)?)?;
+        if let Some(Opening { ref stones, to_move, turn, prisoners, handicap }) = self.setup {
+            check_points(game.topology(), stones.iter().map(|&(point, _)| point))?;
+            let (stones, prisoners) = (stones.clone(), ByColour(prisoners));
+            game.set_up(Setup { stones, to_move, turn, prisoners, handicap })?;
+        }
+        self.steps.iter().try_for_each(|entry| entry.apply(&mut game))?;
+        Ok(game)
+    }
+}
+
+impl Entry {
+    fn apply(&self, game: &mut Game) -> Result<(), Refusal> {
+        let Some(text) = &self.action else {
+            check_points(game.topology(), self.edit.iter().map(|&(point, _)| point))?;
+            return Ok(game.edit(self.edit.clone(), self.colour)?);
+        };
+        let action = Action::parse(text, game.topology())
+            .ok_or_else(|| Refusal(format!("“{text:.70}” is not a move on this board")))?;
+        let played = if self.forced {
+            game.force(self.colour, action).map(drop)
+        } else {
+            game.play(self.colour, action)
+        };
+        played.map_err(|cause| Refusal(format!("{}: {}", action.name(game.topology()), game.explain(cause))))
+    }
+}

@@ -1,0 +1,43 @@
+// Calls to the engine. Each answers with lines of JSON, and abandoning one stops its work.
+
+/**
+ * Yields each line of a call's answer as it arrives.
+ * @template {keyof Calls} Name
+ * @param {Name} name
+ * @param {Calls[Name][0]} request
+ * @param {AbortSignal} [signal]
+ * @returns {AsyncGenerator<Calls[Name][1]>}
+ */
+export async function* stream(name, request, signal) {
+  const body = request instanceof Blob ? request : JSON.stringify(request);
+  const response = await fetch(`api/${name}`, { method: "POST", body, signal }).catch((error) => {
+    throw signal?.aborted ? error : new Error("kalpa does not answer. Is `kalpa web` still running?");
+  });
+  if (!response.ok || !response.body) throw new Error(await response.text());
+  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  let unfinished = "";
+  for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
+    const lines = (unfinished + chunk.value).split("\n");
+    unfinished = lines.pop() ?? "";
+    for (const line of lines) {
+      signal?.throwIfAborted();
+      yield JSON.parse(line);
+    }
+  }
+  signal?.throwIfAborted();
+}
+
+/**
+ * Makes a call that has one answer.
+ * @template {keyof Calls} Name
+ * @param {Name} name
+ * @param {Calls[Name][0]} request
+ * @param {AbortSignal} [signal]
+ * @returns {Promise<Calls[Name][1]>}
+ */
+export async function call(name, request, signal) {
+  const answers = [];
+  for await (const answer of stream(name, request, signal)) answers.push(answer);
+  if (answers.length === 0) throw new Error("kalpa's answer was cut short.");
+  return answers[0];
+}

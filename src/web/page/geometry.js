@@ -1,0 +1,112 @@
+// Plane geometry for the board. One unit is the distance between neighbouring points.
+
+/** @param {Place} a @param {Place} b */
+export const distance = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
+
+/** @param {Place[]} places */
+export const polyline = (places) => `M${places.map(([x, y]) => `${x.toFixed(3)} ${y.toFixed(3)}`).join("L")}`;
+
+/** @param {Place[]} places */
+export const polygon = (places) => `${polyline(places)}Z`;
+
+/**
+ * @param {Place} from
+ * @param {Place} to
+ * @param {number} length
+ * @returns {Place}
+ */
+export function towards(from, to, length) {
+  const share = length / (distance(from, to) || 1);
+  return [from[0] + share * (to[0] - from[0]), from[1] + share * (to[1] - from[1])];
+}
+
+/**
+ * @param {Place[]} places
+ * @returns {Place}
+ */
+export function middle(places) {
+  const mean = (/** @type {0 | 1} */ axis) => places.reduce((sum, at) => sum + at[axis], 0) / places.length;
+  return [mean(0), mean(1)];
+}
+
+/**
+ * The corners of a hexagon that stands on one of them.
+ * @param {Place} centre
+ * @param {number} radius
+ * @returns {Place[]}
+ */
+export function hexagon([x, y], radius) {
+  const angles = [0, 1, 2, 3, 4, 5].map((corner) => (corner * Math.PI) / 3);
+  return angles.map((angle) => [x + radius * Math.sin(angle), y - radius * Math.cos(angle)]);
+}
+
+/** @param {Place[]} places @param {number} margin */
+export function bounds(places, margin) {
+  const [xs, ys] = [places.map((at) => at[0]), places.map((at) => at[1])];
+  const [x, y] = [Math.min(...xs) - margin, Math.min(...ys) - margin];
+  return { x, y, width: Math.max(...xs) + margin - x, height: Math.max(...ys) + margin - y };
+}
+
+/**
+ * The convex hull, clockwise on the screen, without points that lie along its edges.
+ * @param {Place[]} places
+ */
+export function hull(places) {
+  const half = (/** @type {Place[]} */ sorted) => {
+    /** @type {Place[]} */
+    const chain = [];
+    for (const next of sorted) {
+      while (chain.length > 1) {
+        const [a, b] = chain.slice(-2);
+        if ((b[0] - a[0]) * (next[1] - a[1]) - (b[1] - a[1]) * (next[0] - a[0]) > 0.05) break;
+        chain.pop();
+      }
+      chain.push(next);
+    }
+    return chain.slice(0, -1);
+  };
+  const sorted = places.toSorted((a, b) => a[0] - b[0] || a[1] - b[1]);
+  return [...half(sorted), ...half(sorted.toReversed())];
+}
+
+/**
+ * A clockwise convex polygon with each edge moved outwards.
+ * @param {Place[]} corners
+ * @param {number} margin
+ * @returns {Place[]}
+ */
+export function widened(corners, margin) {
+  const normal = (/** @type {Place} */ a, /** @type {Place} */ b) =>
+    towards([0, 0], [b[1] - a[1], a[0] - b[0]], 1);
+  return corners.map((corner, at) => {
+    const before = normal(corners[(at + corners.length - 1) % corners.length], corner);
+    const after = normal(corner, corners[(at + 1) % corners.length]);
+    const reach = margin / (1 + before[0] * after[0] + before[1] * after[1]);
+    return [corner[0] + reach * (before[0] + after[0]), corner[1] + reach * (before[1] + after[1])];
+  });
+}
+
+/**
+ * The path of a polygon with softened corners.
+ * @param {Place[]} corners
+ * @param {number} radius
+ */
+export function rounded(corners, radius) {
+  const turns = corners.map((corner, at) => {
+    const before = corners[(at + corners.length - 1) % corners.length];
+    const after = corners[(at + 1) % corners.length];
+    return `${towards(corner, before, radius)}Q${corner} ${towards(corner, after, radius)}`;
+  });
+  return `M${turns.join("L")}Z`;
+}
+
+/**
+ * The index of the place with the least cost, if any is finite.
+ * @param {Place[]} places
+ * @param {(place: Place) => number} cost
+ */
+export function cheapest(places, cost) {
+  const costs = places.map(cost);
+  const least = Math.min(...costs);
+  return least < Infinity ? costs.indexOf(least) : null;
+}

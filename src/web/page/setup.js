@@ -1,0 +1,186 @@
+// The dialog that sets up a game. It only writes a rules string; the server says what that means.
+
+import { call } from "./api.js";
+import { picture } from "./board.js";
+import { button, capitalised, causeOf, chip, find, html, input, onFile, part } from "./dom.js";
+
+/** @typedef {{start: Start, engines: Colour[], level: number}} Choice */
+
+const dialog = find("setup", HTMLDialogElement);
+const form = find("setup-form", HTMLFormElement);
+const select = (/** @type {string} */ id) => find(id, HTMLSelectElement);
+
+/** The keys that have controls of their own. */
+const PROMINENT = ["board", "komi"];
+
+/** The rules that the controls were filled from, and the changes made to them since. */
+let base = "";
+/** @type {Map<string, string>} */
+const changes = new Map();
+/** The latest rules that the server accepted. @type {Start | null} */
+let accepted = null;
+let checking = new AbortController();
+/** @type {Promise<boolean>} */
+let isValid = Promise.resolve(false);
+
+/** @param {string} name */
+const chosen = (name) => String(new FormData(form).get(name) ?? "");
+
+/**
+ * @param {HTMLSelectElement} menu
+ * @param {[value: string, label: string][]} options
+ * @param {string} value
+ */
+function fillMenu(menu, options, value) {
+  menu.replaceChildren(...options.map(([value, label]) => html("option", { value }, label)));
+  menu.value = options.some(([known]) => known === value) ? value : (options[0]?.[0] ?? "");
+}
+
+/** @param {Start} start */
+function showRules(start) {
+  const { settings, view, boards, mostHandicap } = start;
+  part("setup-title").textContent = start.title;
+  part("setup-picture").replaceChildren(picture(start.drawing, view.position));
+  part("setup-summary").replaceChildren(...start.summary.map((line) => html("p", {}, line)));
+  const [kind, size] = settings.board.split(":");
+  const isGraph = kind === "edges";
+  const names = boards.map((board) => board.split(":")[0]);
+  const kinds = names.map((name) => /** @type {[string, string]} */ ([name, capitalised(name)]));
+  fillMenu(select("board-kind"), isGraph ? [[kind, "Graph"], ...kinds] : kinds, kind);
+  input("board-size").disabled = isGraph;
+  input("board-size").value = isGraph ? `${start.drawing.points.length} points` : size;
+  input("rules-text").value = start.game.rules;
+  for (const control of form.querySelectorAll("[data-key]")) {
+    if (control instanceof HTMLInputElement || control instanceof HTMLSelectElement) {
+      control.value = settings[control.dataset.key ?? ""];
+    }
+  }
+  const counts = Array.from({ length: Math.max(0, mostHandicap - 1) }, (_, at) => String(at + 2));
+  const handicaps = counts.map((count) => /** @type {[string, string]} */ ([count, `${count} stones`]));
+  fillMenu(select("handicap"), [["0", "None"], ...handicaps], select("handicap").value);
+  select("handicap").disabled = counts.length === 0;
+  const colours = view.players.map(({ colour }) => colour);
+  const wanted = colours.find((colour) => colour === chosen("colour")) ?? view.toMove;
+  part("colours").replaceChildren(
+    ...colours.map((colour) => {
+      const radio = html("input", { type: "radio", name: "colour", value: colour });
+      radio.checked = colour === wanted;
+      return html("label", {}, radio, chip(colour), capitalised(colour));
+    }),
+  );
+}
+
+/** @param {string} text */
+function showRefusal(text) {
+  part("setup-error").textContent = text;
+  button("begin").ariaDisabled = String(text !== "");
+}
+
+/** Asks the server about the rules as they now stand. */
+function check() {
+  checking.abort();
+  const { signal } = (checking = new AbortController());
+  const rules = [base, ...[...changes].map(([key, value]) => `${key}=${value}`)].join(" ");
+  isValid = call("start", { rules, handicap: Number(select("handicap").value) }, signal).then(
+    (start) => {
+      showRules((accepted = start));
+      showRefusal("");
+      return true;
+    },
+    (error) => {
+      if (!signal.aborted) showRefusal(causeOf(error));
+      return false;
+    },
+  );
+}
+
+/** @param {string} key @param {string} value */
+function change(key, value) {
+  changes.set(key, value.replace(/\s/g, ""));
+  check();
+}
+
+/** @param {string} rules */
+function restart(rules) {
+  base = rules;
+  changes.clear();
+  check();
+}
+
+function showOpponent() {
+  part("colour-field").hidden = chosen("opponent") !== "engine";
+  part("level-field").hidden = chosen("opponent") === "friend";
+}
+
+/** @param {Catalogue["keys"][number]} key */
+function option({ name, about, words }) {
+  const control =
+    words.length > 0
+      ? html("select", { "data-key": name }, ...words.map((word) => html("option", {}, word)))
+      : html("input", { "data-key": name, type: "text" });
+  return html("label", {}, html("span", {}, html("code", {}, name), html("small", {}, about)), control);
+}
+
+/**
+ * Fills in and connects the dialog's controls.
+ * @param {Catalogue} catalogue
+ * @param {Defaults} defaults
+ * @param {(choice: Choice) => void} onBegin
+ */
+export function buildSetup(catalogue, defaults, onBegin) {
+  part("options").replaceChildren(
+    ...catalogue.keys.filter(({ name }) => !PROMINENT.includes(name)).map(option),
+  );
+  const levels = Array.from({ length: defaults.levels }, (_, below) => {
+    const level = defaults.levels - below;
+    const remark = below === 0 ? ", full strength" : level === 1 ? ", for a beginner" : "";
+    return /** @type {[string, string]} */ ([String(level), `Level ${level}${remark}`]);
+  });
+  fillMenu(select("level"), levels, String(defaults.level));
+  form.addEventListener("change", ({ target }) => {
+    const isControl = target instanceof HTMLInputElement || target instanceof HTMLSelectElement;
+    if (isControl && target.dataset.key) change(target.dataset.key, target.value);
+    showOpponent();
+  });
+  const kind = select("board-kind");
+  kind.addEventListener("change", () => {
+    change("board", accepted?.boards.find((board) => board.startsWith(`${kind.value}:`)) ?? kind.value);
+  });
+  input("board-size").addEventListener("change", () =>
+    change("board", `${kind.value}:${input("board-size").value}`),
+  );
+  input("rules-text").addEventListener("change", () => restart(input("rules-text").value));
+  select("handicap").addEventListener("change", () => {
+    if (select("handicap").value === "0") changes.delete("komi");
+    else changes.set("komi", "0.5");
+    check();
+  });
+  button("choose-graph").addEventListener("click", () => input("graph-file").click());
+  onFile(input("graph-file"), (file) => {
+    call("graph", file).then(
+      (board) => change("board", board),
+      (error) => showRefusal(causeOf(error)),
+    );
+  });
+  button("cancel").addEventListener("click", () => dialog.close());
+  form.addEventListener("submit", async (event) => {
+    event.preventDefault();
+    if (!(await isValid) || !accepted || !dialog.open) return;
+    const colours = accepted.view.players.map(({ colour }) => colour);
+    const [opponent, own] = [chosen("opponent"), chosen("colour")];
+    const engines = colours.filter(
+      (colour) => opponent === "watch" || (opponent === "engine" && colour !== own),
+    );
+    dialog.close();
+    onBegin({ start: accepted, engines, level: Number(select("level").value) });
+  });
+}
+
+/** @param {string} rules */
+export async function openSetup(rules) {
+  select("handicap").value = "0";
+  restart(rules);
+  await isValid;
+  showOpponent();
+  if (!dialog.open) dialog.showModal();
+}

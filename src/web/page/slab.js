@@ -1,0 +1,109 @@
+// The empty board: its wood or paper, lines, cells and coordinates.
+
+import { svg } from "./dom.js";
+import { bounds, hexagon, hull, middle, polygon, polyline, rounded, towards, widened } from "./geometry.js";
+
+const CELL_RADIUS = 1 / Math.sqrt(3);
+
+/**
+ * @param {Place} place
+ * @param {number} r
+ * @param {string} kind
+ */
+export const disc = ([cx, cy], r, kind) => svg("circle", { cx, cy, r, class: kind });
+
+/**
+ * @param {Place} place
+ * @param {string} text
+ * @param {number} size
+ * @param {string} kind
+ */
+export function caption([x, y], text, size, kind) {
+  // Browsers round or enlarge fonts of less than a pixel, so the text is set large and scaled down.
+  return svg("text", { transform: `translate(${x} ${y}) scale(${size / 20})`, class: kind }, text);
+}
+
+/** @param {Place[][]} lines @param {string} kind */
+export const strokes = (lines, kind) => svg("path", { d: lines.map(polyline).join(""), class: kind });
+
+/** @param {Place[][]} shapes @param {string} kind */
+export const areas = (shapes, kind) => svg("path", { d: shapes.map(polygon).join(""), class: kind });
+
+/**
+ * A slab follows a board that is a hexagon, and is a rectangle under any other.
+ * @param {Drawing} drawing
+ * @param {number} margin
+ * @returns {Place[]}
+ */
+function outline(drawing, margin) {
+  const places = [...drawing.points, ...drawing.echoes.map(([place]) => place)];
+  const corners = hull(places);
+  if (drawing.style !== "nodes" && corners.length > 4) return widened(corners, margin);
+  const { x, y, width, height } = bounds(places, margin);
+  return [
+    [x, y],
+    [x + width, y],
+    [x + width, y + height],
+    [x, y + height],
+  ];
+}
+
+/** @param {Drawing} drawing */
+function lattice(drawing) {
+  if (drawing.style === "cells") {
+    const cells = (/** @type {Place[]} */ places) => places.map((place) => hexagon(place, CELL_RADIUS));
+    const homes = drawing.homes.map(([point, colour]) =>
+      areas(cells([drawing.points[point]]), `home ${colour}`),
+    );
+    return [areas(cells(drawing.holes), "holes"), ...homes, areas(cells(drawing.points), "cells")];
+  }
+  const lines = [strokes(drawing.lines, "lines"), strokes(drawing.borders, "borders")];
+  if (drawing.style === "lines") return lines;
+  const nodes = drawing.points.flatMap((place, point) => {
+    const name = drawing.names[point];
+    return [disc(place, 0.27, "node"), caption(place, name, Math.min(0.28, 0.68 / name.length), "label")];
+  });
+  return [...lines, ...nodes];
+}
+
+/**
+ * A coloured band just outside each side that a connection needs.
+ * @param {Drawing} drawing
+ */
+function sides(drawing) {
+  const centre = middle(drawing.points);
+  const gap = drawing.style === "cells" ? 0.68 : 0.56;
+  return drawing.sides.map(([ends, group]) => {
+    const places = ends.map((point) => drawing.points[point]);
+    const [x, y] = middle(places);
+    const [dx, dy] = towards([0, 0], [x - centre[0], y - centre[1]], gap);
+    return strokes([places.map(([u, v]) => [u + dx, v + dy])], `side side-${group}`);
+  });
+}
+
+/**
+ * Draws the empty board, and gives the box that holds it.
+ * @param {Drawing} drawing
+ * @param {boolean} labelled
+ */
+export function slab(drawing, labelled) {
+  const labels = labelled ? drawing.labels : [];
+  const margin = labels.length > 0 ? (drawing.style === "cells" ? 1.45 : 1.3) : 0.95;
+  const corners = outline(drawing, margin);
+  const box = bounds(corners, 0);
+  const size = Math.max(box.width, box.height);
+  const [d, depth] = [rounded(corners, Math.min(0.5, size / 35)), size / 110];
+  const lettering = Math.min(0.55, 0.22 + size / 130);
+  const group = svg(
+    "g",
+    { class: "slab" },
+    svg("path", { d, class: "edge", transform: `translate(0 ${depth})` }),
+    svg("path", { d, class: "face" }),
+    svg("path", { d, class: "grain" }),
+    ...sides(drawing),
+    ...lattice(drawing),
+    ...drawing.stars.map((point) => disc(drawing.points[point], 0.095, "star")),
+    ...labels.map(([place, text]) => caption(place, text, lettering, "label")),
+  );
+  return { group, box: { ...box, height: box.height + depth } };
+}

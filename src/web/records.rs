@@ -1,0 +1,101 @@
+//! Opening and saving SGF. The bytes come from the browser and go back to it.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::Refusal;
+use super::count::stones_among;
+use super::line::Line;
+use crate::analysis;
+use crate::rules::{Colour, Rules};
+use crate::sgf::{self, Collection, Record, Tree};
+use crate::topology::Point;
+
+/// The game information that is carried from an opened record to a saved one.
+const FACTS: [&str; 17] =
+    ["GN", "EV", "RO", "DT", "PC", "RE", "GC", "BR", "WR", "BT", "WT", "TM", "OT", "SO", "AN", "US", "CP"];
+/// More would not fit in a message on the screen.
+const MAX_WARNINGS: usize = 4;
+
+/// What a record holds beside its moves.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Notes {
+    names: BTreeMap<Colour, String>,
+    facts: Vec<(String, String)>,
+    /// By the number of steps before them.
+    comments: BTreeMap<usize, String>,
+}
+
+#[derive(Serialize)]
+pub struct Opened {
+    game: Line,
+    notes: Notes,
+    warnings: Vec<String>,
+}
+
+fn name_property(colour: Colour) -> String {
+    format!("P{}", colour.initial())
+}
+
+/// The main line of a file's first game.
+pub fn open(bytes: &[u8]) -> Result<Opened, Refusal> {
+    let tree = Collection::first(bytes)?;
+    let Record { game, nodes, illegal, mut warnings, .. } =
+        Record::from_tree(&tree, &Rules::default(), None)?;
+    let text = |name: &str| tree.root().get(name).filter(|text| !text.trim().is_empty());
+    let name = |&colour: &Colour| Some((colour, text(&name_property(colour))?));
+    let mut notes = Notes {
+        names: game.rules().colours().iter().filter_map(name).collect(),
+        facts: FACTS.iter().filter_map(|&name| Some((name.to_owned(), text(name)?))).collect(),
+        comments: BTreeMap::new(),
+    };
+    let mut steps = 0;
+    for node in tree.main_line() {
+        steps += nodes[steps..].iter().take_while(|&&other| other == node).count();
+        if let Some(comment) = tree[node].get("C") {
+            let all = notes.comments.entry(steps).or_default();
+            *all += if all.is_empty() { "" } else { "\n" };
+            *all += &comment;
+        }
+    }
+    warnings.extend(illegal.iter().take(MAX_WARNINGS).map(|illegal| illegal.describe(&game)));
+    warnings.truncate(MAX_WARNINGS);
+    Ok(Opened { game: Line::of(&game)?, notes, warnings })
+}
+
+#[derive(Deserialize)]
+pub struct SaveRequest {
+    game: Line,
+    #[serde(default)]
+    notes: Notes,
+    dead: Option<Vec<Point>>,
+    resigned: Option<Colour>,
+}
+
+pub fn save(request: SaveRequest) -> Result<String, Refusal> {
+    let (game, notes) = (request.game.replay()?, request.notes);
+    let (state, mut tree) = (game.state(), sgf::to_tree(&game));
+    let result = match (request.resigned, request.dead) {
+        (Some(loser), _) => Some(format!("{}+R", loser.opponent().initial())),
+        _ if !state.is_over() => None,
+        (None, Some(dead)) => analysis::result(state, &stones_among(state, &dead)?),
+        (None, None) => analysis::result(state, &analysis::judge(state).dead),
+    };
+    let root = &mut tree[Tree::ROOT];
+    if let Some(result) = result {
+        root.set("RE", result);
+    }
+    notes.names.iter().for_each(|(&colour, name)| root.set(&name_property(colour), name));
+    // A result that came with the record stands; the page drops it when play leaves the record.
+    for (name, text) in notes.facts.iter().filter(|(name, _)| FACTS.contains(&name.as_str())) {
+        root.set(name, text);
+    }
+    for (steps, node) in tree.main_line().collect::<Vec<_>>().into_iter().enumerate() {
+        if let Some(comment) = notes.comments.get(&steps) {
+            tree[node].set("C", comment);
+        }
+    }
+    Ok(tree.to_string())
+}

@@ -1,0 +1,198 @@
+//! Searching for a tab, for as long as it is listening.
+
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use serde::{Deserialize, Serialize};
+
+use super::Refusal;
+use super::calls::Caller;
+use super::line::Line;
+use crate::engine::{Choice, Engine, Options, Request, STRONGEST_LEVEL};
+use crate::game::{Action, Game};
+use crate::rules::Colour;
+use crate::search::{self, Limits, Progress};
+use crate::topology::Point;
+
+/// Searches at once, which share the memory allowance equally. Further ones wait.
+const MAX_SEARCHES: usize = 4;
+const REPORT_EVERY: Duration = Duration::from_millis(250);
+/// The most thought for each position when a whole game is evaluated.
+const GLANCE: Duration = Duration::from_millis(200);
+const HINTS: usize = 4;
+const VARIATION_LENGTH: usize = 5;
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Purpose {
+    Play,
+    Analyse,
+    Glance,
+}
+
+#[derive(Deserialize)]
+pub struct ThinkRequest {
+    game: Line,
+    purpose: Purpose,
+    level: u8,
+}
+
+/// One line of the answer: reports, and at the end of a search for a move its choice.
+#[derive(Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Thought {
+    Report(Report),
+    Choice(String),
+}
+
+#[derive(Serialize)]
+struct Report {
+    evaluation: Evaluation,
+    /// Each point's likeliest owner, and how far ahead of the others it is, from 0 to 1.
+    ownership: Vec<(Colour, f32)>,
+    candidates: Vec<Candidate>,
+}
+
+#[derive(Serialize)]
+struct Evaluation {
+    colour: Colour,
+    winrate: f32,
+    lead: Option<f32>,
+}
+
+#[derive(Serialize)]
+struct Candidate {
+    action: String,
+    from: Option<Point>,
+    points: Vec<Point>,
+    winrate: f32,
+    variation: Vec<String>,
+}
+
+impl Report {
+    fn of(report: &search::Report, game: &Game) -> Self {
+        let (rules, topology) = (game.rules(), game.topology());
+        let owner = |point: Point| {
+            let holds = rules.colours().iter().map(|&colour| (colour, report.hold_on(point, colour)));
+            let (colour, hold) = holds.max_by(|a, b| a.1.total_cmp(&b.1))?;
+            Some((colour, (hold.max(0.0) * 100.0).round() / 100.0))
+        };
+        let candidate = |candidate: &search::Candidate| {
+            let replies = candidate.variation.iter().skip(1).take(VARIATION_LENGTH);
+            Candidate {
+                action: candidate.action.name(topology),
+                from: if let Action::Jump(from, _) = candidate.action { Some(from) } else { None },
+                points: candidate.action.landings().to_vec(),
+                winrate: candidate.win_rate,
+                variation: replies.map(|(_, action)| action.name(topology)).collect(),
+            }
+        };
+        // The win rate of an action that was barely tried says nothing.
+        let least_visits = report.candidates.first().map_or(0, |best| best.visits.div_ceil(20));
+        let serious = report.candidates.iter().take_while(|candidate| candidate.visits >= least_visits);
+        let lead = rules.is_counted().then_some(report.lead);
+        Self {
+            evaluation: Evaluation { colour: report.mover, winrate: report.win_rate, lead },
+            ownership: (0..report.ownership.len() as Point).filter_map(owner).collect(),
+            candidates: serious.take(HINTS).map(candidate).collect(),
+        }
+    }
+}
+
+/// The engines that tabs take turns with. The one used last goes out first, so a lone tab keeps its tree.
+pub struct Engines {
+    options: Options,
+    idle: Mutex<Vec<Engine>>,
+    at_work: AtomicUsize,
+}
+
+/// One of the [`MAX_SEARCHES`] places, given up when this is dropped.
+struct Place<'a>(&'a AtomicUsize);
+
+impl Drop for Place<'_> {
+    fn drop(&mut self) {
+        self.0.fetch_sub(1, SeqCst);
+    }
+}
+
+impl Engines {
+    pub fn new(mut first: Engine) -> Self {
+        first.options.memory_mb /= MAX_SEARCHES;
+        Self { options: first.options.clone(), idle: Mutex::new(vec![first]), at_work: AtomicUsize::new(0) }
+    }
+
+    pub fn level(&self) -> u8 {
+        self.options.level
+    }
+
+    pub fn at_work(&self) -> usize {
+        self.at_work.load(SeqCst)
+    }
+
+    fn wait_for_place(&self, caller: &Caller) -> Option<Place<'_>> {
+        while !caller.has_left() {
+            if self
+                .at_work
+                .fetch_update(SeqCst, SeqCst, |busy| (busy < MAX_SEARCHES).then_some(busy + 1))
+                .is_ok()
+            {
+                return Some(Place(&self.at_work));
+            }
+            std::thread::sleep(Duration::from_millis(20));
+        }
+        None
+    }
+
+    pub fn think(&self, request: &ThinkRequest, caller: &Caller) -> Result<(), Refusal> {
+        if !(1..=STRONGEST_LEVEL).contains(&request.level) {
+            return Err(Refusal(format!("levels run from 1 to {STRONGEST_LEVEL}")));
+        }
+        let game = request.game.replay()?;
+        if game.state().is_over() {
+            return Err(Refusal::new("the game is over"));
+        }
+        let Some(_place) = self.wait_for_place(caller) else { return Ok(()) };
+        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let spare = idle().pop();
+        let mut engine = spare.map_or_else(|| Engine::new(game.rules().clone(), self.options.clone()), Ok)?;
+        // Hints and the graph are at full strength, whatever the opponent's level.
+        engine.options.level = if request.purpose == Purpose::Play { request.level } else { STRONGEST_LEVEL };
+        search(&mut engine, &game, request.purpose, caller);
+        idle().push(engine);
+        Ok(())
+    }
+}
+
+fn search(engine: &mut Engine, game: &Game, purpose: Purpose, caller: &Caller) {
+    engine.game = game.clone();
+    let colour = game.state().to_move();
+    let tell = |report: &search::Report| caller.send(&Thought::Report(Report::of(report, game)));
+    let mut told = Instant::now();
+    let mut observer = |progress: &Progress| {
+        if told.elapsed() >= REPORT_EVERY && !caller.is_behind() {
+            told = Instant::now();
+            let report = progress.report();
+            if !report.candidates.is_empty() {
+                tell(&report);
+            }
+        }
+        caller.has_left()
+    };
+    let choice = if purpose == Purpose::Play {
+        let request = Request { never_resign: game.rules().players > 2, ..Request::default() };
+        Some(engine.choose(colour, &request, &mut observer))
+    } else {
+        let usual = engine.limits_by_options();
+        let glance = (purpose == Purpose::Glance).then(|| Instant::now() + GLANCE);
+        let limits = Limits { deadline: usual.deadline.into_iter().chain(glance).min(), ..usual };
+        engine.analyse(colour, limits, &[], &mut observer);
+        None
+    };
+    engine.last_report().into_iter().for_each(tell);
+    match choice {
+        Some(Choice::Play(action)) => caller.send(&Thought::Choice(action.name(game.topology()))),
+        Some(Choice::Resign) => caller.send(&Thought::Choice("resign".to_owned())),
+        None => {}
+    }
+}

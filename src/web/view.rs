@@ -1,0 +1,235 @@
+//! A game as its players need to see it: the position, what each point offers, and the state of the turn.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::drawing::Drawing;
+use super::line::{Line, check_points};
+use super::position::Position;
+use super::{Refusal, gallery};
+use crate::game::{Action, Game, Illegal, State, fixed_handicap};
+use crate::rules::{Capture, Colour, Family, KEYS, MARKER_RANGE, Rules};
+use crate::topology::{Point, Shape};
+
+/// A board of each kind, at a size that suits it.
+const USUAL_BOARDS: [&str; 7] =
+    ["square:9", "line:11", "torus:9", "cylinder:9", "hex:6", "honeycomb:4", "medusa:6"];
+
+/// How far the player has got with an action that takes two points.
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(default)]
+struct Hand {
+    dagger: bool,
+    held: Option<Point>,
+}
+
+/// What choosing a point would do.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+enum Offer {
+    Action(String),
+    /// Pick it up as the first point of a pair or a jump, or put it back.
+    Hold(bool),
+    /// Nothing, with the sentence that `kalpa-why` gives.
+    Why(String),
+}
+
+#[derive(Serialize)]
+struct Player {
+    colour: Colour,
+    notes: Vec<String>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct View {
+    position: Position,
+    offers: Vec<Offer>,
+    banned: Vec<Point>,
+    to_move: Colour,
+    over: bool,
+    last_action: Option<String>,
+    players: Vec<Player>,
+    stones_left: Option<u32>,
+    marker: Option<(i8, i8)>,
+    pass: Option<&'static str>,
+    swap: bool,
+    dagger: bool,
+    prompt: Option<String>,
+}
+
+#[derive(Deserialize)]
+pub struct ViewRequest {
+    game: Line,
+    #[serde(flatten)]
+    hand: Hand,
+}
+
+pub fn view(request: &ViewRequest) -> Result<View, Refusal> {
+    let game = request.game.replay()?;
+    check_points(game.topology(), request.hand.held.into_iter())?;
+    Ok(View::of(&game, request.hand))
+}
+
+impl View {
+    fn of(game: &Game, hand: Hand) -> Self {
+        let (state, rules, topology) = (game.state(), game.rules(), game.topology());
+        let (turn, is_medusa) = (state.turn(), rules.family() == Family::Medusa);
+        let is_banned = |&point: &Point| {
+            use Illegal::{CaptureAfterCapture, JustEmptied, Repeats, StartsKo, TenthMirror};
+            let verdict = state.check(Action::Place(point));
+            matches!(
+                verdict,
+                Err(Repeats { .. } | JustEmptied | StartsKo | CaptureAfterCapture | TenthMirror)
+            )
+        };
+        let pass = if turn.actions > 0 { "End turn" } else { "Pass" };
+        Self {
+            position: Position::of(state),
+            offers: topology.points().map(|point| offer(game, hand, point)).collect(),
+            banned: topology.points().filter(is_banned).collect(),
+            to_move: turn.to_move,
+            over: state.is_over(),
+            last_action: state.recent_actions().next().map(|(_, action)| action.name(topology)),
+            players: rules
+                .colours()
+                .iter()
+                .map(|&colour| Player { colour, notes: notes(state, colour) })
+                .collect(),
+            stones_left: (rules.has_long_turns() && !is_medusa).then(|| state.stones_left()),
+            marker: is_medusa.then_some((turn.marker, MARKER_RANGE)),
+            pass: state.check(Action::Pass).is_ok().then_some(pass),
+            swap: state.check(Action::Swap).is_ok(),
+            dagger: state.may_pair(turn.to_move) && !state.must_pair(),
+            prompt: prompt(state, hand),
+        }
+    }
+}
+
+fn offer(game: &Game, hand: Hand, point: Point) -> Offer {
+    let (state, topology) = (game.state(), game.topology());
+    let complete = |action: Action| match state.check(action) {
+        Ok(()) => Offer::Action(action.name(topology)),
+        Err(cause) => Offer::Why(game.explain(cause)),
+    };
+    // A point can be held if some action goes on from it. If none does, `example` says why.
+    let begin = |mut actions: &mut dyn Iterator<Item = Action>, example: Action| {
+        let goes_on = Iterator::any(&mut actions, |action| state.check(action).is_ok());
+        if goes_on { Offer::Hold(true) } else { complete(example) }
+    };
+    let is_pairing = state.must_pair() || hand.dagger;
+    let is_jumper =
+        state.rules().family() == Family::Medusa && state.board().stone(point) == Some(state.to_move());
+    match hand.held {
+        Some(held) if held == point => Offer::Hold(true),
+        _ if is_jumper => {
+            let example = Action::Jump(point, state.jumps(point).next().unwrap_or(point));
+            begin(&mut state.jumps(point).map(|to| Action::Jump(point, to)), example)
+        }
+        Some(held) if is_pairing => complete(Action::pair(held, point)),
+        Some(held) => complete(Action::Jump(held, point)),
+        None if is_pairing => {
+            let partners = topology.points().filter(|&other| other != point && state.is_open(other));
+            let mut pairs = partners.filter(|_| state.is_open(point)).map(|other| Action::pair(point, other));
+            let example = pairs.clone().next().unwrap_or(Action::Pair(point, point));
+            begin(&mut pairs, example)
+        }
+        None => complete(Action::Place(point)),
+    }
+}
+
+fn notes(state: &State, colour: Colour) -> Vec<String> {
+    let (rules, turn) = (state.rules(), state.turn());
+    let is_white = colour == Colour::White;
+    let taken = match rules.family() {
+        Family::Dots => "enclosed",
+        Family::Medusa => "turned",
+        Family::Paper => "marked",
+        Family::Go | Family::Anchor => "captured",
+    };
+    let takes = !matches!(rules.capture, Capture::None | Capture::Forbidden);
+    let has_komi = is_white && rules.is_counted() && state.compensation() != 0.0;
+    let plural = if turn.daggers == 1 { "" } else { "s" };
+    let notes = [
+        takes.then(|| format!("{} {taken}", turn.prisoners[colour])),
+        has_komi.then(|| format!("komi {}", state.compensation())),
+        (colour == Colour::Black && rules.daggers > 0).then(|| format!("{} dagger{plural}", turn.daggers)),
+        (turn.marker != 0 && is_white == (turn.marker > 0)).then(|| format!("marker +{}", turn.marker.abs())),
+        (turn.button_taker == Some(colour)).then(|| "has the button".to_owned()),
+        (turn.centre_taker == Some(colour)).then(|| "took the centre".to_owned()),
+    ];
+    notes.into_iter().flatten().collect()
+}
+
+fn prompt(state: &State, hand: Hand) -> Option<String> {
+    let is_medusa = state.rules().family() == Family::Medusa;
+    let latest = state.recent_actions().next();
+    let fixed = match latest {
+        _ if hand.held.is_some() && is_medusa => "Choose where the stone lands.",
+        _ if hand.held.is_some() => "Choose the second point.",
+        _ if hand.dagger || state.must_pair() => "Choose two points: both stones land at once.",
+        _ if state.check(Action::Swap).is_ok() => "Play, or swap colours and take the first stone.",
+        Some((_, Action::Swap)) => "The players have swapped colours.",
+        Some((colour, Action::Pass)) if state.turn().passes > 0 => return Some(format!("{colour} passed.")),
+        _ if is_medusa && state.turn().actions == 0 => "Place a stone, or choose one of yours to jump.",
+        _ if is_medusa => "Choose a stone to jump, or end the turn.",
+        _ => return None,
+    };
+    Some(fixed.to_owned())
+}
+
+#[derive(Deserialize)]
+pub struct StartRequest {
+    rules: String,
+    /// Ignored where the board has no fixed points for so many stones.
+    #[serde(default)]
+    handicap: usize,
+}
+
+/// A new game, and all that stays the same during it.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Start {
+    game: Line,
+    drawing: Drawing,
+    view: View,
+    title: String,
+    summary: Vec<String>,
+    settings: BTreeMap<&'static str, String>,
+    boards: Vec<String>,
+    most_handicap: usize,
+}
+
+pub fn start(request: &StartRequest) -> Result<Start, Refusal> {
+    let rules = Rules::parse_without_files(&request.rules)?;
+    let mut game = Game::new(rules.clone())?;
+    let takes_handicap = game.setup().stones.is_empty() && rules.players == 2 && !rules.pie;
+    let points = |stones| fixed_handicap(game.topology(), stones).filter(|_| takes_handicap);
+    let most_handicap = (2..=9).rfind(|&stones| points(stones).is_some()).unwrap_or(0);
+    if let Some(points) = points(request.handicap) {
+        game.set_handicap(&points)?;
+    }
+    let (title, summary) = gallery::describe(rules.preset)?;
+    Ok(Start {
+        game: Line::of(&game)?,
+        drawing: Drawing::of(&game),
+        view: View::of(&game, Hand::default()),
+        title,
+        summary,
+        settings: KEYS.iter().map(|key| (key.name, key.value(&rules))).collect(),
+        boards: boards(&rules),
+        most_handicap,
+    })
+}
+
+/// One board of each kind that suits the rules. The present kind keeps its present size.
+fn boards(rules: &Rules) -> Vec<String> {
+    let present = rules.board.to_string();
+    let is_present_kind = |usual: &str| usual.split(':').next() == present.split(':').next();
+    let suits = |text: &&str| {
+        Shape::parse(text, false).is_ok_and(|board| Rules { board, ..rules.clone() }.validate().is_ok())
+    };
+    let boards = USUAL_BOARDS.into_iter().map(|usual| if is_present_kind(usual) { &present } else { usual });
+    boards.filter(suits).map(str::to_owned).collect()
+}
