@@ -1,8 +1,9 @@
 # A short tournament for gomill's ringmaster: an even game, and each kind of handicap both ways round.
 # KALPA and GNUGO in the environment name the engines.
+competition_type = "playoff"
+
 import os
 
-competition_type = "playoff"
 board_size = 9
 komi = 7.5
 move_limit = 250

@@ -79,7 +79,9 @@ fn title(session: &mut Session, _: &Args) -> Reply {
 }
 
 fn menu(session: &mut Session, _: &Args) -> Reply {
-    Ok(table::offered(session).flat_map(Command::menu_lines).collect::<Vec<_>>().join("\n"))
+    let mut lines: Vec<String> = table::offered(session).flat_map(Command::menu_lines).collect();
+    lines.sort_by(|a, b| a.split('/').nth(1).cmp(&b.split('/').nth(1)));
+    Ok(lines.join("\n"))
 }
 
 fn ownership(session: &mut Session, _: &Args) -> Reply {

@@ -16,7 +16,7 @@ pub const COMMANDS: &[Command] = &[
     command(
         "gogui-rules_board_gfx",
         board_gfx,
-        "Shades padding, marks enclosed points, and describes the turn.",
+        "Shades padding, crosses out holes, marks enclosed points, and describes the turn.",
     ),
     command("gogui-rules_legal_moves", legal_moves, "Points and `pass`. Empty once the game is over."),
     command("gogui-rules_side_to_move", position::to_move, "`black` or `white`."),
@@ -48,7 +48,7 @@ pub fn obstacle(rules: &Rules, gogui: bool) -> Option<String> {
         () if gogui || is_known_without_flag => return None,
         () => return Some(format!("GoGui can show {} only if kalpa is started with --gogui", rules.board)),
     };
-    Some(format!("GoGui cannot show {}: {reason}. `kalpa web` can", rules.preset.name))
+    Some(format!("GoGui cannot show {}: {reason}. Use `kalpa web`.", rules.preset.name))
 }
 
 fn grid<'a>(session: &'a Session) -> Result<Grid<'a>, Failure> {
@@ -84,7 +84,8 @@ fn board_gfx(session: &mut Session, _: &Args) -> Reply {
     let cells = (0..grid.size).flat_map(|row| (0..grid.size).map(move |column| (column, row)));
     let shaded = cells.filter(|&(column, row)| grid.at(column, row).is_none() && looks_playable(column, row));
     let names: String = shaded.map(|(column, row)| format!(" {}", grid.cell_name(column, row))).collect();
-    let mut lines = vec![format!("COLOR #707070{names}")];
+    // Colouring a missing hexagonal cell crashes GoGui 1.6.0.
+    let mut lines = vec![format!("{}{names}", if grid.is_hexagonal() { "MARK" } else { "COLOR #707070" })];
     for (word, holder) in [("BLACK", Colour::Black), ("WHITE", Colour::White)] {
         let held = state.topology().points().filter(|&point| state.holder(point) == Some(holder));
         lines.push(format!("{word} {}", session.point_list(held)));
