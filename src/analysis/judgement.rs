@@ -4,7 +4,7 @@
 //! a local search has the last word.
 
 use super::hypothetical::{Footing, Goal, Question, Side, decide};
-use super::life::Inquiry;
+use super::life::{Inquiry, Status};
 use super::seki;
 use super::survey::Survey;
 use crate::board::Board;
@@ -20,6 +20,11 @@ const TOTAL_BUDGET: i64 = 400_000;
 const PLAIN: f32 = 0.8;
 /// Without a search's verdict, a chain is dead below this health. Doubt favours the stones.
 const DEAD_BELOW: f32 = -0.2;
+/// Up to this health, a group may be dead all the same if it leaves this many points wide open.
+const DOUBTFUL_BELOW: f32 = 0.4;
+const WIDE_OPEN: usize = 4;
+/// The health of a chain that a search has found alive, beyond any that playouts give.
+const SEARCHED: f32 = 2.0;
 /// The weight of an outside estimate of ownership against the playouts' own.
 const ESTIMATE_WEIGHT: f32 = 0.8;
 
@@ -101,77 +106,159 @@ fn dead_without_a_ring(board: &Board, suicide: bool) -> Vec<Point> {
 
 /// Searches need two players; with three, playouts alone decide.
 pub(super) fn judge_survey(survey: &Survey, may_search: bool) -> Judgement {
-    let board = survey.board;
-    let mut health: Vec<f32> = survey.fates.iter().map(|fate| fate.health()).collect();
-    let mut in_seki: Vec<bool> = survey.fates.iter().map(|fate| fate.seki >= 0.5).collect();
+    let mut judge = Judge {
+        survey,
+        board: survey.board,
+        health: survey.fates.iter().map(|fate| fate.health()).collect(),
+        in_seki: survey.fates.iter().map(|fate| fate.seki >= 0.5).collect(),
+    };
     if may_search {
-        let mut budget = TOTAL_BUDGET;
+        judge.search_the_doubtful();
+        judge.close_borders();
+    }
+    judge.conclude(may_search)
+}
+
+/// Both lists are indexed by the heads of chains.
+struct Judge<'a> {
+    survey: &'a Survey<'a>,
+    board: &'a Board,
+    health: Vec<f32>,
+    in_seki: Vec<bool>,
+}
+
+impl Judge<'_> {
+    fn health(&self, stone: Point) -> f32 {
+        self.health[usize::from(self.board.chain(stone))]
+    }
+
+    fn search_the_doubtful(&mut self) {
+        let (survey, board, mut budget) = (self.survey, self.board, TOTAL_BUDGET);
         let mut inquiry = Inquiry { survey, footing: survey.footing(|_| true), budget: 0 };
-        let is_doubtful =
-            |&head: &Point| survey.fate(head).health().abs() < PLAIN || survey.fate(head).seki > 0.1;
+        let fights = seki::standing_fights(survey, &mut budget);
+        let is_doubtful = |&head: &Point| {
+            let fate = survey.fate(head);
+            fate.health().abs() < PLAIN || fate.seki > 0.1 || fights.iter().any(|fight| fight.contains(&head))
+        };
         let mut doubtful: Vec<Point> = board.chains().filter(is_doubtful).collect();
         doubtful.sort_by_key(|&head| (usize::MAX - board.chain_size(head), head));
         for head in doubtful {
-            if let Some(lives) = search(&mut inquiry, head, &mut budget) {
-                health[usize::from(head)] = if lives { 2.0 } else { -2.0 };
+            let verdict = search(&mut inquiry, head, &mut budget);
+            log::debug!("{}: {:?}, searched: {verdict:?}", board.topology().name(head), survey.fate(head));
+            if let Some(lives) = verdict {
+                self.health[usize::from(head)] = if lives { SEARCHED } else { -SEARCHED };
             }
         }
-        for head in seki::standing_chains(survey, &mut budget) {
-            (health[usize::from(head)], in_seki[usize::from(head)]) = (2.0, true);
+        for fight in fights {
+            // The stones of a double ko are dead by the rules, yet part of the seki.
+            if fight.iter().all(|&head| self.health(head) > -SEARCHED || board.in_atari(head)) {
+                for head in fight.into_iter().map(usize::from) {
+                    (self.health[head], self.in_seki[head]) = (SEARCHED, true);
+                }
+            }
         }
     }
 
-    let health = |stone: Point| health[usize::from(board.chain(stone))];
-    let enemies = |head: Point| {
-        let near = board.stones(head).flat_map(|stone| board.topology().neighbours(stone)).copied();
-        near.filter(move |&at| !board.is_empty(at) && board.cell(at) != board.cell(head))
-            .map(|at| board.chain(at))
-    };
-    // Of two touching chains that both look dead, the worse one's capture frees the other.
-    let mut weakest: Vec<Point> = board.chains().filter(|&head| health(head) < DEAD_BELOW).collect();
-    let order = |head: Point| (health(head), usize::MAX - board.chain_size(head));
-    weakest.sort_by(|&a, &b| order(a).partial_cmp(&order(b)).unwrap_or(a.cmp(&b)));
-    let mut dead = vec![false; in_seki.len()];
-    for &head in &weakest {
-        dead[usize::from(head)] = !may_search || !enemies(head).any(|enemy| dead[usize::from(enemy)]);
-    }
-    let in_seki: Vec<bool> = in_seki.iter().zip(&dead).map(|(&seki, &dead)| seki && !dead).collect();
-    // Stones inside a seki stay on the board.
-    let mut judgement = Judgement::default();
-    for head in board.chains() {
-        let is_dead = dead[usize::from(head)];
-        if in_seki[usize::from(head)] || is_dead && enemies(head).any(|enemy| in_seki[usize::from(enemy)]) {
-            judgement.seki.extend(board.stones(head));
-        } else if is_dead {
-            judgement.dead.extend(board.stones(head));
+    /// Players do not stop with a wide area still open. So a doubtful group is dead if its life
+    /// would leave such an area, and its death would make territory of it.
+    fn close_borders(&mut self) {
+        let (board, topology) = (self.board, self.board.topology());
+        let mut seen = vec![false; topology.len()];
+        for head in board.chains() {
+            if seen[usize::from(head)] || !(DEAD_BELOW..DOUBTFUL_BELOW).contains(&self.health(head)) {
+                continue;
+            }
+            let is_living = |point: Point| !board.is_empty(point) && self.health(point) >= DEAD_BELOW;
+            let is_own = |point: Point| board.cell(point) == board.cell(head);
+            let is_wall = |point: Point| is_living(point) && !is_own(point);
+            let area = topology.flood(head, &mut vec![false; topology.len()], |point| !is_wall(point));
+            let group: Vec<Point> = area.iter().copied().filter(|&point| is_own(point)).collect();
+            group.iter().for_each(|&stone| seen[usize::from(stone)] = true);
+            let mut reached = vec![false; topology.len()];
+            for &point in area.iter().filter(|&&at| topology.neighbours(at).iter().any(|&near| is_wall(near)))
+            {
+                if !is_living(point) && !reached[usize::from(point)] {
+                    topology.flood(point, &mut reached, |at| !is_living(at));
+                }
+            }
+            let is_open = |&&at: &&Point| {
+                reached[usize::from(at)] && !topology.neighbours(at).iter().any(|&near| is_living(near))
+            };
+            if group.iter().all(|&stone| self.health(stone) < DOUBTFUL_BELOW)
+                && area.iter().filter(is_open).count() >= WIDE_OPEN
+            {
+                group.into_iter().for_each(|stone| self.health[usize::from(stone)] = -1.0);
+            }
         }
     }
-    judgement.dead.sort_unstable();
-    judgement.seki.sort_unstable();
-    judgement
+
+    /// The enemy chains that touch one of `points`.
+    fn enemies(&self, head: Point, points: impl IntoIterator<Item = Point>) -> Vec<Point> {
+        let board = self.board;
+        let near = points.into_iter().flat_map(|point| board.topology().neighbours(point)).copied();
+        near.filter(|&at| !board.is_empty(at) && board.cell(at) != board.cell(head))
+            .map(|at| board.chain(at))
+            .collect()
+    }
+
+    fn conclude(&self, two_players: bool) -> Judgement {
+        let board = self.board;
+        let any = |heads: Vec<Point>, flags: &[bool]| heads.into_iter().any(|head| flags[usize::from(head)]);
+        // Of two touching chains that both look dead, the worse one's capture frees the other.
+        let mut weakest: Vec<Point> = board.chains().filter(|&head| self.health(head) < DEAD_BELOW).collect();
+        weakest.sort_by(|&a, &b| {
+            self.health(a).total_cmp(&self.health(b)).then(board.chain_size(b).cmp(&board.chain_size(a)))
+        });
+        let mut dead = vec![false; self.health.len()];
+        for head in weakest {
+            dead[usize::from(head)] = !two_players || !any(self.enemies(head, board.stones(head)), &dead);
+        }
+        // It takes two to make a seki.
+        let standing: Vec<bool> =
+            self.in_seki.iter().zip(&dead).map(|(&seki, &dead)| seki && !dead).collect();
+        let mut in_seki = vec![false; dead.len()];
+        for head in board.chains().filter(|&head| standing[usize::from(head)]) {
+            let reach = board.stones(head).chain(board.liberties(head));
+            in_seki[usize::from(head)] = any(self.enemies(head, reach), &standing);
+        }
+        let mut judgement = Judgement::default();
+        for head in board.chains() {
+            let is_dead = dead[usize::from(head)];
+            // Stones inside a seki stay on the board.
+            if in_seki[usize::from(head)] || is_dead && any(self.enemies(head, board.stones(head)), &in_seki)
+            {
+                judgement.seki.extend(board.stones(head));
+            } else if is_dead {
+                judgement.dead.extend(board.stones(head));
+            }
+        }
+        judgement.dead.sort_unstable();
+        judgement.seki.sort_unstable();
+        judgement
+    }
 }
 
 /// Whether the chain lives even if attacked first, or dies even if defended first. A chain that
 /// hangs on the next move gets no verdict.
 fn search(inquiry: &mut Inquiry, head: Point, total: &mut i64) -> Option<bool> {
     let (survey, board) = (inquiry.survey, inquiry.survey.board);
+    // Playouts never start the sacrifice that kills a bent four, so what they call seki gets more care.
+    let most = if survey.fate(head).seki > 0.5 { 3 * SEARCH_BUDGET } else { SEARCH_BUDGET };
     let mut ask = |footing: &[Footing], question: &Question, sides: &[Side]| {
-        decide(board, footing, question, sides, SEARCH_BUDGET, total).map(|answer| answer.winner)
+        decide(board, footing, question, sides, most, total).map(|answer| answer.winner)
     };
-    let likely = if survey.fate(head).health() >= 0.0 { Side::Owner } else { Side::Attacker };
+    let likely = if survey.fate(head).firm > survey.fate(head).lost { Side::Owner } else { Side::Attacker };
     let mut question = Question::about(board, head, Goal::Replace(Vec::new()));
     if ask(&inquiry.footing, &question, &[likely, likely.other()])? == Side::Owner {
         return Some(true);
     }
     question.first = Side::Owner;
-    let beyond_rescue = ask(&inquiry.footing, &question, &[Side::Attacker]).is_some();
-    // Capturable-2: its capture would leave room for its owner nearby.
-    inquiry.budget = SEARCH_BUDGET.min(*total);
+    ask(&inquiry.footing, &question, &[Side::Attacker, Side::Owner])
+        .filter(|&winner| winner == Side::Attacker)?;
+    // Its capture may still leave its owner room nearby.
+    inquiry.budget = most.min(*total);
     *total -= inquiry.budget;
     let status = inquiry.status(head).map(|found| found.value);
     *total += inquiry.budget;
-    match status {
-        Some(super::life::Status::Capturable2) => None,
-        _ => beyond_rescue.then_some(false),
-    }
+    (status != Some(Status::Capturable2)).then_some(false)
 }

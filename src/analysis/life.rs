@@ -216,3 +216,88 @@ impl Inquiry<'_> {
         Finding { value: points, is_local }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::analysis::samples::{TWO_COLOURS, endings};
+    use crate::board::Board;
+
+    const SMALL_BUDGET: i64 = 6_000;
+
+    fn proved<T>(found: Option<Finding<T>>) -> Option<T> {
+        found.filter(|found| !found.is_local).map(|found| found.value)
+    }
+
+    /// Dams proved that WAGC-alive equals J2003-alive. The other direction holds by definition.
+    #[test]
+    fn no_chain_is_both_two_eye_alive_and_dead() {
+        let (mut chains, mut skipped, mut alive, mut dead) = (0, 0, 0, 0);
+        for shape in ["square:4", "square:5", "square:7x3", "hex:3"] {
+            for board in endings(shape, 12, 2).take(30) {
+                let survey = Survey::new(&board, &TWO_COLOURS);
+                for head in board.chains().filter(|&head| !survey.is_proved(head)) {
+                    chains += 1;
+                    let two_eyes = proved(is_two_eye_alive(&survey, head, SMALL_BUDGET));
+                    let Some((two_eyes, status)) = two_eyes.zip(proved(status(&survey, head, SMALL_BUDGET)))
+                    else {
+                        skipped += 1;
+                        continue;
+                    };
+                    assert!(!two_eyes || status != Status::Dead, "point {head} of {shape}: {board:?}");
+                    alive += usize::from(two_eyes);
+                    dead += usize::from(status == Status::Dead);
+                }
+            }
+        }
+        println!("{chains} chains: {alive} two-eye-alive, {dead} dead, {skipped} skipped as unknown");
+        assert!(alive > 20 && dead > 20 && skipped * 4 < chains);
+    }
+
+    #[test]
+    fn the_search_finds_pass_alive_chains_uncapturable_without_being_told() {
+        let mut checked = 0;
+        for board in endings("square:5", 12, 3).take(40) {
+            let (survey, footing) = (Survey::new(&board, &TWO_COLOURS), vec![Footing::Open; 25]);
+            for head in board.chains().filter(|&head| survey.proved[usize::from(head)] == board.stone(head)) {
+                let question = Question::about(&board, head, Goal::Survive);
+                let sides = [Side::Attacker, Side::Owner];
+                let answer = decide(&board, &footing, &question, &sides, SMALL_BUDGET, &mut { SMALL_BUDGET });
+                assert_eq!(answer.map(|answer| answer.winner), Some(Side::Owner), "{board:?}");
+                checked += 1;
+            }
+        }
+        assert!(checked >= 40);
+    }
+
+    #[test]
+    fn turning_the_board_and_swapping_colours_keep_every_verdict() {
+        let mut compared = 0;
+        for (number, board) in endings("square:5", 9, 4).take(32).enumerate() {
+            let turned = &board.topology().symmetries()[number % 8];
+            let mut image = Board::new(board.topology().clone());
+            for (point, colour) in board.topology().points().filter_map(|at| Some((at, board.stone(at)?))) {
+                image.put(
+                    turned[usize::from(point)],
+                    if number / 8 % 2 == 0 { colour.opponent() } else { colour },
+                );
+            }
+            let surveys = [&board, &image].map(|board| Survey::new(board, &TWO_COLOURS));
+            for head in board.chains().filter(|&head| !surveys[0].is_proved(head)) {
+                let verdicts =
+                    [(&surveys[0], head), (&surveys[1], turned[usize::from(head)])].map(|(survey, at)| {
+                        proved(status(survey, at, SMALL_BUDGET)).zip(proved(wagc_status(
+                            survey,
+                            at,
+                            SMALL_BUDGET,
+                        )))
+                    });
+                if let [Some(before), Some(after)] = verdicts {
+                    assert_eq!(before, after, "point {head}: {board:?}");
+                    compared += 1;
+                }
+            }
+        }
+        assert!(compared > 40, "only {compared} chains were compared");
+    }
+}

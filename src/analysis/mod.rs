@@ -6,6 +6,8 @@ mod judgement;
 pub mod life;
 pub mod nil;
 pub mod pass_check;
+#[cfg(test)]
+mod samples;
 pub mod seki;
 mod settling;
 mod survey;

@@ -53,12 +53,12 @@ pub fn sekis(survey: &Survey) -> Vec<Seki> {
     found
 }
 
-/// The chains of the fights in which neither side can gain.
-pub(super) fn standing_chains(survey: &Survey, budget: &mut i64) -> Vec<Point> {
+/// The chains of each fight in which neither side can gain.
+pub(super) fn standing_fights(survey: &Survey, budget: &mut i64) -> Vec<Vec<Point>> {
     let fights = fights(survey, budget);
     let standing =
         fights.iter().filter(|seki| seki.class_on_board().is_some_and(|class| class != Class::NotSeki));
-    standing.flat_map(Seki::chains).collect()
+    standing.map(|seki| seki.chains().collect()).collect()
 }
 
 /// The enclosed areas in which chains of both colours share liberties and have few others.

@@ -5,25 +5,49 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use crate::board::{Board, Cell, Colour, Points};
-use crate::topology::Point;
+use crate::rules::ByColour;
+use crate::topology::{Point, Topology};
 
 /// An enclosed space of at most this many points has a vital point worth finding.
 const EYE_SPACE: usize = 7;
 
+// How often, in per cent, each kind of play is made when it is available. Set on finished games.
+const CAPTURE: u32 = 90;
+const REPEAT: u32 = 70;
+const VITAL: u32 = 95;
+const FIGHT: u32 = 75;
+const BLOCK: u32 = 90;
+const RACE: u32 = 20;
+
 pub struct Settler<'a> {
     pub board: Board,
+    topology: &'a Topology,
     /// The points on which no play can change anything.
     settled: &'a [Option<Colour>],
     /// Whether each point has been empty at some time.
     pub vacated: Vec<bool>,
     random: Xoshiro256PlusPlus,
     ko: Option<Point>,
+    /// For each colour, the answer to each play that last held its point.
+    answers: ByColour<Vec<Option<Point>>>,
+    /// Each answer of this playout: who gave it, to which play, and where.
+    exchanges: Vec<(Colour, Point, Point)>,
 }
 
 impl<'a> Settler<'a> {
-    pub fn new(board: &Board, settled: &'a [Option<Colour>]) -> Self {
+    pub fn new(board: &'a Board, settled: &'a [Option<Colour>]) -> Self {
         let random = Xoshiro256PlusPlus::seed_from_u64(board.hash());
-        Self { board: board.clone(), settled, vacated: Vec::new(), random, ko: None }
+        let answers = ByColour([(); 3].map(|()| vec![None; settled.len()]));
+        Self {
+            board: board.clone(),
+            topology: board.topology(),
+            settled,
+            vacated: Vec::new(),
+            random,
+            ko: None,
+            answers,
+            exchanges: Vec::new(),
+        }
     }
 
     /// Plays from `start` until nobody has a sensible play. `colours` take turns, from `first`.
@@ -37,6 +61,7 @@ impl<'a> Settler<'a> {
         let limit = start.topology().len() + 2 * start.empties().len() + 30;
         for &colour in colours.iter().cycle().skip(first).take(limit) {
             let reply = last.and_then(|(point, taken)| self.reply(colour, point, taken));
+            let reply = reply.or_else(|| if self.chance(RACE) { self.race(colour) } else { None });
             let Some(point) = reply.or_else(|| self.any(colour)) else {
                 // A side that waits for a ko has not finished.
                 passes = if self.ko.take().is_some() { 0 } else { passes + 1 };
@@ -47,7 +72,17 @@ impl<'a> Settler<'a> {
                 continue;
             };
             passes = 0;
+            self.exchanges.extend(last.map(|(last, _)| (colour, last, point)));
             last = Some((point, self.play(point, colour)));
+        }
+        for (colour, last, point) in self.exchanges.drain(..) {
+            let board = &self.board;
+            let answer = &mut self.answers[colour][usize::from(last)];
+            if board.stone(point).or_else(|| surrounded_by(board, point)) == Some(colour) {
+                *answer = Some(point);
+            } else if *answer == Some(point) {
+                *answer = None;
+            }
         }
     }
 
@@ -80,7 +115,7 @@ impl<'a> Settler<'a> {
 
     /// The natural answer to a play on `last`.
     fn reply(&mut self, colour: Colour, last: Point, taken: Option<Point>) -> Option<Point> {
-        let topology = self.board.topology().clone();
+        let topology = self.topology;
         let near = topology.neighbours(last);
         let mine = |board: &Board, at: Point| board.cell(at) == Cell::of(colour);
         let threatened = near.iter().copied().filter(|&at| mine(&self.board, at) && self.board.in_atari(at));
@@ -94,9 +129,16 @@ impl<'a> Settler<'a> {
         }
         if let Some(liberty) = self.board.last_liberty(last)
             && self.is_sound(liberty, colour)
-            && self.chance(90)
+            && self.chance(CAPTURE)
         {
             return Some(liberty);
+        }
+        if let Some(answer) = self.answers[colour][usize::from(last)]
+            && self.board.is_empty(answer)
+            && self.chance(REPEAT)
+            && self.is_sound(answer, colour)
+        {
+            return Some(answer);
         }
         // Spoil the eye that the last play made, or mend the one that it entered.
         let enemy = self.board.stone(last)?;
@@ -105,7 +147,7 @@ impl<'a> Settler<'a> {
         let vital = entered.into_iter().chain(made.map(|at| (at, enemy))).find_map(|(at, owner)| {
             self.vital_point(at, owner).filter(|&vital| self.is_sound(vital, colour))
         });
-        if vital.is_some() && self.chance(95) {
+        if vital.is_some() && self.chance(VITAL) {
             return vital;
         }
         let mut fights = Points::new();
@@ -124,7 +166,7 @@ impl<'a> Settler<'a> {
                 fights.extend(liberties.into_iter().filter(|&at| self.gains_liberties(at, stone)));
             }
         }
-        if self.chance(75)
+        if self.chance(FIGHT)
             && let found @ Some(_) = self.pick(colour, fights)
         {
             return found;
@@ -142,7 +184,7 @@ impl<'a> Settler<'a> {
         if blocks.is_empty() {
             blocks.extend(near.iter().chain(topology.diagonals(last)).copied().filter(empty));
         }
-        let block = if self.chance(75) { self.pick(colour, blocks) } else { None };
+        let block = if self.chance(BLOCK) { self.pick(colour, blocks) } else { None };
         block.and_then(|point| self.improved(point, colour))
     }
 
@@ -165,6 +207,22 @@ impl<'a> Settler<'a> {
         let joins =
             |&near: &Point| board.cell(near) == board.cell(stone) && board.chain(near) != board.chain(stone);
         board.empty_neighbours(point) > 1 || board.topology().neighbours(point).iter().any(joins)
+    }
+
+    /// Takes a liberty of a weak enemy chain.
+    fn race(&mut self, colour: Colour) -> Option<Point> {
+        for _ in 0..6 {
+            let stone = self.random.random_range(self.board.topology().points());
+            if self.board.cell(stone).is_enemy_of(colour) && self.board.pseudo_liberties(stone) <= 6 {
+                let liberties = self.board.liberties_up_to(stone, 4);
+                if liberties.len() <= 3
+                    && let Some(point) = self.pick(colour, liberties)
+                {
+                    return self.improved(point, colour);
+                }
+            }
+        }
+        None
     }
 
     fn any(&mut self, colour: Colour) -> Option<Point> {
@@ -268,7 +326,19 @@ impl<'a> Settler<'a> {
         let walls = space.iter().flat_map(|&at| topology.neighbours(at)).filter(|at| !space.contains(at));
         let mut outside =
             walls.flat_map(|&wall| board.liberties_up_to(wall, 5)).filter(|liberty| !space.contains(liberty));
+        // One more liberty is no obstacle if it is a false eye.
+        let is_false_eye = |at: Point| {
+            let near = topology.neighbours(at);
+            near.iter().any(|&other| board.chain(other) != board.chain(near[0]))
+        };
         let first = outside.next();
-        outside.all(|liberty| Some(liberty) == first)
+        first.is_none_or(is_false_eye) && outside.all(|liberty| Some(liberty) == first)
     }
+}
+
+/// The one colour of the stones beside an empty point.
+pub fn surrounded_by(board: &Board, point: Point) -> Option<Colour> {
+    let mut colours = board.topology().neighbours(point).iter().filter_map(|&near| board.stone(near));
+    let first = colours.next()?;
+    colours.all(|colour| colour == first).then_some(first)
 }

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use super::hypothetical::Footing;
-use super::settling::Settler;
+use super::settling::{Settler, surrounded_by};
 use crate::board::{Board, Colour};
 use crate::tactics::benson::{Benson, pass_alive};
 use crate::topology::{Point, Topology};
@@ -147,11 +147,4 @@ impl<'a> Survey<'a> {
         };
         self.board.topology().points().map(footing).collect()
     }
-}
-
-/// The one colour of the stones beside an empty point.
-fn surrounded_by(board: &Board, point: Point) -> Option<Colour> {
-    let mut colours = board.topology().neighbours(point).iter().filter_map(|&near| board.stone(near));
-    let first = colours.next()?;
-    colours.all(|colour| colour == first).then_some(first)
 }

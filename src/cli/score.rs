@@ -1,10 +1,177 @@
-//! `kalpa score`.
+//! `kalpa score`: check records, find their dead stones and count them.
 
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-#[derive(clap::Args)]
-pub struct ScoreArgs {}
+use indicatif::{ProgressBar, ProgressStyle};
+use serde::Serialize;
 
-pub fn run(_: ScoreArgs) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("not available yet")
+use crate::analysis::{self, Judgement};
+use crate::game::State;
+use crate::game::territory::{Dame, Holding, Holdings};
+use crate::rules::Rules;
+use crate::sgf::{self, Collection, Record, SgfError};
+use crate::topology::Point;
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  kalpa score game.sgf
+  kalpa score --json --rules japanese games/*.sgf
+
+The exit status is 0 if every record was read, and 1 if one was not.")]
+pub struct ScoreArgs {
+    /// SGF files, each with one game or several
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// The rules for a record that names none that kalpa knows
+    #[arg(long, value_name = "STRING", default_value = "chinese")]
+    rules: Rules,
+    /// Print one JSON object a line
+    #[arg(long)]
+    json: bool,
+}
+
+/// One game of a file, or the reason why it cannot be read.
+#[derive(Serialize)]
+struct Entry {
+    version: u32,
+    file: String,
+    /// From 1, within the file.
+    game: usize,
+    #[serde(flatten)]
+    outcome: Outcome,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Outcome {
+    Scored(Score),
+    Failed { error: String },
+}
+
+#[derive(Serialize)]
+struct Score {
+    rules: String,
+    result: Option<String>,
+    recorded: Option<String>,
+    /// `None` unless both results are counts.
+    agrees: Option<bool>,
+    dead: Vec<String>,
+    seki: Vec<String>,
+    /// The points that count for nobody because a border has not been closed.
+    open_points: usize,
+    illegal: Vec<String>,
+    warnings: Vec<String>,
+}
+
+pub fn run(args: ScoreArgs) -> anyhow::Result<ExitCode> {
+    let style = ProgressStyle::with_template("{bar:30} {pos}/{len} files, {msg}")?;
+    let bar = ProgressBar::new(args.files.len() as u64).with_style(style);
+    let (mut out, mut all_read) = (io::stdout().lock(), true);
+    let mut emit = |entry: Entry| {
+        all_read &= matches!(entry.outcome, Outcome::Scored(_));
+        bar.set_message(format!("game {} of {}", entry.game, entry.file));
+        bar.suspend(|| match args.json {
+            true => writeln!(out, "{}", serde_json::to_string(&entry)?),
+            false => print(&entry, &mut out),
+        })
+    };
+    let written = args
+        .files
+        .iter()
+        .try_for_each(|path| score_file(path, &args.rules, &mut emit).inspect(|()| bar.inc(1)));
+    bar.finish_and_clear();
+    match written {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(ExitCode::from(u8::from(!all_read))),
+    }
+}
+
+fn score_file(path: &Path, rules: &Rules, emit: &mut impl FnMut(Entry) -> io::Result<()>) -> io::Result<()> {
+    let entry = |game, record: Result<Record, SgfError>| Entry {
+        version: 1,
+        file: path.display().to_string(),
+        game,
+        outcome: match record {
+            Ok(record) => Outcome::Scored(score(record)),
+            Err(error) => Outcome::Failed { error: error.to_string() },
+        },
+    };
+    match sgf::read_file(path) {
+        Err(error) => emit(entry(1, Err(error))),
+        Ok(bytes) => (1..).zip(Collection::new(&bytes)).try_for_each(|(game, tree)| {
+            emit(entry(game, tree.and_then(|tree| Record::from_tree(&tree, rules, None))))
+        }),
+    }
+}
+
+fn score(record: Record) -> Score {
+    let state = record.game.state();
+    let Judgement { dead, seki } = analysis::judge(state);
+    let result = analysis::result(state, &dead);
+    let names =
+        |points: &[Point]| points.iter().map(|&point| state.topology().name(point).to_owned()).collect();
+    let margins = result.as_deref().and_then(margin).zip(record.result.as_deref().and_then(margin));
+    Score {
+        rules: state.rules().to_string(),
+        agrees: margins.map(|(ours, theirs)| ours == theirs),
+        result,
+        open_points: open_points(state, &dead),
+        dead: names(&dead),
+        seki: names(&seki),
+        illegal: record.illegal.iter().map(|illegal| illegal.describe(&record.game)).collect(),
+        recorded: record.result,
+        warnings: record.warnings,
+    }
+}
+
+/// Black's margin in a result such as `W+3.5`.
+fn margin(result: &str) -> Option<f64> {
+    match result.trim().to_ascii_uppercase().split_once('+') {
+        Some(("B", points)) => points.trim().parse().ok(),
+        Some(("W", points)) => points.trim().parse().ok().map(|points: f64| -points),
+        Some(_) => None,
+        None => {
+            ["0", "draw", "jigo"].iter().any(|word| result.trim().eq_ignore_ascii_case(word)).then_some(0.0)
+        }
+    }
+}
+
+/// Counts the neutral points that touch no living stone, and so are no mere dame.
+fn open_points(state: &State, dead: &[Point]) -> usize {
+    if !analysis::has_ordinary_captures(state.rules()) {
+        return 0;
+    }
+    let holdings = Holdings::new(state.board(), dead, Dame::Filled);
+    let is_neutral =
+        |point: Point| matches!(holdings.points[usize::from(point)], Holding::Dame | Holding::SekiDame);
+    let inner = |&point: &Point| {
+        is_neutral(point) && state.topology().neighbours(point).iter().all(|&at| is_neutral(at))
+    };
+    state.topology().points().filter(inner).count()
+}
+
+fn print(entry: &Entry, out: &mut impl Write) -> io::Result<()> {
+    let game = if entry.game > 1 { format!(" (game {})", entry.game) } else { String::new() };
+    // A record's own text must not be able to forge a line or drive the terminal.
+    let mut line = |text: String| writeln!(out, "{}", text.replace(char::is_control, " "));
+    let score = match &entry.outcome {
+        Outcome::Scored(score) => score,
+        Outcome::Failed { error } => return line(format!("{}{game}: cannot be read: {error}", entry.file)),
+    };
+    let result = score.result.as_deref().unwrap_or("unfinished");
+    let recorded =
+        score.recorded.as_ref().map_or("no result recorded".into(), |text| format!("recorded {text}"));
+    let differs = if score.agrees == Some(false) { " (differs)" } else { "" };
+    line(format!("{}{game}: {result}, {recorded}{differs}", entry.file))?;
+    line(format!("  rules: {}", score.rules))?;
+    line(format!("  dead: {}", if score.dead.is_empty() { "none".into() } else { score.dead.join(" ") }))?;
+    if !score.seki.is_empty() {
+        line(format!("  seki: {}", score.seki.join(" ")))?;
+    }
+    if score.open_points > 0 {
+        line(format!("  open borders: at least {} points count for nobody", score.open_points))?;
+    }
+    score.illegal.iter().chain(&score.warnings).try_for_each(|text| line(format!("  {text}")))
 }

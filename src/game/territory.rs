@@ -111,7 +111,16 @@ fn independently_alive(pieces: &Pieces, groups: &mut Links, connections: &[bool]
     bridges.sort_unstable();
     bridges.windows(2).filter(|two| two[0] == two[1]).for_each(|two| groups.join(two[0].0, two[0].1));
 
+    // A group that meets nothing but its own eyes has nobody to be in seki with.
     let mut life = without_dame(pieces, groups);
+    let topology = pieces.board.topology();
+    for (point, &piece) in (0..).zip(&pieces.index) {
+        let is_foreign = |&near: &Point| !pieces.are_friends(piece, pieces.index[usize::from(near)]);
+        if topology.neighbours(point).iter().any(is_foreign) {
+            life[groups.root(piece)] = Life::Seki;
+        }
+    }
+    let in_the_open: Vec<usize> = pieces.chains_in_the_open().map(|chain| groups.root(chain)).collect();
     let mut eyes: Vec<Vec<Vec<Point>>> = vec![Vec::new(); life.len()];
     let mut seen = connections.to_vec();
     for (point, &area) in (0..).zip(&pieces.index) {
@@ -119,7 +128,7 @@ fn independently_alive(pieces: &Pieces, groups: &mut Links, connections: &[bool]
         if matches!(pieces[area].kind, Kind::Eye(_)) && life[group] == Life::Seki && !seen[usize::from(point)]
         {
             let inside = |at: Point| pieces.index[usize::from(at)] == area;
-            eyes[group].push(pieces.board.topology().flood(point, &mut seen, inside));
+            eyes[group].push(topology.flood(point, &mut seen, inside));
         }
     }
     let has_two_eyes = |eyes: &[Vec<Point>]| match eyes {
@@ -146,7 +155,7 @@ fn independently_alive(pieces: &Pieces, groups: &mut Links, connections: &[bool]
         .filter(|&(a, b)| !pieces.are_friends(a, b))
         .collect();
     for (a, b) in lend(&mut life, &facing, &vec![true; locked.len()]) {
-        locked[a] |= life[b] == Life::Seki;
+        locked[a] |= life[b] == Life::Seki && !in_the_open.contains(&a);
     }
     lend(&mut life, &pieces.friends_across_dame(), &locked);
     life

@@ -105,6 +105,7 @@ impl Game<'_> {
                 let liberties = around & arena.empty(position);
                 match liberties.count_ones() {
                     1 => captures |= liberties,
+                    2 | 3 => others |= liberties,
                     ..=MOST_LIBERTIES if chain & position.original != 0 => others |= liberties,
                     _ => {}
                 }

@@ -9,6 +9,8 @@ pub mod exchange;
 mod ordering;
 mod prover;
 mod safety;
+#[cfg(test)]
+mod tests;
 
 use crate::board::{Board, Colour};
 use crate::topology::Point;

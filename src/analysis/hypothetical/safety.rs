@@ -156,17 +156,33 @@ fn is_eye(arena: &Arena, region: Set, empty: Set, beside: Set) -> bool {
 }
 
 /// The zone of a proof that the attacker can capture every stone that the owner has, or ever
-/// plays, on `points`. The attacker fills in from safe stones, so eyes can only arise away from
-/// them. The points of `kept` are no room for eyes, as their capture would settle the question.
+/// plays, on `points`. The attacker fills in from safe stones, so eyes can only arise on points
+/// that it cannot be sure to get beside. The points of `kept` are no room for eyes, as their
+/// capture would settle the question.
 pub fn doomed(arena: &Arena, position: &Position, points: Set, kept: Set) -> Option<Set> {
     let safe = Safe::find(arena, position, Side::Attacker, 0);
     let (mut zone, mut walls) = (points, points & safe.stones);
     for (area, around) in arena.parts(points, arena.all & !safe.stones) {
-        let room = area & !safe.reach & !kept;
-        let one_eye = vertices(room).all(|point| room & !arena.next(point) == bit(point));
-        if area & arena.edge(Side::Owner) != 0 || !one_eye || room.count_ones() > 2 || area & safe.reach == 0
-        {
+        if area & arena.edge(Side::Owner) != 0 || area & safe.reach == 0 {
             return None;
+        }
+        let inner = area & !safe.reach & !kept;
+        let mut approaches = area & safe.reach & arena.empty(position) & !safe.reserved;
+        let (mut room, mut pending) = (0, inner);
+        // The points with no ways to spare choose first, and take those that others need least.
+        while let Some(point) = vertices(pending).min_by_key(|&at| (arena.next(at) & approaches).count_ones())
+        {
+            pending &= !bit(point);
+            let ways = arena.next(point) & approaches;
+            if has_two(ways) {
+                let private = ways & !arena.around(pending);
+                let first = lowest(if private == 0 { ways } else { private });
+                approaches &= !first & !lowest(if has_two(private) { private } else { ways } & !first);
+            } else if room & !arena.next(point) == 0 && !has_two(room) {
+                room |= bit(point);
+            } else {
+                return None;
+            }
         }
         zone |= area;
         walls |= around;

@@ -8,7 +8,7 @@ use crate::topology::Point;
 /// A larger area is worth two eyes whatever is in it.
 const LARGEST_DOUBTFUL: usize = 9;
 /// So is one with this many empty points.
-const AMPLE_ROOM: usize = 7;
+const AMPLE_ROOM: usize = 6;
 
 /// A set of the area's points.
 type Set = u16;

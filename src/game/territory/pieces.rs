@@ -124,16 +124,44 @@ impl<'a> Pieces<'a> {
         topology.points().filter(|&point| self.kind_at(point) == Kind::Dame).map(chains).collect()
     }
 
-    /// Pairs that link all the chains of one colour round each area of dame.
+    /// Pairs that link the chains of one colour which could join across the dame. A way that the
+    /// enemy has narrowed to one point counts only if that point alone joins them.
     pub fn friends_across_dame(&self) -> Vec<(usize, usize)> {
+        let topology = self.board.topology();
+        let dame: Vec<Point> = topology.points().filter(|&at| self.kind_at(at) == Kind::Dame).collect();
         let mut pairs = Vec::new();
-        for area in self.list.iter().filter(|area| area.kind == Kind::Dame) {
-            for (at, &chain) in area.neighbours.iter().enumerate() {
-                let friend = area.neighbours[..at].iter().rfind(|&&other| self.are_friends(chain, other));
-                pairs.extend(friend.map(|&friend| (chain, friend)));
+        for colour in Colour::ALL {
+            let is_wide = |point: Point| {
+                let near = topology.neighbours(point).iter().filter_map(|&near| self.kind_at(near).colour());
+                let enemies = near.filter(|&other| other != colour).count();
+                self.kind_at(point) == Kind::Dame && enemies + usize::from(topology.sides(point) != 0) < 2
+            };
+            let mut seen = vec![false; topology.len()];
+            for &start in &dame {
+                let way =
+                    if is_wide(start) { topology.flood(start, &mut seen, is_wide) } else { vec![start] };
+                let stones = way.iter().flat_map(|&point| topology.neighbours(point));
+                let mut chains = stones
+                    .map(|&at| self.index[usize::from(at)])
+                    .filter(|&piece| self[piece].kind == Kind::Chain(colour));
+                if let Some(first) = chains.next() {
+                    pairs.extend(chains.filter(|&other| other != first).map(|other| (first, other)));
+                }
             }
         }
         pairs
+    }
+
+    /// The chains that have room to grow: a liberty beside a dame that touches no stone.
+    pub fn chains_in_the_open(&self) -> impl Iterator<Item = usize> {
+        let near = |point: Point| self.board.topology().neighbours(point).iter().copied();
+        let is_dame = |point: Point| self.kind_at(point) == Kind::Dame;
+        let inner = self.board.topology().points().filter(move |&at| is_dame(at) && near(at).all(is_dame));
+        inner
+            .flat_map(near)
+            .flat_map(near)
+            .filter(move |&at| !is_dame(at))
+            .map(|at| self.index[usize::from(at)])
     }
 
     /// The eye points that their owner must fill, because a chain has no other liberty once the
@@ -181,6 +209,12 @@ impl<'a> Pieces<'a> {
             merged.dedup();
             liberties[block] = merged;
             pending.push(block);
+        }
+        // To connect where a dead stone stands, the owner has to capture it first.
+        let captured: Vec<Point> =
+            topology.points().filter(|&at| filled[usize::from(at)] && !self.board.is_empty(at)).collect();
+        for liberty in captured.into_iter().filter_map(|stone| self.board.last_liberty(stone)) {
+            filled[usize::from(liberty)] = true;
         }
         filled
     }
