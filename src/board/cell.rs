@@ -36,6 +36,12 @@ impl Cell {
         self.is_stone() & (self.0 != colour as u8)
     }
 
+    /// In a game for two, the colour of all of these that are not walls.
+    #[inline(always)]
+    pub fn common_colour(cells: [Self; 4]) -> Option<Colour> {
+        Self(cells.iter().fold(Self::WALL.0, |common, cell| common & cell.0)).stone()
+    }
+
     /// 0 for empty, 1 for black, 2 for white and 3 for anything else.
     #[inline(always)]
     pub fn two_bits(self) -> usize {

@@ -50,8 +50,9 @@ pub(super) fn around<const QUAD: bool>(topology: &Topology, point: Point) -> &[P
     if QUAD { &topology.quads()[usize::from(point)] } else { topology.neighbours(point) }
 }
 
-/// An empty point is its own head, and its `liberties` are its empty neighbours. So updates need not ask what a
-/// neighbour holds, and a new stone finds its liberties ready. The wall's entry collects rubbish.
+/// An empty point is its own head, and its `liberties` are its empty neighbours and a spare that keeps the count
+/// above zero. So updates need not ask what a neighbour holds, and a new stone finds its liberties ready.
+/// The wall's entry collects rubbish.
 pub(super) struct Chains {
     pub cells: PerPoint<Cell>,
     pub heads: PerPoint<Point>,
@@ -63,7 +64,7 @@ pub(super) struct Chains {
     pub liberties: PerPoint<Liberties>,
     pub empties: PerPoint<Point>,
     /// Where each empty point is in `empties`.
-    slots: PerPoint<u16>,
+    pub slots: PerPoint<u16>,
     pub empty_count: u16,
     pub hash: u64,
 }
@@ -88,7 +89,7 @@ impl Chains {
         for point in topology.points() {
             chains.vacate(point);
             let near = topology.neighbours(point).iter();
-            chains.liberties[point] = near.fold(Liberties::NONE, |all, &near| all.plus(Liberties::of(near)));
+            chains.liberties[point] = near.fold(Liberties::SPARE, |all, &near| all.plus(Liberties::of(near)));
         }
         chains.cells[topology.wall()] = Cell::WALL;
         chains.heads[topology.wall()] = topology.wall();
@@ -125,8 +126,7 @@ impl Chains {
         (self.slots[first], self.slots[second]) = (b, a);
     }
 
-    /// Places a stone on an empty point, capturing nothing. Says whether a neighbouring chain has lost its last
-    /// liberty or the stone has none of its own, for otherwise nothing can be captured.
+    /// Places a stone on an empty point, capturing nothing. `false` means that no chain has lost its last liberty.
     #[inline(always)]
     pub fn put<const QUAD: bool>(&mut self, topology: &Topology, point: Point, colour: Colour) -> bool {
         let (own, filled) = (Cell::of(colour), Liberties::of(point));
@@ -137,31 +137,34 @@ impl Chains {
         self.hash ^= own.key(point);
 
         // The stone joins one friendly chain without a branch; only joining two needs one.
-        let (mut host, mut captures, mut joins_two) = (point, false, false);
-        for &near in around::<QUAD>(topology, point) {
-            let (head, cell) = (self.heads[near], self.cells[near]);
-            let left = self.liberties[head].minus(filled);
-            self.liberties[head] = left;
-            captures |= (left.count() == 0) & cell.is_enemy_of(colour);
-            joins_two |= (cell == own) & (host != point) & (host != head);
-            host = select_unpredictable(cell == own, head, host);
+        let (near, mut host, mut fewest) = (around::<QUAD>(topology, point), point, u32::MAX);
+        for &near in near {
+            let head = self.heads[near];
+            self.liberties[head] = self.liberties[head].minus(filled);
+            fewest = fewest.min(self.liberties[head].count());
+            host = select_unpredictable(self.cells[near] == own, head, host);
         }
+        let brought = self.liberties[point].minus(Liberties::SPARE);
+        self.liberties[point] = Liberties::NONE;
+        self.liberties[host] = self.liberties[host].plus(brought);
         self.cells[point] = own;
         self.heads[point] = host;
         self.sizes[point] = 0;
         self.sizes[host] += 1;
-        self.liberties[host] = self.liberties[host].plus(self.liberties[point].when(host != point));
         self.next[point] = point;
         self.next[point] = self.next[host];
         self.next[host] = point;
-        if joins_two {
-            for &near in around::<QUAD>(topology, point) {
-                if (self.cells[near] == own) & (self.heads[near] != host) {
-                    host = self.join(host, self.heads[near]);
-                }
+        loop {
+            let mut guest = host;
+            for &near in near {
+                let head = select_unpredictable(self.cells[near] == own, self.heads[near], host);
+                guest = select_unpredictable(head != host, head, guest);
             }
+            if guest == host {
+                return fewest.min(self.liberties[host].count()) == 0;
+            }
+            host = self.join(host, guest);
         }
-        captures | (self.liberties[host].count() == 0)
     }
 
     /// Joins two chains, renaming the smaller, and returns the head of the whole.
@@ -187,7 +190,7 @@ impl Chains {
         for _ in 0..size {
             // Neighbours that are still stones of this chain credit the head, so it goes last and is reset.
             stone = self.next[stone];
-            let (freed, mut open) = (Liberties::of(stone), Liberties::NONE);
+            let (freed, mut open) = (Liberties::of(stone), Liberties::SPARE);
             for &near in around::<QUAD>(topology, stone) {
                 let owner = self.heads[near];
                 self.liberties[owner] = self.liberties[owner].plus(freed);
@@ -209,7 +212,7 @@ impl Chains {
                 let breathless = self.liberties[self.heads[near]].count() == 0;
                 doomed << 1 | u64::from(breathless & self.cells[near].is_enemy_of(colour))
             });
-            if doomed == 0 {
+            if doomed == 0 && self.liberties[self.heads[point]].count() == 0 {
                 self.lift::<QUAD>(topology, self.heads[point]);
             }
             while doomed != 0 {

@@ -9,8 +9,13 @@ use crate::topology::{MAX_DEGREE, Point};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Liberties(u64);
 
+// `is_all` uses it as a mask.
+const _: () = assert!((MAX_DEGREE + 1).is_power_of_two());
+
 impl Liberties {
     pub const NONE: Self = Self(0);
+    /// Adds one to the count and nothing to the sums.
+    pub const SPARE: Self = Self(1);
 
     #[inline(always)]
     pub fn of(point: Point) -> Self {
@@ -49,6 +54,12 @@ impl Liberties {
     pub fn at_most_one(self) -> bool {
         let count = u64::from(self.count());
         (count <= MAX_DEGREE as u64) & (count * (self.0 >> 34) == self.sum() * self.sum())
+    }
+
+    /// Whether the bag holds nothing but `point`. Quicker than [`Liberties::at_most_one`].
+    #[inline(always)]
+    pub fn is_all(self, point: Point) -> bool {
+        self.0 == (self.0 & MAX_DEGREE as u64) * Self::of(point).0
     }
 
     /// The bag's only distinct point.

@@ -5,6 +5,7 @@ mod chains;
 mod liberties;
 
 use std::fmt;
+use std::hint::select_unpredictable;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
@@ -94,6 +95,12 @@ impl Board {
         self.chains.empties[slot as u16]
     }
 
+    /// Where an empty point is in [`Board::empties`].
+    #[inline(always)]
+    pub fn empty_slot(&self, empty: Point) -> usize {
+        self.chains.slots[empty].into()
+    }
+
     /// Reorders [`Board::empties`], so that a sampler can set points aside.
     #[inline(always)]
     pub fn swap_empties(&mut self, a: usize, b: usize) {
@@ -136,7 +143,7 @@ impl Board {
     /// How many neighbours of an empty point are empty.
     #[inline(always)]
     pub fn empty_neighbours(&self, empty: Point) -> u32 {
-        self.chains.liberties[empty].count()
+        self.chains.liberties[empty].count().wrapping_sub(1)
     }
 
     /// A chain's liberties, each counted once for every stone that it touches.
@@ -149,6 +156,33 @@ impl Board {
     #[inline(always)]
     pub fn in_atari(&self, stone: Point) -> bool {
         self.bag(stone).at_most_one()
+    }
+
+    /// The stones beside `point` whose chains have at most one liberty. Passing the board's `topology` leaves the
+    /// board free meanwhile.
+    #[inline(always)]
+    pub fn neighbours_in_atari<'a>(
+        &self,
+        topology: &'a Topology,
+        point: Point,
+    ) -> impl Iterator<Item = Point> + use<'a> {
+        let mut set = by_degree!(self, self, atari_set(point));
+        std::iter::from_fn(move || {
+            let at = (set != 0).then(|| set.trailing_zeros())?;
+            set &= set - 1;
+            Some(topology.neighbours(point)[at as usize])
+        })
+    }
+
+    #[inline(always)]
+    fn near<const QUAD: bool>(&self, point: Point) -> &[Point] {
+        around::<QUAD>(&self.topology, point)
+    }
+
+    #[inline(always)]
+    fn atari_set<const QUAD: bool>(&self, point: Point) -> u64 {
+        let near = self.near::<QUAD>(point).iter().rev();
+        near.fold(0, |set, &near| set << 1 | u64::from(self.cell(near).is_stone() & self.in_atari(near)))
     }
 
     /// The liberty of a chain that has exactly one.
@@ -164,20 +198,43 @@ impl Board {
     /// The chain's liberties, stopping at `most`. It walks the chain, so a small `most` is much quicker.
     #[inline]
     pub fn liberties_up_to(&self, stone: Point, most: usize) -> Points {
-        let mut found = Points::new();
-        let mut unseen = self.pseudo_liberties(stone);
+        let (mut found, mut unseen) = (Points::new(), self.bag(stone));
         for stone in self.stones(stone) {
             for &near in self.topology.neighbours(stone).iter().filter(|&&near| self.is_empty(near)) {
-                unseen -= 1;
+                unseen = unseen.minus(Liberties::of(near));
                 if !found.contains(&near) {
                     found.push(near);
                 }
-                if unseen == 0 || found.len() >= most {
+                if unseen.count() == 0 || found.len() >= most {
                     return found;
                 }
             }
         }
         found
+    }
+
+    /// The liberties of a chain that has exactly two. It needs to find only one: the sums give the other.
+    #[inline]
+    pub fn two_liberties(&self, stone: Point) -> Option<[Point; 2]> {
+        by_degree!(self, self, two_liberties_in(stone))
+    }
+
+    #[inline(always)]
+    fn two_liberties_in<const QUAD: bool>(&self, stone: Point) -> Option<[Point; 2]> {
+        let (head, bag) = (self.chain(stone), self.bag(stone));
+        if bag.count() < 2 || (QUAD && bag.count() > 8) {
+            return None;
+        }
+        let wall = self.topology.wall();
+        let any_liberty = |stone: Point| {
+            let near = self.near::<QUAD>(stone).iter();
+            near.fold(wall, |found, &near| select_unpredictable(self.is_empty(near), near, found))
+        };
+        let first = self.stones(stone).map(any_liberty).find(|&liberty| liberty != wall)?;
+        let touching = self.near::<QUAD>(first).iter();
+        let rest =
+            touching.fold(bag, |rest, &near| rest.minus(Liberties::of(first).when(self.chain(near) == head)));
+        rest.only().map(|second| [first, second])
     }
 
     /// Whether a stone on this empty point would take a neighbouring chain's last liberty.
@@ -189,7 +246,9 @@ impl Board {
     #[inline(always)]
     fn would_capture_in<const QUAD: bool>(&self, point: Point, colour: Colour) -> bool {
         let near = around::<QUAD>(&self.topology, point).iter();
-        near.fold(false, |any, &near| any | (self.cell(near).is_enemy_of(colour) & self.in_atari(near)))
+        near.fold(false, |any, &near| {
+            any | (self.cell(near).is_enemy_of(colour) & self.bag(near).is_all(point))
+        })
     }
 
     /// Whether a stone on this empty point would capture nothing and have no liberty.
@@ -202,7 +261,7 @@ impl Board {
     fn is_smothered<const QUAD: bool>(&self, point: Point, colour: Colour) -> bool {
         around::<QUAD>(&self.topology, point).iter().fold(true, |all, &near| {
             let cell = self.cell(near);
-            all & ((cell == Cell::WALL) | ((cell == Cell::of(colour)) == self.in_atari(near)))
+            all & ((cell == Cell::WALL) | ((cell == Cell::of(colour)) == self.bag(near).is_all(point)))
         })
     }
 
@@ -220,13 +279,14 @@ impl Board {
     #[inline(always)]
     fn self_atari_in<const QUAD: bool>(&self, point: Point, colour: Colour) -> Option<usize> {
         let near = around::<QUAD>(&self.topology, point);
-        let (mut left, mut size, mut captures) = (self.chains.liberties[point], 1, false);
+        let (mut left, mut size, mut captures) =
+            (self.chains.liberties[point].minus(Liberties::SPARE), 1, false);
         for (at, &stone) in near.iter().enumerate() {
             let (head, own) = (self.chain(stone), self.cell(stone) == Cell::of(colour));
             let new = near[..at].iter().fold(own, |new, &earlier| new & (self.chain(earlier) != head));
             left = left.plus(self.bag(stone).when(new)).minus(Liberties::of(point).when(own));
             size += usize::from(new) * usize::from(self.chains.sizes[head]);
-            captures |= self.cell(stone).is_enemy_of(colour) & self.in_atari(stone);
+            captures |= self.cell(stone).is_enemy_of(colour) & self.bag(stone).is_all(point);
         }
         (!captures & left.at_most_one()).then_some(size)
     }
@@ -322,6 +382,8 @@ mod tests {
             let (stones, liberties) = recount(board, head);
             assert_eq!(board.stones(head).collect::<BTreeSet<_>>(), stones);
             assert_eq!(board.chain_size(head), stones.len());
+            let pair = board.two_liberties(head).map(BTreeSet::from);
+            assert_eq!(pair.as_ref(), Some(&liberties).filter(|liberties| liberties.len() == 2));
             assert_eq!(board.liberties(head).into_iter().collect::<BTreeSet<_>>(), liberties);
             assert_eq!(board.last_liberty(head), liberties.first().copied().filter(|_| liberties.len() == 1));
         }

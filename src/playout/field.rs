@@ -1,10 +1,15 @@
 //! What a playout needs of a game, and the quick version of that for plain Go.
 
+use std::hint::select_unpredictable;
+
 use super::Random;
 use crate::board::{Board, Captures, Cell, Colour};
 use crate::game::{Action, State};
 use crate::rules::{Bonus, Capture, Family, Goal, Ko, Reach, Recapture, Rules};
 use crate::topology::Point;
+
+/// Stands for no point where ko might forbid one.
+pub(super) const NO_KO: Point = Point::MAX;
 
 /// A game being played out.
 pub(super) trait Field {
@@ -32,7 +37,6 @@ pub(super) trait Field {
 pub(super) struct Plain<'a> {
     board: &'a mut Board,
     mover: Colour,
-    /// The point that ko forbids, or the wall.
     ko: Point,
     passes: u32,
 }
@@ -60,18 +64,18 @@ impl<'a> Plain<'a> {
     pub fn new(board: &'a mut Board, state: &State) -> Self {
         let ko = match *state.lost() {
             [point] if state.check(Action::Place(point)).is_err() && !state.has_passed_out() => point,
-            _ => state.topology().wall(),
+            _ => NO_KO,
         };
         Self { board, mover: state.to_move(), ko, passes: 0 }
     }
 }
 
-/// The point on which the stone just played may not be retaken at once, or the wall.
+/// The point on which the stone just played may not be retaken at once.
 #[inline(always)]
 pub(super) fn ko_point(board: &Board, played: Point, captures: Captures) -> Point {
-    let is_ko =
-        (captures.stones == 1) & (board.chain_size(played) == 1) & (board.pseudo_liberties(played) == 1);
-    if is_ko { captures.last } else { board.topology().wall() }
+    let is_alone =
+        || (captures.stones == 1) & (board.chain_size(played) == 1) & (board.pseudo_liberties(played) == 1);
+    if captures.stones > 0 { select_unpredictable(is_alone(), captures.last, NO_KO) } else { NO_KO }
 }
 
 impl Field for Plain<'_> {
@@ -107,8 +111,7 @@ impl Field for Plain<'_> {
     }
 
     fn give_up_turn(&mut self, _: &mut Random) {
-        (self.ko, self.mover, self.passes) =
-            (self.board.topology().wall(), self.mover.opponent(), self.passes + 1);
+        (self.ko, self.mover, self.passes) = (NO_KO, self.mover.opponent(), self.passes + 1);
     }
 }
 

@@ -174,9 +174,7 @@ impl Hints {
             } else {
                 hint.favour(CAPTURE * worth)
             }
-        } else if board.pseudo_liberties(head) <= 6
-            && let [a, b] = board.liberties_up_to(head, 3)[..]
-        {
+        } else if let Some([a, b]) = board.two_liberties(head) {
             for (point, other) in [(a, b), (b, a)] {
                 // Running from a point with three empty neighbours always works.
                 let may_work = || {

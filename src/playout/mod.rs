@@ -33,9 +33,24 @@ impl Random {
         (((self.0.next_u64() >> 32) * bound as u64) >> 32) as usize
     }
 
-    #[inline(always)]
     pub fn percent(&mut self, chance: usize) -> bool {
         self.below(100) < chance
+    }
+
+    #[inline(always)]
+    fn dice(&mut self) -> Dice {
+        Dice(self.0.next_u64())
+    }
+}
+
+/// Up to eight rough throws for the price of one.
+struct Dice(u64);
+
+impl Dice {
+    #[inline(always)]
+    fn percent(&mut self, chance: usize) -> bool {
+        self.0 = self.0.rotate_right(8);
+        (self.0 & 0xff) as usize * 100 < chance << 8
     }
 }
 

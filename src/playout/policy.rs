@@ -107,10 +107,10 @@ impl Policy {
             return None;
         }
         let mover = field.mover();
-        let mut found = Points::new();
+        let (mut found, mut dice) = (Points::new(), random.dice());
         macro_rules! attempt {
             ($chance:expr, $find:expr) => {
-                if random.percent($chance) {
+                if dice.percent($chance) {
                     $find;
                     if !found.is_empty()
                         && let Some(point) = self.play_one_of(field, &mut found, random)
@@ -242,19 +242,24 @@ impl Policy {
 /// Captures and escapes for the chains in atari on and beside `stone`.
 #[inline]
 fn answer_ataris(board: &Board, stone: Point, mover: Colour, found: &mut Points) {
-    let mut answer = |chain: Point| {
-        if board.cell(chain).is_stone() & board.in_atari(chain) {
-            let known = found.len();
-            if board.cell(chain) == Cell::of(mover) {
-                counter_captures(board, chain, mover, found);
-            }
-            if found.len() == known {
-                found.extend(board.last_liberty(chain));
-            }
-        }
-    };
-    answer(stone);
-    board.topology().neighbours(stone).iter().for_each(|&near| answer(near));
+    if board.in_atari(stone) {
+        answer_atari(board, stone, mover, found);
+    }
+    for near in board.neighbours_in_atari(board.topology(), stone) {
+        answer_atari(board, near, mover, found);
+    }
+}
+
+fn answer_atari(board: &Board, chain: Point, mover: Colour, found: &mut Points) {
+    let known = found.len();
+    if board.cell(chain) == Cell::of(mover) {
+        counter_captures(board, chain, mover, found);
+    }
+    if found.len() == known
+        && let Some(liberty) = board.last_liberty(chain)
+    {
+        found.push(liberty);
+    }
 }
 
 /// For chains of two liberties, the last stone's and the mover's beside it: the liberties that the chain could
@@ -263,11 +268,7 @@ fn answer_ataris(board: &Board, stone: Point, mover: Colour, found: &mut Points)
 fn fight_for_liberties(board: &Board, last: Point, mover: Colour, found: &mut Points) {
     let topology = board.topology();
     let mut consider = |chain: Point| {
-        // Two points cannot touch many more stones than this.
-        if board.pseudo_liberties(chain) > 6 {
-            return;
-        }
-        let [a, b] = board.liberties_up_to(chain, 3)[..] else { return };
+        let Some([a, b]) = board.two_liberties(chain) else { return };
         for (point, other) in [(a, b), (b, a)] {
             let near = topology.neighbours(point);
             let new_liberties = board.empty_neighbours(point) - u32::from(near.contains(&other));
@@ -293,9 +294,15 @@ fn fight_for_liberties(board: &Board, last: Point, mover: Colour, found: &mut Po
 #[inline]
 fn find_vital_points(board: &Board, last: Point, mover: Colour, found: &mut Points) {
     let Some(owner) = board.stone(last).filter(|&owner| owner != mover) else { return };
+    // A lone stone in the open has closed nothing.
+    if board.chain_size(last) == 1 && board.pseudo_liberties(last) > 1 {
+        return;
+    }
     for &near in board.topology().neighbours(last) {
-        if board.is_empty(near) & (board.empty_neighbours(near) > 0) {
-            found.extend(vital_point(board, near, owner));
+        if board.is_empty(near) & (1..=2).contains(&board.empty_neighbours(near))
+            && let Some(point) = vital_point(board, near, owner)
+        {
+            found.push(point);
         }
     }
 }

@@ -25,7 +25,7 @@ impl<'a> Variant<'a> {
         if board.stone(stone) != Some(Colour::White) || board.chain_size(stone) < least_size {
             return false;
         }
-        matches!(board.liberties_up_to(stone, 3)[..], [a, b] if self.state.play(Action::pair(a, b)).is_ok())
+        board.two_liberties(stone).is_some_and(|[a, b]| self.state.play(Action::pair(a, b)).is_ok())
     }
 
     fn holds_dagger(&self) -> bool {

@@ -19,17 +19,17 @@ pub fn is_eye(board: &Board, point: Point, colour: Colour) -> bool {
     board.empty_neighbours(point) == 0 && !near().is_empty() && near().iter().all(safe)
 }
 
-/// The classic test for square grids: friendly neighbours, and at most one hostile diagonal, or none at an edge.
+/// Whose eye a point of a square grid is, in a game for two, by the classic test: friendly neighbours, and at
+/// most one hostile diagonal, or none at an edge.
 #[inline(always)]
-pub fn is_eye_by_diagonals(board: &Board, surround: &[Point; 8], colour: Colour) -> bool {
-    let (mut enclosed, mut hostile, mut at_edge) = (true, 0, false);
-    for side in 0..4 {
-        let (near, diagonal) = (board.cell(surround[side]), board.cell(surround[side + 4]));
-        enclosed &= (near == Cell::of(colour)) | (near == Cell::WALL);
-        hostile += u8::from(diagonal == Cell::of(colour.opponent()));
-        at_edge |= near == Cell::WALL;
-    }
-    enclosed & (hostile + u8::from(at_edge) < 2)
+pub fn owner_by_diagonals(board: &Board, surround: &[Point; 8]) -> Option<Colour> {
+    let cell = |at: usize| board.cell(surround[at]);
+    let owner = Cell::common_colour([cell(0), cell(1), cell(2), cell(3)])?;
+    let diagonals = [cell(4), cell(5), cell(6), cell(7)];
+    let hostile: u8 = diagonals.iter().map(|&cell| u8::from(cell == Cell::of(owner.opponent()))).sum();
+    // At an edge, one of any two opposite diagonals is off the board.
+    let at_edge = (diagonals[0] == Cell::WALL) | (diagonals[2] == Cell::WALL);
+    (hostile + u8::from(at_edge) < 2).then_some(owner)
 }
 
 /// The point of a shape with the most neighbours in it, that number, and the shape's number of edges.
@@ -55,15 +55,20 @@ fn is_nakade(size: usize, degree: usize, edges: usize) -> bool {
 pub fn vital_point(board: &Board, start: Point, owner: Colour) -> Option<Point> {
     let mut space = Shape::new();
     space.push(start);
-    let mut done = 0;
+    let (mut done, mut ends) = (0, board.empty_neighbours(start));
     while let Some(&point) = space.get(done) {
         done += 1;
         for &near in board.topology().neighbours(point) {
-            if board.cell(near).is_enemy_of(owner) || space.len() > LARGEST_NAKADE {
-                return None;
-            }
-            if board.is_empty(near) && !space.contains(&near) {
+            if board.is_empty(near) && space.iter().all(|&known| known != near) {
                 space.push(near);
+                ends += board.empty_neighbours(near);
+            }
+            // On a square grid no such shape has more edges than points. This gives up early in the open.
+            if board.cell(near).is_enemy_of(owner)
+                | (space.len() > LARGEST_NAKADE)
+                | (ends > 2 * LARGEST_NAKADE as u32)
+            {
+                return None;
             }
         }
     }
@@ -78,7 +83,7 @@ pub fn vital_point(board: &Board, start: Point, owner: Colour) -> Option<Point> 
 pub fn is_killing_sacrifice(board: &Board, point: Point, colour: Colour, size: usize) -> bool {
     let near = board.topology().neighbours(point);
     let is_pressed =
-        |&stone: &Point| board.cell(stone).is_enemy_of(colour) && board.liberties_up_to(stone, 3).len() < 3;
+        |&stone: &Point| board.cell(stone).is_enemy_of(colour) && board.two_liberties(stone).is_some();
     if size > LARGEST_NAKADE || !near.iter().any(is_pressed) {
         return false;
     }

@@ -8,8 +8,10 @@ use crate::topology::Point;
 pub fn counter_captures(board: &Board, stone: Point, owner: Colour, found: &mut Points) {
     for stone in board.stones(stone) {
         for &near in board.topology().neighbours(stone) {
-            if board.cell(near).is_enemy_of(owner) & board.in_atari(near) {
-                found.extend(board.last_liberty(near).filter(|liberty| !found.contains(liberty)));
+            if board.cell(near).is_enemy_of(owner) & board.in_atari(near)
+                && let Some(liberty) = board.last_liberty(near).filter(|liberty| !found.contains(liberty))
+            {
+                found.push(liberty);
             }
         }
     }
@@ -49,7 +51,7 @@ impl Ladders {
             if board.is_empty(prey) || board.in_atari(prey) {
                 return true;
             }
-            let [a, b] = board.liberties_up_to(prey, 3)[..] else { return false };
+            let Some([a, b]) = board.two_liberties(prey) else { return false };
             // Block the side on which the prey would gain more.
             let block = if board.empty_neighbours(a) >= board.empty_neighbours(b) { a } else { b };
             board.play(block, attacker);

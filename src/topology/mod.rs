@@ -20,7 +20,7 @@ pub type Point = u16;
 /// The most points on any board. Liberty sums need indices below 4,096, and one is the wall's.
 pub const MAX_POINTS: usize = 4000;
 /// The most neighbours of one point, again so that liberty sums stay exact.
-pub const MAX_DEGREE: usize = 64;
+pub const MAX_DEGREE: usize = 63;
 
 /// A list of points for each point, in one flat array.
 #[derive(Debug, Default)]
