@@ -8,7 +8,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 const KALPA: &str = env!("CARGO_BIN_EXE_kalpa");
-const SMALL: &str = "chinese board=4 komi=0.5";
+const SMALL: &str = "cgos board=4 komi=0.5";
 
 fn kalpa() -> String {
     format!("'{KALPA}' --threads 1 --visits 20 --seed 1")

@@ -42,6 +42,7 @@ fn a_script_that_cannot_be_run_is_an_error() {
     for (script, options, message) in [
         ("name\n#? [(]\n", &[][..], "a.tst:1: bad pattern"),
         ("\n#? [1]\n", &[], "a.tst:2: this `#?` line follows no command"),
+        ("# nothing\n", &[], "a.tst: the script holds no command"),
         ("quit\nname\n", &[], "a.tst:2: the engine exited on `name`"),
         ("name\n", &["--engine", "no-such-engine"], "cannot start no-such-engine"),
         ("name\n", &["missing.tst"], "cannot read missing.tst"),

@@ -19,7 +19,7 @@ use crate::referee::report::{Report, SEATS};
 use crate::referee::results::{GameResult, Ledger, Results};
 use crate::referee::series::{Format, Series, Shard};
 use crate::referee::statistics::Sprt;
-use crate::rules::Rules;
+use crate::rules::{Family, Rules};
 
 /// The status with which a shell reports Ctrl-C.
 const INTERRUPTED: u8 = 130;
@@ -60,7 +60,7 @@ pub struct MatchArgs {
     /// Charge every move this much on top of its thought, as a network would
     #[arg(long, value_name = "MS", default_value_t = 0, requires = "clock")]
     lag: u32,
-    /// Stop and count a game after this many moves [default: 100, and 6 for each point]
+    /// Stop and count a game after this many moves [default: 100, plus 6 for each point, or 20 in Medusa]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=1_000_000))]
     move_limit: Option<u32>,
     /// Random plays that open each game [default: one a player; 1 with the pie rule; 0 with --openings]
@@ -148,6 +148,8 @@ fn series(args: &MatchArgs) -> anyhow::Result<Series> {
         (None, true) => 1,
         (None, false) => colours,
     };
+    // Every jump and the pass that closes a turn are moves too.
+    let moves_per_point = if args.rules.family() == Family::Medusa { 20 } else { 6 };
     Ok(Series {
         entrants,
         book,
@@ -160,7 +162,9 @@ fn series(args: &MatchArgs) -> anyhow::Result<Series> {
         format: Format {
             terms: args.clock,
             lag: Duration::from_millis(args.lag.into()),
-            move_limit: args.move_limit.map_or(100 + 6 * start.topology().len(), |limit| limit as usize),
+            move_limit: args
+                .move_limit
+                .map_or(100 + moves_per_point * start.topology().len(), |limit| limit as usize),
             seed: args.seed,
             start,
         },

@@ -110,6 +110,9 @@ impl<W: Write> Runner<W> {
         let text =
             files::read_text(path, MAX_SCRIPT_BYTES).map_err(|error| Stop::Broken(format!(" {error}")))?;
         let steps = script::parse(&text).map_err(|error| Stop::Broken(error.to_string()))?;
+        if steps.is_empty() {
+            return Err(Stop::Broken(" the script holds no command".to_owned()));
+        }
         // Scripts name their records relative to themselves.
         let mut engine = Controller::start(&self.engine, folder_of(path))
             .map_err(|fault| Stop::Broken(format!(" {fault}")))?;

@@ -4,11 +4,11 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
 
-use super::{Unsolved, final_margin, has_superko, situation};
+use super::{Unsolved, final_margin, has_superko, scores_prisoners, situation};
 use crate::game::{Action, Ending, Game, Outcome, State};
-use crate::rules::{Capture, Colour, Cycle, Ko, Rules};
+use crate::rules::{Capture, Colour, Cycle, Family, Ko, Preset, Rules};
 
-/// Past these the graph is given up for a search, having used about 300 MB.
+/// Past these the graph is given up for a search, having used about 500 MB.
 const MAX_SITUATIONS: usize = 3_000_000;
 const MAX_EDGES: usize = 20_000_000;
 /// Boards with more open points have far too many situations to try.
@@ -45,7 +45,9 @@ impl Graph {
     pub fn of(game: &Game, stop: &dyn Fn() -> bool) -> Result<Option<Graph>, Unsolved> {
         let (state, rules) = (game.state(), game.rules());
         let open_points = state.topology().points().filter(|&point| state.is_open(point)).count();
-        if has_superko(state) || rules.ko == Ko::Geneva || open_points > MAX_OPEN_POINTS {
+        // Round a cycle prisoners pile up for ever, and so would situations.
+        let is_endless = scores_prisoners(rules) && rules.family() == Family::Go;
+        if has_superko(state) || is_endless || rules.ko == Ko::Geneva || open_points > MAX_OPEN_POINTS {
             return Ok(None);
         }
         // A player who is winning never returns to a situation, so a rule that needs just that is harmless.
@@ -87,14 +89,14 @@ impl Graph {
         let mut state = root.clone();
         let (mut edges, mut way, mut actions) = (Vec::new(), Vec::new(), Vec::new());
         self.number(root, 0, Action::Pass);
-        for number in 0.. {
+        for number in 0_u32.. {
             if number as usize == self.nodes.len() {
                 break;
             }
             if self.nodes.len() > MAX_SITUATIONS || edges.len() > MAX_EDGES {
                 return Ok(None);
             }
-            if number % 256 == 0 && stop() {
+            if number.is_multiple_of(256) && stop() {
                 return Err(Unsolved::Stopped);
             }
             self.go_to(number, &mut state, &mut way);
@@ -189,7 +191,7 @@ impl Graph {
 
 /// Whether what the cycle rule compares is all there is to a situation, as in Alak.
 fn cycles_are_whole_situations(rules: &Rules) -> bool {
-    let alak = crate::rules::Preset::named("alak").expect("a built-in preset").rules();
+    let alak = Preset::named("alak").expect("a built-in preset").rules();
     rules.capture == Capture::Alak
         && *rules
             == Rules {

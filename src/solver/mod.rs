@@ -14,7 +14,7 @@ use std::hash::{BuildHasher, Hash};
 use rustc_hash::FxBuildHasher;
 
 use crate::game::{Action, Ending, Game, Outcome, State};
-use crate::rules::{Capture, Colour, Family, Goal, Ko, Recapture, Scoring};
+use crate::rules::{Capture, Colour, Family, Goal, Ko, Recapture, Rules, Scoring};
 
 /// The value of a position.
 #[derive(Clone, Debug, PartialEq)]
@@ -71,6 +71,10 @@ fn has_superko(state: &State) -> bool {
         && matches!(state.rules().family(), Family::Go | Family::Medusa)
 }
 
+fn scores_prisoners(rules: &Rules) -> bool {
+    rules.scoring == Scoring::Territory || rules.paired
+}
+
 fn hash(value: impl Hash) -> u64 {
     // The multiplication in one round leaves small differences in the low bits too plain.
     FxBuildHasher.hash_one((value, 0_u64))
@@ -82,7 +86,7 @@ fn situation(state: &State) -> u64 {
     let [black, white, _] = turn.prisoners.0.map(i64::from);
     let prisoners = match rules.goal {
         Goal::Captures => (black, white),
-        _ if rules.scoring == Scoring::Territory || rules.paired => (black - white, 0),
+        _ if scores_prisoners(rules) => (black - white, 0),
         _ => (0, 0),
     };
     state.situation_hash() ^ hash((prisoners, simple_ko(state))).rotate_left(32)

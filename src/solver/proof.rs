@@ -218,9 +218,6 @@ impl<'a> Prover<'a> {
 
     /// A proof for either player, or `None` if the seeker has none within `depth` actions.
     fn search(&mut self, depth: u16) -> Result<Option<Proof>, Unsolved> {
-        if self.nodes % 256 == 0 && (self.stop)() {
-            return Err(Unsolved::Stopped);
-        }
         self.nodes += 1;
         let situation = self.path.last().map_or_else(|| situation(&self.state), |visit| visit.situation);
         if let Some(proof) = self.known(situation) {
@@ -230,6 +227,9 @@ impl<'a> Prover<'a> {
         let (round, searched) = entry.map_or((0, 0), |entry| entry.failures[self.seeker]);
         if depth == 0 || (round == self.round && searched >= depth) {
             return Ok(None);
+        }
+        if (self.stop)() {
+            return Err(Unsolved::Stopped);
         }
         let hint = entry.and_then(|entry| entry.hints[self.seeker]);
         let (mut actions, bans) = self.actions();
