@@ -71,6 +71,8 @@ impl Engine {
         if let Some((_, search)) = &mut self.search {
             search.clear();
         }
+        // A network's evaluators remember what they were asked.
+        self.search.take_if(|(outfit, _)| outfit.uses_network);
     }
 
     /// Searches the position with `colour` to move until `limits` or `observer` says stop, ignoring the clock, the

@@ -314,3 +314,83 @@ pub(super) fn best(ranked: &[&Edge]) -> usize {
         tried.filter(|(_, edge)| Branch::of(edge).weight >= needed).map(|(at, edge)| (at, bound(edge)));
     rivals.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(at, _)| at)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::super::{Evaluator, Expectation, Leaf, Limits, Ownership, Prior, Report, Search, Step, Style};
+    use super::*;
+    use crate::game::{Action, Game, State};
+    use crate::playout::Verdict;
+
+    /// Favours the first points, and takes Black's chance and score from a function of the position.
+    struct Scripted(fn(&State) -> (f32, f32));
+
+    impl Evaluator for Scripted {
+        fn style(&self) -> Style {
+            Style::Puct
+        }
+
+        fn prepare(&mut self, _: &State, _: Option<Expectation>, _: u64, _: u64) {}
+
+        fn batch_size(&self, _: u64) -> usize {
+            3
+        }
+
+        fn evaluate(&mut self, leaves: &mut [Leaf], _: &mut Ownership) {
+            for leaf in leaves {
+                let priors = [0.4, 0.3, 0.2, 0.1].map(|value| Prior { value, weight: 0.0 });
+                leaf.steps.extend(leaf.state.legal_actions().map(Step::Whole).zip(priors));
+                let (win, score) = self.0(&leaf.state);
+                leaf.value = self.value_of(Verdict::for_black(win, score));
+            }
+        }
+
+        fn value_of(&self, verdict: Verdict) -> Value {
+            let detail = Detail { score: verdict.lead[Colour::Black], weight: 1.0, pattern: 0 };
+            Value { verdict, variance: 0.0, utility: verdict.win, detail }
+        }
+    }
+
+    /// Who has played that point, as a sign.
+    fn holder(state: &State, point: u16) -> f32 {
+        let play = state.recent_actions().filter(|&(_, action)| action == Action::Place(point)).last();
+        play.map_or(0.0, |(colour, _)| colour.sign())
+    }
+
+    fn search(search: &mut Search, state: &State) -> Report {
+        search.run(state.clone(), Limits { visits: Some(300), ..Limits::default() }, &[], 0, &mut |_| false)
+    }
+
+    fn start(judge: fn(&State) -> (f32, f32)) -> (Search, State) {
+        let state = Game::new("go board=9".parse().unwrap()).unwrap().state().clone();
+        (Search::new(vec![Box::new(Scripted(judge))], 1 << 24), state)
+    }
+
+    #[test]
+    fn values_overrule_the_policy_for_either_colour() {
+        let (mut tree, mut state) = start(|state| (0.5 + 0.3 * holder(state, 3), 0.0));
+        assert_eq!(search(&mut tree, &state).candidates[0].action, Action::Place(3));
+        state.hand_turn_to(Colour::White);
+        assert_eq!(search(&mut tree, &state).candidates[0].action, Action::Place(3));
+    }
+
+    #[test]
+    fn points_still_count_in_a_game_that_is_won() {
+        let (mut tree, state) = start(|state| (1.0, 60.0 + 4.0 * holder(state, 3)));
+        assert_eq!(search(&mut tree, &state).candidates[0].action, Action::Place(3));
+    }
+
+    #[test]
+    fn a_node_that_becomes_the_root_keeps_its_subtrees() {
+        let (mut tree, mut state) = start(|_| (0.5, 0.0));
+        let first = search(&mut tree, &state).candidates.swap_remove(0);
+        state.play(first.action).unwrap();
+        let second = search(&mut tree, &state);
+        assert_eq!(second.visits, first.visits + 300);
+        // The position itself was evaluated once in each search.
+        assert_eq!(
+            second.candidates.iter().map(|candidate| candidate.visits).sum::<u64>(),
+            second.visits - 2
+        );
+    }
+}

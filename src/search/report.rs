@@ -29,6 +29,8 @@ pub struct Candidate {
     pub utility: f32,
     /// The expected line, starting with `action`.
     pub variation: Vec<(Colour, Action)>,
+    /// The visits to each action of `variation`.
+    pub variation_visits: Vec<u64>,
 }
 
 /// The state of a search. All figures are from the side of `mover`.
@@ -97,12 +99,12 @@ pub(super) fn is_decided(shared: &Shared, past_target: bool) -> bool {
         }
 }
 
-/// The best line that starts with `first`. It is empty if that is half a pair whose other half is not yet known.
-fn variation<'a>(shared: &Shared, first: &'a Edge) -> Vec<(Colour, Action)> {
+/// The best line that starts with `first`, with visits. Empty if that is half a pair whose rest is not yet known.
+fn variation<'a>(shared: &Shared, first: &'a Edge) -> Vec<((Colour, Action), u64)> {
     let (mut line, mut pending) = (Vec::new(), None);
     let mut next = Some((shared.state.to_move(), first));
     while let Some((mover, edge)) = next.filter(|_| line.len() < LONGEST_VARIATION) {
-        line.extend(edge.step.action(pending).map(|action| (mover, action)));
+        line.extend(edge.step.action(pending).map(|action| ((mover, action), edge.visits().into())));
         pending = edge.step.point().filter(|_| matches!(edge.step, Step::FirstOfPair(_)));
         next = edge.child().and_then(|child| child.expansion()).and_then(|expansion: &'a Expansion| {
             let best = *ranked(shared, expansion, |edge| pending.is_some() || edge.visits() > 0).first()?;
@@ -137,8 +139,8 @@ pub(super) fn report(shared: &Shared) -> Report {
     let all_priors: f32 =
         if shared.style == Style::Rave { edges.iter().map(|edge| prior(edge)).sum() } else { 1.0 };
     let candidate = |edge: &&Edge| {
-        let (variation, visits) =
-            (variation(shared, edge), visited(edge).map_or(0, |_| edge.visits().into()));
+        let (variation, variation_visits): (Vec<_>, _) = variation(shared, edge).into_iter().unzip();
+        let visits = visited(edge).map_or(0, |_| edge.visits().into());
         let (win_rate, lead, lead_deviation) = visited(edge).unwrap_or((win_rate, lead, lead_deviation));
         let error = ((win_rate * (1.0 - win_rate) + 1.0 / (visits + 1) as f32) / (visits + 1) as f32).sqrt();
         Some(Candidate {
@@ -151,6 +153,7 @@ pub(super) fn report(shared: &Shared) -> Report {
             lead_deviation,
             utility: edge.child().map_or(0.0, |child| child.totals.utility()),
             variation,
+            variation_visits,
         })
     };
     let shares =

@@ -5,6 +5,8 @@
 
 mod area;
 mod ladders;
+#[cfg(test)]
+mod tests;
 
 use std::hash::Hasher;
 
