@@ -56,6 +56,9 @@ const HISTORY: usize = 5;
 /// Positions whose ladders are kept. In a search, the two boards before a leaf have nearly always been read.
 const LADDER_CACHE: usize = 4096;
 
+/// The stones' hash and the ko point.
+type LadderKey = (u64, Option<Point>);
+
 /// A position as a network reads it. Points run along each line, from the top left.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Inputs {
@@ -89,8 +92,7 @@ pub struct Encoder {
     assumes_suicide: bool,
     board: Board,
     areas: Areas,
-    /// Keyed by the stones' hash and the ko point.
-    ladders: Vec<(Option<(u64, Option<Point>)>, Ladders)>,
+    ladders: Vec<(Option<LadderKey>, Ladders)>,
     inputs: Inputs,
 }
 
