@@ -35,10 +35,11 @@ impl Hint {
 
     pub const PROMISING: Self = Self { wins: EVEN, playouts: EVEN * 1.25 };
 
-    /// The hint for a stone that also spends something, such as a dagger.
-    pub fn tempered(mut self) -> Self {
-        self.distrust(EVEN);
-        self
+    pub const URGENT: Self = Self { wins: 5.0 * EVEN, playouts: 5.0 * EVEN };
+
+    /// Both hints' imaginary playouts together.
+    pub fn with(self, other: Self) -> Self {
+        Self { wins: self.wins + other.wins, playouts: self.playouts + other.playouts }
     }
 
     fn favour(&mut self, playouts: f32) {

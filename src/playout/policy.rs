@@ -10,16 +10,12 @@ use crate::tactics::ladder::counter_captures;
 use crate::tactics::shapes::{SHAPES, Shapes, saves_bridge};
 use crate::topology::Point;
 
-pub static TUNE: std::sync::LazyLock<[usize; 16]> = std::sync::LazyLock::new(|| {
-    let mut v = [90, 50, 80, 90, 50, 10, 3000, 2, 10, 0, 0, 0, 0, 0, 0, 0];
-    for s in std::env::var("TUNE").unwrap_or_default().split(',') {
-        if let Some((a, b)) = s.split_once('=') {
-            v[a.parse::<usize>().unwrap()] = b.parse().unwrap();
-        }
-    }
-    v
-});
-
+// How often each kind of reply is looked for, in percent. Leaving some to chance keeps playouts varied.
+const ATARIS: usize = 90;
+const LIBERTY_FIGHTS: usize = 50;
+const VITAL_POINTS: usize = 80;
+const SHAPES_AT_LAST: usize = 90;
+const SHAPES_AT_PREVIOUS: usize = 50;
 /// Dots is far too long to play out, and its fights are local, so it is counted after this many moves.
 const DOTS_HORIZON: usize = 40;
 
@@ -47,7 +43,6 @@ pub(super) struct Policy {
     pub bridges: bool,
     pub is_dots: bool,
     most_moves: usize,
-    t: [usize; 16],
 }
 
 impl Policy {
@@ -64,7 +59,6 @@ impl Policy {
             bridges: topology.quads().is_empty(),
             is_dots,
             most_moves: if is_dots { DOTS_HORIZON } else { 3 * topology.len() + 10 },
-            t: *TUNE,
         }
     }
 
@@ -121,21 +115,21 @@ impl Policy {
             };
         }
         if self.liberties_matter {
-            attempt!(if self.no_sacrifice { 100 } else { self.t[0] }, {
+            attempt!(if self.no_sacrifice { 100 } else { ATARIS }, {
                 answer_ataris(field.board(), last, mover, &mut found);
                 if found.is_empty() && field.board().cell(before).is_stone() {
                     answer_ataris(field.board(), before, mover, &mut found);
                 }
             });
             attempt!(
-                if self.needs_two_liberties { 100 } else { self.t[1] },
+                if self.needs_two_liberties { 100 } else { LIBERTY_FIGHTS },
                 fight_for_liberties(field.board(), last, mover, &mut found)
             );
-            attempt!(self.t[2], find_vital_points(field.board(), last, mover, &mut found));
+            attempt!(VITAL_POINTS, find_vital_points(field.board(), last, mover, &mut found));
         }
-        attempt!(self.t[3], self.find_shapes(field.board(), last, mover, &mut found));
+        attempt!(SHAPES_AT_LAST, self.find_shapes(field.board(), last, mover, &mut found));
         if field.board().cell(before).is_stone() {
-            attempt!(self.t[4], self.find_shapes(field.board(), before, mover, &mut found));
+            attempt!(SHAPES_AT_PREVIOUS, self.find_shapes(field.board(), before, mover, &mut found));
         }
         None
     }

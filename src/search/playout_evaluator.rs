@@ -8,7 +8,7 @@ use crate::rules::{ByColour, Family, Goal};
 use crate::topology::Point;
 
 /// Playouts that measure the lead when no earlier search has.
-const PROBES: usize = 16;
+const PROBES: usize = 8;
 /// When a player is further ahead or behind than this many deviations, the rest is aimed at as if it were komi.
 /// Otherwise all moves would win or lose alike, and play would turn slack or wild.
 const COMFORT: f32 = 0.8;
@@ -47,20 +47,33 @@ impl PlayoutEvaluator {
         kit.hints.list(state, &mut self.points);
         let is_open = |&point: &Point| state.is_open(point);
         let lists_every_point = self.points.len() == topology.points().filter(is_open).count();
-        for &(point, hint) in &self.points {
-            offer(
-                if pending.is_some() { Step::SecondOfPair(point) } else { Step::Whole(Action::Place(point)) },
-                hint,
-            );
-        }
-        if pending.is_some() {
+        if let Some(first) = pending {
+            for &(point, hint) in &self.points {
+                offer(
+                    Step::SecondOfPair(point),
+                    if stab(state, first) == Some(point) { Hint::URGENT } else { hint },
+                );
+            }
             return false;
         }
+        self.points.iter().for_each(|&(point, hint)| offer(Step::Whole(Action::Place(point)), hint));
         if state.may_pair(mover) {
+            let is_blunt = rules.blunt && !rules.paired;
+            let is_clear = |point: Point| {
+                state.board().empty_neighbours(point) as usize == topology.neighbours(point).len()
+            };
+            self.points.retain(|&(point, _)| !is_blunt || is_clear(point));
             // A first stone is offered only if a second can follow it, so that every step leads to an action.
             for &(point, hint) in &self.points {
                 if self.points.iter().any(|&(second, _)| state.check(Action::pair(point, second)).is_ok()) {
-                    offer(Step::FirstOfPair(point), if state.must_pair() { hint } else { hint.tempered() });
+                    // A sharp dagger is worth keeping for a kill. A blunt one only loses its worth.
+                    let hint = match stab(state, point) {
+                        Some(_) => Hint::PROMISING,
+                        None if is_blunt => hint.with(Hint::PROMISING),
+                        None if rules.paired => hint,
+                        None => hint.with(Hint::DOUBTFUL),
+                    };
+                    offer(Step::FirstOfPair(point), hint);
                 }
             }
         }
@@ -147,4 +160,18 @@ fn probe(root: &State, playouts: &mut Playouts, seed: u64) -> (ByColour<f32>, f3
         mean_square += leads[root.to_move()].powi(2) / PROBES as f32;
     }
     (means, (mean_square - means[root.to_move()].powi(2)).max(1.0).sqrt())
+}
+
+/// The point that, played together with `first`, would capture a sizeable chain.
+fn stab(state: &State, first: Point) -> Option<Point> {
+    let board = state.board();
+    let is_prey =
+        |&&stone: &&Point| board.cell(stone).is_enemy_of(state.to_move()) && board.chain_size(stone) > 2;
+    let liberties = state
+        .topology()
+        .neighbours(first)
+        .iter()
+        .filter(is_prey)
+        .find_map(|&stone| board.two_liberties(stone))?;
+    liberties.into_iter().find(|&liberty| liberty != first)
 }
