@@ -8,6 +8,7 @@ use super::life::{Inquiry, Status};
 use super::seki;
 use super::survey::Survey;
 use crate::board::Board;
+use crate::game::territory::{Dame, Holding, Holdings};
 use crate::game::{Ending, Outcome, State};
 use crate::rules::{self, Capture, DeadStones, Family, Rules};
 use crate::tactics::benson::pass_alive;
@@ -15,11 +16,13 @@ use crate::topology::Point;
 
 /// The nodes for one search, and for all the searches of one judgement.
 const SEARCH_BUDGET: i64 = 30_000;
-const TOTAL_BUDGET: i64 = 400_000;
+const TOTAL_BUDGET: i64 = 500_000;
 /// A chain whose health is beyond this, either way, is not searched.
 const PLAIN: f32 = 0.8;
 /// Without a search's verdict, a chain is dead below this health. Doubt favours the stones.
 const DEAD_BELOW: f32 = -0.2;
+/// A whole group with no living friend in reach gets less benefit of the doubt.
+const GROUP_DEAD_BELOW: f32 = -0.1;
 /// Up to this health, a group may be dead all the same if it leaves this many points wide open.
 const DOUBTFUL_BELOW: f32 = 0.4;
 const WIDE_OPEN: usize = 4;
@@ -147,6 +150,12 @@ impl Judge<'_> {
             log::debug!("{}: {:?}, searched: {verdict:?}", board.topology().name(head), survey.fate(head));
             if let Some(lives) = verdict {
                 self.health[usize::from(head)] = if lives { SEARCHED } else { -SEARCHED };
+                // Smaller chains may then lean on it, unless it is so short of liberties that it may be in seki.
+                if lives && survey.fate(head).firm >= 0.7 && board.liberties_up_to(head, 4).len() > 3 {
+                    board
+                        .stones(head)
+                        .for_each(|stone| inquiry.footing[usize::from(stone)] = Footing::Assumed);
+                }
             }
         }
         for fight in fights {
@@ -160,7 +169,9 @@ impl Judge<'_> {
     }
 
     /// Players do not stop with a wide area still open. So a doubtful group is dead if its life
-    /// would leave such an area, and its death would make territory of it.
+    /// would leave such an area, and its death would make territory of it. Nor do they stop
+    /// with a group that is shut in by safe stones and has yet to make an eye. The doubtful part of
+    /// a group that is mostly dead goes with the rest.
     fn close_borders(&mut self) {
         let (board, topology) = (self.board, self.board.topology());
         let mut seen = vec![false; topology.len()];
@@ -184,8 +195,13 @@ impl Judge<'_> {
             let is_open = |&&at: &&Point| {
                 reached[usize::from(at)] && !topology.neighbours(at).iter().any(|&near| is_living(near))
             };
+            let walls = area.iter().flat_map(|&at| topology.neighbours(at)).filter(|&&near| is_wall(near));
+            let is_helpless = walls.into_iter().all(|&wall| self.survey.is_firm(wall))
+                && area.iter().all(|&at| is_living(at) || reached[usize::from(at)]);
+            let mostly_dead = group.iter().map(|&stone| self.health(stone)).sum::<f32>()
+                < GROUP_DEAD_BELOW * group.len() as f32;
             if group.iter().all(|&stone| self.health(stone) < DOUBTFUL_BELOW)
-                && area.iter().filter(is_open).count() >= WIDE_OPEN
+                && (mostly_dead || is_helpless || area.iter().filter(is_open).count() >= WIDE_OPEN)
             {
                 group.into_iter().for_each(|stone| self.health[usize::from(stone)] = -1.0);
             }
@@ -214,8 +230,19 @@ impl Judge<'_> {
             dead[usize::from(head)] = !two_players || !any(self.enemies(head, board.stones(head)), &dead);
         }
         // It takes two to make a seki.
-        let standing: Vec<bool> =
+        let lifted: Vec<Point> = board
+            .chains()
+            .filter(|&head| dead[usize::from(head)])
+            .flat_map(|head| board.stones(head))
+            .collect();
+        let holdings = Holdings::new(board, &lifted, Dame::Filled).points;
+        let mut standing: Vec<bool> =
             self.in_seki.iter().zip(&dead).map(|(&seki, &dead)| seki && !dead).collect();
+        for head in board.chains() {
+            // Playouts play out such shapes as three points without capturing, which the count calls seki.
+            let is_eyeless = matches!(holdings[usize::from(head)], Holding::SekiStone(_));
+            standing[usize::from(head)] |= is_eyeless && board.liberties_up_to(head, 3).len() <= 2;
+        }
         let mut in_seki = vec![false; dead.len()];
         for head in board.chains().filter(|&head| standing[usize::from(head)]) {
             let reach = board.stones(head).chain(board.liberties(head));

@@ -8,8 +8,6 @@ use crate::topology::Point;
 
 /// The nodes that one answer may take.
 pub const BUDGET: i64 = 300_000;
-/// With no more unsettled points than this, most of the budget goes on a proof for the whole board.
-const SMALL_BOARD: usize = 50;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
@@ -99,8 +97,7 @@ fn in_stages<T>(
     ask: impl Fn(&mut Inquiry) -> Option<Finding<T>>,
 ) -> Option<Finding<T>> {
     let board = survey.board;
-    let unsettled = survey.proved.iter().filter(|owner| owner.is_none()).count();
-    let exact = if unsettled <= SMALL_BOARD { budget * 2 / 3 } else { budget / 50 };
+    let exact = if survey.is_small() { budget * 2 / 3 } else { budget / 50 };
     let mut inquiry = Inquiry { survey, footing: survey.footing(|_| false), budget: exact };
     if let found @ Some(_) = ask(&mut inquiry) {
         return found;

@@ -6,13 +6,15 @@ use std::slice::Iter;
 
 use super::hypothetical::{Answer, Footing, Goal, Question, Side, decide};
 use super::judgement::judge_survey;
+use super::life::{Inquiry, Status};
 use super::survey::Survey;
 use crate::board::{Board, Colour};
 use crate::game::territory::{Dame, Holding, Holdings};
 use crate::topology::Point;
 
-/// The nodes for one search, and for all of them.
+/// The nodes for one search, for one where there is little else to look at, and for all of them.
 const SEARCH_BUDGET: i64 = 25_000;
+const SMALL_BOARD_BUDGET: i64 = 200_000;
 const TOTAL_BUDGET: i64 = 900_000;
 /// Where a search fails, a chain counts as unsettled if its health is nearer to zero than this.
 const UNSETTLED_HEALTH: f32 = 0.5;
@@ -154,7 +156,8 @@ impl<'a> Checker<'a> {
             let best = old.map(|at| self.footing[usize::from(at)]).max().unwrap_or(Footing::Open);
             board.stones(head).for_each(|at| footing[usize::from(at)] = best);
         }
-        decide(board, &footing, question, &[likely, likely.other()], SEARCH_BUDGET, &mut self.budget)
+        let most = if self.survey.is_small() { SMALL_BOARD_BUDGET } else { SEARCH_BUDGET };
+        decide(board, &footing, question, &[likely, likely.other()], most, &mut self.budget)
     }
 
     /// Whether the chain on `stone` lives with `first` to move.
@@ -230,14 +233,16 @@ impl<'a> Checker<'a> {
         let inside = |at: Point| !matches!(self.holding(at), Holding::Stone(_));
         let area = topology.flood(point, &mut vec![false; topology.len()], inside);
         let is_stake = |at: Point| self.holding(at) == Holding::SekiStone(of) && !self.board.in_atari(at);
-        let stakes: Vec<Point> =
-            area.into_iter().filter(|&at| is_stake(at) && self.board.chain(at) == at).collect();
-        let largest = stakes.iter().copied().max_by_key(|&head| self.board.chain_size(head))?;
+        let mut stakes: Vec<Point> =
+            area.into_iter().filter(|&at| is_stake(at) && !after.is_empty(at)).collect();
+        stakes.extend(Some(point).filter(|&at| stakes.is_empty() && after.stone(at) == Some(of)));
+        stakes.iter_mut().for_each(|stone| *stone = after.chain(*stone));
+        stakes.sort_unstable();
+        stakes.dedup();
         let mut result: Option<Answer> = None;
-        for head in stakes.into_iter().filter(|&head| head == largest || self.board.chain_size(head) > 1) {
-            let goal = if after.is_empty(head) { return None } else { Goal::Survive };
-            let mut answer =
-                self.ask(after, &Question { first, ..Question::about(after, head, goal) }, Side::Owner)?;
+        for head in stakes {
+            let question = Question { first, ..Question::about(after, head, Goal::Survive) };
+            let mut answer = self.ask(after, &question, Side::Owner)?;
             answer.is_local |= result.is_some_and(|earlier| earlier.is_local);
             if answer.winner == Side::Attacker {
                 return Some(answer);
@@ -300,6 +305,14 @@ impl<'a> Checker<'a> {
         }
     }
 
+    fn is_capturable_2(&mut self, stone: Point) -> bool {
+        let budget = SMALL_BOARD_BUDGET.min(self.budget);
+        let mut inquiry = Inquiry { survey: self.survey, footing: self.footing.clone(), budget };
+        let found = inquiry.status(stone);
+        self.budget -= budget - inquiry.budget;
+        found.is_some_and(|found| found.value == Status::Capturable2)
+    }
+
     /// Finds the chains whose status depends on who moves first.
     fn chains(&mut self) {
         let board = self.board;
@@ -316,6 +329,7 @@ impl<'a> Checker<'a> {
             let upset = self.fight(board, head, holder.other(), holder);
             let answer = match &upset {
                 Some(upset) if upset.winner == holder => continue,
+                Some(_) if holder == Side::Owner && self.is_capturable_2(head) => continue,
                 Some(_) => self.fight(board, head, holder, holder),
                 None => None,
             };
@@ -364,9 +378,20 @@ impl<'a> Checker<'a> {
                 if !is_exposed || self.holding(head) != Holding::Stone(owner) || self.is_reported(head) {
                     continue;
                 }
-                match self.fight(&filled, head, Side::Attacker, Side::Owner) {
-                    Some(threat) if threat.winner == Side::Attacker => {
-                        let defence = self.fight(&filled, head, Side::Owner, Side::Owner);
+                let mut capture = |board: &Board, first| {
+                    self.ask(
+                        board,
+                        &Question { first, ..Question::about(board, head, Goal::Survive) },
+                        Side::Owner,
+                    )
+                };
+                match capture(&filled, Side::Attacker) {
+                    // A snapback's stone can be taken at any time, and needs no defence.
+                    Some(threat)
+                        if threat.winner == Side::Attacker
+                            && capture(board, Side::Attacker).is_none_or(|now| now.winner == Side::Owner) =>
+                    {
+                        let defence = capture(&filled, Side::Owner);
                         let play = defence
                             .filter(|defence| defence.winner == Side::Owner)
                             .and_then(|d| d.proof.first);
@@ -401,6 +426,10 @@ impl<'a> Checker<'a> {
         let is_mine =
             |point| self.holding(point) == Holding::Territory(colour) && !self.survey.is_proved(point);
         let mut areas = self.areas(is_mine);
+        // Where a wall is itself in doubt, that has been said.
+        areas.retain(|area| {
+            !area.iter().flat_map(|&at| self.near(at)).any(|at| self.is_alive(at) && self.is_reported(at))
+        });
         areas.sort_by_key(Vec::len);
         for area in areas {
             let goal = Goal::Replace(area.clone());

@@ -16,6 +16,7 @@ const PLAYS: usize = 150_000;
 const EARLY_PLAYOUTS: usize = 48;
 /// A chain that ends uncaptured and with two eyes in this share of the playouts is taken to be safe.
 const FIRM: f32 = 0.85;
+const FEW_POINTS: usize = 50;
 
 /// How the playouts ended for one point. Each is a share from 0 to 1.
 #[derive(Clone, Copy, Debug, Default)]
@@ -131,6 +132,11 @@ impl<'a> Survey<'a> {
 
     pub fn is_proved(&self, point: Point) -> bool {
         self.proved[usize::from(point)].is_some()
+    }
+
+    /// Whether so little is unsettled that a search of all of it may succeed.
+    pub fn is_small(&self) -> bool {
+        self.proved.iter().filter(|owner| owner.is_none()).count() <= FEW_POINTS
     }
 
     pub fn is_firm(&self, stone: Point) -> bool {

@@ -13,8 +13,8 @@ use crate::topology::Point;
 
 /// A chain with more liberties than this has won its race, and is attacked no more.
 const MOST_LIBERTIES: u32 = 8;
-/// Longer sequences are not followed, and make the result unknown.
-const MAX_PLIES: usize = 120;
+/// Besides one for each empty point, a side gets this many plays to make its gain in.
+const SPARE_PLAYS: u32 = 6;
 
 /// What plays are worth, in stones, to Black and to White. Passing is worth nothing unless the
 /// other side has a gain.
@@ -34,7 +34,8 @@ pub fn weigh(
         Question { owner: Colour::Black, points: stones.to_vec(), goal: Goal::TwoEyes, first: Side::Owner };
     let arena = Arena::new(board, &question, Side::Owner, is_wall, CAPACITY).filter(|arena| arena.closed)?;
     let start = Position { original: arena.target, ..arena.start };
-    let mut game = Game { arena, table: FxHashMap::default(), path: Vec::new(), budget };
+    let most_plies = 2 * (arena.empty(&start).count_ones() + SPARE_PLAYS) as usize;
+    let mut game = Game { arena, most_plies, table: FxHashMap::default(), path: Vec::new(), budget };
     let mut best = [None; 2];
     for side in [Side::Owner, Side::Attacker] {
         for vertex in vertices(game.arena.empty(&start)) {
@@ -52,7 +53,9 @@ pub fn weigh(
 
 struct Game<'a> {
     arena: Arena,
-    table: FxHashMap<(u64, bool, bool, i32), bool>,
+    /// Each answer, with the number of plies that were left for it.
+    table: FxHashMap<(u64, bool, bool, i32), (bool, usize)>,
+    most_plies: usize,
     path: Vec<(u64, Side)>,
     budget: &'a mut i64,
 }
@@ -61,7 +64,7 @@ impl Game<'_> {
     /// Whether `side` can end at least `gain` stones ahead, with `mover` to play.
     fn reaches(&mut self, position: &Position, side: Side, mover: Side, gain: i32) -> Option<bool> {
         *self.budget -= 1;
-        if *self.budget < 0 || self.path.len() > MAX_PLIES {
+        if *self.budget < 0 {
             return None;
         }
         let arena = &self.arena;
@@ -74,25 +77,28 @@ impl Game<'_> {
         let prey = prey & !Safe::find(arena, position, needy.other(), 0).stones;
         let needed = if ahead { balance - gain + 1 } else { gain - balance };
         let key = position.key();
-        if (prey.count_ones() as i32) < needed || self.path.contains(&(key, mover)) {
+        let left = self.most_plies - self.path.len();
+        if (prey.count_ones() as i32) < needed || left == 0 || self.path.contains(&(key, mover)) {
             return Some(ahead);
         }
         let entry = (key, side == Side::Owner, mover == side, gain);
-        if let Some(&known) = self.table.get(&entry) {
+        if let Some(&(known, _)) = self.table.get(&entry).filter(|known| known.1 >= left) {
             return Some(known);
         }
         let wanted = mover == side;
         let plays = self.plays(position);
         self.path.push((key, mover));
         let passed = Position { banned: 0, ..*position };
-        let mut works = mover != needy && self.reaches(&passed, side, needy, gain)? == wanted;
-        for vertex in plays.into_iter().flat_map(vertices) {
-            if !works && let Ok((after, _)) = self.arena.play(position, mover, vertex) {
+        let [captures, others] = plays.map(|plays| vertices(plays).map(Some));
+        let mut works = false;
+        for choice in captures.chain((mover != needy).then_some(None)).chain(others) {
+            let after = choice.map_or(Ok((passed, 0)), |vertex| self.arena.play(position, mover, vertex));
+            if !works && let Ok((after, _)) = after {
                 works = self.reaches(&after, side, mover.other(), gain)? == wanted;
             }
         }
         self.path.pop();
-        self.table.insert(entry, works == wanted);
+        self.table.insert(entry, (works == wanted, left));
         Some(works == wanted)
     }
 

@@ -168,6 +168,9 @@ pub fn doomed(arena: &Arena, position: &Position, points: Set, kept: Set) -> Opt
         }
         let inner = area & !safe.reach & !kept;
         let mut approaches = area & safe.reach & arena.empty(position) & !safe.reserved;
+        if inner.count_ones() > approaches.count_ones() / 2 + 2 {
+            return None;
+        }
         let (mut room, mut pending) = (0, inner);
         // The points with no ways to spare choose first, and take those that others need least.
         while let Some(point) = vertices(pending).min_by_key(|&at| (arena.next(at) & approaches).count_ones())

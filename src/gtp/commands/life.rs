@@ -189,7 +189,12 @@ fn seki_line(session: &Session, seki: &Seki) -> String {
     match (on_board, by_matrix) {
         (None, _) => line += " board=unknown",
         (Some(board), Some(matrix)) if board != matrix => {
-            line += &format!(" exchange=yes matrix_says={matrix}")
+            // Otherwise the matrix errs by treating the chains round an eye as one.
+            let is_exchange = seki.groups.iter().flatten().all(|group| group.chains.len() == 1);
+            line += &format!(
+                " matrix_says={matrix} because={}",
+                if is_exchange { "exchange" } else { "false_eye" }
+            );
         }
         _ => {}
     }

@@ -1,0 +1,80 @@
+# What is left to do before a pass.
+# The expected answers are model-labelled.
+
+# An open ko.
+#
+#    5 X X . X O
+#    4 . X X O O
+#    3 X X X O .
+#    2 . X O O O
+#    1 X X O O .
+#      A B C D E
+kalpa-variant japanese board=square:5 komi=0
+kalpa-setup black A5 B5 D5 B4 C4 A3 B3 C3 B2 A1 B1 white E5 D4 E4 D3 C2 D2 E2 C1 D1
+10 kalpa-pass_check black
+#? [premature\nko C5 D5 by=either move=C5 proved]
+
+# A dame, and the defence that filling it calls for.
+#
+#    6 . X X X O .
+#    5 X X X X O O
+#    4 . X X X O .
+#    3 X X X X O O
+#    2 X X O O O O
+#    1 X . X X . O
+#      A B C D E F
+kalpa-variant japanese board=square:6 komi=0
+kalpa-setup black B6 C6 D6 A5 B5 C5 D5 B4 C4 D4 A3 B3 C3 D3 A2 B2 A1 C1 D1 white E6 E5 F5 E4 E3 F3 C2 D2 E2 F2 F1
+20 kalpa-pass_check black
+#? [premature\ndame E1 .*\nteire B1 by=black move=B1 proved]
+
+# A complete seki leaves nothing to do.
+#
+#    4 . O X . O X .
+#    3 O O X . O X X
+#    2 . O X X O X .
+#    1 O O O O X X X
+#      A B C D E F G
+kalpa-variant japanese board=square:7x4 komi=0
+kalpa-setup black C4 F4 C3 F3 G3 C2 D2 F2 E1 F1 G1 white B4 E4 A3 B3 E3 B2 E2 A1 B1 C1 D1
+30 kalpa-pass_check white
+#? [clear]
+
+# An incomplete one does.
+#
+#    5 . O X . O X .
+#    4 O O X . O X X
+#    3 . O X . O X .
+#    2 O O X X O X X
+#    1 O O O O X X X
+#      A B C D E F G
+kalpa-variant japanese board=square:7x5 komi=0
+kalpa-setup black C5 F5 C4 F4 G4 C3 F3 C2 D2 F2 G2 E1 F1 G1 white B5 E5 A4 B4 E4 B3 E3 A2 B2 E2 A1 B1 C1 D1
+40 kalpa-pass_check white
+#? [premature(\nseki-dame D. by=either move=D. proved){3}]
+
+# Whoever plays B3 decides the corner.
+#
+#    3 . . . X O . .
+#    2 X X X X O O O
+#    1 O O O O O . O
+#      A B C D E F G
+kalpa-variant japanese board=square:7x3 komi=0
+kalpa-setup black D3 A2 B2 C2 D2 white E3 E2 F2 G2 A1 B1 C1 D1 E1 G1
+50 kalpa-pass_check black
+#? [premature\nunsettled A2 B2 C2 D2 D3 by=either move=B3 proved]
+
+# A capturable-2 stone needs no defence.
+#
+#    7 X O . . X O .
+#    6 . X X X X O O
+#    5 X X O O O O .
+#    4 O O O O O O O
+#    3 X X X X X X X
+#    2 . X . X X X X
+#    1 X X X X X X X
+#      A B C D E F G
+kalpa-variant japanese board=square:7 komi=0
+kalpa-setup black A7 E7 B6 C6 D6 E6 A5 B5 A3 B3 C3 D3 E3 F3 G3 B2 D2 E2 F2 G2 A1 B1 C1 D1 E1 F1 G1 white B7 F7 F6 G6 C5 D5 E5 F5 A4 B4 C4 D4 E4 F4 G4
+60 kalpa-pass_check black
+#? [clear]

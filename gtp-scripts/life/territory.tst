@@ -1,0 +1,44 @@
+# Territory, given the dead stones.
+# The expected answers are model-labelled.
+
+# Ordinary dame count as filled. Read strictly, they put both groups in seki.
+#
+#    3 . X . . O .
+#    2 X X . . O O
+#    1 . X . . O .
+#      A B C D E F
+kalpa-variant japanese board=square:6x3 komi=0
+kalpa-setup black B3 A2 B2 B1 white E3 E2 F2 E1
+10 kalpa-count
+#? [black 2 white 2]
+20 kalpa-strict_count
+#? [black 0 white 0]
+
+# Once E1 is filled Black has to connect at B1, so B1 is not territory.
+#
+#    6 . X X X O .
+#    5 X X X X O O
+#    4 . X X X O .
+#    3 X X X X O O
+#    2 X X O O O O
+#    1 X . X X . O
+#      A B C D E F
+kalpa-variant japanese board=square:6 komi=0
+kalpa-setup black B6 C6 D6 A5 B5 C5 D5 B4 C4 D4 A3 B3 C3 D3 A2 B2 A1 C1 D1 white E6 E5 F5 E4 E3 F3 C2 D2 E2 F2 F1
+30 kalpa-territory black
+#? [A6 A4]
+
+# A dead stone is a prisoner, and its point is territory. Left alive, it spoils the area.
+#
+#    5 . . X O .
+#    4 . . X O .
+#    3 O . X O .
+#    2 . . X O .
+#    1 . . X O .
+#      A B C D E
+kalpa-variant japanese board=square:5 komi=0
+kalpa-setup black C5 C4 C3 C2 C1 white D5 D4 A3 D3 D2 D1
+40 kalpa-count A3
+#? [black 11 white 5]
+50 kalpa-territory black
+#? []
