@@ -25,10 +25,11 @@ pub struct WebArgs {
     /// The port on 127.0.0.1; 0 takes any free one [default: 8361, or any if that is busy]
     #[arg(long, value_name = "N")]
     port: Option<u16>,
-    #[command(flatten)]
-    engine: EngineArgs,
+    // Before `engine`, which takes `--rules` out of the matches as it reads it.
     #[command(flatten)]
     rules_given: RulesGiven,
+    #[command(flatten)]
+    engine: EngineArgs,
 }
 
 /// Whether `--rules` was given, which its value cannot show when it equals the default.

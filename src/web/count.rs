@@ -3,8 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::Refusal;
+use super::caller::Caller;
+use super::engines::Engines;
 use super::line::{Line, check_points};
-use crate::analysis::{self, Judgement};
+use crate::analysis::Judgement;
+use crate::engine::Engine;
 use crate::game::territory::{Dame, Holding, Holdings};
 use crate::game::{Ending, Outcome, State};
 use crate::rules::{Capture, Colour, DeadStones, Family, Goal, Tax};
@@ -13,10 +16,16 @@ use crate::topology::Point;
 #[derive(Deserialize)]
 pub struct CountRequest {
     game: Line,
-    /// `None` leaves them to the engine.
-    dead: Option<Vec<Point>>,
+    /// `None` leaves it to the engine.
+    judged: Option<Judged>,
     /// A stone whose chain changes from dead to alive, or back.
     toggle: Option<Point>,
+}
+
+#[derive(Deserialize)]
+struct Judged {
+    dead: Vec<Point>,
+    seki: Vec<Point>,
 }
 
 #[derive(Serialize)]
@@ -40,7 +49,7 @@ pub fn stones_among(state: &State, points: &[Point]) -> Result<Vec<Point>, Refus
     Ok(stones)
 }
 
-pub fn count(request: CountRequest) -> Result<Reckoning, Refusal> {
+pub fn count(request: CountRequest, engines: &Engines, caller: &Caller) -> Result<Reckoning, Refusal> {
     let game = request.game.replay()?;
     let (state, rules) = (game.state(), game.rules());
     let is_decided = matches!(state.turn().ending, Some(Ending::Decided(_)));
@@ -50,17 +59,19 @@ pub fn count(request: CountRequest) -> Result<Reckoning, Refusal> {
         && rules.dead_stones == DeadStones::Agreed
         && !matches!(rules.family(), Family::Anchor | Family::Dots)
         && rules.capture != Capture::Alak;
-    let Judgement { mut dead, mut seki } =
-        if is_decided { Judgement::default() } else { analysis::judge(state) };
-    if let Some(agreed) = request.dead.filter(|_| negotiable) {
-        dead = stones_among(state, &agreed)?;
-    }
+    let Judgement { mut dead, seki } = match request.judged.filter(|_| negotiable) {
+        _ if is_decided => Judgement::default(),
+        Some(Judged { dead, seki }) => {
+            Judgement { dead: stones_among(state, &dead)?, seki: stones_among(state, &seki)? }
+        }
+        None => engines.lend(&game, caller, Engine::judge)?,
+    };
     for stone in stones_among(state, request.toggle.filter(|_| negotiable).as_slice())? {
         let was_dead = dead.contains(&stone);
         dead.retain(|&other| state.board().chain(other) != state.board().chain(stone));
         dead.extend(state.board().stones(stone).filter(|_| !was_dead));
     }
-    seki.retain(|stone| !dead.contains(stone));
+
     let (count, outcome) = (state.count(&dead), state.outcome_if_ended(&dead));
     let rounded = |points: f64| (points * 1e6).round() / 1e6;
     let verdict = match outcome {

@@ -116,6 +116,8 @@ fn stars(game: &Game) -> Vec<Point> {
         _ if rules.family() == Family::Dots => Vec::new(),
         _ if rules.bonus != Bonus::None => vec![centre],
         Shape::Hex { .. } => vec![centre],
+        // A single line has no crossings to show its points.
+        Shape::Square { width: 1, .. } | Shape::Square { height: 1, .. } => topology.points().collect(),
         Shape::Square { width, height } => {
             let most = if width.min(height) >= 15 { 9 } else { 5 };
             fixed_handicap(topology, most).or_else(|| fixed_handicap(topology, 4)).unwrap_or_default()

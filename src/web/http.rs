@@ -15,10 +15,12 @@ use axum::serve::ListenerExt;
 use futures_util::stream::{self, StreamExt};
 use tokio::sync::mpsc;
 
-use super::calls::{Caller, Service};
+use super::caller::Caller;
+use super::calls::Service;
 use super::{Refusal, assets};
 
 /// The largest request body, and so the largest record or graph file that the page can open.
+/// `page/api.js` has the same figure.
 const MAX_REQUEST_BYTES: usize = 4 << 20;
 /// Calls at work at once. Further ones wait their turn.
 const MAX_CALLS: usize = 64;

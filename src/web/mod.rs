@@ -5,9 +5,11 @@
 //! every rule is applied here. `page/types.d.ts` describes the messages.
 
 mod assets;
+mod caller;
 mod calls;
 mod count;
 mod drawing;
+mod engines;
 mod gallery;
 mod http;
 mod line;

@@ -1,22 +1,19 @@
 //! Searching for a tab, for as long as it is listening.
 
-use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
-use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
 use super::Refusal;
-use super::calls::Caller;
+use super::caller::Caller;
+use super::engines::Engines;
 use super::line::Line;
-use crate::engine::{Choice, Engine, Options, Request, STRONGEST_LEVEL};
+use crate::engine::{Choice, Engine, Request, STRONGEST_LEVEL};
 use crate::game::{Action, Game};
 use crate::rules::Colour;
 use crate::search::{self, Limits, Progress};
 use crate::topology::Point;
 
-/// Searches at once, which share the memory allowance equally. Further ones wait.
-const MAX_SEARCHES: usize = 4;
 const REPORT_EVERY: Duration = Duration::from_millis(250);
 /// The most thought for each position when a whole game is evaluated.
 const GLANCE: Duration = Duration::from_millis(200);
@@ -100,72 +97,25 @@ impl Report {
     }
 }
 
-/// The engines that tabs take turns with. The one used last goes out first, so a lone tab keeps its tree.
-pub struct Engines {
-    options: Options,
-    idle: Mutex<Vec<Engine>>,
-    at_work: AtomicUsize,
-}
-
-/// One of the [`MAX_SEARCHES`] places, given up when this is dropped.
-struct Place<'a>(&'a AtomicUsize);
-
-impl Drop for Place<'_> {
-    fn drop(&mut self) {
-        self.0.fetch_sub(1, SeqCst);
+pub fn think(request: &ThinkRequest, engines: &Engines, caller: &Caller) -> Result<(), Refusal> {
+    if !(1..=STRONGEST_LEVEL).contains(&request.level) {
+        return Err(Refusal(format!("levels run from 1 to {STRONGEST_LEVEL}")));
     }
-}
-
-impl Engines {
-    pub fn new(mut first: Engine) -> Self {
-        first.options.memory_mb /= MAX_SEARCHES;
-        Self { options: first.options.clone(), idle: Mutex::new(vec![first]), at_work: AtomicUsize::new(0) }
+    let game = request.game.replay()?;
+    if game.state().is_over() {
+        return Err(Refusal::new("the game is over"));
     }
-
-    pub fn level(&self) -> u8 {
-        self.options.level
-    }
-
-    pub fn at_work(&self) -> usize {
-        self.at_work.load(SeqCst)
-    }
-
-    fn wait_for_place(&self, caller: &Caller) -> Option<Place<'_>> {
-        while !caller.has_left() {
-            if self
-                .at_work
-                .fetch_update(SeqCst, SeqCst, |busy| (busy < MAX_SEARCHES).then_some(busy + 1))
-                .is_ok()
-            {
-                return Some(Place(&self.at_work));
-            }
-            std::thread::sleep(Duration::from_millis(20));
+    engines.lend(&game, caller, |engine| {
+        engine.options.level = request.level;
+        if request.level < STRONGEST_LEVEL {
+            // A gentle opponent must not inherit the search behind a hint.
+            engine.clear_tree();
         }
-        None
-    }
-
-    pub fn think(&self, request: &ThinkRequest, caller: &Caller) -> Result<(), Refusal> {
-        if !(1..=STRONGEST_LEVEL).contains(&request.level) {
-            return Err(Refusal(format!("levels run from 1 to {STRONGEST_LEVEL}")));
-        }
-        let game = request.game.replay()?;
-        if game.state().is_over() {
-            return Err(Refusal::new("the game is over"));
-        }
-        let Some(_place) = self.wait_for_place(caller) else { return Ok(()) };
-        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
-        let spare = idle().pop();
-        let mut engine = spare.map_or_else(|| Engine::new(game.rules().clone(), self.options.clone()), Ok)?;
-        // Hints and the graph are at full strength, whatever the opponent's level.
-        engine.options.level = if request.purpose == Purpose::Play { request.level } else { STRONGEST_LEVEL };
-        search(&mut engine, &game, request.purpose, caller);
-        idle().push(engine);
-        Ok(())
-    }
+        search(engine, &game, request.purpose, caller);
+    })
 }
 
 fn search(engine: &mut Engine, game: &Game, purpose: Purpose, caller: &Caller) {
-    engine.game = game.clone();
     let colour = game.state().to_move();
     let tell = |report: &search::Report| caller.send(&Thought::Report(Report::of(report, game)));
     let mut told = Instant::now();

@@ -8,6 +8,7 @@ use super::drawing::Drawing;
 use super::line::{Line, check_points};
 use super::position::Position;
 use super::{Refusal, gallery};
+use crate::engine::STRONGEST_LEVEL;
 use crate::game::{Action, Game, Illegal, State, fixed_handicap};
 use crate::rules::{Capture, Colour, Family, KEYS, MARKER_RANGE, Rules};
 use crate::topology::{Point, Shape};
@@ -54,6 +55,7 @@ pub struct View {
     stones_left: Option<u32>,
     marker: Option<(i8, i8)>,
     pass: Option<&'static str>,
+    is_turn_spent: bool,
     swap: bool,
     dagger: bool,
     prompt: Option<String>,
@@ -100,6 +102,7 @@ impl View {
             stones_left: (rules.has_long_turns() && !is_medusa).then(|| state.stones_left()),
             marker: is_medusa.then_some((turn.marker, MARKER_RANGE)),
             pass: state.check(Action::Pass).is_ok().then_some(pass),
+            is_turn_spent: turn.actions > 0 && state.legal_actions().eq([Action::Pass]),
             swap: state.check(Action::Swap).is_ok(),
             dagger: state.may_pair(turn.to_move) && !state.must_pair(),
             prompt: prompt(state, hand),
@@ -199,6 +202,7 @@ pub struct Start {
     settings: BTreeMap<&'static str, String>,
     boards: Vec<String>,
     most_handicap: usize,
+    levels: u8,
 }
 
 pub fn start(request: &StartRequest) -> Result<Start, Refusal> {
@@ -220,6 +224,7 @@ pub fn start(request: &StartRequest) -> Result<Start, Refusal> {
         settings: KEYS.iter().map(|key| (key.name, key.value(&rules))).collect(),
         boards: boards(&rules),
         most_handicap,
+        levels: STRONGEST_LEVEL,
     })
 }
 

@@ -68,13 +68,14 @@ export const click = (page, selector) => page.click(`${selector} >> visible=true
  * Starts a game from the gallery.
  * @param {Page} page
  * @param {string} preset
- * @param {{opponent?: string, size?: string, rules?: string}} choices
+ * @param {{opponent?: string, colour?: Colour, size?: string, rules?: string}} choices
  */
-export async function begin(page, preset, { opponent = "engine", size, rules } = {}) {
+export async function begin(page, preset, { opponent = "engine", colour = "black", size, rules } = {}) {
   if (await page.isVisible("#new")) await click(page, "#new");
   await click(page, `[data-rules="${preset}"]`);
   await page.waitForSelector("#setup[open]");
   if (!(await page.isChecked(`[value=${opponent}]`))) await click(page, `[value=${opponent}]`);
+  if (opponent === "engine") await click(page, `[value=${colour}]`);
   if (size) await page.fill("#board-size", size);
   if (rules) {
     if (!(await page.isVisible("#rules-text"))) await click(page, "#setup summary");

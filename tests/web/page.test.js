@@ -58,9 +58,9 @@ test("in every game of the gallery, a click plays a move and the engine replies"
   const cards = [...ruleSets, ...shelves.flatMap((shelf) => shelf.cards)];
   assert(cards.length >= 38);
   for (const { rules } of cards) {
-    await begin(page, rules);
-    await settled(page);
     const { view } = await ask(address, "start", { rules });
+    await begin(page, rules, { colour: view.toMove });
+    await settled(page);
     const points = view.offers.flatMap((offer) => offer.action ?? []);
     const point = points[Math.floor(points.length / 3)];
     await play(page, point);
@@ -111,7 +111,7 @@ test("a seki is shown at the count", async () => {
 
 test("a saved game opens as it was, jumps and all", async () => {
   await withFriend("medusa board=medusa:4");
-  await play(page, "C3 pass E5 pass D3 C3");
+  await play(page, "C3 E5 D3 C3");
   assert.equal(await drawn(".target"), 1);
   await play(page, "E3");
   assert.equal(await stones(page), "black D3, black E3, white E5");
@@ -127,7 +127,8 @@ test("a saved game opens as it was, jumps and all", async () => {
 test("a record's text stays text, and a damaged record changes nothing", async () => {
   const markup = "<img src=x><b>bold</b>";
   await open(`(;SZ[9]PB[${markup}]GN[${markup}];B[cc]C[${markup}])`);
-  for (const id of ["players", "facts", "comment"]) assert((await text(id)).includes(markup), id);
+  for (const id of ["players", "facts", "comment"])
+    assert((await page.textContent(`#${id}`))?.includes(markup), id);
   assert.equal(await page.locator("#game :is(img, b)").count(), 0);
   assert.equal((await save()).split(markup).length, 4);
   await page.setInputFiles("#record-file", {
@@ -137,6 +138,23 @@ test("a record's text stays text, and a damaged record changes nothing", async (
   });
   await page.getByText("No SGF game was found").waitFor();
   assert.equal(await stones(page), "black C7");
+});
+
+test("the engine can take over a colour in an opened record", async () => {
+  await open("(;SZ[9];B[cc])");
+  await page.selectOption("[data-colour=white]", "3");
+  await page.waitForSelector("#board .stone.white");
+  await settled(page);
+  assert.equal(await text("status"), "Your move");
+});
+
+test("a file past the limit is refused by name", async () => {
+  await page.setInputFiles("#record-file", {
+    name: "c.sgf",
+    mimeType: "text/plain",
+    buffer: Buffer.alloc(5 << 20),
+  });
+  await page.getByText("Larger than the limit of 4 MB").waitFor();
 });
 
 test("a forbidden point explains itself", async () => {
@@ -161,6 +179,11 @@ test("daggers, swaps, series and each game's marks are shown", async () => {
   await play(page, "B1 swap A1 B2 A3 B3");
   assert.equal(await text("status"), "Black wins");
   assert.equal((await page.getAttribute("#board .connection", "d"))?.split("M").length, 3);
+  await open("(;RU[dots board=square:5];B[bc];W[cc];B[cb];W[aa];B[dc];W[ab];B[cd])");
+  assert.equal((await page.getAttribute("#board .fence.black", "d"))?.split("M").length, 5);
+  await withFriend("rosette board=honeycomb:2");
+  await play(page, "D5 B6 E5 G6 F4 G2 E3 C2 D3 F6 C4");
+  assert.equal(await drawn(".rosette"), 1);
   await open("(;RU[paper board=square:3];B[ba];W[aa];B[ab])");
   assert.equal(await drawn(".marked"), 1);
 });
@@ -204,6 +227,33 @@ test("a graph file from the user's disk becomes the board, and a conflict names 
   await settled(page);
   await play(page, "TAIL HUB");
   assert.equal(await stones(page), "white HUB");
+});
+
+test("an opened record can be evaluated, and a resignation saved or taken back", async () => {
+  await open("(;SZ[9];B[cc];W[gg];B[cg];W[gc])");
+  await click(page, "#review");
+  await page.waitForSelector("#review", { state: "hidden" });
+  await settled(page);
+  assert.equal((await page.getAttribute("#chart .share.black", "d"))?.split("L").length, 7);
+  await click(page, "#resign");
+  await settled(page);
+  assert.match(await save(), /RE\[W\+R\]/);
+  await click(page, "#undo");
+  await settled(page);
+  assert.deepEqual([await text("status"), await text("progress")], ["Black to move", "Move 4"]);
+});
+
+test("a handicap game opens with the engine's move", async () => {
+  await click(page, "#new");
+  await click(page, "[data-rules=japanese]");
+  await click(page, "[value=engine]");
+  await click(page, "[value=black]");
+  await page.selectOption("#handicap", "2");
+  await click(page, "#begin");
+  await page.waitForSelector("#game");
+  await settled(page);
+  assert.match(await stones(page), /^black D4, black Q16, white \w+$/);
+  assert.match(await text("players"), /komi 0\.5/);
 });
 
 test("the engine plays itself until it is paused", async () => {

@@ -1,5 +1,7 @@
 // Calls to the engine. Each answers with lines of JSON, and abandoning one stops its work.
 
+const MAX_REQUEST_BYTES = 4 << 20;
+
 /**
  * Yields each line of a call's answer as it arrives.
  * @template {keyof Calls} Name
@@ -9,7 +11,8 @@
  * @returns {AsyncGenerator<Calls[Name][1]>}
  */
 export async function* stream(name, request, signal) {
-  const body = request instanceof Blob ? request : JSON.stringify(request);
+  // One byte past the server's limit is enough to be refused. Sending more may lose the reply that says so.
+  const body = request instanceof Blob ? request.slice(0, MAX_REQUEST_BYTES + 1) : JSON.stringify(request);
   const response = await fetch(`api/${name}`, { method: "POST", body, signal }).catch((error) => {
     throw signal?.aborted ? error : new Error("kalpa does not answer. Is `kalpa web` still running?");
   });

@@ -109,6 +109,8 @@ export class Board {
   #latest({ latest, stones }) {
     return latest.map((point, order) => {
       const kind = `latest on-${stones[point] ?? "empty"}`;
+      // A dot is too small to carry a mark, so the mark goes round it.
+      if (this.drawing.radius < 0.35) return disc(this.#at(point), 0.48, "halo");
       return latest.length > 1
         ? caption(this.#at(point), String(order + 1), this.drawing.radius, kind)
         : disc(this.#at(point), this.drawing.radius / 2, kind);
@@ -143,7 +145,9 @@ export class Board {
       ...(count ? [] : position.jumps.map((jump) => this.#arrow(jump, "played"))),
       ...(count?.points.length ? [] : this.#latest(position)),
       ...(count?.territory ?? []).map(([point, colour]) => this.#square(point, 0.17, `territory ${colour}`)),
-      ...(count?.seki ?? []).map((point) => this.#square(point, 0.17, "seki")),
+      ...(count?.seki ?? [])
+        .filter((point) => !count?.dead.includes(point))
+        .map((point) => this.#square(point, 0.17, "seki")),
     );
   }
 

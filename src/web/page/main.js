@@ -4,7 +4,7 @@ import { call } from "./api.js";
 import { button, capitalised, complain, find, html, input, onFile, part, toast } from "./dom.js";
 import { buildGallery } from "./gallery.js";
 import { currentTable, sitDown } from "./screen.js";
-import { isEngine, newSession, recall } from "./session.js";
+import { isEngine, newSession, recall, seated } from "./session.js";
 import { buildSetup, openSetup } from "./setup.js";
 
 /** @import { Session } from "./session.js" */
@@ -19,7 +19,9 @@ let catalogued;
 function prepareChoosing() {
   catalogued ??= Promise.all([call("catalogue", null), defaults]).then(([catalogue, given]) => {
     buildGallery(catalogue, (rules) => void openSetup(rules));
-    buildSetup(catalogue, given, ({ start, ...choices }) => begin(newSession(start.game, choices), start));
+    buildSetup(catalogue, given.level, ({ start, ...choices }) =>
+      begin(newSession(start.game, choices), start),
+    );
   });
   return catalogued;
 }
@@ -46,10 +48,7 @@ function begin(session, start) {
 /** @param {File} file */
 async function open(file) {
   const { game, notes, warnings } = await call("open", file);
-  begin(
-    newSession(game, { notes, level: (await defaults).level }),
-    await call("start", { rules: game.rules }),
-  );
+  begin(newSession(game, { notes }), await call("start", { rules: game.rules }));
   if (warnings.length > 0) toast(warnings.map(capitalised).join("\n"));
 }
 
@@ -57,12 +56,12 @@ async function save() {
   const table = currentTable();
   if (!table) return;
   const { session } = table;
-  const { game, dead, resigned } = session;
+  const { game, judged, resigned } = session;
   const notes = { ...session.notes, names: { ...session.notes.names } };
   for (const { colour } of table.view.players) {
     if (isEngine(session, colour, game.steps.length)) notes.names[colour] = "kalpa";
   }
-  const text = await call("save", { game, notes, dead, resigned });
+  const text = await call("save", { game, notes, dead: judged?.dead ?? null, resigned });
   const href = URL.createObjectURL(new Blob([text], { type: "application/x-go-sgf" }));
   html("a", { href, download: `${game.rules.split(" ")[0]}.sgf` }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
@@ -76,7 +75,7 @@ async function enter() {
     const engines = start.view.players
       .map(({ colour }) => colour)
       .filter((colour) => colour !== start.view.toMove);
-    begin(newSession(start.game, { engines, level }), start);
+    begin(newSession(start.game, { levels: seated(engines, level) }), start);
   }
 }
 

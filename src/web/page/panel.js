@@ -2,7 +2,7 @@
 
 import { drawChart } from "./chart.js";
 import { button, capitalised, chip, find, html, input, part, percent } from "./dom.js";
-import { isAtEnd, isEngine } from "./session.js";
+import { isAtEnd, levelOf } from "./session.js";
 
 /** @import { Table } from "./table.js" */
 
@@ -32,36 +32,45 @@ function update(id, content, build) {
 /** @param {string} id @param {string} text */
 const write = (id, text) => update(id, text, () => [text]);
 
-/** @param {Table} table @param {Colour} colour */
-function nameOf({ session, people }, colour) {
-  if (isEngine(session, colour)) return "kalpa";
-  return session.notes.names[colour] ?? (people === 1 ? "You" : capitalised(colour));
+/**
+ * A player's name is a menu, which hands the colour to the engine or takes it back.
+ * @param {Colour} colour
+ * @param {string} person
+ * @param {number} level
+ * @param {number} levels
+ */
+function seat(colour, person, level, levels) {
+  const engines = Array.from({ length: levels }, (_, below) => levels - below);
+  const menu = html(
+    "select",
+    { "data-colour": colour, "aria-label": `Who plays ${colour}`, title: `Who plays ${colour}` },
+    html("option", { value: 0 }, person),
+    ...engines.map((value) =>
+      html("option", { value }, value === levels ? "kalpa" : `kalpa, level ${value}`),
+    ),
+  );
+  menu.value = String(level);
+  return html("li", {}, chip(colour), menu, html("small"));
 }
 
 /** @param {Table} table */
-function showPlayers(table) {
-  const { view } = table;
-  const players = view.players.map(({ colour, notes }) => {
-    const turn = table.activity === "thinking" ? "to-move thinking" : "to-move";
-    const level = isEngine(table.session, colour) ? [`level ${table.session.level}`] : [];
-    return {
-      colour,
-      notes: [...notes, ...level],
-      name: nameOf(table, colour),
-      state: colour === view.toMove && !table.isOver ? turn : "",
-    };
+function showPlayers({ view, session, start, people, activity, isOver }) {
+  const seats = view.players.map(({ colour }) => {
+    const level = levelOf(session, colour);
+    const person =
+      session.notes.names[colour] ?? (people === (level > 0 ? 0 : 1) ? "You" : capitalised(colour));
+    return { colour, person, level };
   });
-  update("players", players, () =>
-    players.map(({ colour, notes, name, state }) =>
-      html(
-        "li",
-        { class: state },
-        chip(colour),
-        html("strong", { title: name }, name),
-        html("small", {}, ...notes.map((note) => html("span", {}, note))),
-      ),
-    ),
+  update("players", seats, () =>
+    seats.map(({ colour, person, level }) => seat(colour, person, level, start.levels)),
   );
+  view.players.forEach(({ colour, notes }, at) => {
+    const card = part("players").children[at];
+    const isToMove = colour === view.toMove && !isOver;
+    card.classList.toggle("to-move", isToMove);
+    card.classList.toggle("thinking", isToMove && activity === "thinking");
+    card.lastElementChild?.replaceChildren(notes.join(" · "));
+  });
 }
 
 /** @param {Table} table */
@@ -75,7 +84,7 @@ function headline(table) {
 
 /** @param {Table} table */
 function advice(table) {
-  const { view, count, report } = table;
+  const { view, count, report, session } = table;
   if (count?.negotiable) {
     const seki = count.seki.length > 0 ? " Stones with a violet square live in seki." : "";
     return `Choose a stone to mark its chain dead or alive.${seki}`;
@@ -84,7 +93,9 @@ function advice(table) {
   const best = table.wantsHint ? report?.candidates[0] : undefined;
   if (best)
     return `Hint: ${best.action}${best.variation.length > 0 ? `, then ${best.variation.join(" ")}` : ""}`;
-  return table.wantsHint ? "Looking for a good move…" : capitalised(view.prompt ?? "");
+  if (table.wantsHint) return "Looking for a good move…";
+  const { colour, action } = session.game.steps[session.at - 1] ?? {};
+  return capitalised(view.prompt ?? (action && action !== "pass" ? `${colour} played ${action}.` : ""));
 }
 
 /** @param {Table} table */

@@ -31,7 +31,7 @@ function show() {
   const { table, board, shown } = current;
   const { view, count, report, session } = table;
   part("game").dataset.activity = table.activity;
-  if (table.activity === "loading" && shown.length > 0) return;
+  if (table.activity === "loading") return;
   if (shown[0] !== view || shown[1] !== count) {
     board.show(view.position, { banned: table.isOver ? [] : view.banned, count });
     current.shown = [view, count];
@@ -106,6 +106,12 @@ for (const name of /** @type {const} */ (["winrate", "ownership"])) {
   });
 }
 
+part("players").addEventListener("change", ({ target }) => {
+  if (!(target instanceof HTMLSelectElement)) return;
+  current?.table.reseat(/** @type {Colour} */ (target.dataset.colour), Number(target.value));
+  element.focus({ preventScroll: true });
+});
+
 part("moves").addEventListener("click", ({ target }) => {
   const step = target instanceof Element && target.closest("button")?.dataset.step;
   if (step) current?.table.goTo(Number(step));
@@ -125,7 +131,7 @@ part("typing").addEventListener("submit", (event) => {
 });
 
 document.addEventListener("keydown", (event) => {
-  const isTyping = event.target instanceof HTMLInputElement && event.target.type === "text";
+  const isTyping = event.target instanceof Element && event.target.matches("[type=text], select");
   if (isTyping && event.key === "Escape" && event.target === input("typed")) return element.focus();
   if (isTyping || event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]"))
     return;

@@ -3,8 +3,9 @@
 import { call } from "./api.js";
 import { picture } from "./board.js";
 import { button, capitalised, causeOf, chip, find, html, input, onFile, part } from "./dom.js";
+import { seated } from "./session.js";
 
-/** @typedef {{start: Start, engines: Colour[], level: number}} Choice */
+/** @typedef {{start: Start, levels: import("./session.js").Session["levels"]}} Choice */
 
 const dialog = find("setup", HTMLDialogElement);
 const form = find("setup-form", HTMLFormElement);
@@ -36,6 +37,15 @@ function fillMenu(menu, options, value) {
   menu.value = options.some(([known]) => known === value) ? value : (options[0]?.[0] ?? "");
 }
 
+/**
+ * An answer that arrives late must not replace what is being typed.
+ * @param {HTMLInputElement | HTMLSelectElement} field
+ * @param {string} value
+ */
+function fillField(field, value) {
+  if (field !== document.activeElement) field.value = value;
+}
+
 /** @param {Start} start */
 function showRules(start) {
   const { settings, view, boards, mostHandicap } = start;
@@ -48,19 +58,26 @@ function showRules(start) {
   const kinds = names.map((name) => /** @type {[string, string]} */ ([name, capitalised(name)]));
   fillMenu(select("board-kind"), isGraph ? [[kind, "Graph"], ...kinds] : kinds, kind);
   input("board-size").disabled = isGraph;
-  input("board-size").value = isGraph ? `${start.drawing.points.length} points` : size;
-  input("rules-text").value = start.game.rules;
+  fillField(input("board-size"), isGraph ? `${start.drawing.points.length} points` : size);
+  fillField(input("rules-text"), start.game.rules);
   for (const control of form.querySelectorAll("[data-key]")) {
     if (control instanceof HTMLInputElement || control instanceof HTMLSelectElement) {
-      control.value = settings[control.dataset.key ?? ""];
+      fillField(control, settings[control.dataset.key ?? ""]);
     }
   }
+  const levels = Array.from({ length: start.levels }, (_, below) => {
+    const level = start.levels - below;
+    const remark = below === 0 ? ", full strength" : level === 1 ? ", for a beginner" : "";
+    return /** @type {[string, string]} */ ([String(level), `Level ${level}${remark}`]);
+  });
+  fillMenu(select("level"), levels, select("level").value);
   const counts = Array.from({ length: Math.max(0, mostHandicap - 1) }, (_, at) => String(at + 2));
   const handicaps = counts.map((count) => /** @type {[string, string]} */ ([count, `${count} stones`]));
   fillMenu(select("handicap"), [["0", "None"], ...handicaps], select("handicap").value);
   select("handicap").disabled = counts.length === 0;
   const colours = view.players.map(({ colour }) => colour);
   const wanted = colours.find((colour) => colour === chosen("colour")) ?? view.toMove;
+  if (part("colours").children.length === colours.length) return;
   part("colours").replaceChildren(
     ...colours.map((colour) => {
       const radio = html("input", { type: "radio", name: "colour", value: colour });
@@ -81,6 +98,7 @@ function check() {
   checking.abort();
   const { signal } = (checking = new AbortController());
   const rules = [base, ...[...changes].map(([key, value]) => `${key}=${value}`)].join(" ");
+
   isValid = call("start", { rules, handicap: Number(select("handicap").value) }, signal).then(
     (start) => {
       showRules((accepted = start));
@@ -124,19 +142,14 @@ function option({ name, about, words }) {
 /**
  * Fills in and connects the dialog's controls.
  * @param {Catalogue} catalogue
- * @param {Defaults} defaults
+ * @param {number} level The strength to offer first.
  * @param {(choice: Choice) => void} onBegin
  */
-export function buildSetup(catalogue, defaults, onBegin) {
+export function buildSetup(catalogue, level, onBegin) {
   part("options").replaceChildren(
     ...catalogue.keys.filter(({ name }) => !PROMINENT.includes(name)).map(option),
   );
-  const levels = Array.from({ length: defaults.levels }, (_, below) => {
-    const level = defaults.levels - below;
-    const remark = below === 0 ? ", full strength" : level === 1 ? ", for a beginner" : "";
-    return /** @type {[string, string]} */ ([String(level), `Level ${level}${remark}`]);
-  });
-  fillMenu(select("level"), levels, String(defaults.level));
+  select("level").append(html("option", {}, String(level)));
   form.addEventListener("change", ({ target }) => {
     const isControl = target instanceof HTMLInputElement || target instanceof HTMLSelectElement;
     if (isControl && target.dataset.key) change(target.dataset.key, target.value);
@@ -172,7 +185,7 @@ export function buildSetup(catalogue, defaults, onBegin) {
       (colour) => opponent === "watch" || (opponent === "engine" && colour !== own),
     );
     dialog.close();
-    onBegin({ start: accepted, engines, level: Number(select("level").value) });
+    onBegin({ start: accepted, levels: seated(engines, Number(select("level").value)) });
   });
 }
 

@@ -38,7 +38,8 @@ export const areas = (shapes, kind) => svg("path", { d: shapes.map(polygon).join
 function outline(drawing, margin) {
   const places = [...drawing.points, ...drawing.echoes.map(([place]) => place)];
   const corners = hull(places);
-  if (drawing.style !== "nodes" && corners.length > 4) return widened(corners, margin);
+  if (drawing.style !== "nodes" && drawing.echoes.length === 0 && corners.length > 4)
+    return widened(corners, margin);
   const { x, y, width, height } = bounds(places, margin);
   return [
     [x, y],
@@ -67,14 +68,16 @@ function lattice(drawing) {
 }
 
 /**
- * A coloured band just outside each side that a connection needs.
+ * A coloured band beyond each side that a connection needs.
  * @param {Drawing} drawing
+ * @param {number} gap
  */
-function sides(drawing) {
+function sides(drawing, gap) {
   const centre = middle(drawing.points);
-  const gap = drawing.style === "cells" ? 0.68 : 0.56;
+
   return drawing.sides.map(([ends, group]) => {
-    const places = ends.map((point) => drawing.points[point]);
+    const [a, b] = ends.map((point) => drawing.points[point]);
+    const places = [towards(a, b, -gap / 3), towards(b, a, -gap / 3)];
     const [x, y] = middle(places);
     const [dx, dy] = towards([0, 0], [x - centre[0], y - centre[1]], gap);
     return strokes([places.map(([u, v]) => [u + dx, v + dy])], `side side-${group}`);
@@ -88,19 +91,20 @@ function sides(drawing) {
  */
 export function slab(drawing, labelled) {
   const labels = labelled ? drawing.labels : [];
-  const margin = labels.length > 0 ? (drawing.style === "cells" ? 1.45 : 1.3) : 0.95;
+  const isRoomy = drawing.style === "cells" || drawing.sides.length > 0;
+  const margin = labels.length === 0 ? 0.95 : isRoomy ? 1.48 : 1.3;
   const corners = outline(drawing, margin);
   const box = bounds(corners, 0);
   const size = Math.max(box.width, box.height);
   const [d, depth] = [rounded(corners, Math.min(0.5, size / 35)), size / 110];
-  const lettering = Math.min(0.55, 0.22 + size / 130);
+  const lettering = Math.min(0.5, 0.22 + size / 130);
   const group = svg(
     "g",
     { class: "slab" },
     svg("path", { d, class: "edge", transform: `translate(0 ${depth})` }),
     svg("path", { d, class: "face" }),
     svg("path", { d, class: "grain" }),
-    ...sides(drawing),
+    ...sides(drawing, margin - 0.17),
     ...lattice(drawing),
     ...drawing.stars.map((point) => disc(drawing.points[point], 0.095, "star")),
     ...labels.map(([place, text]) => caption(place, text, lettering, "label")),

@@ -2,7 +2,7 @@
 
 import { call, stream } from "./api.js";
 import { complain } from "./dom.js";
-import { cutOff, gameAt, isAtEnd, isEngine, remember } from "./session.js";
+import { cutOff, gameAt, isAtEnd, isEngine, levelOf, remember, seatOf } from "./session.js";
 
 /** @import { Session } from "./session.js" */
 
@@ -54,7 +54,7 @@ export class Table {
   }
 
   get people() {
-    return this.view.players.length - this.session.engines.length;
+    return this.view.players.filter(({ colour }) => !isEngine(this.session, colour)).length;
   }
 
   /** Calls off whatever the engine is doing for this game. */
@@ -124,7 +124,9 @@ export class Table {
    */
   async #think(purpose, at, signal) {
     const { session } = this;
-    const request = { game: gameAt(session, at), purpose, level: session.level };
+    // Hints and the graph are at full strength, whatever the opponent's level.
+    const level = purpose === "play" ? levelOf(session, this.view.toMove) : this.start.levels;
+    const request = { game: gameAt(session, at), purpose, level };
     let chosen = null;
     for await (const { report, choice } of stream("think", request, signal)) {
       chosen = choice ?? null;
@@ -147,7 +149,10 @@ export class Table {
     game.steps.push(step);
     this.view = await call("view", { game, dagger: false, held: null }, signal);
     step.action = this.view.lastAction ?? action;
-    if (session.game.steps[session.at]?.action !== step.action) {
+    // People who retrace a record keep the rest of it. The engine only moves at the end of a line.
+    const retraces =
+      this.people === this.view.players.length && session.game.steps[session.at]?.action === step.action;
+    if (!retraces) {
       cutOff(session);
       session.game = game;
     }
@@ -158,10 +163,10 @@ export class Table {
   /** @param {number | null} toggle @param {AbortSignal} signal */
   async #settle(toggle, signal) {
     const { session } = this;
-    const dead = this.count?.dead ?? (isAtEnd(session) ? session.dead : null);
+    const judged = this.count ?? (isAtEnd(session) ? session.judged : null);
     this.#become("counting");
-    this.count = await call("count", { game: gameAt(session, session.at), dead, toggle }, signal);
-    if (isAtEnd(session)) session.dead = this.count.dead;
+    this.count = await call("count", { game: gameAt(session, session.at), judged, toggle }, signal);
+    if (isAtEnd(session)) session.judged = { dead: this.count.dead, seki: this.count.seki };
   }
 
   /** @param {string} action */
@@ -170,6 +175,7 @@ export class Table {
     this.#become("loading");
     void this.#run(async (signal) => {
       await this.#append(action, signal);
+      if (this.view.isTurnSpent) await this.#append("pass", signal);
       this.session.paused = false;
       await this.#proceed(signal);
     });
@@ -215,6 +221,12 @@ export class Table {
     cutOff(session);
     session.resigned = people.length === 1 ? people[0] : view.toMove;
     this.refresh();
+  }
+
+  /** @param {Colour} colour @param {number} level The engine's, or 0 for a person. */
+  reseat(colour, level) {
+    this.session.levels[seatOf(this.session, colour)] = level;
+    this.goTo(this.session.at);
   }
 
   /** Stops the engine, or lets it play on from the position on the board. */

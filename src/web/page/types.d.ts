@@ -73,6 +73,8 @@ interface View {
   marker: [steps: number, range: number] | null;
   /** The name of the button that passes, if passing is legal. */
   pass: string | null;
+  /** Whether all that is left of the turn is to end it. */
+  isTurnSpent: boolean;
   swap: boolean;
   dagger: boolean;
   prompt: string | null;
@@ -105,9 +107,12 @@ interface Thought {
   choice?: string;
 }
 
-interface Count {
+interface Judgement {
   dead: number[];
   seki: number[];
+}
+
+interface Count extends Judgement {
   territory: [number, Colour][];
   points: [Colour, number][];
   winner: Colour | null;
@@ -126,6 +131,8 @@ interface Start {
   /** One board of each kind that these rules can be played on. */
   boards: string[];
   mostHandicap: number;
+  /** The strongest level. */
+  levels: number;
 }
 
 interface Card {
@@ -145,7 +152,6 @@ interface Defaults {
   /** The rules given on the command line. */
   rules: string | null;
   level: number;
-  levels: number;
 }
 
 /** What a record holds beside its moves. Comments are keyed by the number of steps before them. */
@@ -162,7 +168,7 @@ interface Calls {
   graph: [Blob, string];
   view: [{ game: Game; dagger: boolean; held: number | null }, View];
   think: [{ game: Game; purpose: "play" | "analyse" | "glance"; level: number }, Thought];
-  count: [{ game: Game; dead: number[] | null; toggle: number | null }, Count];
+  count: [{ game: Game; judged: Judgement | null; toggle: number | null }, Count];
   open: [Blob, { game: Game; notes: Notes; warnings: string[] }];
   save: [{ game: Game; notes: Notes; dead: number[] | null; resigned: Colour | null }, string];
 }
