@@ -38,7 +38,7 @@ export function startBrowser() {
  * @param {BrowserContextOptions} options
  */
 export async function newProfile(browser, address, faults, options = {}) {
-  const viewport = { width: 1100, height: 720 };
+  const viewport = { width: 840, height: 560 };
   const profile = await browser.newContext({ viewport, reducedMotion: "reduce", ...options });
   profile.setDefaultTimeout(60_000);
   profile.on("weberror", (error) => faults.push(error.error().message));
