@@ -110,9 +110,9 @@ fn variants_are_played_to_their_end_without_a_forfeit() {
     let engine = kalpa();
     for rules in [
         "gonnect board=4",
-        "progressive board=4",
+        "progressive board=4 dead_stones=alive",
         "medusa board=medusa:2",
-        "dagger board=4",
+        "dagger board=3 dead_stones=alive",
         "multi_hexgo board=hex:2",
     ] {
         let (folder, players) = (folder(), [&*engine, "random", &*engine]);

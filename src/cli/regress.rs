@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
+use super::engine_options;
 use crate::referee::controller::Program;
 use crate::referee::regress::{Runner, Tally, find_scripts};
 
@@ -31,8 +32,8 @@ pub struct RegressArgs {
 
 /// Reads a positive number of seconds.
 pub fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let number = text.parse().ok().filter(|&number| number > 0.0 && number <= 1e9);
-    number.map(Duration::from_secs_f64).ok_or("expected a positive number of seconds")
+    let time = engine_options::seconds(text).ok().filter(|time| !time.is_zero());
+    time.ok_or("expected a positive number of seconds")
 }
 
 pub fn run(args: RegressArgs) -> anyhow::Result<ExitCode> {

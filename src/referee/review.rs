@@ -10,6 +10,8 @@ const POINT_WEIGHT: f32 = 0.01;
 /// Smaller losses are within the noise of a short search.
 const SMALLEST_MISTAKE: f32 = 0.08;
 const SMALLEST_BLUNDER: f32 = 0.25;
+/// A candidate's own figures mean something once it has this share of the best one's visits.
+const WELL_SEARCHED: f32 = 0.1;
 const LONGEST_LINE: usize = 8;
 /// Starts each line that a review adds to a comment, so that the next review can replace it.
 const SIGNATURE: &str = "kalpa: ";
@@ -32,6 +34,8 @@ struct Evaluation {
     prospects: Prospects,
     /// Empty if the game is over.
     best_line: Vec<(Colour, Action)>,
+    /// The actions that were searched well, best first.
+    candidates: Vec<(Action, Prospects)>,
 }
 
 struct Mistake {
@@ -109,10 +113,10 @@ fn evaluate_game(game: &Game, engine: &mut Engine, progress: &dyn Fn()) -> Vec<E
         progress();
         match step {
             Some(&Step::Move { colour, action, .. }) => {
-                drop(engine.game.force(colour, action).expect(REPLAYS))
+                engine.game.force(colour, action).expect(REPLAYS);
             }
             Some(Step::Edit { changes, to_move }) => {
-                engine.game.edit(changes.clone(), *to_move).expect(REPLAYS)
+                engine.game.edit(changes.clone(), *to_move).expect(REPLAYS);
             }
             None => {}
         }
@@ -125,7 +129,15 @@ fn evaluate(engine: &mut Engine, mover: Colour) -> Evaluation {
         && let Some(report) = engine.analyse(mover, engine.limits_by_options(), &[], &mut |_| false)
     {
         let best_line = report.candidates.first().map_or_else(Vec::new, |best| best.variation.clone());
-        return Evaluation { prospects: Prospects::of(mover, report.win_rate, report.lead), best_line };
+        let enough = report.candidates.first().map_or(0.0, |best| WELL_SEARCHED * best.visits as f32);
+        let candidates = report.candidates.iter().filter(|candidate| candidate.visits as f32 > enough);
+        let candidates =
+            candidates.map(|one| (one.action, Prospects::of(mover, one.win_rate, one.lead))).collect();
+        return Evaluation {
+            prospects: Prospects::of(mover, report.win_rate, report.lead),
+            best_line,
+            candidates,
+        };
     }
     let dead = engine.judge().dead;
     let state = engine.game.state();
@@ -134,7 +146,7 @@ fn evaluate(engine: &mut Engine, mover: Colour) -> Evaluation {
         Outcome::Draw | Outcome::NoResult => 0.5,
     };
     let lead = state.count(&dead).lead(Colour::Black) as f32;
-    Evaluation { prospects: Prospects { win_rate, lead }, best_line: Vec::new() }
+    Evaluation { prospects: Prospects { win_rate, lead }, best_line: Vec::new(), candidates: Vec::new() }
 }
 
 /// In the order of play. The engine's own choice is never a mistake, however the figures then move.
@@ -146,9 +158,15 @@ fn worst_mistakes(game: &Game, evaluations: &[Evaluation], most: usize) -> Vec<M
     });
     let mut mistakes = Vec::new();
     for (number, (step, colour, action, standing)) in (1..).zip(moves) {
-        let (before, after) = (evaluations[step].prospects, evaluations[step + 1].prospects);
-        let severity =
-            colour.sign() * (before.win_rate - after.win_rate + point_weight * (before.lead - after.lead));
+        let loss = |from: Prospects, to: Prospects| {
+            colour.sign() * (from.win_rate - to.win_rate + point_weight * (from.lead - to.lead))
+        };
+        let mut severity = loss(evaluations[step].prospects, evaluations[step + 1].prospects);
+        // Each search flatters its own mover a little, so a move that the first one liked is given that benefit.
+        let candidates = &evaluations[step].candidates;
+        if let Some(&(_, played)) = candidates.iter().find(|&&(candidate, _)| candidate == action) {
+            severity = severity.min(loss(candidates[0].1, played).max(severity - SMALLEST_MISTAKE));
+        }
         let had_better =
             evaluations[step].best_line.first().is_some_and(|&(by, best)| by == colour && best != action);
         // After a swap the mover has the other colour's prospects.
