@@ -160,6 +160,12 @@ fn gogui_pads_a_line_and_starts_tibetan_go_from_its_stones() {
 }
 
 #[test]
+fn a_honeycombs_holes_are_marked_and_never_coloured() {
+    let picture = engine(&["--gogui", "--rules", "rosette board=honeycomb:1"]).ask("gogui-rules_board_gfx");
+    assert!(picture.starts_with("MARK B2\n") && !picture.contains("COLOR"), "{picture}");
+}
+
+#[test]
 fn gogui_is_told_at_once_what_it_cannot_show() {
     let mut engine = engine(&[]);
     for (rules, reason) in

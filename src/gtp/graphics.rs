@@ -1,5 +1,6 @@
-//! A search's findings as GoGui's `gfx` lines.
+//! A search's findings, and a board's gaps, as GoGui's `gfx` lines.
 
+use super::grid::Grid;
 use super::info;
 use super::names::Names;
 use crate::game::Action;
@@ -34,6 +35,20 @@ pub fn variation(report: &Report, names: &Names) -> String {
     let moves =
         drawable.map(|&(colour, action)| format!(" {} {}", colour.initial(), names.action_name(action)));
     with_summary(report, format!("VAR{}", moves.take(MOST_VARIATION_MOVES).collect::<String>()))
+}
+
+/// Marks the cells that look like points and are not. GoGui draws the missing cells of a square grid. It
+/// leaves out those of a hexagonal one, but a hole between cells still looks like a cell.
+pub fn missing_cells(grid: Grid) -> String {
+    let looks_playable = |column, row| {
+        !grid.is_hexagonal() || [column - 1, column + 1].iter().all(|&side| grid.at(side, row).is_some())
+    };
+    let cells = (0..grid.size).flat_map(|row| (0..grid.size).map(move |column| (column, row)));
+    let missing =
+        cells.filter(|&(column, row)| grid.at(column, row).is_none() && looks_playable(column, row));
+    let names: String = missing.map(|(column, row)| format!(" {}", grid.cell_name(column, row))).collect();
+    // Colouring a missing hexagonal cell crashes GoGui 1.6.0.
+    format!("{}{names}", if grid.is_hexagonal() { "MARK" } else { "COLOR #707070" })
 }
 
 fn with_summary(report: &Report, lines: String) -> String {

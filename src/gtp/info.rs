@@ -76,7 +76,7 @@ impl Format {
         text += &format!(" order {order} pv {}", names.action_list(variation(candidate)));
         if self.variation_visits {
             text += " pvVisits";
-            text.extend([candidate.visits].iter().map(|visits| format!(" {visits}")));
+            text.extend(candidate.variation_visits.iter().map(|visits| format!(" {visits}")));
         }
         text
     }

@@ -4,6 +4,7 @@ use std::io::Write;
 use std::time::{Duration, Instant};
 
 use super::graphics;
+use super::grid::Grid;
 use super::info::Format;
 use super::session::Session;
 use crate::engine::Engine;
@@ -40,7 +41,10 @@ pub fn watch<'a>(
             output.stream(&format.line(&progress.report(), &names));
         }
         if live_graphics.as_mut().is_some_and(Ticker::is_due) {
-            let frame = format!("gogui-gfx:\nCLEAR\n{}\n\n", graphics::variation(&progress.report(), &names));
+            // Each frame wipes the board's marks, the referee's among them.
+            let gaps = Grid::of(names.topology()).map_or_else(|| "CLEAR".into(), graphics::missing_cells);
+            let frame =
+                format!("gogui-gfx:\n{gaps}\n{}\n\n", graphics::variation(&progress.report(), &names));
             // The picture is a courtesy, so a closed standard error must not end the game.
             let _ = std::io::stderr().write_all(frame.as_bytes());
         }

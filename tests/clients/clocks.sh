@@ -11,7 +11,7 @@ busy=$!
 trap 'kill $busy' EXIT
 
 engine=$(printf %q "$kalpa")
-for clock in 'absolute 11' 'canadian 1 1.4 5' 'byoyomi 0.5 0.28 1' 'fischer 1 0.15'; do
+for clock in 'absolute 11' 'canadian 0.5 1 5' 'byoyomi 0.5 0.28 1' 'fischer 1 0.15'; do
     "$kalpa" match --first "$engine" --second "$engine" --rules 'chinese board=9' --games "$games" \
         --clock "$clock" --lag 100 --out "$folder/${clock%% *}" --quiet |
         grep -E '^(clock|games|seconds|  on time|  by (crash|illegal|refusing))'

@@ -3,6 +3,7 @@
 use super::position;
 use crate::game::{Action, Outcome};
 use crate::gtp::args::Args;
+use crate::gtp::graphics;
 use crate::gtp::grid::Grid;
 use crate::gtp::reply::{Failure, Reply};
 use crate::gtp::session::Session;
@@ -75,17 +76,7 @@ fn board(session: &mut Session, _: &Args) -> Reply {
 }
 
 fn board_gfx(session: &mut Session, _: &Args) -> Reply {
-    let (grid, state) = (grid(session)?, session.game().state());
-    // GoGui draws the missing cells of a square grid. It leaves out those of a hexagonal one, but a
-    // hole between cells still looks like a cell.
-    let looks_playable = |column, row| {
-        !grid.is_hexagonal() || [column - 1, column + 1].iter().all(|&side| grid.at(side, row).is_some())
-    };
-    let cells = (0..grid.size).flat_map(|row| (0..grid.size).map(move |column| (column, row)));
-    let shaded = cells.filter(|&(column, row)| grid.at(column, row).is_none() && looks_playable(column, row));
-    let names: String = shaded.map(|(column, row)| format!(" {}", grid.cell_name(column, row))).collect();
-    // Colouring a missing hexagonal cell crashes GoGui 1.6.0.
-    let mut lines = vec![format!("{}{names}", if grid.is_hexagonal() { "MARK" } else { "COLOR #707070" })];
+    let (state, mut lines) = (session.game().state(), vec![graphics::missing_cells(grid(session)?)]);
     for (word, holder) in [("BLACK", Colour::Black), ("WHITE", Colour::White)] {
         let held = state.topology().points().filter(|&point| state.holder(point) == Some(holder));
         lines.push(format!("{word} {}", session.point_list(held)));
