@@ -1,4 +1,8 @@
 //! A Go engine that speaks the Go Text Protocol.
+//!
+//! The modules below are in reading order, and each imports only from those before it. To follow a move, read
+//! `board/chains.rs`, `game/plan.rs` and `game/commit.rs`. To follow a `genmove`, read `engine/choice.rs`,
+//! `search/worker.rs` and `playout/policy.rs`. `docs/architecture.md` gives the reasons for the design.
 
 mod files;
 mod topology;

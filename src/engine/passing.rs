@@ -42,6 +42,29 @@ fn is_costly(candidate: &Candidate, best: &Candidate) -> bool {
 pub(super) fn advise(
     state: &State,
     report: &Report,
+    terms: Terms,
+    find_dead: impl FnOnce() -> Option<Vec<Point>>,
+) -> Advice {
+    let (advice, best) = (by_the_count(state, report, terms, find_dead), &report.candidates[0]);
+    let (Advice::Continue(action) | Advice::Finish(action)) = advice;
+    // A count cannot see a ko or a connection that is still open. So while the game is close, the search's best
+    // play gives way only to an action that it found as good.
+    let is_decided = best.lead.abs() > 3.0 && !(0.05..0.95).contains(&best.win_rate);
+    let is_as_good = |other: &Candidate| {
+        other.visits > 0 && other.lead > best.lead - 0.3 && other.win_rate > best.win_rate - 0.01
+    };
+    let is_backed = report.candidates.iter().any(|other| other.action == action && is_as_good(other));
+    if is_decided || is_backed || best.action == Action::Pass {
+        advice
+    } else {
+        Advice::Continue(best.action)
+    }
+}
+
+/// What the board calls for, going by who owns what.
+fn by_the_count(
+    state: &State,
+    report: &Report,
     Terms { cleanup, was_passed_to }: Terms,
     find_dead: impl FnOnce() -> Option<Vec<Point>>,
 ) -> Advice {
