@@ -7,10 +7,6 @@ use std::process::Stdio;
 
 use common::{Gtp, KALPA, QUICK};
 
-fn engine(flags: &[&str]) -> Gtp {
-    Gtp::start(&[QUICK, flags].concat())
-}
-
 fn piped(input: &[u8]) -> assert_cmd::assert::Assert {
     assert_cmd::Command::new(KALPA).args(QUICK).env_remove("RUST_LOG").write_stdin(input).assert().success()
 }
@@ -53,7 +49,7 @@ fn bad_input_fails_in_the_specifications_words_and_changes_nothing() {
     std::fs::write(&damaged, "(;SZ[9]KM[1];B[zz])").unwrap();
     let load_damaged = format!("loadsgf {}", damaged.path().display());
     let long_line = format!("play b {}", "A".repeat(2 << 20));
-    let mut engine = engine(&[]);
+    let mut engine = Gtp::quick(&[]);
     let record = engine.run("boardsize 9; play b E5; play w C3; printsgf");
     for (command, message) in [
         (&b"frobnicate"[..], "unknown command"),
@@ -118,7 +114,7 @@ fn no_command_fails_to_answer_whatever_its_arguments() {
         (chance >> 8) % limit
     };
     for rules in ["go board=3", "multi_hexgo board=hex:2", "dots board=3", "go board=edges:A1/B1,B2"] {
-        let mut engine = engine(&[]);
+        let mut engine = Gtp::quick(&[]);
         let names = engine.ask("list_commands");
         for name in names.lines().filter(|&name| name != "quit" && name != "kalpa-solve") {
             engine.run(&format!("kalpa-variant {rules}"));
@@ -137,7 +133,7 @@ fn no_command_fails_to_answer_whatever_its_arguments() {
 
 #[test]
 fn a_new_board_keeps_komi_and_rules() {
-    let mut engine = engine(&["--rules", "aga ko=simple"]);
+    let mut engine = Gtp::quick(&["--rules", "aga ko=simple"]);
     assert_eq!(
         engine.run("komi -3; boardsize 9:7; clear_board; kalpa-rules"),
         "aga board=square:9x7 komi=-3 ko=simple"
@@ -147,7 +143,7 @@ fn a_new_board_keeps_komi_and_rules() {
 
 #[test]
 fn other_boards_accept_only_their_own_width() {
-    let mut engine = engine(&[]);
+    let mut engine = Gtp::quick(&[]);
     for (rules, width) in [("hexgo", 11), ("alak", 11), ("tibetan", 17), ("rosette", 16), ("toroidal", 11)] {
         engine.run(&format!("kalpa-variant {rules}"));
         assert_eq!(engine.refusal("boardsize 9"), "unacceptable size", "{rules}");
@@ -159,7 +155,7 @@ fn other_boards_accept_only_their_own_width() {
 
 #[test]
 fn fixed_handicap_uses_the_standard_points_and_cannot_be_undone() {
-    let mut engine = engine(&[]);
+    let mut engine = Gtp::quick(&[]);
     for (size, stones, points) in [
         (19, 3, "D16 D4 Q16"),
         (19, 6, "D10 D16 D4 Q10 Q16 Q4"),
@@ -181,7 +177,7 @@ fn fixed_handicap_uses_the_standard_points_and_cannot_be_undone() {
 
 #[test]
 fn free_handicap_needs_distinct_points_and_leaves_one_empty() {
-    let mut engine = engine(&["--rules", "go board=2"]);
+    let mut engine = Gtp::quick(&["--rules", "go board=2"]);
     for list in ["", "A1", "A1 A1", "A1 pass", "A1 C3", "A1 A2 B1 B2"] {
         assert_eq!(engine.refusal(&format!("set_free_handicap {list}")), "bad vertex list");
     }
@@ -191,7 +187,7 @@ fn free_handicap_needs_distinct_points_and_leaves_one_empty() {
 
 #[test]
 fn a_client_that_only_alternates_can_play_long_turns() {
-    let mut engine = engine(&["--rules", "progressive"]);
+    let mut engine = Gtp::quick(&["--rules", "progressive"]);
     assert_eq!(engine.run("play b E5; play w C3; genmove b"), "pass");
     assert_eq!(engine.refusal("play b G7"), "illegal move");
     assert_eq!(engine.run("play b pass; play w C4; kalpa-to_move"), "black");
@@ -201,7 +197,7 @@ fn a_client_that_only_alternates_can_play_long_turns() {
 
 #[test]
 fn a_rule_changes_in_mid_game_only_if_the_moves_stay_legal() {
-    let mut engine = engine(&["--rules", "new_zealand board=5"]);
+    let mut engine = Gtp::quick(&["--rules", "new_zealand board=5"]);
     engine.run("play b A1; play w A2; play w B2; play w C1; play b B1; kalpa-rule ko simple");
     assert!(engine.refusal("kalpa-rule suicide false").contains("B1"));
     assert_eq!(engine.run("undo; kalpa-rule suicide false; list_stones b"), "A1");
@@ -210,7 +206,7 @@ fn a_rule_changes_in_mid_game_only_if_the_moves_stay_legal() {
 
 #[test]
 fn chinese_means_superko_to_kgs_and_simple_ko_to_katago() {
-    let mut engine = engine(&[]);
+    let mut engine = Gtp::quick(&[]);
     engine.run("boardsize 9; komi 3; play b E5");
     let mut rules_after = |command: &str| -> serde_json::Value {
         serde_json::from_str(&engine.run(&format!("{command}; kata-get-rules"))).unwrap()
@@ -229,7 +225,7 @@ fn chinese_means_superko_to_kgs_and_simple_ko_to_katago() {
 fn a_record_is_written_and_read_under_a_name_with_spaces() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("game 2").display().to_string();
-    let mut engine = engine(&["--rules", "hexgo"]);
+    let mut engine = Gtp::quick(&["--rules", "hexgo"]);
     engine.run(&format!("play b F6; play w I3; play b A6; printsgf \"{path}\"; kalpa-variant go"));
     assert_eq!(engine.run(&format!("loadsgf {path}; kalpa-rules")), "hexgo");
     assert_eq!(engine.sorted("list_stones b"), "A6 F6");
@@ -239,7 +235,7 @@ fn a_record_is_written_and_read_under_a_name_with_spaces() {
 
 #[test]
 fn showboard_draws_each_board_in_its_shape() {
-    let mut engine = engine(&[]);
+    let mut engine = Gtp::quick(&[]);
     for (rules, stone, picture) in [
         ("go board=3x2", "B2", &["A B C", " 2 . X . 2", " 1 . . . 1", "   A B C"][..]),
         ("alak board=line:4", "D1", &["A B C D", " 1 . . . X 1", "   A B C D"]),

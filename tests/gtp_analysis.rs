@@ -5,11 +5,7 @@ pub mod common;
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Command, Stdio};
 
-use common::{Gtp, KALPA, QUICK};
-
-fn engine(flags: &[&str]) -> Gtp {
-    Gtp::start(&[QUICK, flags].concat())
-}
+use common::{Gtp, KALPA};
 
 /// The word after each `key` in an analysis line.
 fn values<'a>(line: &'a str, key: &str) -> Vec<&'a str> {
@@ -23,7 +19,7 @@ const WALL: &str =
 
 #[test]
 fn analysis_is_from_the_side_being_analysed() {
-    let mut engine = engine(&[]);
+    let mut engine = Gtp::quick(&[]);
     engine.run(WALL);
     for (colour, sign) in [("b", 1.0), ("w", -1.0)] {
         let line = engine.analysis(&format!("kata-analyze {colour} 1 ownership true rootInfo true"), 50);
@@ -39,7 +35,7 @@ fn analysis_is_from_the_side_being_analysed() {
 
 #[test]
 fn avoid_allow_and_the_move_counts_choose_the_candidates() {
-    let mut engine = engine(&["--rules", "chinese board=5"]);
+    let mut engine = Gtp::quick(&["--rules", "chinese board=5"]);
     let mut candidates = |options: &str| {
         let line = engine.analysis(&format!("lz-analyze b 1 {options}"), 5);
         values(&line, "move").into_iter().map(str::to_owned).collect::<Vec<_>>()
@@ -56,14 +52,14 @@ fn avoid_allow_and_the_move_counts_choose_the_candidates() {
 #[test]
 fn each_move_of_a_variation_has_its_visits() {
     let line =
-        engine(&["--rules", "chinese board=5"]).analysis("kata-analyze 1 maxmoves 1 pvVisits true", 50);
+        Gtp::quick(&["--rules", "chinese board=5"]).analysis("kata-analyze 1 maxmoves 1 pvVisits true", 50);
     let (moves, visits) = line.split_once(" pv ").unwrap().1.split_once(" pvVisits ").unwrap();
     assert_eq!(moves.split(' ').count(), visits.split(' ').count());
 }
 
 #[test]
 fn the_tree_is_kept_while_the_user_steps_forward() {
-    let mut engine = engine(&["--rules", "chinese board=7"]);
+    let mut engine = Gtp::quick(&["--rules", "chinese board=7"]);
     let line = engine.analysis("kata-analyze 1", 300);
     engine.ask(&format!("play b {}", values(&line, "move")[0]));
     let reply = engine.ask("kata-genmove_analyze w rootInfo true");
@@ -86,7 +82,7 @@ fn an_interrupt_ends_a_search_with_a_move() {
 
 #[test]
 fn pondering_searches_between_commands() {
-    let mut engine = engine(&["--ponder", "--rules", "chinese board=9"]);
+    let mut engine = Gtp::quick(&["--ponder", "--rules", "chinese board=9"]);
     // One move's own search leaves at most 40 visits, and the next adds 40.
     let has_pondered = (0..100).any(|_| {
         engine.run("clear_board; clear_cache; genmove b; time_left b 900 0");
@@ -117,7 +113,7 @@ fn gogui_sees_live_graphics_on_standard_error() {
 #[test]
 fn every_entry_of_the_analyze_menu_works() {
     let file = tempfile::NamedTempFile::new().unwrap();
-    let mut engine = engine(&[]);
+    let mut engine = Gtp::quick(&[]);
     engine.run(WALL);
     for entry in engine.ask("gogui-analyze_commands").lines().filter(|entry| !entry.contains("kalpa-solve")) {
         let command = entry.splitn(3, '/').nth(2).unwrap().replace("%w", &file.path().display().to_string());
@@ -128,7 +124,7 @@ fn every_entry_of_the_analyze_menu_works() {
 
 #[test]
 fn every_parameter_takes_back_the_value_that_it_shows() {
-    let mut engine = engine(&[]);
+    let mut engine = Gtp::quick(&[]);
     for command in ["kalpa-param_rules", "kalpa-param_search"] {
         let listing = engine.ask(command);
         for line in listing.lines() {
@@ -143,7 +139,7 @@ fn every_parameter_takes_back_the_value_that_it_shows() {
 
 #[test]
 fn gogui_draws_a_hexagon_under_its_own_names_and_holds_to_turn_order() {
-    let mut engine = engine(&["--gogui", "--rules", "go board=hex:2"]);
+    let mut engine = Gtp::quick(&["--gogui", "--rules", "go board=hex:2"]);
     assert_eq!(engine.run("boardsize 3; clear_board; gogui-rules_board_size"), "3 hex");
     assert_eq!(engine.run("play B C3; play W PASS; play W PASS; gogui-rules_board"), "?.X\n...\n..?");
     assert_eq!(engine.sorted("gogui-rules_legal_moves"), "A1 A2 B1 B2 B3 C2 pass");
@@ -153,7 +149,7 @@ fn gogui_draws_a_hexagon_under_its_own_names_and_holds_to_turn_order() {
 
 #[test]
 fn gogui_pads_a_line_and_starts_tibetan_go_from_its_stones() {
-    let mut engine = engine(&["--gogui", "--rules", "alak board=line:3"]);
+    let mut engine = Gtp::quick(&["--gogui", "--rules", "alak board=line:3"]);
     assert_eq!(engine.run("boardsize 3; play B B1; gogui-rules_board"), "???\n???\n.X.");
     assert_eq!(engine.run("kalpa-variant tibetan; clear_board; gogui-rules_side_to_move"), "white");
     assert_eq!(engine.ask("gogui-rules_board").matches(['X', 'O']).count(), 12);
@@ -161,13 +157,14 @@ fn gogui_pads_a_line_and_starts_tibetan_go_from_its_stones() {
 
 #[test]
 fn a_honeycombs_holes_are_marked_and_never_coloured() {
-    let picture = engine(&["--gogui", "--rules", "rosette board=honeycomb:1"]).ask("gogui-rules_board_gfx");
+    let picture =
+        Gtp::quick(&["--gogui", "--rules", "rosette board=honeycomb:1"]).ask("gogui-rules_board_gfx");
     assert!(picture.starts_with("MARK B2\n") && !picture.contains("COLOR"), "{picture}");
 }
 
 #[test]
 fn gogui_is_told_at_once_what_it_cannot_show() {
-    let mut engine = engine(&[]);
+    let mut engine = Gtp::quick(&[]);
     for (rules, reason) in
         [("multi_hexgo", "third colour"), ("medusa", "jump"), ("dagger", "two stones"), ("hexgo", "--gogui")]
     {

@@ -40,6 +40,11 @@ impl Gtp {
         Self { child, commands, lines }
     }
 
+    /// Starts the binary with [`QUICK`] and these further flags.
+    pub fn quick(flags: &[&str]) -> Self {
+        Self::start(&[QUICK, flags].concat())
+    }
+
     /// Sends one line without waiting for its reply.
     pub fn send(&mut self, line: impl AsRef<[u8]>) {
         self.commands.write_all(&[line.as_ref(), b"\n"].concat()).expect("kalpa is listening");
