@@ -65,8 +65,8 @@ fn raw_outputs_are_probabilities_over_the_legal_actions() {
 fn a_network_plays_only_what_the_rules_allow() {
     let network = network(14);
     let games =
-        ["bga board=4", "tromp_taylor board=3x5", "japanese board=4", "stoical board=4", "dagger board=4"];
-    for rules in games.into_iter().chain(["geneva board=4", "no_ko board=4", "hexgo board=hex:3"]) {
+        ["bga board=5", "tromp_taylor board=5x6", "japanese board=5", "stoical board=5", "dagger board=5"];
+    for rules in games.into_iter().chain(["geneva board=5", "no_ko board=5", "hexgo board=hex:3"]) {
         let (mut gtp, mut referee) = (start(&network, rules), Gtp::start(&["--rules", rules]));
         for _ in 0..30 {
             let mover = referee.ask("kalpa-to_move");

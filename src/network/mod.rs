@@ -114,6 +114,10 @@ impl Network {
         self.model.version >= 9
     }
 
+    pub fn weights(&self) -> usize {
+        self.model.weights
+    }
+
     pub fn name(&self) -> &str {
         &self.model.name
     }

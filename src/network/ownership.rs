@@ -15,7 +15,7 @@ pub fn ownership(network: &Arc<Network>, state: &State) -> Option<Vec<f32>> {
     let (mut session, mut encoder) =
         (Session::new(network.clone(), columns, lines), Encoder::new(network, state));
     let (mut prediction, mut means) = (Prediction::default(), vec![0.0; columns * lines]);
-    let views = if network.model.weights > LARGE { 2 } else { SYMMETRIES };
+    let views = if network.weights() > LARGE { 2 } else { SYMMETRIES };
     for (symmetry, mover) in (0..views).zip([Colour::Black, Colour::White].into_iter().cycle()) {
         let mut state = state.clone();
         state.hand_turn_to(mover);

@@ -17,6 +17,8 @@ use crate::playout::{Random, Verdict};
 use crate::rules::{Capture, Family, Goal, Rules, Series};
 use crate::topology::Point;
 
+/// On narrower boards a network did no better than playouts given far less time.
+const NARROWEST: usize = 5;
 /// Steps kept below the root. The rest have almost no prior, and would take nine tenths of the tree's memory.
 const MOST_STEPS: usize = 32;
 /// The most prior that a pass gets, so that a search always looks at playing on too.
@@ -72,9 +74,9 @@ pub struct NetworkEvaluator {
 impl NetworkEvaluator {
     /// Whether a network plays under these rules better than playouts do.
     pub fn serves(rules: &Rules) -> bool {
-        let board = grid(rules).is_some_and(|(columns, lines)| columns.min(lines) >= 3);
+        let board = grid(rules).is_some_and(|(columns, lines)| columns.min(lines) >= NARROWEST);
         let turns = rules.series == Series::Single && !rules.paired && rules.pass;
-        let captures = matches!(rules.capture, Capture::Normal | Capture::Simultaneous | Capture::OneEyed);
+        let captures = matches!(rules.capture, Capture::Normal | Capture::Simultaneous);
         rules.family() == Family::Go && rules.goal == Goal::Count && board && turns && captures
     }
 
@@ -248,10 +250,12 @@ impl Evaluator for NetworkEvaluator {
         self.random = Random::new(seed.wrapping_add(worker + 1));
     }
 
-    /// A batch is chosen before any of it is known, which costs most while the tree is small.
+    /// A batch is chosen before any of it is known, which costs most while the tree is small. It pays early only
+    /// for a network whose weights are too many for the caches.
     fn batch_size(&self, root_visits: u64) -> usize {
         let points = self.kit.as_ref().map_or(1, |kit| kit.board.0 * kit.board.1);
-        batch_size(points).min(1 + root_visits as usize / (16 + points / 8))
+        let visits_for_each = if self.network.weights() > 2_000_000 { 16 + points / 4 } else { 250 };
+        batch_size(points).min(1 + root_visits as usize / visits_for_each)
     }
 
     fn evaluate(&mut self, leaves: &mut [Leaf], ownership: &mut Ownership) {
