@@ -64,6 +64,35 @@ kalpa-setup black D3 A2 B2 C2 D2 white E3 E2 F2 G2 A1 B1 C1 D1 E1 G1
 50 kalpa-pass_check black
 #? [premature\nunsettled A2 B2 C2 D2 D3 by=either move=B3 proved]
 
+# Black can take two stones inside the seki, and White then has to do the same.
+#
+#    4 . O O X . O . X X
+#    3 X X X X O O O O O
+#    2 O O O O X X X X X
+#    1 . O . O X . X . X
+#      A B C D E F G H J
+kalpa-variant japanese board=square:9x4 komi=0
+kalpa-setup black D4 H4 J4 A3 B3 C3 D3 E2 F2 G2 H2 J2 E1 G1 J1 white B4 C4 F4 E3 F3 G3 H3 J3 A2 B2 C2 D2 B1 D1
+60 kalpa-pass_check black
+#? [premature\nseki-capture B4 C4 by=black move=A4 proved\nseki-answer G4 by=white move=G4 proved]
+
+# Two eyes in a corner do not hold the rest of the board.
+#
+#    9 . X . X . . . . .
+#    8 X X X X . . . . .
+#    7 . . . . . . . . .
+#    6 . . . . . . . . .
+#    5 . . . . . . . . .
+#    4 . . . . . . . . .
+#    3 . . . . . . . . .
+#    2 . . . . . . . . .
+#    1 . . . . . . . . .
+#      A B C D E F G H J
+kalpa-variant japanese board=square:9 komi=0
+kalpa-setup black B9 D9 A8 B8 C8 D8 white 
+70 kalpa-pass_check black
+#? [premature\ninvasion .* by=black move=.. estimated]
+
 # A capturable-2 stone needs no defence.
 #
 #    7 X O . . X O .
@@ -76,5 +105,5 @@ kalpa-setup black D3 A2 B2 C2 D2 white E3 E2 F2 G2 A1 B1 C1 D1 E1 G1
 #      A B C D E F G
 kalpa-variant japanese board=square:7 komi=0
 kalpa-setup black A7 E7 B6 C6 D6 E6 A5 B5 A3 B3 C3 D3 E3 F3 G3 B2 D2 E2 F2 G2 A1 B1 C1 D1 E1 F1 G1 white B7 F7 F6 G6 C5 D5 E5 F5 A4 B4 C4 D4 E4 F4 G4
-60 kalpa-pass_check black
+80 kalpa-pass_check black
 #? [clear]

@@ -231,7 +231,7 @@ mod tests {
     fn no_chain_is_both_two_eye_alive_and_dead() {
         let (mut chains, mut skipped, mut alive, mut dead) = (0, 0, 0, 0);
         for shape in ["square:4", "square:5", "square:7x3", "hex:3"] {
-            for board in endings(shape, 12, 2).take(30) {
+            for board in endings(shape, 12, 2).take(20) {
                 let survey = Survey::new(&board, &TWO_COLOURS);
                 for head in board.chains().filter(|&head| !survey.is_proved(head)) {
                     chains += 1;

@@ -420,6 +420,26 @@ impl<'a> Checker<'a> {
         }
     }
 
+    /// A point of `area` far from any stone, if an invader there survives most playouts.
+    fn likely_invasion(&self, area: &[Point]) -> Option<Point> {
+        let mut inner: Vec<Point> = area.iter().copied().filter(|&at| self.board.is_empty(at)).collect();
+        let mut deepest = None;
+        loop {
+            let is_inside = |&at: &Point| self.near(at).all(|near| inner.contains(&near));
+            let deeper: Vec<Point> = inner.iter().copied().filter(is_inside).collect();
+            if deeper.is_empty() || deeper.len() == inner.len() {
+                break;
+            }
+            // A stone on the first two lines has little hope.
+            let is_high = |&at: &Point| self.near(at).all(|near| self.board.topology().sides(near) == 0);
+            deepest = deeper.iter().copied().find(is_high).or(deepest);
+            inner = deeper;
+        }
+        let (point, mut invaded) = (deepest?, self.board.clone());
+        invaded.play(point, self.colour.opponent());
+        (Survey::new(&invaded, &[Colour::Black, Colour::White]).fate(point).health() > 0.0).then_some(point)
+    }
+
     /// Looks for a permanent stone of the opponent in each of the passing side's territories.
     fn invasions(&mut self) {
         let (board, colour) = (self.board, self.colour);
@@ -436,7 +456,10 @@ impl<'a> Checker<'a> {
             let mut question =
                 Question { owner: colour.opponent(), points: Vec::new(), goal, first: Side::Owner };
             match self.ask(board, &question, Side::Attacker) {
-                None => self.found.unfinished.push((Kind::Invasion, area[0])),
+                None => match self.likely_invasion(&area) {
+                    Some(play) => self.report(Kind::Invasion, area, Some(colour), Some(play), false),
+                    None => self.found.unfinished.push((Kind::Invasion, area[0])),
+                },
                 Some(answer) if answer.winner == Side::Attacker => {}
                 Some(answer) => {
                     let from_outside = (answer.proof.zone.iter().flat_map(|&at| self.near(at).chain([at])))

@@ -6,7 +6,7 @@ use super::{Engine, EngineError, Model};
 use crate::analysis::{self, Judgement};
 use crate::game::State;
 use crate::network::{self, Network};
-use crate::rules::DeadStones;
+use crate::rules::{DeadStones, Rules};
 use crate::search::{Evaluator, NetworkEvaluator, PlayoutEvaluator};
 
 /// Reads the network that `model` names, if it names a file.
@@ -17,15 +17,24 @@ pub(super) fn load(model: &Model) -> Result<Option<Arc<Network>>, EngineError> {
     Ok(Some(Arc::new(network)))
 }
 
+/// The built-in network has learnt only ordinary Go, and no board narrower than five lines.
+fn suits_embedded(rules: &Rules) -> bool {
+    network::grid(rules).is_some_and(|(columns, lines)| columns.min(lines) >= 5) && rules.is_ordinary()
+}
+
 impl Engine {
     /// The engine's network, whether or not it suits the present game.
     pub fn network(&self) -> Option<&Arc<Network>> {
-        self.network_file.as_ref()
+        self.network_file
+            .as_ref()
+            .or_else(|| (self.options.model == Model::Embedded).then(Network::embedded)?)
     }
 
     /// The network that judges positions in the present game.
     fn network_in_use(&self) -> Option<&Arc<Network>> {
-        NetworkEvaluator::serves(self.game.rules()).then(|| self.network())?
+        let rules = self.game.rules();
+        let suits = self.network_file.is_some() || suits_embedded(rules);
+        (suits && NetworkEvaluator::serves(rules)).then(|| self.network())?
     }
 
     pub(super) fn uses_network(&self) -> bool {

@@ -25,6 +25,7 @@ use std::fmt;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader};
 use std::path::Path;
+use std::sync::{Arc, OnceLock};
 
 use crate::rules::Rules;
 pub use features::{Encoder, Inputs};
@@ -71,6 +72,10 @@ struct Backend {
 }
 
 impl Backend {
+    fn from_environment() -> Result<Self, LoadError> {
+        Self::choose(&std::env::var_os(KERNELS_VARIABLE).unwrap_or_default().to_string_lossy())
+    }
+
     /// The fastest backend that `wishes` allows: a kernel set's name, `fp32`, both or neither.
     fn choose(wishes: &str) -> Result<Self, LoadError> {
         let available = KernelSet::available();
@@ -104,9 +109,16 @@ pub struct Network {
 impl Network {
     /// Reads a KataGo network file, compressed or not, with text or binary weights.
     pub fn load(path: &Path) -> Result<Self, LoadError> {
-        let wishes = std::env::var_os(KERNELS_VARIABLE).unwrap_or_default();
-        let backend = Backend::choose(&wishes.to_string_lossy())?;
+        let backend = Backend::from_environment()?;
         Self::read(BufReader::with_capacity(1 << 16, File::open(path)?), backend)
+    }
+
+    /// The built-in network, decoded when first needed. Only a lack of memory or a bad choice of kernels denies it.
+    pub fn embedded() -> Option<&'static Arc<Self>> {
+        static NETWORK: OnceLock<Option<Arc<Network>>> = OnceLock::new();
+        let read = || Self::read(&include_bytes!("embedded.kalpa")[..], Backend::from_environment()?);
+        let report = |error: &LoadError| log::error!("cannot use the built-in network: {error}");
+        NETWORK.get_or_init(|| read().inspect_err(report).ok().map(Arc::new)).as_ref()
     }
 
     /// Whether its predictions say how far out they are likely to be.

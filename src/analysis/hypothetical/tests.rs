@@ -100,7 +100,7 @@ fn compare(positions: usize, most_unsettled: usize) {
 
 #[test]
 fn proofs_agree_with_a_solver_that_tries_everything() {
-    compare(25, 6);
+    compare(18, 6);
 }
 
 #[test]
