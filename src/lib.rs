@@ -1,10 +1,25 @@
 //! A Go engine that speaks the Go Text Protocol.
 //!
-//! The modules below are in reading order, and each imports only from those before it. To follow a move, read
-//! `board/chains.rs`, `game/plan.rs` and `game/commit.rs`. To follow a `genmove`, read `engine/choice.rs`,
-//! `search/worker.rs` and `playout/policy.rs`. `docs/architecture.md` gives the reasons for the design.
+//! Most people want the `kalpa` program. As a library it offers a referee for every rule set and variant, [`Game`],
+//! and a player, [`Engine`].
+//!
+//! ```
+//! use kalpa::{Colour, Engine, Game};
+//!
+//! let mut game = Game::new("japanese board=9")?;
+//! game.play(Colour::Black, "E5")?;
+//! let reply = Engine::new().visits(50).choose(&game).expect("the game goes on");
+//! game.play(Colour::White, &reply)?;
+//! assert_eq!(game.stone(&reply)?, Some(Colour::White));
+//! # Ok::<(), kalpa::Error>(())
+//! ```
+
+// The modules are in reading order, and each imports only from those before it; the blank lines stop rustfmt from
+// sorting them. To follow a move, read `board/chains.rs`, `game/plan.rs` and `game/commit.rs`. To follow a `genmove`,
+// read `engine/choice.rs`, `search/worker.rs` and `playout/policy.rs`. `docs/architecture.md` gives the reasons.
 
 mod files;
+
 mod topology;
 
 mod rules;
@@ -39,4 +54,10 @@ mod training;
 
 mod cli;
 
+mod api;
+
+#[cfg(any(test, fuzzing))]
+pub mod fuzzing;
+
+pub use api::{Colour, Engine, Error, Game};
 pub use cli::run_command_line;

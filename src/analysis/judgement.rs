@@ -38,13 +38,9 @@ pub struct Judgement {
     pub seki: Vec<Point>,
 }
 
-/// Judges the position as final. The answer depends only on the stones and the rules.
-pub fn judge(state: &State) -> Judgement {
-    judge_with(state, None)
-}
-
-/// The same, helped by an estimate of each point's owner: 1 for Black and -1 for White.
-pub fn judge_with(state: &State, ownership: Option<&[f32]>) -> Judgement {
+/// Judges the position as final. The answer depends only on the stones, the rules, and any estimate of each point's
+/// owner that is given: 1 for Black and -1 for White.
+pub fn judge(state: &State, ownership: Option<&[f32]>) -> Judgement {
     let (rules, board) = (state.rules(), state.board());
     let only_dead = |mut dead: Vec<Point>| {
         dead.sort_unstable();

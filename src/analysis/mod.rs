@@ -12,5 +12,5 @@ pub mod seki;
 mod settling;
 mod survey;
 
-pub use judgement::{Judgement, has_ordinary_captures, judge, judge_with, result};
+pub use judgement::{Judgement, has_ordinary_captures, judge, result};
 pub use survey::Survey;

@@ -1,13 +1,14 @@
 //! `kalpa bench`: speed, and a signature of the search's behaviour.
 
+use std::fmt::Write;
 use std::hash::{Hash, Hasher};
-use std::io::Write;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
 
 use super::engine_options::EngineArgs;
+use super::output::print;
 use crate::engine::{Engine, Model, Options};
 use crate::game::Game;
 use crate::network::SelfPlay;
@@ -17,6 +18,10 @@ use crate::search::Limits;
 const DEFAULT_TIME: Duration = Duration::from_secs(3);
 
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  kalpa bench playouts --rules 'go board=9'
+  kalpa bench search --threads 2 --model none
+  kalpa bench network --model b10c128.bin.gz")]
 pub struct BenchArgs {
     /// What to measure
     #[arg(value_enum, default_value = "search")]
@@ -37,13 +42,14 @@ enum Subject {
 
 pub fn run(args: BenchArgs) -> anyhow::Result<ExitCode> {
     let time = args.engine.seconds.unwrap_or(DEFAULT_TIME);
-    let mut out = std::io::stdout().lock();
+    let mut out = String::new();
     let per_second = match args.subject {
         Subject::Playouts => playouts(&args.engine, time, &mut out)?,
         Subject::Search => search(&args.engine, time, &mut out)?,
         Subject::Network => network(&args.engine, time, &mut out)?,
     };
     writeln!(out, "per_second {per_second:.*}", usize::from(per_second < 100.0))?;
+    print(&out)?;
     Ok(ExitCode::SUCCESS)
 }
 

@@ -7,6 +7,7 @@ use anyhow::Context;
 use indicatif::ProgressBar;
 use serde::Serialize;
 
+use super::output::unless_closed;
 use crate::analysis::census::{self, Rows};
 use crate::analysis::nil::{Class, Matrix, describe_rows};
 
@@ -87,10 +88,8 @@ pub fn run(args: CensusArgs) -> anyhow::Result<ExitCode> {
     } else {
         print(&report, &mut out)
     };
-    match written {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
-        _ => Ok(ExitCode::SUCCESS),
-    }
+    unless_closed(written)?;
+    Ok(ExitCode::SUCCESS)
 }
 
 fn squares(size: usize, index: u8) -> anyhow::Result<Squares> {

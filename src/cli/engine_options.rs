@@ -53,7 +53,11 @@ pub fn seconds(text: &str) -> Result<Duration, String> {
     number.ok_or_else(|| "expected a number of seconds, 0 or more".to_owned())
 }
 
-fn model(text: &str) -> Result<Model, std::convert::Infallible> {
+pub fn positive_seconds(text: &str) -> Result<Duration, &'static str> {
+    seconds(text).ok().filter(|time| !time.is_zero()).ok_or("expected a positive number of seconds")
+}
+
+pub fn model(text: &str) -> Result<Model, std::convert::Infallible> {
     Ok(match text {
         "embedded" => Model::Embedded,
         "none" => Model::None,

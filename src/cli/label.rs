@@ -1,6 +1,5 @@
 //! `kalpa label`: make training data.
 
-use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
@@ -8,7 +7,8 @@ use std::time::Duration;
 use anyhow::Context;
 use cpu_time::ProcessTime;
 
-use super::regress::seconds;
+use super::engine_options::positive_seconds;
+use super::output::print;
 use crate::network::Network;
 use crate::training::{Labeller, Library};
 
@@ -29,7 +29,7 @@ pub struct LabelArgs {
     #[arg(long, value_name = "FOLDER")]
     out: PathBuf,
     /// Stop after this much processor time
-    #[arg(long, group = "limit", value_parser = seconds)]
+    #[arg(long, group = "limit", value_parser = positive_seconds)]
     seconds: Option<Duration>,
     /// Stop after the batch that reaches this many positions
     #[arg(long, group = "limit", value_name = "N")]
@@ -59,8 +59,6 @@ pub fn run(args: LabelArgs) -> anyhow::Result<ExitCode> {
     let share = f64::from(args.records_share) / 100.0;
     let mut labeller = Labeller::new(teacher, library, share, args.out, args.seed);
     let positions = labeller.run(is_enough).context("cannot write a shard")?;
-    match writeln!(io::stdout(), "{positions} positions in {:.0} seconds", start.elapsed().as_secs_f64()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
-        _ => Ok(ExitCode::SUCCESS),
-    }
+    print(&format!("{positions} positions in {:.0} seconds\n", start.elapsed().as_secs_f64()))?;
+    Ok(ExitCode::SUCCESS)
 }

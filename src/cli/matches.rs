@@ -8,9 +8,10 @@ use std::time::Duration;
 
 use anyhow::{Context, anyhow, ensure};
 use clap::value_parser;
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::ProgressBar;
 
-use super::regress::seconds;
+use super::engine_options::positive_seconds;
+use super::output::{print, progress_bar};
 use crate::game::Game;
 use crate::referee::Entrant;
 use crate::referee::clock::Terms;
@@ -79,7 +80,7 @@ pub struct MatchArgs {
     #[arg(long, value_name = "I/N", default_value = "1/1")]
     shard: Shard,
     /// How long a command may take where no clock limits it
-    #[arg(long, value_name = "SECONDS", default_value = "600", value_parser = seconds)]
+    #[arg(long, value_name = "SECONDS", default_value = "600", value_parser = positive_seconds)]
     timeout: Duration,
     /// Play nothing: merge these folders or results files, and report on them
     #[arg(long, value_name = "PATH", num_args = 1.., conflicts_with_all = ["first", "second", "third", "out"])]
@@ -182,13 +183,6 @@ fn new_folder() -> io::Result<PathBuf> {
     }
 }
 
-/// A bar on standard error, which hides itself unless that is a terminal.
-pub fn progress_bar(length: usize) -> ProgressBar {
-    let style =
-        ProgressStyle::with_template("{bar:30} {pos}/{len}, {eta} to go  {msg}").expect("a fixed template");
-    ProgressBar::new(length as u64).with_style(style)
-}
-
 /// A terminal gets a bar and the forfeits; a log gets a line for every game.
 fn show_progress(bar: &ProgressBar, game: &GameResult, report: &Report) {
     bar.inc(1);
@@ -201,13 +195,5 @@ fn show_progress(bar: &ProgressBar, game: &GameResult, report: &Report) {
     if bar.is_hidden() || !forfeits.is_empty() {
         let line = format!("game {}: {}, first as {}", game.game, game.result, game.players[0].colour);
         let _ = bar.suspend(|| writeln!(io::stderr(), "{line} ({}){forfeits}", report.standing()));
-    }
-}
-
-/// Writes to standard output, which may have been closed by a reader that has seen enough.
-pub fn print(text: &str) -> io::Result<()> {
-    match io::stdout().write_all(text.as_bytes()) {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        written => written,
     }
 }

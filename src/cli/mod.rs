@@ -2,24 +2,35 @@
 
 mod bench;
 mod census;
+mod completions;
 mod engine_options;
 mod label;
 mod matches;
+mod output;
 mod regress;
 mod review;
 mod score;
 mod serve;
 mod web;
 
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Context;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 /// A Go engine. With no subcommand it speaks GTP on standard input and output.
 #[derive(Parser)]
 #[command(name = "kalpa", version, args_conflicts_with_subcommands = true)]
+#[command(after_help = "Examples:
+  kalpa                                        the command to give Sabaki or GoGui
+  kalpa --rules 'japanese board=13' --level 3  a gentle opponent
+  kalpa --model b18.bin.gz --seconds 5         play with a KataGo network
+  kalpa web                                    play any variant in a browser
+  echo kalpa-variants | kalpa                  list the rule sets and variants
+
+Over GTP, `help` describes every command.")]
 struct CommandLine {
     #[command(subcommand)]
     job: Option<Job>,
@@ -35,7 +46,7 @@ enum Job {
     /// Run .tst scripts against kalpa or any GTP engine
     Regress(regress::RegressArgs),
     /// Referee a series of games between GTP engines
-    Match(matches::MatchArgs),
+    Match(Box<matches::MatchArgs>),
     /// Check records, find their dead stones and count them
     Score(score::ScoreArgs),
     /// Write a record back with evaluations and the worst mistakes marked
@@ -48,12 +59,15 @@ enum Job {
     Web(web::WebArgs),
     /// Label positions with a teacher network, to train on
     Label(label::LabelArgs),
+    /// Print a completion script for a shell
+    Completions(completions::CompletionsArgs),
 }
 
 /// Runs the `kalpa` program on the process's arguments and standard streams.
 pub fn run_command_line() -> ExitCode {
     run(CommandLine::parse()).unwrap_or_else(|error| {
-        eprintln!("kalpa: {error:#}");
+        // `eprintln!` would panic if standard error were closed or full.
+        let _ = writeln!(io::stderr(), "kalpa: {error:#}");
         ExitCode::from(2)
     })
 }
@@ -63,13 +77,14 @@ fn run(command_line: CommandLine) -> anyhow::Result<ExitCode> {
     match command_line.job {
         None => serve::run(command_line.serve),
         Some(Job::Regress(args)) => regress::run(args),
-        Some(Job::Match(args)) => matches::run(args),
+        Some(Job::Match(args)) => matches::run(*args),
         Some(Job::Score(args)) => score::run(args),
         Some(Job::Review(args)) => review::run(args),
         Some(Job::Bench(args)) => bench::run(args),
         Some(Job::Census(args)) => census::run(args),
         Some(Job::Web(args)) => web::run(args),
         Some(Job::Label(args)) => label::run(args),
+        Some(Job::Completions(args)) => completions::run(args, CommandLine::command()),
     }
 }
 

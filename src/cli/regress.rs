@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use super::engine_options;
+use super::engine_options::positive_seconds;
+use super::output::unless_closed;
 use crate::referee::controller::Program;
 use crate::referee::regress::{Runner, Tally, find_scripts};
 
@@ -23,17 +24,11 @@ pub struct RegressArgs {
     #[arg(long, value_name = "CMD", value_parser = Program::parse)]
     engine: Option<Program>,
     /// Give up a script when one command takes longer than this
-    #[arg(long, value_name = "SECONDS", default_value = "600", value_parser = seconds)]
+    #[arg(long, value_name = "SECONDS", default_value = "600", value_parser = positive_seconds)]
     timeout: Duration,
     /// List every test, not only the surprises
     #[arg(short, long)]
     verbose: bool,
-}
-
-/// Reads a positive number of seconds.
-pub fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let time = engine_options::seconds(text).ok().filter(|time| !time.is_zero());
-    time.ok_or("expected a positive number of seconds")
 }
 
 pub fn run(args: RegressArgs) -> anyhow::Result<ExitCode> {
@@ -48,11 +43,9 @@ pub fn run(args: RegressArgs) -> anyhow::Result<ExitCode> {
     };
     let written = scripts.iter().try_for_each(|script| runner.run(script));
     let tally = runner.tally;
-    match written.and_then(|()| writeln!(runner.out, "{}", summary(scripts.len(), &tally))) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
-        _ if tally.broken_scripts > 0 => Ok(ExitCode::from(2)),
-        _ => Ok(ExitCode::from(u8::from(tally.unexpected_failures + tally.unexpected_passes > 0))),
-    }
+    unless_closed(written.and_then(|()| writeln!(runner.out, "{}", summary(scripts.len(), &tally))))?;
+    let surprises = tally.unexpected_failures + tally.unexpected_passes;
+    Ok(ExitCode::from(if tally.broken_scripts > 0 { 2 } else { u8::from(surprises > 0) }))
 }
 
 fn summary(scripts: usize, tally: &Tally) -> String {

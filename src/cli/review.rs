@@ -10,7 +10,7 @@ use anyhow::{Context, ensure};
 use indicatif::ProgressBar;
 
 use super::engine_options::EngineArgs;
-use super::matches::{print, progress_bar};
+use super::output::{print, progress_bar};
 use crate::files;
 use crate::referee::review::review;
 use crate::rules::Rules;

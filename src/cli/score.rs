@@ -7,7 +7,10 @@ use std::process::ExitCode;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
+use super::engine_options::model;
+use super::output::unless_closed;
 use crate::analysis::{self, Judgement};
+use crate::engine::{Engine, Model, Options};
 use crate::game::State;
 use crate::game::territory::{Dame, Holding, Holdings};
 use crate::rules::Rules;
@@ -27,6 +30,9 @@ pub struct ScoreArgs {
     /// The rules for a record that names none that kalpa knows
     #[arg(long, value_name = "STRING", default_value = "chinese")]
     rules: Rules,
+    /// What helps to judge dead stones: the built-in network, playouts alone, or a KataGo network file
+    #[arg(long, value_name = "embedded|none|PATH", default_value = "embedded", value_parser = model)]
+    model: Model,
     /// Print one JSON object a line
     #[arg(long)]
     json: bool,
@@ -66,6 +72,7 @@ struct Score {
 }
 
 pub fn run(args: ScoreArgs) -> anyhow::Result<ExitCode> {
+    let engine = Engine::new(args.rules.clone(), Options { model: args.model, ..Options::default() })?;
     let style = ProgressStyle::with_template("{bar:30} {pos}/{len} files, {msg}")?;
     let bar = ProgressBar::new(args.files.len() as u64).with_style(style);
     let (mut out, mut all_read) = (io::stdout().lock(), true);
@@ -77,38 +84,38 @@ pub fn run(args: ScoreArgs) -> anyhow::Result<ExitCode> {
             false => print(&entry, &mut out),
         })
     };
-    let written = args
-        .files
-        .iter()
-        .try_for_each(|path| score_file(path, &args.rules, &mut emit).inspect(|()| bar.inc(1)));
+    let written =
+        args.files.iter().try_for_each(|path| score_file(path, &engine, &mut emit).inspect(|()| bar.inc(1)));
     bar.finish_and_clear();
-    match written {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
-        _ => Ok(ExitCode::from(u8::from(!all_read))),
-    }
+    unless_closed(written)?;
+    Ok(ExitCode::from(u8::from(!all_read)))
 }
 
-fn score_file(path: &Path, rules: &Rules, emit: &mut impl FnMut(Entry) -> io::Result<()>) -> io::Result<()> {
+fn score_file(
+    path: &Path,
+    engine: &Engine,
+    emit: &mut impl FnMut(Entry) -> io::Result<()>,
+) -> io::Result<()> {
     let entry = |game, record: Result<Record, SgfError>| Entry {
         version: 1,
         file: path.display().to_string(),
         game,
         outcome: match record {
-            Ok(record) => Outcome::Scored(score(record)),
+            Ok(record) => Outcome::Scored(score(record, engine)),
             Err(error) => Outcome::Failed { error: error.to_string() },
         },
     };
     match sgf::read_file(path) {
         Err(error) => emit(entry(1, Err(error))),
         Ok(bytes) => (1..).zip(Collection::new(&bytes)).try_for_each(|(game, tree)| {
-            emit(entry(game, tree.and_then(|tree| Record::from_tree(&tree, rules, None))))
+            emit(entry(game, tree.and_then(|tree| Record::from_tree(&tree, engine.game.rules(), None))))
         }),
     }
 }
 
-fn score(record: Record) -> Score {
+fn score(record: Record, engine: &Engine) -> Score {
     let state = record.game.state();
-    let Judgement { dead, seki } = analysis::judge(state);
+    let Judgement { dead, seki } = engine.judge(state);
     let result = analysis::result(state, &dead);
     let names =
         |points: &[Point]| points.iter().map(|&point| state.topology().name(point).to_owned()).collect();

@@ -51,7 +51,7 @@ impl Engine {
         // Overtime is used up by the search, so a count that is sure to be wanted comes first.
         let counts_first =
             weighs_pass && terms.was_passed_to && !cleanup && last_moment.is_some() && has_time_to_count();
-        let dead = counts_first.then(|| self.judge_state(&state).dead);
+        let dead = counts_first.then(|| self.judge(&state).dead);
         if weighs_pass {
             // Whether to end the game is decided afterwards, by the real count.
             state.forget_passes();
@@ -68,7 +68,7 @@ impl Engine {
                 Advice::Finish(Action::Swap)
             }
             Some(_) if weighs_pass => passing::advise(&state, &report, terms, || {
-                dead.or_else(|| has_time_to_count().then(|| self.judge_state(&state).dead))
+                dead.or_else(|| has_time_to_count().then(|| self.judge(&state).dead))
             }),
             Some(best) => Advice::Continue(best),
         };

@@ -11,7 +11,6 @@ mod passing;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::analysis::Judgement;
 use crate::board::Colour;
 use crate::game::{Game, GameError, State};
 use crate::network::{LoadError, Network};
@@ -88,12 +87,6 @@ impl Engine {
         let state = self.position_for(colour)?;
         let report = self.search(state, limits, restrictions, observer);
         Some(self.report.insert(report))
-    }
-
-    /// The dead stones and sekis of the present position, with the network's help if there is one. The same
-    /// position always gets the same answer.
-    pub fn judge(&mut self) -> Judgement {
-        self.judge_state(self.game.state())
     }
 
     /// The limits for one move under the options alone, starting now.

@@ -30,25 +30,24 @@ impl Engine {
             .or_else(|| (self.options.model == Model::Embedded).then(Network::embedded)?)
     }
 
-    /// The network that judges positions in the present game.
-    fn network_in_use(&self) -> Option<&Arc<Network>> {
-        let rules = self.game.rules();
+    /// The network that judges positions under `rules`.
+    fn network_for(&self, rules: &Rules) -> Option<&Arc<Network>> {
         let suits = self.network_file.is_some() || suits_embedded(rules);
         (suits && NetworkEvaluator::serves(rules)).then(|| self.network())?
     }
 
     pub(super) fn uses_network(&self) -> bool {
-        self.network_in_use().is_some()
+        self.network_for(self.game.rules()).is_some()
     }
 
     /// What judges positions in the present game: `playouts`, or a network's name.
     pub fn evaluator_name(&self) -> String {
-        self.network_in_use().map_or("playouts", |network| network.name()).to_owned()
+        self.network_for(self.game.rules()).map_or("playouts", |network| network.name()).to_owned()
     }
 
     /// One evaluator for each thread.
     pub(super) fn evaluators(&self, threads: usize, cache_bytes: usize) -> Vec<Box<dyn Evaluator>> {
-        if let Some(network) = self.network_in_use() {
+        if let Some(network) = self.network_for(self.game.rules()) {
             return NetworkEvaluator::team(network, threads, cache_bytes);
         }
         if self.network_file.is_some() {
@@ -57,9 +56,12 @@ impl Engine {
         (0..threads).map(|_| Box::new(PlayoutEvaluator::default()) as Box<dyn Evaluator>).collect()
     }
 
-    pub(super) fn judge_state(&self, state: &State) -> Judgement {
-        let network = self.network_in_use().filter(|_| state.rules().dead_stones == DeadStones::Agreed);
+    /// The dead stones and sekis of a position, with the network's help if there is one. The same position always
+    /// gets the same answer.
+    pub fn judge(&self, state: &State) -> Judgement {
+        let network =
+            self.network_for(state.rules()).filter(|_| state.rules().dead_stones == DeadStones::Agreed);
         let ownership = network.and_then(|network| network::ownership(network, state));
-        analysis::judge_with(state, ownership.as_deref())
+        analysis::judge(state, ownership.as_deref())
     }
 }

@@ -50,7 +50,7 @@ impl std::fmt::Display for Count {
 }
 
 /// Gives every empty region of `stones` to the one colour that it touches.
-pub fn fill_regions(topology: &Topology, stones: &mut [Option<Colour>]) {
+pub(super) fn fill_regions(topology: &Topology, stones: &mut [Option<Colour>]) {
     let mut seen = vec![false; stones.len()];
     let mut region = Vec::new();
     for start in topology.points() {
@@ -172,7 +172,7 @@ impl State {
     fn add_tibetan_bonus(&self, points: &mut ByColour<f64>, owners: &[Option<Colour>]) {
         use Colour::{Black, White};
         // The 1-1 point, the 3-3 point and whose corner it is.
-        const CORNERS: [((i32, i32), (i32, i32), Colour); 4] = [
+        let corners = [
             ((1, 1), (3, 3), White),
             ((17, 17), (15, 15), White),
             ((1, 17), (3, 15), Black),
@@ -180,7 +180,7 @@ impl State {
         ];
         let owner = |(x, y)| self.topology().at(x, y).and_then(|point| owners[usize::from(point)]);
         if self.rules.bonus == Bonus::Sweep {
-            let sweeps = |&colour: &Colour| CORNERS.iter().all(|&(corner, ..)| owner(corner) == Some(colour));
+            let sweeps = |&colour: &Colour| corners.iter().all(|&(corner, ..)| owner(corner) == Some(colour));
             if let Some(colour) = owner((1, 1)).filter(sweeps) {
                 points[colour] += if owner((9, 9)) == Some(colour) { 25.0 } else { 20.0 };
             }
@@ -189,7 +189,7 @@ impl State {
         if let Some(taker) = self.turn().centre_taker {
             points[taker] += 5.0;
         }
-        for (corner, post, holder) in CORNERS {
+        for (corner, post, holder) in corners {
             if [owner(corner), owner(post)].contains(&Some(holder.opponent())) {
                 points[holder] -= 20.0;
             }

@@ -19,7 +19,7 @@ mod state;
 pub mod territory;
 
 pub use action::Action;
-pub use count::{Count, fill_regions};
+pub use count::Count;
 pub use history::{Ending, Outcome, Turn};
 pub use illegal::{Ban, Illegal};
 pub use record::{Game, GameError, Standing, Step};

@@ -48,7 +48,7 @@ impl Setup {
 pub fn fixed_handicap(topology: &Topology, stones: usize) -> Option<Vec<Point>> {
     let (width, height) = topology.shape().square()?;
     let most = match width.min(height) {
-        ..7 => 0,
+        ..=6 => 0,
         8.. if width % 2 == 1 && height % 2 == 1 => 9,
         _ => 4,
     };

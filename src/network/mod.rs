@@ -5,7 +5,6 @@
 //! `convolver` and `attention` run them, and `kernels` does the arithmetic.
 
 mod attention;
-
 mod convolver;
 mod features;
 mod file;
@@ -113,10 +112,15 @@ impl Network {
         Self::read(BufReader::with_capacity(1 << 16, File::open(path)?), backend)
     }
 
+    /// The same, from a file's content.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, LoadError> {
+        Self::read(bytes, Backend::from_environment()?)
+    }
+
     /// The built-in network, decoded when first needed. Only a lack of memory or a bad choice of kernels denies it.
     pub fn embedded() -> Option<&'static Arc<Self>> {
         static NETWORK: OnceLock<Option<Arc<Network>>> = OnceLock::new();
-        let read = || Self::read(&include_bytes!("embedded.kalpa")[..], Backend::from_environment()?);
+        let read = || Self::from_bytes(include_bytes!("embedded.kalpa"));
         let report = |error: &LoadError| log::error!("cannot use the built-in network: {error}");
         NETWORK.get_or_init(|| read().inspect_err(report).ok().map(Arc::new)).as_ref()
     }

@@ -9,6 +9,8 @@ use super::LoadError;
 const LONGEST_WORD: usize = 1024;
 /// Over twice the size of the largest published network.
 const MOST_WEIGHTS: usize = 600_000_000;
+/// Weights read at a time.
+const PIECE: usize = 1 << 16;
 /// Smaller weights are read as zero, because arithmetic on subnormal numbers is very slow.
 const NEGLIGIBLE: f32 = 1e-12;
 /// No trained weight comes near this, and sums of larger ones would overflow.
@@ -122,9 +124,12 @@ impl<R: BufRead> Tokens<R> {
             if &mark != b"@BIN@" {
                 return Err(self.damaged("the mark before its weights is not @BIN@"));
             }
-            values.resize(count, 0.0);
-            let bytes = bytemuck::cast_slice_mut(&mut values);
-            self.reader.read_exact(bytes).map_err(|error| self.failed(error))?;
+            // In pieces, so that a short file cannot make us fill the memory that it only claims to need.
+            for start in (0..count).step_by(PIECE) {
+                values.resize(count.min(start + PIECE), 0.0);
+                let bytes = bytemuck::cast_slice_mut(&mut values[start..]);
+                self.reader.read_exact(bytes).map_err(|error| self.failed(error))?;
+            }
             for value in &mut values {
                 *value = f32::from_bits(u32::from_le(f32::to_bits(*value)));
             }

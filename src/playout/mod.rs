@@ -213,17 +213,3 @@ impl Playouts {
         tax
     }
 }
-
-/// For each point, the share of `playouts` informed playouts from `state` that each colour ends up owning it.
-pub fn ownership(state: &State, playouts: usize, seed: u64) -> Vec<ByColour<f32>> {
-    let (mut runner, mut random, mut copy) = (Playouts::new(state), Random::new(seed), state.clone());
-    let mut shares = vec![ByColour::default(); state.topology().len()];
-    for _ in 0..playouts {
-        copy.rewind(state);
-        runner.run(&mut copy, None, &mut random);
-        for (share, owner) in shares.iter_mut().zip(runner.owners()) {
-            owner.inspect(|&owner| share[owner] += 1.0 / playouts as f32);
-        }
-    }
-    shares
-}

@@ -225,7 +225,7 @@ impl<'a, 'b> Contest<'a, 'b> {
         let disputed = given.iter().any(|view| view != &given[0]);
         match views.first() {
             Some(Some(agreed)) if !disputed && given.len() == views.len() => (agreed.clone(), false),
-            _ => (analysis::judge(state).dead, disputed),
+            _ => (analysis::judge(state, None).dead, disputed),
         }
     }
 

@@ -13,7 +13,7 @@ pub mod regress;
 pub mod report;
 pub mod results;
 pub mod review;
-mod script;
+pub mod script;
 pub mod series;
 pub mod statistics;
 

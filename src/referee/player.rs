@@ -222,20 +222,8 @@ impl<'a> Player<'a> {
 
 /// The nearest rules that KataGo has, erring towards forbidding more.
 fn katago_rules(rules: &Rules) -> serde_json::Value {
-    let ko = match rules.ko {
-        Ko::Simple | Ko::None => "SIMPLE",
-        Ko::Situational | Ko::NaturalSituational => "SITUATIONAL",
-        _ => "POSITIONAL",
-    };
-    serde_json::json!({
-        "ko": ko,
-        "scoring": rules.scoring.to_string().to_uppercase(),
-        "tax": rules.tax.to_string().to_uppercase(),
-        "suicide": rules.suicide,
-        "hasButton": rules.button,
-        "whiteHandicapBonus": rules.handicap_bonus.to_string().to_uppercase(),
-        "friendlyPassOk": rules.dead_stones == DeadStones::Agreed,
-    })
+    let ko = if matches!(rules.ko, Ko::SimpleStrict | Ko::Geneva) { Ko::Positional } else { rules.ko };
+    Rules { ko, ..rules.clone() }.for_katago()
 }
 
 fn kgs_rules(rules: &Rules) -> &'static str {

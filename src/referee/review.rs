@@ -139,8 +139,8 @@ fn evaluate(engine: &mut Engine, mover: Colour) -> Evaluation {
             candidates,
         };
     }
-    let dead = engine.judge().dead;
     let state = engine.game.state();
+    let dead = engine.judge(state).dead;
     let win_rate = match state.outcome_if_ended(&dead) {
         Outcome::Win(winner) => f32::from(winner == Colour::Black),
         Outcome::Draw | Outcome::NoResult => 0.5,

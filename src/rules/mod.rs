@@ -2,6 +2,7 @@
 
 mod colour;
 mod conflicts;
+mod katago;
 mod keys;
 mod parts;
 mod presets;

@@ -32,7 +32,6 @@ impl Service {
             "defaults" => caller.send(&json!({
                 "rules": self.opening.as_ref().map(|rules| rules.self_contained().to_string()),
                 "level": self.engines.level(),
-
             })),
             "status" => caller.send(&json!({ "searches": self.engines.at_work() })),
             "catalogue" => caller.send(&gallery::catalogue()?),
@@ -42,7 +41,7 @@ impl Service {
             "think" => think::think(&from_slice(body)?, &self.engines, caller)?,
             "count" => caller.send(&count::count(from_slice(body)?, &self.engines, caller)?),
             "open" => caller.send(&records::open(body)?),
-            "save" => caller.send(&records::save(from_slice(body)?)?),
+            "save" => caller.send(&records::save(from_slice(body)?, &self.engines, caller)?),
             _ => return Err(Refusal::new("no such call")),
         }
         Ok(())

@@ -7,7 +7,6 @@ use super::caller::Caller;
 use super::engines::Engines;
 use super::line::{Line, check_points};
 use crate::analysis::Judgement;
-use crate::engine::Engine;
 use crate::game::territory::{Dame, Holding, Holdings};
 use crate::game::{Ending, Outcome, State};
 use crate::rules::{Capture, Colour, DeadStones, Family, Goal, Tax};
@@ -64,7 +63,7 @@ pub fn count(request: CountRequest, engines: &Engines, caller: &Caller) -> Resul
         Some(Judged { dead, seki }) => {
             Judgement { dead: stones_among(state, &dead)?, seki: stones_among(state, &seki)? }
         }
-        None => engines.lend(&game, caller, Engine::judge)?,
+        None => engines.lend(&game, caller, |engine| engine.judge(state))?,
     };
     for stone in stones_among(state, request.toggle.filter(|_| negotiable).as_slice())? {
         let was_dead = dead.contains(&stone);

@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::Refusal;
+use super::caller::Caller;
 use super::count::stones_among;
+use super::engines::Engines;
 use super::line::Line;
 use crate::analysis;
 use crate::rules::{Colour, Rules};
@@ -74,14 +76,16 @@ pub struct SaveRequest {
     resigned: Option<Colour>,
 }
 
-pub fn save(request: SaveRequest) -> Result<String, Refusal> {
+pub fn save(request: SaveRequest, engines: &Engines, caller: &Caller) -> Result<String, Refusal> {
     let (game, notes) = (request.game.replay()?, request.notes);
     let (state, mut tree) = (game.state(), sgf::to_tree(&game));
     let result = match (request.resigned, request.dead) {
         (Some(loser), _) => Some(format!("{}+R", loser.opponent().initial())),
         _ if !state.is_over() => None,
         (None, Some(dead)) => analysis::result(state, &stones_among(state, &dead)?),
-        (None, None) => analysis::result(state, &analysis::judge(state).dead),
+        (None, None) => {
+            analysis::result(state, &engines.lend(&game, caller, |engine| engine.judge(state))?.dead)
+        }
     };
     let root = &mut tree[Tree::ROOT];
     if let Some(result) = result {

@@ -24,8 +24,12 @@ pub struct Gtp {
 impl Gtp {
     /// Starts the binary with these arguments.
     pub fn start(arguments: &[&str]) -> Self {
-        let mut child = Command::new(KALPA)
-            .args(arguments)
+        Self::spawn(Command::new(KALPA).args(arguments))
+    }
+
+    /// Starts a command that runs the binary.
+    pub fn spawn(command: &mut Command) -> Self {
+        let mut child = command
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::null())
@@ -43,6 +47,11 @@ impl Gtp {
     /// Starts the binary with [`QUICK`] and these further flags.
     pub fn quick(flags: &[&str]) -> Self {
         Self::start(&[QUICK, flags].concat())
+    }
+
+    /// The process's number.
+    pub fn id(&self) -> u32 {
+        self.child.id()
     }
 
     /// Sends one line without waiting for its reply.

@@ -67,7 +67,7 @@ pub const COMMANDS: &[Command] = &[
 ];
 
 fn final_score(session: &mut Session, _: &Args) -> Reply {
-    let dead = session.engine.judge().dead;
+    let dead = session.engine.judge(session.game().state()).dead;
     let state = session.game().state();
     analysis::result(state, &dead)
         .ok_or_else(|| Failure::of_kind("cannot score", "this game has no result yet"))
@@ -78,7 +78,7 @@ fn final_status_list(session: &mut Session, args: &Args) -> Reply {
     if !["alive", "dead", "seki"].contains(&wanted.as_str()) {
         return Err(Failure::syntax("the status is alive, dead or seki"));
     }
-    let Judgement { dead, seki } = session.engine.judge();
+    let Judgement { dead, seki } = session.engine.judge(session.game().state());
     let status = |stone: &Point| match (dead.binary_search(stone), seki.binary_search(stone)) {
         (Ok(_), _) => "dead",
         (_, Ok(_)) => "seki",

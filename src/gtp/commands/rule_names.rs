@@ -1,14 +1,14 @@
 //! Rules in KataGo's words and in those of KGS. They change a game of ordinary Go in mid-play,
 //! and keep its board and komi.
 
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
 use crate::game::{Game, Step};
 use crate::gtp::args::{Args, boolean};
 use crate::gtp::reply::{Failure, Reply};
 use crate::gtp::session::Session;
 use crate::gtp::table::Command;
-use crate::rules::{DeadStones, Ko, Preset, Rules};
+use crate::rules::{Ko, Preset, Rules};
 
 pub const COMMANDS: &[Command] = &[
     Command::new(
@@ -118,20 +118,5 @@ fn adopt(session: &mut Session, rules: Rules) -> Reply {
 }
 
 fn get_rules(session: &mut Session, _: &Args) -> Reply {
-    let rules = session.rules();
-    let ko = match rules.ko {
-        Ko::Positional => "POSITIONAL",
-        Ko::Situational | Ko::NaturalSituational => "SITUATIONAL",
-        Ko::Simple | Ko::SimpleStrict | Ko::Geneva | Ko::None => "SIMPLE",
-    };
-    let fields = json!({
-        "ko": ko,
-        "scoring": rules.scoring.to_string().to_uppercase(),
-        "tax": rules.tax.to_string().to_uppercase(),
-        "suicide": rules.suicide,
-        "hasButton": rules.button,
-        "whiteHandicapBonus": rules.handicap_bonus.to_string().to_uppercase(),
-        "friendlyPassOk": rules.dead_stones == DeadStones::Agreed,
-    });
-    Ok(fields.to_string())
+    Ok(session.rules().for_katago().to_string())
 }

@@ -2,7 +2,7 @@
 
 mod oracle;
 #[path = "../../../tests/network/random_file.rs"]
-mod random_file;
+pub mod random_file;
 
 use std::io::{BufReader, Read, Write};
 use std::sync::Arc;

@@ -1,0 +1,153 @@
+//! The referee, with points and actions spelled as in GTP.
+
+use super::{Colour, Error};
+use crate::game::{self, Action};
+use crate::rules::Rules;
+use crate::sgf;
+use crate::topology::Point;
+
+/// A game under any of kalpa's rules. A refused call changes nothing.
+///
+/// Points and actions are spelled as in GTP, in any letter case: `C3`, `C3+E5` (two stones at once), `D1-F1` (a
+/// jump), `swap` and `pass`.
+///
+/// ```
+/// use kalpa::{Colour, Game};
+///
+/// let mut game = Game::new("chinese board=5 komi=0.5")?;
+/// game.play(Colour::Black, "A2")?;
+/// game.play(Colour::White, "A1")?;
+/// game.play(Colour::Black, "B1")?;
+/// assert_eq!(game.stone("A1")?, None);
+///
+/// let refusal = game.play(Colour::White, "A1").unwrap_err();
+/// assert_eq!(refusal.to_string(), "suicide is forbidden");
+/// assert_eq!(game.lead(Colour::Black, &[])?, 24.5);
+/// # Ok::<(), kalpa::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Game(pub(super) game::Game);
+
+impl Game {
+    /// Starts a game under a rules string: a preset, then overrides, such as `japanese board=13 komi=7`.
+    ///
+    /// `board=graph:FILE` reads that file, so check a string that comes from a stranger.
+    ///
+    /// # Errors
+    ///
+    /// Names what is unknown, or the keys that conflict.
+    pub fn new(rules: &str) -> Result<Self, Error> {
+        game::Game::new(rules.parse().map_err(Error::new)?).map(Self).map_err(Error::new)
+    }
+
+    /// Replays the main line of the first game in an SGF file's bytes, even where it breaks the rules. A record that
+    /// names no known rules gets `chinese`.
+    ///
+    /// ```
+    /// use kalpa::{Colour, Game};
+    ///
+    /// let game = Game::from_sgf(b"(;SZ[9]RU[Japanese]KM[6.5];B[ee])")?;
+    /// assert_eq!(game.rules(), "japanese board=square:9");
+    /// assert_eq!(game.to_move(), Colour::White);
+    /// assert!(game.to_sgf().contains("B[ee]"));
+    /// # Ok::<(), kalpa::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Names the damage, or the move that has no meaning on the board.
+    pub fn from_sgf(bytes: &[u8]) -> Result<Self, Error> {
+        sgf::load(bytes, &Rules::default(), None).map(|record| Self(record.game)).map_err(Error::new)
+    }
+
+    /// The rules, setup and moves as SGF.
+    pub fn to_sgf(&self) -> String {
+        sgf::to_tree(&self.0).to_string()
+    }
+
+    /// The rules string in force.
+    pub fn rules(&self) -> String {
+        self.0.rules().to_string()
+    }
+
+    /// The names of the board's points.
+    pub fn points(&self) -> Vec<String> {
+        self.names(self.0.topology().points())
+    }
+
+    /// The stone at `point`, if there is one.
+    ///
+    /// # Errors
+    ///
+    /// The board has no such point.
+    pub fn stone(&self, point: &str) -> Result<Option<Colour>, Error> {
+        Ok(self.0.state().board().stone(self.point(point)?).map(Colour::of))
+    }
+
+    /// Whose turn it is.
+    pub fn to_move(&self) -> Colour {
+        Colour::of(self.0.state().to_move())
+    }
+
+    /// Whether passes or the game's goal have ended it.
+    pub fn is_over(&self) -> bool {
+        self.0.state().is_over()
+    }
+
+    /// Every legal action of the side to move, in no promised order. There is none once the game is over.
+    ///
+    /// ```
+    /// let mut actions = kalpa::Game::new("go board=line:2")?.legal_actions();
+    /// actions.sort();
+    /// assert_eq!(actions, ["A1", "B1", "pass"]);
+    /// # Ok::<(), kalpa::Error>(())
+    /// ```
+    pub fn legal_actions(&self) -> Vec<String> {
+        self.0.state().legal_actions().map(|action| action.name(self.0.topology())).collect()
+    }
+
+    /// Plays one action. In ordinary Go either colour may move at any time, and in a variant turn order holds.
+    ///
+    /// # Errors
+    ///
+    /// Names the rule that forbids it, and any earlier move whose position it would repeat.
+    pub fn play(&mut self, colour: Colour, action: &str) -> Result<(), Error> {
+        let action = Action::parse(action, self.0.topology())
+            .ok_or_else(|| Error(format!("`{action:.80}` is no action on this board")))?;
+        self.0.play(colour.inner(), action).map_err(|cause| Error(self.0.explain(cause)))
+    }
+
+    /// Takes back the latest action, and says whether there was one.
+    pub fn undo(&mut self) -> bool {
+        self.0.undo()
+    }
+
+    /// How far `colour` is ahead of the best other player, as the board stands without the `dead` stones. Komi and
+    /// bonuses are included.
+    ///
+    /// # Errors
+    ///
+    /// `colour` does not play in this game, or one of `dead` is no stone.
+    pub fn lead(&self, colour: Colour, dead: &[String]) -> Result<f64, Error> {
+        let state = self.0.state();
+        if !state.rules().colours().contains(&colour.inner()) {
+            return Err(Error::new(game::Illegal::NoSuchPlayer(colour.inner())));
+        }
+        let stone = |name: &String| match self.point(name)? {
+            point if state.board().is_empty(point) => Err(Error(format!("there is no stone at {name}"))),
+            point => Ok(point),
+        };
+        let mut dead = dead.iter().map(stone).collect::<Result<Vec<_>, _>>()?;
+        dead.sort_unstable();
+        dead.dedup();
+        Ok(state.count(&dead).lead(colour.inner()))
+    }
+
+    fn point(&self, name: &str) -> Result<Point, Error> {
+        self.0.topology().point(name).ok_or_else(|| Error(format!("`{name:.80}` is no point of this board")))
+    }
+
+    pub(super) fn names(&self, points: impl IntoIterator<Item = Point>) -> Vec<String> {
+        points.into_iter().map(|point| self.0.topology().name(point).to_owned()).collect()
+    }
+}

@@ -1,0 +1,117 @@
+//! What must hold for any bytes given to a parser. `fuzz/` drives these with libFuzzer, and `tests` with seeded
+//! mutations. No ordinary build has this module.
+
+#[cfg(test)]
+mod tests;
+
+use std::io::Cursor;
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::engine::{Engine, Model, Options};
+use crate::game::Game;
+use crate::network::Network;
+use crate::playout::Random;
+use crate::rules::Rules;
+use crate::sgf::{Collection, Record};
+use crate::topology::Shape;
+
+/// Words of commands that touch files, or that are meant to run for as long as they are told to.
+const UNWANTED: [&str; 6] = ["sgf", "graph", "solve", "perft", "param_search", "quit"];
+
+/// A session survives any input, and still answers afterwards.
+pub fn gtp(bytes: &[u8]) {
+    let letters: Vec<u8> = bytes.iter().filter(|byte| byte.is_ascii_graphic()).copied().collect();
+    let letters = String::from_utf8_lossy(&letters).to_ascii_lowercase();
+    if UNWANTED.iter().any(|word| letters.contains(word)) {
+        return;
+    }
+    let options = Options {
+        threads: 1,
+        seconds: Some(Duration::from_millis(20)),
+        visits: Some(3),
+        seed: 1,
+        model: Model::None,
+        memory_mb: 16,
+        ..Options::default()
+    };
+    let engine = Engine::new("chinese board=5".parse().unwrap(), options).unwrap();
+    let (input, mut output) = ([bytes, b"\nprintsgf\n4321 name\n"].concat(), Vec::new());
+    crate::gtp::serve(engine, Default::default(), Cursor::new(input), &mut output).unwrap();
+    let output = String::from_utf8(output).unwrap();
+    assert!(output.ends_with("\n\n=4321 kalpa\n\n"), "{output}");
+    assert!(output.split_terminator("\n\n").all(|response| response.starts_with(['=', '?'])), "{output}");
+}
+
+/// Whatever is read can be written and read again, as a tree and as a game.
+pub fn sgf(bytes: &[u8]) {
+    for tree in Collection::new(bytes).flatten() {
+        let text = tree.to_string();
+        assert_eq!(Collection::first(text.as_bytes()).unwrap().to_string(), text);
+        if let Ok(record) = Record::from_tree(&tree, &Rules::default(), None) {
+            check_record(&record.game);
+        }
+    }
+}
+
+/// Rules that are accepted print as themselves, and can be played under.
+pub fn rules(bytes: &[u8]) {
+    if let Ok(rules) = Rules::parse_without_files(&String::from_utf8_lossy(bytes)) {
+        check_rules(rules, bytes.len() as u64);
+    }
+}
+
+/// A graph file that is accepted is a board like any other.
+pub fn graph(bytes: &[u8]) {
+    if let Ok(board) = Shape::from_graph_file(bytes) {
+        check_rules(Rules { board, ..Rules::default() }, bytes.len() as u64);
+    }
+}
+
+/// A script's commands are single lines, and its patterns match or are refused.
+pub fn script(bytes: &[u8]) {
+    let text = crate::files::decode_text(bytes);
+    for step in crate::referee::script::parse(&text).into_iter().flatten() {
+        assert!(!step.command.is_empty() && !step.command.contains(['\n', '#']));
+        if let Some(expectation) = step.expectation {
+            let _ = expectation.is_met_by(&Ok("A1 pass".to_owned()));
+            let _ = expectation.is_met_by(&Err("illegal move".to_owned()));
+        }
+    }
+}
+
+/// A network that is accepted can be run, and gives an ownership within its range.
+pub fn network(bytes: &[u8]) {
+    if let Ok(network) = Network::from_bytes(bytes) {
+        let game = Game::new("chinese board=square:4x3".parse().unwrap()).unwrap();
+        let owners = crate::network::ownership(&Arc::new(network), game.state()).unwrap();
+        assert!(owners.iter().all(|owner| owner.abs() <= 1.001), "{owners:?}");
+    }
+}
+
+fn check_rules(rules: Rules, seed: u64) {
+    assert_eq!(Rules::parse_without_files(&rules.to_string()).as_ref(), Ok(&rules));
+    let (mut game, mut random) = (Game::new(rules).unwrap(), Random::new(seed));
+    let start = game.state().situation_hash();
+    for _ in 0..40 {
+        let actions: Vec<_> = game.state().legal_actions().take(24).collect();
+        if actions.is_empty() {
+            break;
+        }
+        game.play(game.state().to_move(), actions[random.below(actions.len())]).unwrap();
+    }
+    game.state().count(&[]).result();
+    check_record(&game);
+    while game.undo() {}
+    assert_eq!(game.state().situation_hash(), start);
+}
+
+fn check_record(game: &Game) {
+    let text = crate::sgf::to_tree(game).to_string();
+    let again = crate::sgf::load(text.as_bytes(), &Rules::default(), None).expect(&text).game;
+    let stones = |game: &Game| -> Vec<_> {
+        game.topology().points().map(|point| game.state().board().stone(point)).collect()
+    };
+    assert_eq!(again.rules(), game.rules(), "{text}");
+    assert_eq!(stones(&again), stones(game), "{text}");
+}
