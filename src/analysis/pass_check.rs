@@ -8,8 +8,9 @@ use super::hypothetical::{Answer, Footing, Goal, Question, Side, decide};
 use super::judgement::judge_survey;
 use super::life::{Inquiry, Status};
 use super::survey::Survey;
-use crate::board::{Board, Colour};
+use crate::board::Board;
 use crate::game::territory::{Dame, Holding, Holdings};
+use crate::rules::Colour;
 use crate::topology::Point;
 
 /// The nodes for one search, for one where there is little else to look at, and for all of them.

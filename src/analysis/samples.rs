@@ -5,7 +5,8 @@ use std::sync::Arc;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use crate::board::{Board, Cell, Colour};
+use crate::board::{Board, Cell};
+use crate::rules::Colour;
 use crate::tactics::benson::pass_alive;
 use crate::topology::{Point, Shape, Topology};
 

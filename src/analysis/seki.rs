@@ -3,11 +3,12 @@
 use super::hypothetical::exchange::{Exchanges, weigh};
 use super::nil::{Class, Matrix};
 use super::survey::Survey;
-use crate::board::{Board, Colour};
+use crate::board::Board;
+use crate::rules::Colour;
 use crate::topology::Point;
 
 /// A fight with more empty points than this is not read as a possible seki, unless playouts leave it standing.
-const MOST_EMPTY_POINTS: usize = 14;
+const MAX_EMPTY_POINTS: usize = 14;
 /// The nodes for reading one fight.
 const BUDGET: i64 = 100_000;
 
@@ -76,11 +77,11 @@ fn fights(survey: &Survey, budget: &mut i64) -> Vec<Seki> {
         let is_outer_wall = |at: Point| is_wall(at) && (survey.is_proved(at) || has_room(board, at, &area));
         let wider = topology.flood(start, &mut vec![false; topology.len()], |point| !is_outer_wall(point));
         let empties = |area: &[Point]| area.iter().filter(|&&point| board.is_empty(point)).count();
-        if empties(&wider) <= MOST_EMPTY_POINTS {
+        if empties(&wider) <= MAX_EMPTY_POINTS {
             wider.iter().for_each(|&point| seen[usize::from(point)] = true);
             area = wider;
         }
-        let is_small = empties(&area) <= MOST_EMPTY_POINTS;
+        let is_small = empties(&area) <= MAX_EMPTY_POINTS;
         let mut chains: Vec<Point> =
             area.iter().copied().filter(|&at| !board.is_empty(at) && board.chain(at) == at).collect();
         chains.retain(|&head| is_small || survey.fate(head).seki >= 0.5);

@@ -4,8 +4,8 @@
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use crate::board::{Board, Cell, Colour, Points};
-use crate::rules::ByColour;
+use crate::board::{Board, Cell, Points};
+use crate::rules::{ByColour, Colour};
 use crate::topology::{Point, Topology};
 
 /// An enclosed space of at most this many points has a vital point worth finding.

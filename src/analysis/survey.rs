@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use super::hypothetical::Footing;
 use super::settling::{Settler, surrounded_by};
-use crate::board::{Board, Colour};
+use crate::board::Board;
+use crate::rules::Colour;
 use crate::tactics::benson::{Benson, pass_alive};
 use crate::topology::{Point, Topology};
 

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-pub use crate::rules::Colour;
+use crate::rules::Colour;
 use crate::topology::{Point, Topology};
 pub use cell::Cell;
 use chains::{Chains, around};

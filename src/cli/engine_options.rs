@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use clap::value_parser;
 
-use crate::engine::{Engine, MOST_THREADS, Model, Options, STRONGEST_LEVEL};
+use crate::engine::{Engine, MAX_THREADS, Model, Options, STRONGEST_LEVEL};
 use crate::rules::Rules;
 
 #[derive(Clone, clap::Args)]
@@ -13,7 +13,7 @@ pub struct EngineArgs {
     #[arg(long, value_name = "STRING", default_value = "chinese")]
     pub rules: Rules,
     /// Search threads [default: the cores available]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=MOST_THREADS as i64))]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=MAX_THREADS as i64))]
     pub threads: Option<u32>,
     /// Most thought per move; a clock can only shorten it [default: 3 with no clock and no --visits]
     #[arg(long, value_name = "S", value_parser = seconds)]

@@ -4,11 +4,10 @@ use std::time::{Duration, Instant};
 
 use super::passing::{self, Advice, Terms};
 use super::{Engine, level};
-use crate::board::Colour;
 use crate::game::{Action, State};
 use crate::playout::Random;
-use crate::rules::DeadStones;
-use crate::search::{Limits, Observer, Report, Restriction};
+use crate::rules::{Colour, DeadStones, Family};
+use crate::search::{Limits, Observer, Progress, Report, Restriction};
 
 /// Below this win rate, a game is hopeless.
 const HOPELESS: f32 = 0.03;
@@ -100,11 +99,8 @@ impl Engine {
             if rules.pass { (open - 0.3 * state.topology().len() as f64).max(0.25 * open) } else { open };
         let stones_a_turn = f64::from(rules.allowance(turn.number.saturating_add(2), state.topology().len()));
         let turns_left = (stones_to_come / f64::from(rules.players) / stones_a_turn).ceil() as u32;
-        let actions_left = if rules.family() == crate::rules::Family::Medusa {
-            2
-        } else {
-            state.stones_left().min(open as u32)
-        };
+        let actions_left =
+            if rules.family() == Family::Medusa { 2 } else { state.stones_left().min(open as u32) };
         let budget = self.clock.budget(
             player(state.to_move()),
             turns_left.max(1),
@@ -136,7 +132,7 @@ impl Engine {
         };
         let mut stopped = false;
         let mut search = |restrictions: &[Restriction], part: u32| {
-            let mut observer = |progress: &crate::search::Progress| {
+            let mut observer = |progress: &Progress| {
                 stopped |= observer(progress);
                 stopped
             };
@@ -173,8 +169,8 @@ impl Engine {
         // A close game is played out: the opponent may yet slip, or the count be other than expected.
         let is_clear = !rules.is_counted() || report.lead < -(1.0 + points / 60.0);
         // Dots is judged only a short way ahead, so its leads say little while there is room to fight.
-        let sees_the_end = rules.family() != crate::rules::Family::Dots
-            || -report.lead > state.board().empties().len() as f32 / 4.0;
+        let sees_the_end =
+            rules.family() != Family::Dots || -report.lead > state.board().empties().len() as f32 / 4.0;
         rules.players == 2
             && enough_visits
             && is_late

@@ -2,7 +2,7 @@
 
 use super::STRONGEST_LEVEL;
 use crate::game::{Action, State};
-use crate::playout::{Hints, Random};
+use crate::playout::{Hint, Hints, Random};
 use crate::search::Report;
 
 /// For levels 1 to 9: the most playouts, the most network evaluations, and the percentage of moves made on instinct.
@@ -43,9 +43,7 @@ pub(super) fn instinct(state: &State, wanted: impl Fn(u16) -> bool, random: &mut
         hint.wins * 2.0 >= hint.playouts && wanted(point) && harmless
     });
     // Steep enough that a few natural moves outweigh a board full of idle ones.
-    let weight = |&(_, hint): &(u16, crate::playout::Hint)| {
-        ((2.0 * hint.wins / hint.playouts).powi(7) * 16.0) as usize
-    };
+    let weight = |&(_, hint): &(u16, Hint)| ((2.0 * hint.wins / hint.playouts).powi(7) * 16.0) as usize;
     let mut ticket = random.below(points.iter().map(weight).sum());
     let chosen =
         points.iter().find(|entry| ticket.checked_sub(weight(entry)).map(|rest| ticket = rest).is_none());

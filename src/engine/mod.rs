@@ -11,14 +11,13 @@ mod passing;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::board::Colour;
 use crate::game::{Game, GameError, State};
 use crate::network::{LoadError, Network};
-use crate::rules::Rules;
+use crate::rules::{Colour, Rules};
 use crate::search::{Limits, Observer, Report, Restriction, Search};
 pub use choice::{Choice, Request};
 use clock::Clock;
-pub use options::{MOST_THREADS, Model, Options, STRONGEST_LEVEL};
+pub use options::{MAX_THREADS, Model, Options, STRONGEST_LEVEL};
 
 /// Why an engine cannot start.
 #[derive(Debug, thiserror::Error)]
@@ -116,7 +115,7 @@ impl Engine {
         observer: Observer,
     ) -> Report {
         let outfit = Outfit {
-            threads: self.options.threads.clamp(1, MOST_THREADS),
+            threads: self.options.threads.clamp(1, MAX_THREADS),
             memory_mb: self.options.memory_mb,
             uses_network: self.uses_network(),
         };

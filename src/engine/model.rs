@@ -17,11 +17,6 @@ pub(super) fn load(model: &Model) -> Result<Option<Arc<Network>>, EngineError> {
     Ok(Some(Arc::new(network)))
 }
 
-/// The built-in network has learnt only ordinary Go, and no board narrower than five lines.
-fn suits_embedded(rules: &Rules) -> bool {
-    network::grid(rules).is_some_and(|(columns, lines)| columns.min(lines) >= 5) && rules.is_ordinary()
-}
-
 impl Engine {
     /// The engine's network, whether or not it suits the present game.
     pub fn network(&self) -> Option<&Arc<Network>> {
@@ -32,8 +27,7 @@ impl Engine {
 
     /// The network that judges positions under `rules`.
     fn network_for(&self, rules: &Rules) -> Option<&Arc<Network>> {
-        let suits = self.network_file.is_some() || suits_embedded(rules);
-        (suits && NetworkEvaluator::serves(rules)).then(|| self.network())?
+        NetworkEvaluator::serves(rules).then(|| self.network())?
     }
 
     pub(super) fn uses_network(&self) -> bool {

@@ -7,7 +7,7 @@ use super::clock::{Budget, DEFAULT_LAG};
 use crate::search::Limits;
 
 pub const STRONGEST_LEVEL: u8 = 10;
-pub const MOST_THREADS: usize = 256;
+pub const MAX_THREADS: usize = 256;
 /// The thought for a move when nothing else limits it.
 const DEFAULT_THOUGHT: Duration = Duration::from_secs(3);
 /// Longer limits are taken as this, which an `Instant` can hold on every system.

@@ -1,8 +1,7 @@
 //! Anchor's own rules: which chains live, and the limit on mirror play.
 
 use super::{Action, State};
-use crate::board::Colour;
-use crate::rules::Family;
+use crate::rules::{Colour, Family};
 use crate::topology::Point;
 
 impl State {

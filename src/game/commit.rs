@@ -3,8 +3,7 @@
 use super::history::{Entry, Kind, Span};
 use super::plan::Plan;
 use super::{Action, Ending, Outcome, State, Turn};
-use crate::board::Colour;
-use crate::rules::{AtariStop, Bonus, Capture, Cycle, Family, Goal, MARKER_RANGE};
+use crate::rules::{AtariStop, Bonus, Capture, Colour, Cycle, Family, Goal, MARKER_RANGE};
 use crate::topology::Point;
 
 impl State {

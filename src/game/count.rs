@@ -1,8 +1,7 @@
 //! Counting the board as it stands, and the result that follows.
 
 use super::{Ending, Outcome, State, territory};
-use crate::board::Colour;
-use crate::rules::{Bonus, ByColour, Capture, Family, Goal, HandicapBonus, Scoring, Tax};
+use crate::rules::{Bonus, ByColour, Capture, Colour, Family, Goal, HandicapBonus, Scoring, Tax};
 use crate::topology::{Point, Topology};
 
 /// Each player's points, komi and bonuses included.

@@ -4,7 +4,8 @@ use smallvec::{SmallVec, smallvec};
 
 use super::plan::Plan;
 use super::{Illegal, State};
-use crate::board::{Cell, Colour};
+use crate::board::Cell;
+use crate::rules::Colour;
 use crate::topology::Point;
 
 type Region = SmallVec<[Point; 64]>;

@@ -1,8 +1,8 @@
 //! Everything that has stood on the board, kept so that it can be searched and taken back.
 
 use super::Action;
-use crate::board::{Cell, Colour};
-use crate::rules::ByColour;
+use crate::board::Cell;
+use crate::rules::{ByColour, Colour};
 use crate::topology::Point;
 
 /// How a game came out.

@@ -5,8 +5,8 @@ use smallvec::SmallVec;
 use super::history::Kind;
 use super::sketch::{Losses, Sketch};
 use super::{Action, Ban, Illegal, State};
-use crate::board::{Cell, Colour, Points};
-use crate::rules::{Capture, Family, Ko, Reach, Recapture};
+use crate::board::{Cell, Points};
+use crate::rules::{Capture, Colour, Family, Ko, Reach, Recapture};
 use crate::topology::Point;
 
 pub(super) type Changes = SmallVec<[(Point, Option<Colour>); 6]>;

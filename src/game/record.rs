@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use super::plan::{Actor, require};
 use super::{Action, Illegal, Setup, State};
-use crate::board::Colour;
-use crate::rules::{Family, Rules, RulesError};
+use crate::rules::{Colour, Family, Rules, RulesError};
 use crate::topology::{Point, Topology};
 
 /// How a move came to be in the game.

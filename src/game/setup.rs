@@ -1,7 +1,6 @@
 //! Starting positions and handicap placement.
 
-use crate::board::Colour;
-use crate::rules::{ByColour, Rules};
+use crate::rules::{ByColour, Colour, Rules};
 use crate::topology::{Point, Topology};
 
 /// A position to start from. Its stones stand as given: nothing is captured, and no liberty is needed.

@@ -3,8 +3,8 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::Illegal;
-use crate::board::{Board, Cell, Colour, Points};
-use crate::rules::{Capture, Family, Rules};
+use crate::board::{Board, Cell, Points};
+use crate::rules::{Capture, Colour, Family, Rules};
 use crate::topology::{Point, Topology};
 
 /// Stones that have just run out of liberties.

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::history::{Entry, History, Kind, Span};
 use super::plan::{Actor, require};
 use super::{Action, Ending, Illegal, Setup, Turn};
-use crate::board::{Board, Cell, Colour};
-use crate::rules::{ByColour, Family, Recapture, Rules};
+use crate::board::{Board, Cell};
+use crate::rules::{ByColour, Colour, Family, Recapture, Rules};
 use crate::topology::{Point, Topology};
 
 /// Cloning is slow. To try things, use [`State::undo`] or [`State::rewind`].

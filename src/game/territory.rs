@@ -10,8 +10,8 @@ mod eye_space;
 mod pieces;
 
 use super::{Count, State};
-use crate::board::{Board, Colour};
-use crate::rules::{ByColour, Scoring, Tax};
+use crate::board::Board;
+use crate::rules::{ByColour, Colour, Scoring, Tax};
 use crate::topology::Point;
 use pieces::{Kind, Links, Pieces};
 

@@ -8,8 +8,8 @@ use crate::rules::Colour;
 use crate::search::Report;
 
 /// More than these would hide the board.
-const MOST_LABELS: usize = 12;
-const MOST_VARIATION_MOVES: usize = 8;
+const MAX_LABELS: usize = 12;
+const MAX_VARIATION_MOVES: usize = 8;
 
 pub fn ownership(report: &Report, names: &Names) -> String {
     with_summary(report, names.influence(|point| report.hold_on(point, Colour::Black)))
@@ -17,7 +17,7 @@ pub fn ownership(report: &Report, names: &Names) -> String {
 
 /// Each candidate's win rate in per cent, with the best one on a coloured field.
 pub fn candidates(report: &Report, names: &Names) -> String {
-    let shown = info::worth_showing(report, 0).take(MOST_LABELS);
+    let shown = info::worth_showing(report, 0).take(MAX_LABELS);
     let stones = shown.filter(|candidate| matches!(candidate.action, Action::Place(_)));
     let labels =
         stones.map(|stone| format!(" {} {:.0}", names.action_name(stone.action), 100.0 * stone.win_rate));
@@ -34,7 +34,7 @@ pub fn variation(report: &Report, names: &Names) -> String {
     let drawable = line.iter().take_while(|(_, action)| matches!(action, Action::Place(_) | Action::Pass));
     let moves =
         drawable.map(|&(colour, action)| format!(" {} {}", colour.initial(), names.action_name(action)));
-    with_summary(report, format!("VAR{}", moves.take(MOST_VARIATION_MOVES).collect::<String>()))
+    with_summary(report, format!("VAR{}", moves.take(MAX_VARIATION_MOVES).collect::<String>()))
 }
 
 /// Marks the cells that look like points and are not. GoGui draws the missing cells of a square grid. It

@@ -8,7 +8,7 @@ use std::sync::mpsc::{self, Receiver, SyncSender, TryRecvError};
 use super::parse;
 
 /// The longest line, in bytes. A game of 5,000 moves in one `gogui-play_sequence` needs 40,000.
-pub const LINE_LIMIT: usize = 1 << 20;
+pub const MAX_LINE_BYTES: usize = 1 << 20;
 
 /// Lines cross between the threads in batches, one for each read, which makes a piped script fast.
 const READ_BYTES: usize = 16 << 10;
@@ -20,7 +20,7 @@ const QUEUED_BATCHES: usize = 64;
 #[derive(Debug, PartialEq, Eq)]
 pub enum Line {
     Text(Vec<u8>),
-    /// The start of a line that passed `LINE_LIMIT`; enough to hold its id.
+    /// The start of a line that passed `MAX_LINE_BYTES`; enough to hold its id.
     TooLong(Vec<u8>),
     /// GoGui's `# interrupt`.
     Interrupt,
@@ -122,7 +122,7 @@ impl Splitter {
             if !self.skipping {
                 self.line.extend_from_slice(text.unwrap_or(piece));
                 // An endless line is refused without waiting for its end.
-                self.skipping = self.line.len() > LINE_LIMIT;
+                self.skipping = self.line.len() > MAX_LINE_BYTES;
                 if self.skipping || text.is_some() {
                     lines.push(self.take_line());
                 }
@@ -141,7 +141,7 @@ impl Splitter {
         let line = std::mem::take(&mut self.line);
         if parse::is_interrupt(&line) {
             Line::Interrupt
-        } else if line.len() > LINE_LIMIT && !line[..LINE_LIMIT].contains(&b'#') {
+        } else if line.len() > MAX_LINE_BYTES && !line[..MAX_LINE_BYTES].contains(&b'#') {
             Line::TooLong(line[..64].to_vec())
         } else {
             Line::Text(line)
@@ -169,14 +169,15 @@ mod tests {
 
     #[test]
     fn a_line_past_the_limit_is_refused_once_and_the_next_is_read() {
-        let bytes = ["x".repeat(LINE_LIMIT), "y".repeat(3 * LINE_LIMIT), "name".into()].join("\n");
+        let bytes = ["x".repeat(MAX_LINE_BYTES), "y".repeat(3 * MAX_LINE_BYTES), "name".into()].join("\n");
         let lines = lines(bytes.into());
-        assert!(lines == [text(&"x".repeat(LINE_LIMIT)), Line::TooLong(vec![b'y'; 64]), text("name")]);
+        assert!(lines == [text(&"x".repeat(MAX_LINE_BYTES)), Line::TooLong(vec![b'y'; 64]), text("name")]);
     }
 
     #[test]
     fn an_endless_line_is_refused_before_its_end() {
-        let mut input = Input::spawn(io::repeat(b'x').take(LINE_LIMIT as u64 + 1).chain(Silence)).unwrap();
+        let mut input =
+            Input::spawn(io::repeat(b'x').take(MAX_LINE_BYTES as u64 + 1).chain(Silence)).unwrap();
         assert!(matches!(input.next_line(), Some(Line::TooLong(_))));
     }
 

@@ -4,7 +4,7 @@ use std::io::{self, Read, Write};
 
 use super::args::{self, Args};
 use super::commands::{genmove, gogui, referee};
-use super::input::{Input, LINE_LIMIT, Line};
+use super::input::{Input, Line, MAX_LINE_BYTES};
 use super::names::Names;
 use super::parse::{self, Request};
 use super::reply::{Failure, Output};
@@ -177,7 +177,7 @@ impl Session<'_> {
         let start = parse::without_controls(start);
         let named = parse::request(&start).filter(|request| !request.name.is_empty());
         self.output.expect(named.map_or(&[], |request| request.id));
-        self.refuse("input", &Failure::new(format!("the line is longer than {LINE_LIMIT} bytes")), false);
+        self.refuse("input", &Failure::new(format!("the line is longer than {MAX_LINE_BYTES} bytes")), false);
     }
 
     fn refuse(&mut self, subject: &str, failure: &Failure, in_standard_words: bool) {

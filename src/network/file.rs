@@ -13,9 +13,9 @@ use super::{GLOBALS, LoadError, PLANES};
 const OWN_MARK: &str = "kalpa-network ";
 const OWN_FORMAT: &str = "1";
 const VERSIONS: std::ops::RangeInclusive<usize> = 8..=17;
-const MOST_CHANNELS: usize = 4096;
-const MOST_BLOCKS: usize = 2048;
-const MOST_NESTING: usize = 4;
+const MAX_CHANNELS: usize = 4096;
+const MAX_BLOCKS: usize = 2048;
+const MAX_NESTING: usize = 4;
 const WIDEST_FILTER: usize = 9;
 
 type Result<T> = std::result::Result<T, LoadError>;
@@ -79,7 +79,7 @@ impl<R: BufRead> Parser<R> {
         }
 
         self.tokens.name()?;
-        let depth = self.tokens.count("blocks", MOST_BLOCKS)?;
+        let depth = self.tokens.count("blocks", MAX_BLOCKS)?;
         let channels = self.channels()?;
         // The inner widths, which each layer repeats.
         for _ in 0..4 {
@@ -122,7 +122,7 @@ impl<R: BufRead> Parser<R> {
     }
 
     fn channels(&mut self) -> Result<usize> {
-        self.tokens.count("channels in a layer", MOST_CHANNELS)
+        self.tokens.count("channels in a layer", MAX_CHANNELS)
     }
 
     fn expect(&mut self, things: &str, expected: usize) -> Result<()> {
@@ -258,11 +258,11 @@ impl<R: BufRead> Parser<R> {
 
     fn stack(&mut self, count: usize, channels: usize, nesting: usize) -> Result<Vec<Block>> {
         self.blocks += count;
-        if self.blocks > MOST_BLOCKS {
-            return Err(LoadError::TooLarge { things: "blocks", limit: MOST_BLOCKS });
+        if self.blocks > MAX_BLOCKS {
+            return Err(LoadError::TooLarge { things: "blocks", limit: MAX_BLOCKS });
         }
-        if nesting > MOST_NESTING {
-            return Err(LoadError::TooLarge { things: "levels of nested blocks", limit: MOST_NESTING });
+        if nesting > MAX_NESTING {
+            return Err(LoadError::TooLarge { things: "levels of nested blocks", limit: MAX_NESTING });
         }
         (0..count).map(|_| self.block(channels, nesting)).collect()
     }
@@ -282,7 +282,7 @@ impl<R: BufRead> Parser<R> {
                 Ok(Block::Residual { entry, first, pooling, last })
             }
             "nested_bottleneck_block" => {
-                let count = self.tokens.count("blocks", MOST_BLOCKS)?;
+                let count = self.tokens.count("blocks", MAX_BLOCKS)?;
                 let entry = self.norm(channels)?;
                 let narrow = self.convolution(channels, None)?;
                 let blocks = self.stack(count, narrow.outputs, nesting + 1)?;
@@ -311,8 +311,8 @@ impl<R: BufRead> Parser<R> {
         let (heads, shared_heads) = (self.channels()?, self.channels()?);
         let (key_size, value_size) = (self.channels()?, self.channels()?);
         let (rotated, learnt) = (self.tokens.flag()?, self.tokens.flag()?);
-        if heads * key_size.max(value_size) > MOST_CHANNELS {
-            return Err(LoadError::TooLarge { things: "channels in a layer", limit: MOST_CHANNELS });
+        if heads * key_size.max(value_size) > MAX_CHANNELS {
+            return Err(LoadError::TooLarge { things: "channels in a layer", limit: MAX_CHANNELS });
         }
         if heads % shared_heads != 0 || (rotated && key_size % 2 != 0) {
             return Err(self.tokens.damaged("its heads do not divide evenly"));

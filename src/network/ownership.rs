@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::{Encoder, Network, Prediction, SYMMETRIES, Session, grid};
-use crate::board::Colour;
 use crate::game::State;
+use crate::rules::Colour;
 
 /// Networks with more weights than this are asked twice and not eight times.
 const LARGE: usize = 20_000_000;

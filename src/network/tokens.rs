@@ -8,7 +8,7 @@ use super::LoadError;
 /// The longest word, and the longest run of white space, in bytes.
 const LONGEST_WORD: usize = 1024;
 /// Over twice the size of the largest published network.
-const MOST_WEIGHTS: usize = 600_000_000;
+const MAX_WEIGHTS: usize = 600_000_000;
 /// Weights read at a time.
 const PIECE: usize = 1 << 16;
 /// Smaller weights are read as zero, because arithmetic on subnormal numbers is very slow.
@@ -113,8 +113,8 @@ impl<R: BufRead> Tokens<R> {
     /// Reads `count` weights: decimal words, or `@BIN@` and little-endian floats.
     pub fn weights(&mut self, count: usize) -> Result<Vec<f32>, LoadError> {
         self.weights = self.weights.saturating_add(count);
-        if self.weights > MOST_WEIGHTS {
-            return Err(LoadError::TooLarge { things: "weights", limit: MOST_WEIGHTS });
+        if self.weights > MAX_WEIGHTS {
+            return Err(LoadError::TooLarge { things: "weights", limit: MAX_WEIGHTS });
         }
         let mut values = Vec::new();
         values.try_reserve_exact(count).map_err(|_| LoadError::OutOfMemory)?;

@@ -3,9 +3,9 @@
 use std::hint::select_unpredictable;
 
 use super::Random;
-use crate::board::{Board, Captures, Cell, Colour};
+use crate::board::{Board, Captures, Cell};
 use crate::game::{Action, State};
-use crate::rules::{Bonus, Capture, Family, Goal, Ko, Reach, Recapture, Rules};
+use crate::rules::{Bonus, Capture, Colour, Family, Goal, Ko, Reach, Recapture, Rules};
 use crate::topology::Point;
 
 /// Stands for no point where ko might forbid one.

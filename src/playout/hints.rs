@@ -2,8 +2,9 @@
 
 use super::policy::{Policy, recent_points};
 use super::variant::joins_ring;
-use crate::board::{Board, Cell, Colour, Points};
+use crate::board::{Board, Cell, Points};
 use crate::game::{Action, State};
+use crate::rules::Colour;
 use crate::tactics::eyes::{is_eye, vital_point};
 use crate::tactics::ladder::{Ladders, counter_captures};
 use crate::topology::Point;

@@ -8,9 +8,9 @@ mod variant;
 
 use rand::{Rng, SeedableRng};
 
-use crate::board::{Board, Colour};
-use crate::game::State;
-use crate::rules::{ByColour, Capture, Family, Goal, Scoring};
+use crate::board::Board;
+use crate::game::{Count, Ending, State};
+use crate::rules::{ByColour, Capture, Colour, Family, Goal, Scoring, Tax};
 use crate::topology::Point;
 use field::{Field, Plain};
 pub use hints::{Hint, Hints};
@@ -73,7 +73,7 @@ impl Verdict {
         Self::for_black(if black_lead == 0.0 { 0.5 } else { f32::from(black_lead > 0.0) }, black_lead)
     }
 
-    fn by_count(count: &crate::game::Count, colours: &[Colour]) -> Self {
+    fn by_count(count: &Count, colours: &[Colour]) -> Self {
         let mut verdict = Self::default();
         colours.iter().for_each(|&colour| verdict.lead[colour] = clamped(count.lead(colour)));
         let leaders = || colours.iter().filter(move |&&colour| count.lead(colour) >= 0.0);
@@ -187,7 +187,7 @@ impl Playouts {
             self.owners = state.area(&[]);
             self.owners.iter().flatten().map(|owner| owner.sign() as i32).sum()
         };
-        if matches!(state.turn().ending, Some(crate::game::Ending::Decided(_))) || !rules.is_counted() {
+        if matches!(state.turn().ending, Some(Ending::Decided(_))) || !rules.is_counted() {
             let unfinished = !state.is_over() && rules.goal != Goal::KillAll;
             if unfinished { Verdict::by_lead(0.0) } else { Verdict::of_finished(state) }
         } else if stones_cost(state) {
@@ -199,7 +199,7 @@ impl Playouts {
 
     /// What Black loses by `tax=all`: two points for each living group more than White has.
     fn tax(&self, state: &State) -> f32 {
-        if state.rules().tax != crate::rules::Tax::All {
+        if state.rules().tax != Tax::All {
             return 0.0;
         }
         let (topology, mut seen, mut tax) = (state.topology(), vec![false; self.owners.len()], 0.0);

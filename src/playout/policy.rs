@@ -2,9 +2,9 @@
 
 use super::Random;
 use super::field::Field;
-use crate::board::{Board, Cell, Colour, Points};
+use crate::board::{Board, Cell, Points};
 use crate::game::State;
-use crate::rules::{Capture, Family, Goal};
+use crate::rules::{Capture, Colour, Family, Goal};
 use crate::tactics::eyes::{is_eye, is_killing_sacrifice, vital_point};
 use crate::tactics::ladder::counter_captures;
 use crate::tactics::shapes::{SHAPES, Shapes, saves_bridge};

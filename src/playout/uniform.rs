@@ -2,7 +2,8 @@
 
 use super::Random;
 use super::field::{NO_KO, ko_point, read_owners};
-use crate::board::{Board, Colour};
+use crate::board::Board;
+use crate::rules::Colour;
 use crate::tactics::eyes::{is_eye, owner_by_diagonals};
 use crate::topology::{Point, Topology};
 

@@ -2,9 +2,9 @@
 
 use super::Random;
 use super::field::Field;
-use crate::board::{Board, Cell, Colour};
+use crate::board::{Board, Cell};
 use crate::game::{Action, State};
-use crate::rules::{Capture, Family};
+use crate::rules::{Capture, Colour, Family};
 use crate::topology::Point;
 
 pub(super) struct Variant<'a> {

@@ -10,7 +10,7 @@ use super::report::SEATS;
 use super::results::{Ending, Exit, GameResult, Part};
 use crate::analysis;
 use crate::game::{self, Action, Game, Outcome, State};
-use crate::rules::{ByColour, Capture, Colour, DeadStones, Family};
+use crate::rules::{ByColour, Colour};
 use crate::sgf::{self, Tree};
 use crate::topology::Point;
 
@@ -210,12 +210,8 @@ impl<'a, 'b> Contest<'a, 'b> {
     /// The players' own list if they all give the same one, and otherwise ours; and whether they differed.
     fn settle_dead_stones(&mut self) -> (Vec<Point>, bool) {
         let state = self.game.state();
-        let rules = state.rules();
-        let lifts_stones = rules.dead_stones == DeadStones::Agreed
-            && rules.pass
-            && rules.capture != Capture::Alak
-            && !matches!(rules.family(), Family::Anchor | Family::Dots);
-        if !lifts_stones || matches!(state.turn().ending, Some(game::Ending::Decided(_))) {
+        if !state.rules().lifts_dead_stones() || matches!(state.turn().ending, Some(game::Ending::Decided(_)))
+        {
             return (Vec::new(), false);
         }
         let asked = self.in_play().into_iter().filter(|_| state.is_over());

@@ -160,6 +160,15 @@ impl Rules {
         self.goal == Goal::Count || (self.goal == Goal::Captures && self.pass)
     }
 
+    /// Whether the players agree on dead stones once they have passed, and lift them before the count.
+    #[inline]
+    pub fn lifts_dead_stones(&self) -> bool {
+        self.dead_stones == DeadStones::Agreed
+            && self.pass
+            && self.capture != Capture::Alak
+            && !matches!(self.family(), Family::Anchor | Family::Dots)
+    }
+
     /// Sets the komi as GTP does, where that cannot fail: Medusa rounds it into its marker's range.
     pub fn set_komi(&mut self, komi: f64) {
         let range = if self.family() == Family::Medusa { f64::from(MARKER_RANGE) } else { f64::MAX };

@@ -1,10 +1,9 @@
 //! What the tree asks of playouts or a network.
 
 use super::puct::Detail;
-use crate::board::Colour;
 use crate::game::{Action, State};
 use crate::playout::Verdict;
-use crate::rules::ByColour;
+use crate::rules::{ByColour, Colour};
 use crate::topology::Point;
 
 /// One edge of the tree. There are too many pairs to list, so their stones are chosen one after the other.

@@ -19,8 +19,8 @@ use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use crate::board::Colour;
 use crate::game::{Action, State};
+use crate::rules::Colour;
 pub use evaluator::{Evaluator, Expectation, Leaf, Ownership, Prior, Step, Style, Value};
 pub use network_evaluator::NetworkEvaluator;
 pub use playout_evaluator::PlayoutEvaluator;

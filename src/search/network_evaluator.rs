@@ -8,29 +8,28 @@ use smallvec::SmallVec;
 
 use super::puct::Detail;
 use super::{Evaluator, Expectation, Leaf, Ownership, Prior, Step, Style, Value};
-use crate::board::Colour;
 use crate::game::{Action, State};
 use crate::network::{
     Encoder, Network, Outlook, Prediction, ROOT_OPTIMISM, SYMMETRIES, Session, batch_size, grid,
 };
 use crate::playout::{Random, Verdict};
-use crate::rules::{Capture, Family, Goal, Rules, Series};
+use crate::rules::{Capture, Colour, Family, Goal, Rules, Series};
 use crate::topology::Point;
 
 /// On narrower boards a network did no better than playouts given far less time.
 const NARROWEST: usize = 5;
 /// Steps kept below the root. The rest have almost no prior, and would take nine tenths of the tree's memory.
-const MOST_STEPS: usize = 32;
+const MAX_STEPS: usize = 32;
 /// The most prior that a pass gets, so that a search always looks at playing on too.
-const MOST_FOR_A_PASS: f32 = 0.95;
+const MAX_PASS_PRIOR: f32 = 0.95;
 /// Dagger Go: how many of the likeliest plays are offered as the start of a pair, and their share of its prior.
 const PAIR_STARTS: usize = 4;
 const PAIR_SHARE: f32 = 0.3;
 /// An evaluation that a network expects to be this far out, in utility, has a weight of about 1.
 const USUAL_ERROR: f32 = 0.25;
-const MOST_WEIGHT: f32 = 8.0;
+const MAX_WEIGHT: f32 = 8.0;
 /// The tree keeps its own evaluations, so the cache is only for positions reached in another order.
-const MOST_CACHED: usize = 1 << 15;
+const MAX_CACHED: usize = 1 << 15;
 
 /// What a network said of one position, for its side to move.
 #[derive(Default)]
@@ -84,7 +83,7 @@ impl NetworkEvaluator {
     pub fn team(network: &Arc<Network>, threads: usize, memory_bytes: usize) -> Vec<Box<dyn Evaluator>> {
         // No answer takes more than 4 KB, even on 52x52.
         let cache: Arc<Cache> =
-            (0..(memory_bytes / 4096).clamp(1, MOST_CACHED)).map(|_| Mutex::default()).collect();
+            (0..(memory_bytes / 4096).clamp(1, MAX_CACHED)).map(|_| Mutex::default()).collect();
         let member = |_| -> Box<dyn Evaluator> {
             Box::new(Self {
                 network: network.clone(),
@@ -117,18 +116,18 @@ impl NetworkEvaluator {
             && !plays.is_empty()
         {
             let total: f32 = plays.iter().map(|(_, prior)| prior.value).sum();
-            pass.value = pass.value.min(total * MOST_FOR_A_PASS / (1.0 - MOST_FOR_A_PASS));
+            pass.value = pass.value.min(total * MAX_PASS_PRIOR / (1.0 - MAX_PASS_PRIOR));
         }
         if leaf.is_root && leaf.state.rules().is_ordinary() {
             merge_symmetric(&leaf.state, steps, &mut self.random);
         }
         let likelier = |a: &(Step, Prior), b: &(Step, Prior)| b.1.value.total_cmp(&a.1.value);
-        answer.is_complete = leaf.is_root || leaf.is_restricted || steps.len() <= MOST_STEPS;
+        answer.is_complete = leaf.is_root || leaf.is_restricted || steps.len() <= MAX_STEPS;
         if !answer.is_complete {
             // A pass that ends the game has to be looked at, whatever the network thinks of it.
             let last = steps[steps.len() - 1];
-            steps.select_nth_unstable_by(MOST_STEPS, likelier);
-            steps.truncate(MOST_STEPS);
+            steps.select_nth_unstable_by(MAX_STEPS, likelier);
+            steps.truncate(MAX_STEPS);
             if leaf.state.turn().passes > 0 && steps.iter().all(|step| step.0 != last.0) {
                 steps.push(last);
             }
@@ -204,7 +203,7 @@ fn deliver(answer: &Answer, pattern: u64, leaf: &mut Leaf, ownership: &mut Owner
     // A point is worth about this much utility.
     let slope = 0.25 / (answer.ownership.len() as f32).sqrt();
     let error = outlook.doubt.map(|doubt| doubt.value_error + slope * doubt.score_error);
-    let weight = error.map_or(1.0, |error| USUAL_ERROR / (error.min(10.0) + USUAL_ERROR / MOST_WEIGHT));
+    let weight = error.map_or(1.0, |error| USUAL_ERROR / (error.min(10.0) + USUAL_ERROR / MAX_WEIGHT));
     let detail = Detail { score: mover.sign() * outlook.score, weight, pattern };
     let variance = (outlook.score_squared - outlook.score * outlook.score).max(0.0);
     leaf.value = Value { verdict, variance, utility: verdict.win, detail };
@@ -310,7 +309,7 @@ impl Evaluator for NetworkEvaluator {
     }
 
     fn value_of(&self, verdict: Verdict) -> Value {
-        let weight = if self.network.predicts_its_errors() { MOST_WEIGHT } else { 1.0 };
+        let weight = if self.network.predicts_its_errors() { MAX_WEIGHT } else { 1.0 };
         let detail = Detail { score: verdict.lead[Colour::Black], weight, pattern: 0 };
         Value { verdict, variance: 0.0, utility: verdict.win, detail }
     }

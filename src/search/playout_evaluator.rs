@@ -1,10 +1,9 @@
 //! Evaluation by playouts, which serves every game.
 
 use super::{Evaluator, Expectation, Leaf, Ownership, Prior, Step, Style, Value};
-use crate::board::Colour;
 use crate::game::{Action, State};
 use crate::playout::{Hint, Hints, Playouts, Random, Verdict};
-use crate::rules::{ByColour, Family, Goal};
+use crate::rules::{ByColour, Colour, Family, Goal};
 use crate::topology::Point;
 
 /// Playouts that measure the lead when no earlier search has.

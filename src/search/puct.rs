@@ -10,8 +10,7 @@ use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use super::Value;
 use super::tree::{Edge, Expansion, Node, Sum};
-use crate::board::Colour;
-use crate::rules::ByColour;
+use crate::rules::{ByColour, Colour};
 
 /// The utility of the score around zero, and around the score that the root expects.
 const FIXED_SCORE_WEIGHT: f32 = 0.1;
@@ -33,7 +32,7 @@ const BIAS_SLOTS: usize = 1 << 14;
 const CONFIDENCE: f32 = 5.0;
 const RIVAL_SHARE: f32 = 0.15;
 /// About how many nodes of each level of a reused tree are valued again before a search.
-const MOST_REVALUED: u64 = 1000;
+const MAX_REVALUED: u64 = 1000;
 
 /// What a network adds to a [`Value`].
 #[derive(Clone, Copy, Debug, Default)]
@@ -111,7 +110,7 @@ impl Context {
         };
         if reused.expansion().is_some() {
             context.centre(reused.totals.lead().0 * reused.viewpoint().sign());
-            context.revalue(reused, reused.totals.visits() / MOST_REVALUED);
+            context.revalue(reused, reused.totals.visits() / MAX_REVALUED);
         }
         context
     }

@@ -5,8 +5,8 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::Step;
 use super::tree::{Edge, Expansion};
-use crate::board::Colour;
 use crate::game::Action;
+use crate::rules::Colour;
 
 /// Visits that a leaf needs before it gets edges. Expanding costs more on a large board.
 pub(super) fn visits_to_expand(points: usize) -> u32 {

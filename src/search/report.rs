@@ -5,9 +5,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::tree::{Edge, Expansion, Node};
 use super::worker::is_allowed;
 use super::{Shared, Step, Style, puct, rave};
-use crate::board::Colour;
 use crate::game::Action;
-use crate::rules::ByColour;
+use crate::rules::{ByColour, Colour};
 use crate::topology::Point;
 
 const LONGEST_VARIATION: usize = 20;

@@ -4,12 +4,11 @@ use std::sync::Arc;
 
 use super::tree::{Memory, Node};
 use super::{Step, Style};
-use crate::board::Colour;
 use crate::game::{Action, State};
-use crate::rules::Rules;
+use crate::rules::{Colour, Rules};
 
 /// How many earlier roots are kept, so that a user can step back through a game.
-const MOST_ROOTS: usize = 64;
+const MAX_ROOTS: usize = 64;
 /// Freeing more than this would delay a search, so another thread does it.
 const QUICK_TO_FREE: usize = 4 << 20;
 
@@ -58,7 +57,7 @@ impl Roots {
         let (node, earlier) =
             if lacks_steps { (Arc::new(node.successor()), Some(node)) } else { (node, None) };
         // Old roots hold their whole trees, so they go as soon as room is short.
-        let keep = if memory.share_used() > 0.25 { 0 } else { MOST_ROOTS };
+        let keep = if memory.share_used() > 0.25 { 0 } else { MAX_ROOTS };
         free(self.roots.drain(..self.roots.len().saturating_sub(keep)).collect(), memory);
         let (ply, turn) = (state.ply(), state.turn());
         self.roots.push(Root {

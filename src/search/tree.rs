@@ -6,8 +6,8 @@ use std::sync::{Arc, OnceLock};
 
 use super::puct::Estimate;
 use super::{Expectation, Leaf, Prior, Step, Value};
-use crate::board::Colour;
 use crate::playout::Verdict;
+use crate::rules::Colour;
 
 /// What an allocation costs beyond its contents, reference counts included.
 const OVERHEAD: usize = 32;

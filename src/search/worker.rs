@@ -5,17 +5,16 @@ use std::time::{Duration, Instant};
 
 use super::tree::{Edge, Expansion, Node, Proof};
 use super::{Evaluator, Leaf, Ownership, Shared, Step, Style, Value, puct, rave};
-use crate::board::Colour;
 use crate::game::State;
 use crate::playout::Verdict;
-use crate::rules::{DeadStones, Family};
+use crate::rules::{Colour, Goal};
 
 /// How often a worker hands in its ownership sums.
 const HAND_IN: Duration = Duration::from_millis(10);
 /// Walks are cut here, which bounds the recursion when a tree is dropped.
-const DEEPEST: usize = 500;
+const MAX_DEPTH: usize = 500;
 /// Visit counts are 32 bits wide.
-const MOST_VISITS: u64 = 4_000_000_000;
+const MAX_VISITS: u64 = 4_000_000_000;
 
 /// A walk from the root. It has one node more than edges, unless the tree had no room for the last.
 #[derive(Default)]
@@ -38,7 +37,7 @@ pub(super) fn work(shared: &Shared, evaluator: &mut dyn Evaluator) {
     let hand_in =
         |ownership: &mut Ownership| shared.ownership.lock().map(|mut all| all.absorb(ownership)).is_ok();
     let (mut next_hand_in, mut has_visits_left) = (Instant::now(), true);
-    while has_visits_left && !shared.stop.load(Relaxed) && shared.root.totals.visits() < MOST_VISITS {
+    while has_visits_left && !shared.stop.load(Relaxed) && shared.root.totals.visits() < MAX_VISITS {
         let (mut gathered, mut collided) = (0, false);
         for _ in 0..evaluator.batch_size(shared.root.totals.visits()) {
             if gathered == leaves.len() {
@@ -106,12 +105,8 @@ fn new_leaf(root: &State) -> Leaf {
 /// Whether the game is over with nothing left to judge.
 fn is_certain(state: &State) -> bool {
     let rules = state.rules();
-    let has_dead_stones =
-        rules.dead_stones == DeadStones::Agreed && !matches!(rules.family(), Family::Anchor | Family::Dots);
-    state.is_over()
-        && !(state.has_passed_out()
-            && has_dead_stones
-            && (rules.is_counted() || rules.goal == crate::rules::Goal::KillAll))
+    let is_judged = rules.lifts_dead_stones() && (rules.is_counted() || rules.goal == Goal::KillAll);
+    state.is_over() && !(state.has_passed_out() && is_judged)
 }
 
 fn descend<'a>(shared: &'a Shared, leaf: &mut Leaf, path: &mut Path<'a>) -> Arrival {
@@ -157,7 +152,7 @@ fn arrive(shared: &Shared, leaf: &mut Leaf, node: &Node, depth: usize) -> Arriva
         return Arrival::Certain(verdict);
     }
     let may_grow =
-        leaf.is_root || (state.turn().ending.is_none() && depth < DEEPEST && !shared.memory.is_full());
+        leaf.is_root || (state.turn().ending.is_none() && depth < MAX_DEPTH && !shared.memory.is_full());
     if may_grow {
         let needed = if leaf.is_root || shared.style == Style::Puct {
             0

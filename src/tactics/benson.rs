@@ -5,7 +5,8 @@
 
 use std::ops::Range;
 
-use crate::board::{Board, Cell, Colour};
+use crate::board::{Board, Cell};
+use crate::rules::Colour;
 use crate::topology::Point;
 
 /// An area that is vital to some chain, or small enough to be territory.

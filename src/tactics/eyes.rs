@@ -2,7 +2,8 @@
 
 use smallvec::SmallVec;
 
-use crate::board::{Board, Cell, Colour};
+use crate::board::{Board, Cell};
+use crate::rules::Colour;
 use crate::topology::Point;
 
 /// The most points in a shape that makes only one eye.

@@ -1,6 +1,7 @@
 //! Chains in atari: how they can be saved, and whether running away only leads into a ladder.
 
-use crate::board::{Board, Colour, Points};
+use crate::board::{Board, Points};
+use crate::rules::Colour;
 use crate::topology::Point;
 
 /// The points on which the chain's owner can capture one of its neighbours.

@@ -2,7 +2,8 @@
 
 use std::sync::LazyLock;
 
-use crate::board::{Board, Cell, Colour};
+use crate::board::{Board, Cell};
+use crate::rules::Colour;
 use crate::topology::Point;
 
 const EMPTY: usize = 0;

@@ -12,7 +12,7 @@ use crate::rules::Rules;
 use crate::sgf;
 
 /// Folders within folders, at most. It also ends a loop of links.
-const DEEPEST: usize = 16;
+const MAX_DEPTH: usize = 16;
 
 #[derive(Default)]
 pub struct Library {
@@ -22,7 +22,7 @@ pub struct Library {
 impl Library {
     /// Adds a file, or every `.sgf` and `.sgf.gz` under a folder. A compressed file has one record a line.
     pub fn add(&mut self, path: &Path) -> io::Result<()> {
-        self.add_within(path, DEEPEST)
+        self.add_within(path, MAX_DEPTH)
     }
 
     fn add_within(&mut self, path: &Path, depth: usize) -> io::Result<()> {

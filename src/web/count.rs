@@ -9,7 +9,7 @@ use super::line::{Line, check_points};
 use crate::analysis::Judgement;
 use crate::game::territory::{Dame, Holding, Holdings};
 use crate::game::{Ending, Outcome, State};
-use crate::rules::{Capture, Colour, DeadStones, Family, Goal, Tax};
+use crate::rules::{Colour, Family, Goal, Tax};
 use crate::topology::Point;
 
 #[derive(Deserialize)]
@@ -53,11 +53,8 @@ pub fn count(request: CountRequest, engines: &Engines, caller: &Caller) -> Resul
     let (state, rules) = (game.state(), game.rules());
     let is_decided = matches!(state.turn().ending, Some(Ending::Decided(_)));
     let is_counted = rules.is_counted() && !is_decided;
-    let negotiable = (is_counted || rules.goal == Goal::KillAll)
-        && state.has_passed_out()
-        && rules.dead_stones == DeadStones::Agreed
-        && !matches!(rules.family(), Family::Anchor | Family::Dots)
-        && rules.capture != Capture::Alak;
+    let negotiable =
+        (is_counted || rules.goal == Goal::KillAll) && state.has_passed_out() && rules.lifts_dead_stones();
     let Judgement { mut dead, seki } = match request.judged.filter(|_| negotiable) {
         _ if is_decided => Judgement::default(),
         Some(Judged { dead, seki }) => {

@@ -8,11 +8,12 @@ use rustc_hash::FxHashMap;
 use super::arena::{Arena, CAPACITY, Position, Set, vertices};
 use super::safety::Safe;
 use super::{Goal, Question, Side};
-use crate::board::{Board, Colour};
+use crate::board::Board;
+use crate::rules::Colour;
 use crate::topology::Point;
 
 /// A chain with more liberties than this has won its race, and is attacked no more.
-const MOST_LIBERTIES: u32 = 8;
+const MAX_LIBERTIES: u32 = 8;
 /// Besides one for each empty point, a side gets this many plays to make its gain in.
 const SPARE_PLAYS: u32 = 6;
 
@@ -112,7 +113,7 @@ impl Game<'_> {
                 match liberties.count_ones() {
                     1 => captures |= liberties,
                     2 | 3 => others |= liberties,
-                    ..=MOST_LIBERTIES if chain & position.original != 0 => others |= liberties,
+                    ..=MAX_LIBERTIES if chain & position.original != 0 => others |= liberties,
                     _ => {}
                 }
             }

@@ -12,7 +12,8 @@ mod safety;
 #[cfg(test)]
 mod tests;
 
-use crate::board::{Board, Colour};
+use crate::board::Board;
+use crate::rules::Colour;
 use crate::topology::Point;
 use arena::{Arena, CAPACITY};
 pub use prover::Proof;

@@ -4,7 +4,8 @@ use std::ops::{Index, Range};
 
 use smallvec::SmallVec;
 
-use crate::board::{Board, Colour, Points};
+use crate::board::{Board, Points};
+use crate::rules::Colour;
 use crate::topology::Point;
 
 #[derive(Clone, Copy, PartialEq, Eq)]

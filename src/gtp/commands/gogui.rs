@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{referee, rules};
-use crate::engine::{MOST_THREADS, STRONGEST_LEVEL};
+use crate::engine::{MAX_THREADS, STRONGEST_LEVEL};
 use crate::gtp::args::{Args, boolean, integer, seconds};
 use crate::gtp::graphics;
 use crate::gtp::names::Names;
@@ -149,7 +149,7 @@ fn set_search_parameter(session: &mut Session, key: &str, value: &str) -> Result
         "level" => options.level = within(1, STRONGEST_LEVEL.into())? as u8,
         "seconds" => options.seconds = Some(seconds(value)?).filter(|time| !time.is_zero()),
         "visits" => options.visits = Some(integer(value)?).filter(|&visits| visits > 0),
-        "threads" => options.threads = within(1, MOST_THREADS)?,
+        "threads" => options.threads = within(1, MAX_THREADS)?,
         "memory" => options.memory_mb = within(16, u32::MAX as usize)?,
         "resign" => options.resign = boolean(value)?,
         "ponder" => options.ponder = boolean(value)?,

@@ -43,7 +43,7 @@ pub const COMMANDS: &[Command] = &[
 ];
 
 /// Far beyond what could be counted on any board with a choice of moves; it bounds the stack.
-const DEEPEST_PERFT: usize = 200;
+const MAX_PERFT_DEPTH: usize = 200;
 
 fn play(session: &mut Session, colour: &str, word: &str) -> Reply {
     let (colour, action) = (session.player(colour)?, session.action(word)?);
@@ -106,8 +106,8 @@ fn forbidden(session: &mut Session, args: &Args) -> Reply {
 
 fn perft(session: &mut Session, args: &Args) -> Reply {
     let depth = integer(args[0])?;
-    if !(1..=DEEPEST_PERFT).contains(&depth) {
-        return Err(Failure::syntax(format!("the depth is from 1 to {DEEPEST_PERFT}")));
+    if !(1..=MAX_PERFT_DEPTH).contains(&depth) {
+        return Err(Failure::syntax(format!("the depth is from 1 to {MAX_PERFT_DEPTH}")));
     }
     let counts = session.game().state().clone().perft(depth, &mut session.input.interruption());
     let counts = counts.ok_or_else(|| Failure::new("interrupted"))?;

@@ -3,7 +3,8 @@
 //! Stones count for their colour, and empty regions for the one colour that they touch. Small regions inside
 //! pass-alive chains count for those chains, whatever stands in them.
 
-use crate::board::{Board, Colour};
+use crate::board::Board;
+use crate::rules::Colour;
 use crate::tactics::benson::Benson;
 use crate::topology::Point;
 

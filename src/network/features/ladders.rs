@@ -5,13 +5,14 @@
 
 use smallvec::SmallVec;
 
-use crate::board::{Board, Cell, Colour, Points};
+use crate::board::{Board, Cell, Points};
+use crate::rules::Colour;
 use crate::topology::Point;
 
 /// Plays after which a ladder is taken to fail.
-const MOST_PLAYS: u32 = 25_000;
+const MAX_PLAYS: u32 = 25_000;
 /// Longer than any ladder on 52x52, and short enough for any thread's stack.
-const DEEPEST: usize = 600;
+const MAX_DEPTH: usize = 600;
 
 /// The chains of one position that cannot escape.
 #[derive(Clone, Default)]
@@ -31,7 +32,7 @@ impl Ladders {
         for stone in chains {
             let liberties = board.liberties_up_to(stone, 3);
             let (Some(prey), 1 | 2) = (board.stone(stone), liberties.len()) else { continue };
-            let depth = (board.topology().len() * 3 / 2).min(DEEPEST);
+            let depth = (board.topology().len() * 3 / 2).min(MAX_DEPTH);
             let mut chase = Chase { board, stone, prey, plays: 0 };
             let mut caught = false;
             if let [first, second] = liberties[..] {
@@ -71,7 +72,7 @@ struct Chase<'a> {
 impl Chase<'_> {
     fn start(&mut self, depth: usize) -> bool {
         self.plays = 0;
-        self.defend(None, depth) && self.plays < MOST_PLAYS
+        self.defend(None, depth) && self.plays < MAX_PLAYS
     }
 
     fn around(&self, point: Point) -> [Point; 4] {
@@ -94,7 +95,7 @@ impl Chase<'_> {
         ko: Option<Point>,
         rest: impl FnOnce(&mut Self, Option<Point>) -> T,
     ) -> Option<T> {
-        if ko == Some(point) || self.plays >= MOST_PLAYS || self.board.is_suicide(point, colour) {
+        if ko == Some(point) || self.plays >= MAX_PLAYS || self.board.is_suicide(point, colour) {
             return None;
         }
         let mut undo: SmallVec<[(Point, Option<Colour>); 8]> = SmallVec::new();

@@ -11,9 +11,9 @@ mod tests;
 use std::hash::Hasher;
 
 use super::{GLOBALS, Network};
-use crate::board::{Board, Colour};
+use crate::board::Board;
 use crate::game::{Action, State};
-use crate::rules::{DeadStones, Ko, Scoring, Tax};
+use crate::rules::{Colour, DeadStones, Ko, Scoring, Tax};
 use crate::topology::Point;
 use area::Areas;
 use ladders::{Ladders, ko_point};

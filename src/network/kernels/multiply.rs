@@ -13,7 +13,7 @@ const ROW_LENGTH: f32 = 32_700.0;
 /// The most that a quantised column's length may be.
 pub const COLUMN_LENGTH: f32 = 65_400.0;
 /// Rows of output kept in registers.
-const MOST_ROWS: usize = 6;
+const MAX_ROWS: usize = 6;
 
 /// Where vector `column` of row `row` lies in a right-hand matrix of `depth` rows and `width` vectors.
 ///
@@ -76,7 +76,7 @@ fn panel<S: Simd, const INTEGER: bool, const WIDTH: usize>(simd: S, product: &mu
             let (right, next) = product.right[column * depth..].split_at(WIDTH * depth);
             let (row_units, column_units) = product.units.unwrap_or_default();
             // Strips of nearly equal height: a thin last one would leave the multipliers idle.
-            let strips = rows.div_ceil(MOST_ROWS);
+            let strips = rows.div_ceil(MAX_ROWS);
             let (height, taller) = (rows / strips, rows % strips);
             let mut panel = Panel::<WIDTH> {
                 left: &product.left[..extent(rows, left_stride, depth)],
