@@ -11,6 +11,8 @@ use crate::search::{Limits, Observer, Progress, Report, Restriction};
 
 /// Below this win rate, a game is hopeless.
 const HOPELESS: f32 = 0.03;
+/// On a larger board a network's idea of who is winning is too far out to resign by.
+const MAX_TRUSTED_POINTS: usize = 29 * 29;
 /// What finding the dead stones can take on a busy machine.
 const SLOWEST_COUNT: Duration = Duration::from_secs(3);
 /// How many first moves are weighed under the pie rule.
@@ -171,7 +173,9 @@ impl Engine {
         // Dots is judged only a short way ahead, so its leads say little while there is room to fight.
         let sees_the_end =
             rules.family() != Family::Dots || -report.lead > state.board().empties().len() as f32 / 4.0;
+        let is_trusted = !self.uses_network() || state.topology().len() <= MAX_TRUSTED_POINTS;
         rules.players == 2
+            && is_trusted
             && enough_visits
             && is_late
             && is_clear
