@@ -172,14 +172,18 @@ fn mend_escapes(text: &str) -> String {
     mended
 }
 
-/// `AddBlack`, `ADDBLACK` and `ab` are all `AB`.
+/// `AddBlack`, `ADDBLACK` and `ab` are all `AB`. A short name is its own short name, so a record that is written and
+/// read again keeps its properties.
 fn short_name(name: &[u8]) -> String {
     let name = String::from_utf8_lossy(name);
     if let Some((_, short)) = LONG_NAMES.iter().find(|(long, _)| long.eq_ignore_ascii_case(&name)) {
         return (*short).to_owned();
     }
     let capitals: String = name.chars().filter(char::is_ascii_uppercase).collect();
-    if capitals.is_empty() || name.len() <= 2 { name.to_ascii_uppercase() } else { capitals }
+    let is_spelled_out = name.len() > 2
+        && (1..name.len()).contains(&capitals.len())
+        && name.bytes().all(|byte| byte.is_ascii_alphabetic());
+    if is_spelled_out { short_name(capitals.as_bytes()) } else { name.to_ascii_uppercase() }
 }
 
 /// Reads the game at the start of `text`, which [`starts_game`] has accepted.

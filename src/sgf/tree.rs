@@ -204,6 +204,7 @@ impl fmt::Display for Tree {
                 children => tasks.extend(children.iter().rev().map(|&child| Task::Open(child))),
             }
         }
-        writeln!(formatter, "{out}")
+        // Left bare, these two characters would make a reader take the file for ISO-2022-JP.
+        writeln!(formatter, "{}", out.replace("\x1B$", "\x1B\\$"))
     }
 }
