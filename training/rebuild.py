@@ -35,7 +35,7 @@ def main() -> None:
     parser.add_argument(
         "--work", type=Path, default=Path("target/training"), help="keeps the shards between runs"
     )
-    parser.add_argument("--positions", type=int, default=600_000, help="new positions to label; may be 0")
+    parser.add_argument("--positions", type=int, default=1_000_000, help="new positions to label; may be 0")
     train.add_options(parser)
     parser.set_defaults(threads=os.cpu_count() or 1)
     options = train.parse_options(parser)

@@ -135,16 +135,16 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         "--out", type=Path, required=True, help="the network file, rewritten every two minutes"
     )
     parser.add_argument("--resume", type=Path, help="start from this network file, and take its shape")
-    parser.add_argument("--blocks", type=int, default=6)
-    parser.add_argument("--channels", type=int, default=48, help="fastest as a multiple of 16")
+    parser.add_argument("--blocks", type=int, default=8)
+    parser.add_argument("--channels", type=int, default=64, help="fastest as a multiple of 16")
     length = parser.add_mutually_exclusive_group()
-    length.add_argument("--minutes", type=float, default=60, help="time on the clock")
+    length.add_argument("--minutes", type=float, default=90, help="time on the clock")
     length.add_argument("--steps", type=int, help="a length that gives the same network each time")
-    parser.add_argument("--rate", type=float, default=0.0018, help="the learning rate at its height")
+    parser.add_argument("--rate", type=float, default=0.0016, help="the learning rate at its height")
     parser.add_argument(
-        "--decay", type=float, default=0.55, help="the last part of the run, over which it falls"
+        "--decay", type=float, default=0.8, help="the last part of the run, over which it falls"
     )
-    parser.add_argument("--points", type=int, default=14440, help="board points in a step")
+    parser.add_argument("--points", type=int, default=64 * 361, help="board points in a step")
     parser.add_argument("--threads", type=int, default=1, help=f"training uses up to {BATCHES}")
     parser.add_argument("--device", default="cuda" if torch.cuda.is_available() else "cpu")
     parser.add_argument("--seed", type=int, default=1)
