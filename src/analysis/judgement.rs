@@ -28,8 +28,9 @@ const DOUBTFUL_BELOW: f32 = 0.4;
 const WIDE_OPEN: usize = 4;
 /// The health of a chain that a search has found alive, beyond any that playouts give.
 const SEARCHED: f32 = 2.0;
-/// The weight of an outside estimate of ownership against the playouts' own.
-const ESTIMATE_WEIGHT: f32 = 0.8;
+/// The weight of an outside estimate of ownership against the playouts' own. It only tips close cases, because a small
+/// network can be sure that a large dead group lives, or that a seki is a kill.
+const ESTIMATE_WEIGHT: f32 = 0.25;
 
 /// Both lists hold whole chains, in the order of the board's points.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
