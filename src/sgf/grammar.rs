@@ -148,7 +148,7 @@ fn bracketed<'a>(input: &'a [u8], encoding: &'static Encoding) -> IResult<&'a [u
         text = text.replace("\r\n", "\n").replace('\r', "\n");
     }
     // Decoding damaged text can swallow one half of an escape.
-    if !bytes.is_ascii() && text.contains(char::REPLACEMENT_CHARACTER) {
+    if !bytes.is_ascii() {
         text = mend_escapes(&text);
     }
     Ok((&rest[1..], text))
