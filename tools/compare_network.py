@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 import argparse
+import itertools
 import json
 import math
 import os
@@ -226,7 +227,7 @@ def compare_outputs(programs: Programs, options: argparse.Namespace) -> bool:
     games = recorded_games(options.records, chance) if options.records else generated_games(ours["fp32"], chance)
     worst = {(path, kind): 0.0 for path in PATHS for kind in KINDS}
     failures = 0
-    for _, position in zip(range(options.positions), positions(engines, games, options.per_game, chance)):
+    for position in itertools.islice(positions(engines, games, options.per_game, chance), options.positions):
         symmetry = chance.randrange(8)
         expected = katago.raw(symmetry)
         for path, engine in ours.items():
@@ -260,7 +261,7 @@ def compare_speed(programs: Programs, options: argparse.Namespace) -> bool:
             (bench + ["2"], r"per_second ([\d.]+)"),
         ]
         rounds = [[last_figure(*run) for run in runs] for _ in range(options.rounds)]
-        katago, one, two = map(statistics.median, zip(*rounds))
+        katago, one, two = map(statistics.median, zip(*rounds, strict=True))
         print(
             f"{size}x{size} evaluations a second: KataGo {katago:.1f}, kalpa {one:.1f} ({one / katago:.2f}x),",
             f"kalpa on two threads {two:.1f} ({two / one:.2f}x one)",
@@ -277,8 +278,8 @@ def compare_start(programs: Programs, options: argparse.Namespace) -> bool:
 
     names = ["KataGo", "kalpa"]
     rounds = [[measure(name) for name in names] for _ in range(options.rounds)]
-    for name, results in zip(names, zip(*rounds)):
-        seconds, memory = map(statistics.median, zip(*results))
+    for name, results in zip(names, zip(*rounds, strict=True), strict=True):
+        seconds, memory = map(statistics.median, zip(*results, strict=True))
         print(f"{name}: {seconds:.2f} s from starting to the first 19x19 evaluation, {memory:.0f} MB at most")
     return True
 

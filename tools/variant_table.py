@@ -12,8 +12,6 @@ import subprocess
 from pathlib import Path
 
 RULE_SETS = 10  # the first presets that `kalpa-variants` lists
-# With long turns or a third player, a few dozen visits do not reach the opponent's reply.
-MORE_VISITS = {"progressive": 8, "progressive_atari": 8, "progressive_hexgo": 8, "multi_hexgo": 8}
 SMALL_BOARDS = {
     "alak": "line:11",
     "tibetan": "square:17",
@@ -60,10 +58,8 @@ def main() -> None:
         speed = output([args.kalpa, "bench", "search", "--rules", preset, "--threads", "1", "--seconds", "0.5"])
         board = SMALL_BOARDS.get(preset, "hex:4" if "hex" in preset else "square:7")
         folder = args.out / preset
-        scale = MORE_VISITS.get(preset, 1)
-        rivals = [player(scale * args.against_random), "random"]
-        random = match(args.kalpa, preset, rivals, args.games, folder / "random")
-        rivals = [player(scale * args.visits), player(scale * args.visits // 16)]
+        random = match(args.kalpa, preset, [player(args.against_random), "random"], args.games, folder / "random")
+        rivals = [player(args.visits), player(args.visits // 16)]
         itself = match(args.kalpa, f"{preset} board={board}", rivals, args.games, folder / "itself")
         print(f"| `{preset}` | {int(speed.split()[-1]):,} | {random} | `{board}` | {itself} |", flush=True)
 
