@@ -40,9 +40,9 @@ def long_game(kalpa: str, folder: Path, moves: int) -> tuple[list[str], str]:
 
 
 def collection(kalpa: str, folder: Path, records: int) -> tuple[list[str], str]:
-    commands = "\n".join([*random_game(kalpa, "chinese board=5", 16), "printsgf"])
-    replies = subprocess.check_output([kalpa, "--rules", "chinese board=5"], input=commands, text=True)
-    (folder / "games.sgf").write_text(replies[replies.index("(;") :] * records)
+    # Both groups are pass-alive, so that reading the file is not lost in the time spent judging.
+    record = "(;SZ[5]AB[ba:bd][ab][ad]AW[da:dd][eb][ed];B[be];W[de];B[];W[])\n"
+    (folder / "games.sgf").write_text(record * records)
     return ["score", str(folder / "games.sgf")], ""
 
 
@@ -52,9 +52,9 @@ def script(kalpa: str, folder: Path, lines: int) -> tuple[list[str], str]:
 
 
 def games(kalpa: str, folder: Path, count: int) -> tuple[list[str], str]:
-    game = ["clear_board", *["genmove b", "genmove w"] * 12]
+    game = ["clear_board", *["genmove b", "genmove w"] * 15]
     commands = [command for number in range(count) for command in (f"komi {number % 30}", *game)]
-    return ["--rules", "chinese board=7", "--threads", "1", "--visits", "8"], "\n".join(commands)
+    return ["--rules", "tromp_taylor board=5", "--threads", "1", "--visits", "4"], "\n".join(commands)
 
 
 JOBS: list[tuple[str, Job, int]] = [
