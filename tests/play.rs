@@ -60,6 +60,12 @@ fn a_pass_in_the_opening_is_not_answered_with_a_pass() {
 }
 
 #[test]
+fn a_series_is_not_given_up_while_the_opponent_s_could_take_the_board() {
+    let mut engine = player("progressive", 300, &[]);
+    assert_ne!(engine.run("kalpa-setup black C3 C5 C7 E3 E5 E7 G3 G5 G7 turn 41; genmove b"), "pass");
+}
+
+#[test]
 fn the_last_dame_is_filled_and_then_the_engine_passes() {
     for rules in ["chinese", "japanese"] {
         let mut engine = player(&format!("{rules} board=7x5 komi=0.5"), 600, &["--no-resign"]);

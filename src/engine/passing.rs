@@ -1,7 +1,7 @@
 //! When to pass. A search cannot tell by itself, because after two passes it only estimates the dead stones.
 
 use crate::game::{Action, State};
-use crate::rules::Family;
+use crate::rules::{Family, Series};
 use crate::search::{Candidate, Report};
 use crate::tactics::eyes::is_eye;
 use crate::topology::Point;
@@ -49,7 +49,10 @@ pub(super) fn advise(
     let (Advice::Continue(action) | Advice::Finish(action)) = advice;
     // A count cannot see a ko or a connection that is still open. So while the game is close, the search's best
     // play gives way only to an action that it found as good.
-    let is_decided = best.lead.abs() > 3.0 && !(0.05..0.95).contains(&best.win_rate);
+    // With several stones a turn no lead is safe: the search's owners assume that the player uses all of them.
+    let is_decided = state.rules().series == Series::Single
+        && best.lead.abs() > 3.0
+        && !(0.05..0.95).contains(&best.win_rate);
     let is_as_good = |other: &Candidate| {
         other.visits > 0 && other.lead > best.lead - 0.3 && other.win_rate > best.win_rate - 0.01
     };
