@@ -59,6 +59,9 @@ pub fn rules(bytes: &[u8]) {
     if let Ok(rules) = Rules::parse_without_files(&String::from_utf8_lossy(bytes)) {
         check_rules(rules, bytes.len() as u64);
     }
+    if let Ok(read) = crate::rules::KataGoRules::parse(&String::from_utf8_lossy(bytes), &Rules::default()) {
+        check_rules(read.rules, bytes.len() as u64);
+    }
 }
 
 /// A graph file that is accepted is a board like any other.

@@ -1,7 +1,7 @@
 //! Counting the board as it stands, and the result that follows.
 
-use super::{Ending, Outcome, State, territory};
-use crate::rules::{Bonus, ByColour, Capture, Colour, Family, Goal, HandicapBonus, Scoring, Tax};
+use super::{Action, Ending, Outcome, State, territory};
+use crate::rules::{Bonus, ByColour, Capture, Colour, Family, Goal, HandicapBonus, Scoring, Tax, Tie};
 use crate::topology::{Point, Topology};
 
 /// Each player's points, komi and bonuses included.
@@ -82,13 +82,30 @@ fn tally(owners: impl Iterator<Item = Option<Colour>>) -> ByColour<f64> {
 
 impl State {
     /// What White gets beside the board: komi and handicap compensation. Medusa's komi is in its marker instead.
+    ///
+    /// Only a whole komi allows a tie, and a rule that breaks ties moves it half a point the winner's way. So the
+    /// count, the search and the network agree on the winner without knowing of that rule.
     pub fn compensation(&self) -> f64 {
-        let for_handicap = match self.rules.handicap_bonus {
+        let komi = if self.rules.family() == Family::Medusa { 0.0 } else { self.rules.komi };
+        let for_tie = match self.rules.tie {
+            Tie::Black if komi.fract() == 0.0 => -0.5,
+            Tie::White if komi.fract() == 0.0 => 0.5,
+            _ => 0.0,
+        };
+        f64::from(self.handicap_bonus()) + komi + for_tie
+    }
+
+    fn handicap_bonus(&self) -> u32 {
+        match self.rules.handicap_bonus {
             HandicapBonus::Zero => 0,
             HandicapBonus::AllButOne => self.handicap.saturating_sub(1),
             HandicapBonus::All => self.handicap,
-        };
-        f64::from(for_handicap) + if self.rules.family() == Family::Medusa { 0.0 } else { self.rules.komi }
+        }
+    }
+
+    /// The stones that `colour` has put on the board, whether or not they are still there.
+    pub fn stones_played(&self, colour: Colour) -> f64 {
+        self.board.stones_of(colour).count() as f64 + f64::from(self.turn().prisoners[colour.opponent()])
     }
 
     /// What each point holds once the dead are lifted. A marked stone stands for the colour that it counts for.
@@ -118,14 +135,38 @@ impl State {
 
     /// The exact count with `dead` lifted. Anchor and Dots decide for themselves what is dead.
     pub fn count(&self, dead: &[Point]) -> Count {
-        let taxed = self.rules.scoring == Scoring::Territory || self.rules.tax != Tax::None;
         let owners = self.area(dead);
-        let points = if taxed {
+        let mut points = if self.counts_holdings() {
             ByColour(territory::taxed_points(self, dead).0.map(f64::from))
         } else {
             self.points(&owners, dead)
         };
+        if self.rules.scoring != self.rules.effective_scoring() {
+            let surplus = self.surplus_with_pass_stones(dead);
+            self.rules.colours().iter().for_each(|&colour| points[colour] += surplus);
+        }
         self.with_bonuses(points, &owners)
+    }
+
+    /// Whether the count has to tell territory from seki.
+    pub(super) fn counts_holdings(&self) -> bool {
+        self.rules.effective_scoring() == Scoring::Territory || self.rules.tax != Tax::None
+    }
+
+    /// How far each player's territory, prisoners and pass stones exceed that player's area.
+    ///
+    /// Each turn spends a stone, which ends on the board or as the opponent's prisoner. White's last pass evens the
+    /// turns, as it is taken to do after a setup or a move out of turn. So both players gain the number of turns, and
+    /// lose the number of living stones. Handicap stones after the first are no turns: they offset White's bonus.
+    fn surplus_with_pass_stones(&self, dead: &[Point]) -> f64 {
+        let turns = |colour: Colour| {
+            let entries = self.history.entries().iter();
+            let passes = entries.filter(|entry| entry.mover == colour && entry.action == Some(Action::Pass));
+            self.stones_played(colour) + passes.count() as f64
+        };
+        let offset = f64::from(self.handicap_bonus().min(self.handicap.saturating_sub(1)));
+        let living = self.living(dead).into_iter().flatten().count();
+        turns(Colour::White).max(turns(Colour::Black) - offset) - living as f64
     }
 
     /// The count for a board whose `owners` are known, with no tax and with stones counted even where the

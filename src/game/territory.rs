@@ -169,7 +169,7 @@ pub(super) fn taxed_points(state: &State, dead: &[Point]) -> ByColour<i32> {
 fn points(state: &State, dead: &[Point], dame: Dame) -> ByColour<i32> {
     let (rules, board) = (state.rules(), state.board());
     let holdings = Holdings::new(board, dead, dame);
-    let by_territory = rules.scoring == Scoring::Territory;
+    let by_territory = rules.effective_scoring() == Scoring::Territory;
     let mut points =
         ByColour(state.turn().prisoners.0.map(|taken| if by_territory { taken as i32 } else { 0 }));
     for (point, &holding) in (0..).zip(&holdings.points) {
@@ -199,7 +199,7 @@ impl State {
     /// [`State::count`] with the dame as they stand. It differs only where territory or a tax counts.
     pub fn strict_count(&self, dead: &[Point]) -> Count {
         let mut count = self.count(dead);
-        if self.rules().scoring == Scoring::Territory || self.rules().tax != Tax::None {
+        if self.counts_holdings() {
             let [filled, strict] = [Dame::Filled, Dame::Strict].map(|dame| points(self, dead, dame));
             for &colour in self.rules().colours() {
                 count.points[colour] += f64::from(strict[colour] - filled[colour]);

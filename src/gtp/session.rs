@@ -40,6 +40,8 @@ pub struct Session<'a> {
     pub ponders_at: Option<usize>,
     /// What the engine thought of its last move in this game.
     pub explanation: String,
+    /// The client's last word on KataGo's `friendlyPassOk`, which under territory scoring is no rule.
+    pub friendly_pass: bool,
 }
 
 /// Answers the commands on `reader` until `quit`, the end of input, or the closing of `writer`.
@@ -62,6 +64,7 @@ pub fn serve(
         live_graphics: settings.gogui,
         ponders_at: None,
         explanation: String::new(),
+        friendly_pass: false,
         settings,
     };
     if session.settings.gogui {

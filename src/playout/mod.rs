@@ -110,7 +110,7 @@ fn clamped(points: f64) -> f32 {
 /// Whether each stone played costs its player a point, as it does when prisoners are counted instead of stones.
 fn stones_cost(state: &State) -> bool {
     let rules = state.rules();
-    rules.scoring == Scoring::Territory || rules.paired || rules.capture == Capture::None
+    rules.effective_scoring() == Scoring::Territory || rules.paired || rules.capture == Capture::None
 }
 
 /// What to add to Black's area lead at the end of a playout from `state` to get the lead under its rules.
@@ -118,13 +118,11 @@ fn stones_cost(state: &State) -> bool {
 /// A playout fills the board, so only area can be read from it. Territory and prisoners come to the same, less
 /// the stones played, and from here to the true end the side to move plays half a stone more on average.
 fn adjustment(state: &State) -> f32 {
-    let (rules, turn, board) = (state.rules(), state.turn(), state.board());
+    let (rules, turn) = (state.rules(), state.turn());
     let mut black_gains =
         -clamped(state.compensation()) + turn.button_taker.map_or(0.0, |taker| taker.sign() / 2.0);
     if stones_cost(state) {
-        let played = |colour: Colour| {
-            board.stones_of(colour).count() as f32 + turn.prisoners[colour.opponent()] as f32
-        };
+        let played = |colour| state.stones_played(colour) as f32;
         let stones_a_turn = if rules.paired { 2.0 } else { 1.0 };
         let tempo = if state.has_passed_out() { 0.0 } else { turn.to_move.sign() * stones_a_turn / 2.0 };
         black_gains -= played(Colour::Black) - played(Colour::White) + tempo;

@@ -125,6 +125,8 @@ pub static KEYS: &[Key] = &[
     key!(scoring: Scoring, ORDINARY, "Whether stones or prisoners are counted"),
     key!(tax: Tax, ORDINARY, "Which surrounded points do not count"),
     key!(button: bool, ORDINARY, "Half a point for the first pass"),
+    key!(pass_stones: bool, ORDINARY, "Under territory scoring, a pass costs a prisoner and White passes last"),
+    key!(tie: Tie, ORDINARY, "Who wins when the counts are equal"),
     key!(handicap_bonus: HandicapBonus, ORDINARY, "White's compensation for n handicap stones"),
     key!(dead_stones: DeadStones, ORDINARY, "Whether dead stones are lifted at the count"),
     key!(suicide: bool, ORDINARY, "Whether a play may remove its own chain"),

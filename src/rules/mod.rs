@@ -9,10 +9,11 @@ mod presets;
 mod text;
 
 pub use colour::{ByColour, Colour};
+pub use katago::KataGoRules;
 pub use keys::{KEYS, Key};
 pub use parts::{
     AtariStop, Bonus, Capture, Cycle, DeadStones, Family, Goal, HandicapBonus, HeadStart, Ko, Reach,
-    Recapture, Scoring, Series, Tax,
+    Recapture, Scoring, Series, Tax, Tie,
 };
 pub use presets::{PRESETS, Preset};
 pub use text::RulesError;
@@ -54,6 +55,8 @@ pub struct Rules {
     pub scoring: Scoring,
     pub tax: Tax,
     pub button: bool,
+    pub pass_stones: bool,
+    pub tie: Tie,
     pub handicap_bonus: HandicapBonus,
     pub dead_stones: DeadStones,
     pub bonus: Bonus,
@@ -96,6 +99,8 @@ impl Rules {
             scoring: Scoring::default(),
             tax: Tax::default(),
             button: false,
+            pass_stones: false,
+            tie: Tie::default(),
             handicap_bonus: HandicapBonus::default(),
             dead_stones: DeadStones::default(),
             bonus: Bonus::default(),
@@ -158,6 +163,12 @@ impl Rules {
     /// Whether the game is decided by counting points.
     pub fn is_counted(&self) -> bool {
         self.goal == Goal::Count || (self.goal == Goal::Captures && self.pass)
+    }
+
+    /// The way of counting that gives the margin, and so guides play. Pass stones make territory equal to area.
+    #[inline]
+    pub fn effective_scoring(&self) -> Scoring {
+        if self.pass_stones { Scoring::Area } else { self.scoring }
     }
 
     /// Whether the players agree on dead stones once they have passed, and lift them before the count.

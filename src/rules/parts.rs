@@ -196,6 +196,15 @@ rule! {
 }
 
 rule! {
+    /// Who wins when the counts are equal.
+    Tie {
+        Draw = "draw",
+        Black = "b",
+        White = "w",
+    }
+}
+
+rule! {
     /// What happens to doomed stones at the count.
     DeadStones {
         /// The players agree on them and lift them.

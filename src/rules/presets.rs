@@ -61,9 +61,11 @@ pub static PRESETS: &[Preset] = &[
     rule_set("japanese", "komi=6.5 scoring=territory tax=seki ko=simple cycle=no_result",
         "Japanese rules: territory scoring, and no result for a triple ko"),
     rule_set("korean", "", "Korean rules, which play and count as the Japanese do").from("japanese"),
-    rule_set("aga", "komi=7.5 ko=situational handicap_bonus=n-1", "American rules: area scoring and situational superko"),
+    rule_set("aga", "komi=7.5 ko=situational handicap_bonus=n-1 pass_stones=true",
+        "American rules: area scoring and situational superko"),
     rule_set("bga", "ko=natural_situational recapture=simple", "British rules: natural situational superko").from("aga"),
     rule_set("new_zealand", "komi=7 ko=situational suicide=true", "New Zealand rules: situational superko, with suicide"),
+    rule_set("ing", "komi=8 tie=b suicide=true handicap_bonus=n", "Ing rules: area scoring, with suicide, and Black wins a tie"),
     rule_set("tromp_taylor", "suicide=true", "Tromp-Taylor rules: suicide is legal and every stone counts as alive")
         .from("cgos"),
     rule_set("cgos", "komi=7.5 dead_stones=alive", "The Computer Go Server's rules: every stone counts as alive"),

@@ -24,6 +24,8 @@ pub enum RulesError {
     Board(String),
     #[error("expected key=value at `{0}`")]
     Syntax(String),
+    #[error("syntax error: {0}")]
+    Json(String),
     #[error("{settings} is impossible: {reason}")]
     Conflict { settings: String, reason: String },
 }

@@ -72,7 +72,7 @@ fn has_superko(state: &State) -> bool {
 }
 
 fn scores_prisoners(rules: &Rules) -> bool {
-    rules.scoring == Scoring::Territory || rules.paired
+    rules.effective_scoring() == Scoring::Territory || rules.paired
 }
 
 fn hash(value: impl Hash) -> u64 {

@@ -13,7 +13,7 @@ use std::hash::Hasher;
 use super::{GLOBALS, Network};
 use crate::board::Board;
 use crate::game::{Action, State};
-use crate::rules::{Colour, DeadStones, Ko, Scoring, Tax};
+use crate::rules::{Colour, Ko, Scoring, Tax};
 use crate::topology::Point;
 use area::Areas;
 use ladders::{Ladders, ko_point};
@@ -165,7 +165,7 @@ impl Encoder {
             });
         // A network takes a final pass to mean that every stone lives. Where the dead are agreed on instead,
         // it is kept from seeing that the opponent has passed, and judges a finished game as if play went on.
-        let agreed = rules.scoring == Scoring::Area && rules.dead_stones == DeadStones::Agreed;
+        let agreed = rules.has_friendly_pass();
         if (agreed && passes == 1 && !ended && !passed_here_before) || state.has_passed_out() {
             return 0;
         }
@@ -219,7 +219,7 @@ impl Encoder {
 
     fn mark_areas(&mut self, state: &State) {
         let rules = state.rules();
-        if rules.scoring == Scoring::Territory {
+        if rules.effective_scoring() == Scoring::Territory {
             return;
         }
         self.areas.find(state.board(), rules.suicide || self.assumes_suicide);
@@ -236,17 +236,17 @@ impl Encoder {
         let limit = points as f32 + 20.0;
         let komi = (white_bonus(state) as f32 * -state.to_move().sign()).clamp(-limit, limit);
         globals[global::KOMI] = komi / 20.0;
-        globals[global::SUPERKO..][..2].copy_from_slice(match rules.ko {
-            Ko::Simple | Ko::SimpleStrict | Ko::None => &[0.0, 0.0],
-            Ko::Positional | Ko::Geneva => &[1.0, 0.5],
-            Ko::Situational | Ko::NaturalSituational => &[1.0, -0.5],
+        globals[global::SUPERKO..][..2].copy_from_slice(match rules.ko.for_katago() {
+            Ko::Positional => &[1.0, 0.5],
+            Ko::Situational => &[1.0, -0.5],
+            _ => &[0.0, 0.0],
         });
         globals[global::SUICIDE] = f32::from(rules.suicide);
-        globals[global::TERRITORY] = f32::from(rules.scoring == Scoring::Territory);
+        globals[global::TERRITORY] = f32::from(rules.effective_scoring() == Scoring::Territory);
         globals[global::TAX] = f32::from(rules.tax != Tax::None);
         globals[global::TAX + 1] = f32::from(rules.tax == Tax::All);
         globals[global::BUTTON] = f32::from(rules.button && state.turn().button_taker.is_none());
-        if rules.scoring == Scoring::Area {
+        if rules.effective_scoring() == Scoring::Area {
             // A triangle wave that rises through each komi at which a draw is possible.
             let phase = (komi - (points % 2) as f32 + 0.5).rem_euclid(2.0);
             globals[global::PARITY] = 0.5 - (phase - 1.0).abs();
@@ -259,11 +259,8 @@ fn white_bonus(state: &State) -> f64 {
     let turn = state.turn();
     let mut bonus =
         state.compensation() - turn.button_taker.map_or(0.0, |taker| f64::from(taker.sign()) / 2.0);
-    if state.rules().scoring == Scoring::Territory {
-        let played = |colour: Colour| {
-            state.board().stones_of(colour).count() as f64 + f64::from(turn.prisoners[colour.opponent()])
-        };
-        bonus += played(Colour::Black) - played(Colour::White);
+    if state.rules().effective_scoring() == Scoring::Territory {
+        bonus += state.stones_played(Colour::Black) - state.stones_played(Colour::White);
     }
     bonus
 }

@@ -89,4 +89,6 @@ fn komi_is_the_movers_and_counts_stones_under_territory_scoring() {
     assert_eq!(komi("chinese board=8", "bC3"), (7.5, -0.5));
     assert_eq!(komi("chinese board=9 komi=7", "bC3"), (7.0, 0.0));
     assert_eq!(komi("japanese board=9", "bC3"), (7.5, 0.0));
+    assert_eq!(komi("ing board=9", "bC3"), komi("chinese board=9", "bC3"));
+    assert_eq!(komi("aga board=9 scoring=territory", "bC3"), komi("aga board=9", "bC3"));
 }
