@@ -106,6 +106,143 @@ fn results_of_another_match_are_never_mixed_in() {
 }
 
 #[test]
+fn stored_results_of_every_version_open_and_resume() {
+    let stored = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored-matches");
+    let book = stored.join("book.sgf");
+    let even = [
+        "--openings",
+        book.to_str().unwrap(),
+        "--opening-moves",
+        "1",
+        "--clock",
+        "fischer 60 1",
+        "--lag",
+        "5",
+    ];
+    let handicap = ["--handicap", "2", "--handicap-style", "free", "--alternate"];
+    for (name, options) in [("version-1.jsonl", &even[..]), ("version-2.jsonl", &handicap)] {
+        let (resumed, fresh, text) = (folder(), folder(), fs::read_to_string(stored.join(name)).unwrap());
+        let results = resumed.path().join("out/results.jsonl");
+        fs::create_dir(resumed.path().join("out")).unwrap();
+        fs::write(&results, &text).unwrap();
+        assert_eq!(row(&run(resumed.path(), &["--report", "out"]).1, "games  "), "3");
+        let options = [options, &["--games", "6"]].concat();
+        let [report, whole] =
+            [&resumed, &fresh].map(|folder| play(folder.path(), &["random"; 2], SMALL, &options));
+        assert_eq!((report, games(resumed.path())), (whole, games(fresh.path())));
+        assert!(fs::read_to_string(&results).unwrap().starts_with(&text));
+        assert!(!resumed.path().join("out/game-0003.sgf").exists());
+    }
+}
+
+#[test]
+fn a_new_match_refuses_a_folder_where_it_would_replace_a_file() {
+    for (name, text) in [
+        ("game-0001.sgf", "(;C[mine])"),
+        ("game-0002.sgf", ""),
+        ("results.jsonl", "mine"),
+        ("results.jsonl", "{\"mine\": "),
+    ] {
+        let folder = folder();
+        fs::write(folder.path().join(name), text).unwrap();
+        let (status, _, errors) =
+            run(folder.path(), &["--first", "random", "--second", "random", "--out", "."]);
+        assert!(status == Some(2) && errors.contains(name), "{errors}");
+        assert_eq!(fs::read_to_string(folder.path().join(name)).unwrap(), text);
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1, "{name}");
+    }
+}
+
+#[test]
+fn a_resumed_match_saves_beside_a_file_that_is_in_its_way() {
+    let folder = folder();
+    let play = |games| play(folder.path(), &["random"; 2], SMALL, &["--games", games]);
+    play("1");
+    let mine = ["game-0002.sgf", "game-0002-2.sgf", ".results.jsonl.lock"]
+        .map(|name| folder.path().join("out").join(name));
+    mine.iter().for_each(|path| fs::write(path, "mine").unwrap());
+    play("3");
+    assert!(mine.iter().all(|path| fs::read_to_string(path).unwrap() == "mine"));
+    let names: Vec<_> = games(folder.path()).iter().map(|game| game["record"].clone()).collect();
+    assert_eq!(names, [Value::Null, "game-0002-3.sgf".into(), Value::Null]);
+    assert!(fs::read_to_string(folder.path().join("out/game-0002-3.sgf")).unwrap().contains("GN[game 2]"));
+}
+
+#[test]
+fn the_sequential_test_weighs_only_whole_pairs() {
+    let folder = folder();
+    // White wins every game.
+    let options = ["--games", "5", "--sprt", "0,100"];
+    let report = play(folder.path(), &["random"; 2], "cgos board=4 komi=99", &options);
+    assert_eq!(row(&report, "pairs in which first scores 0, 0.5, 1, 1.5, 2:"), "0 0 2 0 0");
+    assert!(report.contains("SPRT: undecided after 4 games, LLR -0.66"), "{report}");
+    let report = play(folder.path(), &["random"; 2], "cgos board=4 komi=99", &options[2..]);
+    assert!(report.contains("SPRT: H0 (Elo +0) accepted after 18 games"), "{report}");
+}
+
+/// The handicap of a record as another program reads it: `HA`, the sorted stones, and who moves first.
+fn handicap(folder: &Path, game: usize) -> (i64, Vec<(u8, u8)>, String) {
+    use sgf_parse::go::Prop;
+    let root = sgf_parse::go::parse(&record(folder, game)).unwrap().remove(0);
+    let (Some(Prop::HA(count)), Some(Prop::AB(stones))) = (root.get_property("HA"), root.get_property("AB"))
+    else {
+        panic!("no handicap in {}", root.serialize());
+    };
+    let mut stones: Vec<_> = stones.iter().map(|point| (point.x, point.y)).collect();
+    stones.sort_unstable();
+    let first = root.children().next().unwrap();
+    (*count, stones, ["B", "W"].into_iter().filter(|name| first.get_property(name).is_some()).collect())
+}
+
+#[test]
+fn a_fixed_handicap_goes_to_the_first_player_and_is_compensated() {
+    let folder = folder();
+    fs::write(folder.path().join("book.sgf"), "(;SZ[7]HA[2]AB[ec][ce];W[cc])(;SZ[7];W[ee])").unwrap();
+    let options = ["--handicap", "2", "--games", "2", "--openings", "book.sgf", "--move-limit", "1"];
+    let rules = "chinese board=7 komi=0.5 dead_stones=alive";
+    let report = play(folder.path(), &["random", &kalpa()], rules, &options);
+    assert_eq!(row(&report, "stones"), "2, fixed, for first");
+    for (number, game) in (1..).zip(games(folder.path())) {
+        assert_eq!(handicap(folder.path(), number), (2, vec![(2, 4), (4, 2)], "W".to_owned()));
+        assert_eq!((&game["players"][0]["colour"], &game["result"]), (&"black".into(), &"W+1.5".into()));
+    }
+    let arguments = ["--first", "random", "--second", &kalpa(), "--rules", rules, "--out", "out"];
+    let (status, _, errors) = run(folder.path(), &[&arguments[..], &options, &["--alternate"]].concat());
+    assert!(status == Some(2) && errors.contains("another match: handicap"), "{errors}");
+}
+
+#[test]
+fn a_free_handicap_is_placed_by_whoever_has_black() {
+    let folder = folder();
+    let options = ["--handicap", "3", "--handicap-style", "free", "--alternate", "--games", "2"];
+    play(folder.path(), &[&kalpa(), "random"], "cgos board=5", &options);
+    for ((number, game), colour) in (1..).zip(games(folder.path())).zip(["black", "white"]) {
+        let (count, stones, first) = handicap(folder.path(), number);
+        assert_eq!((count, stones.len(), &*first), (3, 3, "W"));
+        assert!(game["players"][0]["colour"] == colour && !game.to_string().contains("cause"), "{game}");
+    }
+}
+
+#[test]
+fn an_impossible_handicap_is_refused() {
+    let folder = folder();
+    for (rules, options, message) in [
+        ("go board=5", &["2"][..], "no fixed handicap of 2"),
+        ("go", &["10"], "no fixed handicap of 10"),
+        ("go", &["1"], "--handicap"),
+        ("go board=3", &["9", "--handicap-style", "free"], "leaves no point"),
+        ("go", &["2", "--handicap-style", "free", "--openings", "a.sgf"], "cannot follow a free handicap"),
+        ("gonnect", &["2"], "no pie rule"),
+        ("tibetan", &["2"], "an empty board"),
+    ] {
+        let arguments = ["--first", "random", "--second", "random", "--rules", rules, "--handicap"];
+        let (status, _, errors) = run(folder.path(), &[&arguments, options].concat());
+        assert!(status == Some(2) && errors.contains(message), "{errors}");
+    }
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
+}
+
+#[test]
 fn variants_are_played_to_their_end_without_a_forfeit() {
     let engine = kalpa();
     for rules in [
@@ -221,6 +358,52 @@ mod misbehaviour {
         play(folder.path(), &[&format!("{engine} C3"), engine], "chinese board=5 komi=0.5", &options);
         let game = &games(folder.path())[0];
         assert_eq!((&game["ending"], &game["result"]), (&"arbitrated".into(), &"B+4.5".into()));
+    }
+
+    #[test]
+    fn a_handicap_reaches_engines_that_know_only_standard_commands() {
+        let free = ["--handicap-style", "free"];
+        for (known, style, black, white) in [
+            ("", &[][..], "play black C3,play black G7", "play black C3,play black G7"),
+            ("set_free_handicap", &[], "set_free_handicap C3 G7", "set_free_handicap C3 G7"),
+            ("", &free, "genmove black,genmove black", "play black A1,play black A2"),
+            (
+                "place_free_handicap set_free_handicap",
+                &free,
+                "place_free_handicap 2",
+                "set_free_handicap D4 F6",
+            ),
+        ] {
+            let folder = folder();
+            let cases = format!(
+                "list_commands) say '= {known}';; place*) echo $line >>$1; say '= d4 f6';; \
+                 'genmove black') echo $line >>$1; row=$((row + 1)); say \"= A$row\";; genmove*) say '= resign';; \
+                 play*|set*) echo $line >>$1; say ="
+            );
+            let players = ["black", "white"].map(|log| format!("{} {log}", mock(folder.path(), &cases)));
+            let options = [&["--handicap", "2", "--games", "1", "--opening-moves", "0"], style].concat();
+            play(folder.path(), &[&players[0], &players[1]], "chinese board=9", &options);
+            let heard = |log| fs::read_to_string(folder.path().join(log)).unwrap().trim().replace('\n', ",");
+            assert_eq!([heard("black"), heard("white")], [black, white]);
+            assert!(["HA[2]", "RE[B+R]"].iter().all(|text| record(folder.path(), 1).contains(text)));
+        }
+    }
+
+    #[test]
+    fn a_bad_free_handicap_forfeits_the_game() {
+        for (reply, label) in [
+            ("= A1 A1", "by illegal move"),
+            ("= A1", "by illegal move"),
+            ("= A1 pass", "by illegal move"),
+            ("= A1 A2 A3", "by illegal move"),
+            ("? no", "by crash"),
+        ] {
+            let folder = folder();
+            let cases = format!("list_commands) say '= place_free_handicap';; place*) say '{reply}'");
+            let options = ["--handicap", "2", "--handicap-style", "free", "--games", "1"];
+            let report = play(folder.path(), &[mock(folder.path(), &cases), "random"], SMALL, &options);
+            assert_eq!([row(&report, label), row(&report, "wins")], ["1 0", "0 1"], "{reply}");
+        }
     }
 
     #[test]

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use assert_cmd::Command;
+use quick_xml::events::Event;
 
 /// The exit status and everything printed.
 fn regress(folder: &Path, arguments: &[&str]) -> (Option<i32>, String) {
@@ -40,9 +41,7 @@ a.tst:7: `nonsense` unexpected FAIL: got '?unknown command'
 #[test]
 fn a_script_that_cannot_be_run_is_an_error() {
     for (script, options, message) in [
-        ("name\n#? [(]\n", &[][..], "a.tst:1: bad pattern"),
-        ("\n#? [1]\n", &[], "a.tst:2: this `#?` line follows no command"),
-        ("# nothing\n", &[], "a.tst: the script holds no command"),
+        ("# nothing\n", &[][..], "a.tst: the script holds no command"),
         ("quit\nname\n", &[], "a.tst:2: the engine exited on `name`"),
         ("name\n", &["--engine", "no-such-engine"], "cannot start no-such-engine"),
         ("name\n", &["missing.tst"], "cannot read missing.tst"),
@@ -72,4 +71,101 @@ fn lists_and_records_are_found_beside_the_file_that_names_them() {
     for path in ["@my suite/all.list", "."] {
         assert_eq!(regress(folder.path(), &[path]), (Some(0), "1 script: 1 passed\n".to_owned()));
     }
+}
+
+#[test]
+fn a_malformed_line_is_reported_and_the_rest_runs() {
+    let script = "#? [stray]\n1 play b A1\n#? A1\n2 name\n#? [kalpa]!\n3 nonsense\n#? [(]\n\
+                  4 name\n#? [kalpa]\n#? [twice]\n5 name\n#? [kalpa\n6 list_stones b\n#? [A1]\n";
+    let expected = "\
+a.tst:1: this `#?` line follows no command
+a.tst:3: expected `#? [pattern]`, with `*` or `&` at most after it
+a.tst:5: expected `#? [pattern]`, with `*` or `&` at most after it
+a.tst:7: bad pattern: unclosed group
+a.tst:10: this `#?` line follows no command
+a.tst:12: expected `#? [pattern]`, with `*` or `&` at most after it
+1 script: 2 passed, 6 malformed
+";
+    assert_eq!(run_script(script, &[]), (Some(2), expected.to_owned()));
+}
+
+#[test]
+fn tests_are_selected_by_number_and_find_the_position_that_they_expect() {
+    let folder = tempfile::tempdir().unwrap();
+    // Sending `quit` would break the script.
+    let script = "boardsize 5\n1 play b A1\n#? [wrong]\n2 quit\n#? broken\n3 list_stones b\n#? [A1]\n\
+                  10 name\n11 name\n20 name\nnonsense\n";
+    fs::write(folder.path().join("a.tst"), script).unwrap();
+    fs::write(folder.path().join("b.tst"), "nonsense\n7 name\n").unwrap();
+    fs::write(folder.path().join("list"), "a.tst:3\na.tst:20\n").unwrap();
+    for (arguments, passed) in [
+        (&["a.tst:3"][..], "3"),
+        (&["a:3,11-20"], "3 11 20"),
+        (&["a.tst", "--tests", "10-"], "10 11 20"),
+        (&["a.tst:3-11", "--tests", "11-20"], "11"),
+        (&[".", "--tests", "3,10"], "3 10"),
+        (&["@list"], "3 20"),
+    ] {
+        let (status, output) = regress(folder.path(), &[arguments, &["--verbose"]].concat());
+        let tests =
+            output.lines().filter(|line| line.contains(".tst:")).filter_map(|line| line.split(' ').nth(1));
+        assert_eq!((status, &*Vec::from_iter(tests).join(" ")), (Some(0), passed), "{output}");
+    }
+    for (arguments, message) in [
+        (&["a.tst:3,4"][..], "a.tst: no test has the number 4"),
+        (&[".", "--tests", "30-40"], "no test has a number from 30 to 40"),
+        (&["a.tst:5-4"], "expected test numbers"),
+        (&["a.tst", "--tests", "x"], "expected test numbers"),
+    ] {
+        let (status, output) = regress(folder.path(), arguments);
+        assert!(status == Some(2) && output.contains(message), "{output}");
+    }
+}
+
+/// Each element's name with some of its attributes.
+fn outline(xml: &str) -> Vec<String> {
+    let (mut reader, mut elements) = (quick_xml::Reader::from_str(xml), Vec::new());
+    loop {
+        match reader.read_event().unwrap() {
+            Event::Eof => return elements,
+            Event::Start(element) | Event::Empty(element) => {
+                let keys = ["name", "line", "tests", "failures", "errors", "skipped", "message"];
+                let values = keys.into_iter().filter_map(|key| element.try_get_attribute(key).unwrap());
+                let values =
+                    values.map(|value| quick_xml::escape::unescape(&value.value).unwrap().into_owned());
+                elements.push(format!("{} {}", element.name().0, Vec::from_iter(values).join("|")));
+            }
+            _ => {}
+        }
+    }
+}
+
+#[test]
+fn the_junit_report_has_every_test_and_keeps_text_as_text() {
+    let folder = tempfile::tempdir().unwrap();
+    let script =
+        "1 name\n2 name\n#? [<a b=\"&\">\u{1}\u{ffff}]\n3 name\n#? [x]*\n4 name\n#? [kalpa]*\n5 name\n#? x\n";
+    fs::write(folder.path().join("a&b.tst"), script).unwrap();
+    fs::write(folder.path().join("empty.tst"), "").unwrap();
+    assert_eq!(regress(folder.path(), &["a&b.tst", "empty.tst", "--junit", "new/report.xml"]).0, Some(2));
+    let expected = [
+        "testsuites 6|2|2|1",
+        "testsuite a&b.tst|5|2|1|1",
+        "testcase 1 name|1",
+        "testcase 2 name|2",
+        "failure 2 unexpected FAIL: Correct '<a b=\"&\">\u{fffd}\u{fffd}', got 'kalpa'",
+        "testcase 3 name|4",
+        "skipped 3 failed as known: Correct 'x', got 'kalpa'",
+        "testcase 4 name|6",
+        "failure 4 unexpected PASS!",
+        "testcase 5 name|9",
+        "error expected `#? [pattern]`, with `*` or `&` at most after it",
+        "testsuite empty.tst|1|0|1|0",
+        "testcase the script",
+        "error the script holds no command",
+    ];
+    assert_eq!(outline(&fs::read_to_string(folder.path().join("new/report.xml")).unwrap()), expected);
+
+    assert_eq!(regress(folder.path(), &["--junit", "a&b.tst", "empty.tst"]).0, Some(2));
+    assert_eq!(fs::read_to_string(folder.path().join("a&b.tst")).unwrap(), script);
 }

@@ -10,3 +10,10 @@ trap 'rm -rf "$folder"' EXIT
 # Both games were played, and only a forfeit has a cause.
 [ "$(grep -c '"result"' "$folder/results.jsonl")" = 2 ]
 [ "$(grep -c '"cause"' "$folder/results.jsonl")" = 0 ]
+
+for style in fixed free; do
+    "$KALPA" match --first "$gnugo" --second "$gnugo" --rules 'chinese board=7 komi=0.5' --games 1 \
+        --handicap 3 --handicap-style "$style" --out "$folder/$style"
+    grep -q 'HA\[3\]' "$folder/$style/game-0001.sgf"
+    [ "$(grep -c '"cause"' "$folder/$style/results.jsonl")" = 0 ]
+done

@@ -15,6 +15,7 @@ use super::output::{print, progress_bar};
 use crate::game::Game;
 use crate::referee::Entrant;
 use crate::referee::clock::Terms;
+use crate::referee::handicap::{Handicap, Placement};
 use crate::referee::openings::Book;
 use crate::referee::report::{Report, SEATS};
 use crate::referee::results::{GameResult, Ledger, Results};
@@ -32,6 +33,7 @@ static STOP: AtomicBool = AtomicBool::new(false);
   kalpa match --first 'kalpa --seconds 0.5' --second 'gnugo --mode gtp --chinese-rules' \\
       --rules 'chinese board=9' --games 60
   kalpa match --first 'kalpa --visits 500' --second random --rules gonnect --out gonnect-test
+  kalpa match --first 'kalpa --level 3' --second kalpa --rules 'japanese komi=0.5' --handicap 4
   kalpa match --report gonnect-test")]
 pub struct MatchArgs {
     /// The first player: a GTP engine's command line, or `random` for the built-in random mover
@@ -46,6 +48,15 @@ pub struct MatchArgs {
     /// A preset, then key=value overrides
     #[arg(long, value_name = "STRING", default_value = "chinese")]
     rules: Rules,
+    /// Give the first player Black and this many stones in every game; the komi stays that of --rules
+    #[arg(long, value_name = "STONES", value_parser = value_parser!(u16).range(2..))]
+    handicap: Option<u16>,
+    /// Where the handicap stones go
+    #[arg(long, value_name = "STYLE", value_enum, default_value_t = Placement::Fixed, requires = "handicap")]
+    handicap_style: Placement,
+    /// Let the players take the handicap in turn
+    #[arg(long, requires = "handicap")]
+    alternate: bool,
     /// Games in the whole match [default: 100, or with --sprt as many as it takes, up to 100000]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=500_000))]
     games: Option<u32>,
@@ -116,15 +127,15 @@ pub fn run(args: MatchArgs) -> anyhow::Result<ExitCode> {
         }
     });
     bar.finish_and_clear();
-    let Ledger { results, .. } = ledger;
+    let results = &ledger.results;
     if results.games.is_empty() && (played.is_err() || STOP.load(Ordering::Relaxed)) {
         // Nothing should stand in the way of the same command with its mistake mended.
-        Ledger::discard(&folder, &series.shard.file_name());
+        ledger.discard();
         if args.out.is_none() {
             let _ = std::fs::remove_dir(&folder);
         }
     } else {
-        print(&format!("{}saved in {}\n", Report { results: &results, sprt: args.sprt }, folder.display()))?;
+        print(&format!("{}saved in {}\n", Report { results, sprt: args.sprt }, folder.display()))?;
     }
     played.map_err(|reason| anyhow!(reason))?;
     if STOP.load(Ordering::Relaxed) {
@@ -137,7 +148,16 @@ pub fn run(args: MatchArgs) -> anyhow::Result<ExitCode> {
 
 fn series(args: &MatchArgs) -> anyhow::Result<Series> {
     let entrants: Vec<_> = [&args.first, &args.second, &args.third].into_iter().flatten().cloned().collect();
-    let start = Game::new(args.rules.clone())?;
+    let mut start = Game::new(args.rules.clone())?;
+    let (placement, alternate) = (args.handicap_style, args.alternate);
+    let handicap = args.handicap.map(|stones| Handicap { stones: stones.into(), placement, alternate });
+    if let Some(handicap) = handicap {
+        handicap.prepare(&mut start).map_err(|reason| anyhow!(reason))?;
+        ensure!(
+            placement == Placement::Fixed || args.openings.is_none(),
+            "--openings cannot follow a free handicap"
+        );
+    }
     let colours = args.rules.colours().len();
     ensure!(entrants.len() >= colours, "these rules have three colours: add --third");
     ensure!(entrants.len() <= colours, "these rules have two colours: leave out --third");
@@ -168,6 +188,7 @@ fn series(args: &MatchArgs) -> anyhow::Result<Series> {
                 .map_or(100 + moves_per_point * start.topology().len(), |limit| limit as usize),
             seed: args.seed,
             start,
+            handicap,
         },
     })
 }

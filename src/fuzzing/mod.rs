@@ -71,9 +71,12 @@ pub fn graph(bytes: &[u8]) {
     }
 }
 
-/// A script's commands are single lines, and its patterns match or are refused.
+/// A script's commands are single lines, and its patterns match or are refused. A selection of tests is never empty.
 pub fn script(bytes: &[u8]) {
     let text = crate::files::decode_text(bytes);
+    if let Ok(selection) = text.parse::<crate::referee::selection::Selection>() {
+        assert!(selection.check(&[]).is_err());
+    }
     for step in crate::referee::script::parse(&text).into_iter().flatten() {
         assert!(!step.command.is_empty() && !step.command.contains(['\n', '#']));
         if let Some(expectation) = step.expectation {

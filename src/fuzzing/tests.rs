@@ -32,6 +32,7 @@ const RECORDS: &[&str] = &[
 const GRAPHS: &[&str] = &["a b\nb c # a triangle\nc a\nlone\n", "\u{feff}1 2\r\n2 3\r\n\r\n3 x-1\r\né 1\r\n"];
 const SCRIPTS: &[&str] = &[
     "# A script\nboardsize 5\n10 genmove b\n#? [!A1|(B|C)[1-5]]*\n20 play w Z9 # far\n#? [?illegal.*]&\r\n",
+    "10, 20-30,50-",
 ];
 
 fn texts(texts: &[&str]) -> Vec<Vec<u8>> {

@@ -4,10 +4,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use super::clock::{Clock, Terms};
+use super::handicap::{Handicap, Placement, stones_of};
 use super::player::{Forfeit, Player};
 use super::random::RandomMover;
 use super::report::SEATS;
-use super::results::{Ending, Exit, GameResult, Part};
+use super::results::{Ending, Exit, GameResult, Part, orders};
 use crate::analysis;
 use crate::game::{self, Action, Game, Outcome, State};
 use crate::rules::{ByColour, Colour};
@@ -16,8 +17,9 @@ use crate::topology::Point;
 
 /// What is the same in every game.
 pub struct Format {
-    /// The game before its first move.
+    /// The game before its first move, with the stones of a fixed handicap.
     pub start: Game,
+    pub handicap: Option<Handicap>,
     pub terms: Option<Terms>,
     /// Charged to the mover on top of its thought.
     pub lag: Duration,
@@ -58,10 +60,13 @@ struct Verdict {
 impl<'a, 'b> Contest<'a, 'b> {
     /// Readies the players for game `number`, counted from 1.
     pub fn new(format: &'a Format, number: usize, players: &'a mut [Player<'b>]) -> Result<Self, String> {
+        let unready = |seat: usize, reason| format!("the {} player cannot play: {reason}", SEATS[seat]);
         for (seat, player) in players.iter_mut().enumerate() {
             let random = RandomMover::new(format.seed, (3 * number + seat) as u64);
             let ready = player.new_game(format.start.rules(), format.terms, random);
-            ready.map_err(|reason| format!("the {} player cannot play: {reason}", SEATS[seat]))?;
+            ready
+                .and_then(|()| player.tell_handicap(&format.start))
+                .map_err(|reason| unready(seat, reason))?;
         }
         let seat = |_| Seat {
             clock: format.terms.map(Clock::new),
@@ -69,19 +74,21 @@ impl<'a, 'b> Contest<'a, 'b> {
             thought: Duration::ZERO,
             forfeit: None,
         };
-        let orders: &[[usize; 3]] = match players.len() {
-            2 => &[[0, 1, 2], [1, 0, 2]],
-            _ => &[[0, 1, 2], [2, 0, 1], [1, 2, 0], [0, 2, 1], [1, 0, 2], [2, 1, 0]],
-        };
-        Ok(Contest {
-            format,
-            number,
-            seats: (0..players.len()).map(seat).collect(),
-            players,
-            holders: ByColour(orders[(number - 1) % orders.len()]),
-            game: format.start.clone(),
-            times_left: Vec::new(),
-        })
+        let mut seats: Vec<_> = (0..players.len()).map(seat).collect();
+        let orders = orders(players.len(), format.handicap);
+        let holders = ByColour(orders[(number - 1) % orders.len()]);
+        let mut game = format.start.clone();
+        if let Some(Handicap { stones, placement: Placement::Free, .. }) = format.handicap {
+            let (black, white) = (holders[Colour::Black], holders[Colour::White]);
+            seats[black].forfeit = players[black].place_handicap(&mut game, stones).err();
+            players[white].tell_handicap(&game).map_err(|reason| unready(white, reason))?;
+        }
+        Ok(Contest { format, number, players, seats, holders, game, times_left: Vec::new() })
+    }
+
+    /// The game so far: before it is played, only its handicap.
+    pub fn game(&self) -> &Game {
+        &self.game
     }
 
     /// Plays the game to its end, unless `stop` comes first.
@@ -114,7 +121,7 @@ impl<'a, 'b> Contest<'a, 'b> {
             .iter()
             .any(|seat| seat.forfeit.as_ref().is_some_and(|forfeit| forfeit.exit == Exit::Crash))
         {
-            // Ctrl-C reaches the engines too, and may kill one just before we hear of it.
+            // A shutdown, or Ctrl-C on Windows, may kill an engine just before we hear of it. That is no loss.
             std::thread::sleep(Duration::from_millis(100));
         }
         let tree = self.record(&verdict);
@@ -271,10 +278,21 @@ impl<'a, 'b> Contest<'a, 'b> {
             cause: seat.forfeit.as_ref().and_then(|forfeit| forfeit.cause.clone()),
         };
         let players = self.seats.iter().zip(colours).map(part).collect();
-        let moves =
-            self.game.state().recent_actions().map(|(_, action)| action.name(self.game.topology()) + " ");
-        let fingerprint = super::fingerprint(moves.collect::<String>().as_bytes());
-        GameResult { game: self.number, result: verdict.result, ending: verdict.ending, fingerprint, players }
+        let topology = self.game.topology();
+        let mut handicap = stones_of(&self.game);
+        handicap.sort_unstable();
+        let moves = self.game.state().recent_actions().map(|(_, action)| action);
+        let names =
+            moves.chain(handicap.into_iter().map(Action::Place)).map(|action| action.name(topology) + " ");
+        let fingerprint = super::fingerprint(names.collect::<String>().as_bytes());
+        GameResult {
+            game: self.number,
+            result: verdict.result,
+            ending: verdict.ending,
+            fingerprint,
+            record: None,
+            players,
+        }
     }
 }
 

@@ -3,7 +3,8 @@
 use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Child, ChildStderr, Command, Stdio};
+use std::process::{ChildStderr, Command, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
@@ -12,12 +13,16 @@ use std::{fmt, thread};
 use nom::Parser;
 use nom::character::complete::{digit0, one_of};
 
+use super::process::ProcessTree;
+
 /// The longest reply, in bytes. Every pair of points on the largest board fits.
 const MAX_REPLY_BYTES: u64 = 64 << 20;
 /// How much of an engine's standard error is kept to explain its death, in bytes.
 const LAST_WORDS_BYTES: usize = 400;
 /// How long an engine has to leave after `quit`.
 const QUIT_GRACE: Duration = Duration::from_secs(2);
+/// How soon a wait for a reply notices that it is called off.
+const STOP_INTERVAL: Duration = Duration::from_millis(50);
 
 /// An engine's command line.
 #[derive(Clone, Debug)]
@@ -29,11 +34,9 @@ pub struct Program {
 impl Program {
     /// Splits a command line as a shell would, without expanding anything.
     pub fn parse(line: &str) -> Result<Program, String> {
-        // On Windows a backslash separates folders; it escapes nothing.
-        let line = if cfg!(windows) { line.replace('\\', "\\\\") } else { line.to_owned() };
-        let mut words = match Path::new(&line).is_file() {
-            true => vec![line],
-            false => shell_words::split(&line).map_err(|error| error.to_string())?,
+        let mut words = match Path::new(line).is_file() {
+            true => vec![line.to_owned()],
+            false => split(line, !cfg!(windows)).map_err(|error| error.to_string())?,
         };
         if words.is_empty() {
             return Err("the command is empty".to_owned());
@@ -50,6 +53,13 @@ impl Program {
     pub fn own() -> io::Result<Program> {
         Ok(Program { path: std::env::current_exe()?, arguments: Vec::new() })
     }
+}
+
+/// On Windows a backslash separates folders and escapes nothing, inside quotes or out.
+fn split(line: &str, backslash_escapes: bool) -> Result<Vec<String>, shell_words::ParseError> {
+    // No argument can hold a NUL, so it is free to stand in.
+    let hidden = if backslash_escapes { line.to_owned() } else { line.replace('\\', "\0") };
+    Ok(shell_words::split(&hidden)?.iter().map(|word| word.replace('\0', "\\")).collect())
 }
 
 impl fmt::Display for Program {
@@ -72,11 +82,13 @@ pub enum Fault {
     Exited { command: String, last_words: String },
     #[error("the answer to `{command}` is not GTP: {text}")]
     Babbled { command: String, text: String },
+    #[error("interrupted")]
+    Interrupted,
 }
 
-/// A running engine. Dropping it ends the process.
+/// A running engine. Dropping it ends the process, and all that it has started.
 pub struct Controller {
-    child: Child,
+    process: ProcessTree,
     commands: Sender<String>,
     replies: Receiver<io::Result<Reply>>,
     last_words: Arc<Mutex<VecDeque<u8>>>,
@@ -85,17 +97,14 @@ pub struct Controller {
 impl Controller {
     /// Starts the engine in `folder`.
     pub fn start(program: &Program, folder: &Path) -> Result<Controller, Fault> {
-        let mut child = Command::new(&program.path)
-            .args(&program.arguments)
-            .current_dir(folder)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
-            .spawn()
-            .map_err(|error| Fault::Start(program.clone(), error))?;
-        let mut input = child.stdin.take().expect("standard input is piped");
-        let mut output = BufReader::new(child.stdout.take().expect("standard output is piped"));
-        let errors = child.stderr.take().expect("standard error is piped");
+        let mut command = Command::new(&program.path);
+        command.args(&program.arguments).current_dir(folder);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut process =
+            ProcessTree::start(&mut command).map_err(|error| Fault::Start(program.clone(), error))?;
+        let mut input = process.root.stdin.take().expect("standard input is piped");
+        let mut output = BufReader::new(process.root.stdout.take().expect("standard output is piped"));
+        let errors = process.root.stderr.take().expect("standard error is piped");
 
         // Writing can block as well as reading, so both are left to a thread that we need not wait for.
         let (commands, orders) = mpsc::channel::<String>();
@@ -111,36 +120,43 @@ impl Controller {
         let last_words = Arc::default();
         let kept = Arc::clone(&last_words);
         thread::spawn(move || keep_last_words(errors, &kept));
-        Ok(Controller { child, commands, replies, last_words })
+        Ok(Controller { process, commands, replies, last_words })
     }
 
-    /// Sends one command and waits for its reply, for no longer than `patience`.
-    pub fn ask(&mut self, command: &str, patience: Duration) -> Result<Reply, Fault> {
-        log::debug!("to engine {}: {command}", self.child.id());
+    /// Sends one command and waits for its reply, for no longer than `patience`, or until `stop` is set.
+    pub fn ask(&mut self, command: &str, patience: Duration, stop: &AtomicBool) -> Result<Reply, Fault> {
+        log::debug!("to engine {}: {command}", self.process.root.id());
         // If the thread has gone, receiving says so.
         let _ = self.commands.send(format!("{command}\n"));
-        let fault = match self.replies.recv_timeout(patience) {
+        let asked = Instant::now();
+        let received = loop {
+            let left = patience.saturating_sub(asked.elapsed());
+            match self.replies.recv_timeout(left.min(STOP_INTERVAL)) {
+                Err(RecvTimeoutError::Timeout) if left > STOP_INTERVAL && !stop.load(Ordering::Relaxed) => {}
+                received => break received,
+            }
+        };
+        let fault = match received {
             Ok(Ok(reply)) => {
-                log::debug!("from engine {}: {reply:?}", self.child.id());
+                log::debug!("from engine {}: {reply:?}", self.process.root.id());
                 return Ok(reply);
             }
+            _ if stop.load(Ordering::Relaxed) => Fault::Interrupted,
             Err(RecvTimeoutError::Timeout) => Fault::Silent { command: excerpt(command), waited: patience },
             Ok(Err(error)) if error.kind() == io::ErrorKind::InvalidData => {
                 Fault::Babbled { command: excerpt(command), text: error.to_string() }
             }
             _ => Fault::Exited { command: excerpt(command), last_words: self.obituary() },
         };
-        self.kill();
+        self.process.kill();
         Err(fault)
     }
 
     /// The exit status and the end of standard error.
     fn obituary(&mut self) -> String {
         let mut text = String::new();
-        wait_until(Duration::from_millis(300), || {
-            Arc::strong_count(&self.last_words) == 1 && matches!(self.child.try_wait(), Ok(Some(_)))
-        });
-        if let Ok(Some(status)) = self.child.try_wait() {
+        self.await_exit(Duration::from_millis(300));
+        if let Ok(Some(status)) = self.process.root.try_wait() {
             text = format!(" ({status})");
         }
         if let Ok(mut bytes) = self.last_words.lock()
@@ -152,10 +168,14 @@ impl Controller {
         text
     }
 
-    fn kill(&mut self) {
-        // Both fail only if the process has gone already.
-        let _ = self.child.kill();
-        let _ = self.child.wait();
+    /// Waits for the engine to exit and for its standard error to close: a helper may still be writing a log.
+    fn await_exit(&mut self, limit: Duration) {
+        let start = Instant::now();
+        while (Arc::strong_count(&self.last_words) > 1 || matches!(self.process.root.try_wait(), Ok(None)))
+            && start.elapsed() < limit
+        {
+            thread::sleep(Duration::from_millis(2));
+        }
     }
 }
 
@@ -164,15 +184,7 @@ impl Drop for Controller {
         let _ = self.commands.send("quit\n".to_owned());
         // Dropping the sender closes the engine's input once `quit` is answered.
         self.commands = mpsc::channel().0;
-        wait_until(QUIT_GRACE, || !matches!(self.child.try_wait(), Ok(None)));
-        self.kill();
-    }
-}
-
-fn wait_until(limit: Duration, mut done: impl FnMut() -> bool) {
-    let start = Instant::now();
-    while !done() && start.elapsed() < limit {
-        thread::sleep(Duration::from_millis(2));
+        self.await_exit(QUIT_GRACE);
     }
 }
 
@@ -238,6 +250,18 @@ mod tests {
         assert_eq!(read_reply(&mut output).unwrap(), Ok("7".to_owned()));
         assert_eq!(read_reply(&mut output).unwrap_err().kind(), io::ErrorKind::InvalidData);
         assert_eq!(read_reply(&mut output).unwrap_err().kind(), io::ErrorKind::UnexpectedEof);
+    }
+
+    #[test]
+    fn windows_paths_keep_their_backslashes() {
+        let words = [r"\\server\my share\x.exe", r"C:\nets\"];
+        let quoted = r"'\\server\my share\x.exe' 'C:\nets\'";
+        assert_eq!(split(quoted, true).unwrap(), words);
+        for line in [quoted, r#""\\server\my share\x.exe" "C:\nets\""#, r"\\server\'my share'\x.exe C:\nets\"]
+        {
+            assert_eq!(split(line, false).unwrap(), words, "{line}");
+        }
+        assert_eq!(split(r"my\ engine", true).unwrap(), ["my engine"]);
     }
 
     #[test]

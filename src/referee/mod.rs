@@ -6,14 +6,19 @@
 pub mod clock;
 mod contest;
 pub mod controller;
+pub mod handicap;
+pub mod junit;
 pub mod openings;
 mod player;
+mod process;
 mod random;
+pub mod records;
 pub mod regress;
 pub mod report;
 pub mod results;
 pub mod review;
 pub mod script;
+pub mod selection;
 pub mod series;
 pub mod statistics;
 

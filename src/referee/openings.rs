@@ -1,5 +1,6 @@
 //! The moves that the referee plays for the engines, so that the games of a match differ.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::random::RandomMover;
@@ -36,8 +37,11 @@ fn line(recorded: &Game, start: &Game) -> Result<Vec<Action>, String> {
     if recorded.rules().board != start.rules().board {
         return Err(format!("its board is {}, not {}", recorded.rules().board, start.rules().board));
     }
-    let only_moves = || "an opening may hold only moves, with no setup stones".to_owned();
-    if recorded.setup().stones != start.setup().stones {
+    let only_moves = || "an opening may hold only moves, with no setup stones but the match's own".to_owned();
+    let stones = |game: &Game| game.setup().stones.iter().copied().collect::<BTreeMap<_, _>>();
+    // The match's handicap may be left out.
+    let is_implied = start.setup().handicap > 0 && recorded.setup().stones.is_empty();
+    if stones(recorded) != stones(start) && !is_implied {
         return Err(only_moves());
     }
     let mut game = start.clone();

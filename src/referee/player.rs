@@ -2,13 +2,15 @@
 
 use std::path::Path;
 use std::str::FromStr;
+use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use super::clock::{Clock, Dialect, Terms};
 use super::controller::{Controller, Fault, Program, excerpt};
+use super::handicap::stones_of;
 use super::random::RandomMover;
 use super::results::Exit;
-use crate::game::{Action, State};
+use crate::game::{Action, Game, State};
 use crate::rules::{Colour, DeadStones, Ko, Rules, Scoring};
 use crate::topology::Point;
 
@@ -55,6 +57,8 @@ pub struct Player<'a> {
     entrant: &'a Entrant,
     /// How long any command may take where no clock says otherwise.
     patience: Duration,
+    /// Calls off whatever the engine is doing.
+    stop: &'a AtomicBool,
     engine: Option<Controller>,
     commands: Vec<String>,
     pub name: String,
@@ -62,9 +66,9 @@ pub struct Player<'a> {
 }
 
 impl<'a> Player<'a> {
-    pub fn new(entrant: &'a Entrant, patience: Duration) -> Self {
+    pub fn new(entrant: &'a Entrant, patience: Duration, stop: &'a AtomicBool) -> Self {
         let (name, random) = ("random".to_owned(), RandomMover::new(0, 0));
-        Player { entrant, patience, engine: None, commands: Vec::new(), name, random }
+        Player { entrant, patience, stop, engine: None, commands: Vec::new(), name, random }
     }
 
     fn knows(&self, command: &str) -> bool {
@@ -82,7 +86,7 @@ impl<'a> Player<'a> {
     /// The random mover accepts every command.
     fn ask_within(&mut self, command: &str, patience: Duration) -> Result<Result<String, String>, Fault> {
         let Some(engine) = &mut self.engine else { return Ok(Ok(String::new())) };
-        engine.ask(command, patience).inspect_err(|_| self.engine = None)
+        engine.ask(command, patience, self.stop).inspect_err(|_| self.engine = None)
     }
 
     fn ask(&mut self, command: &str) -> Result<Result<String, String>, Fault> {
@@ -116,7 +120,7 @@ impl<'a> Player<'a> {
     ) -> Result<(), String> {
         self.random = random;
         // An engine may have died since its last game, which is no fault in this one.
-        if self.ask("protocol_version").is_err() {
+        if self.ask("protocol_version").is_err_and(|fault| !matches!(fault, Fault::Interrupted)) {
             log::warn!("`{}` has stopped between games, and is started again", self.entrant.text);
         }
         self.start().map_err(|fault| fault.to_string())?;
@@ -165,6 +169,60 @@ impl<'a> Player<'a> {
             .collect())
     }
 
+    /// Reports the game's handicap stones, if it has any, to a player whose board is empty.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Player::new_game`].
+    pub fn tell_handicap(&mut self, game: &Game) -> Result<(), String> {
+        let names: Vec<_> = stones_of(game).into_iter().map(|point| game.topology().name(point)).collect();
+        // Engines differ over the points of `fixed_handicap`, so the referee names them.
+        let commands = match self.knows("set_free_handicap") && !names.is_empty() {
+            true => vec![format!("set_free_handicap {}", names.join(" "))],
+            false => names.iter().map(|name| format!("play black {name}")).collect(),
+        };
+        for command in commands {
+            let reply = self.ask(&command).map_err(|fault| fault.to_string())?;
+            reply.map_err(|text| format!("it refused `{}`: {}", excerpt(&command), excerpt(&text)))?;
+        }
+        Ok(())
+    }
+
+    /// Has the player put up to `stones` handicap stones on its own board and on the empty one of `game`.
+    pub fn place_handicap(&mut self, game: &mut Game, stones: usize) -> Result<(), Forfeit> {
+        let names = if self.entrant.program.is_none() {
+            let points = self.random.scatter(game.topology(), stones);
+            points.into_iter().map(|point| game.topology().name(point)).collect::<Vec<_>>().join(" ")
+        } else if self.knows("place_free_handicap") {
+            self.demand(&format!("place_free_handicap {stones}"))?
+        } else {
+            // Every engine can make a run of moves, and a pass declines the rest.
+            let mut moves = Vec::new();
+            while moves.len() < stones {
+                match self.demand("genmove black")? {
+                    word if word.eq_ignore_ascii_case("pass") => break,
+                    word => moves.push(word),
+                }
+            }
+            moves.join(" ")
+        };
+        let illegal = |cause: &str| {
+            Forfeit::new(Exit::IllegalMove, format!("`{}` is no handicap: {cause}", excerpt(&names)))
+        };
+        let points: Option<Vec<_>> =
+            names.split_whitespace().map(|name| game.topology().point(name)).collect();
+        match points {
+            None => Err(illegal("not all are points of this board")),
+            Some(points) if points.len() > stones => Err(illegal(&format!("only {stones} stones are due"))),
+            Some(points) => game.set_handicap(&points).map_err(|cause| illegal(&cause.to_string())),
+        }
+    }
+
+    /// The reply to a command that the player forfeits by failing.
+    fn demand(&mut self, command: &str) -> Result<String, Forfeit> {
+        choice(command, self.ask(command)?)
+    }
+
     /// Reports a move that the player did not make itself.
     pub fn tell(&mut self, colour: Colour, action: &str) -> Result<(), Forfeit> {
         let command = format!("play {colour} {action}");
@@ -189,23 +247,17 @@ impl<'a> Player<'a> {
             && !self.knows("kalpa-variant");
         let command = format!("{} {colour}", if cleans_up { "kgs-genmove_cleanup" } else { "genmove" });
         let started = Instant::now();
-        let reply = match self
-            .ask_within(&command, clock.map_or(self.patience, |clock| clock.allowance() + GRACE))
-        {
-            Err(fault @ Fault::Silent { .. }) if clock.is_some() => {
-                Err(Forfeit::new(Exit::Time, fault.to_string()))
-            }
-            reply => reply?
-                .map_err(|text| Forfeit::new(Exit::Crash, format!("`{command}` failed: {}", excerpt(&text)))),
-        }?;
+        let word =
+            match self.ask_within(&command, clock.map_or(self.patience, |clock| clock.allowance() + GRACE)) {
+                Err(fault @ Fault::Silent { .. }) if clock.is_some() => {
+                    Err(Forfeit::new(Exit::Time, fault.to_string()))
+                }
+                reply => choice(&command, reply?),
+            }?;
         let thought = started.elapsed();
-        let word = reply.split('#').next().unwrap_or_default().trim();
-        if word.eq_ignore_ascii_case("resign") {
-            return Err(Forfeit { exit: Exit::Resignation, cause: None });
-        }
         let nonsense =
-            || Forfeit::new(Exit::IllegalMove, format!("`{}` is not a move on this board", excerpt(word)));
-        Ok((Action::parse(word, state.topology()).ok_or_else(nonsense)?, thought))
+            || Forfeit::new(Exit::IllegalMove, format!("`{}` is not a move on this board", excerpt(&word)));
+        Ok((Action::parse(&word, state.topology()).ok_or_else(nonsense)?, thought))
     }
 
     /// The stones that the player takes to be dead, in order, if it has a view that makes sense.
@@ -217,6 +269,16 @@ impl<'a> Player<'a> {
         dead.sort_unstable();
         dead.dedup();
         Some(dead)
+    }
+}
+
+/// What an engine has chosen, without its comment, unless it failed or resigned.
+fn choice(command: &str, reply: Result<String, String>) -> Result<String, Forfeit> {
+    let text =
+        reply.map_err(|text| Forfeit::new(Exit::Crash, format!("`{command}` failed: {}", excerpt(&text))))?;
+    match text.split('#').next().unwrap_or_default().trim() {
+        word if word.eq_ignore_ascii_case("resign") => Err(Forfeit { exit: Exit::Resignation, cause: None }),
+        words => Ok(words.to_owned()),
     }
 }
 

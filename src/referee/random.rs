@@ -1,11 +1,11 @@
 //! Random play: the weakest possible opponent, and the source of varied openings.
 
 use rand::SeedableRng;
-use rand::seq::IndexedRandom;
+use rand::seq::{IndexedRandom, SliceRandom};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use crate::game::{Action, State};
-use crate::topology::Point;
+use crate::topology::{Point, Topology};
 
 /// An opening stone goes nearer the edge rather than choose from fewer actions than this.
 const FEWEST_OPENINGS: usize = 9;
@@ -44,6 +44,15 @@ impl RandomMover {
         self.pick(&legal, FEWEST_OPENINGS, |action| places(action, central))
             .or_else(|| self.pick(&legal, FEWEST_OPENINGS, |action| places(action, inner)))
             .or_else(|| self.pick(&legal, 1, |action| places(action, |_| true)))
+    }
+
+    /// Any points, but on the edge only when the others run out.
+    pub fn scatter(&mut self, topology: &Topology, count: usize) -> Vec<Point> {
+        let mut points: Vec<_> = topology.points().collect();
+        points.shuffle(&mut self.0);
+        points.sort_by_key(|&point| topology.sides(point) != 0);
+        points.truncate(count);
+        points
     }
 }
 

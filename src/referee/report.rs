@@ -4,6 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use rustc_hash::FxHashSet;
 
+use super::handicap::{Handicap, Placement};
 use super::results::{Ending, Exit, Part, Results};
 use super::statistics::{Evidence, Score, Sprt};
 
@@ -37,9 +38,18 @@ impl Report<'_> {
         [wins, self.results.games.len() - wins - losses, losses]
     }
 
+    /// The first player's points in each round that is complete, in order.
+    fn rounds(&self) -> Vec<f64> {
+        let length = self.results.conditions.games_per_round();
+        let games: Vec<_> = self.results.games.values().collect();
+        let rounds = games.chunk_by(|one, next| (one.game - 1) / length == (next.game - 1) / length);
+        let complete = rounds.filter(|round| round.len() == length);
+        complete.map(|round| round.iter().map(|game| game.players[0].points).sum()).collect()
+    }
+
     /// Where the sequential test of the first player stands.
     pub fn evidence(&self) -> Option<Evidence> {
-        Some(self.sprt?.weigh(self.parts(0).map(|part| part.points), self.seats()))
+        Some(self.sprt?.weigh(self.rounds(), self.results.conditions.games_per_round(), self.seats()))
     }
 
     /// The first player's standing, in a few words.
@@ -104,6 +114,14 @@ impl Display for Report<'_> {
             writeln!(out, "{seat:<8}{player}")?;
         }
         writeln!(out, "rules   {}", conditions.rules)?;
+        if let Some(Handicap { stones, placement, alternate }) = conditions.handicap {
+            let placement = if placement == Placement::Fixed { "fixed" } else { "free" };
+            writeln!(
+                out,
+                "stones  {stones}, {placement}, for {}",
+                if alternate { "each in turn" } else { "first" }
+            )?;
+        }
         if let Some(clock) = &conditions.clock {
             writeln!(out, "clock   {clock}, lag {} ms", conditions.lag_ms)?;
         }
@@ -127,6 +145,12 @@ impl Display for Report<'_> {
             )?;
         }
         if let (Some(sprt), Some(evidence)) = (self.sprt, self.evidence()) {
+            if conditions.games_per_round() == 2 {
+                let rounds = self.rounds();
+                let count = |points| rounds.iter().filter(|&&round| round == points).count().to_string();
+                let counts = [0.0, 0.5, 1.0, 1.5, 2.0].map(count).join(" ");
+                writeln!(out, "pairs in which first scores 0, 0.5, 1, 1.5, 2: {counts}")?;
+            }
             let verdict = match evidence.accepted {
                 Some(which) => format!("H{which} (Elo {:+}) accepted", sprt.elo[which]),
                 None => "undecided".to_owned(),

@@ -9,10 +9,12 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::handicap::Handicap;
 use crate::files;
 
 const FORMAT: &str = "kalpa-match";
-const VERSION: u32 = 1;
+/// Version 2 adds handicaps. An even match is still written as version 1, which older programs can read.
+const VERSION: u32 = 2;
 const MAX_RESULTS_BYTES: u64 = 256 << 20;
 
 /// Everything that makes games part of one match. The number of games is free to grow.
@@ -28,6 +30,23 @@ pub struct Conditions {
     /// A fingerprint of the file of openings, if there is one.
     pub openings: Option<String>,
     pub seed: u64,
+    pub handicap: Option<Handicap>,
+}
+
+impl Conditions {
+    /// A round plays one opening in every order of the players.
+    pub fn games_per_round(&self) -> usize {
+        orders(self.players.len(), self.handicap).len()
+    }
+}
+
+/// Which player has each colour, in each game of a round.
+pub fn orders(players: usize, handicap: Option<Handicap>) -> &'static [[usize; 3]] {
+    match (players, handicap) {
+        (_, Some(Handicap { alternate: false, .. })) => &[[0, 1, 2]],
+        (2, _) => &[[0, 1, 2], [1, 0, 2]],
+        _ => &[[0, 1, 2], [2, 0, 1], [1, 2, 0], [0, 2, 1], [1, 0, 2], [2, 1, 0]],
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -90,6 +109,9 @@ pub struct GameResult {
     pub ending: Ending,
     /// A hash of the moves, which shows up games that are played twice.
     pub fingerprint: String,
+    /// The name of its SGF file, if the usual one was taken.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub record: Option<String>,
     /// In the order of [`Conditions::players`].
     pub players: Vec<Part>,
 }
@@ -159,29 +181,30 @@ fn results_files(path: &Path) -> io::Result<Vec<PathBuf>> {
 }
 
 /// Files joined end to end are read too. An unfinished last line is an interrupted write, and ignored.
+/// That cannot befall the first line, which is written in one step.
 fn parse(text: &str) -> Result<Option<Results>, String> {
     let mut results: Option<Results> = None;
     for (number, line) in (1..).zip(text.split_inclusive('\n')).filter(|(_, line)| !line.trim().is_empty()) {
         let damaged = |cause: serde_json::Error| format!("line {number} is not a match's result: {cause}");
         let value: serde_json::Value = match serde_json::from_str(line) {
-            Err(cause) if cause.is_eof() && !line.ends_with('\n') => break,
+            Err(cause) if cause.is_eof() && !line.ends_with('\n') && results.is_some() => break,
             value => value.map_err(damaged)?,
         };
         match &mut results {
             Some(results) if value.get("format").is_none() => {
                 let game: GameResult = serde_json::from_value(value).map_err(damaged)?;
                 let in_range = game.players.iter().all(|part| (0.0..=1.0).contains(&part.points));
-                if game.players.len() != results.conditions.players.len() || !in_range {
+                if game.players.len() != results.conditions.players.len() || !in_range || game.game == 0 {
                     return Err(format!("line {number} does not fit the match's players"));
                 }
                 results.games.entry(game.game).or_insert(game);
             }
             _ => {
                 let header: Header = serde_json::from_value(value).map_err(damaged)?;
-                if header.format != FORMAT || header.version != VERSION {
+                if header.format != FORMAT || !(1..=VERSION).contains(&header.version) {
                     let Header { format, version, .. } = header;
                     return Err(format!(
-                        "the format is {format} {version}; this kalpa reads {FORMAT} {VERSION}"
+                        "the format is {format} {version}; this kalpa reads {FORMAT} 1 to {VERSION}"
                     ));
                 }
                 let conditions: Conditions = serde_json::from_value(header.conditions).map_err(damaged)?;
@@ -207,6 +230,10 @@ pub struct Ledger {
     _lock: File,
     /// Its games, and those of the other results files in its folder.
     pub results: Results,
+    /// The file was not there before.
+    is_new: bool,
+    /// The folder held results of this match already.
+    pub is_resumed: bool,
 }
 
 impl Ledger {
@@ -215,15 +242,26 @@ impl Ledger {
         let path = folder.join(name);
         let failed = |cause: io::Error| error(&path, cause);
         std::fs::create_dir_all(folder).map_err(|cause| error(folder, cause))?;
-        let lock = File::create(lock_path(folder, name)).map_err(failed)?;
+        let merge = || {
+            let mut results = Results { conditions: conditions.clone(), games: BTreeMap::new() };
+            let Some(earlier) = Results::merge(&[folder.to_owned()])? else { return Ok((results, false)) };
+            results.absorb(earlier).map_err(|reason| error(folder, reason))?;
+            Ok((results, true))
+        };
+        // A folder that is refused gets no lock file. What was read before the lock may be stale, though.
+        merge()?;
+        let lock = File::options()
+            .create(true)
+            .truncate(false)
+            .write(true)
+            .open(lock_path(&path))
+            .map_err(failed)?;
         // Some network file systems cannot lock at all; that is no reason to stop.
         if let Err(TryLockError::WouldBlock) = lock.try_lock() {
             return Err(error(&path, "another match is writing to this file"));
         }
-        let mut results = Results { conditions, games: BTreeMap::new() };
-        if let Some(earlier) = Results::merge(&[folder.to_owned()])? {
-            results.absorb(earlier).map_err(|reason| error(folder, reason))?;
-        }
+        let (results, is_resumed) = merge()?;
+        let is_new = path.symlink_metadata().is_err();
 
         let mut text = match files::read_text(&path, MAX_RESULTS_BYTES) {
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => String::new(),
@@ -237,28 +275,37 @@ impl Ledger {
         }
         if text.trim().is_empty() {
             let conditions = serde_json::json!(results.conditions);
-            text = json_line(&Header { format: FORMAT.to_owned(), version: VERSION, conditions });
+            let version = if results.conditions.handicap.is_some() { VERSION } else { 1 };
+            text = json_line(&Header { format: FORMAT.to_owned(), version, conditions });
         }
         files::write_whole(&path, text.as_bytes()).map_err(failed)?;
         let file = File::options().append(true).open(&path).map_err(failed)?;
-        Ok(Ledger { path, file, _lock: lock, results })
+        Ok(Ledger { path, file, _lock: lock, results, is_new, is_resumed })
     }
 
-    /// Removes a file that holds no game. Nothing depends on success.
-    pub fn discard(folder: &Path, name: &str) {
-        let _ = std::fs::remove_file(folder.join(name));
-        let _ = std::fs::remove_file(lock_path(folder, name));
+    /// Closes a ledger that holds no game, and removes its file if it made it. Nothing depends on success.
+    pub fn discard(self) {
+        let Ledger { path, file, _lock: lock, is_new, .. } = self;
+        let lock_is_ours = lock.metadata().is_ok_and(|lock| lock.len() == 0);
+        drop((file, lock));
+        if is_new {
+            let _ = std::fs::remove_file(&path);
+        }
+        if lock_is_ours {
+            let _ = std::fs::remove_file(lock_path(&path));
+        }
     }
 
     pub fn append(&mut self, game: GameResult) -> Result<(), ResultsError> {
-        self.file.write_all(json_line(&game).as_bytes()).map_err(|cause| error(&self.path, cause))?;
+        let written = self.file.write_all(json_line(&game).as_bytes());
+        written.and_then(|()| self.file.sync_data()).map_err(|cause| error(&self.path, cause))?;
         self.results.games.insert(game.game, game);
         Ok(())
     }
 }
 
-fn lock_path(folder: &Path, name: &str) -> PathBuf {
-    folder.join(format!(".{name}.lock"))
+fn lock_path(results: &Path) -> PathBuf {
+    results.with_file_name(format!(".{}.lock", results.file_name().unwrap_or_default().display()))
 }
 
 fn json_line(value: &impl Serialize) -> String {

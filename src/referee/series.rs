@@ -10,10 +10,10 @@ use super::contest::Contest;
 pub use super::contest::Format;
 use super::openings::{Book, opening};
 use super::player::{Entrant, Player};
+use super::records;
 use super::report::Report;
-use super::results::{Conditions, GameResult, Ledger};
+use super::results::{Conditions, GameResult, Ledger, orders};
 use super::statistics::Sprt;
-use crate::files;
 
 /// One of several equal parts of a match, written `I/N`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -64,7 +64,7 @@ pub type Observer<'a> = &'a (dyn Fn(&GameResult, &Report) + Sync);
 
 impl Series {
     pub fn conditions(&self) -> Conditions {
-        let Format { start, terms, lag, move_limit, seed } = &self.format;
+        let Format { start, handicap, terms, lag, move_limit, seed } = &self.format;
         Conditions {
             players: self.entrants.iter().map(|entrant| entrant.text.clone()).collect(),
             rules: start.rules().self_contained().to_string(),
@@ -74,12 +74,13 @@ impl Series {
             opening_moves: self.opening_moves,
             openings: self.book.as_ref().map(|book| book.fingerprint(start)),
             seed: *seed,
+            handicap: *handicap,
         }
     }
 
-    /// A round plays one opening in every order of the players.
+    /// Counted from 0.
     fn round(&self, game: usize) -> usize {
-        (game - 1) / (1..=self.entrants.len()).product::<usize>()
+        (game - 1) / orders(self.entrants.len(), self.format.handicap).len()
     }
 
     /// This shard's games. It gets whole rounds, so that its own results are fair.
@@ -91,7 +92,8 @@ impl Series {
     ///
     /// # Errors
     ///
-    /// A player could not be readied, or a game could not be saved. `stop` has then been set.
+    /// A new match would mix its records with others, a player could not be readied, or a game could not be
+    /// saved.
     pub fn play(
         &self,
         folder: &Path,
@@ -99,27 +101,39 @@ impl Series {
         stop: &AtomicBool,
         observer: Observer,
     ) -> Result<(), String> {
+        let mut paths = self.own_games().map(|game| folder.join(records::usual_name(game)));
+        if !ledger.is_resumed
+            && let Some(path) = paths.find(|path| path.symlink_metadata().is_ok())
+        {
+            return Err(format!("{} exists, and is not of this match: use another folder", path.display()));
+        }
         let shared = Mutex::new((ledger, self.own_games()));
         let lock = || shared.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
         let next_game = || {
             let (ledger, games) = &mut *lock();
             let evidence = Report { results: &ledger.results, sprt: self.sprt }.evidence();
             let decided = evidence.is_some_and(|evidence| evidence.accepted.is_some());
-            games.find(|game| !ledger.results.games.contains_key(game)).filter(|_| !decided)
+            // A late result can undo a decision, so no game may be used up by one.
+            if decided { None } else { games.find(|game| !ledger.results.games.contains_key(game)) }
         };
         let work = || -> Result<(), String> {
             let mut players: Vec<_> =
-                self.entrants.iter().map(|entrant| Player::new(entrant, self.patience)).collect();
+                self.entrants.iter().map(|entrant| Player::new(entrant, self.patience, stop)).collect();
             while let Some(number) = next_game().filter(|_| !stop.load(Ordering::Relaxed)) {
-                let Format { start, seed, .. } = &self.format;
-                let opening =
-                    opening(start, self.book.as_ref(), self.opening_moves, *seed, self.round(number));
                 let contest = Contest::new(&self.format, number, &mut players)?;
-                let Some((result, record)) = contest.play(&opening, stop) else { break };
+                let (book, seed) = (self.book.as_ref(), self.format.seed);
+                let opening = opening(contest.game(), book, self.opening_moves, seed, self.round(number));
+                let Some((mut result, record)) = contest.play(&opening, stop) else { break };
                 // The record goes first: a game that has a result always has its record too.
-                let path = folder.join(format!("game-{number:04}.sgf"));
-                files::write_whole(&path, record.to_string().as_bytes())
-                    .map_err(|error| format!("cannot write {}: {error}", path.display()))?;
+                let name = records::save(folder, number, record.to_string().as_bytes())
+                    .map_err(|error| format!("cannot save game {number} in {}: {error}", folder.display()))?;
+                if name != records::usual_name(number) {
+                    log::warn!(
+                        "{} is taken, so game {number} is saved as {name}",
+                        records::usual_name(number)
+                    );
+                    result.record = Some(name);
+                }
                 let (ledger, _) = &mut *lock();
                 ledger.append(result.clone()).map_err(|error| error.to_string())?;
                 observer(&result, &Report { results: &ledger.results, sprt: self.sprt });

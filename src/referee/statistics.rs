@@ -1,7 +1,8 @@
 //! What a run of results says about strength.
 //!
-//! A draw counts as a share of a win and a share of a loss. That overstates the variance a little,
-//! so the intervals are, if anything, too wide, and the sequential test too cautious.
+//! The intervals take games one by one, and a draw as a share of a win and a share of a loss. That overstates the
+//! variance, so they are, if anything, too wide. The sequential test takes whole rounds, whose games share an
+//! opening and so are not independent.
 
 use std::str::FromStr;
 
@@ -40,7 +41,7 @@ fn expected_rate(elo: f64, seats: usize) -> f64 {
     1.0 / (1.0 + (seats - 1) as f64 * 10_f64.powf(-elo / 400.0))
 }
 
-/// Wald's sequential test between two leads in Elo.
+/// A sequential test between two leads in Elo.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Sprt {
     pub elo: [f64; 2],
@@ -85,21 +86,63 @@ impl Sprt {
         [(self.beta / (1.0 - self.alpha)).ln(), ((1.0 - self.beta) / self.alpha).ln()]
     }
 
-    /// Weighs each game's points in turn, and stops at the first bound crossed.
-    pub fn weigh(&self, points: impl Iterator<Item = f64>, seats: usize) -> Evidence {
-        let [low, high] = self.elo.map(|elo| expected_rate(elo, seats));
-        let (win, loss) = ((high / low).ln(), ((1.0 - high) / (1.0 - low)).ln());
+    /// Weighs the points of each round of `length` games in turn, and stops at the first bound crossed.
+    ///
+    /// A lead fixes only the mean score of a round, so each lead is given the distribution with that mean which
+    /// fits the rounds best. For single games that are won or lost this is Wald's test, and for pairs the
+    /// pentanomial one.
+    pub fn weigh(&self, rounds: impl IntoIterator<Item = f64>, length: usize, seats: usize) -> Evidence {
+        let mut fits = self.elo.map(|elo| Fit { mean: expected_rate(elo, seats), tilt: 0.0 });
         let [floor, ceiling] = self.bounds();
         let mut evidence = Evidence { log_likelihood_ratio: 0.0, accepted: None, games: 0 };
-        for points in points {
-            evidence.games += 1;
-            evidence.log_likelihood_ratio += points * win + (1.0 - points) * loss;
+        let mut counts: Vec<(f64, f64)> = Vec::new();
+        for points in rounds {
+            // A game is shared in halves or thirds.
+            let rate = (6.0 * points).round() / (6 * length) as f64;
+            match counts.iter_mut().find(|(seen, _)| *seen == rate) {
+                Some((_, count)) => *count += 1.0,
+                None => counts.push((rate, 1.0)),
+            }
+            evidence.games += length;
+            evidence.log_likelihood_ratio = fits[1].log_likelihood(&counts) - fits[0].log_likelihood(&counts);
             if evidence.log_likelihood_ratio <= floor || evidence.log_likelihood_ratio >= ceiling {
                 evidence.accepted = Some(usize::from(evidence.log_likelihood_ratio >= ceiling));
                 break;
             }
         }
         evidence
+    }
+}
+
+/// The likeliest distribution on 0 to 1 that has a given mean.
+///
+/// By Lagrange's method it gives each rate its observed share divided by `1 + tilt * (rate - mean)`, and what is
+/// left over to an end. The right tilt maximises the sum of the divisors' logarithms, which is concave.
+struct Fit {
+    mean: f64,
+    /// Kept from one round to the next, which barely moves it.
+    tilt: f64,
+}
+
+impl Fit {
+    /// Of the rates with their counts, less a term that is the same for every mean.
+    fn log_likelihood(&mut self, counts: &[(f64, f64)]) -> f64 {
+        // No divisor may be negative, even for a rate that has not been seen.
+        let (mut low, mut high) = (-1.0 / (1.0 - self.mean), 1.0 / self.mean);
+        loop {
+            let (slope, curvature) = counts.iter().fold((0.0, 0.0), |(slope, curvature), (rate, count)| {
+                let term = (rate - self.mean) / (1.0 + self.tilt * (rate - self.mean));
+                (slope + count * term, curvature + count * term * term)
+            });
+            *(if slope > 0.0 { &mut low } else { &mut high }) = self.tilt;
+            if slope * slope <= 1e-12 * curvature || high - low < 1e-9 {
+                break;
+            }
+            // Newton's step, or bisection where that overshoots.
+            let step = self.tilt + slope / curvature;
+            self.tilt = if low < step && step < high { step } else { low.midpoint(high) };
+        }
+        -counts.iter().map(|(rate, count)| count * (self.tilt * (rate - self.mean)).ln_1p()).sum::<f64>()
     }
 }
 
@@ -119,15 +162,75 @@ mod tests {
         assert!(Score { seats: 3, ..score }.elo(1.0 / 3.0).abs() < 1e-9);
     }
 
+    fn ratio(sprt: &str, rounds: &[f64], length: usize) -> f64 {
+        sprt.parse::<Sprt>().unwrap().weigh(rounds.iter().copied(), length, 2).log_likelihood_ratio
+    }
+
     #[test]
-    fn the_sequential_test_errs_no_more_often_than_it_says() {
-        let sprt: Sprt = "0,100".parse().unwrap();
+    fn single_games_are_weighed_as_by_wald() {
+        let rate = expected_rate(50.0, 2);
+        let (win, loss) = ((2.0 * rate).ln(), (2.0 * (1.0 - rate)).ln());
+        assert!((ratio("0,50", &[1.0, 1.0, 1.0], 1) - 3.0 * win).abs() < 1e-6);
+        assert!((ratio("0,50", &[1.0, 0.0, 1.0, 1.0, 0.0], 1) - 3.0 * win - 2.0 * loss).abs() < 1e-6);
+    }
+
+    #[test]
+    fn split_pairs_are_evidence_of_equality() {
+        // The likeliest way to lead is to win both games of just enough pairs, and to split the rest.
+        let split = 1.0 - 2.0 * (expected_rate(50.0, 2) - 0.5);
+        assert!((ratio("0,50", &[1.0; 10], 2) - 10.0 * split.ln()).abs() < 1e-6);
+    }
+
+    #[test]
+    fn many_pairs_are_weighed_as_by_the_normal_approximation() {
+        let rounds = [0.0, 0.5, 0.5, 1.0, 1.0, 1.0, 1.0, 1.5, 1.5, 2.0].repeat(200);
+        let normal = -2000.0 * (expected_rate(5.0, 2) - 0.5).powi(2) / (2.0 * 0.075);
+        assert!((ratio("0,5", &rounds, 2) / normal - 1.0).abs() < 0.01);
+    }
+
+    /// The errors in 2,000 tests of each hypothesis, and the mean number of games. `round` is given the true rate.
+    fn simulate(
+        length: usize,
+        seats: usize,
+        round: impl Fn(&mut Xoshiro256PlusPlus, f64) -> f64,
+    ) -> ([usize; 2], usize) {
+        let sprt: Sprt = "0,50".parse().unwrap();
         let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
-        for (truth, elo) in sprt.elo.into_iter().enumerate() {
-            let mut play = || f64::from(random.random_bool(expected_rate(elo, 2)));
-            let verdicts = (0..2000).map(|_| sprt.weigh(std::iter::repeat_with(&mut play), 2).accepted);
-            let errors = verdicts.filter(|&verdict| verdict != Some(truth)).count();
-            assert!((40..=115).contains(&errors), "{errors} errors in 2000 tests");
+        let (mut errors, mut games) = ([0; 2], 0);
+        for truth in [0, 1].repeat(2000) {
+            let rate = expected_rate(sprt.elo[truth], seats);
+            let evidence = sprt.weigh(std::iter::repeat_with(|| round(&mut random, rate)), length, seats);
+            errors[truth] += usize::from(evidence.accepted != Some(truth));
+            games += evidence.games;
         }
+        (errors, games / 4000)
+    }
+
+    #[test]
+    fn the_sequential_test_errs_as_often_as_it_says_whatever_the_openings_do() {
+        fn game(random: &mut Xoshiro256PlusPlus, rate: f64) -> f64 {
+            f64::from(random.random_bool(rate))
+        }
+        let games = |count: usize| move |random: &mut _, rate| (0..count).map(|_| game(random, rate)).sum();
+        let fair = simulate(2, 2, games(2));
+        let lopsided = simulate(2, 2, |random, rate| game(random, rate + 0.4) + game(random, rate - 0.4));
+        for (openings, (errors, games)) in [
+            ("single", simulate(1, 2, games(1))),
+            ("fair", fair),
+            ("good for one colour", lopsided),
+            ("good for one player", simulate(2, 2, |random, rate| 2.0 * game(random, rate))),
+            (
+                "drawish",
+                simulate(2, 2, |random, rate| {
+                    (game(random, rate) + game(random, rate) + game(random, rate) + game(random, rate)) / 2.0
+                }),
+            ),
+            ("for three", simulate(6, 3, games(6))),
+        ] {
+            println!("{openings}: {errors:?} errors in 2000 tests of about {games} games");
+            // 5% is 100, give or take 10; and the last step past a bound makes the test a little safer.
+            assert!(errors.iter().all(|errors| (50..=125).contains(errors)), "{openings}: {errors:?}");
+        }
+        assert!(2 * lopsided.1 < fair.1, "{} and {} games", lopsided.1, fair.1);
     }
 }
