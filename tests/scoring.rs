@@ -159,3 +159,35 @@ fn census_refutes_the_first_hypothesis_and_refuses_what_is_too_large() {
     let output = kalpa(&["census", "5", "--max-entry", "9"], &[]);
     assert!(String::from_utf8_lossy(&output.stderr).contains("too large"));
 }
+
+#[test]
+fn an_interrupt_ends_each_slow_command_without_a_guess() {
+    let mut engine = engine("chinese");
+    engine.run("play b D4; play w Q16");
+    let unknown = Ok("unknown".to_owned());
+    for (command, reply) in [
+        ("kalpa-life D4", &unknown),
+        ("kalpa-wagc D4", &unknown),
+        ("kalpa-pass_check b", &unknown),
+        ("kalpa-seki", &Err("interrupted".to_owned())),
+        ("kalpa-nil 89,89/89,89", &Err("interrupted".to_owned())),
+    ] {
+        // One write, so that the interrupt is known before the command starts.
+        assert_eq!(&engine.try_ask(&format!("{command}\n# interrupt")), reply, "{command}");
+    }
+    assert!(engine.ask("kalpa-pass_check b").starts_with("premature"));
+}
+
+#[test]
+fn dead_stones_are_found_on_a_board_where_sound_plays_are_rare() {
+    // A 5x5 board and, apart from it, a long line.
+    let line = (1..2000).map(|point| format!("p{}/p{point}", point - 1));
+    let name = |column: u8, row: u8| format!("{}{}", char::from(b'A' + column), row + 1);
+    let grid = (0..5).flat_map(|a| (0..4).flat_map(move |b| [[(a, b), (a, b + 1)], [(b, a), (b + 1, a)]]));
+    let edges: Vec<String> =
+        grid.map(|ends| ends.map(|(column, row)| name(column, row)).join("/")).chain(line).collect();
+    let mut engine = engine("go");
+    engine.ask(&format!("kalpa-variant go board=edges:{}", edges.join(",")));
+    engine.ask("kalpa-setup black C1 C2 C3 C4 C5 B2 white D1 D2 D3 D4 D5 A1");
+    assert_eq!(engine.ask("final_status_list dead"), "A1");
+}

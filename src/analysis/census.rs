@@ -31,7 +31,7 @@ pub fn census(
     let largest = Matrix::new(vec![vec![max_entry; width]; height], [None, None])?;
     let mut found = Census { sekis: 0, complete: BTreeSet::new() };
     let mut solved = 0_u64;
-    largest.solve_all(MAX_MATRICES, |entries, verdict| {
+    largest.solve_all(MAX_MATRICES, &|| false, |entries, verdict| {
         solved += 1;
         if solved.is_multiple_of(1 << 20) {
             progress(solved);

@@ -5,8 +5,8 @@
 
 use super::hypothetical::{Footing, Goal, Question, Side, decide};
 use super::life::{Inquiry, Status};
-use super::seki;
 use super::survey::Survey;
+use super::{Stop, seki};
 use crate::board::Board;
 use crate::game::territory::{Dame, Holding, Holdings};
 use crate::game::{Ending, Outcome, State};
@@ -42,6 +42,11 @@ pub struct Judgement {
 /// Judges the position as final. The answer depends only on the stones, the rules, and any estimate of each point's
 /// owner that is given: 1 for Black and -1 for White.
 pub fn judge(state: &State, ownership: Option<&[f32]>) -> Judgement {
+    judge_until(state, ownership, &|| false)
+}
+
+/// [`judge`], which is only a guess if `stop` cuts it short.
+pub fn judge_until(state: &State, ownership: Option<&[f32]>, stop: Stop) -> Judgement {
     let (rules, board) = (state.rules(), state.board());
     let only_dead = |mut dead: Vec<Point>| {
         dead.sort_unstable();
@@ -54,7 +59,7 @@ pub fn judge(state: &State, ownership: Option<&[f32]>) -> Judgement {
             only_dead(dead_without_a_ring(board, rules.suicide || rules.players > 2))
         }
         _ if has_ordinary_captures(rules) => {
-            let mut survey = Survey::new(board, rules.colours());
+            let mut survey = Survey::until(board, rules.colours(), stop);
             if let Some(ownership) = ownership.filter(|_| rules.players == 2) {
                 survey.blend(ownership, ESTIMATE_WEIGHT);
             }
@@ -269,7 +274,7 @@ fn search(inquiry: &mut Inquiry, head: Point, total: &mut i64) -> Option<bool> {
     // Playouts never start the sacrifice that kills a bent four, so what they call seki gets more care.
     let most = if survey.fate(head).seki > 0.5 { 3 * SEARCH_BUDGET } else { SEARCH_BUDGET };
     let mut ask = |footing: &[Footing], question: &Question, sides: &[Side]| {
-        decide(board, footing, question, sides, most, total).map(|answer| answer.winner)
+        decide(board, footing, question, sides, most, total, survey.stop).map(|answer| answer.winner)
     };
     let likely = if survey.fate(head).firm > survey.fate(head).lost { Side::Owner } else { Side::Attacker };
     let mut question = Question::about(board, head, Goal::Replace(Vec::new()));

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use rustc_hash::FxHashSet;
+
 use super::hypothetical::{Footing, Goal, Question, Side, decide};
 use super::survey::Survey;
 use crate::topology::Point;
@@ -125,7 +127,8 @@ impl Inquiry<'_> {
     /// Spends at most `share` of what is left.
     fn ask(&mut self, question: &Question, sides: &[Side], share: f32) -> Option<Finding<bool>> {
         let most = (self.budget as f32 * share) as i64;
-        let answer = decide(self.survey.board, &self.footing, question, sides, most, &mut self.budget);
+        let Survey { board, stop, .. } = *self.survey;
+        let answer = decide(board, &self.footing, question, sides, most, &mut self.budget, stop);
         answer.map(|answer| Finding { value: answer.winner == Side::Owner, is_local: answer.is_local })
     }
 
@@ -156,19 +159,23 @@ impl Inquiry<'_> {
         // Local-2 ends at the owner's chains that live by the earlier tests. Where that is unknown,
         // each side has to win with the doubt resolved against it.
         let board = self.survey.board;
-        let (mut alive, mut doubtful, mut tested) = (Vec::new(), Vec::new(), vec![board.chain(stone)]);
+        let (mut alive, mut doubtful) = (FxHashSet::default(), FxHashSet::default());
+        let mut tested = FxHashSet::from_iter([board.chain(stone)]);
         let mut is_local = early.is_local;
         while let Some(other) = (self.local_2(stone, |head| alive.contains(&head)).value.into_iter())
             .find(|&at| board.stone(at) == board.stone(stone) && !tested.contains(&board.chain(at)))
         {
-            tested.push(board.chain(other));
+            if self.budget <= 0 || (self.survey.stop)() {
+                return None;
+            }
+            tested.insert(board.chain(other));
             let found = self.early_status(other, 0.3);
             is_local |= found.is_some_and(|found| found.is_local);
             match found.map(|found| found.value) {
-                Some(Some(_)) => alive.push(board.chain(other)),
-                Some(None) => {}
-                None => doubtful.push(board.chain(other)),
-            }
+                Some(Some(_)) => alive.insert(board.chain(other)),
+                Some(None) => continue,
+                None => doubtful.insert(board.chain(other)),
+            };
         }
         let widest = self.local_2(stone, |head| alive.contains(&head));
         let mut found = self.owner_wins(stone, Goal::Replace(widest.value.clone()), 1.0)?;
@@ -259,7 +266,10 @@ mod tests {
             for head in board.chains().filter(|&head| survey.proved[usize::from(head)] == board.stone(head)) {
                 let question = Question::about(&board, head, Goal::Survive);
                 let sides = [Side::Attacker, Side::Owner];
-                let answer = decide(&board, &footing, &question, &sides, SMALL_BUDGET, &mut { SMALL_BUDGET });
+                let answer =
+                    decide(&board, &footing, &question, &sides, SMALL_BUDGET, &mut { SMALL_BUDGET }, &|| {
+                        false
+                    });
                 assert_eq!(answer.map(|answer| answer.winner), Some(Side::Owner), "{board:?}");
                 checked += 1;
             }

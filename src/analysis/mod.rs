@@ -10,7 +10,11 @@ pub mod pass_check;
 mod samples;
 pub mod seki;
 mod settling;
+mod shortlist;
 mod survey;
 
-pub use judgement::{Judgement, has_ordinary_captures, judge, result};
+pub use judgement::{Judgement, has_ordinary_captures, judge, judge_until, result};
 pub use survey::Survey;
+
+/// Asked often during slow work. Once it says yes it must keep to that, and the work ends with what it has.
+pub type Stop<'a> = &'a dyn Fn() -> bool;

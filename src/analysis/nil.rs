@@ -11,6 +11,8 @@ use nom::combinator::all_consuming;
 use nom::multi::separated_list1;
 use nom::{IResult, Parser};
 
+use super::Stop;
+
 /// The most groups that one colour may have.
 pub const MAX_GROUPS: usize = 16;
 /// The most positions that solving one matrix may visit. Each takes a byte.
@@ -19,6 +21,8 @@ const MAX_POSITIONS: u64 = 1 << 26;
 /// Why a matrix cannot be solved.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum NilError {
+    #[error("interrupted")]
+    Stopped,
     #[error("expected rows of numbers from 0 to 255, as in 1,2/2,1")]
     Syntax,
     #[error("the rows of the matrix differ in length")]
@@ -148,14 +152,23 @@ impl Matrix {
     }
 
     pub fn solve(&self) -> Result<Verdict, NilError> {
+        self.solve_until(&|| false)
+    }
+
+    pub fn solve_until(&self, stop: Stop) -> Result<Verdict, NilError> {
         let mut last = Verdict([Outcome::Loss; 2]);
-        self.solve_all(MAX_POSITIONS, |_, verdict| last = verdict)?;
+        self.solve_all(MAX_POSITIONS, stop, |_, verdict| last = verdict)?;
         Ok(last)
     }
 
     /// Solves every position that play can reach from this one, which comes last. `visit` gets the
     /// entries, row by row, of each one in which nothing is captured.
-    pub fn solve_all(&self, limit: u64, mut visit: impl FnMut(&[u8], Verdict)) -> Result<(), NilError> {
+    pub fn solve_all(
+        &self,
+        limit: u64,
+        stop: Stop,
+        mut visit: impl FnMut(&[u8], Verdict),
+    ) -> Result<(), NilError> {
         let (height, width) = (self.rows.len(), self.rows[0].len());
         let cells = height * width;
         // A position is a number in mixed radix: its entries, then the eyes. Moves only lower it.
@@ -177,6 +190,9 @@ impl Matrix {
         let mut values = vec![0_u8; tops.len()];
         let mut liberties = vec![0_u32; height + width];
         for index in 1..table.len() {
+            if index % (1 << 16) == 0 && stop() {
+                return Err(NilError::Stopped);
+            }
             for digit in &digits {
                 let old = values[digit.place];
                 let new = if old == digit.top { 0 } else { old + 1 };

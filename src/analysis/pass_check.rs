@@ -17,6 +17,8 @@ use crate::topology::Point;
 const SEARCH_BUDGET: i64 = 25_000;
 const SMALL_BOARD_BUDGET: i64 = 200_000;
 const TOTAL_BUDGET: i64 = 900_000;
+/// The most territories in which playouts try an invasion that a search could not settle.
+const TRIAL_INVASIONS: usize = 8;
 /// Where a search fails, a chain counts as unsettled if its health is nearer to zero than this.
 const UNSETTLED_HEALTH: f32 = 0.5;
 
@@ -73,9 +75,13 @@ pub fn pass_check(survey: &Survey, colour: Colour) -> PassCheck {
     let judgement = judge_survey(survey, true);
     let mut holdings = Holdings::new(board, &judgement.dead, Dame::Filled).points;
     // The count also calls eyeless stones seki in an unfinished game, so the judgement decides.
-    for stone in board.topology().points().filter(|&at| !board.is_empty(at) && !judgement.dead.contains(&at))
+    for stone in board
+        .topology()
+        .points()
+        .filter(|&at| !board.is_empty(at) && judgement.dead.binary_search(&at).is_err())
     {
-        let holding = if judgement.seki.contains(&stone) { Holding::SekiStone } else { Holding::Stone };
+        let holding =
+            if judgement.seki.binary_search(&stone).is_ok() { Holding::SekiStone } else { Holding::Stone };
         holdings[usize::from(stone)] = board.stone(stone).map_or(Holding::Dame, holding);
     }
     let mut checker = Checker {
@@ -85,6 +91,8 @@ pub fn pass_check(survey: &Survey, colour: Colour) -> PassCheck {
         holdings,
         footing: survey.footing(|_| true),
         budget: TOTAL_BUDGET,
+        trials: TRIAL_INVASIONS,
+        reported: vec![false; board.topology().len()],
         found: PassCheck { reasons: Vec::new(), unfinished: Vec::new() },
     };
     checker.kos();
@@ -109,7 +117,10 @@ struct Checker<'a> {
     holdings: Vec<Holding>,
     footing: Vec<Footing>,
     budget: i64,
+    trials: usize,
     found: PassCheck,
+    /// The points of every reason but ordinary dame.
+    reported: Vec<bool>,
 }
 
 impl<'a> Checker<'a> {
@@ -134,7 +145,7 @@ impl<'a> Checker<'a> {
     }
 
     fn is_reported(&self, point: Point) -> bool {
-        self.found.reasons.iter().any(|reason| reason.kind != Kind::Dame && reason.points.contains(&point))
+        self.reported[usize::from(point)]
     }
 
     fn report(
@@ -145,11 +156,15 @@ impl<'a> Checker<'a> {
         play: Option<Point>,
         proved: bool,
     ) {
+        points.iter().for_each(|&point| self.reported[usize::from(point)] |= kind != Kind::Dame);
         self.found.reasons.push(Reason { kind, points, actor, play, is_proved: proved });
     }
 
     /// Searches on `board`, which may differ from the real one by a few plays.
     fn ask(&mut self, board: &Board, question: &Question, likely: Side) -> Option<Answer> {
+        if self.budget <= 0 || (self.survey.stop)() {
+            return None;
+        }
         // A new stone shares the footing of the chain that it joins, unless that is now in atari.
         let mut footing = vec![Footing::Open; self.footing.len()];
         for head in board.chains().filter(|&head| !board.in_atari(head)) {
@@ -158,7 +173,7 @@ impl<'a> Checker<'a> {
             board.stones(head).for_each(|at| footing[usize::from(at)] = best);
         }
         let most = if self.survey.is_small() { SMALL_BOARD_BUDGET } else { SEARCH_BUDGET };
-        decide(board, &footing, question, &[likely, likely.other()], most, &mut self.budget)
+        decide(board, &footing, question, &[likely, likely.other()], most, &mut self.budget, self.survey.stop)
     }
 
     /// Whether the chain on `stone` lives with `first` to move.
@@ -422,11 +437,13 @@ impl<'a> Checker<'a> {
     }
 
     /// A point of `area` far from any stone, if an invader there survives most playouts.
-    fn likely_invasion(&self, area: &[Point]) -> Option<Point> {
+    fn likely_invasion(&mut self, area: &[Point]) -> Option<Point> {
         let mut inner: Vec<Point> = area.iter().copied().filter(|&at| self.board.is_empty(at)).collect();
-        let mut deepest = None;
+        let (mut deepest, mut is_inner) = (None, vec![false; self.holdings.len()]);
         loop {
-            let is_inside = |&at: &Point| self.near(at).all(|near| inner.contains(&near));
+            is_inner.fill(false);
+            inner.iter().for_each(|&at| is_inner[usize::from(at)] = true);
+            let is_inside = |&at: &Point| self.near(at).all(|near| is_inner[usize::from(near)]);
             let deeper: Vec<Point> = inner.iter().copied().filter(is_inside).collect();
             if deeper.is_empty() || deeper.len() == inner.len() {
                 break;
@@ -437,8 +454,10 @@ impl<'a> Checker<'a> {
             inner = deeper;
         }
         let (point, mut invaded) = (deepest?, self.board.clone());
+        self.trials = self.trials.checked_sub(1)?;
         invaded.play(point, self.colour.opponent());
-        (Survey::new(&invaded, &[Colour::Black, Colour::White]).fate(point).health() > 0.0).then_some(point)
+        let survey = Survey::until(&invaded, &[Colour::Black, Colour::White], self.survey.stop);
+        (survey.fate(point).health() > 0.0).then_some(point)
     }
 
     /// Looks for a permanent stone of the opponent in each of the passing side's territories.

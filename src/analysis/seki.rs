@@ -1,7 +1,8 @@
 //! The sekis on a real board: their groups, their Nil matrix, and whether the board bears it out.
 
+use super::Stop;
 use super::hypothetical::exchange::{Exchanges, weigh};
-use super::nil::{Class, Matrix};
+use super::nil::{Class, MAX_GROUPS, Matrix};
 use super::survey::Survey;
 use crate::board::Board;
 use crate::rules::Colour;
@@ -69,7 +70,7 @@ fn fights(survey: &Survey, budget: &mut i64) -> Vec<Seki> {
     let mut seen = vec![false; topology.len()];
     let mut found = Vec::new();
     for start in board.chains().filter(|&head| !is_wall(head) && !survey.is_proved(head)) {
-        if seen[usize::from(start)] {
+        if seen[usize::from(start)] || (survey.stop)() {
             continue;
         }
         let mut area = topology.flood(start, &mut seen, |point| !is_wall(point));
@@ -86,7 +87,7 @@ fn fights(survey: &Survey, budget: &mut i64) -> Vec<Seki> {
             area.iter().copied().filter(|&at| !board.is_empty(at) && board.chain(at) == at).collect();
         chains.retain(|&head| is_small || survey.fate(head).seki >= 0.5);
         chains.sort_unstable();
-        let Some(mut seki) = describe(board, &chains) else { continue };
+        let Some(mut seki) = describe(board, &chains, survey.stop) else { continue };
         let stones: Vec<Point> = seki.chains().flat_map(|head| board.stones(head)).collect();
         let allowed = BUDGET.min(*budget);
         let mut left = allowed;
@@ -118,12 +119,12 @@ fn is_locked(survey: &Survey, seki: &Seki) -> bool {
     })
 }
 
-/// Sorts chains into groups and counts their dame. `None` unless the colours share a dame or a ko.
-fn describe(board: &Board, chains: &[Point]) -> Option<Seki> {
+/// Sorts `chains`, which are in order, into groups and counts their dame. `None` unless both colours are among them.
+fn describe(board: &Board, chains: &[Point], stop: Stop) -> Option<Seki> {
     let topology = board.topology();
     let touching = |point: Point| {
         let near = topology.neighbours(point).iter().map(|&near| board.chain(near));
-        near.filter(|head| chains.contains(head)).collect::<Vec<Point>>()
+        near.filter(|head| chains.binary_search(head).is_ok()).collect::<Vec<Point>>()
     };
     let mut liberties: Vec<Point> = chains.iter().flat_map(|&head| board.liberties(head)).collect();
     liberties.sort_unstable();
@@ -142,14 +143,16 @@ fn describe(board: &Board, chains: &[Point]) -> Option<Seki> {
             continue;
         }
         let area = topology.flood(liberty, &mut seen, |point| board.is_empty(point));
-        let walls: Vec<Point> =
+        let mut walls: Vec<Point> =
             area.iter().flat_map(|&at| topology.neighbours(at)).map(|&at| board.chain(at)).collect();
+        walls.sort_unstable();
         let is_eye = walls.iter().all(|&at| board.is_empty(at) || board.cell(at) == board.cell(near[0]));
         // Nil knows neither large eyes nor liberties that only one side has.
         is_plain &= is_eye && area.len() == 1;
         if is_eye {
+            let is_wall = |head: &Point| walls.binary_search(head).is_ok();
             let mut merged = Group { chains: Vec::new(), eyes: vec![liberty] };
-            for group in groups.extract_if(.., |group| group.chains.iter().any(|head| walls.contains(head))) {
+            for group in groups.extract_if(.., |group| group.chains.iter().any(is_wall)) {
                 merged.chains.extend(group.chains);
                 merged.eyes.extend(group.eyes);
             }
@@ -163,6 +166,9 @@ fn describe(board: &Board, chains: &[Point]) -> Option<Seki> {
         groups.into_iter().partition(|group| board.stone(group.chains[0]) == Some(Colour::Black));
     if black.is_empty() || white.is_empty() {
         return None;
+    }
+    if !is_plain || black.len().max(white.len()) > MAX_GROUPS {
+        return Some(Seki { groups: [black, white], dame, matrix: None, exchanges: None });
     }
     let touches =
         |group: &Group, point: Point| touching(point).iter().any(|head| group.chains.contains(head));
@@ -178,7 +184,8 @@ fn describe(board: &Board, chains: &[Point]) -> Option<Seki> {
     let eyes = [&black, &white]
         .map(|groups| Some(groups.iter().map(|group| group.eyes.len().min(2) as u8).collect()));
     let matrix = Matrix::new(rows, eyes).ok().filter(|_| is_plain);
-    let matrix =
-        matrix.and_then(|matrix| Some(matrix.clone()).zip(matrix.solve().ok().map(|found| found.class())));
+    let matrix = matrix.and_then(|matrix| {
+        Some(matrix.clone()).zip(matrix.solve_until(stop).ok().map(|found| found.class()))
+    });
     Some(Seki { groups: [black, white], dame, matrix, exchanges: None })
 }

@@ -4,6 +4,7 @@
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
+use super::shortlist::Shortlist;
 use crate::board::{Board, Cell, Points};
 use crate::rules::{ByColour, Colour};
 use crate::topology::{Point, Topology};
@@ -19,6 +20,12 @@ const FIGHT: u32 = 75;
 const BLOCK: u32 = 90;
 const RACE: u32 = 20;
 
+/// A playout that turns down this many points shows a board on which sound plays are rare, such as a long line or a
+/// tree. Looking at every empty point for each play would there take time in the square of its size.
+const REFUSALS: usize = 10_000;
+/// How often a playout on such a board looks at all of it again before it ends.
+const REVIEWS: usize = 4;
+
 pub struct Settler<'a> {
     pub board: Board,
     topology: &'a Topology,
@@ -32,6 +39,12 @@ pub struct Settler<'a> {
     answers: ByColour<Vec<Option<Point>>>,
     /// Each answer of this playout: who gave it, to which play, and where.
     exchanges: Vec<(Colour, Point, Point)>,
+    /// The points that this playout has turned down.
+    pub refusals: usize,
+    /// Kept from the first playout with [`REFUSALS`] on. A point turned down is left out until a play comes near it.
+    shortlists: Option<ByColour<Shortlist>>,
+    /// The turns that all playouts have taken with shortlists.
+    pub hard_turns: usize,
 }
 
 impl<'a> Settler<'a> {
@@ -47,6 +60,9 @@ impl<'a> Settler<'a> {
             ko: None,
             answers,
             exchanges: Vec::new(),
+            refusals: 0,
+            shortlists: None,
+            hard_turns: 0,
         }
     }
 
@@ -55,23 +71,30 @@ impl<'a> Settler<'a> {
         self.board.clone_from(start);
         self.vacated.clear();
         self.vacated.extend(start.cells().iter().map(|&cell| cell == Cell::EMPTY));
-        self.ko = None;
-        let (mut last, mut passes) = (None, 0);
+        (self.ko, self.refusals) = (None, 0);
+        self.list_all();
+        let (mut last, mut passes, mut reviews, mut is_reviewed) = (None, 0, 0, true);
         // Only a cycle, such as a double ko, lasts this long.
         let limit = start.topology().len() + 2 * start.empties().len() + 30;
         for &colour in colours.iter().cycle().skip(first).take(limit) {
+            self.hard_turns += usize::from(self.shortlists.is_some());
             let reply = last.and_then(|(point, taken)| self.reply(colour, point, taken));
             let reply = reply.or_else(|| if self.chance(RACE) { self.race(colour) } else { None });
             let Some(point) = reply.or_else(|| self.any(colour)) else {
                 // A side that waits for a ko has not finished.
-                passes = if self.ko.take().is_some() { 0 } else { passes + 1 };
+                passes = if self.lift_ko().is_some() { 0 } else { passes + 1 };
                 last = None;
                 if passes == colours.len() {
-                    break;
+                    // A play can change what is sound at the far end of a chain.
+                    if self.shortlists.is_none() || is_reviewed || reviews == REVIEWS {
+                        break;
+                    }
+                    self.list_all();
+                    (passes, reviews, is_reviewed) = (0, reviews + 1, true);
                 }
                 continue;
             };
-            passes = 0;
+            (passes, is_reviewed) = (0, false);
             self.exchanges.extend(last.map(|(last, _)| (colour, last, point)));
             last = Some((point, self.play(point, colour)));
         }
@@ -90,7 +113,14 @@ impl<'a> Settler<'a> {
     fn play(&mut self, point: Point, colour: Colour) -> Option<Point> {
         let before = self.board.empties().len();
         let captures = self.board.play(point, colour);
-        let board = &self.board;
+        self.lift_ko();
+        let (board, topology) = (&self.board, self.topology);
+        for list in self.shortlists.iter_mut().flat_map(|lists| &mut lists.0) {
+            let near = topology.neighbours(point).iter().chain(topology.diagonals(point)).chain([&point]);
+            let changed =
+                near.filter_map(|&at| if board.is_empty(at) { Some(at) } else { board.last_liberty(at) });
+            changed.chain(board.empties()[before - 1..].iter().copied()).for_each(|at| list.add(at));
+        }
         let is_ko = captures.stones == 1 && board.chain_size(point) == 1 && board.in_atari(point);
         self.ko = is_ko.then_some(captures.last);
         if captures.stones == 0 {
@@ -100,6 +130,18 @@ impl<'a> Settler<'a> {
         let empties = board.empties();
         empties[before - 1..].iter().for_each(|&at| self.vacated[usize::from(at)] = true);
         Some(captures.last)
+    }
+
+    fn lift_ko(&mut self) -> Option<Point> {
+        let ko = self.ko.take()?;
+        self.shortlists.iter_mut().flat_map(|lists| &mut lists.0).for_each(|list| list.add(ko));
+        Some(ko)
+    }
+
+    fn list_all(&mut self) {
+        for list in self.shortlists.iter_mut().flat_map(|lists| &mut lists.0) {
+            list.reset(self.board.empties(), self.topology.len());
+        }
     }
 
     fn chance(&mut self, percent: u32) -> bool {
@@ -226,6 +268,19 @@ impl<'a> Settler<'a> {
     }
 
     fn any(&mut self, colour: Colour) -> Option<Point> {
+        if self.refusals >= REFUSALS && self.shortlists.is_none() {
+            self.shortlists = Some(ByColour::default());
+            self.list_all();
+        }
+        while let Some(lists) = &mut self.shortlists {
+            let point = lists[colour].take(&mut self.random)?;
+            if self.board.is_empty(point) && self.is_sound(point, colour) {
+                // The play may go to a vital point instead.
+                self.shortlists.as_mut()?[colour].add(point);
+                return self.improved(point, colour);
+            }
+            self.refusals += 1;
+        }
         for left in (1..=self.board.empties().len()).rev() {
             let index = self.random.random_range(0..left);
             let point = self.board.empties()[index];
@@ -235,6 +290,7 @@ impl<'a> Settler<'a> {
                 return found;
             }
             self.board.swap_empties(index, left - 1);
+            self.refusals += 1;
         }
         None
     }

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
+use super::Stop;
 use super::hypothetical::Footing;
 use super::settling::{Settler, surrounded_by};
 use crate::board::Board;
@@ -10,7 +11,8 @@ use crate::rules::Colour;
 use crate::tactics::benson::{Benson, pass_alive};
 use crate::topology::{Point, Topology};
 
-/// The most playouts, and the most plays in all of them together, which matters on empty boards.
+/// The most playouts, and the most plays in all of them together, which matters on empty boards and on
+/// those where playouts do not settle.
 const PLAYOUTS: usize = 480;
 const PLAYS: usize = 150_000;
 /// Playouts stop at this many if every chain's fate has been the same in nearly all of them.
@@ -51,26 +53,34 @@ pub struct Survey<'a> {
     pub proved: Vec<Option<Colour>>,
     /// The same for all the stones of a chain.
     pub fates: Vec<Fate>,
+    /// Ends the playouts, and every search that starts from them.
+    pub stop: Stop<'a>,
 }
 
 impl<'a> Survey<'a> {
-    /// Depends on the stones alone, so that it repeats exactly.
+    #[cfg(test)]
     pub fn new(board: &'a Board, colours: &[Colour]) -> Self {
+        Self::until(board, colours, &|| false)
+    }
+
+    /// Depends on the stones alone, so that it repeats exactly unless it is stopped.
+    pub fn until(board: &'a Board, colours: &[Colour], stop: Stop<'a>) -> Self {
         let proved = pass_alive(board, colours.len() > 2);
         let key = (board.hash(), colours.len());
         let fates = LATEST.with_borrow_mut(|latest| match latest {
             Some((topology, old, fates)) if Arc::ptr_eq(topology, board.topology()) && *old == key => {
                 fates.clone()
             }
-            _ => latest
-                .insert((board.topology().clone(), key, Self::play_out(board, colours, &proved)))
-                .2
-                .clone(),
+            _ => {
+                let fates = Self::play_out(board, colours, &proved, stop);
+                *latest = (!stop()).then(|| (board.topology().clone(), key, fates.clone()));
+                fates
+            }
         });
-        Self { board, proved, fates }
+        Self { board, proved, fates, stop }
     }
 
-    fn play_out(board: &Board, colours: &[Colour], proved: &[Option<Colour>]) -> Vec<Fate> {
+    fn play_out(board: &Board, colours: &[Colour], proved: &[Option<Colour>], stop: Stop) -> Vec<Fate> {
         let mut fates = vec![Fate::default(); proved.len()];
         let stones = board.topology().points().filter(|&point| !board.is_empty(point));
         let (settled, open): (Vec<Point>, Vec<Point>) =
@@ -95,7 +105,8 @@ impl<'a> Survey<'a> {
                 let Fate { firm, lost, .. } = fates[usize::from(board.chain(stone))];
                 firm.max(lost) >= 0.95 * (played * board.chain_size(stone)) as f32
             };
-            if played.is_multiple_of(EARLY_PLAYOUTS) && open.iter().all(is_plain) {
+            let is_spent = played.is_multiple_of(colours.len()) && settler.hard_turns >= PLAYS;
+            if is_spent || stop() || played.is_multiple_of(EARLY_PLAYOUTS) && open.iter().all(is_plain) {
                 break;
             }
         }
@@ -153,5 +164,55 @@ impl<'a> Survey<'a> {
             _ => Footing::Open,
         };
         self.board.topology().points().map(footing).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::Cell;
+
+    use super::*;
+    use crate::analysis::samples::TWO_COLOURS;
+    use crate::topology::Shape;
+
+    /// Each point but the first is joined to an earlier one.
+    fn tree(points: usize, parent: impl Fn(usize) -> usize) -> Board {
+        let edges: String = (1..points).map(|point| format!("p{} p{point}\n", parent(point))).collect();
+        let mut board =
+            Board::new(Arc::new(Topology::new(&Shape::from_graph_file(edges.as_bytes()).unwrap())));
+        board.put(10, Colour::Black);
+        board.put(40, Colour::White);
+        board
+    }
+
+    #[test]
+    fn a_playout_looks_at_each_point_of_a_thin_board_only_so_often() {
+        let path = tree(4000, |point| point - 1);
+        let comb = tree(4000, |point| if point % 60 == 0 { point - 60 } else { point - 1 });
+        let bush = tree(4000, |point| point * 7919 % 10_007 % point);
+        for board in [path, comb, bush] {
+            let proved = pass_alive(&board, false);
+            let mut settler = Settler::new(&board, &proved);
+            for first in [0, 1] {
+                settler.settle(&board, &TWO_COLOURS, first);
+                assert!((1000..30 * 4000).contains(&settler.refusals), "{}", settler.refusals);
+            }
+        }
+    }
+
+    #[test]
+    fn playouts_that_are_cut_short_are_not_remembered() {
+        let (board, asked) = (tree(60, |point| point / 2), Cell::new(0));
+        let times_asked = |answer: bool| {
+            let stop = || {
+                asked.set(asked.get() + 1);
+                answer
+            };
+            Survey::until(&board, &TWO_COLOURS, &stop);
+            asked.take()
+        };
+        assert!(times_asked(true) <= 2);
+        assert!(times_asked(false) >= EARLY_PLAYOUTS);
+        assert_eq!(times_asked(false), 0);
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Engine, EngineError, Model};
-use crate::analysis::{self, Judgement};
+use crate::analysis::{self, Judgement, Stop};
 use crate::game::State;
 use crate::network::{self, Network};
 use crate::rules::{DeadStones, Rules};
@@ -53,9 +53,14 @@ impl Engine {
     /// The dead stones and sekis of a position, with the network's help if there is one. The same position always
     /// gets the same answer.
     pub fn judge(&self, state: &State) -> Judgement {
+        self.judge_until(state, &|| false)
+    }
+
+    /// [`Engine::judge`], which is only a guess if `stop` cuts it short.
+    pub fn judge_until(&self, state: &State, stop: Stop) -> Judgement {
         let network =
             self.network_for(state.rules()).filter(|_| state.rules().dead_stones == DeadStones::Agreed);
         let ownership = network.and_then(|network| network::ownership(network, state));
-        analysis::judge(state, ownership.as_deref())
+        analysis::judge_until(state, ownership.as_deref(), stop)
     }
 }

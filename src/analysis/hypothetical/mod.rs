@@ -12,6 +12,7 @@ mod safety;
 #[cfg(test)]
 mod tests;
 
+use super::Stop;
 use crate::board::Board;
 use crate::rules::Colour;
 use crate::topology::Point;
@@ -101,6 +102,7 @@ pub fn decide(
     sides: &[Side],
     most: i64,
     total: &mut i64,
+    stop: Stop,
 ) -> Option<Answer> {
     let floor = (*total - most).max(0);
     let target = question.points.first().map(|&stone| board.chain(stone));
@@ -115,6 +117,9 @@ pub fn decide(
     while *total > floor && !provers.is_empty() {
         let mut index = 0;
         while let Some((side, room, slot)) = provers.get_mut(index).filter(|_| *total > floor) {
+            if stop() {
+                return None;
+            }
             let (side, room) = (*side, *room);
             let mut closed = false;
             if slot.is_none() {

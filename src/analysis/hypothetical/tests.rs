@@ -83,7 +83,8 @@ fn compare(positions: usize, most_unsettled: usize) {
                 let first = [Side::Attacker, Side::Owner][number % 2];
                 let question = Question { first, ..Question::about(&board, head, goal) };
                 let winner = if attacker_wins(&arena, &question) { Side::Attacker } else { Side::Owner };
-                let search = |side, most| decide(&board, &footing, &question, &[side], most, &mut { most });
+                let search =
+                    |side, most| decide(&board, &footing, &question, &[side], most, &mut { most }, &|| false);
                 assert!(
                     search(winner.other(), 3_000).is_none(),
                     "{shape}, a false proof: {question:?} {board:?}"

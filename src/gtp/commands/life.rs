@@ -1,12 +1,14 @@
 //! Scoring, life, seki and territory.
 
+use std::cell::Cell;
 use std::fmt::Display;
+use std::time::{Duration, Instant};
 
 use super::position::dead_stones;
 use crate::analysis::life::{self, BUDGET, Finding};
 use crate::analysis::nil::{Class, Matrix};
 use crate::analysis::seki::{Group, Seki, sekis};
-use crate::analysis::{self, Judgement, Survey};
+use crate::analysis::{self, Judgement, Stop, Survey};
 use crate::game::territory::{Dame, Holding, Holdings};
 use crate::gtp::args::Args;
 use crate::gtp::reply::{Failure, Reply};
@@ -66,8 +68,26 @@ pub const COMMANDS: &[Command] = &[
     .menu(&["pstring/Left To Do/%m"]),
 ];
 
+/// An ordinary count ends within this, and its answer is worth more than the wait.
+const COUNT_GRACE: Duration = Duration::from_millis(500);
+
+/// The outcome of `work`, unless `# interrupt` cuts it short, which it can once `grace` has passed.
+fn finished<T>(session: &Session, grace: Duration, work: impl FnOnce(Stop) -> T) -> Option<T> {
+    let (start, is_stopped) = (Instant::now(), Cell::new(false));
+    let outcome = work(&|| {
+        is_stopped.set(is_stopped.get() || session.input.is_interrupted() && start.elapsed() >= grace);
+        is_stopped.get()
+    });
+    (!is_stopped.get()).then_some(outcome)
+}
+
+fn judgement(session: &Session) -> Result<Judgement, Failure> {
+    finished(session, COUNT_GRACE, |stop| session.engine.judge_until(session.game().state(), stop))
+        .ok_or_else(|| Failure::new("interrupted"))
+}
+
 fn final_score(session: &mut Session, _: &Args) -> Reply {
-    let dead = session.engine.judge(session.game().state()).dead;
+    let dead = judgement(session).map_err(|failure| failure.reworded("cannot score"))?.dead;
     let state = session.game().state();
     analysis::result(state, &dead)
         .ok_or_else(|| Failure::of_kind("cannot score", "this game has no result yet"))
@@ -78,7 +98,7 @@ fn final_status_list(session: &mut Session, args: &Args) -> Reply {
     if !["alive", "dead", "seki"].contains(&wanted.as_str()) {
         return Err(Failure::syntax("the status is alive, dead or seki"));
     }
-    let Judgement { dead, seki } = session.engine.judge(session.game().state());
+    let Judgement { dead, seki } = judgement(session)?;
     let status = |stone: &Point| match (dead.binary_search(stone), seki.binary_search(stone)) {
         (Ok(_), _) => "dead",
         (_, Ok(_)) => "seki",
@@ -95,13 +115,15 @@ fn final_status_list(session: &mut Session, args: &Args) -> Reply {
     Ok(chains.into_iter().map(|chain| session.point_list(chain)).collect::<Vec<_>>().join("\n"))
 }
 
-/// The position, if its rules are ones in which life and death mean what they do in Go.
-fn survey<'a>(session: &'a Session) -> Result<Survey<'a>, Failure> {
+/// What `study` finds, or `None` if it is interrupted. Life and death must mean what they do in Go.
+fn surveyed<T>(session: &Session, study: impl FnOnce(&Survey) -> T) -> Result<Option<T>, Failure> {
     let state = session.game().state();
     if !analysis::has_ordinary_captures(state.rules()) || state.rules().players != 2 {
         return Err(Failure::new("life and death are defined only for two players and ordinary captures"));
     }
-    Ok(Survey::new(state.board(), state.rules().colours()))
+    Ok(finished(session, Duration::ZERO, |stop| {
+        study(&Survey::until(state.board(), state.rules().colours(), stop))
+    }))
 }
 
 fn about_chain<T: Display>(
@@ -110,7 +132,8 @@ fn about_chain<T: Display>(
     search: impl Fn(&Survey, Point, i64) -> Option<Finding<T>>,
 ) -> Reply {
     let stone = dead_stones(session, args)?[0];
-    Ok(search(&survey(session)?, stone, BUDGET).map_or("unknown".into(), |found| found.to_string()))
+    let found = surveyed(session, |survey| search(survey, stone, BUDGET))?;
+    Ok(found.flatten().map_or("unknown".into(), |found| found.to_string()))
 }
 
 fn life_status(session: &mut Session, args: &Args) -> Reply {
@@ -146,7 +169,7 @@ fn strict_count(session: &mut Session, args: &Args) -> Reply {
     Ok(session.game().state().strict_count(&dead_stones(session, args)?).to_string())
 }
 
-fn nil(_: &mut Session, args: &Args) -> Reply {
+fn nil(session: &mut Session, args: &Args) -> Reply {
     let mut eyes = [None; 2];
     for word in &args[1..] {
         let (key, list) = word.split_once('=').unwrap_or_default();
@@ -158,7 +181,7 @@ fn nil(_: &mut Session, args: &Args) -> Reply {
         }
     }
     let matrix = Matrix::parse(args[0], eyes).map_err(Failure::syntax)?;
-    Ok(matrix.solve().map_err(Failure::new)?.to_string())
+    Ok(matrix.solve_until(&session.input.interruption()).map_err(Failure::new)?.to_string())
 }
 
 fn commas(session: &Session, points: impl IntoIterator<Item = Point>) -> String {
@@ -167,8 +190,8 @@ fn commas(session: &Session, points: impl IntoIterator<Item = Point>) -> String 
 }
 
 fn seki(session: &mut Session, _: &Args) -> Reply {
-    let survey = survey(session)?;
-    Ok(sekis(&survey).iter().map(|seki| seki_line(session, seki)).collect::<Vec<_>>().join("\n"))
+    let sekis = surveyed(session, sekis)?.ok_or_else(|| Failure::new("interrupted"))?;
+    Ok(sekis.iter().map(|seki| seki_line(session, seki)).collect::<Vec<_>>().join("\n"))
 }
 
 fn seki_line(session: &Session, seki: &Seki) -> String {
@@ -213,7 +236,9 @@ fn seki_line(session: &Session, seki: &Seki) -> String {
 
 fn pass_check(session: &mut Session, args: &Args) -> Reply {
     let colour = session.player(args[0])?;
-    let found = analysis::pass_check::pass_check(&survey(session)?, colour);
+    let Some(found) = surveyed(session, |survey| analysis::pass_check::pass_check(survey, colour))? else {
+        return Ok("unknown".into());
+    };
     let must_act = found.reasons.iter().any(|reason| reason.actor.is_none_or(|actor| actor == colour));
     let verdict = match (must_act, found.unfinished.is_empty()) {
         (true, _) => "premature",
