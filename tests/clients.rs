@@ -191,7 +191,7 @@ fn lizzie_numbers_every_command_and_needs_a_leela_version() {
     let script = "1 name; 2 version; 3 boardsize 19; 4 komi 7.5; 5 lz-analyze 10; 6 play B Q16; 7 lz-analyze 10;
          8 play W D4; 9 undo; 10 lz-analyze 10 avoid w D4,D16 1; 11 name; 12 clear_board; 13 time_settings 0 2 1;
          14 fixed_handicap 2; 15 genmove W; 16 quit";
-    let mut engine = Gtp::quick(&["--gtp-version", "0.17"]);
+    let mut engine = Gtp::quick(&["--lenient", "--gtp-version", "0.17"]);
     script.split(';').for_each(|command| engine.send(command.trim()));
     for id in 1..=16 {
         let head = engine.line();

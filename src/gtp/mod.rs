@@ -4,6 +4,7 @@
 //! command, one of `commands` runs it on the `Session`, and `reply` writes the answer.
 
 mod args;
+mod chat;
 mod commands;
 mod diagram;
 mod graphics;

@@ -3,6 +3,7 @@
 use std::io::{self, Read, Write};
 
 use super::args::{self, Args};
+use super::chat;
 use super::commands::{genmove, gogui, referee};
 use super::input::{Input, Line, MAX_LINE_BYTES};
 use super::names::Names;
@@ -23,6 +24,8 @@ pub struct Settings {
     pub lenient: bool,
     /// Points have GoGui's names, and turn order holds on every board that GoGui cannot referee.
     pub gogui: bool,
+    /// Each move's win rate and variation go to standard error, for gtp2ogs to post.
+    pub ogs_chat: bool,
 }
 
 /// What commands act on.
@@ -72,6 +75,9 @@ pub fn serve(
             Some(obstacle) => log::error!("{obstacle}"),
             None => gogui::drop_pie_rule(&mut session),
         }
+    }
+    if session.settings.ogs_chat {
+        chat::announce();
     }
     while let Some(line) = session.next_line() {
         match line {

@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use crate::engine::{Choice, Request, STRONGEST_LEVEL};
 use crate::gtp::args::Args;
+use crate::gtp::chat;
 use crate::gtp::info::{self, Format};
 use crate::gtp::reply::{Failure, Reply};
 use crate::gtp::session::Session;
@@ -100,6 +101,11 @@ pub fn generate(
     if !is_idle {
         session.engine.clock.spend(colour as usize - 1, start.elapsed());
         session.explanation = explanation(session, &chosen, choice);
+        if let (true, Choice::Play(action), Some(report)) =
+            (session.settings.ogs_chat, choice, session.engine.last_report())
+        {
+            chat::post(report, action, &session.names());
+        }
     }
     Ok(chosen)
 }

@@ -45,13 +45,17 @@ pub const COMMANDS: &[Command] = &[
 /// Far beyond what could be counted on any board with a choice of moves; it bounds the stack.
 const MAX_PERFT_DEPTH: usize = 200;
 
+/// Most clients never say which rules they play by, and some carry on with another board than ours after a refusal.
+const LENIENT_ADVICE: &str = "; if the game's rules allow it, start kalpa with --lenient";
+
 fn play(session: &mut Session, colour: &str, word: &str) -> Reply {
     let (colour, action) = (session.player(colour)?, session.action(word)?);
     let is_lenient = session.settings.lenient;
     let game = session.game_mut();
     let played = if is_lenient { game.play_leniently(colour, action) } else { game.play(colour, action) };
     played.map_err(|cause| {
-        Failure::of_kind("illegal move", format!("{colour} {word}: {}", game.explain(cause)))
+        let advice = if cause.depends_on_rule_set() && game.is_ordinary() { LENIENT_ADVICE } else { "" };
+        Failure::of_kind("illegal move", format!("{colour} {word}: {}{advice}", game.explain(cause)))
     })?;
     Ok(String::new())
 }
