@@ -7,7 +7,6 @@ import argparse
 import itertools
 import json
 import math
-import os
 import random
 import re
 import statistics
@@ -18,6 +17,8 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+
+from engine import Engine, Refused
 
 COLUMNS = "ABCDEFGHJKLMNOPQRST"
 UNNAMED = {"hasButton": False, "whiteHandicapBonus": "0", "friendlyPassOk": False}
@@ -62,52 +63,16 @@ lagBuffer = 0
 """
 
 
-class Refused(Exception):
-    """An engine answered a command with a failure."""
-
-
-class Engine:
-    """A GTP engine in a process of its own."""
-
-    def __init__(self, command: list[str], kernels: str = "") -> None:
-        self.name = command[0]
-        environment = dict(os.environ, KALPA_KERNELS=os.environ.get("KALPA_KERNELS", "") + kernels)
-        self.log = tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as the process)
-        self.process = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self.log, env=environment, text=True
-        )
-
-    def ask(self, command: str) -> str:
-        assert self.process.stdin and self.process.stdout
-        self.process.stdin.write(command + "\n")
-        self.process.stdin.flush()
-        reply = ""
-        while not reply.endswith("\n\n"):
-            line = self.process.stdout.readline()
-            if not line:
-                self.log.seek(0)
-                sys.exit(f"{self.name} ended at `{command}`:\n{self.log.read().decode(errors='replace')}")
-            reply += line
-        if not reply.startswith("="):
-            raise Refused(f"{self.name} refused `{command}`: {reply.strip()}")
-        return reply[1:].strip()
-
-    def raw(self, symmetry: int) -> dict[str, list[float]]:
-        """The fields of `kata-raw-nn`. An illegal point's NAN is read as no probability."""
-        fields: dict[str, list[float]] = {}
-        values: list[float] = []
-        for word in self.ask(f"kata-raw-nn {symmetry}").split():
-            if word[0].islower():
-                values = fields.setdefault(word, [])
-            else:
-                values.append(0.0 if word == "NAN" else float(word))
-        return fields
-
-    def close(self) -> float:
-        """Ends the engine, and returns the most memory that it held, in MB."""
-        self.ask("quit")
-        _, _, usage = os.wait4(self.process.pid, 0)
-        return usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
+def raw(engine: Engine, symmetry: int) -> dict[str, list[float]]:
+    """The fields of `kata-raw-nn`. An illegal point's NAN is read as no probability."""
+    fields: dict[str, list[float]] = {}
+    values: list[float] = []
+    for word in engine.ask(f"kata-raw-nn {symmetry}").split():
+        if word[0].islower():
+            values = fields.setdefault(word, [])
+        else:
+            values.append(0.0 if word == "NAN" else float(word))
+    return fields
 
 
 @dataclass
@@ -174,8 +139,8 @@ def generated_games(engine: Engine, chance: random.Random) -> Iterator[Game]:
         set_up(engine, game, "chinese-ogs", 7)
         points = [vertex(x, y, height) for y in range(height) for x in range(width)] + ["pass"]
         for turn in range(width * height):
-            raw = engine.raw(0)
-            weights = [share**0.7 for share in raw["policy"] + raw["policyPass"]]
+            outputs = raw(engine, 0)
+            weights = [share**0.7 for share in outputs["policy"] + outputs["policyPass"]]
             # KataGo takes plays that White has only passed against for a handicap, and kalpa does not.
             weights[-1] = weights[-1] + 0.05 if turn > 1 else 0
             game.moves.append(f"{'BW'[turn % 2]} {chance.choices(points, weights)[0]}")
@@ -229,9 +194,9 @@ def compare_outputs(programs: Programs, options: argparse.Namespace) -> bool:
     failures = 0
     for position in itertools.islice(positions(engines, games, options.per_game, chance), options.positions):
         symmetry = chance.randrange(8)
-        expected = katago.raw(symmetry)
+        expected = raw(katago, symmetry)
         for path, engine in ours.items():
-            found = engine.raw(symmetry)
+            found = raw(engine, symmetry)
             gaps = {kind: difference(found, expected, kind) for kind in KINDS}
             worst.update({(path, kind): max(worst[path, kind], gap) for kind, gap in gaps.items()})
             if any(gap > (LEAD_TOLERANCE if kind == "lead" else PATHS[path][1]) for kind, gap in gaps.items()):
@@ -273,7 +238,7 @@ def compare_start(programs: Programs, options: argparse.Namespace) -> bool:
     def measure(name: str) -> tuple[float, float]:
         start = time.perf_counter()
         engine = programs.start_kalpa() if name == "kalpa" else Engine(programs.katago_command("gtp"))
-        engine.raw(0)
+        raw(engine, 0)
         return time.perf_counter() - start, engine.close()
 
     names = ["KataGo", "kalpa"]

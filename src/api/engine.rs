@@ -56,7 +56,7 @@ impl Engine {
     /// With one thread and [`Engine::visits`], the same calls then give the same answers.
     #[must_use]
     pub fn seed(mut self, seed: u64) -> Self {
-        self.0.options.seed = seed;
+        self.0.options.seed = Some(seed);
         self
     }
 

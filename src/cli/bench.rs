@@ -119,7 +119,7 @@ fn network(args: &EngineArgs, time: Duration, out: &mut impl Write) -> anyhow::R
 /// keeps this. The engine is left as it was.
 fn signature(engine: &mut Engine) -> u64 {
     let (options, game) = (engine.options.clone(), engine.game.clone());
-    (engine.options.threads, engine.options.seed) = (1, 1);
+    (engine.options.threads, engine.options.seed) = (1, Some(1));
     let visits = if engine.options.model == Model::None { 400 } else { 8 };
     let mut hasher = rustc_hash::FxHasher::default();
     for _ in 0..4 {

@@ -21,13 +21,13 @@ pub struct EngineArgs {
     /// Most playouts or network evaluations per move
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
     pub visits: Option<u64>,
-    /// With one thread and --visits, the same input then gives the same output
+    /// With one thread and --visits, the same input then gives the same output [default: a new one each game]
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
     /// The built-in network, playouts alone, or a KataGo network file
     #[arg(long, value_name = "embedded|none|PATH", default_value = "embedded", value_parser = model)]
     pub model: Model,
-    /// From 1, a beginner's sparring partner, to 10, full strength
+    /// From 1, a beginner's sparring partner, to 10, full strength. Only level 10 resigns
     #[arg(long, value_name = "N", default_value_t = STRONGEST_LEVEL, value_parser = value_parser!(u8).range(1..=i64::from(STRONGEST_LEVEL)))]
     pub level: u8,
     /// Play every game to the end
@@ -72,7 +72,7 @@ impl EngineArgs {
             threads: self.threads.map_or(defaults.threads, |threads| threads as usize),
             seconds: self.seconds,
             visits: self.visits,
-            seed: self.seed.unwrap_or(defaults.seed),
+            seed: self.seed,
             model: self.model.clone(),
             level: self.level,
             resign: !self.no_resign,

@@ -3,7 +3,6 @@
 use super::STRONGEST_LEVEL;
 use crate::game::{Action, State};
 use crate::playout::{Hint, Hints, Random};
-use crate::search::Report;
 
 /// For levels 1 to 9: the most playouts, the most network evaluations, and the percentage of moves made on instinct.
 const LEVELS: [(u64, u64, usize); STRONGEST_LEVEL as usize - 1] = [
@@ -27,20 +26,27 @@ pub(super) fn most_visits(level: u8, uses_network: bool) -> Option<u64> {
 }
 
 /// What a player of this level might play instead of the best move, if this is one of the times.
-pub(super) fn slip(level: u8, state: &State, report: &Report, random: &mut Random) -> Option<Action> {
+pub(super) fn slip(
+    level: u8,
+    state: &State,
+    wanted: impl Fn(Action) -> bool,
+    random: &mut Random,
+) -> Option<Action> {
     let (.., chance) = settings(level)?;
-    // Even a beginner does not play where the game is already decided.
-    let is_contested = |point| !state.rules().is_counted() || report.hold_on(point, report.mover).abs() < 0.8;
-    random.percent(chance).then(|| instinct(state, is_contested, random))?
+    random.percent(chance).then(|| instinct(state, wanted, random))?
 }
 
 /// A legal play that looks natural but has not been read out: near the last move, a capture, a contact shape.
-pub(super) fn instinct(state: &State, wanted: impl Fn(u16) -> bool, random: &mut Random) -> Option<Action> {
+pub(super) fn instinct(
+    state: &State,
+    wanted: impl Fn(Action) -> bool,
+    random: &mut Random,
+) -> Option<Action> {
     let mut points = Vec::new();
     Hints::new(state).list(state, &mut points);
     points.retain(|&(point, hint)| {
         let harmless = state.forecast(state.to_move(), Action::Place(point)).is_ok_and(|(_, lost)| lost == 0);
-        hint.wins * 2.0 >= hint.playouts && wanted(point) && harmless
+        hint.wins * 2.0 >= hint.playouts && wanted(Action::Place(point)) && harmless
     });
     // Steep enough that a few natural moves outweigh a board full of idle ones.
     let weight = |&(_, hint): &(u16, Hint)| ((2.0 * hint.wins / hint.playouts).powi(7) * 16.0) as usize;

@@ -7,6 +7,8 @@ mod level;
 mod model;
 mod options;
 mod passing;
+mod resigning;
+mod thought;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -44,6 +46,10 @@ pub struct Engine {
     network_file: Option<Arc<Network>>,
     search: Option<(Outfit, Search)>,
     report: Option<Report>,
+    /// The seed of the game in hand, where the options give none.
+    drawn_seed: u64,
+    /// The ply of the latest choice.
+    chose_at: Option<usize>,
 }
 
 impl Engine {
@@ -56,6 +62,8 @@ impl Engine {
             options,
             search: None,
             report: None,
+            drawn_seed: draw_seed(),
+            chose_at: None,
         })
     }
 
@@ -102,9 +110,20 @@ impl Engine {
         })
     }
 
+    /// A choice that is no later than the last one belongs to another game, however the client began it. Without a
+    /// seed that game must be a new one, so neither the old seed nor the old tree may lead it down the same line.
+    fn note_choice(&mut self, state: &State) {
+        let is_new_game = self.chose_at.replace(state.ply()).is_some_and(|ply| state.ply() <= ply);
+        if is_new_game && self.options.seed.is_none() {
+            self.drawn_seed = draw_seed();
+            self.clear_tree();
+        }
+    }
+
     /// A seed that depends on the position, so that a move does not depend on how many searches came before.
     fn seed_for(&self, state: &State) -> u64 {
-        self.options.seed.wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ state.line_hashes().last().unwrap_or_default()
+        let seed = self.options.seed.unwrap_or(self.drawn_seed);
+        seed.wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ state.line_hashes().last().unwrap_or_default()
     }
 
     fn search(
@@ -129,4 +148,9 @@ impl Engine {
         let (_, search) = self.search.insert(fitted);
         search.run(state, limits, restrictions, seed, observer)
     }
+}
+
+/// The standard library keys each new hasher differently, starting from the system's entropy.
+fn draw_seed() -> u64 {
+    std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), 0)
 }

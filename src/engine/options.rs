@@ -33,7 +33,8 @@ pub struct Options {
     pub seconds: Option<Duration>,
     /// The most new visits for one move.
     pub visits: Option<u64>,
-    pub seed: u64,
+    /// `None` draws a new one for each game.
+    pub seed: Option<u64>,
     pub model: Model,
     /// From 1 to `STRONGEST_LEVEL`.
     pub level: u8,
@@ -53,8 +54,7 @@ impl Default for Options {
             threads: std::thread::available_parallelism().map_or(1, usize::from),
             seconds: None,
             visits: None,
-            // The standard library's hasher is keyed afresh by the system for each process.
-            seed: std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), 0),
+            seed: None,
             model: Model::default(),
             level: STRONGEST_LEVEL,
             resign: true,

@@ -1,153 +1,213 @@
-//! When to pass. A search cannot tell by itself, because after two passes it only estimates the dead stones.
+//! When to pass.
+//!
+//! A play outside the settled territories is made whenever the search likes it best. Any other action must earn its
+//! place against a pass, which is searched in its own right: unless it gains, by saving some point that the pass puts
+//! at risk, it is no better than a pass, and under territory scoring it is worse. The engine then plays on outside the
+//! territories while that loses nothing, and passes when it would. Before any of this, it captures the stones that the
+//! count would otherwise let live.
+//!
+//! So it passes only when neither the search's best action nor its best play on open ground gains on passing, and
+//! it plays inside a territory only for a gain. Both hold whichever way the game is counted, and whoever is ahead.
 
+use super::thought::Thought;
 use crate::game::{Action, State};
-use crate::rules::{Family, Series};
+use crate::rules::{Colour, Family, Scoring};
 use crate::search::{Candidate, Report};
 use crate::tactics::eyes::is_eye;
 use crate::topology::Point;
 
-/// The hold that a player needs on each of its points before the engine passes first, and before it passes back.
-const FIRM: f32 = 0.7;
-const FAIR: f32 = 0.3;
-
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Advice {
-    /// The game goes on, and this is the best action.
-    Continue(Action),
-    /// This action is called for, whatever the level or the prospects.
-    Finish(Action),
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct Terms {
-    /// Whether dead stones must be captured first.
-    pub cleanup: bool,
-    /// Whether the previous player has just passed.
-    pub was_passed_to: bool,
-}
+/// The hold at which a point is settled: five chances in six.
+const FIRM: f32 = 2.0 / 3.0;
+/// The shares of a move's thought that go to the first look, and to each action weighed after it.
+const SURVEY: f32 = 0.5;
+const WEIGHING: f32 = 0.125;
 
 /// Whether passing now would be a step towards a count.
-pub(super) fn is_a_matter_of_judgement(state: &State) -> bool {
+pub(super) fn leads_to_count(state: &State) -> bool {
     let rules = state.rules();
     let closes_turn = rules.family() == Family::Medusa && state.turn().actions > 0;
     rules.pass && rules.is_counted() && rules.family() != Family::Dots && !closes_turn
 }
 
-/// Whether `candidate` gives away more than the search's noise, against `best`.
-fn is_costly(candidate: &Candidate, best: &Candidate) -> bool {
-    candidate.visits > 0 && (candidate.win_rate < best.win_rate - 0.1 || candidate.lead < best.lead - 2.5)
+/// The board as a search expects it to be counted.
+pub(super) struct Territories<'a> {
+    state: &'a State,
+    /// The stones that are likelier to die than to live.
+    doomed: Vec<Point>,
+    /// The points that one colour has walled in, and firmly holds.
+    is_settled: Vec<bool>,
 }
 
-/// `report` must have a candidate. `find_dead` gives the dead stones of the final count, if there is time for that.
-pub(super) fn advise(
-    state: &State,
-    report: &Report,
-    terms: Terms,
-    find_dead: impl FnOnce() -> Option<Vec<Point>>,
-) -> Advice {
-    let (advice, best) = (by_the_count(state, report, terms, find_dead), &report.candidates[0]);
-    let (Advice::Continue(action) | Advice::Finish(action)) = advice;
-    // A count cannot see a ko or a connection that is still open. So while the game is close, the search's best
-    // play gives way only to an action that it found as good.
-    // With several stones a turn no lead is safe: the search's owners assume that the player uses all of them.
-    let is_decided = state.rules().series == Series::Single
-        && best.lead.abs() > 3.0
-        && !(0.05..0.95).contains(&best.win_rate);
-    let is_as_good = |other: &Candidate| {
-        other.visits > 0 && other.lead > best.lead - 0.3 && other.win_rate > best.win_rate - 0.01
-    };
-    let is_backed = report.candidates.iter().any(|other| other.action == action && is_as_good(other));
-    if is_decided || is_backed || best.action == Action::Pass {
-        advice
-    } else {
-        Advice::Continue(best.action)
+impl<'a> Territories<'a> {
+    fn new(thought: &Thought<'a>, report: &Report) -> Self {
+        let (state, firm) = (thought.state, FIRM + thought.error_of_hold(report));
+        let (board, points) = (state.board(), || state.topology().points());
+        let is_doomed =
+            |&point: &Point| board.stone(point).is_some_and(|owner| report.hold_on(point, owner) < 0.0);
+        let doomed: Vec<Point> = points().filter(is_doomed).collect();
+        let is_held = |(point, owner): (Point, Option<Colour>)| {
+            owner.is_some_and(|owner| report.hold_on(point, owner) >= firm)
+        };
+        Self { state, is_settled: points().zip(state.area(&doomed)).map(is_held).collect(), doomed }
+    }
+
+    /// Whether `action` puts a stone on a point that nobody firmly holds.
+    pub fn is_contested(report: &Report, action: Action) -> bool {
+        action.landings().iter().any(|&point| report.hold_on(point, report.mover).abs() < FIRM)
+    }
+
+    /// Whether `action` puts a stone outside the settled territories, and not in its player's own eye.
+    fn is_open(&self, action: Action) -> bool {
+        let (board, mover) = (self.state.board(), self.state.to_move());
+        action
+            .landings()
+            .iter()
+            .any(|&point| !self.is_settled[usize::from(point)] && !is_eye(board, point, mover))
+    }
+
+    /// The other players' stones that are surely dead, but are not in the list by which the board will be counted.
+    fn spared(&self, dead: &[Point]) -> Vec<Point> {
+        let is_spared = |stone: &Point| {
+            let is_theirs = self.state.board().stone(*stone) != Some(self.state.to_move());
+            is_theirs && self.is_settled[usize::from(*stone)] && !dead.contains(stone)
+        };
+        self.doomed.iter().copied().filter(is_spared).collect()
     }
 }
 
-/// What the board calls for, going by who owns what.
-fn by_the_count(
-    state: &State,
-    report: &Report,
-    Terms { cleanup, was_passed_to }: Terms,
-    find_dead: impl FnOnce() -> Option<Vec<Point>>,
-) -> Advice {
-    let (board, mover, best) = (state.board(), report.mover, &report.candidates[0]);
-    let hold = |point: Point| report.hold_on(point, mover);
-    let is_harmless = |candidate: &&Candidate| match candidate.action {
-        Action::Pass => false,
-        Action::Place(point) => {
-            !is_eye(board, point, mover) && board.self_atari(point, mover).is_none_or(|size| size == 1)
+/// Whether `action` is better than `other` by more than the search's noise: by over half of the least that a point
+/// changing hands is worth, or so that it probably changes the result.
+fn gains(state: &State, action: &Candidate, other: &Candidate) -> bool {
+    let least = if state.rules().effective_scoring() == Scoring::Territory { 0.5 } else { 1.0 };
+    let variance = |candidate: &Candidate| candidate.lead_deviation.powi(2) / candidate.visits.max(1) as f32;
+    action.lead - other.lead > least + (variance(action) + variance(other)).sqrt()
+        || action.win_rate - other.win_rate > 0.5
+}
+
+/// Whether some point that the mover expects to own is less its own `after_pass`. A network's lead can be a point out
+/// on a finished board, so a gain counts only if it can be pointed to.
+fn saves(survey: &Report, after_pass: &Report) -> bool {
+    (0..survey.ownership.len() as Point).any(|point| {
+        let hold = survey.hold_on(point, survey.mover);
+        hold > 0.0 && hold - after_pass.hold_on(point, survey.mover) > 1.0 - FIRM
+    })
+}
+
+/// Searches, and returns the findings and the action to make. That is `None` if no permitted action was found.
+pub(super) fn choose(thought: &mut Thought, cleanup: bool) -> (Report, Option<Action>) {
+    let state = thought.state;
+    let mut survey = thought.search(SURVEY, None);
+    let mut territories = Territories::new(thought, &survey);
+    if survey.candidates.first().is_some_and(|best| !territories.is_open(best.action)) && thought.sharpen() {
+        survey = thought.search(SURVEY, None);
+        territories = Territories::new(thought, &survey);
+    }
+    let Some(best) = survey.candidates.first().cloned() else { return (survey, None) };
+    let mut ending = Ending { thought, survey, territories };
+    if ending.territories.is_open(best.action) {
+        return ending.think_on(1.0 - SURVEY, best.action, &best);
+    }
+    let spared = if cleanup { ending.territories.spared(&[]) } else { Vec::new() };
+    if let Some(capture) = ending.capture(&spared, &best) {
+        return (ending.survey, Some(capture));
+    }
+    let after_pass = ending.thought.search(WEIGHING, Some(vec![Action::Pass]));
+    let pass = after_pass.candidates.first();
+    if let Some(pass) = pass.filter(|pass| gains(state, &best, pass) && saves(&ending.survey, &after_pass)) {
+        return ending.think_on(1.0 - SURVEY - WEIGHING, best.action, pass);
+    }
+    let idle = pass.unwrap_or(&best);
+    let open = ending.open_actions();
+    let action = ending.weigh(|action| open.contains(&action)).filter(|play| !gains(state, idle, play));
+    let action = action.map(|play| play.action).or_else(|| {
+        let spared = if cleanup { spared } else { ending.spared_at_a_loss() };
+        if spared.is_empty() {
+            return None;
         }
-        _ => true,
-    };
-    let plays = || report.candidates.iter().filter(is_harmless);
-    let go_on = match best.action {
-        Action::Pass => plays().find(|play| !is_costly(play, best)).map_or(Action::Pass, |play| play.action),
-        action => action,
-    };
-    let invited = was_passed_to || best.action == Action::Pass;
+        // Some stones can be taken only after a play elsewhere.
+        let capture = if cleanup { None } else { ending.capture(&spared, idle) };
+        capture.or_else(|| ending.affordable(|action| action != Action::Pass, idle))
+    });
+    let action = action.unwrap_or(idle.action);
+    (ending.survey, Some(action))
+}
 
-    // First by the search's own idea of the dead, since a real count takes time.
-    let stones = || state.topology().points().filter_map(|point| Some((point, board.stone(point)?)));
-    let doomed: Vec<Point> = stones()
-        .filter(|&(point, colour)| report.hold_on(point, colour) < -FAIR)
-        .map(|(point, _)| point)
-        .collect();
-    let is_settled = |dead: &[Point], needed: f32| {
-        let mut owners = state.topology().points().zip(state.area(dead));
-        owners.all(|(point, owner)| owner.is_none_or(|owner| report.hold_on(point, owner) >= needed))
-    };
-    let needed = if invited { FAIR } else { FIRM };
-    if !is_settled(&doomed, needed) {
-        return Advice::Continue(go_on);
+struct Ending<'a, 'b> {
+    thought: &'a mut Thought<'b>,
+    survey: Report,
+    territories: Territories<'b>,
+}
+
+impl Ending<'_, '_> {
+    fn open_actions(&self) -> Vec<Action> {
+        let actions = self.survey.candidates.iter().map(|candidate| candidate.action);
+        actions.filter(|&action| self.territories.is_open(action)).collect()
     }
-    let area = state.area(&doomed);
-    let lands_in = |play: &Candidate, owner| {
-        play.action.landings().iter().any(|&point| area[usize::from(point)] == owner)
-    };
-    let is_safe = |play: &Candidate| {
-        play.action.landings().iter().all(|&point| board.self_atari(point, mover).is_none())
-    };
-    if let Some(neutral) =
-        plays().find(|play| lands_in(play, None) && is_safe(play) && !is_costly(play, best))
-    {
-        let is_dame = neutral.action.landings().iter().all(|&point| board.empty_neighbours(point) < 2);
-        let is_as_good =
-            neutral.visits > 0 && neutral.lead > best.lead - 0.5 && neutral.win_rate > best.win_rate - 0.02;
-        return if is_dame && (is_as_good || best.action == Action::Pass) {
-            Advice::Finish(neutral.action)
-        } else {
-            Advice::Continue(go_on)
+
+    /// Spends the rest of the thought. If that finds a better action than `chosen`, it too must be on open ground or
+    /// gain on the `yardstick`.
+    fn think_on(self, share: f32, chosen: Action, yardstick: &Candidate) -> (Report, Option<Action>) {
+        if self.thought.is_spent() {
+            return (self.survey, Some(chosen));
+        }
+        let mut report = self.thought.finish(share);
+        if report.new_visits < self.survey.new_visits / 4 {
+            report.ownership = self.survey.ownership;
+        }
+        report.new_visits += self.survey.new_visits;
+        let yardstick =
+            report.candidates.iter().find(|new| new.action == yardstick.action).unwrap_or(yardstick);
+        let is_earned = |best: &&Candidate| {
+            self.territories.is_open(best.action)
+                || (best.action != Action::Pass && gains(self.territories.state, best, yardstick))
         };
+        let action = report.candidates.first().filter(is_earned).map_or(chosen, |best| best.action);
+        (report, Some(action))
     }
 
-    let dead = if cleanup { Vec::new() } else { find_dead().unwrap_or_else(|| doomed.clone()) };
-    // The opponent's stones that are doomed but would be counted alive have to be captured.
-    let is_target =
-        |&stone: &Point| board.stone(stone) != Some(mover) && !dead.contains(&stone) && hold(stone) > 0.0;
-    let lead = state.count(&dead).lead(mover) as f32;
-    let contradicts = lead <= 0.0 && best.win_rate > 0.5 && lead < best.lead - 0.75;
-    let targets: Vec<Point> = doomed.iter().copied().filter(is_target).collect();
-    if (cleanup || contradicts) && !targets.is_empty() {
-        let presses = |play: &&Candidate| {
-            let landings = play.action.landings();
-            landings
+    /// The best of the `wanted` actions, by a search of them alone.
+    fn weigh(&mut self, wanted: impl Fn(Action) -> bool) -> Option<Candidate> {
+        let known = &mut self.survey.candidates;
+        let mut actions: Vec<Action> = known.iter().map(|candidate| candidate.action).collect();
+        actions.push(Action::Pass);
+        actions.retain(|&action| wanted(action));
+        if actions.is_empty() {
+            return None;
+        }
+        let best = self.thought.search(WEIGHING, Some(actions)).candidates.into_iter().next()?;
+        known.iter_mut().filter(|old| old.action == best.action).for_each(|old| old.clone_from(&best));
+        Some(best)
+    }
+
+    /// The best of the `wanted` plays, unless it loses more than its own stone against the `yardstick`.
+    fn affordable(&mut self, wanted: impl Fn(Action) -> bool, yardstick: &Candidate) -> Option<Action> {
+        let (state, mut play) = (self.territories.state, self.weigh(wanted)?);
+        if state.rules().effective_scoring() == Scoring::Territory {
+            // Cleaning up is done for those who then count without charging for it.
+            (play.lead, play.win_rate) = (play.lead + 1.0, 1.0);
+        }
+        (!gains(state, yardstick, &play)).then_some(play.action)
+    }
+
+    /// A play that takes a liberty from one of the `stones`.
+    fn capture(&mut self, stones: &[Point], yardstick: &Candidate) -> Option<Action> {
+        let topology = self.territories.state.topology();
+        let presses = |action: Action| {
+            action
+                .landings()
                 .iter()
-                .flat_map(|&point| state.topology().neighbours(point))
-                .any(|near| targets.contains(near))
+                .flat_map(|&point| topology.neighbours(point))
+                .any(|near| stones.contains(near))
         };
-        let capture = plays().filter(presses).find(|play| is_safe(play) && !is_costly(play, best));
-        let fallback =
-            if go_on == Action::Pass { plays().next().map_or(go_on, |play| play.action) } else { go_on };
-        return Advice::Finish(capture.map_or(fallback, |play| play.action));
+        self.affordable(presses, yardstick)
     }
-    let has_won = was_passed_to && lead > 0.0;
-    let lead = if cleanup { state.count(&doomed).lead(mover) as f32 } else { lead };
-    if contradicts && !cleanup {
-        Advice::Finish(go_on)
-    } else if has_won || lead >= best.lead - 1.0 || best.action == Action::Pass {
-        Advice::Finish(Action::Pass)
-    } else {
-        Advice::Continue(go_on)
+
+    /// The stones that the engine's own count would let live, if that would cost it a game that is won.
+    fn spared_at_a_loss(&self) -> Vec<Point> {
+        let Territories { state, doomed, .. } = &self.territories;
+        let wins = |dead: &[Point]| state.count(dead).lead(state.to_move()) > 0.0;
+        let may_matter = wins(doomed) && !self.territories.spared(&[]).is_empty();
+        let dead = may_matter.then(|| self.thought.dead_stones()).flatten();
+        dead.filter(|dead| !wins(dead)).map_or(Vec::new(), |dead| self.territories.spared(&dead))
     }
 }

@@ -30,7 +30,7 @@ pub fn gtp(bytes: &[u8]) {
         threads: 1,
         seconds: Some(Duration::from_millis(20)),
         visits: Some(3),
-        seed: 1,
+        seed: Some(1),
         model: Model::None,
         memory_mb: 16,
         ..Options::default()

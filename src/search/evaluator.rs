@@ -26,6 +26,19 @@ impl Step {
         }
     }
 
+    /// The steps that lead on to `action`, given the step before. A swap is never searched.
+    pub fn towards(action: Action, pending: Option<Point>) -> impl Iterator<Item = Self> {
+        let steps = match (action, pending) {
+            (Action::Pair(a, b), None) => [Some(Self::FirstOfPair(a)), Some(Self::FirstOfPair(b))],
+            (Action::Pair(a, b), Some(first)) => {
+                [(a, b), (b, a)].map(|(one, other)| (one == first).then_some(Self::SecondOfPair(other)))
+            }
+            (Action::Swap, _) | (_, Some(_)) => [None, None],
+            (_, None) => [Some(Self::Whole(action)), None],
+        };
+        steps.into_iter().flatten()
+    }
+
     /// The action that this step completes, given the step before it.
     #[inline]
     pub fn action(self, pending: Option<Point>) -> Option<Action> {
@@ -51,7 +64,8 @@ pub enum Style {
 pub struct Prior {
     /// The probability of the step, or under RAVE its imaginary wins.
     pub value: f32,
-    /// Under RAVE, its imaginary playouts.
+    /// Under RAVE, its imaginary playouts. Under PUCT, its own probability, before one of several plays that mirror
+    /// each other is given the `value` of them all.
     pub weight: f32,
 }
 
@@ -84,7 +98,8 @@ pub struct Leaf {
     pub expand: bool,
     /// Whether this is the position being searched.
     pub is_root: bool,
-    /// Whether a restriction applies here, so that even an unlikely step may be the only one allowed.
+    /// Whether a restriction applies here, so that even an unlikely step may be the only one allowed. The tree adds
+    /// those that are left out.
     pub is_restricted: bool,
     /// Out: the legal steps worth searching. It arrives empty, and may stay so only if there is no legal step.
     pub steps: Vec<(Step, Prior)>,

@@ -116,9 +116,9 @@ impl NetworkEvaluator {
             && !plays.is_empty()
         {
             let total: f32 = plays.iter().map(|(_, prior)| prior.value).sum();
-            pass.value = pass.value.min(total * MAX_PASS_PRIOR / (1.0 - MAX_PASS_PRIOR));
+            *pass = prior(pass.value.min(total * MAX_PASS_PRIOR / (1.0 - MAX_PASS_PRIOR)));
         }
-        if leaf.is_root && leaf.state.rules().is_ordinary() {
+        if leaf.is_root && !leaf.is_restricted && leaf.state.rules().is_ordinary() {
             merge_symmetric(&leaf.state, steps, &mut self.random);
         }
         let likelier = |a: &(Step, Prior), b: &(Step, Prior)| b.1.value.total_cmp(&a.1.value);
@@ -139,12 +139,14 @@ impl NetworkEvaluator {
             answer.is_complete = false;
         }
         let total: f32 = steps.iter().map(|(_, prior)| prior.value).sum();
-        steps.iter_mut().for_each(|(_, prior)| prior.value /= total);
+        for (_, prior) in steps {
+            (prior.value, prior.weight) = (prior.value / total, prior.weight / total);
+        }
     }
 }
 
 fn prior(value: f32) -> Prior {
-    Prior { value, weight: 0.0 }
+    Prior { value, weight: value }
 }
 
 /// Lists the legal steps, a pass last.

@@ -3,8 +3,7 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::tree::{Edge, Expansion, Node};
-use super::worker::is_allowed;
-use super::{Shared, Step, Style, puct, rave};
+use super::{Binding, Shared, Step, Style, puct, rave};
 use crate::game::Action;
 use crate::rules::{ByColour, Colour};
 use crate::topology::Point;
@@ -78,7 +77,7 @@ fn ranked<'a>(shared: &Shared, expansion: &'a Expansion, wanted: impl Fn(&Edge) 
 
 fn root_edges(shared: &Shared) -> Vec<&Edge> {
     let Some(root) = shared.root.expansion() else { return Vec::new() };
-    ranked(shared, root, |edge| is_allowed(shared, root.mover, edge.step, 0))
+    ranked(shared, root, |edge| shared.binding(&shared.state).permits_step(edge.step, None))
 }
 
 /// Whether more thought is pointless or, once `past_target`, unlikely to change the choice.
@@ -106,7 +105,11 @@ fn variation<'a>(shared: &Shared, first: &'a Edge) -> Vec<((Colour, Action), u64
         line.extend(edge.step.action(pending).map(|action| ((mover, action), edge.visits().into())));
         pending = edge.step.point().filter(|_| matches!(edge.step, Step::FirstOfPair(_)));
         next = edge.child().and_then(|child| child.expansion()).and_then(|expansion: &'a Expansion| {
-            let best = *ranked(shared, expansion, |edge| pending.is_some() || edge.visits() > 0).first()?;
+            let binding = Binding::new(&shared.restrictions, expansion.mover, line.len());
+            let is_wanted = |edge: &Edge| {
+                (pending.is_some() || edge.visits() > 0) && binding.permits_step(edge.step, pending)
+            };
+            let best = *ranked(shared, expansion, is_wanted).first()?;
             Some((expansion.mover, best))
         });
     }
@@ -132,7 +135,7 @@ pub(super) fn report(shared: &Shared) -> Report {
         if shared.style == Style::Rave {
             (edge.prior.value / edge.prior.weight).powi(8)
         } else {
-            edge.prior.value
+            edge.prior.weight
         }
     };
     let all_priors: f32 =

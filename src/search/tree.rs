@@ -1,4 +1,4 @@
-//! Nodes and edges. Threads share them through atomics, and nothing is ever removed from a living tree.
+//! Nodes and edges. Threads share them, and nothing is removed from a tree while they do.
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicI64, AtomicU32, AtomicU64, AtomicUsize};
@@ -255,12 +255,25 @@ impl Node {
             for old in earlier.and_then(Self::expansion).iter().flat_map(|old| &old.edges) {
                 if let Some(edge) = expansion.edges.iter_mut().find(|edge| edge.step == old.step) {
                     (edge.visits, edge.utility) = (old.visits().into(), old.utility.clone());
-                    edge.child = old.child.clone();
+                    (edge.rave, edge.child) = (old.rave.load(Relaxed).into(), old.child.clone());
                     expansion.charge(size_of::<Node>());
                 }
             }
             expansion
         });
+    }
+
+    /// Takes the steps from each node below that has had no more than `visits`. Such a node keeps its figures, and
+    /// is expanded again if the search comes back to it.
+    pub fn shed(&mut self, visits: u64) {
+        let edges = self.expansion.get_mut().into_iter().flat_map(|expansion| &mut expansion.edges);
+        for child in edges.filter_map(|edge| Arc::get_mut(edge.child.get_mut()?)) {
+            if child.totals.visits() > visits {
+                child.shed(visits);
+            } else {
+                (child.expansion, child.arrivals) = Default::default();
+            }
+        }
     }
 
     #[inline]

@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use super::tree::{Edge, Expansion, Node, Proof};
-use super::{Evaluator, Leaf, Ownership, Shared, Step, Style, Value, puct, rave};
+use super::{Binding, Evaluator, Leaf, Ownership, Prior, Shared, Step, Style, Value, puct, rave};
 use crate::game::State;
 use crate::playout::Verdict;
 use crate::rules::{Colour, Goal};
@@ -37,7 +37,9 @@ pub(super) fn work(shared: &Shared, evaluator: &mut dyn Evaluator) {
     let hand_in =
         |ownership: &mut Ownership| shared.ownership.lock().map(|mut all| all.absorb(ownership)).is_ok();
     let (mut next_hand_in, mut has_visits_left) = (Instant::now(), true);
-    while has_visits_left && !shared.stop.load(Relaxed) && shared.root.totals.visits() < MAX_VISITS {
+    let may_go_on =
+        || !shared.stop.load(Relaxed) && !shared.needs_room() && shared.root.totals.visits() < MAX_VISITS;
+    while has_visits_left && may_go_on() {
         let (mut gathered, mut collided) = (0, false);
         for _ in 0..evaluator.batch_size(shared.root.totals.visits()) {
             if gathered == leaves.len() {
@@ -62,11 +64,21 @@ pub(super) fn work(shared: &Shared, evaluator: &mut dyn Evaluator) {
             }
         }
         if gathered > 0 {
-            let movers: smallvec::SmallVec<[Colour; 16]> =
-                leaves[..gathered].iter().map(|leaf| leaf.state.to_move()).collect();
+            // An evaluator may play on in a leaf, so what depends on the position is noted first.
+            let notes: smallvec::SmallVec<[_; 16]> = leaves[..gathered]
+                .iter()
+                .map(|leaf| {
+                    let binding = shared.binding(&leaf.state);
+                    let is_wanted = leaf.expand && leaf.is_restricted;
+                    let permitted =
+                        if is_wanted { binding.steps(&leaf.state, leaf.pending) } else { Vec::new() };
+                    (leaf.state.to_move(), binding, permitted)
+                })
+                .collect();
             evaluator.evaluate(&mut leaves[..gathered], &mut ownership);
-            for ((leaf, path), mover) in leaves.iter().zip(&paths).zip(movers) {
+            for ((leaf, path), (mover, binding, permitted)) in leaves.iter_mut().zip(&paths).zip(notes) {
                 if let Some(node) = path.nodes.last().filter(|_| leaf.expand) {
+                    add_steps(leaf, binding, &permitted, shared.style);
                     shared.puct.as_ref().inspect(|puct| puct.welcome(node, &leaf.value));
                     node.expand(
                         mover,
@@ -86,6 +98,23 @@ pub(super) fn work(shared: &Shared, evaluator: &mut dyn Evaluator) {
         }
     }
     hand_in(&mut ownership);
+}
+
+/// Adds the `permitted` steps that the evaluator left out, if they were asked for or nothing else is left.
+fn add_steps(leaf: &mut Leaf, binding: Binding, permitted: &[Step], style: Style) {
+    let has_choice = || leaf.steps.iter().any(|&(step, _)| binding.permits_step(step, leaf.pending));
+    if permitted.is_empty() || (binding.list().is_none() && has_choice()) {
+        return;
+    }
+    let prior = match style {
+        Style::Rave => Prior { value: 1.0, weight: 2.0 },
+        Style::Puct => Prior { value: 1e-3, weight: 1e-3 },
+    };
+    for &step in permitted {
+        if leaf.steps.iter().all(|listed| listed.0 != step) {
+            leaf.steps.push((step, prior));
+        }
+    }
 }
 
 fn new_leaf(root: &State) -> Leaf {
@@ -123,7 +152,7 @@ fn descend<'a>(shared: &'a Shared, leaf: &mut Leaf, path: &mut Path<'a>) -> Arri
             return Arrival::Certain(proof.verdict());
         }
         let Some(expansion) = node.expansion() else { return arrive(shared, leaf, node, path.edges.len()) };
-        let Some(edge) = select(shared, node, expansion, &leaf.state) else { return Arrival::Fresh };
+        let Some(edge) = select(shared, node, expansion, leaf) else { return Arrival::Fresh };
         edge.visits.fetch_add(1, Relaxed);
         path.edges.push(edge);
         match edge.step.action(leaf.pending.take()) {
@@ -165,21 +194,14 @@ fn arrive(shared: &Shared, leaf: &mut Leaf, node: &Node, depth: usize) -> Arriva
             return Arrival::Collision;
         }
         leaf.expand = earlier >= needed;
-        leaf.is_restricted =
-            shared.restrictions.iter().any(|rule| state.ply() - shared.state.ply() < rule.plies);
+        leaf.is_restricted = shared.binding(state).binds();
     }
     Arrival::Fresh
 }
 
-/// Whether the restrictions let `mover` take this step, `plies` below the root.
-pub(super) fn is_allowed(shared: &Shared, mover: Colour, step: Step, plies: usize) -> bool {
-    let mut in_force = shared.restrictions.iter().filter(|rule| rule.colour == mover && plies < rule.plies);
-    in_force.all(|rule| matches!(step, Step::Whole(action) if rule.actions.contains(&action)) == rule.allow)
-}
-
-fn select<'a>(shared: &Shared, node: &Node, expansion: &'a Expansion, state: &State) -> Option<&'a Edge> {
-    let plies = state.ply() - shared.state.ply();
-    let allowed = |edge: &Edge| is_allowed(shared, expansion.mover, edge.step, plies);
+fn select<'a>(shared: &Shared, node: &Node, expansion: &'a Expansion, leaf: &Leaf) -> Option<&'a Edge> {
+    let (binding, plies) = (shared.binding(&leaf.state), leaf.state.ply() - shared.state.ply());
+    let allowed = |edge: &Edge| binding.permits_step(edge.step, leaf.pending);
     match shared.style {
         Style::Rave => {
             let visits = node.totals.visits();

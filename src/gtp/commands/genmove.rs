@@ -55,7 +55,8 @@ fn genmove_ex(session: &mut Session, args: &Args) -> Reply {
 fn reg_genmove(session: &mut Session, args: &Args) -> Reply {
     let colour = session.player(args[0])?;
     session.engine.clear_tree();
-    let choice = choose(session, colour, &Request { never_resign: true, ..Request::default() }, None);
+    let choice =
+        choose(session, colour, &Request { never_resign: true, is_advice: true, ..Request::default() }, None);
     Ok(name(session, choice))
 }
 

@@ -1,0 +1,96 @@
+//! The thought for one move, spent in several searches of one tree.
+
+use std::time::{Duration, Instant};
+
+use super::{Engine, choice, level};
+use crate::game::{Action, State};
+use crate::search::{Limits, Observer, Progress, Report, Restriction};
+use crate::topology::Point;
+
+/// What finding the dead stones can take on a busy machine.
+const SLOWEST_COUNT: Duration = Duration::from_secs(3);
+/// However weak its play, an engine judges the end of a game as well as this level does.
+const LEVEL_AT_THE_END: u8 = 9;
+
+pub(super) struct Thought<'a> {
+    engine: &'a mut Engine,
+    pub state: &'a State,
+    restrictions: &'a [Restriction],
+    observer: Observer<'a>,
+    is_stopped: bool,
+    level: u8,
+    start: Instant,
+    limits: Limits,
+    /// When the clock would run out.
+    last_moment: Option<Instant>,
+}
+
+impl<'a> Thought<'a> {
+    pub fn new(
+        engine: &'a mut Engine,
+        state: &'a State,
+        limits: Limits,
+        restrictions: &'a [Restriction],
+        observer: Observer<'a>,
+    ) -> Self {
+        let (start, level) = (Instant::now(), engine.options.level);
+        let budget = engine.clock.budget(choice::player(state.to_move()), 1, 1, None);
+        let last_moment = budget.map(|budget| start + budget.limit);
+        Self { engine, state, restrictions, observer, is_stopped: false, level, start, limits, last_moment }
+    }
+
+    /// Searches for a `share` of the whole allowance, among `only` these actions if they are given.
+    pub fn search(&mut self, share: f32, only: Option<Vec<Action>>) -> Report {
+        let Limits { visits, target, deadline } = self.limits;
+        let part = target
+            .or(deadline)
+            .map(|end| end.min(Instant::now() + end.saturating_duration_since(self.start).mul_f32(share)));
+        let deadline = if share < 1.0 { part } else { deadline };
+        self.search_within(Limits { visits: self.visits(visits, share), target: part, deadline }, only)
+    }
+
+    /// Searches for a last `share` of the visits, and for all the time that is left.
+    pub fn finish(&mut self, share: f32) -> Report {
+        self.search_within(Limits { visits: self.visits(self.limits.visits, share), ..self.limits }, None)
+    }
+
+    fn visits(&self, allowed: Option<u64>, share: f32) -> Option<u64> {
+        let most =
+            allowed.into_iter().chain(level::most_visits(self.level, self.engine.uses_network())).min();
+        most.map(|visits| (visits as f64 * f64::from(share)).round().max(1.0) as u64)
+    }
+
+    fn search_within(&mut self, limits: Limits, only: Option<Vec<Action>>) -> Report {
+        let only = only.map(|actions| Restriction::only(self.state.to_move(), actions));
+        let restrictions: Vec<Restriction> = self.restrictions.iter().cloned().chain(only).collect();
+        let limits = if self.is_stopped { Limits { visits: Some(1), ..limits } } else { limits };
+        let mut observer = |progress: &Progress| {
+            self.is_stopped |= (self.observer)(progress);
+            self.is_stopped
+        };
+        self.engine.search(self.state.clone(), limits, &restrictions, &mut observer)
+    }
+
+    /// Whether more searching would be pointless, because the client or the visits allow none.
+    pub fn is_spent(&self) -> bool {
+        self.is_stopped || self.limits.visits == Some(1)
+    }
+
+    /// How far a point's hold may be out by chance. A playout only samples the owners, where a network gives a mean.
+    pub fn error_of_hold(&self, report: &Report) -> f32 {
+        if self.engine.uses_network() { 0.0 } else { (report.new_visits as f32).sqrt().recip() }
+    }
+
+    /// Lifts a weak level's limit on visits. Says whether there was one.
+    pub fn sharpen(&mut self) -> bool {
+        let was_weak = self.level < LEVEL_AT_THE_END;
+        self.level = self.level.max(LEVEL_AT_THE_END);
+        was_weak
+    }
+
+    /// The stones that the engine would name as dead, if the clock leaves time to find them.
+    pub fn dead_stones(&self) -> Option<Vec<Point>> {
+        let has_time = self.last_moment.is_none_or(|moment| Instant::now() + SLOWEST_COUNT < moment);
+        has_time.then(|| self.engine.judge(self.state).dead)
+    }
+}

@@ -1,0 +1,43 @@
+"""A GTP engine, as the tools drive one."""
+
+import os
+import subprocess
+import sys
+import tempfile
+
+
+class Refused(Exception):
+    """An engine answered a command with a failure."""
+
+
+class Engine:
+    """A GTP engine in a process of its own."""
+
+    def __init__(self, command: list[str], kernels: str = "") -> None:
+        self.name = command[0]
+        environment = dict(os.environ, KALPA_KERNELS=os.environ.get("KALPA_KERNELS", "") + kernels)
+        self.log = tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as the process)
+        self.process = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self.log, env=environment, text=True
+        )
+
+    def ask(self, command: str) -> str:
+        assert self.process.stdin and self.process.stdout
+        self.process.stdin.write(command + "\n")
+        self.process.stdin.flush()
+        reply = ""
+        while not reply.endswith("\n\n"):
+            line = self.process.stdout.readline()
+            if not line:
+                self.log.seek(0)
+                sys.exit(f"{self.name} ended at `{command}`:\n{self.log.read().decode(errors='replace')}")
+            reply += line
+        if not reply.startswith("="):
+            raise Refused(f"{self.name} refused `{command}`: {reply.strip()}")
+        return reply[1:].strip()
+
+    def close(self) -> float:
+        """Ends the engine, and returns the most memory that it held, in MB."""
+        self.ask("quit")
+        _, _, usage = os.wait4(self.process.pid, 0)
+        return usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
