@@ -40,6 +40,14 @@ fn a_shard_holds_the_records_board_in_whole_samples() {
 }
 
 #[test]
+fn a_folder_may_hold_the_servers_formats() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("GAME.UGF"), include_str!("records/pandanet.ugf")).unwrap();
+    label(folder.path(), ". --out out --positions 1 --records-share 100").success();
+    assert!(shards(&folder.path().join("out")).contains_key("9x9-1.shard"));
+}
+
+#[test]
 fn the_seed_decides_the_positions() {
     let folder = tempfile::tempdir().unwrap();
     let [first, again, other] = [("a", 7), ("b", 7), ("c", 8)].map(|(out, seed)| {

@@ -51,8 +51,7 @@ fn every_move_is_evaluated_and_nothing_of_the_record_is_lost() {
 
 #[test]
 fn the_worst_mistake_is_marked_with_a_better_line() {
-    // White is in atari, but could capture first. Playing elsewhere turns a win into a loss.
-    let folder = folder_with(b"(;RU[atari]SZ[5]AB[aa][ed]AW[ba][ee]PL[W]C[mine];W[cc];B[de])");
+    let folder = folder_with(blunder("C[mine]", "").as_bytes());
     let once =
         String::from_utf8(review(folder.path(), &["--out", "-"]).success().get_output().stdout.clone())
             .unwrap();
@@ -84,4 +83,74 @@ fn nothing_is_overwritten_unless_forced() {
     assert_eq!(saved(), RECORD);
     review(folder.path(), &["--out", "my game.sgf", "--force"]).success();
     assert!(String::from_utf8(saved()).unwrap().contains("SBKV"));
+}
+
+/// White is in atari, but could capture first. Playing elsewhere turns a win into a loss.
+fn blunder(root: &str, at_mistake: &str) -> String {
+    format!("(;RU[atari]SZ[5]AB[aa][ed]AW[ba][ee]PL[W]{root};W[cc]{at_mistake};B[de])")
+}
+
+fn printed(run: assert_cmd::assert::Assert) -> String {
+    String::from_utf8(run.success().get_output().stdout.clone()).unwrap()
+}
+
+#[test]
+fn a_persons_lines_stay_whatever_they_start_with() {
+    let quoted = "kalpa: move 9, black A1: win rate 9% to 1%; B2 is better";
+    let own = format!("kalpa: my teacher\n{quoted}\nkalpa: move 1, white C3: oops\n");
+    let record = blunder("C[kalpa: a better line]", &format!("C[{own}]"));
+    let once = printed(review(folder_with(record.as_bytes()).path(), &["-o", "-"]));
+    assert!(once.contains("C[kalpa: a better line]") && once.contains(&own), "{once}");
+    review(folder_with(once.as_bytes()).path(), &["-o", "-"]).success().stdout(once);
+}
+
+#[test]
+fn a_review_of_the_first_release_is_replaced() {
+    let old = include_str!("records/0.1.0/review.sgf");
+    assert!(old.contains("kalpa: move 1, white C3"));
+    let new = printed(review(folder_with(old.as_bytes()).path(), &["-o", "-", "--mistakes", "0"]));
+    assert!(!new.contains("kalpa: move") && new.contains("C[mine]"), "{new}");
+}
+
+#[test]
+fn force_makes_no_loss_permanent() {
+    let in_place = ["--out", "./my game.sgf", "--force"];
+    for partly_read in [&format!("{} and ;W[bb])", blunder("", "")), include_str!("records/pandanet.ugf")] {
+        let folder = folder_with(partly_read.as_bytes());
+        let refusal = review(folder.path(), &in_place).code(2);
+        assert!(String::from_utf8_lossy(&refusal.get_output().stderr).contains("would not hold all"));
+        assert_eq!(fs::read_to_string(folder.path().join("my game.sgf")).unwrap(), partly_read);
+    }
+
+    let mended = format!("From: a friend\n{}", blunder("GN[a (b [2])]KM[6½]", ""));
+    let folder = folder_with(mended.as_bytes());
+    let saved = |name: &str| fs::read_to_string(folder.path().join(name)).unwrap();
+    fs::write(folder.path().join("my game.sgf.orig"), "older").unwrap();
+    review(folder.path(), &in_place).success();
+    assert_eq!([saved("my game.sgf.orig"), saved("my game.sgf.orig.orig")], ["older", &mended]);
+    assert!(["KM[6½]", "W[cc]", "B[de]"].iter().all(|kept| saved("my game.sgf").contains(kept)));
+    review(folder.path(), &in_place).success();
+    assert_eq!(folder.path().read_dir().unwrap().count(), 3, "a sound record needs no copy");
+}
+
+#[test]
+fn several_files_are_summed_up_by_player() {
+    let folder = folder_with(blunder("PB[ann]PW[bo\nb]", "").as_bytes());
+    let exists = |name: &str| folder.path().join(name).exists();
+    fs::write(folder.path().join("b.sgf"), blunder("PW[bo b]", "").repeat(2)).unwrap();
+    fs::write(folder.path().join("b.txt"), blunder("", "")).unwrap();
+    for refused in [&["missing.sgf"][..], &["b.sgf", "b.txt"], &["b.sgf", "--out", "one.sgf"]] {
+        review(folder.path(), refused).code(2);
+    }
+    assert_eq!(folder.path().read_dir().unwrap().count(), 3);
+
+    // The sums do not depend on how many mistakes are marked.
+    let text = printed(review(folder.path(), &["b.sgf", "--mistakes", "0"]));
+    let rows = text.lines().rev().take(3).map(|row| row.split_whitespace().collect::<Vec<_>>().join(" "));
+    assert_eq!(rows.collect::<Vec<_>>(), ["1 1 0 0 0.0 ann", "2 2 0 0 0.0 (black)", "3 3 3 3 0.0 bo b"]);
+    assert!(exists("my game.review.sgf") && exists("b.review.sgf"));
+
+    fs::create_dir(folder.path().join("all")).unwrap();
+    let text = printed(review(folder.path(), &["b.sgf", "--out", "all"]));
+    assert!(text.contains("b.sgf: game 2, move 1, white C3") && exists("all/b.review.sgf"), "{text}");
 }

@@ -222,6 +222,19 @@ fn an_opened_record_keeps_its_setup_edits_illegal_moves_and_comments() {
 }
 
 #[test]
+fn reds_name_is_saved_as_everywhere_else_and_older_saves_still_open() {
+    let server = Server::start(&[]);
+    let open =
+        |record: &str| serde_json::from_str::<Value>(&server.post("open", record.as_bytes()).1).unwrap();
+    let old = open(include_str!("records/0.1.0/web.sgf"));
+    assert_eq!(old["notes"]["names"]["red"], "third");
+    let saved = server.call("save", old.clone());
+    assert!(saved.as_str().unwrap().contains("KPR[third]"), "{saved}");
+    assert_eq!(open(saved.as_str().unwrap()), old);
+    assert_eq!(open(include_str!("records/tygem.gib"))["notes"]["names"]["white"], "two");
+}
+
+#[test]
 fn a_search_ends_with_a_choice_or_when_its_caller_hangs_up() {
     let request = json!({"game": game("go board=square:9", "b:C3"), "purpose": "play", "level": 10});
     assert!(Server::start(&["--visits", "8"]).call("think", request.clone())["choice"].is_string());

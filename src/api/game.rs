@@ -43,6 +43,8 @@ impl Game {
     /// Replays the main line of the first game in an SGF file's bytes, even where it breaks the rules. A record that
     /// names no known rules gets `chinese`.
     ///
+    /// GIB, NGF and UGF are read too. Whatever had to be assumed goes to the `log` crate as a warning.
+    ///
     /// ```
     /// use kalpa::{Colour, Game};
     ///
@@ -57,7 +59,9 @@ impl Game {
     ///
     /// Names the damage, or the move that has no meaning on the board.
     pub fn from_sgf(bytes: &[u8]) -> Result<Self, Error> {
-        sgf::load(bytes, &Rules::default(), None).map(|record| Self(record.game)).map_err(Error::new)
+        let record = sgf::load(bytes, &Rules::default(), None).map_err(Error::new)?;
+        record.log_warnings();
+        Ok(Self(record.game))
     }
 
     /// The rules, setup and moves as SGF.

@@ -19,7 +19,7 @@ use crate::training::{Labeller, Library};
 It uses one thread. To use more, run several with different seeds. docs/training.md has the rest.")]
 #[command(group = clap::ArgGroup::new("limit").required(true).multiple(true))]
 pub struct LabelArgs {
-    /// SGF files, .sgf.gz files with one record a line, or folders of them [default: only the teacher's own games]
+    /// SGF, GIB, NGF or UGF files, .sgf.gz files with one record a line, or folders of them [default: only the teacher's own games]
     #[arg(value_name = "RECORDS")]
     records: Vec<PathBuf>,
     /// The network whose opinions are written down

@@ -1,20 +1,21 @@
-//! `kalpa review`: write a record back with evaluations.
+//! `kalpa review`: write records back with evaluations.
 
+use std::collections::{BTreeMap, HashMap};
 use std::fmt::Write;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 use indicatif::ProgressBar;
 
 use super::engine_options::EngineArgs;
 use super::output::{print, progress_bar};
 use crate::files;
-use crate::referee::review::review;
-use crate::rules::Rules;
-use crate::sgf::{self, Collection, Record, Tree};
+use crate::referee::review::{Tally, review};
+use crate::rules::{Colour, Rules};
+use crate::sgf::{self, Collection, Fidelity, Record, Tree};
 
 /// A game has hundreds of positions, so each gets less thought than a move in play does.
 const DEFAULT_THOUGHT: Duration = Duration::from_secs(1);
@@ -25,17 +26,18 @@ const POSITIONS_PER_LINE: u64 = 25;
 #[command(after_help = "Examples:
   kalpa review game.sgf
   kalpa review game.sgf --seconds 5 --mistakes 10 --out deep.sgf
+  kalpa review club/*.sgf tygem/*.gib --out reviews
 
 Each position gets one second unless --seconds or --visits says otherwise. \
 --rules serves for a record that names none.")]
 pub struct ReviewArgs {
-    /// The record; every game of a collection is reviewed
-    #[arg(value_name = "FILE.sgf")]
-    file: PathBuf,
-    /// Where to write, or - for standard output [default: FILE.review.sgf]
+    /// SGF, GIB, NGF or UGF files; every game of a collection is reviewed
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Where to write: a file, a folder, or - for standard output [default: FILE.review.sgf]
     #[arg(long, short, value_name = "FILE")]
     out: Option<PathBuf>,
-    /// Replace that file if it exists, even if it is the record itself
+    /// Replace that file if it exists, even the record itself if nothing of it would be lost
     #[arg(long, short)]
     force: bool,
     /// The most mistakes to mark in a game
@@ -48,19 +50,27 @@ pub struct ReviewArgs {
     engine: EngineArgs,
 }
 
+/// One file to review.
+struct Job<'a> {
+    file: &'a Path,
+    bytes: Vec<u8>,
+    positions: usize,
+    /// `None` is standard output.
+    out: Option<PathBuf>,
+    /// The review replaces the record, and would not give back its text exactly.
+    needs_copy: bool,
+}
+
+/// The number of games and their sum, by the player's name.
+type Players = BTreeMap<String, (usize, Tally)>;
+
 pub fn run(mut args: ReviewArgs) -> anyhow::Result<ExitCode> {
-    let name = args.file.display().to_string();
-    let bytes = sgf::read_file(&args.file).with_context(|| format!("cannot read {name}"))?;
     // All that can go wrong should do so before the long wait.
-    let mut positions = 0;
-    for game in games(&bytes, &args.engine.rules) {
-        let (_, record) = game.with_context(|| format!("cannot review {name}"))?;
-        record.log_warnings();
-        positions += record.game.steps().len() + 1;
-    }
-    let out =
-        Some(args.out.unwrap_or_else(|| args.file.with_extension("review.sgf"))).filter(|out| out != "-");
-    out.as_deref().map_or(Ok(()), |out| check_free(out, args.force))?;
+    let files = std::mem::take(&mut args.files);
+    let jobs =
+        files.iter().map(|file| Job::new(file, files.len(), &args)).collect::<anyhow::Result<Vec<_>>>()?;
+    check_apart(&jobs)?;
+    let positions = jobs.iter().map(|job| job.positions).sum();
     if args.engine.visits.is_none() {
         args.engine.seconds.get_or_insert(DEFAULT_THOUGHT);
     }
@@ -76,28 +86,133 @@ pub fn run(mut args: ReviewArgs) -> anyhow::Result<ExitCode> {
             );
         }
     };
-    let (mut reviewed, mut summary) = (String::new(), String::new());
-    let is_collection = Collection::new(&bytes).nth(1).is_some();
-    for (number, game) in (1..).zip(games(&bytes, &args.engine.rules)) {
-        let (mut tree, record) = game?;
-        let label = if is_collection { format!("game {number}, ") } else { String::new() };
-        for mistake in review(&mut tree, &record, &mut engine, args.mistakes, &progress) {
-            writeln!(summary, "{label}{mistake}")?;
+    let mut players = Players::new();
+    for job in &jobs {
+        let (mut reviewed, mut marked) = (String::new(), String::new());
+        let file = if jobs.len() > 1 { format!("{}: ", job.file.display()) } else { String::new() };
+        let is_collection = Collection::new(&job.bytes).nth(1).is_some();
+        for (number, game) in (1..).zip(games(&job.bytes, &args.engine.rules)) {
+            let (mut tree, record) = game?;
+            let label = if is_collection { format!("game {number}, ") } else { String::new() };
+            let findings = review(&mut tree, &record, &mut engine, args.mistakes, &progress);
+            findings.marked.iter().try_for_each(|mistake| writeln!(marked, "{file}{label}{mistake}"))?;
+            let names = findings.tallies.map(|(colour, _)| player_name(&tree, colour));
+            for (name, (colour, tally)) in names.iter().zip(findings.tallies) {
+                let (games, sum) = players.entry(name.clone()).or_default();
+                *games += usize::from(colour == Colour::Black || *name != names[0]);
+                *sum += tally;
+            }
+            write!(reviewed, "{tree}")?;
         }
-        write!(reviewed, "{tree}")?;
+        let text = match &job.out {
+            None => reviewed,
+            Some(out) => marked + &job.save(out, &reviewed, args.force)?,
+        };
+        bar.suspend(|| print(&text))?;
     }
     bar.finish_and_clear();
 
-    match out {
-        None => print(&reviewed)?,
-        Some(out) => {
-            check_free(&out, args.force)?;
-            files::write_whole(&out, reviewed.as_bytes())
-                .with_context(|| format!("cannot write {}", out.display()))?;
-            print(&format!("{summary}saved in {}\n", out.display()))?;
-        }
+    let summary = summary(&players);
+    if jobs[0].out.is_some() {
+        print(&summary)?;
+    } else if !args.quiet {
+        let _ = io::Write::write_all(&mut io::stderr(), summary.as_bytes());
     }
     Ok(ExitCode::SUCCESS)
+}
+
+impl<'a> Job<'a> {
+    fn new(file: &'a Path, files: usize, args: &ReviewArgs) -> anyhow::Result<Self> {
+        let name = file.display();
+        let bytes = sgf::read_file(file).with_context(|| format!("cannot read {name}"))?;
+        let (mut positions, mut fidelity) = (0, Fidelity::Whole);
+        for game in games(&bytes, &args.engine.rules) {
+            let (tree, record) = game.with_context(|| format!("cannot review {name}"))?;
+            record.remarks().for_each(|remark| log::warn!("in {name}, {remark}"));
+            positions += record.game.steps().len() + 1;
+            fidelity = fidelity.max(tree.fidelity);
+        }
+        let beside = file.with_extension("review.sgf");
+        let out = match &args.out {
+            None => Some(beside),
+            Some(out) if out == "-" => None,
+            Some(out) if out.is_dir() => Some(out.join(beside.file_name().unwrap_or_default())),
+            Some(out) if files > 1 => {
+                bail!("{} is no folder, which --out must be for several files", out.display())
+            }
+            Some(out) => Some(out.clone()),
+        };
+        let is_in_place = out.as_deref().is_some_and(|out| real_path(out) == real_path(file));
+        ensure!(
+            !is_in_place || fidelity < Fidelity::Partial,
+            "the review would not hold all that is in {name}, so it may not replace it: name another file with --out"
+        );
+        out.as_deref().map_or(Ok(()), |out| check_free(out, args.force))?;
+        Ok(Job { file, bytes, positions, out, needs_copy: is_in_place && fidelity != Fidelity::Whole })
+    }
+
+    /// Says what it wrote.
+    fn save(&self, out: &Path, reviewed: &str, force: bool) -> anyhow::Result<String> {
+        check_free(out, force)?;
+        let write = |path: &Path, bytes: &[u8]| {
+            files::write_whole(path, bytes).with_context(|| format!("cannot write {}", path.display()))
+        };
+        let mut report = String::new();
+        if self.needs_copy {
+            let mut copy = out.with_added_extension("orig");
+            while copy.symlink_metadata().is_ok() {
+                copy.add_extension("orig");
+            }
+            write(&copy, &self.bytes)?;
+            writeln!(report, "the original is kept in {}", copy.display())?;
+        }
+        write(out, reviewed.as_bytes())?;
+        writeln!(report, "saved in {}", out.display())?;
+        Ok(report)
+    }
+}
+
+/// One name for a file, however it is reached, and whether or not it exists yet.
+fn real_path(path: &Path) -> PathBuf {
+    let in_real_folder =
+        |_| folder_of(path).canonicalize().map(|folder| folder.join(path.file_name().unwrap_or_default()));
+    path.canonicalize().or_else(in_real_folder).unwrap_or_else(|_| path.to_owned())
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// No review may replace another one, or another record.
+fn check_apart(jobs: &[Job]) -> anyhow::Result<()> {
+    let mut owners: HashMap<_, _> =
+        jobs.iter().enumerate().map(|(at, job)| (real_path(job.file), at)).collect();
+    for (at, job) in jobs.iter().enumerate() {
+        let Some(out) = &job.out else { continue };
+        if let Some(other) = owners.insert(real_path(out), at).filter(|&other| other != at) {
+            let [out, one, other] = [out, job.file, jobs[other].file].map(Path::display);
+            bail!("{out} cannot serve for both {other} and {one}: review them separately");
+        }
+    }
+    Ok(())
+}
+
+/// A record's own text must not be able to forge a line or drive the terminal.
+fn player_name(tree: &Tree, colour: Colour) -> String {
+    let name =
+        tree.main_line().find_map(|node| tree[node].get(sgf::name_property(colour))).unwrap_or_default();
+    let name = name.replace(char::is_control, " ");
+    if name.trim().is_empty() { format!("({colour})") } else { name.trim().to_owned() }
+}
+
+/// A table with those who played most at the top. Names come last, where their width does not matter.
+fn summary(players: &Players) -> String {
+    let mut rows: Vec<_> = players.iter().collect();
+    rows.sort_by_key(|(_, (games, _))| std::cmp::Reverse(*games));
+    let rows = rows.into_iter().map(|(name, &(games, Tally { moves, mistakes, blunders, points }))| {
+        format!("{games:5}  {moves:5}  {mistakes:8}  {blunders:8}  {points:11.1}  {name}\n")
+    });
+    format!("\ngames  moves  mistakes  very bad  points lost  player\n{}", rows.collect::<String>())
 }
 
 fn games(bytes: &[u8], rules: &Rules) -> impl Iterator<Item = anyhow::Result<(Tree, Record)>> {
@@ -120,8 +235,7 @@ fn check_free(out: &Path, force: bool) -> anyhow::Result<()> {
         "{name} exists already: name another file with --out, or replace it with --force"
     );
     if !out.exists() {
-        let folder = out.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        tempfile::tempfile_in(folder).with_context(|| format!("cannot write {name}"))?;
+        tempfile::tempfile_in(folder_of(out)).with_context(|| format!("cannot write {name}"))?;
     }
     Ok(())
 }

@@ -24,7 +24,7 @@ use crate::topology::Point;
 
 The exit status is 0 if every record was read, and 1 if one was not.")]
 pub struct ScoreArgs {
-    /// SGF files, each with one game or several
+    /// SGF files, each with one game or several, or GIB, NGF or UGF files
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// The rules for a record that names none that kalpa knows

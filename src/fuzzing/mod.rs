@@ -13,7 +13,7 @@ use crate::game::Game;
 use crate::network::Network;
 use crate::playout::Random;
 use crate::rules::Rules;
-use crate::sgf::{Collection, Record};
+use crate::sgf::{Collection, Format, Record, Tree};
 use crate::topology::Shape;
 
 /// Words of commands that touch files, or that are meant to run for as long as they are told to.
@@ -45,13 +45,22 @@ pub fn gtp(bytes: &[u8]) {
 
 /// Whatever is read can be written and read again, as a tree and as a game.
 pub fn sgf(bytes: &[u8]) {
-    for tree in Collection::new(bytes).flatten() {
-        let text = tree.to_string();
-        assert_eq!(Collection::first(text.as_bytes()).unwrap().to_string(), text);
-        if let Ok(record) = Record::from_tree(&tree, &Rules::default(), None) {
-            check_record(&record.game);
-        }
-    }
+    Collection::new(bytes).flatten().for_each(check_tree);
+}
+
+/// As [`sgf`], for any bytes taken as GIB.
+pub fn gib(bytes: &[u8]) {
+    Format::Gib.read(bytes).into_iter().for_each(check_tree);
+}
+
+/// As [`sgf`], for any bytes taken as NGF.
+pub fn ngf(bytes: &[u8]) {
+    Format::Ngf.read(bytes).into_iter().for_each(check_tree);
+}
+
+/// As [`sgf`], for any bytes taken as UGF.
+pub fn ugf(bytes: &[u8]) {
+    Format::Ugf.read(bytes).into_iter().for_each(check_tree);
 }
 
 /// Rules that are accepted print as themselves, and can be played under.
@@ -78,7 +87,8 @@ pub fn script(bytes: &[u8]) {
         assert!(selection.check(&[]).is_err());
     }
     for step in crate::referee::script::parse(&text).into_iter().flatten() {
-        assert!(!step.command.is_empty() && !step.command.contains(['\n', '#']));
+        assert!(!step.command.is_empty() && !step.command.contains('\n'));
+        assert!(crate::gtp::split_comment(step.command.as_bytes()).1.is_empty());
         if let Some(expectation) = step.expectation {
             let _ = expectation.is_met_by(&Ok("A1 pass".to_owned()));
             let _ = expectation.is_met_by(&Err("illegal move".to_owned()));
@@ -110,6 +120,14 @@ fn check_rules(rules: Rules, seed: u64) {
     check_record(&game);
     while game.undo() {}
     assert_eq!(game.state().situation_hash(), start);
+}
+
+fn check_tree(tree: Tree) {
+    let text = tree.to_string();
+    assert_eq!(Collection::first(text.as_bytes()).unwrap().to_string(), text);
+    if let Ok(record) = Record::from_tree(&tree, &Rules::default(), None) {
+        check_record(&record.game);
+    }
 }
 
 fn check_record(game: &Game) {

@@ -63,10 +63,13 @@ fn records() -> Vec<Vec<u8>> {
 type Target = (&'static str, fn(&[u8]), Vec<Vec<u8>>);
 
 /// Each target's name, check and sound inputs.
-fn targets() -> [Target; 6] {
+fn targets() -> [Target; 9] {
     [
         ("gtp", gtp, texts(SESSIONS)),
         ("sgf", sgf, records()),
+        ("gib", gib, texts(&[include_str!("../../tests/records/tygem.gib")])),
+        ("ngf", ngf, texts(&[include_str!("../../tests/records/wbaduk.ngf")])),
+        ("ugf", ugf, texts(&[include_str!("../../tests/records/pandanet.ugf")])),
         ("rules", rules, rules_strings()),
         ("graph", graph, texts(GRAPHS)),
         ("script", script, texts(SCRIPTS)),

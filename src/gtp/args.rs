@@ -13,11 +13,21 @@ use crate::rules::Colour;
 pub struct Args<'a> {
     text: &'a str,
     words: SmallVec<[&'a str; 4]>,
+    comment: &'a [u8],
 }
 
 impl<'a> Args<'a> {
     pub fn new(text: &'a str) -> Self {
-        Self { text, words: text.split_ascii_whitespace().collect() }
+        Self { text, words: text.split_ascii_whitespace().collect(), comment: &[] }
+    }
+
+    pub fn followed_by(self, comment: &'a [u8]) -> Self {
+        Self { comment, ..self }
+    }
+
+    /// The rest of the line, from its `#`.
+    pub fn comment(&self) -> &'a [u8] {
+        self.comment
     }
 
     /// All of the arguments, spaced as they came.

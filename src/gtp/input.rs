@@ -141,7 +141,7 @@ impl Splitter {
         let line = std::mem::take(&mut self.line);
         if parse::is_interrupt(&line) {
             Line::Interrupt
-        } else if line.len() > MAX_LINE_BYTES && !line[..MAX_LINE_BYTES].contains(&b'#') {
+        } else if line.len() > MAX_LINE_BYTES && parse::split_comment(&line).0.len() >= MAX_LINE_BYTES {
             Line::TooLong(line[..64].to_vec())
         } else {
             Line::Text(line)

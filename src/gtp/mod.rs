@@ -18,4 +18,5 @@ mod session;
 mod table;
 mod watch;
 
+pub use parse::split_comment;
 pub use session::{Settings, serve};

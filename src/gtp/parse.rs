@@ -3,13 +3,13 @@
 use std::borrow::Cow;
 
 use nom::branch::alt;
-use nom::bytes::complete::{tag, take_till, take_till1};
+use nom::bytes::complete::{tag, take_till1};
 use nom::character::complete::{digit1, space0, space1};
 use nom::combinator::{eof, opt, rest};
 use nom::sequence::{preceded, terminated};
 use nom::{IResult, Parser};
 
-/// `[id] name arguments`, with the comment gone.
+/// `[id] name arguments # comment`.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Request<'a> {
     /// Digits, kept as they came so that any length can be echoed. Empty if there is no id.
@@ -17,6 +17,8 @@ pub struct Request<'a> {
     /// Empty if the line holds only an id.
     pub name: &'a [u8],
     pub arguments: &'a [u8],
+    /// With its `#`.
+    pub comment: &'a [u8],
 }
 
 /// Drops the control characters that GTP ignores, carriage returns among them.
@@ -35,18 +37,31 @@ pub fn request(line: &[u8]) -> Option<Request<'_>> {
     (!request.id.is_empty() || !request.name.is_empty()).then_some(request)
 }
 
+/// The command, and the comment from the first `#` that is not within a pair of double quotes.
+pub fn split_comment(line: &[u8]) -> (&[u8], &[u8]) {
+    let mut rest = line;
+    while let [first, after @ ..] = rest {
+        rest = match first {
+            b'#' => break,
+            b'"' => after.iter().position(|&byte| byte == b'"').map_or(after, |end| &after[end + 1..]),
+            _ => after,
+        };
+    }
+    line.split_at(line.len() - rest.len())
+}
+
 fn grammar(line: &[u8]) -> IResult<&[u8], Request<'_>> {
+    let (command, comment) = split_comment(line);
     let id = terminated(digit1, alt((space1, eof)));
     let name = take_till1(|byte| byte == b' ' || byte == b'\t');
-    let command = (preceded((opt(byte_order_mark), space0), opt(id)), opt(name), rest);
-    take_till(|byte| byte == b'#')
-        .and_then(command)
+    (preceded((opt(byte_order_mark), space0), opt(id)), opt(name), rest)
         .map(|(id, name, arguments): (_, _, &[u8])| Request {
             id: id.unwrap_or_default(),
             name: name.unwrap_or_default(),
             arguments: arguments.trim_ascii(),
+            comment,
         })
-        .parse(line)
+        .parse(command)
 }
 
 /// Editors put one before a script. UTF-16's other bytes are zeros, which GTP drops anyway.
@@ -68,7 +83,7 @@ mod tests {
 
     fn parts(line: &[u8]) -> Option<String> {
         let line = without_controls(line);
-        let Request { id, name, arguments } = request(&line)?;
+        let Request { id, name, arguments, .. } = request(&line)?;
         Some([id, name, arguments].map(String::from_utf8_lossy).join("|"))
     }
 
@@ -79,6 +94,8 @@ mod tests {
             (b"  12\tplay  b  D4 \r", "12|play|b  D4"),
             (b"007 undo# why not", "007|undo|"),
             (b"99999999999999999999999 name", "99999999999999999999999|name|"),
+            (b"printsgf \"game #1.sgf\" # \"why\"", "|printsgf|\"game #1.sgf\""),
+            (b"name 5\" # one quote hides nothing", "|name|5\""),
             (b"12", "12||"),
             (b"12name", "|12name|"),
             (b"-1 name", "|-1|name"),

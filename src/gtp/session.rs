@@ -154,7 +154,7 @@ impl Session<'_> {
 
     fn answer(&mut self, line: &[u8]) {
         let line = parse::without_controls(line);
-        let Some(Request { id, name, arguments }) = parse::request(&line) else { return };
+        let Some(Request { id, name, arguments, comment }) = parse::request(&line) else { return };
         log::debug!("command: {}", String::from_utf8_lossy(&line));
         self.output.expect(id);
         if self.settings.gogui && !referee::is_gogui_board(self.rules()) {
@@ -164,7 +164,7 @@ impl Session<'_> {
         let Some((command, arity)) = table::find(self, &name) else {
             return self.refuse("input", &Failure::of_kind("unknown command", &name), true);
         };
-        let reply = match std::str::from_utf8(arguments).map(Args::new) {
+        let reply = match std::str::from_utf8(arguments).map(|text| Args::new(text).followed_by(comment)) {
             Err(_) => Err(Failure::syntax("the arguments are not UTF-8")),
             Ok(args) if !arity.contains(&args.len()) => {
                 Err(Failure::syntax(format!("use {}", command.usage)))

@@ -18,6 +18,7 @@ impl Book {
         let bytes = sgf::read_file(path).map_err(|error| error.to_string())?;
         let lines = (1..).zip(Collection::new(&bytes)).map(|(number, tree)| {
             let record = tree.and_then(|tree| Record::from_tree(&tree, start.rules(), None));
+            let record = record.inspect(Record::log_warnings);
             let line = record.map_err(|error| error.to_string()).and_then(|record| line(&record.game, start));
             line.map_err(|reason| format!("game {number}: {reason}"))
         });

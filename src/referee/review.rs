@@ -1,5 +1,9 @@
 //! Going over a finished game: an evaluation for every move, and a better line for the worst.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use crate::engine::Engine;
 use crate::game::{Action, Game, Outcome, Standing, Step};
 use crate::rules::Colour;
@@ -13,8 +17,42 @@ const SMALLEST_BLUNDER: f32 = 0.25;
 /// A candidate's own figures mean something once it has this share of the best one's visits.
 const WELL_SEARCHED: f32 = 0.1;
 const LONGEST_LINE: usize = 8;
-/// Starts each line that a review adds to a comment, so that the next review can replace it.
+/// Starts each line that a review adds to a comment.
 const SIGNATURE: &str = "kalpa: ";
+const BETTER_LINE: &str = "a better line";
+
+/// What a review says of a mistake, after naming the move.
+static VERDICT: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"^win rate -?\d+% to -?\d+%(, lead [-+][\d.]+ to [-+][\d.]+)?; \S+ is better$")
+        .expect("a fixed pattern")
+});
+
+/// What a review found.
+pub struct Findings {
+    /// A sentence for each mistake that was marked.
+    pub marked: Vec<String>,
+    /// Black's and White's.
+    pub tallies: [(Colour, Tally); 2],
+}
+
+/// A player's moves and all the mistakes among them, marked or not.
+#[derive(Clone, Copy, Default)]
+pub struct Tally {
+    pub moves: usize,
+    pub mistakes: usize,
+    pub blunders: usize,
+    /// The lead that the mistakes gave away, in games that are counted.
+    pub points: f32,
+}
+
+impl std::ops::AddAssign for Tally {
+    fn add_assign(&mut self, other: Tally) {
+        self.moves += other.moves;
+        self.mistakes += other.mistakes;
+        self.blunders += other.blunders;
+        self.points += other.points;
+    }
+}
 
 /// Black's prospects.
 #[derive(Clone, Copy)]
@@ -44,9 +82,10 @@ struct Mistake {
     colour: Colour,
     action: Action,
     severity: f32,
+    points: f32,
 }
 
-/// Annotates `tree`, whose main line is `record`, and returns a sentence for each of up to `most` mistakes.
+/// Annotates `tree`, whose main line is `record`, and marks up to `most` mistakes.
 /// `progress` is called after each position.
 pub fn review(
     tree: &mut Tree,
@@ -54,48 +93,75 @@ pub fn review(
     engine: &mut Engine,
     most: usize,
     progress: &dyn Fn(),
-) -> Vec<String> {
+) -> Findings {
     let evaluations = evaluate_game(&record.game, engine, progress);
     let counted = record.game.rules().is_counted();
+    erase_earlier_review(tree, record);
     let line: Vec<_> = tree.main_line().collect();
     let setting_out = line.iter().take_while(|&node| Some(node) != record.nodes.first());
     let nodes =
         setting_out.map(|node| (node, &evaluations[0])).chain(record.nodes.iter().zip(&evaluations[1..]));
     for (&node, evaluation) in nodes {
         write_prospects(tree, node, evaluation.prospects, counted);
-        sign_comment(tree, node, None);
     }
     tree.root_mut().set("CA", "UTF-8");
 
-    let mut sentences = Vec::new();
-    for Mistake { step, number, colour, action, severity } in worst_mistakes(&record.game, &evaluations, most)
-    {
+    let mut mistakes = mistakes(&record.game, &evaluations);
+    let tallies =
+        [Colour::Black, Colour::White].map(|colour| (colour, tally(&record.game, &mistakes, colour)));
+    mistakes.sort_by(|a, b| b.severity.total_cmp(&a.severity));
+    mistakes.truncate(most);
+    mistakes.sort_by_key(|mistake| mistake.step);
+
+    let mut marked = Vec::new();
+    for Mistake { step, number, colour, action, severity, .. } in mistakes {
         let (node, before, after) = (record.nodes[step], &evaluations[step], &evaluations[step + 1]);
-        let name = |action: Action| action.name(record.game.topology());
         let [from, to] =
             [before, after].map(|side| Prospects::of(colour, side.prospects.win_rate, side.prospects.lead));
         let lead =
             if counted { format!(", lead {:+.1} to {:+.1}", from.lead, to.lead) } else { String::new() };
         let sentence = format!(
-            "move {number}, {colour} {}: win rate {:.0}% to {:.0}%{lead}; {} is better",
-            name(action),
+            "{}win rate {:.0}% to {:.0}%{lead}; {} is better",
+            heading(&record.game, number, colour, action),
             100.0 * from.win_rate,
             100.0 * to.win_rate,
-            name(before.best_line[0].1)
+            before.best_line[0].1.name(record.game.topology())
         );
         // A move may carry only one verdict, and a person's comes first.
         if !["BM", "DO", "IT", "TE"].iter().any(|verdict| tree[node].has(verdict)) {
             tree[node].set("BM", if severity >= SMALLEST_BLUNDER { "2" } else { "1" });
         }
-        sign_comment(tree, node, Some(&sentence));
+        add_remark(tree, node, &sentence);
         // A line can only branch off between nodes.
         let starts_node = step == 0 || record.nodes[step - 1] != node;
         if let Some(pair) = line.windows(2).find(|pair| pair[1] == node).filter(|_| starts_node) {
             add_line(tree, pair[0], &record.game, before);
         }
-        sentences.push(sentence);
+        marked.push(sentence);
     }
-    sentences
+    Findings { marked, tallies }
+}
+
+/// Each move's number, its place among the steps, and the rest of it.
+fn moves(game: &Game) -> impl Iterator<Item = (usize, (usize, Colour, Action, Standing))> {
+    (1..).zip(game.steps().iter().enumerate().filter_map(|(at, step)| match *step {
+        Step::Move { colour, action, standing } => Some((at, colour, action, standing)),
+        Step::Edit { .. } => None,
+    }))
+}
+
+fn heading(game: &Game, number: usize, colour: Colour, action: Action) -> String {
+    format!("move {number}, {colour} {}: ", action.name(game.topology()))
+}
+
+fn tally(game: &Game, mistakes: &[Mistake], player: Colour) -> Tally {
+    let own = || mistakes.iter().filter(|mistake| mistake.colour == player);
+    Tally {
+        moves: moves(game).filter(|&(_, (_, colour, ..))| colour == player).count(),
+        mistakes: own().count(),
+        blunders: own().filter(|mistake| mistake.severity >= SMALLEST_BLUNDER).count(),
+        points: own().map(|mistake| mistake.points).sum(),
+    }
 }
 
 /// One evaluation before each step, and one after the last.
@@ -150,14 +216,10 @@ fn evaluate(engine: &mut Engine, mover: Colour) -> Evaluation {
 }
 
 /// In the order of play. The engine's own choice is never a mistake, however the figures then move.
-fn worst_mistakes(game: &Game, evaluations: &[Evaluation], most: usize) -> Vec<Mistake> {
+fn mistakes(game: &Game, evaluations: &[Evaluation]) -> Vec<Mistake> {
     let point_weight = if game.rules().is_counted() { POINT_WEIGHT } else { 0.0 };
-    let moves = game.steps().iter().enumerate().filter_map(|(at, step)| match *step {
-        Step::Move { colour, action, standing } => Some((at, colour, action, standing)),
-        Step::Edit { .. } => None,
-    });
     let mut mistakes = Vec::new();
-    for (number, (step, colour, action, standing)) in (1..).zip(moves) {
+    for (number, (step, colour, action, standing)) in moves(game) {
         let loss = |from: Prospects, to: Prospects| {
             colour.sign() * (from.win_rate - to.win_rate + point_weight * (from.lead - to.lead))
         };
@@ -172,12 +234,12 @@ fn worst_mistakes(game: &Game, evaluations: &[Evaluation], most: usize) -> Vec<M
         // After a swap the mover has the other colour's prospects.
         if had_better && severity >= SMALLEST_MISTAKE && standing != Standing::Idle && action != Action::Swap
         {
-            mistakes.push(Mistake { step, number, colour, action, severity });
+            let fall =
+                colour.sign() * (evaluations[step].prospects.lead - evaluations[step + 1].prospects.lead);
+            let points = if game.rules().is_counted() { fall.max(0.0) } else { 0.0 };
+            mistakes.push(Mistake { step, number, colour, action, severity, points });
         }
     }
-    mistakes.sort_by(|a, b| b.severity.total_cmp(&a.severity));
-    mistakes.truncate(most);
-    mistakes.sort_by_key(|mistake| mistake.step);
     mistakes
 }
 
@@ -187,14 +249,36 @@ fn write_prospects(tree: &mut Tree, node: NodeId, prospects: Prospects, counted:
     tree[node].set_all("SBKS", counted.then(|| format!("{:.2}", prospects.lead)));
 }
 
-/// Replaces the review's own line in a comment, and leaves the rest.
-fn sign_comment(tree: &mut Tree, node: NodeId, remark: Option<&str>) {
-    let comment = tree[node].values("C").collect::<Vec<_>>().join("\n");
-    if remark.is_some() || comment.lines().any(|line| line.starts_with(SIGNATURE)) {
-        let signed = remark.map(|remark| format!("{SIGNATURE}{remark}"));
-        let lines: Vec<_> =
-            comment.lines().filter(|line| !line.starts_with(SIGNATURE)).chain(signed.as_deref()).collect();
-        tree[node].set_all("C", (!lines.is_empty()).then(|| lines.join("\n")));
+fn comment_lines(tree: &Tree, node: NodeId) -> Vec<String> {
+    tree[node].values("C").flat_map(|text| text.split('\n').map(str::to_owned).collect::<Vec<_>>()).collect()
+}
+
+fn set_comment(tree: &mut Tree, node: NodeId, lines: &[String]) {
+    tree[node].set_all("C", (!lines.is_empty()).then(|| lines.join("\n")));
+}
+
+/// A line is a review's only if its node has been evaluated, and it is word for word what a review says of that very
+/// move. Any other is a person's, whatever it starts with.
+fn erase_earlier_review(tree: &mut Tree, record: &Record) {
+    for (number, (step, colour, action, _)) in moves(&record.game) {
+        let (node, heading) = (record.nodes[step], heading(&record.game, number, colour, action));
+        let is_ours = |remark: &str| {
+            remark == BETTER_LINE || remark.strip_prefix(&heading).is_some_and(|rest| VERDICT.is_match(rest))
+        };
+        let mut lines = comment_lines(tree, node);
+        let count = lines.len();
+        lines.retain(|line| !line.strip_prefix(SIGNATURE).is_some_and(is_ours));
+        if lines.len() < count && tree[node].has("SBKV") {
+            set_comment(tree, node, &lines);
+        }
+    }
+}
+
+fn add_remark(tree: &mut Tree, node: NodeId, remark: &str) {
+    let (mut lines, signed) = (comment_lines(tree, node), format!("{SIGNATURE}{remark}"));
+    if !lines.contains(&signed) {
+        lines.push(signed);
+        set_comment(tree, node, &lines);
     }
 }
 
@@ -205,7 +289,7 @@ fn add_line(tree: &mut Tree, mut node: NodeId, game: &Game, evaluation: &Evaluat
             .unwrap_or_else(|| sgf::add_move(tree, node, game.topology(), colour, action));
         if depth == 0 {
             write_prospects(tree, node, evaluation.prospects, game.rules().is_counted());
-            sign_comment(tree, node, Some("a better line"));
+            add_remark(tree, node, BETTER_LINE);
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The `.tst` format of GoGui and GNU Go: GTP commands, each with an optional `#? [pattern]` below it.
 
 use nom::branch::alt;
-use nom::bytes::complete::{tag, take_till};
+use nom::bytes::complete::tag;
 use nom::character::complete::{char, digit1, space0, space1};
 use nom::combinator::{map, map_opt, opt, rest, value};
 use nom::sequence::{preceded, terminated};
@@ -72,8 +72,12 @@ fn expectation(input: &str) -> IResult<&str, Line<'_>> {
     .parse(input)
 }
 
+fn without_comment(command: &str) -> &str {
+    &command[..crate::gtp::split_comment(command.as_bytes()).0.len()]
+}
+
 fn line(input: &str) -> IResult<&str, Line<'_>> {
-    let command = (opt(terminated(digit1, space1)), take_till(|character| character == '#'));
+    let command = (opt(terminated(digit1, space1)), map(rest, without_comment));
     alt((
         preceded(tag("#?"), alt((expectation, value(Line::BadExpectation, rest)))),
         map(command, |(id, command): (_, &str)| match command.trim() {
@@ -161,6 +165,7 @@ mod tests {
         let first = Step { line: 2, id: None, command: "boardsize 9", expectation: None, malformed: None };
         let second = Step { line: 4, id: Some("10"), command: "genmove b", expectation, malformed: None };
         assert_eq!(steps, [Ok(first), Ok(second)]);
+        assert_eq!(parse("loadsgf \"#1.sgf\" # why")[0].as_ref().unwrap().command, "loadsgf \"#1.sgf\"");
     }
 
     #[test]

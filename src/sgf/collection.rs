@@ -1,13 +1,14 @@
-//! Finding the games in a file, and the encoding of each.
+//! Finding the games in a file, whatever its format.
 
 use std::borrow::Cow;
 
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{EUC_KR, Encoding, GBK, ISO_2022_JP, SHIFT_JIS, UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs::UTF_8;
 
-use super::SgfError;
 use super::grammar::{self, Damage, Reading};
+use super::names::after_blank;
+use super::slips::{Fidelity, Slip};
 use super::tree::Tree;
+use super::{SgfError, encoding, servers};
 
 /// How far past the damage in a misread game to look for evidence of its encoding, in bytes.
 const LOOK_AHEAD: usize = 4096;
@@ -19,15 +20,19 @@ pub struct Collection<'a> {
     bytes: Cow<'a, [u8]>,
     /// Where the next game is looked for; `None` after an error.
     offset: Option<usize>,
+    /// The line of that offset.
+    line: usize,
+    /// A game has lacked its `)`, so the start of one game is now taken as the end of the last.
+    lacks_closings: bool,
 }
 
 impl<'a> Collection<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
-        let bytes = match wide_encoding(bytes) {
+        let bytes = match encoding::wide(bytes) {
             Some(encoding) => Cow::Owned(encoding.decode(bytes).0.into_owned().into_bytes()),
-            None => Cow::Borrowed(bytes),
+            None => Cow::Borrowed(bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes)),
         };
-        Collection { bytes, offset: Some(0) }
+        Collection { bytes, offset: Some(0), line: 1, lacks_closings: false }
     }
 
     /// The first game of a file.
@@ -41,91 +46,118 @@ impl Iterator for Collection<'_> {
 
     fn next(&mut self) -> Option<Self::Item> {
         let offset = self.offset.take()?;
-        let bytes = &self.bytes[..];
-        let found = (offset..bytes.len()).find(|&at| bytes[at] == b'(' && grammar::starts_game(&bytes[at..]));
-        let Some(start) = found else {
-            let compressed = bytes.starts_with(b"\x1F\x8B") || bytes.starts_with(b"PK\x03\x04");
-            return (offset == 0).then_some(Err(if compressed {
-                SgfError::Compressed
-            } else {
-                SgfError::NoGame
-            }));
+        let text = &self.bytes[offset..];
+        let start = find_game(text, offset == 0);
+        if offset == 0 {
+            if let Some(game) = servers::read(text, start.unwrap_or(text.len())) {
+                return Some(game);
+            }
+            if start.is_none() {
+                return Some(Err(why_no_game(text)));
+            }
+        }
+        let (before, text) = text.split_at(start?);
+        let mut reading = decode_game(text, self.lacks_closings);
+        if reading.slips.has(&Slip::NeverClosed) && !std::mem::replace(&mut self.lacks_closings, true) {
+            reading = decode_game(text, true);
+        }
+        let Reading { length, tree, mut slips } = reading;
+        let first_line = self.line + line_ends(before);
+        let line_at = |offset: usize| first_line + line_ends(&text[..offset]);
+        let rest = &text[length..];
+        let ends_early = tree.is_ok() && grammar::has_root(text) && variations_follow(rest);
+        let mut tree = match if ends_early { Err(Damage::ClosedEarly) } else { tree } {
+            Ok(tree) => tree,
+            Err(damage) => return Some(Err(SgfError::Damaged { line: line_at(length), damage })),
         };
-        let (length, tree) = decode_game(&bytes[start..]);
-        self.offset = tree.is_ok().then_some(start + length);
-        Some(tree.map_err(|damage| {
-            let line = 1 + bytes[..start + length].iter().filter(|&&byte| byte == b'\n').count();
-            SgfError::Damaged { line, damage }
-        }))
-    }
-}
 
-/// An encoding that the grammar cannot read byte by byte, so that the whole file is converted first.
-fn wide_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
-    match bytes {
-        [0xFF, 0xFE, ..] | [1..=255, 0, 1..=255, 0, ..] => Some(UTF_16LE),
-        [0xFE, 0xFF, ..] | [0, 1..=255, 0, 1..=255, ..] => Some(UTF_16BE),
-        _ if bytes.contains(&0x1B) && bytes.is_ascii() && find(bytes, b"\x1B$").is_some() => {
-            Some(ISO_2022_JP)
+        let after = &rest[..find_game(rest, false).unwrap_or(rest.len())];
+        if offset == 0 && holds_sgf(before) {
+            slips.note(0, Slip::Outside);
         }
-        _ => None,
-    }
-}
-
-/// Valid UTF-8 is taken as such whatever `CA` says, because converting a file leaves `CA` behind.
-fn decode_game(text: &[u8]) -> Reading {
-    let (length, as_utf8) = grammar::game(text, UTF_8);
-    let read = match as_utf8 {
-        Ok(_) => &text[..length],
-        Err(Damage::TooLarge) => return (length, as_utf8),
-        Err(_) => &text[..text.len().min(length + LOOK_AHEAD)],
-    };
-    if !std::str::from_utf8(read).is_err_and(|error| error.error_len().is_some()) {
-        return (length, as_utf8);
-    }
-    let encoding = match declared_encoding(read) {
-        // UTF-8 with a few damaged characters is still UTF-8.
-        Some(encoding) if encoding != UTF_8 || mostly_utf8(read) => encoding,
-        _ if mostly_utf8(read) => UTF_8,
-        _ => {
-            let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-            detector.feed(read, true);
-            detector.guess(None, Utf8Detection::Deny)
+        if holds_sgf(after) {
+            slips.note(length, Slip::Outside);
+        } else if matches!(after_blank(after), [b')' | b'[' | b']', ..]) {
+            slips.note(length, Slip::LateClose);
         }
-    };
-    match grammar::game(text, encoding) {
-        (_, Err(_)) if as_utf8.is_ok() => (length, as_utf8),
-        reading => reading,
+        let is_bare = after_blank(before).is_empty() && after_blank(after).is_empty();
+        let is_plain = is_bare && std::str::from_utf8(&text[..length]).is_ok();
+        tree.fidelity = slips.fidelity().max(if is_plain { Fidelity::Whole } else { Fidelity::Mended });
+        tree.warnings = slips.warnings(line_at).collect();
+        self.line = line_at(length);
+        self.offset = Some(offset + before.len() + length);
+        Some(Ok(tree))
     }
 }
 
-fn mostly_utf8(bytes: &[u8]) -> bool {
-    let (mut good, mut bad) = (0, 0);
-    for chunk in bytes.utf8_chunks() {
-        good += chunk.valid().chars().filter(|character| !character.is_ascii()).count();
-        bad += usize::from(!chunk.invalid().is_empty());
+fn line_ends(text: &[u8]) -> usize {
+    text.iter().filter(|&&byte| byte == b'\n').count()
+}
+
+fn find_game(text: &[u8], starts_file: bool) -> Option<usize> {
+    let first = after_blank(text);
+    if grammar::starts_game(first)
+        || (starts_file && first.starts_with(b";") && grammar::continues_game(first))
+    {
+        return Some(text.len() - first.len());
     }
-    good > 2 * bad
+    let starts_word = |at: usize| at == 0 || !text[at - 1].is_ascii_alphanumeric();
+    (0..text.len()).find(|&at| text[at] == b'(' && grammar::starts_game_in_text(&text[at..], starts_word(at)))
 }
 
-fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
-    let value = &bytes[find(bytes, b"CA[")? + 3..];
-    let label = value[..find(value, b"]")?].trim_ascii().to_ascii_lowercase();
-    let encoding = match &label[..] {
-        b"cp932" | b"shiftjis" | b"s-jis" => SHIFT_JIS,
-        b"cp936" | b"euc-cn" => GBK,
-        b"cp949" | b"ms949" | b"euckr" => EUC_KR,
-        label => Encoding::for_label_no_replacement(label)?,
+fn why_no_game(bytes: &[u8]) -> SgfError {
+    match bytes.trim_ascii_start() {
+        [0x1F, 0x8B, ..] | [b'P', b'K', 3, 4, ..] => SgfError::Compressed,
+        [b'<', ..] => SgfError::WebPage,
+        _ => SgfError::NoGame,
+    }
+}
+
+/// Whether skipped text has a move, a setup stone, a size or a komi in it.
+fn holds_sgf(text: &[u8]) -> bool {
+    (0..text.len()).any(|at| {
+        matches!(
+            text[at..],
+            [b'B' | b'W', b'[', b']', ..]
+                | [b'B' | b'W', b'[', _, _, b']', ..]
+                | [b';', b'B' | b'W' | b'b' | b'w', b'[', ..]
+                | [b'S', b'Z', b'[', ..]
+                | [b'K', b'M', b'[', ..]
+        )
+    })
+}
+
+/// Whether what follows a game is the rest of it: trees with no first node of their own, and then a `)`.
+fn variations_follow(text: &[u8]) -> bool {
+    let mut rest = after_blank(text);
+    while grammar::starts_game(rest) && !grammar::has_root(rest) {
+        let Reading { length, tree: Ok(_), .. } = grammar::game(rest, UTF_8, true) else { break };
+        rest = after_blank(&rest[length..]);
+        if rest.starts_with(b")") {
+            return true;
+        }
+    }
+    false
+}
+
+fn decode_game(text: &[u8], stops_at_root: bool) -> Reading {
+    let as_utf8 = grammar::game(text, UTF_8, stops_at_root);
+    let read = match as_utf8.tree {
+        Ok(_) => &text[..as_utf8.length],
+        Err(Damage::TooLarge) => return as_utf8,
+        Err(_) => &text[..text.len().min(as_utf8.length + LOOK_AHEAD)],
     };
-    Some(encoding).filter(|encoding| encoding.is_ascii_compatible())
-}
-
-fn find(bytes: &[u8], wanted: &[u8]) -> Option<usize> {
-    bytes.windows(wanted.len()).position(|window| window.eq_ignore_ascii_case(wanted))
+    let encoding = encoding::of(read, b"CA[", b"]");
+    if encoding == UTF_8 {
+        return as_utf8;
+    }
+    let reading = grammar::game(text, encoding, stops_at_root);
+    if reading.tree.is_err() && as_utf8.tree.is_ok() { as_utf8 } else { reading }
 }
 
 #[cfg(test)]
 mod tests {
+    use encoding_rs::{GBK, ISO_2022_JP, SHIFT_JIS};
     use proptest::prelude::*;
     use proptest::test_runner::{Config, RngSeed};
 
@@ -198,16 +230,75 @@ mod tests {
     }
 
     #[test]
+    fn a_slip_is_mended_with_a_warning() {
+        for (text, meant, warning) in [
+            ("(;GN[a (b [2])]PB[x];B[aa])", r"(;GN[a (b [2\])]PB[x];B[aa])", "part of the text of GN"),
+            ("(;C[(a [1]) or (b [2])];B[aa])", r"(;C[(a [1\]) or (b [2\])];B[aa])", "part of the text"),
+            ("(;C[smile :] ok (yes)];B[aa])", r"(;C[smile :\] ok (yes)];B[aa])", "part of the text"),
+            (r"(;SO[C:\]SZ[9];B[aa])", r"(;SO[C:\\]SZ[9];B[aa])", "text of SO, which ends there"),
+            (r"(;C[a\](;B[aa])(;B[bb]))", "(;C[a\\\\]\n(;B[aa])\n(;B[bb]))", "which ends there"),
+            (r"(;B[aa]C[\o/\])", r"(;B[aa]C[\o/\\])", "which ends there"),
+            ("(;C[oh;B[aa];W[bb])", "(;C[oh];B[aa];W[bb])", "C lacks its `]`"),
+            ("(;PB[annSZ[9];B[aa])", "(;PB[ann]SZ[9];B[aa])", "PB lacks its `]`"),
+            ("(;SZ[9];B[aa;W[bb])", "(;SZ[9];B[aa];W[bb])", "B lacks its `]`"),
+            ("(;SZ[9];B[aa]];W[bb])", "(;SZ[9];B[aa];W[bb])", "`]` were skipped"),
+            (
+                "(;C[a [ b]\n--\n;B[aa]\n--\n)",
+                "(;C[a [ b];B[aa])",
+                "line 2: the stray marks `--` were skipped (and 1",
+            ),
+            ("(;SZ[9] page 2 (of 3);B[aa])", "(;SZ[9];B[aa])", "`page 2` was skipped"),
+            ("(;SZ[9];B[aa]W[bb]B[cc])", "(;SZ[9];B[aa];W[bb];B[cc])", "a `;` was supplied"),
+            (";SZ[9];B[aa])", "(;SZ[9];B[aa])", "opening `(`"),
+            ("(;SZ[9];B[aa](;W[bb]\n", "(;SZ[9];B[aa];W[bb])", "may be cut short"),
+            ("(;SZ[9];B[aa]\n(;SZ[9];B[bb])", "(;SZ[9];B[aa])", "may be cut short"),
+            ("(;SZ[9];B[aa]));W[bb])", "(;SZ[9];B[aa];W[bb])", "middle of the game"),
+            ("(;SZ[9](;B[aa]);B[bb])", "(;SZ[9]\n(;B[aa])\n(;B[bb]))", "taken as a variation"),
+            ("(;SZ[9];B[aa]))", "(;SZ[9];B[aa])", "after the game's end"),
+            ("(;SZ[9];B[aa]) and ;W[bb])", "(;SZ[9];B[aa])", "were not read"),
+            (r"(;AP[kalpa:0.1.0]PB[a\];B[aa])", r"(;AP[kalpa:0.1.0]PB[a\];B\[aa])", "PB may lack its `]`"),
+        ] {
+            let tree = Collection::first(text.as_bytes()).unwrap();
+            assert_eq!(tree.to_string().trim_end(), meant);
+            assert!(tree.warnings.concat().contains(warning), "{text}: {:?}", tree.warnings);
+            assert_ne!(tree.fidelity, Fidelity::Whole);
+        }
+    }
+
+    #[test]
+    fn sound_text_that_looks_like_a_slip_gets_no_warning() {
+        for text in [
+            r"(;C[try ;B[aa\];W[bb\]];B[cc])",
+            "(;SZ[9];B[aa](;GM[1];W[bb])(;W[cc]))",
+            "(;SZ[9];B[aa])(;B[bb])(;B[cc])",
+            "(;B[aa]C[a [ b])\nbye",
+            "(;B[aa]C[end])\nbye :]",
+        ] {
+            let trees: Vec<_> = Collection::new(text.as_bytes()).map(Result::unwrap).collect();
+            assert!(trees.iter().all(|tree| tree.warnings.is_empty()), "{text}: {trees:?}");
+            assert!(text.starts_with(&trees[0].to_string().replace('\n', "")), "{text}");
+        }
+    }
+
+    #[test]
     fn repeated_properties_are_merged() {
         assert_eq!(rewritten("(;AP[a]C[x]AP[b]C[y]LB[aa:1\\:2])"), "(;AP[a][b]C[x\ny]LB[aa:1\\:2])\n");
     }
 
     #[test]
     fn damage_is_named_with_its_line() {
-        assert_eq!(error("no game here"), "no SGF game was found");
-        assert_eq!(error("(;SZ[9]\n;B[aa]"), "line 2: the record is cut short: a closing `)` is missing");
-        assert_eq!(error("(;SZ[9]\n\n;B[aa"), "line 3: a `[` is never closed");
-        assert_eq!(error("(;SZ[9] 12 ;B[aa])"), "line 1: expected a property, `;`, `(` or `)`");
+        for (text, cause) in [
+            ("no game here", "no SGF game was found"),
+            ("<html><script>for(;;){x()} for(;a[i];){} for (; xs[i];) f(B[0])</script>", "is a web page"),
+            ("(;SZ[9]\n;B[aa];", "line 2: the record is cut short"),
+            ("(;SZ[9]\n;B[aa];W", "line 2: the record is cut short"),
+            ("(;SZ[9]\n\n;B[aa", "line 3: a `[` is never closed"),
+            ("(;SZ[9];B[aa]C[x];Wbb])", "line 1: `Wbb]` is no property"),
+            ("(;SZ[9];B[aa];[bb])", "line 1: `[bb]` is no property"),
+            ("(;SZ[9];B[aa])\n(;W[bb])(;W[cc]))", "line 1: a `)` closes the game before its last variations"),
+        ] {
+            assert!(error(text).contains(cause), "{text}: {}", error(text));
+        }
         assert!(error(&format!("({})", ";".repeat(grammar::MAX_ITEMS + 1))).contains("more than"));
     }
 
@@ -229,6 +320,7 @@ mod tests {
             tree.root_mut().set("C", &text);
             let read = Collection::first(tree.to_string().as_bytes()).unwrap();
             prop_assert_eq!(read.root().get("C"), Some(text));
+            prop_assert!(read.warnings.is_empty());
         }
 
         #[test]

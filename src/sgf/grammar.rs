@@ -1,77 +1,58 @@
 //! The SGF grammar, over bytes.
 //!
-//! It accepts what real writers produce beyond FF[4]: long and lower-case property names, a missing
-//! first `;`, and unescaped `[brackets]` inside a comment.
+//! It accepts what real writers produce beyond FF[4], such as long and lower-case property names and a missing first
+//! `;`. Anything that it has to assume or skip is a [`Slip`], and what has no plain meaning is [`Damage`].
 
-use encoding_rs::{BIG5, Encoding, GB18030, GBK, SHIFT_JIS};
+use encoding_rs::Encoding;
 use nom::branch::alt;
-use nom::bytes::complete::take_while;
-use nom::character::complete::{char, one_of, satisfy};
-use nom::combinator::{eof, map, peek, recognize, value};
-use nom::error::{Error, ErrorKind};
-use nom::sequence::{preceded, terminated};
+use nom::bytes::complete::take_till;
+use nom::character::complete::{char, one_of};
+use nom::combinator::{eof, map, opt, recognize, value};
+use nom::multi::many1_count;
+use nom::sequence::terminated;
 use nom::{IResult, Parser};
 
-use super::tree::Tree;
+use super::excerpt;
+use super::names::{after_blank, blank, is_blank, name, short_name};
+use super::points::{MOVES, SETUPS};
+use super::slips::{Slip, Slips};
+use super::tree::{NodeId, Tree};
+use super::value::{self, Licence};
 
 /// The most nodes and values in one game. Nesting has no limit besides this.
 pub const MAX_ITEMS: usize = 2_000_000;
 
-/// Names that some programs write in full.
-const LONG_NAMES: [(&str, &str); 16] = [
-    ("ADDBLACK", "AB"),
-    ("ADDEMPTY", "AE"),
-    ("ADDWHITE", "AW"),
-    ("BLACK", "B"),
-    ("COMMENT", "C"),
-    ("DATE", "DT"),
-    ("GAME", "GM"),
-    ("HANDICAP", "HA"),
-    ("KOMI", "KM"),
-    ("PLAYER", "PL"),
-    ("PLAYERBLACK", "PB"),
-    ("PLAYERWHITE", "PW"),
-    ("RESULT", "RE"),
-    ("RULES", "RU"),
-    ("SIZE", "SZ"),
-    ("WHITE", "W"),
-];
+/// The properties that only a game's first node has.
+const ROOT_NAMES: [&str; 5] = ["AP", "CA", "FF", "GM", "SZ"];
 
 /// Why a game's text cannot be read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Damage {
-    #[error("the record is cut short: a closing `)` is missing")]
+    #[error("the record is cut short")]
     CutShort,
     #[error("a `[` is never closed")]
     OpenValue,
-    #[error("expected a property, `;`, `(` or `)`")]
-    Unexpected,
+    #[error("`{0}` is no property: a name or a bracket is missing")]
+    BrokenProperty(String),
+    #[error("a `)` closes the game before its last variations")]
+    ClosedEarly,
     #[error("the game has more than {MAX_ITEMS} nodes and values")]
     TooLarge,
 }
 
-/// How many bytes were read, and the game that they hold or the damage that follows them.
-pub type Reading = (usize, Result<Tree, Damage>);
+/// A game, or the damage at which the reading stopped.
+pub struct Reading {
+    pub length: usize,
+    pub tree: Result<Tree, Damage>,
+    pub slips: Slips,
+}
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum Token<'a> {
     Open,
     Close,
     Node,
     Name(&'a [u8]),
-}
-
-/// White space, the end-of-file mark of DOS, and the no-break spaces of text pasted from a web page.
-fn blank(input: &[u8]) -> IResult<&[u8], &[u8]> {
-    take_while(|byte: u8| byte <= b' ' || byte == 0xC2 || byte == 0xA0).parse(input)
-}
-
-fn name(input: &[u8]) -> IResult<&[u8], &[u8]> {
-    let word = (
-        satisfy(|first| first.is_ascii_alphabetic()),
-        take_while(|byte: u8| byte.is_ascii_alphanumeric() || byte == b'_'),
-    );
-    terminated(recognize(word), (blank, peek(char('[')))).parse(input)
 }
 
 fn token(input: &[u8]) -> IResult<&[u8], Token<'_>> {
@@ -84,158 +65,213 @@ fn token(input: &[u8]) -> IResult<&[u8], Token<'_>> {
     .parse(input)
 }
 
-/// Whether `input` reads as what may follow a value, rather than as more of a comment.
-fn follows_a_value(input: &[u8]) -> bool {
-    let capitals = nom::combinator::verify(name, |name: &[u8]| name[0].is_ascii_uppercase());
-    preceded(blank, alt((recognize(one_of("[;()")), capitals, eof))).parse(input).is_ok()
-}
-
-/// Whether a game starts here. A bracket or a smiley in a mail's header does not.
+/// Whether a game starts here, where one is expected: at the start of a file, or straight after another game.
 pub fn starts_game(input: &[u8]) -> bool {
-    let with_node = recognize((char(';'), blank, alt((name, recognize(one_of(";()")), eof))));
-    let without_node = nom::combinator::verify(name, |name: &[u8]| {
-        name[0].is_ascii_uppercase() && short_name(name).len() == 2
-    });
-    (char('('), blank, alt((with_node, without_node))).parse(input).is_ok()
+    let empty_node = (char('('), blank, char(';'), blank, alt((recognize(one_of(";()")), name, eof)));
+    recognize(empty_node).parse(input).is_ok() || starts_game_in_text(input, true)
 }
 
-/// Whether the byte starts a character whose second byte may look like `\` or `]`.
-fn leads_pair(encoding: &'static Encoding, byte: u8) -> bool {
-    if encoding == SHIFT_JIS {
-        matches!(byte, 0x81..=0x9F | 0xE0..=0xFC)
-    } else {
-        byte >= 0x81 && [GBK, GB18030, BIG5].contains(&encoding)
+/// Whether a game starts here, amid other text. A smiley in a mail or a loop in a web page's script does not.
+pub fn starts_game_in_text(input: &[u8], starts_word: bool) -> bool {
+    let node = || opt((char(';'), blank));
+    let Ok((_, (_, _, semicolon, _, name))) = (char('('), blank, node(), node(), name).parse(input) else {
+        return false;
+    };
+    let (short, has_capital) = (short_name(name), name[0].is_ascii_uppercase());
+    match semicolon {
+        Some(_) => ROOT_NAMES.contains(&&*short) || (has_capital && (starts_word || short.len() > 1)),
+        None => has_capital && starts_word && short.len() == 2,
     }
 }
 
-/// One `[value]`, decoded but still escaped, with `\n` for every line break.
-fn bracketed<'a>(input: &'a [u8], encoding: &'static Encoding) -> IResult<&'a [u8], String> {
-    let (body, _) = char('[').parse(input)?;
-    let mut bytes = Vec::new();
-    let mut open_brackets = 0_usize;
-    let mut rest = body;
-    loop {
-        let length = match *rest {
-            [] => return Err(nom::Err::Failure(Error::new(input, ErrorKind::Eof))),
-            [b'\\', lead, _, ..] if leads_pair(encoding, lead) => 3,
-            [b'\\', _, ..] => 2,
-            // A writer that knows nothing of the encoding escapes the second byte of a character.
-            [lead, b'\\', b'\\', b']', ..] if leads_pair(encoding, lead) && follows_a_value(&rest[4..]) => {
-                bytes.push(lead);
-                rest = &rest[2..];
-                1
-            }
-            // Servers cut long names in the middle of a character.
-            [lead, b']', ..] if leads_pair(encoding, lead) && starts_property(&rest[2..]) => 1,
-            [lead, _, ..] if leads_pair(encoding, lead) => 2,
-            [b'[', ..] => {
-                open_brackets += 1;
-                1
-            }
-            [b']', ..] if open_brackets == 0 || follows_a_value(&rest[1..]) => break,
-            [b']', ..] => {
-                open_brackets -= 1;
-                bytes.push(b'\\');
-                1
-            }
-            _ => 1,
-        };
-        bytes.extend_from_slice(&rest[..length]);
-        rest = &rest[length..];
-    }
-    let mut text = encoding.decode_without_bom_handling(&bytes).0.into_owned();
-    if text.contains('\r') {
-        text = text.replace("\r\n", "\n").replace('\r', "\n");
-    }
-    // Decoding damaged text can swallow one half of an escape.
-    if !bytes.is_ascii() {
-        text = mend_escapes(&text);
-    }
-    Ok((&rest[1..], text))
+/// Whether `input` goes on with a game: with nodes, or with a property in its plainest form.
+pub fn continues_game(input: &[u8]) -> bool {
+    let input = after_blank(input);
+    (many1_count((char(';'), blank)), name).parse(input).is_ok()
+        || matches!(input, [b'A'..=b'Z', b'[', ..] | [b'A'..=b'Z', b'A'..=b'Z', b'[', ..])
 }
 
-fn starts_property(input: &[u8]) -> bool {
-    (blank, nom::combinator::opt(char(';')), name).parse(input).is_ok()
+fn after_closings(input: &[u8]) -> &[u8] {
+    &input[input.iter().take_while(|&&byte| byte == b')' || is_blank(byte)).count()..]
 }
 
-fn mend_escapes(text: &str) -> String {
-    let mut mended = String::with_capacity(text.len());
-    let mut escaped = false;
-    for character in text.chars() {
-        if character == ']' && !escaped {
-            mended.push('\\');
+/// Whether the node after this `(` has a property that marks the first node of a game.
+pub fn has_root(input: &[u8]) -> bool {
+    let values = many1_count((char('['), take_till(|byte| byte == b']'), char(']'), blank));
+    let mut property = terminated(name, values);
+    let mut rest = (char('('), blank, opt(char(';')), blank).parse(input).map_or(&[][..], |(rest, _)| rest);
+    while let Ok((after, name)) = property.parse(rest) {
+        if ROOT_NAMES.contains(&&*short_name(name)) {
+            return true;
         }
-        mended.push(character);
-        escaped = character == '\\' && !escaped;
+        rest = after;
     }
-    mended.extend(escaped.then_some('\\'));
-    mended
+    false
 }
 
-/// `AddBlack`, `ADDBLACK` and `ab` are all `AB`. A short name is its own short name, so a record that is written and
-/// read again keeps its properties.
-fn short_name(name: &[u8]) -> String {
-    let name = String::from_utf8_lossy(name);
-    if let Some((_, short)) = LONG_NAMES.iter().find(|(long, _)| long.eq_ignore_ascii_case(&name)) {
-        return (*short).to_owned();
+/// Reads the game at the start of `text`. With `stops_at_root`, the first node of another game ends it too.
+pub fn game(text: &[u8], encoding: &'static Encoding, stops_at_root: bool) -> Reading {
+    let mut reader = Reader {
+        text,
+        rest: text,
+        encoding,
+        stops_at_root,
+        tree: Tree::default(),
+        node: Tree::ROOT,
+        node_has_move: false,
+        game_has_move: false,
+        branch_points: Vec::new(),
+        items: 0,
+        examined: 0,
+        is_native: false,
+        slips: Slips::default(),
+    };
+    let outcome = reader.nodes();
+    Reading { length: reader.offset(), tree: outcome.map(|()| reader.tree), slips: reader.slips }
+}
+
+struct Reader<'a> {
+    text: &'a [u8],
+    rest: &'a [u8],
+    encoding: &'static Encoding,
+    stops_at_root: bool,
+    tree: Tree,
+    node: NodeId,
+    node_has_move: bool,
+    game_has_move: bool,
+    branch_points: Vec<NodeId>,
+    items: usize,
+    /// How far a value's end has been looked for. No later value searches that stretch again, which bounds the cost.
+    examined: usize,
+    /// kalpa escapes every text, so none of its own is cut to free a property.
+    is_native: bool,
+    slips: Slips,
+}
+
+impl Reader<'_> {
+    fn offset(&self) -> usize {
+        self.text.len() - self.rest.len()
     }
-    let capitals: String = name.chars().filter(char::is_ascii_uppercase).collect();
-    let is_spelled_out = name.len() > 2
-        && (1..name.len()).contains(&capitals.len())
-        && name.bytes().all(|byte| byte.is_ascii_alphabetic());
-    if is_spelled_out { short_name(capitals.as_bytes()) } else { name.to_ascii_uppercase() }
-}
 
-/// Reads the game at the start of `text`, which [`starts_game`] has accepted.
-pub fn game(text: &[u8], encoding: &'static Encoding) -> Reading {
-    let mut rest = &text[1..];
-    let tree = nodes(&mut rest, encoding);
-    (text.len() - rest.len(), tree)
-}
+    fn note(&mut self, slip: Slip) {
+        self.slips.note(self.offset(), slip);
+    }
 
-fn nodes(rest: &mut &[u8], encoding: &'static Encoding) -> Result<Tree, Damage> {
-    let skip_blank = |rest: &mut &[u8]| *rest = blank(rest).map_or(*rest, |(after, _)| after);
-    let mut tree = Tree::default();
-    let mut node = Tree::ROOT;
-    let mut branch_points = Vec::new();
-    let mut items = 0;
-    let mut previous = Token::Node;
-    skip_blank(rest);
-    *rest = rest.strip_prefix(b";").unwrap_or(rest);
-    while items < MAX_ITEMS {
-        skip_blank(rest);
-        let Ok((after, token)) = token(rest) else {
-            return Err(if rest.iter().all(u8::is_ascii_alphabetic) {
-                Damage::CutShort
-            } else {
-                Damage::Unexpected
-            });
-        };
-        *rest = after;
-        match token {
-            Token::Open => branch_points.push(node),
-            Token::Close => match branch_points.pop() {
-                Some(parent) => node = parent,
-                None => return Ok(tree),
-            },
-            Token::Node => node = tree.add_child(node),
-            Token::Name(name) => {
-                if matches!(previous, Token::Open) {
-                    node = tree.add_child(node);
-                }
-                let mut values = Vec::with_capacity(1);
-                while rest.starts_with(b"[") && items < MAX_ITEMS {
-                    let (after, text) = bracketed(rest, encoding).map_err(|_| Damage::OpenValue)?;
-                    values.push(text);
-                    items += 1;
-                    *rest = after;
-                    skip_blank(rest);
-                }
-                tree[node].push_escaped(short_name(name), values);
-            }
+    fn add_node(&mut self) {
+        (self.node, self.node_has_move) = (self.tree.add_child(self.node), false);
+    }
+
+    fn nodes(&mut self) -> Result<(), Damage> {
+        match self.rest.strip_prefix(b"(") {
+            Some(rest) => self.rest = after_blank(rest),
+            None => self.note(Slip::NeverOpened),
         }
-        items += usize::from(matches!(token, Token::Node) || matches!(token, Token::Open));
-        previous = token;
+        self.rest = self.rest.strip_prefix(b";").unwrap_or(self.rest);
+        let mut previous = Token::Node;
+        while self.items < MAX_ITEMS {
+            self.rest = after_blank(self.rest);
+            if self.rest.is_empty() && matches!(previous, Token::Node | Token::Open) {
+                return Err(Damage::CutShort);
+            }
+            if self.rest.is_empty() || (self.stops_at_root && self.game_has_move && has_root(self.rest)) {
+                self.note(Slip::NeverClosed);
+                return Ok(());
+            }
+            let Ok((after, token)) = token(self.rest) else {
+                self.skip_stray_text()?;
+                continue;
+            };
+            self.rest = after;
+            match token {
+                Token::Open => {
+                    self.branch_points.push(self.node);
+                    self.items += 1;
+                }
+                Token::Close => match self.branch_points.pop() {
+                    // Brackets with no node between them change nothing.
+                    Some(parent) if parent == self.node => {
+                        previous = Token::Name(&[]);
+                        continue;
+                    }
+                    Some(parent) => self.node = parent,
+                    None if continues_game(after_closings(self.rest)) => {
+                        self.rest = after_closings(self.rest);
+                        self.note(Slip::EarlyClose);
+                        continue;
+                    }
+                    None => return Ok(()),
+                },
+                Token::Node | Token::Name(_) => {
+                    if previous == Token::Close {
+                        self.note(Slip::BareVariation);
+                    }
+                    if token == Token::Node || matches!(previous, Token::Open | Token::Close) {
+                        self.add_node();
+                        self.items += usize::from(token == Token::Node);
+                    }
+                    if let Token::Name(name) = token {
+                        self.property(short_name(name))?;
+                    }
+                }
+            }
+            previous = token;
+        }
+        Err(Damage::TooLarge)
     }
-    Err(Damage::TooLarge)
+
+    fn property(&mut self, name: String) -> Result<(), Damage> {
+        let is_move = MOVES.iter().any(|(known, _)| *known == name);
+        if is_move && self.node_has_move {
+            self.note(Slip::NoSemicolon);
+            self.add_node();
+        }
+        self.node_has_move |= is_move;
+        self.game_has_move |= is_move;
+        let is_text = !is_move && SETUPS.iter().all(|(known, _)| *known != name);
+        let mut values = Vec::with_capacity(1);
+        while self.rest.starts_with(b"[") && self.items < MAX_ITEMS {
+            let start = self.offset();
+            let may_lengthen = is_text && start >= self.examined;
+            let licence = Licence { encoding: self.encoding, may_lengthen, may_shorten: !self.is_native };
+            let value = value::read(self.rest, licence).ok_or(Damage::OpenValue)?;
+            if let Some(slip) = value.slip {
+                self.note(slip(excerpt(&name)));
+            }
+            // What a shortened value had swallowed is an ordinary property.
+            if value.slip.is_none() {
+                self.examined = self.examined.max(start + value.examined);
+            }
+            self.is_native |= name == "AP" && value.text.starts_with("kalpa:");
+            self.rest = after_blank(&self.rest[value.length..]);
+            values.push(value.text);
+            self.items += 1;
+        }
+        self.tree[self.node].push_escaped(name, values);
+        Ok(())
+    }
+
+    /// Skips to the next token. Text with a bracket in it is a property in pieces, which might be a move.
+    fn skip_stray_text(&mut self) -> Result<(), Damage> {
+        let (start, offset) = (self.rest, self.offset());
+        let mut has_word = false;
+        while !self.rest.is_empty() && token(self.rest).is_err() {
+            let first = self.rest[0];
+            has_word |= first.is_ascii_alphanumeric() || !first.is_ascii();
+            if first == b'[' || (first == b']' && has_word) {
+                let end = start.iter().position(|&byte| byte == b']').map_or(start.len(), |at| at + 1);
+                return Err(Damage::BrokenProperty(excerpt(&String::from_utf8_lossy(&start[..end]))));
+            }
+            // No tail of a word is a name, if the word is none.
+            let word = self.rest.iter().take_while(|&&byte| byte.is_ascii_alphanumeric() || byte == b'_');
+            self.rest = &self.rest[if first.is_ascii_alphabetic() { word.count() } else { 1 }..];
+        }
+        let skipped = start[..self.offset() - offset].trim_ascii();
+        if self.rest.is_empty() && skipped.iter().all(u8::is_ascii_uppercase) {
+            return Err(Damage::CutShort);
+        }
+        let shown = excerpt(&self.encoding.decode_without_bom_handling(&skipped[..skipped.len().min(200)]).0);
+        self.slips.note(offset, if has_word { Slip::StrayText(shown) } else { Slip::StrayMarks(shown) });
+        self.items += 1;
+        Ok(())
+    }
 }

@@ -1,55 +1,57 @@
-//! The rules of a record, from `RU`, `SZ` and `KM` as real programs write them.
+//! The rules of a record, from `RU`, `SZ`, `KM` and `HA` as real programs and servers write them.
 
-use nom::branch::alt;
-use nom::bytes::complete::tag;
-use nom::combinator::opt;
-use nom::number::complete::recognize_float;
-use nom::sequence::preceded;
-use nom::{IResult, Parser};
-
+use super::numbers::{self, Amount};
 use super::tree::{Node, Tree};
-use super::{SgfError, quoted};
-use crate::rules::{Preset, Rules};
+use super::{SgfError, quoted, rule_names};
+use crate::rules::{Rules, Scoring};
 use crate::topology::Shape;
 
-/// Other programs' names for rule sets, in lower case and with nothing between the words.
-const ALIASES: [(&[&str], &str); 10] = [
-    (&["jp", "jpn", "japan", "日本"], "japanese"),
-    (&["cn", "zh", "chn", "china", "chinesekgs", "chineseogs", "中国"], "chinese"),
-    (&["ko", "kr", "kor", "korea"], "korean"),
-    (&["us", "american", "french"], "aga"),
-    (&["agabutton"], "aga button=true"),
-    (&["british"], "bga"),
-    (&["nz", "newzealand"], "new_zealand"),
-    (&["goe", "ing"], "go suicide=true"),
-    (&["tromptaylor", "tt"], "tromp_taylor"),
-    (&["stonescoring"], "stone_scoring"),
+/// The exact rules string, where `RU` can only come close.
+const EXACT_RULES: &str = "KRU";
+
+/// Servers that write no `RU`: a name, the words by which their records are told, and their rules.
+const SERVERS: [(&str, &[&str], &str); 4] = [
+    ("Pandanet", &["pandanet", "panda-net", "igs:", "internet go server"], "japanese"),
+    ("NNGS", &["nngs", "no name go server"], "japanese"),
+    ("Tygem", &["tygem"], "korean"),
+    ("WBaduk", &["wbaduk", "cyberoro"], "korean"),
 ];
 
-/// The spellings that other programs expect.
-const STANDARD_NAMES: [(&str, &str); 7] = [
-    ("chinese", "Chinese"),
-    ("japanese", "Japanese"),
-    ("korean", "Korean"),
-    ("aga", "AGA"),
-    ("bga", "BGA"),
-    ("new_zealand", "NZ"),
-    ("tromp_taylor", "Tromp-Taylor"),
-];
-
-/// What the nodes up to the first move say about the whole game. Most writers use only the root.
+/// What the main line says about the whole game. Most writers use only the root.
 pub struct Header<'a>(Vec<&'a Node>);
 
 impl<'a> Header<'a> {
     pub fn of(tree: &'a Tree) -> Self {
-        let before_moves = tree.main_line().take_while(|&node| tree[node].moves().next().is_none()).count();
-        Header(tree.main_line().take(before_moves + 1).map(|node| &tree[node]).collect())
+        Header(tree.main_line().map(|node| &tree[node]).collect())
     }
 
     /// An empty value counts as none.
+    fn values(&self, name: &str) -> impl Iterator<Item = String> {
+        let values = self.0.iter().flat_map(move |node| node.values(name));
+        values.map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
+    }
+
     pub fn get(&self, name: &str) -> Option<String> {
-        let values = self.0.iter().flat_map(|node| node.values(name));
-        values.map(|value| value.trim().to_owned()).find(|value| !value.is_empty())
+        self.values(name).next()
+    }
+
+    /// The value of a property that should have only one.
+    fn single(&self, name: &str, warnings: &mut Vec<String>) -> Option<String> {
+        let first = self.get(name)?;
+        if let Some(other) = self.values(name).find(|other| *other != first) {
+            warnings.push(format!(
+                "{} was taken, and a later {} ignored",
+                quoted(name, &first),
+                quoted(name, &other)
+            ));
+        }
+        Some(first)
+    }
+
+    fn mentions(&self, names: &[&str], words: &[&str]) -> bool {
+        let mut values =
+            names.iter().flat_map(|name| self.0[0].values(name)).map(|value| value.to_lowercase());
+        values.any(|value| words.iter().any(|word| value.contains(word)))
     }
 
     /// Whether kalpa wrote the record, so that it means exactly what it says.
@@ -57,37 +59,80 @@ impl<'a> Header<'a> {
         self.get("AP").is_some_and(|program| program.starts_with("kalpa:"))
     }
 
+    fn is_from_fox(&self) -> bool {
+        !self.is_native() && self.mentions(&["AP"], &["foxwq", "yuanyu"])
+    }
+
     pub fn rules(&self, fallback: &Rules, warnings: &mut Vec<String>) -> Result<Rules, SgfError> {
         if let Some(game) = self.get("GM").filter(|game| game.parse().is_ok_and(|number: u32| number != 1)) {
             return Err(SgfError::NotGo(game));
         }
-        let name = self.get("RU").unwrap_or_default();
+        let name = self.rules_name(warnings)?;
         let states = |key: &str| name.to_ascii_lowercase().contains(key);
-        let mut rules = match named_rules(&name)? {
-            Some(rules) if states("board=") || rules.board.grid().is_none() => rules,
+        let named = if name.is_empty() { None } else { rule_names::read(&name, warnings)? };
+        let mut rules = match named {
+            Some(rules) if rules.board.grid().is_none() => rules,
+            Some(rules) if states("board=") => {
+                let by_size = self.board(&rules.board, rules.board.grid(), warnings).ok();
+                if by_size.is_none_or(|board| board.grid() != rules.board.grid()) {
+                    warnings
+                        .push(format!("SZ was ignored, because the rules name the board {}", rules.board));
+                }
+                rules
+            }
             Some(rules) => {
                 let own_size = rules.board.grid().filter(|_| !rules.preset.ordinary);
-                Rules { board: self.board(&rules.board, own_size)?, ..rules }
+                Rules { board: self.board(&rules.board, own_size, warnings)?, ..rules }
             }
             None => {
-                if !name.is_empty() {
-                    warnings.push(format!("the rules {} are unknown", quoted("RU", &name)));
-                }
-                let board = self.board(&Rules::default().board, None)?;
+                let board = self.board(&Rules::default().board, None, warnings)?;
                 let on_squares = fallback.is_ordinary() || fallback.board.square().is_some();
                 let kept = Rules { board: board.clone(), ..fallback.clone() };
                 if on_squares && kept.validate().is_ok() { kept } else { Rules { board, ..Rules::default() } }
             }
         };
         let own_komi = states("komi=") || !rules.preset.ordinary;
-        rules.set_komi(self.komi(warnings).unwrap_or(if own_komi { rules.komi } else { 0.0 }));
+        rules.set_komi(self.komi(&rules, warnings).unwrap_or(if own_komi { rules.komi } else { 0.0 }));
         Ok(rules)
     }
 
-    fn board(&self, kind: &Shape, unless_stated: Option<(usize, usize)>) -> Result<Shape, SgfError> {
-        let text = self.get("SZ").unwrap_or_default();
-        let sides: Option<Vec<usize>> =
-            text.split([':', 'x', 'X']).map(|side| side.trim().parse().ok()).collect();
+    /// Empty if nothing tells the rules.
+    fn rules_name(&self, warnings: &mut Vec<String>) -> Result<String, SgfError> {
+        let name = self.single("RU", warnings);
+        if let Some(exact) = self.single(EXACT_RULES, warnings) {
+            let (_, nearest) =
+                rule_names::nearest_known(&Rules::parse_without_files(&exact).map_err(SgfError::Rules)?);
+            // An editor that changes `RU` leaves our own property behind.
+            match name.as_ref().filter(|name| !name.eq_ignore_ascii_case(nearest)) {
+                None => return Ok(exact),
+                Some(name) => warnings.push(format!(
+                    "{} was ignored, because {} no longer matches it",
+                    quoted(EXACT_RULES, &exact),
+                    quoted("RU", name)
+                )),
+            }
+        }
+        Ok(name.unwrap_or_else(|| {
+            let server = SERVERS
+                .iter()
+                .find(|(_, words, _)| self.mentions(&["PC", "US", "EV", "AP", "CP", "SO"], words));
+            server.map_or_else(String::new, |(server, _, rules)| {
+                warnings.push(format!(
+                    "the rules were taken to be {rules}, as on {server}, because there is no RU"
+                ));
+                (*rules).to_owned()
+            })
+        }))
+    }
+
+    fn board(
+        &self,
+        kind: &Shape,
+        unless_stated: Option<(usize, usize)>,
+        warnings: &mut Vec<String>,
+    ) -> Result<Shape, SgfError> {
+        let text = self.single("SZ", warnings).unwrap_or_default();
+        let sides: Option<Vec<usize>> = text.split([':', 'x', 'X', '×', '*']).map(numbers::count).collect();
         let size = match sides.as_deref() {
             _ if text.is_empty() => unless_stated.or(Some((19, 19))),
             Some(&[side]) => Some((side, side)),
@@ -98,68 +143,70 @@ impl<'a> Header<'a> {
             .ok_or_else(|| SgfError::Size(quoted("SZ", &text)))
     }
 
-    fn komi(&self, warnings: &mut Vec<String>) -> Option<f64> {
-        let text = self.get("KM")?;
-        let decimal = text.replace(',', ".");
-        let number: IResult<_, _> = recognize_float(decimal.as_str());
-        let Some(komi) = number.ok().and_then(|(_, number)| number.parse::<f64>().ok()) else {
-            warnings.push(format!("the komi {} is not a number", quoted("KM", &text)));
+    /// The number of handicap stones that the record states for a board of `points`: none, or at least two.
+    pub fn handicap(&self, points: usize, warnings: &mut Vec<String>) -> u32 {
+        let Some(text) = self.single("HA", warnings) else { return 0 };
+        let stones = numbers::count(&text).filter(|&stones| stones < points.max(2));
+        match stones {
+            None => warnings.push(format!("{} is no number of stones, and was ignored", quoted("HA", &text))),
+            Some(stones) if text.parse() != Ok(stones) => {
+                warnings.push(format!("{} was read as {stones}", quoted("HA", &text)));
+            }
+            Some(_) => {}
+        }
+        stones.filter(|&stones| stones >= 2).unwrap_or(0) as u32
+    }
+
+    fn komi(&self, rules: &Rules, warnings: &mut Vec<String>) -> Option<f64> {
+        // Sina writes `KO`, which in the standard has no value.
+        let (name, text) =
+            ["KM", "KO"].into_iter().find_map(|name| Some((name, self.single(name, warnings)?)))?;
+        let Some(Amount { value, in_stones, tail }) = numbers::amount(&text) else {
+            warnings.push(format!("the komi {} is not a number, and was ignored", quoted(name, &text)));
             return None;
         };
-        Some(match komi {
-            _ if self.is_native() => komi,
-            // Chinese records count in stones, which are worth two points, and Fox writes hundredths.
-            2.25 | 2.75 | 3.25 | 3.75 => 2.0 * komi,
-            275.0 | 325.0 | 350.0 | 375.0 => komi / 50.0,
-            550.0 | 650.0 | 700.0 | 750.0 => komi / 100.0,
-            50.0 if self.0[0].values("AP").any(|program| program.contains("foxwq")) => 0.5,
-            _ if text.contains('半') => komi + 0.5,
-            _ => komi,
-        })
-    }
-}
-
-/// `None` for a name that we do not know; but a faulty rules string of our own is an error.
-fn named_rules(name: &str) -> Result<Option<Rules>, SgfError> {
-    let squeezed: String = name.to_lowercase().split([' ', '-', '_']).collect();
-    let squeezed = squeezed.trim_end_matches("rules");
-    let alias =
-        ALIASES.iter().find(|(names, _)| names.contains(&squeezed)).map(|&(_, rules)| rules.to_owned());
-    let spelled_out = alias.or_else(|| katago_rules(&name.to_lowercase()).ok().map(|(_, rules)| rules));
-    match Rules::parse_without_files(spelled_out.as_deref().unwrap_or(name)) {
-        Ok(rules) => Ok(Some(rules)),
-        Err(error) if name.contains('=') => Err(SgfError::Rules(error)),
-        // Such as `Japanese 1989` or `AGA (area)`.
-        Err(_) => {
-            let first_word = name.split([' ', '(', ',']).next().unwrap_or_default();
-            Ok(Preset::named(first_word).ok().filter(|preset| preset.ordinary).map(Preset::rules))
+        let is_even_game = self.get("HA").is_some_and(|stones| stones == "0") && self.get("AB").is_none();
+        let (komi, reason) = match value {
+            _ if in_stones => (2.0 * value, ", at two points to a stone"),
+            _ if self.is_native() => (value, ""),
+            // Fox marks a game without komi by `HA[1]`.
+            0.0 if self.is_from_fox() && is_even_game => (
+                if rules.scoring == Scoring::Area { 7.5 } else { 6.5 },
+                ", which Fox means by it in an even game",
+            ),
+            _ => converted(value, self.is_from_fox()),
+        };
+        if name != "KM" || text.parse() != Ok(komi) {
+            let tail = if tail.is_empty() {
+                tail
+            } else {
+                format!("; `{}` is not understood", super::excerpt(&tail))
+            };
+            warnings.push(format!("{} was read as a komi of {komi}{reason}{tail}", quoted(name, &text)));
         }
+        Some(komi)
     }
 }
 
-/// KataGo writes rules that have no name as `koSIMPLEscoreAREAtaxNONEsui0button1whbN-1`.
-fn katago_rules(text: &str) -> IResult<&str, String> {
-    let switch = || alt((tag("0").map(|_| false), tag("1").map(|_| true)));
-    let parts = (
-        preceded(tag("ko"), alt((tag("simple"), tag("positional"), tag("situational")))),
-        preceded(tag("score"), alt((tag("area"), tag("territory")))),
-        opt(preceded(tag("tax"), alt((tag("none"), tag("seki"), tag("all"))))),
-        preceded(tag("sui"), switch()),
-        opt(preceded(tag("button"), switch())),
-        opt(preceded(tag("whb"), alt((tag("n-1"), tag("n"), tag("0"))))),
-    );
-    let mut rules = parts.map(|(ko, scoring, tax, suicide, button, bonus)| {
-        let cycle = if ko == "simple" { "no_result" } else { "continue" };
-        let (tax, button, bonus) = (tax.unwrap_or("none"), button.unwrap_or(false), bonus.unwrap_or("0"));
-        format!(
-            "go ko={ko} cycle={cycle} scoring={scoring} tax={tax} suicide={suicide} button={button} \
-             handicap_bonus={bonus}"
-        )
-    });
-    rules.parse(text)
+/// A bare number's worth in points, and why. Chinese records count in stones, and Fox writes hundredths.
+fn converted(komi: f64, is_from_fox: bool) -> (f64, &'static str) {
+    let (size, is_round) = (komi.abs(), komi % 25.0 == 0.0);
+    // Without Fox's mark, only a number that is no likely komi as it stands.
+    let is_unlikely =
+        [275.0, 325.0, 350.0, 375.0].contains(&size) || (is_round && (425.0..1000.0).contains(&size));
+    let in_hundredths = is_unlikely || (is_from_fox && (size >= 100.0 || (is_round && size > 0.0)));
+    let stated = if in_hundredths { komi / 100.0 } else { komi };
+    let has_quarter = stated.abs() % 0.5 == 0.25 && (in_hundredths || (2.0..4.0).contains(&stated.abs()));
+    match (in_hundredths, has_quarter || size == 350.0) {
+        (true, true) => (2.0 * stated, ", from hundredths of a stone"),
+        (true, false) => (stated, ", from hundredths"),
+        (false, true) => (2.0 * stated, ", at two points to a stone"),
+        (false, false) => (komi, ""),
+    }
 }
 
-/// Writes `SZ`, `KM` and `RU`. In ordinary Go on a square board, `RU` leaves the size and komi to the other two.
+/// Writes `SZ`, `KM` and `RU`. Ordinary Go on a square board gets a name that other programs know, and the exact rules
+/// beside it if they differ; neither repeats the size or the komi.
 pub fn write_rules(root: &mut Node, rules: &Rules) {
     match rules.board.grid() {
         Some((width, height)) if width == height => root.set("SZ", width.to_string()),
@@ -167,14 +214,12 @@ pub fn write_rules(root: &mut Node, rules: &Rules) {
         None => {}
     }
     root.set("KM", rules.komi.to_string());
-    let mut named = rules.self_contained();
-    if rules.is_ordinary() && rules.board.square().is_some() {
-        let preset = rules.preset.rules();
-        (named.board, named.komi) = (preset.board, preset.komi);
+    if !rules.is_ordinary() || rules.board.square().is_none() {
+        return root.set("RU", rules.self_contained().to_string());
     }
-    let name = named.to_string();
-    root.set(
-        "RU",
-        STANDARD_NAMES.iter().find(|(ours, _)| *ours == name).map_or(&*name, |(_, theirs)| theirs),
-    );
+    let preset = rules.preset.rules();
+    let exact = Rules { board: preset.board, komi: preset.komi, ..rules.clone() };
+    let (known, name) = rule_names::nearest_known(&exact);
+    root.set("RU", name);
+    root.set_all(EXACT_RULES, (known != exact).then(|| exact.to_string()));
 }

@@ -1,28 +1,44 @@
-//! Game records in the Smart Game Format.
+//! Game records: the Smart Game Format, and the servers' own formats, which are read into the same trees.
 //!
 //! Bytes become a [`Collection`] of [`Tree`]s, which keep every property and variation and print as SGF.
 //! A [`Record`] is a tree's main line replayed as a game, and [`to_tree`] goes the other way.
 
 mod collection;
+#[cfg(test)]
+mod damage;
+mod encoding;
+mod gaps;
 mod grammar;
 mod header;
+mod names;
+mod numbers;
 mod points;
 mod record;
+mod rule_names;
+mod servers;
+mod slips;
 mod tree;
+mod value;
 mod write;
 
 use std::path::Path;
 
 pub use collection::Collection;
 pub use record::Record;
+#[cfg(any(test, fuzzing))]
+pub use servers::Format;
+pub use slips::Fidelity;
 pub use tree::{NodeId, Tree};
-pub use write::{add_move, find_move, to_tree};
+pub use write::{add_move, find_move, name_property, to_tree};
 
 use crate::game::GameError;
 use crate::rules::{Rules, RulesError};
 use crate::topology::MAX_SIDE;
 
-/// The largest SGF file, in bytes.
+/// How the names of record files end. A file's format is told by its content.
+pub const EXTENSIONS: [&str; 5] = [".sgf", ".gib", ".ngf", ".ugf", ".ugi"];
+
+/// The largest record file, in bytes.
 pub const MAX_FILE_BYTES: u64 = 128 << 20;
 
 /// Why a record cannot be used.
@@ -30,12 +46,16 @@ pub const MAX_FILE_BYTES: u64 = 128 << 20;
 pub enum SgfError {
     #[error(transparent)]
     File(#[from] std::io::Error),
-    #[error("no SGF game was found")]
+    #[error("no SGF game was found, and the file is not GIB, NGF or UGF")]
     NoGame,
+    #[error("the file is a web page with no game in it")]
+    WebPage,
     #[error("the file is compressed: unpack it first")]
     Compressed,
     #[error("line {line}: {damage}")]
     Damaged { line: usize, damage: grammar::Damage },
+    #[error("{format}: {cause}")]
+    Server { format: servers::Format, cause: String },
     #[error("GM[{0}] says that the game is not Go")]
     NotGo(String),
     #[error("{0} is not a board with sides from 1 to {MAX_SIDE}")]
@@ -52,15 +72,16 @@ pub enum SgfError {
     Game(#[from] GameError),
 }
 
-/// A property as a message shows it: short, and on one line.
-fn quoted(name: &str, value: &str) -> String {
-    format!(
-        "{name}[{}]",
-        value.chars().filter(|character| !character.is_control()).take(40).collect::<String>()
-    )
+/// A record's text as a message shows it: short, and on one line.
+fn excerpt(text: &str) -> String {
+    text.chars().filter(|character| !character.is_control()).take(40).collect()
 }
 
-/// The bytes of an SGF file, if it is within the limit.
+fn quoted(name: &str, value: &str) -> String {
+    format!("{name}[{}]", excerpt(value))
+}
+
+/// The bytes of a record file, if it is within the limit.
 pub fn read_file(path: &Path) -> Result<Vec<u8>, SgfError> {
     Ok(crate::files::read_limited(path, MAX_FILE_BYTES)?)
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::header::Header;
 use super::points::{SETUPS, read_action, read_points};
 use super::tree::{Node, NodeId, Tree};
-use super::{SgfError, quoted};
+use super::{SgfError, gaps, quoted};
 use crate::game::{Action, Game, Illegal, Setup, fixed_handicap};
 use crate::rules::{Colour, Rules};
 use crate::topology::{Point, Topology};
@@ -67,7 +67,7 @@ impl Edit {
                 self.changes.extend(points.into_iter().map(|point| (point, stone)));
             }
         }
-        if let Some(value) = node.get("PL").filter(|value| !value.trim().is_empty()) {
+        for value in node.values("PL").filter(|value| !value.trim().is_empty()) {
             let colour = match value.trim() {
                 "1" => Some(Colour::Black),
                 "2" => Some(Colour::White),
@@ -85,7 +85,7 @@ impl Record {
     /// `fallback` serves where the record names no rules that we know.
     pub fn from_tree(tree: &Tree, fallback: &Rules, before_move: Option<usize>) -> Result<Record, SgfError> {
         let header = Header::of(tree);
-        let mut warnings = Vec::new();
+        let mut warnings = tree.warnings.clone();
         let mut game = Game::new(header.rules(fallback, &mut warnings)?)?;
         let topology = game.topology().clone();
         let line: Vec<NodeId> = tree.main_line().collect();
@@ -93,6 +93,8 @@ impl Record {
             line.iter().flat_map(|&node| tree[node].moves()).map(|(colour, _)| colour).collect();
         let first_move =
             line.iter().position(|&node| tree[node].moves().next().is_some()).unwrap_or(line.len());
+
+        warnings.extend(gaps::lost_move(tree, &game));
 
         let mut allowance = MAX_SETUP_POINTS;
         let mut start = Edit::default();
@@ -148,14 +150,14 @@ impl Record {
         Ok(())
     }
 
-    /// Logs the warnings, and the first few illegal moves.
-    pub fn log_warnings(&self) {
+    /// The warnings, and the first few illegal moves.
+    pub fn remarks(&self) -> impl Iterator<Item = String> {
         let illegal = self.illegal.iter().take(5).map(|illegal| illegal.describe(&self.game));
-        self.warnings
-            .iter()
-            .cloned()
-            .chain(illegal)
-            .for_each(|warning| log::warn!("in the record, {warning}"));
+        self.warnings.iter().cloned().chain(illegal)
+    }
+
+    pub fn log_warnings(&self) {
+        self.remarks().for_each(|remark| log::warn!("in the record, {remark}"));
     }
 }
 
@@ -179,14 +181,15 @@ fn setup(
         setup.turn = number("KTURN", &text)?;
     }
     if let Some(text) = header.get("KCAPS") {
+        if text.split(':').count() > setup.prisoners.0.len() {
+            return Err(SgfError::Value(quoted("KCAPS", &text)));
+        }
         for (taken, count) in setup.prisoners.0.iter_mut().zip(text.split(':')) {
             *taken = number("KCAPS", count)?;
         }
     }
 
-    let stated = header.get("HA").and_then(|text| number("HA", &text).ok());
-    setup.handicap =
-        stated.filter(|&stones| (2..game.topology().len()).contains(&(stones as usize))).unwrap_or(0);
+    setup.handicap = header.handicap(game.topology().len(), warnings);
     let has_no_stones = setup.stones.is_empty() && !movers.starts_with(&[Colour::Black; 2]);
     if setup.handicap > 0 && has_no_stones && !header.is_native() {
         // Fox leaves the stones out, and lets White begin.
@@ -241,6 +244,54 @@ mod tests {
             ("GM[1];SZ[9]KM[7.5]", "aga board=square:9"),
         ] {
             assert_eq!(read(&format!("(;{root})")).game.rules().to_string(), rules, "{root}");
+        }
+    }
+
+    #[test]
+    fn what_is_assumed_is_said() {
+        for (root, rules, warning) in [
+            ("KM[6½]", "aga komi=6.5", "KM[6½] was read as a komi of 6.5"),
+            ("KM[3又3/4子]", "aga", "two points to a stone"),
+            ("KM[6.5 or so]", "aga komi=6.5", "`or so` is not understood"),
+            ("KM[lots]", "aga komi=0", "not a number"),
+            ("KM[6.5];B[aa]KM[0]", "aga komi=6.5", "a later KM[0] ignored"),
+            ("KO[3.75]", "aga", "KO[3.75] was read as a komi of 7.5"),
+            ("KM[0]HA[0]RU[Japanese]AP[GNU Go:3.8]AP[foxwq]", "japanese", "Fox"),
+            ("KM[0]HA[0]RU[Chinese]AP[YuanYu]", "chinese", "Fox"),
+            ("KM[450]", "aga komi=4.5", "hundredths"),
+            ("KM[-150]AP[foxwq]", "aga komi=-1.5", "hundredths"),
+            ("KM[25]AP[foxwq]", "aga komi=0.5", "hundredths of a stone"),
+            ("PC[IGS:  igs.example 6969]KM[6.500000]", "japanese", "Pandanet"),
+            ("RU[Ing (1991)]KM[8]", "ing", "only the start of RU[Ing (1991)]"),
+            ("RU[koPOSITIONALscoreAREAsui0new1]", "go", "only the start"),
+            ("RU[Japanese]KRU[cgos]KM[6.5]", "japanese", "KRU[cgos] was ignored"),
+            ("RU[go board=5]SZ[9]", "go board=square:5", "SZ was ignored"),
+            ("SZ[9][13]KM[7.5]", "aga board=square:9", "a later SZ[13]"),
+            ("HA[two or three]KM[7.5]", "aga", "no number of stones"),
+            ("HA[２子]KM[7.5];W[aa]", "aga", "was read as 2"),
+            ("KM[7.5];B[aa];X[bb];B[cc]", "aga", "X[bb]"),
+            ("KM[7.5];B[aa]TW[bb];B[cc]", "aga", "TW[bb]"),
+            ("KM[7.5];B[aa]TB[bb];B[cc]", "aga", "TB[bb]"),
+            ("KM[7.5];tB[bb];B[cc]", "aga", "TB[bb]"),
+            ("KM[7.5]XB[bb];B[cc]", "aga", "XB[bb]"),
+        ] {
+            let record = read(&format!("(;{root})"));
+            assert_eq!(record.game.rules().to_string(), rules, "{root}");
+            assert!(record.warnings.concat().contains(warning), "{root}: {:?}", record.warnings);
+        }
+    }
+
+    #[test]
+    fn what_is_plain_gets_no_warning() {
+        for (root, komi) in [
+            ("KM[7.50]HA[0]SZ[19]RU[Chinese];B[aa]KO[];W[bb]C[gg]", 7.5),
+            ("KM[0]HA[1]AP[foxwq]", 0.0),
+            ("KM[0]HA[0]PB[ed]PW[al];B[aa]", 0.0),
+            ("KM[200]PC[IGS: 1]RU[AGA]", 200.0),
+            (";B[aa];W[bb]KM[-3]TB[cc]TW[]", -3.0),
+        ] {
+            let record = read(&format!("(;{root})"));
+            assert_eq!((record.game.rules().komi, record.warnings), (komi, vec![]), "{root}");
         }
     }
 

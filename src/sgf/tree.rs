@@ -6,6 +6,7 @@ use std::ops::{Index, IndexMut};
 use smallvec::SmallVec;
 
 use super::points::MOVES;
+use super::slips::Fidelity;
 use crate::rules::Colour;
 
 /// The writer starts a new line before a node once a line is this many bytes long.
@@ -19,6 +20,9 @@ pub struct NodeId(u32);
 #[derive(Clone, Debug, PartialEq)]
 pub struct Tree {
     nodes: Vec<Node>,
+    /// What was assumed or skipped in the text that it was read from.
+    pub warnings: Vec<String>,
+    pub fidelity: Fidelity,
 }
 
 /// A node's properties, in the order they were written. A name may occur twice.
@@ -37,7 +41,7 @@ struct Property {
 
 impl Default for Tree {
     fn default() -> Self {
-        Tree { nodes: vec![Node::default()] }
+        Tree { nodes: vec![Node::default()], warnings: Vec::new(), fidelity: Fidelity::Whole }
     }
 }
 
@@ -96,12 +100,17 @@ impl Node {
         self.values(name).next()
     }
 
-    /// The node's moves in the order written. There is at most one, unless a `;` was left out.
+    /// The node's moves in the order written. There is at most one, unless a property has several values.
     pub(super) fn moves(&self) -> impl Iterator<Item = (Colour, String)> {
         self.properties.iter().flat_map(|property| {
             let mover = MOVES.iter().filter(|(name, _)| *name == property.name);
             mover.flat_map(|&(_, colour)| property.values.iter().map(move |value| (colour, unescape(value))))
         })
+    }
+
+    /// Each property's name and values, still escaped.
+    pub(super) fn properties(&self) -> impl Iterator<Item = (&str, &[String])> {
+        self.properties.iter().map(|property| (&*property.name, &*property.values))
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -146,10 +155,20 @@ impl Node {
             let values = same.iter().flat_map(|property| &property.values).map(String::as_str);
             let values: Vec<_> = values.collect();
             // A comment has one value, and readers drop any more.
-            let between = if same[0].name == "C" { "\n" } else { "][" };
-            out.extend(["[", &values.join(between), "]"]);
+            if same[0].name == "C" {
+                write_value(&values.join("\n"), out);
+            } else {
+                values.iter().for_each(|value| write_value(value, out));
+            }
         }
     }
+}
+
+/// A text that ends like the first half of a property gets that `[` escaped, so that it cannot pass for a slip.
+fn write_value(value: &str, out: &mut String) {
+    let (head, tail) = value.split_at(value.rfind(['[', ']']).unwrap_or(0));
+    let is_doubtful = tail.starts_with('[') && head.ends_with(|last: char| last.is_ascii_uppercase());
+    out.extend(["[", head, if is_doubtful { "\\" } else { "" }, tail, "]"]);
 }
 
 fn escape(text: &str) -> String {

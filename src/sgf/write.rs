@@ -47,6 +47,15 @@ pub fn to_tree(game: &Game) -> Tree {
     tree
 }
 
+/// The property that holds a player's name.
+pub fn name_property(colour: Colour) -> &'static str {
+    match colour {
+        Colour::Black => "PB",
+        Colour::White => "PW",
+        Colour::Red => "KPR",
+    }
+}
+
 /// The child of `parent` that makes this move.
 pub fn find_move(
     tree: &Tree,

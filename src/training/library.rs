@@ -1,5 +1,6 @@
 //! Game records to draw positions from. They are kept as text and read only when drawn.
 
+use std::collections::HashSet;
 use std::io::{self, Read};
 use std::path::Path;
 
@@ -17,10 +18,12 @@ const MAX_DEPTH: usize = 16;
 #[derive(Default)]
 pub struct Library {
     records: Vec<Box<[u8]>>,
+    /// A record is drawn many times, and many share a fault.
+    logged: HashSet<String>,
 }
 
 impl Library {
-    /// Adds a file, or every `.sgf` and `.sgf.gz` under a folder. A compressed file has one record a line.
+    /// Adds a file, or every record file and `.sgf.gz` under a folder. A compressed file has one record a line.
     pub fn add(&mut self, path: &Path) -> io::Result<()> {
         self.add_within(path, MAX_DEPTH)
     }
@@ -34,7 +37,8 @@ impl Library {
             paths.sort();
             paths.retain(|path| {
                 let name = path.to_string_lossy().to_ascii_lowercase();
-                path.is_dir() || name.ends_with(".sgf") || name.ends_with(".sgf.gz")
+                path.is_dir()
+                    || sgf::EXTENSIONS.iter().chain(&[".sgf.gz"]).any(|ending| name.ends_with(ending))
             });
             return paths.iter().try_for_each(|path| self.add_within(path, depth));
         }
@@ -60,9 +64,13 @@ impl Library {
     pub(super) fn draw(&mut self, random: &mut Random) -> Option<(Size, Game)> {
         while !self.records.is_empty() {
             let index = random.random_range(0..self.records.len());
-            match sgf::load(&self.records[index], &Rules::default(), None).map(|record| record.game) {
-                Ok(game) => match game.rules().board.square() {
+            match sgf::load(&self.records[index], &Rules::default(), None) {
+                Ok(sgf::Record { game, warnings, .. }) => match game.rules().board.square() {
                     Some(size) if game.is_ordinary() && !game.steps().is_empty() => {
+                        for warning in warnings.iter().filter(|&warning| self.logged.insert(warning.clone()))
+                        {
+                            log::warn!("in a record, {warning}");
+                        }
                         return Some((size, game));
                     }
                     _ => log::warn!("a record was left out: it holds no game of ordinary Go on a rectangle"),

@@ -1,4 +1,4 @@
-//! Opening and saving SGF. The bytes come from the browser and go back to it.
+//! Opening and saving records. The bytes come from the browser and go back to it.
 
 use std::collections::BTreeMap;
 
@@ -37,17 +37,16 @@ pub struct Opened {
     warnings: Vec<String>,
 }
 
-fn name_property(colour: Colour) -> String {
-    format!("P{}", colour.initial())
-}
-
 /// The main line of a file's first game.
 pub fn open(bytes: &[u8]) -> Result<Opened, Refusal> {
     let tree = Collection::first(bytes)?;
     let Record { game, nodes, illegal, mut warnings, .. } =
         Record::from_tree(&tree, &Rules::default(), None)?;
     let text = |name: &str| tree.root().get(name).filter(|text| !text.trim().is_empty());
-    let name = |&colour: &Colour| Some((colour, text(&name_property(colour))?));
+    // The board once saved Red's name as `PR`.
+    let old_name = |colour| text("PR").filter(|_| colour == Colour::Red);
+    let name =
+        |&colour: &Colour| Some((colour, text(sgf::name_property(colour)).or_else(|| old_name(colour))?));
     let mut notes = Notes {
         names: game.rules().colours().iter().filter_map(name).collect(),
         facts: FACTS.iter().filter_map(|&name| Some((name.to_owned(), text(name)?))).collect(),
@@ -62,8 +61,11 @@ pub fn open(bytes: &[u8]) -> Result<Opened, Refusal> {
             *all += &comment;
         }
     }
-    warnings.extend(illegal.iter().take(MAX_WARNINGS).map(|illegal| illegal.describe(&game)));
-    warnings.truncate(MAX_WARNINGS);
+    warnings.extend(illegal.iter().take(MAX_WARNINGS + 1).map(|illegal| illegal.describe(&game)));
+    if warnings.len() > MAX_WARNINGS {
+        warnings.truncate(MAX_WARNINGS);
+        warnings.push("there is more, which `kalpa score` lists".to_owned());
+    }
     Ok(Opened { game: Line::of(&game)?, notes, warnings })
 }
 
@@ -91,7 +93,7 @@ pub fn save(request: SaveRequest, engines: &Engines, caller: &Caller) -> Result<
     if let Some(result) = result {
         root.set("RE", result);
     }
-    notes.names.iter().for_each(|(&colour, name)| root.set(&name_property(colour), name));
+    notes.names.iter().for_each(|(&colour, name)| root.set(sgf::name_property(colour), name));
     // A result that came with the record stands; the page drops it when play leaves the record.
     for (name, text) in notes.facts.iter().filter(|(name, _)| FACTS.contains(&name.as_str())) {
         root.set(name, text);

@@ -1,4 +1,4 @@
-//! Reading and writing SGF.
+//! Reading and writing records.
 
 use std::path::PathBuf;
 
@@ -20,6 +20,7 @@ pub const COMMANDS: &[Command] = &[
 ];
 
 fn load(session: &mut Session, args: &Args) -> Reply {
+    check_name_is_whole(args)?;
     let (path, before_move) = file_and_move(args.text());
     let record = sgf::read_file(&path).and_then(|bytes| sgf::load(&bytes, session.rules(), before_move));
     let record = record
@@ -27,6 +28,19 @@ fn load(session: &mut Session, args: &Args) -> Reply {
     record.log_warnings();
     setup::start(session, record.game);
     Ok(String::new())
+}
+
+/// Refuses a name that a `#` has cut short, such as `game#1.sgf`: what is left would name another file.
+fn check_name_is_whole(args: &Args) -> Result<(), Failure> {
+    let has_ending = |text: &str| sgf::EXTENSIONS.iter().any(|ending| text.to_lowercase().contains(ending));
+    let comment = String::from_utf8_lossy(args.comment());
+    let holds_the_rest = !comment.starts_with("# ") && has_ending(&comment) && !has_ending(args.text());
+    if holds_the_rest || args.text().matches('"').count() % 2 == 1 {
+        return Err(Failure::syntax(
+            "put the whole name in double quotes: outside a pair, # starts a comment",
+        ));
+    }
+    Ok(())
 }
 
 /// A last word of digits is the move's number, unless it is the end of a file's name.
@@ -46,6 +60,7 @@ fn print(session: &mut Session, args: &Args) -> Reply {
     if matches!(args.text(), "" | "-") {
         return Ok(record);
     }
+    check_name_is_whole(args)?;
     let path = PathBuf::from(unquoted(args.text()));
     let written = files::write_whole(&path, record.as_bytes());
     written.map_err(|cause| Failure::new(format!("cannot write {}: {cause}", path.display())))?;
