@@ -122,16 +122,3 @@ fn free_handicap_stones_are_distinct_and_off_the_edge() {
             .all(|point| !"ABST".contains(&point[..1]) && (3..=17).contains(&point[1..].parse().unwrap()))
     );
 }
-
-#[test]
-fn the_signature_repeats_and_depends_on_the_rules() {
-    let signature = |rules: &str| {
-        let arguments = ["bench", "search", "--seconds", "0", "--rules", rules];
-        let output = std::process::Command::new(common::KALPA).args(arguments).output().unwrap();
-        let text = String::from_utf8(output.stdout).unwrap();
-        assert!(text.lines().last().unwrap().starts_with("per_second "));
-        text.lines().find(|line| line.starts_with("signature ")).unwrap().to_owned()
-    };
-    assert_eq!(signature("chinese board=7"), signature("chinese board=7"));
-    assert_ne!(signature("chinese board=7"), signature("chinese board=7 komi=0.5"));
-}

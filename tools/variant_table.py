@@ -55,7 +55,8 @@ def main() -> None:
     listed = [line.split()[0] for line in output([args.kalpa], "kalpa-variants\n")[2:].splitlines() if line]
     print("| Preset | Playouts a second | Against random | Small board | Against a sixteenth |\n|---|--:|--:|---|--:|")
     for preset in args.presets or listed[RULE_SETS:]:
-        speed = output([args.kalpa, "bench", "search", "--rules", preset, "--threads", "1", "--seconds", "0.5"])
+        bench = [args.kalpa, "bench", "search", "--threads", "1", "--seconds", "0.5", "--model", "none"]
+        speed = output([*bench, "--rules", preset])
         board = SMALL_BOARDS.get(preset, "hex:4" if "hex" in preset else "square:7")
         folder = args.out / preset
         random = match(args.kalpa, preset, [player(args.against_random), "random"], args.games, folder / "random")

@@ -9,7 +9,7 @@ use anyhow::Context;
 
 use super::engine_options::EngineArgs;
 use super::output::print;
-use crate::engine::{Engine, Model, Options};
+use crate::engine::{Engine, Model};
 use crate::game::Game;
 use crate::network::SelfPlay;
 use crate::playout::{Random, uniform_playout};
@@ -34,7 +34,7 @@ pub struct BenchArgs {
 enum Subject {
     /// Uniform, eye-avoiding, scored playouts of plain Go on the rules' board; one thread unless told
     Playouts,
-    /// The whole search from the starting position; with informed playouts unless --model names a file
+    /// The whole search from the starting position; with informed playouts under --model none
     Search,
     /// Network evaluations, input features included; one thread unless told
     Network,
@@ -86,8 +86,7 @@ fn playouts(args: &EngineArgs, time: Duration, out: &mut impl Write) -> anyhow::
 }
 
 fn search(args: &EngineArgs, time: Duration, out: &mut impl Write) -> anyhow::Result<f64> {
-    let model = if args.model == Model::Embedded { Model::None } else { args.model.clone() };
-    let mut engine = Engine::new(args.rules.clone(), Options { model, ..args.options() })?;
+    let mut engine = args.engine()?;
     writeln!(out, "signature {:016x}", signature(&mut engine))?;
     let (start, mover) = (Instant::now(), engine.game.state().to_move());
     let limits = Limits { visits: args.visits, ..Limits::default() };
@@ -120,7 +119,7 @@ fn network(args: &EngineArgs, time: Duration, out: &mut impl Write) -> anyhow::R
 fn signature(engine: &mut Engine) -> u64 {
     let (options, game) = (engine.options.clone(), engine.game.clone());
     (engine.options.threads, engine.options.seed) = (1, Some(1));
-    let visits = if engine.options.model == Model::None { 400 } else { 8 };
+    let visits = if matches!(engine.options.model, Model::File(_)) { 8 } else { 400 };
     let mut hasher = rustc_hash::FxHasher::default();
     for _ in 0..4 {
         let mover = engine.game.state().to_move();

@@ -130,14 +130,14 @@ fn tame(value: f32) -> f32 {
 }
 
 fn softplus(x: f32) -> f32 {
-    if x > 20.0 { x } else { x.exp().ln_1p() }
+    if x > 20.0 { x } else { libm::log1pf(libm::expf(x)) }
 }
 
 fn outlook(model: &Model, outcome: &[f32], score: &[f32], allows_no_result: bool) -> Outlook {
     let logits =
         [tame(outcome[0]), tame(outcome[1]), if allows_no_result { tame(outcome[2]) } else { f32::MIN }];
     let most = logits.into_iter().fold(f32::MIN, f32::max);
-    let weights = logits.map(|logit| (logit - most).exp());
+    let weights = logits.map(|logit| libm::expf(logit - most));
     let [win, loss, no_result] = weights.map(|weight| weight / weights.iter().sum::<f32>());
     let (score, by): ([f32; 6], _) = (std::array::from_fn(|index| tame(score[index])), &model.multipliers);
     let (mean, deviation) = (tame(score[0] * by.score), tame(softplus(score[1]) * by.deviation));

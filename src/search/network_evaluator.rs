@@ -110,8 +110,9 @@ impl NetworkEvaluator {
         let most = leaf.steps.iter().map(|&(step, _)| logit(step)).fold(f32::MIN, f32::max);
         let steps = &mut answer.steps;
         steps.clear();
-        steps
-            .extend(leaf.steps.iter().map(|&(step, _)| (step, prior((logit(step) - most).exp().max(1e-12)))));
+        steps.extend(
+            leaf.steps.iter().map(|&(step, _)| (step, prior(libm::expf(logit(step) - most).max(1e-12)))),
+        );
         if let [plays @ .., (Step::Whole(Action::Pass), pass)] = &mut steps[..]
             && !plays.is_empty()
         {

@@ -124,7 +124,7 @@ impl Context {
     fn utility(&self, Opinion { win, variance, detail }: Opinion) -> f32 {
         // An arctangent, widened to stand for its mean over the spread of scores.
         let worth = |margin: f32, width: f32| {
-            FRAC_2_PI * (margin / (0.64 * width + (0.13 * width * width + 0.64 * variance).sqrt())).atan()
+            FRAC_2_PI * libm::atanf(margin / (0.64 * width + (0.13 * width * width + 0.64 * variance).sqrt()))
         };
         2.0 * win - 1.0
             + FIXED_SCORE_WEIGHT * worth(detail.score, 2.0 * self.side)
@@ -189,7 +189,7 @@ impl Context {
         let mut own = self.utility(figures.own);
         figures.own_utility = own;
         if let Some(bias) = self.bias(figures.own.detail.pattern) {
-            let weight = total.powf(0.85);
+            let weight = libm::powf(total, 0.85);
             let report = ((mean - own) * weight, weight, self.serial);
             let earlier =
                 Some(std::mem::replace(&mut figures.reported, report)).filter(|old| old.2 == self.serial);
@@ -246,7 +246,7 @@ fn combine_children(expansion: &Expansion) -> (f32, f32, f32) {
         if priors > 0.0 {
             let excess = (branch.weight - 2.0 * total * edge.prior.value / priors).max(0.0);
             let shortfall = (sum / total - branch.utility).max(0.0);
-            branch.weight -= excess * (1.0 - (-shortfall / NOISE_SCALE).exp());
+            branch.weight -= excess * (1.0 - libm::expf(-shortfall / NOISE_SCALE));
         }
         (total, sum, priors) =
             (total + branch.weight, sum + branch.weight * branch.utility, priors + edge.prior.value);
@@ -259,7 +259,7 @@ fn combine_children(expansion: &Expansion) -> (f32, f32, f32) {
     let (mut shares, mut utility, mut squared) = (0.0, 0.0, 0.0);
     for branch in &branches {
         let x = (branch.utility - sum / total) * (0.5 * branch.weight.sqrt()).sqrt();
-        let student_3 = 0.5 + (x / (1.0 + x * x) + x.atan()) / PI;
+        let student_3 = 0.5 + (x / (1.0 + x * x) + libm::atanf(x)) / PI;
         let share = branch.weight * (student_3 + 1e-4).sqrt().sqrt();
         (shares, utility, squared) =
             (shares + share, utility + share * branch.utility, squared + share * branch.utility_squared);
@@ -279,7 +279,7 @@ pub(super) fn urgencies(node: &Node, expansion: &Expansion, is_root: bool) -> im
     let spread = (utility_squared - utility * utility).max(0.0) * weight + utility * utility;
     let variance = (2.0 * USUAL_DEVIATION * USUAL_DEVIATION + spread) / (weight + 1.0);
     let deviation = if weight > 1.0 { variance.sqrt() } else { USUAL_DEVIATION };
-    let exploration = (1.0 + EXPLORATION_GROWTH * f32::ln_1p(total / 500.0))
+    let exploration = (1.0 + EXPLORATION_GROWTH * libm::log1pf(total / 500.0))
         * (1.0 + DEVIATION_SHARE * (deviation / USUAL_DEVIATION - 1.0))
         * f32::sqrt(total + 0.01);
     // While little of the policy has been tried, the node's own evaluation says more about the rest.

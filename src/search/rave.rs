@@ -28,7 +28,7 @@ fn rave_of(edge: &Edge) -> (f32, f32) {
 pub(super) fn urgency(edge: &Edge, parent_visits: u64) -> f32 {
     let (visits, wins) = (edge.visits() as f32 + edge.prior.weight, edge.utility.get() + edge.prior.value);
     if matches!(edge.step, Step::Whole(Action::Pass | Action::Jump(..))) {
-        return wins / visits + EXPLORATION * (((parent_visits + 1) as f32).ln() / visits).sqrt();
+        return wins / visits + EXPLORATION * (libm::logf((parent_visits + 1) as f32) / visits).sqrt();
     }
     // The usual blend with weight rave / (rave + visits + rave * visits / EQUIVALENCE), over one denominator.
     let (tries, rave_wins) = rave_of(edge);

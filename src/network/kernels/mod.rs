@@ -103,7 +103,9 @@ pub enum KernelSet {
     Avx512(x86::Avx512),
     #[cfg(target_arch = "x86_64")]
     Avx2(x86::Avx2),
-    Portable(Portable),
+    #[cfg(target_arch = "aarch64")]
+    Neon(Portable<true>),
+    Portable(Portable<false>),
 }
 
 /// Evaluates `$work` with `$simd` bound to the [`Simd`] of a [`KernelSet`].
@@ -118,6 +120,11 @@ macro_rules! dispatch {
             ),
             #[cfg(target_arch = "x86_64")]
             KernelSet::Avx2($simd) => $simd.enable(
+                #[inline(always)]
+                || $work,
+            ),
+            #[cfg(target_arch = "aarch64")]
+            KernelSet::Neon($simd) => $simd.enable(
                 #[inline(always)]
                 || $work,
             ),
@@ -139,6 +146,8 @@ impl KernelSet {
             sets.extend(x86::Avx512::detect().map(Self::Avx512));
             sets.extend(x86::Avx2::detect().map(Self::Avx2));
         }
+        #[cfg(target_arch = "aarch64")]
+        sets.push(Self::Neon(Portable));
         sets.push(Self::Portable(Portable));
         sets
     }
@@ -149,6 +158,8 @@ impl KernelSet {
             Self::Avx512(_) => "avx512",
             #[cfg(target_arch = "x86_64")]
             Self::Avx2(_) => "avx2",
+            #[cfg(target_arch = "aarch64")]
+            Self::Neon(_) => "neon",
             Self::Portable(_) => "portable",
         }
     }

@@ -2,8 +2,9 @@
 
 use super::{LANES, Lanes, Simd};
 
+/// Unless `FUSED`, it gives the same bits on every processor. Fusing pays only where the instruction is a given.
 #[derive(Clone, Copy, Debug)]
-pub struct Portable;
+pub struct Portable<const FUSED: bool>;
 
 type Vector = [f32; LANES];
 
@@ -20,7 +21,7 @@ macro_rules! lanes {
     };
 }
 
-impl Simd for Portable {
+impl<const FUSED: bool> Simd for Portable<FUSED> {
     type Vector = Vector;
     const PANEL: usize = 1;
     const INTEGERS: bool = false;
@@ -84,12 +85,7 @@ impl Simd for Portable {
 
     #[inline(always)]
     fn mul_add(self, a: Vector, b: Vector, c: Vector) -> Vector {
-        // Where the instruction is not a given, `mul_add` is a slow library call.
-        if cfg!(target_arch = "aarch64") {
-            lanes!(|i| a[i].mul_add(b[i], c[i]))
-        } else {
-            lanes!(|i| a[i] * b[i] + c[i])
-        }
+        if FUSED { lanes!(|i| a[i].mul_add(b[i], c[i])) } else { lanes!(|i| a[i] * b[i] + c[i]) }
     }
 
     #[inline(always)]
