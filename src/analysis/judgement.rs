@@ -10,7 +10,7 @@ use super::{Stop, seki};
 use crate::board::Board;
 use crate::game::territory::{Dame, Holding, Holdings};
 use crate::game::{Ending, Outcome, State};
-use crate::rules::{self, Capture, DeadStones, Family, Rules};
+
 use crate::tactics::benson::pass_alive;
 use crate::topology::Point;
 
@@ -52,37 +52,30 @@ pub fn judge_until(state: &State, ownership: Option<&[f32]>, stop: Stop) -> Judg
         dead.sort_unstable();
         Judgement { dead, seki: Vec::new() }
     };
-    match (rules.family(), rules.capture) {
-        (Family::Anchor, _) => only_dead(state.unanchored()),
-        _ if !rules.is_counted() && rules.goal != rules::Goal::KillAll => Judgement::default(),
-        (Family::Go, Capture::Normal) if rules.rosettes && rules.dead_stones == DeadStones::Agreed => {
-            only_dead(dead_without_a_ring(board, rules.suicide || rules.players > 2))
+    let traits = state.traits();
+    if traits.needs_anchors {
+        only_dead(state.unanchored())
+    } else if traits.has_lead && traits.captures_as_go && rules.rosettes && rules.dead_stones.are_agreed() {
+        only_dead(dead_without_a_ring(board, rules.suicide || rules.players > 2))
+    } else if traits.has_lead && rules.has_ordinary_life() {
+        let mut survey = Survey::until(board, rules.colours(), stop);
+        if let Some(ownership) = ownership.filter(|_| rules.players == 2) {
+            survey.blend(ownership, ESTIMATE_WEIGHT);
         }
-        _ if has_ordinary_captures(rules) => {
-            let mut survey = Survey::until(board, rules.colours(), stop);
-            if let Some(ownership) = ownership.filter(|_| rules.players == 2) {
-                survey.blend(ownership, ESTIMATE_WEIGHT);
-            }
-            let mut judgement = judge_survey(&survey, rules.players == 2);
-            if rules.dead_stones == DeadStones::Alive {
-                judgement.dead.clear();
-            }
-            judgement
+        let mut judgement = judge_survey(&survey, rules.players == 2);
+        if !rules.dead_stones.are_agreed() {
+            judgement.dead.clear();
         }
-        _ => Judgement::default(),
+        judgement
+    } else {
+        Judgement::default()
     }
-}
-
-/// Whether chains are captured as in Go, so that life and death mean the same.
-pub fn has_ordinary_captures(rules: &Rules) -> bool {
-    let is_ordinary = matches!(rules.capture, Capture::Normal | Capture::Simultaneous);
-    rules.family() == Family::Go && is_ordinary && !rules.rosettes
 }
 
 /// The result with `dead` lifted, as `B+2.5` or `0`. A game that is not won on points gives `B+`
 /// or `Void` once it is over, and nothing before.
 pub fn result(state: &State, dead: &[Point]) -> Option<String> {
-    let count = state.rules().is_counted().then(|| state.count(dead));
+    let count = state.traits().is_counted.then(|| state.count(dead));
     let is_decided = matches!(state.turn().ending, Some(Ending::Decided(_)));
     match count {
         Some(count) if !is_decided || Some(count.outcome()) == state.outcome(dead) => Some(count.result()),

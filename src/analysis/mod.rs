@@ -13,7 +13,7 @@ mod settling;
 mod shortlist;
 mod survey;
 
-pub use judgement::{Judgement, has_ordinary_captures, judge, judge_until, result};
+pub use judgement::{Judgement, judge, judge_until, result};
 pub use survey::Survey;
 
 /// Asked often during slow work. Once it says yes it must keep to that, and the work ends with what it has.

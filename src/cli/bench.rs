@@ -11,11 +11,13 @@ use super::engine_options::EngineArgs;
 use super::output::print;
 use crate::engine::{Engine, Model};
 use crate::game::Game;
-use crate::network::SelfPlay;
+use crate::network::Benchmark;
 use crate::playout::{Random, uniform_playout};
-use crate::search::Limits;
+use crate::search::{Limits, NetworkEvaluator, Table, advance};
 
 const DEFAULT_TIME: Duration = Duration::from_secs(3);
+const GAMES: usize = 16;
+const VISITS_IN_GAMES: u64 = 100;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -38,6 +40,8 @@ enum Subject {
     Search,
     /// Network evaluations, input features included; one thread unless told
     Network,
+    /// Network evaluations in sixteen games that are searched at once; one thread unless told
+    Games,
 }
 
 pub fn run(args: BenchArgs) -> anyhow::Result<ExitCode> {
@@ -46,6 +50,7 @@ pub fn run(args: BenchArgs) -> anyhow::Result<ExitCode> {
     let per_second = match args.subject {
         Subject::Playouts => playouts(&args.engine, time, &mut out)?,
         Subject::Search => search(&args.engine, time, &mut out)?,
+        Subject::Games => games(&args.engine, time, &mut out)?,
         Subject::Network => network(&args.engine, time, &mut out)?,
     };
     writeln!(out, "per_second {per_second:.*}", usize::from(per_second < 100.0))?;
@@ -99,7 +104,7 @@ fn search(args: &EngineArgs, time: Duration, out: &mut impl Write) -> anyhow::Re
 fn network(args: &EngineArgs, time: Duration, out: &mut impl Write) -> anyhow::Result<f64> {
     let engine = args.engine()?;
     let network = engine.network().context("there is no network to measure: name one with --model")?;
-    let games = |seed| SelfPlay::new(network, engine.game.state(), seed);
+    let games = |seed| Benchmark::new(network, engine.game.state(), seed);
     // The first evaluation arranges the weights, which is part of loading.
     games(0).context("a network needs two colours and a square or rectangular board")?.advance();
     writeln!(out, "network {network}")?;
@@ -112,6 +117,35 @@ fn network(args: &EngineArgs, time: Duration, out: &mut impl Write) -> anyhow::R
         count
     });
     Ok(counts.iter().sum::<usize>() as f64 / seconds)
+}
+
+/// Answers from the cache are not counted.
+fn games(args: &EngineArgs, time: Duration, out: &mut impl Write) -> anyhow::Result<f64> {
+    let engine = args.engine()?;
+    let network = engine.network().filter(|_| NetworkEvaluator::serves(&args.rules));
+    let (network, start) = (network.context("no network plays under these rules")?, engine.game.state());
+    writeln!(out, "network {network}")?;
+    let (counts, seconds) = on_threads(args, |thread| {
+        let mut evaluator = NetworkEvaluator::team(network, 1, 1 << 24).remove(0);
+        let (began, mut random) = (Instant::now(), Random::new(args.seed.unwrap_or(1).wrapping_add(thread)));
+        let mut tables: [_; GAMES] = std::array::from_fn(|_| Table::new(1 << 22));
+        let mut states: [_; GAMES] = std::array::from_fn(|_| start.clone());
+        while evaluator.evaluations == 0 || began.elapsed() < time {
+            for (table, state) in tables.iter_mut().zip(&mut states).filter(|(table, _)| table.is_idle()) {
+                // One of the three best keeps the games apart.
+                let choice =
+                    table.report().and_then(|report| Some(report.candidates.get(random.below(3))?.action));
+                let has_room = state.ply() < state.topology().len() * 3 / 4;
+                if !(has_room && choice.is_some_and(|action| state.play(action).is_ok())) || state.is_over() {
+                    state.rewind(start);
+                }
+                table.start(state.clone(), args.visits.unwrap_or(VISITS_IN_GAMES), &[]);
+            }
+            advance(&mut tables.each_mut(), &mut evaluator);
+        }
+        evaluator.evaluations
+    });
+    Ok(counts.iter().sum::<u64>() as f64 / seconds)
 }
 
 /// A hash of the visit counts of a few seeded searches on one thread. A change that keeps the search's behaviour

@@ -21,7 +21,7 @@ use crate::referee::report::{Report, SEATS};
 use crate::referee::results::{GameResult, Ledger, Results};
 use crate::referee::series::{Format, Series, Shard};
 use crate::referee::statistics::Sprt;
-use crate::rules::{Family, Rules};
+use crate::rules::Rules;
 
 /// The status with which a shell reports Ctrl-C.
 const INTERRUPTED: u8 = 130;
@@ -170,7 +170,7 @@ fn series(args: &MatchArgs) -> anyhow::Result<Series> {
         (None, false) => colours,
     };
     // Every jump and the pass that closes a turn are moves too.
-    let moves_per_point = if args.rules.family() == Family::Medusa { 20 } else { 6 };
+    let moves_per_point = if args.rules.traits().jumps { 20 } else { 6 };
     Ok(Series {
         entrants,
         book,

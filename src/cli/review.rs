@@ -129,7 +129,7 @@ impl<'a> Job<'a> {
         for game in games(&bytes, &args.engine.rules) {
             let (tree, record) = game.with_context(|| format!("cannot review {name}"))?;
             record.remarks().for_each(|remark| log::warn!("in {name}, {remark}"));
-            positions += record.game.steps().len() + 1;
+            positions += record.game.events().len() + 1;
             fidelity = fidelity.max(tree.fidelity);
         }
         let beside = file.with_extension("review.sgf");

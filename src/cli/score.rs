@@ -147,7 +147,7 @@ fn margin(result: &str) -> Option<f64> {
 
 /// Counts the neutral points that touch no living stone, and so are no mere dame.
 fn open_points(state: &State, dead: &[Point]) -> usize {
-    if !analysis::has_ordinary_captures(state.rules()) {
+    if !state.rules().has_ordinary_life() {
         return 0;
     }
     let holdings = Holdings::new(state.board(), dead, Dame::Filled);

@@ -1,15 +1,12 @@
-//! Choosing a move: time, the pie rule, passing, levels and resignation.
+//! Choosing a move: time, passing, levels and resignation.
 
 use super::passing::{self, Territories};
 use super::thought::Thought;
 use super::{Engine, STRONGEST_LEVEL, level, resigning};
 use crate::game::{Action, State};
 use crate::playout::Random;
-use crate::rules::{Colour, DeadStones, Family};
-use crate::search::{Binding, Limits, Observer, Report, Restriction};
-
-/// How many first moves are weighed under the pie rule.
-const PIE_OFFERS: usize = 7;
+use crate::rules::Colour;
+use crate::search::{Binding, Limits, Observer, Restriction};
 
 /// What the engine would do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,8 +37,7 @@ impl Engine {
         }
         let (level, mut random) = (self.options.level, Random::new(!self.seed_for(&state)));
         let binding = Binding::new(&request.restrictions, colour, 0);
-        let cleanup =
-            request.cleanup || self.options.cleanup || state.rules().dead_stones == DeadStones::Alive;
+        let cleanup = request.cleanup || self.options.cleanup || !state.rules().dead_stones.are_agreed();
         let leads_to_count = passing::leads_to_count(&state);
         if leads_to_count {
             // Only a count knows what two passes come to, so the search takes a pass to end nothing.
@@ -49,21 +45,16 @@ impl Engine {
         }
         let limits = self.limits_for(&state);
         let mut thought = Thought::new(self, &state, limits, &request.restrictions, observer);
-        let is_offer = state.rules().pie && state.turn().moves == 0;
-        let (report, best) = if leads_to_count && !is_offer {
+        let (report, best) = if leads_to_count {
             passing::choose(&mut thought, cleanup)
         } else {
-            let report = if is_offer { fair_opening(&mut thought) } else { thought.search(1.0, None) };
+            let report = thought.search(1.0, None);
             let best = report.candidates.first().map(|candidate| candidate.action);
             (report, best)
         };
-        let swaps = state.check(Action::Swap).is_ok()
-            && binding.permits(Action::Swap)
-            && (report.win_rate < 0.5 || (best.is_none() && binding.binds()));
         let action = match best {
-            _ if swaps => Action::Swap,
             None => hurried_action(&state, binding, &mut random),
-            Some(Action::Pass) => Action::Pass,
+            Some(action @ (Action::Pass | Action::Swap)) => action,
             Some(best) => {
                 // Even a beginner does not play where the game is already decided.
                 let is_wanted = |action| {
@@ -98,8 +89,7 @@ impl Engine {
             if rules.pass { (open - 0.3 * state.topology().len() as f64).max(0.25 * open) } else { open };
         let stones_a_turn = f64::from(rules.allowance(turn.number.saturating_add(2), state.topology().len()));
         let turns_left = (stones_to_come / f64::from(rules.players) / stones_a_turn).ceil() as u32;
-        let actions_left =
-            if rules.family() == Family::Medusa { 2 } else { state.stones_left().min(open as u32) };
+        let actions_left = if state.traits().jumps { 2 } else { state.stones_left().min(open as u32) };
         let budget = self.clock.budget(
             player(state.to_move()),
             turns_left.max(1),
@@ -108,26 +98,6 @@ impl Engine {
         );
         self.options.limits(budget)
     }
-}
-
-/// Under the pie rule the best first move would only be taken over, so this looks for the most even one.
-fn fair_opening(thought: &mut Thought) -> Report {
-    let share = 1.0 / (PIE_OFFERS + 1) as f32;
-    let survey = thought.search(share, None);
-    let plays: Vec<Action> = survey
-        .candidates
-        .iter()
-        .map(|candidate| candidate.action)
-        .filter(|&action| action != Action::Pass)
-        .collect();
-    // From the best play down to the worst, in even strides.
-    let offers = plays.iter().step_by(plays.len().div_ceil(PIE_OFFERS).max(1));
-    let unfairness = |report: &Report| (report.win_rate - 0.5).abs();
-    offers
-        .map(|&action| thought.search(share, Some(vec![action])))
-        .filter(|report| !report.candidates.is_empty())
-        .min_by(|a, b| unfairness(a).total_cmp(&unfairness(b)))
-        .unwrap_or(survey)
 }
 
 /// The clock's number for a colour.

@@ -16,7 +16,7 @@ use std::sync::Arc;
 use crate::game::{Game, GameError, State};
 use crate::network::{LoadError, Network};
 use crate::rules::{Colour, Rules};
-use crate::search::{Limits, Observer, Report, Restriction, Search};
+use crate::search::{Limits, Observer, Report, Restriction, Searcher};
 pub use choice::{Choice, Request};
 use clock::Clock;
 pub use options::{MAX_THREADS, Model, Options, STRONGEST_LEVEL};
@@ -30,7 +30,7 @@ pub enum EngineError {
     Network { path: PathBuf, cause: LoadError },
 }
 
-/// What a [`Search`] was built for. When any of it changes, so must the search.
+/// What a [`Searcher`] was built for. When any of it changes, so must the search.
 #[derive(Clone, Copy, PartialEq)]
 struct Outfit {
     threads: usize,
@@ -44,7 +44,7 @@ pub struct Engine {
     pub clock: Clock,
     pub options: Options,
     network_file: Option<Arc<Network>>,
-    search: Option<(Outfit, Search)>,
+    search: Option<(Outfit, Box<dyn Searcher>)>,
     report: Option<Report>,
     /// The seed of the game in hand, where the options give none.
     drawn_seed: u64,
@@ -55,16 +55,18 @@ pub struct Engine {
 impl Engine {
     /// A network file is read now. Nothing else large is allocated until the first search.
     pub fn new(rules: Rules, options: Options) -> Result<Self, EngineError> {
-        Ok(Self {
-            game: Game::new(rules)?,
-            clock: Clock::new(options.lag),
-            network_file: model::load(&options.model)?,
-            options,
-            search: None,
-            report: None,
-            drawn_seed: draw_seed(),
-            chose_at: None,
-        })
+        let (game, network_file) = (Game::new(rules)?, model::load(&options.model)?);
+        Ok(Self::with(game, options, network_file))
+    }
+
+    /// Another engine with the same game and options, which shares this one's network.
+    pub fn sibling(&self) -> Self {
+        Self::with(self.game.clone(), self.options.clone(), self.network_file.clone())
+    }
+
+    fn with(game: Game, options: Options, network_file: Option<Arc<Network>>) -> Self {
+        let (clock, drawn_seed) = (Clock::new(options.lag), draw_seed());
+        Self { game, clock, options, network_file, search: None, report: None, drawn_seed, chose_at: None }
     }
 
     /// The findings of the latest search.
@@ -143,7 +145,7 @@ impl Engine {
         let fitted = kept.unwrap_or_else(|| {
             // The last eighth is left for the workers' own memory.
             let eighth = outfit.memory_mb.saturating_mul(1 << 20) / 8;
-            (outfit, Search::new(self.evaluators(outfit.threads, eighth), 6 * eighth))
+            (outfit, self.searcher(outfit.threads, eighth, 6 * eighth))
         });
         let (_, search) = self.search.insert(fitted);
         search.run(state, limits, restrictions, seed, observer)

@@ -6,8 +6,8 @@ use super::{Engine, EngineError, Model};
 use crate::analysis::{self, Judgement, Stop};
 use crate::game::State;
 use crate::network::{self, Network};
-use crate::rules::{DeadStones, Rules};
-use crate::search::{Evaluator, NetworkEvaluator, PlayoutEvaluator};
+use crate::rules::Rules;
+use crate::search::{NetworkEvaluator, PlayoutEvaluator, Searcher, Team};
 
 /// Reads the network that `model` names, if it names a file.
 pub(super) fn load(model: &Model) -> Result<Option<Arc<Network>>, EngineError> {
@@ -39,15 +39,19 @@ impl Engine {
         self.network_for(self.game.rules()).map_or("playouts", |network| network.name()).to_owned()
     }
 
-    /// One evaluator for each thread.
-    pub(super) fn evaluators(&self, threads: usize, cache_bytes: usize) -> Vec<Box<dyn Evaluator>> {
+    pub(super) fn searcher(
+        &self,
+        threads: usize,
+        cache_bytes: usize,
+        tree_bytes: usize,
+    ) -> Box<dyn Searcher> {
         if let Some(network) = self.network_for(self.game.rules()) {
-            return NetworkEvaluator::team(network, threads, cache_bytes);
+            return Box::new(Team::new(NetworkEvaluator::team(network, threads, cache_bytes), tree_bytes));
         }
         if self.network_file.is_some() {
             log::warn!("the network does not suit {}, so the search uses playouts", self.game.rules());
         }
-        (0..threads).map(|_| Box::new(PlayoutEvaluator::default()) as Box<dyn Evaluator>).collect()
+        Box::new(Team::new((0..threads).map(|_| PlayoutEvaluator::default()).collect(), tree_bytes))
     }
 
     /// The dead stones and sekis of a position, with the network's help if there is one. The same position always
@@ -58,8 +62,7 @@ impl Engine {
 
     /// [`Engine::judge`], which is only a guess if `stop` cuts it short.
     pub fn judge_until(&self, state: &State, stop: Stop) -> Judgement {
-        let network =
-            self.network_for(state.rules()).filter(|_| state.rules().dead_stones == DeadStones::Agreed);
+        let network = self.network_for(state.rules()).filter(|_| state.traits().lifts_dead_stones);
         let ownership = network.and_then(|network| network::ownership(network, state));
         analysis::judge_until(state, ownership.as_deref(), stop)
     }

@@ -11,7 +11,7 @@
 
 use super::thought::Thought;
 use crate::game::{Action, State};
-use crate::rules::{Colour, Family, Scoring};
+use crate::rules::Colour;
 use crate::search::{Candidate, Report};
 use crate::tactics::eyes::is_eye;
 use crate::topology::Point;
@@ -24,9 +24,8 @@ const WEIGHING: f32 = 0.125;
 
 /// Whether passing now would be a step towards a count.
 pub(super) fn leads_to_count(state: &State) -> bool {
-    let rules = state.rules();
-    let closes_turn = rules.family() == Family::Medusa && state.turn().actions > 0;
-    rules.pass && rules.is_counted() && rules.family() != Family::Dots && !closes_turn
+    let traits = state.traits();
+    traits.is_counted && !traits.encloses && state.check(Action::Pass).is_ok() && !state.is_closing_turn()
 }
 
 /// The board as a search expects it to be counted.
@@ -56,13 +55,11 @@ impl<'a> Territories<'a> {
         action.landings().iter().any(|&point| report.hold_on(point, report.mover).abs() < FIRM)
     }
 
-    /// Whether `action` puts a stone outside the settled territories, and not in its player's own eye.
+    /// Whether `action` puts a stone outside the settled territories, and not in its player's own eye, or swaps.
     fn is_open(&self, action: Action) -> bool {
         let (board, mover) = (self.state.board(), self.state.to_move());
-        action
-            .landings()
-            .iter()
-            .any(|&point| !self.is_settled[usize::from(point)] && !is_eye(board, point, mover))
+        let is_open = |&point: &Point| !self.is_settled[usize::from(point)] && !is_eye(board, point, mover);
+        action == Action::Swap || action.landings().iter().any(is_open)
     }
 
     /// The other players' stones that are surely dead, but are not in the list by which the board will be counted.
@@ -78,7 +75,7 @@ impl<'a> Territories<'a> {
 /// Whether `action` is better than `other` by more than the search's noise: by over half of the least that a point
 /// changing hands is worth, or so that it probably changes the result.
 fn gains(state: &State, action: &Candidate, other: &Candidate) -> bool {
-    let least = if state.rules().effective_scoring() == Scoring::Territory { 0.5 } else { 1.0 };
+    let least = if state.traits().scores_territory { 0.5 } else { 1.0 };
     let variance = |candidate: &Candidate| candidate.lead_deviation.powi(2) / candidate.visits.max(1) as f32;
     action.lead - other.lead > least + (variance(action) + variance(other)).sqrt()
         || action.win_rate - other.win_rate > 0.5
@@ -182,7 +179,7 @@ impl Ending<'_, '_> {
     /// The best of the `wanted` plays, unless it loses more than its own stone against the `yardstick`.
     fn affordable(&mut self, wanted: impl Fn(Action) -> bool, yardstick: &Candidate) -> Option<Action> {
         let (state, mut play) = (self.territories.state, self.weigh(wanted)?);
-        if state.rules().effective_scoring() == Scoring::Territory {
+        if state.traits().scores_territory {
             // Cleaning up is done for those who then count without charging for it.
             (play.lead, play.win_rate) = (play.lead + 1.0, 1.0);
         }

@@ -31,5 +31,5 @@ pub(super) fn is_hopeless(state: &State, report: &Report, by_network: bool) -> b
     rules.players == 2
         && is_trusted
         && report.win_rate < HOPELESS
-        && (!rules.is_counted() || is_out_of_reach())
+        && (!state.traits().is_counted || is_out_of_reach())
 }

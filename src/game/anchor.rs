@@ -1,14 +1,14 @@
 //! Anchor's own rules: which chains live, and the limit on mirror play.
 
 use super::{Action, State};
-use crate::rules::{Colour, Family};
+use crate::rules::Colour;
 use crate::topology::Point;
 
 impl State {
     /// The length that `mover`'s run of mirror moves would have after playing on `point`.
     #[inline]
     pub(super) fn mirror_run(&self, mover: Colour, point: Point) -> u8 {
-        if self.rules.family() != Family::Anchor {
+        if !self.traits.needs_anchors {
             return 0;
         }
         // Hex cells are numbered row by row, so opposite cells have opposite indices.

@@ -3,7 +3,7 @@
 use super::history::{Entry, Kind, Span};
 use super::plan::Plan;
 use super::{Action, Ending, Outcome, State, Turn};
-use crate::rules::{AtariStop, Bonus, Capture, Colour, Cycle, Family, Goal, MARKER_RANGE};
+use crate::rules::{AtariStop, Capture, Colour, Cycle, Goal, MARKER_RANGE};
 use crate::topology::Point;
 
 impl State {
@@ -29,8 +29,12 @@ impl State {
             turn.moves += 1;
         }
         self.record(kind, mover, Some(action), turn);
-        if kind == Kind::Play && self.rules.cycle != Cycle::Continue && self.situation_recurs() {
-            let outcome = if self.rules.cycle == Cycle::Draw { Outcome::Draw } else { Outcome::NoResult };
+        let outcome = match self.rules.cycle {
+            Cycle::Continue => return,
+            Cycle::Draw => Outcome::Draw,
+            Cycle::NoResult => Outcome::NoResult,
+        };
+        if kind == Kind::Play && self.situation_recurs() {
             self.history.turn_mut().ending = Some(Ending::Decided(outcome));
         }
     }
@@ -72,11 +76,12 @@ impl State {
                 (turn.button_taker, turn.passes, turn.superko_from) = (Some(mover), 0, next_ply);
             }
         }
-        if self.rules.family() == Family::Medusa && !turn.has_placed {
+        if self.traits.jumps && !turn.has_placed {
             turn.marker = (turn.marker - mover.sign() as i8).clamp(-MARKER_RANGE, MARKER_RANGE);
         }
-        if self.rules.cycle == Cycle::NoResult {
-            turn.cycle_from = next_ply;
+        match self.rules.cycle {
+            Cycle::NoResult => turn.cycle_from = next_ply,
+            Cycle::Continue | Cycle::Draw => {}
         }
         if turn.passes >= self.rules.passes_to_end() {
             turn.ending = Some(Ending::Passes);
@@ -116,14 +121,13 @@ impl State {
             Action::Place(_) => turn.has_placed = true,
             _ => {}
         }
-        if rules.bonus != Bonus::None && landings.contains(&(points as Point / 2)) {
+        if rules.bonus.applies() && landings.contains(&(points as Point / 2)) {
             turn.centre_taker.get_or_insert(mover);
         }
         if let Some(winner) = self.winner_by_goal(turn, &landings) {
             turn.ending = Some(Ending::Decided(Outcome::Win(winner)));
         }
-        let used_up =
-            turn.actions >= rules.allowance(turn.number, points) && rules.family() != Family::Medusa;
+        let used_up = turn.actions >= rules.allowance(turn.number, points) && !self.traits.jumps;
         if used_up || self.stops_series(landings[0], mover) {
             self.end_turn(turn);
         }
@@ -157,7 +161,7 @@ impl State {
             Goal::OppositeSides => {
                 sides & sides >> (if self.rules.board.square().is_some() { 2 } else { 3 }) != 0
             }
-            _ => false,
+            Goal::Count | Goal::Captures | Goal::LastPlay | Goal::KillAll => false,
         }
     }
 
@@ -168,21 +172,26 @@ impl State {
 
     fn stops_series(&self, stone: Point, mover: Colour) -> bool {
         let in_atari = |point: Point| self.board.last_liberty(point).is_some();
-        let mut near = self.topology().neighbours(stone).iter();
-        self.rules.atari_stop != AtariStop::Off
-            && (near.any(|&near| self.board.cell(near).is_enemy_of(mover) && in_atari(near))
-                || (self.rules.atari_stop == AtariStop::Either
-                    && !self.board.is_empty(stone)
-                    && in_atari(stone)))
+        let is_pressed = |&near: &Point| self.board.cell(near).is_enemy_of(mover) && in_atari(near);
+        let gives_atari = || self.topology().neighbours(stone).iter().any(is_pressed);
+        match self.rules.atari_stop {
+            AtariStop::Off => false,
+            AtariStop::Enemy => gives_atari(),
+            AtariStop::Either => gives_atari() || (!self.board.is_empty(stone) && in_atari(stone)),
+        }
     }
 
     /// Whether the present stones have stood before with the same player to move and, in Alak, the same ban.
     fn situation_recurs(&self) -> bool {
         let (history, now) = (&self.history, self.turn());
+        let compares_bans = match self.rules.capture {
+            Capture::Alak => true,
+            Capture::Normal | Capture::Simultaneous | Capture::OneEyed | Capture::Atari => false,
+            Capture::None | Capture::Forbidden => false,
+        };
         let same_ban = |then: &Turn| {
             let (then, now) = (then.lost.of(&history.lost), self.lost());
-            self.rules.capture != Capture::Alak
-                || (then.len() == now.len() && then.iter().all(|point| now.contains(point)))
+            !compares_bans || (then.len() == now.len() && then.iter().all(|point| now.contains(point)))
         };
         let earlier = history.plies_with(self.board.hash()).skip(1);
         earlier.take_while(|&ply| ply as u32 >= now.cycle_from).any(|ply| {

@@ -1,7 +1,7 @@
 //! Counting the board as it stands, and the result that follows.
 
 use super::{Action, Ending, Outcome, State, territory};
-use crate::rules::{Bonus, ByColour, Capture, Colour, Family, Goal, HandicapBonus, Scoring, Tax, Tie};
+use crate::rules::{Bonus, ByColour, Colour, Goal, HandicapBonus, Tie};
 use crate::topology::{Point, Topology};
 
 /// Each player's points, komi and bonuses included.
@@ -86,11 +86,11 @@ impl State {
     /// Only a whole komi allows a tie, and a rule that breaks ties moves it half a point the winner's way. So the
     /// count, the search and the network agree on the winner without knowing of that rule.
     pub fn compensation(&self) -> f64 {
-        let komi = if self.rules.family() == Family::Medusa { 0.0 } else { self.rules.komi };
+        let komi = if self.traits.jumps { 0.0 } else { self.rules.komi };
         let for_tie = match self.rules.tie {
             Tie::Black if komi.fract() == 0.0 => -0.5,
             Tie::White if komi.fract() == 0.0 => 0.5,
-            _ => 0.0,
+            Tie::Black | Tie::White | Tie::Draw => 0.0,
         };
         f64::from(self.handicap_bonus()) + komi + for_tie
     }
@@ -112,22 +112,21 @@ impl State {
     fn living(&self, dead: &[Point]) -> Vec<Option<Colour>> {
         let mut stones: Vec<_> =
             self.topology().points().map(|point| self.board.stone(point).or(self.holder(point))).collect();
-        match self.rules.family() {
-            Family::Anchor => {
-                self.unanchored().into_iter().for_each(|point| stones[usize::from(point)] = None)
-            }
-            _ => dead.iter().for_each(|&point| stones[usize::from(point)] = self.holder(point)),
+        if self.traits.needs_anchors {
+            self.unanchored().into_iter().for_each(|point| stones[usize::from(point)] = None);
+        } else {
+            dead.iter().for_each(|&point| stones[usize::from(point)] = self.holder(point));
         }
         stones
     }
 
     /// Whose area each point is once `dead` is lifted. In Dots, who has enclosed it.
     pub fn area(&self, dead: &[Point]) -> Vec<Option<Colour>> {
-        if self.rules.family() == Family::Dots {
+        if self.traits.encloses {
             return self.holders.clone();
         }
         let mut owners = self.living(dead);
-        if self.rules.capture != Capture::Alak {
+        if self.traits.counts_regions {
             fill_regions(self.topology(), &mut owners);
         }
         owners
@@ -141,7 +140,7 @@ impl State {
         } else {
             self.points(&owners, dead)
         };
-        if self.rules.scoring != self.rules.effective_scoring() {
+        if self.rules.scoring.is_territory() && self.rules.pass_stones {
             let surplus = self.surplus_with_pass_stones(dead);
             self.rules.colours().iter().for_each(|&colour| points[colour] += surplus);
         }
@@ -150,7 +149,7 @@ impl State {
 
     /// Whether the count has to tell territory from seki.
     pub(super) fn counts_holdings(&self) -> bool {
-        self.rules.effective_scoring() == Scoring::Territory || self.rules.tax != Tax::None
+        self.traits.scores_territory || self.rules.tax.on_seki()
     }
 
     /// How far each player's territory, prisoners and pass stones exceed that player's area.
@@ -178,13 +177,13 @@ impl State {
     fn points(&self, owners: &[Option<Colour>], dead: &[Point]) -> ByColour<f64> {
         let holdings =
             self.topology().points().map(|point| (self.board.stone(point), owners[usize::from(point)]));
-        if self.rules.family() == Family::Dots {
+        if self.traits.encloses {
             return tally(
                 holdings.map(|(dot, holder)| holder.filter(|holder| dot == Some(holder.opponent()))),
             );
         }
         let mut points = tally(owners.iter().copied());
-        if self.rules.paired || self.rules.capture == Capture::None {
+        if self.traits.counts_prisoners && !self.traits.scores_territory {
             // Surrounded points and prisoners: living stones score nothing, and dead ones score for the opponent.
             let living = tally(self.living(dead).into_iter());
             let all = tally(self.board.cells().iter().map(|cell| cell.stone()));
@@ -203,9 +202,7 @@ impl State {
         if let Some(taker) = turn.button_taker {
             points[taker] += 0.5;
         }
-        if self.rules.bonus != Bonus::None {
-            self.add_tibetan_bonus(&mut points, owners);
-        }
+        self.add_tibetan_bonus(&mut points, owners);
         Count { points, players: self.rules.colours() }
     }
 
@@ -219,19 +216,24 @@ impl State {
             ((17, 1), (15, 3), Black),
         ];
         let owner = |(x, y)| self.topology().at(x, y).and_then(|point| owners[usize::from(point)]);
-        if self.rules.bonus == Bonus::Sweep {
-            let sweeps = |&colour: &Colour| corners.iter().all(|&(corner, ..)| owner(corner) == Some(colour));
-            if let Some(colour) = owner((1, 1)).filter(sweeps) {
-                points[colour] += if owner((9, 9)) == Some(colour) { 25.0 } else { 20.0 };
+        match self.rules.bonus {
+            Bonus::None => {}
+            Bonus::Sweep => {
+                let sweeps =
+                    |&colour: &Colour| corners.iter().all(|&(corner, ..)| owner(corner) == Some(colour));
+                if let Some(colour) = owner((1, 1)).filter(sweeps) {
+                    points[colour] += if owner((9, 9)) == Some(colour) { 25.0 } else { 20.0 };
+                }
             }
-            return;
-        }
-        if let Some(taker) = self.turn().centre_taker {
-            points[taker] += 5.0;
-        }
-        for (corner, post, holder) in corners {
-            if [owner(corner), owner(post)].contains(&Some(holder.opponent())) {
-                points[holder] -= 20.0;
+            Bonus::CentreAndCorners => {
+                if let Some(taker) = self.turn().centre_taker {
+                    points[taker] += 5.0;
+                }
+                for (corner, post, holder) in corners {
+                    if [owner(corner), owner(post)].contains(&Some(holder.opponent())) {
+                        points[holder] -= 20.0;
+                    }
+                }
             }
         }
     }
@@ -243,14 +245,19 @@ impl State {
 
     /// The result if the game stopped here. Where there is no count, the side to move is taken to be stuck.
     pub fn outcome_if_ended(&self, dead: &[Point]) -> Outcome {
-        match self.turn().ending {
-            Some(Ending::Decided(outcome)) => outcome,
-            _ if self.rules.is_counted() => self.count(dead).outcome(),
-            _ if self.rules.goal == Goal::KillAll => {
+        if let Some(Ending::Decided(outcome)) = self.turn().ending {
+            return outcome;
+        }
+        match self.rules.goal {
+            Goal::Count => self.count(dead).outcome(),
+            Goal::Captures if self.traits.is_counted => self.count(dead).outcome(),
+            Goal::KillAll => {
                 let survives = self.board.stones_of(Colour::White).any(|stone| !dead.contains(&stone));
                 Outcome::Win(if survives { Colour::White } else { Colour::Black })
             }
-            _ => Outcome::Win(self.to_move().opponent()),
+            Goal::Captures | Goal::OppositeSides | Goal::ThreeSides | Goal::LastPlay => {
+                Outcome::Win(self.to_move().opponent())
+            }
         }
     }
 }

@@ -4,7 +4,6 @@ use super::plan::{Actor, Plan, require};
 use super::sketch::Sketch;
 use super::{Illegal, State};
 use crate::board::Points;
-use crate::rules::Family;
 use crate::topology::Point;
 
 impl State {
@@ -33,7 +32,7 @@ impl State {
 
     pub(super) fn plan_jump(&self, actor: Actor, from: Point, to: Point) -> Result<Plan, Illegal> {
         let board = &self.board;
-        let is_own_stone = self.rules.family() == Family::Medusa && board.stone(from) == Some(actor.colour);
+        let is_own_stone = self.traits.jumps && board.stone(from) == Some(actor.colour);
         require(is_own_stone && self.jumps(from).any(|cell| cell == to), Illegal::NotAJump)?;
         let is_spent = self.spent().iter().any(|&stone| board.chain(stone) == board.chain(from));
         require(!is_spent || actor.forced, Illegal::ChainHasJumped)?;
@@ -47,7 +46,7 @@ impl State {
         plan.stones.extend(from.map(|from| (from, None)));
         // Leaving a cell only adds liberties, so the quick tests hold for jumps too.
         if board.would_capture(to, mover) || board.empty_neighbours(to) == 0 {
-            let mut sketch = Sketch::new(board, &self.rules);
+            let mut sketch = Sketch::new(self);
             sketch.set(from.as_slice(), None);
             sketch.set(&[to], Some(mover));
             let theirs = sketch.doomed_enemies(&[to], mover);

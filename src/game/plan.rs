@@ -6,7 +6,7 @@ use super::history::Kind;
 use super::sketch::{Losses, Sketch};
 use super::{Action, Ban, Illegal, State};
 use crate::board::{Cell, Points};
-use crate::rules::{Capture, Colour, Family, Ko, Reach, Recapture};
+use crate::rules::{Capture, Colour, Family, Ko, Recapture};
 use crate::topology::Point;
 
 pub(super) type Changes = SmallVec<[(Point, Option<Colour>); 6]>;
@@ -41,7 +41,6 @@ impl State {
     #[inline]
     pub(super) fn plan(&self, actor: Actor, action: Action) -> Result<Plan, Illegal> {
         let unchanged = || Plan { hash: self.board.hash(), ..Plan::default() };
-        let family = self.rules.family();
         match action {
             Action::Pass => require(self.rules.pass || actor.forced, Illegal::NoPass).map(|()| unchanged()),
             Action::Swap => require(self.may_swap(), Illegal::NoSwap).map(|()| unchanged()),
@@ -51,13 +50,15 @@ impl State {
                 self.check_pair(actor, a, b)?;
                 self.plan_stones(actor, &[a, b])
             }
-            Action::Place(point) if family == Family::Dots => self.plan_dot(actor.colour, point),
-            Action::Place(point) if family == Family::Medusa => self.plan_drop(actor, point),
-            Action::Place(point) => {
-                require(actor.forced || !self.must_pair(), Illegal::WrongNumberOfStones)?;
-                require(actor.forced || self.mirror_run(actor.colour, point) < 10, Illegal::TenthMirror)?;
-                self.plan_stones(actor, &[point])
-            }
+            Action::Place(point) => match self.rules.family() {
+                Family::Dots => self.plan_dot(actor.colour, point),
+                Family::Medusa => self.plan_drop(actor, point),
+                Family::Go | Family::Anchor | Family::Paper => {
+                    require(actor.forced || !self.must_pair(), Illegal::WrongNumberOfStones)?;
+                    require(actor.forced || self.mirror_run(actor.colour, point) < 10, Illegal::TenthMirror)?;
+                    self.plan_stones(actor, &[point])
+                }
+            },
         }
     }
 
@@ -81,14 +82,18 @@ impl State {
     fn check_pair(&self, actor: Actor, a: Point, b: Point) -> Result<(), Illegal> {
         let refusal = if self.rules.paired { Illegal::WrongNumberOfStones } else { Illegal::NoDagger };
         require(self.may_pair(actor.colour), refusal)?;
-        let clear = |point: Point| {
-            self.topology()
-                .neighbours(point)
-                .iter()
-                .all(|&near| self.board.is_empty(near) && near != a && near != b)
-        };
-        let blunt = self.rules.blunt && !self.rules.paired;
-        require(actor.forced || !blunt || (clear(a) && clear(b)), Illegal::BluntDaggerTouches)
+        let touch = self.is_blunt() && self.topology().neighbours(a).contains(&b);
+        let fit = self.may_be_in_pair(a) && self.may_be_in_pair(b) && !touch;
+        require(actor.forced || fit, Illegal::BluntDaggerTouches)
+    }
+
+    /// Whether the stones of a pair may touch nothing.
+    pub fn is_blunt(&self) -> bool {
+        self.rules.blunt && !self.rules.paired
+    }
+
+    pub(super) fn may_be_in_pair(&self, point: Point) -> bool {
+        !self.is_blunt() || self.topology().neighbours(point).iter().all(|&near| self.board.is_empty(near))
     }
 
     #[inline]
@@ -106,20 +111,20 @@ impl State {
         }
         let mut plan = Plan::default();
         if !matches!(*points, [point] if self.removes_nothing(point, mover)) {
-            let mut sketch = Sketch::new(&self.board, rules);
+            let mut sketch = Sketch::new(self);
             plan.losses = sketch.resolve(points, mover, actor.forced)?;
             if !actor.forced {
                 self.check_recapture(&sketch, &plan.losses, mover)?;
             }
         }
         self.list_changes(&mut plan, points, mover);
-        if rules.ko == Ko::Geneva && self.earlier(&plan, |_| true).is_some() {
+        if rules.ko.removes_repeats() && self.earlier(&plan, |_| true).is_some() {
             let still_there: Points =
                 points.iter().copied().filter(|point| !plan.losses.mine.contains(point)).collect();
             plan.losses.mine.extend(still_there);
             self.list_changes(&mut plan, points, mover);
         }
-        if rules.family() == Family::Paper {
+        if self.traits.marks_stones {
             // A marked point is empty on the board, so that it serves its neighbours as a liberty for ever.
             plan.holders.extend(plan.losses.theirs.iter().map(|&point| (point, Some(mover))));
             plan.holders.extend(plan.losses.mine.iter().map(|&point| (point, Some(mover.opponent()))));
@@ -143,7 +148,11 @@ impl State {
                 board.self_atari(point, mover).is_none()
                     && self.topology().neighbours(point).iter().all(|&near| safe(near))
             }
-            _ => !board.would_capture(point, mover) && !board.is_suicide(point, mover),
+            Capture::Normal
+            | Capture::Alak
+            | Capture::Simultaneous
+            | Capture::OneEyed
+            | Capture::Forbidden => !board.would_capture(point, mover) && !board.is_suicide(point, mover),
         }
     }
 
@@ -171,15 +180,22 @@ impl State {
     #[inline]
     fn check_place(&self, point: Point, mover: Colour) -> Result<(), Illegal> {
         let rules = &self.rules;
-        require(rules.reach == Reach::Anywhere || self.is_within_reach(point, mover), Illegal::OutOfReach)?;
+        require(
+            rules.reach.squared().is_none_or(|most| self.is_within(most, point, mover)),
+            Illegal::OutOfReach,
+        )?;
         require(!rules.separate_groups || !self.joins_series(point, mover), Illegal::JoinsSeries)?;
-        require(rules.recapture != Recapture::Delayed || !self.lost().contains(&point), Illegal::JustEmptied)
+        match rules.recapture {
+            Recapture::Delayed => require(!self.lost().contains(&point), Illegal::JustEmptied),
+            Recapture::Free | Recapture::Simple | Recapture::NoKo => Ok(()),
+            Recapture::Stoical | Recapture::StoicalLarger => Ok(()),
+        }
     }
 
-    fn is_within_reach(&self, point: Point, mover: Colour) -> bool {
+    /// `most` is a squared distance.
+    fn is_within(&self, most: usize, point: Point, mover: Colour) -> bool {
         let Some((width, height)) = self.rules.board.square() else { return true };
         let (x, y) = (usize::from(point) % width, usize::from(point) / width);
-        let most = if self.rules.reach == Reach::Knight { 5 } else { 2 };
         let span = |at: usize, length: usize| at.saturating_sub(2)..length.min(at + 3);
         let (cells, own) = (self.board.cells(), Cell::of(mover));
         let in_reach = |u: usize, v: usize| u.abs_diff(x).pow(2) + v.abs_diff(y).pow(2) <= most;
@@ -208,7 +224,7 @@ impl State {
                 let answered = reply.resolve(&losses.theirs, mover.opponent(), false).is_ok();
                 require(!answered || reply.cells[..] != *self.board.cells(), Illegal::StartsKo)
             }
-            _ => Ok(()),
+            Recapture::NoKo | Recapture::Free | Recapture::Simple | Recapture::Delayed => Ok(()),
         }
     }
 
@@ -223,7 +239,11 @@ impl State {
 
     #[inline]
     pub(super) fn check_repetition(&self, plan: &Plan, mover: Colour) -> Result<(), Illegal> {
-        let local = (self.rules.recapture == Recapture::Simple).then_some(Ban::SimpleKo);
+        let local = match self.rules.recapture {
+            Recapture::Simple => Some(Ban::SimpleKo),
+            Recapture::Free | Recapture::Delayed | Recapture::NoKo => None,
+            Recapture::Stoical | Recapture::StoicalLarger => None,
+        };
         let global = match self.rules.ko {
             Ko::Simple => Some(Ban::SimpleKo),
             Ko::SimpleStrict => Some(Ban::StrictKo),

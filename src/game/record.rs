@@ -1,10 +1,10 @@
-//! A game as its players see it: the setup and every step, including those that the rules only tolerate.
+//! A game as its players see it: the setup and every event, including those that the rules only tolerate.
 
 use std::sync::Arc;
 
 use super::plan::{Actor, require};
 use super::{Action, Illegal, Setup, State};
-use crate::rules::{Colour, Family, Rules, RulesError};
+use crate::rules::{Colour, Rules, RulesError};
 use crate::topology::{Point, Topology};
 
 /// How a move came to be in the game.
@@ -19,7 +19,7 @@ pub enum Standing {
 
 /// One entry in a game's record.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Step {
+pub enum Event {
     Move {
         colour: Colour,
         action: Action,
@@ -58,7 +58,7 @@ pub enum GameError {
 pub struct Game {
     state: State,
     setup: Setup,
-    steps: Vec<Step>,
+    events: Vec<Event>,
     /// [`Rules::is_ordinary`], which is too slow to ask at every move.
     ordinary: bool,
 }
@@ -85,7 +85,7 @@ impl Game {
         }
         let ordinary = rules.is_ordinary();
         let mut game =
-            Self { state: State::new(rules, topology, &setup), setup, steps: Vec::new(), ordinary };
+            Self { state: State::new(rules, topology, &setup), setup, events: Vec::new(), ordinary };
         game.state.handicap = game.find_handicap();
         Ok(game)
     }
@@ -107,8 +107,8 @@ impl Game {
         &self.setup
     }
 
-    pub fn steps(&self) -> &[Step] {
-        &self.steps
+    pub fn events(&self) -> &[Event] {
+        &self.events
     }
 
     /// Whether either colour may move at any time.
@@ -152,7 +152,8 @@ impl Game {
 
     /// Changes the rules and keeps the game, unless a move that was legal no longer is.
     pub fn set_rules(&mut self, rules: Rules) -> Result<(), GameError> {
-        let untouched = self.steps.is_empty() && self.setup == Setup::standard(self.rules(), self.topology());
+        let untouched =
+            self.events.is_empty() && self.setup == Setup::standard(self.rules(), self.topology());
         if untouched {
             *self = Self::new(rules)?;
             return Ok(());
@@ -163,10 +164,10 @@ impl Game {
         }
         let mut game = Self::start(rules, self.topology().clone(), self.setup.clone())?;
         let mut number = 0;
-        for step in &self.steps {
-            match *step {
-                Step::Edit { ref changes, to_move } => game.edit(changes.clone(), to_move)?,
-                Step::Move { colour, action, standing } => {
+        for event in &self.events {
+            match *event {
+                Event::Edit { ref changes, to_move } => game.edit(changes.clone(), to_move)?,
+                Event::Move { colour, action, standing } => {
                     number += 1;
                     let played = if standing == Standing::Forced {
                         game.force(colour, action).map(drop)
@@ -184,7 +185,7 @@ impl Game {
     /// Sets the komi, which always succeeds.
     pub fn set_komi(&mut self, komi: f64) {
         self.state.rules.set_komi(komi);
-        if self.rules().family() == Family::Medusa {
+        if self.state.traits.jumps {
             self.set_rules(self.rules().clone()).expect("the marker makes no move illegal");
         }
     }
@@ -219,12 +220,12 @@ impl Game {
     /// Names the rule that forbids it. The game is then unchanged.
     pub fn play(&mut self, colour: Colour, action: Action) -> Result<(), Illegal> {
         if action == Action::Pass && self.is_idle(colour) {
-            self.push(Step::Move { colour, action, standing: Standing::Idle });
+            self.push(Event::Move { colour, action, standing: Standing::Idle });
             return Ok(());
         }
         self.check_turn(colour)?;
         self.state.act(Actor { colour, forced: false }, action)?;
-        self.push(Step::Move { colour, action, standing: Standing::Legal });
+        self.push(Event::Move { colour, action, standing: Standing::Legal });
         Ok(())
     }
 
@@ -247,7 +248,7 @@ impl Game {
             Err(cause @ Illegal::NoSuchPlayer(_)) => Err(cause),
             Err(cause) => {
                 self.state.act(Actor { colour, forced: true }, action)?;
-                self.push(Step::Move { colour, action, standing: Standing::Forced });
+                self.push(Event::Move { colour, action, standing: Standing::Forced });
                 Ok(Some(cause))
             }
         }
@@ -259,22 +260,22 @@ impl Game {
         let open: Vec<_> =
             changes.into_iter().filter(|&(point, _)| self.state.holder(point).is_none()).collect();
         self.state.edit(&open, to_move);
-        self.push(Step::Edit { changes: open, to_move });
+        self.push(Event::Edit { changes: open, to_move });
         Ok(())
     }
 
-    fn push(&mut self, step: Step) {
-        self.steps.push(step);
+    fn push(&mut self, event: Event) {
+        self.events.push(event);
         self.refresh_handicap();
     }
 
     /// Takes back the latest move and any edits after it. Says whether there was a move.
     pub fn undo(&mut self) -> bool {
-        let Some(last) = self.steps.iter().rposition(|step| matches!(step, Step::Move { .. })) else {
+        let Some(last) = self.events.iter().rposition(|event| matches!(event, Event::Move { .. })) else {
             return false;
         };
-        for step in self.steps.drain(last..) {
-            if !is_idle(&step) {
+        for event in self.events.drain(last..) {
+            if !is_idle(&event) {
                 self.state.undo();
             }
         }
@@ -290,17 +291,17 @@ impl Game {
     /// A sentence for a refusal that this game, as it stands or earlier, has given.
     pub fn explain(&self, cause: Illegal) -> String {
         let Illegal::Repeats { ban, ply } = cause else { return cause.to_string() };
-        let numbered = self.steps.iter().scan(0, |number, step| {
-            *number += usize::from(matches!(step, Step::Move { .. }));
-            Some((*number, step))
+        let numbered = self.events.iter().scan(0, |number, event| {
+            *number += usize::from(matches!(event, Event::Move { .. }));
+            Some((*number, event))
         });
-        let step =
-            ply.checked_sub(1).and_then(|skipped| numbered.filter(|(_, step)| !is_idle(step)).nth(skipped));
-        let position = match step {
-            Some((number, &Step::Move { colour, action, .. })) => {
+        let event =
+            ply.checked_sub(1).and_then(|skipped| numbered.filter(|(_, event)| !is_idle(event)).nth(skipped));
+        let position = match event {
+            Some((number, &Event::Move { colour, action, .. })) => {
                 format!("the position after move {number} ({colour} {})", action.name(self.topology()))
             }
-            Some((number, Step::Edit { .. })) => format!("the position set up after move {number}"),
+            Some((number, Event::Edit { .. })) => format!("the position set up after move {number}"),
             None => "the starting position".to_owned(),
         };
         format!("{ban} forbids repeating {position}")
@@ -308,7 +309,7 @@ impl Game {
 
     fn refresh_handicap(&mut self) {
         // Only the opening bears on it, and an opening run cannot outnumber the points.
-        if self.steps.len() <= self.topology().len() + 2 {
+        if self.events.len() <= self.topology().len() + 2 {
             self.state.handicap = self.find_handicap();
         }
     }
@@ -316,10 +317,10 @@ impl Game {
     /// The handicap given, or an opening run of black plays; but none if two white stones follow at once,
     /// which is a problem being set up.
     fn find_handicap(&self) -> u32 {
-        let is_stone = |step: &Step, of| matches!(*step, Step::Move { colour, action: Action::Place(_), .. } if colour == of);
-        let run = self.steps.iter().take_while(|step| is_stone(step, Colour::Black)).count();
+        let is_stone = |event: &Event, of| matches!(*event, Event::Move { colour, action: Action::Place(_), .. } if colour == of);
+        let run = self.events.iter().take_while(|event| is_stone(event, Colour::Black)).count();
         let two_white =
-            self.steps[run..].iter().take(2).filter(|step| is_stone(step, Colour::White)).count() == 2;
+            self.events[run..].iter().take(2).filter(|event| is_stone(event, Colour::White)).count() == 2;
         match self.setup.handicap {
             _ if self.ordinary && two_white => 0,
             0 if self.ordinary && run >= 2 && self.setup.stones.is_empty() => run as u32,
@@ -328,8 +329,8 @@ impl Game {
     }
 }
 
-fn is_idle(step: &Step) -> bool {
-    matches!(step, Step::Move { standing: Standing::Idle, .. })
+fn is_idle(event: &Event) -> bool {
+    matches!(event, Event::Move { standing: Standing::Idle, .. })
 }
 
 fn check_players(rules: &Rules, mut colours: impl Iterator<Item = Colour>) -> Result<(), GameError> {

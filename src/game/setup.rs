@@ -1,6 +1,6 @@
 //! Starting positions and handicap placement.
 
-use crate::rules::{ByColour, Colour, Rules};
+use crate::rules::{ByColour, Colour, Rules, Start};
 use crate::topology::{Point, Topology};
 
 /// A position to start from. Its stones stand as given: nothing is captured, and no liberty is needed.
@@ -27,19 +27,16 @@ impl Setup {
         }
     }
 
-    /// The preset's own start, which only in Tibetan Go has stones.
+    /// The start that the rules give.
     pub fn standard(rules: &Rules, topology: &Topology) -> Self {
-        let mut setup = Self::empty(rules);
-        if rules.preset.name == "tibetan" {
-            for (colour, names) in
-                [(Colour::Black, "C7 C15 G3 L15 P3 P11"), (Colour::White, "C3 C11 G15 L3 P7 P15")]
-            {
-                setup
-                    .stones
-                    .extend(names.split(' ').filter_map(|name| Some((topology.point(name)?, colour))));
-            }
-        }
-        setup
+        let names = match rules.setup {
+            Start::Empty => ["", ""],
+            Start::Tibetan => ["C7 C15 G3 L15 P3 P11", "C3 C11 G15 L3 P7 P15"],
+        };
+        let stones = names.into_iter().zip(Colour::ALL).flat_map(|(names, colour)| {
+            names.split_whitespace().filter_map(move |name| Some((topology.point(name)?, colour)))
+        });
+        Self { stones: stones.collect(), ..Self::empty(rules) }
     }
 }
 

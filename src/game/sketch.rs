@@ -2,9 +2,9 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::Illegal;
-use crate::board::{Board, Cell, Points};
-use crate::rules::{Capture, Colour, Family, Rules};
+use super::{Illegal, State};
+use crate::board::{Cell, Points};
+use crate::rules::{Capture, Colour, Rules, Traits};
 use crate::topology::{Point, Topology};
 
 /// Stones that have just run out of liberties.
@@ -18,12 +18,13 @@ pub(super) struct Losses {
 pub(super) struct Sketch<'a> {
     topology: &'a Topology,
     rules: &'a Rules,
+    traits: &'a Traits,
     pub cells: SmallVec<[Cell; 512]>,
 }
 
 impl<'a> Sketch<'a> {
-    pub fn new(board: &'a Board, rules: &'a Rules) -> Self {
-        Self { topology: board.topology(), rules, cells: SmallVec::from_slice(board.cells()) }
+    pub fn new(State { board, rules, traits, .. }: &'a State) -> Self {
+        Self { topology: board.topology(), rules, traits, cells: SmallVec::from_slice(board.cells()) }
     }
 
     pub fn cell(&self, point: Point) -> Cell {
@@ -36,7 +37,7 @@ impl<'a> Sketch<'a> {
 
     /// The stones of those chains at `starts` that cannot stay on the board.
     pub fn doomed(&self, starts: impl Iterator<Item = Point>) -> Points {
-        let needed = if self.rules.capture == Capture::Atari { 2 } else { 1 };
+        let needed = self.traits.least_liberties;
         // Which walk reached each stone. A walk stops at enough liberties, so meeting another means safety.
         let mut walks: SmallVec<[u8; 512]> = smallvec![0; self.cells.len()];
         let mut lost = Points::new();
@@ -86,32 +87,29 @@ impl<'a> Sketch<'a> {
         mover: Colour,
         allow_suicide: bool,
     ) -> Result<Losses, Illegal> {
-        let rule = self.rules.capture;
         self.set(points, Some(mover));
-        if rule == Capture::None {
-            return Ok(Losses::default());
-        }
         let theirs = self.doomed_enemies(points, mover);
-        if rule == Capture::Forbidden && !theirs.is_empty() {
-            return Err(Illegal::CaptureForbidden);
-        }
-        let judged_first = matches!(rule, Capture::Simultaneous | Capture::OneEyed);
-        if !judged_first {
-            self.set(&theirs, None);
-        }
-        let mine = if rule == Capture::Alak { Points::new() } else { self.doomed(points.iter().copied()) };
-        if !mine.is_empty() {
-            if rule == Capture::OneEyed {
-                return Err(if theirs.is_empty() {
-                    Illegal::Suicide
-                } else {
-                    Illegal::NoLibertyBeforeCapture
-                });
+        let own_losses = |sketch: &Self| sketch.doomed(points.iter().copied());
+        let (mine, is_exchange) = match self.rules.capture {
+            Capture::None => return Ok(Losses::default()),
+            Capture::Forbidden if !theirs.is_empty() => return Err(Illegal::CaptureForbidden),
+            Capture::Normal | Capture::Atari | Capture::Forbidden => {
+                self.set(&theirs, None);
+                (own_losses(self), false)
             }
-            let exchange = rule == Capture::Simultaneous && !theirs.is_empty();
-            if !(allow_suicide || self.rules.suicide || exchange || self.rules.family() == Family::Paper) {
-                return Err(Illegal::Suicide);
-            }
+            Capture::Simultaneous => (own_losses(self), !theirs.is_empty()),
+            Capture::Alak => (Points::new(), false),
+            Capture::OneEyed if own_losses(self).is_empty() => (Points::new(), false),
+            Capture::OneEyed if theirs.is_empty() => return Err(Illegal::Suicide),
+            Capture::OneEyed => return Err(Illegal::NoLibertyBeforeCapture),
+        };
+        if !(mine.is_empty()
+            || allow_suicide
+            || self.rules.suicide
+            || is_exchange
+            || self.traits.marks_stones)
+        {
+            return Err(Illegal::Suicide);
         }
         self.set(&theirs, None);
         self.set(&mine, None);

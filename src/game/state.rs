@@ -7,13 +7,14 @@ use super::history::{Entry, History, Kind, Span};
 use super::plan::{Actor, require};
 use super::{Action, Ending, Illegal, Setup, Turn};
 use crate::board::{Board, Cell};
-use crate::rules::{ByColour, Colour, Family, Recapture, Rules};
+use crate::rules::{ByColour, Colour, Ko, Recapture, Rules, Traits};
 use crate::topology::{Point, Topology};
 
 /// Cloning is slow. To try things, use [`State::undo`] or [`State::rewind`].
 #[derive(Clone, Debug)]
 pub struct State {
     pub(super) rules: Rules,
+    pub(super) traits: Traits,
     pub(super) board: Board,
     /// Who has each marked or enclosed point. Empty except in Paper and Pencil Go and Dots.
     pub(super) holders: Vec<Option<Colour>>,
@@ -24,9 +25,8 @@ pub struct State {
 impl State {
     /// `rules` must be valid, `topology` their board's, and `setup` must fit both. `Game` sees to that.
     pub(super) fn new(rules: Rules, topology: Arc<Topology>, setup: &Setup) -> Self {
-        let family = rules.family();
-        let holders =
-            vec![None; if matches!(family, Family::Dots | Family::Paper) { topology.len() } else { 0 }];
+        let traits = rules.traits();
+        let holders = vec![None; if traits.encloses || traits.marks_stones { topology.len() } else { 0 }];
         let mut board = Board::new(topology);
         setup.stones.iter().for_each(|&(point, colour)| board.put(point, colour));
         let turn = Turn {
@@ -41,7 +41,7 @@ impl State {
             swapped: false,
             button_taker: None,
             centre_taker: None,
-            marker: if family == Family::Medusa { rules.komi as i8 } else { 0 },
+            marker: if traits.jumps { rules.komi as i8 } else { 0 },
             has_placed: false,
             mirrored: ByColour::default(),
             lost: Span::default(),
@@ -55,12 +55,17 @@ impl State {
         let (hash, mover, nothing) = (board.hash(), rules.before(setup.to_move), Span::default());
         let start =
             Entry { hash, kind: Kind::Pass, mover, action: None, turn, stones: nothing, holders: nothing };
-        Self { rules, board, holders, history: History::new(start), handicap: 0 }
+        Self { rules, traits, board, holders, history: History::new(start), handicap: 0 }
     }
 
     #[inline]
     pub fn rules(&self) -> &Rules {
         &self.rules
+    }
+
+    #[inline]
+    pub fn traits(&self) -> &Traits {
+        &self.traits
     }
 
     /// Marked stones are not on it; enclosed dots are.
@@ -159,16 +164,34 @@ impl State {
         if rules.has_long_turns() {
             turn.number.hash(&mut hasher);
         }
-        if matches!(rules.recapture, Recapture::Delayed | Recapture::Stoical | Recapture::StoicalLarger) {
-            set(self.lost()).hash(&mut hasher);
+        match rules.recapture {
+            Recapture::Delayed | Recapture::Stoical | Recapture::StoicalLarger => {
+                set(self.lost()).hash(&mut hasher)
+            }
+            Recapture::Free | Recapture::Simple | Recapture::NoKo => {}
         }
         if rules.separate_groups {
             set(&self.series().collect::<Vec<_>>()).hash(&mut hasher);
         }
-        if rules.family() == Family::Anchor {
+        if self.traits.needs_anchors {
             self.recent_actions().next().hash(&mut hasher);
         }
         self.board.hash() ^ hasher.finish()
+    }
+
+    /// Whether the position before the latest play may not be brought back by the next.
+    pub fn is_under_simple_ko(&self) -> bool {
+        let is_fresh = self.turn().passes == 0;
+        let by_recapture = match self.rules.recapture {
+            Recapture::Simple => is_fresh,
+            Recapture::Free | Recapture::Delayed | Recapture::NoKo => false,
+            Recapture::Stoical | Recapture::StoicalLarger => false,
+        };
+        match self.rules.ko {
+            Ko::SimpleStrict => true,
+            Ko::Simple => is_fresh,
+            Ko::Positional | Ko::Situational | Ko::NaturalSituational | Ko::Geneva | Ko::None => by_recapture,
+        }
     }
 
     /// Whether the side to move may do this.
@@ -276,24 +299,6 @@ impl State {
         *self.history.turn_mut() = *earlier.turn();
     }
 
-    /// The actions worth checking: every legal one is among them.
-    fn candidates(&self) -> impl Iterator<Item = Action> {
-        let (mover, topology) = (self.to_move(), self.topology());
-        let open = move |from: Point| (from..topology.wall()).filter(|&point| self.is_open(point));
-        let only_if = move |wanted: bool| if wanted { 0 } else { topology.wall() };
-        let pairs = open(only_if(self.may_pair(mover)))
-            .flat_map(move |a| open(a + 1).map(move |b| Action::Pair(a, b)));
-        let jumpers = (only_if(self.rules.family() == Family::Medusa)..topology.wall())
-            .filter(move |&point| self.board.stone(point) == Some(mover));
-        let jumps = jumpers.flat_map(|from| self.jumps(from).map(move |to| Action::Jump(from, to)));
-        open(0).map(Action::Place).chain(pairs).chain(jumps).chain([Action::Pass, Action::Swap])
-    }
-
-    /// Every legal action of the side to move. There is none once the game is over.
-    pub fn legal_actions(&self) -> impl Iterator<Item = Action> {
-        self.candidates().filter(|&action| self.check(action).is_ok())
-    }
-
     /// Whether an action has ended the game, or the side to move has nothing legal left.
     #[inline]
     pub fn is_over(&self) -> bool {
@@ -303,6 +308,21 @@ impl State {
     /// Whether passes have ended the game.
     pub fn has_passed_out(&self) -> bool {
         self.turn().ending == Some(Ending::Passes)
+    }
+
+    /// Whether the result comes from a count: the rules have one, and no action has decided the game.
+    pub fn is_decided_by_count(&self) -> bool {
+        self.traits.is_counted && !matches!(self.turn().ending, Some(Ending::Decided(_)))
+    }
+
+    /// Whether the game is over but for agreeing on the dead stones.
+    pub fn awaits_dead_stones(&self) -> bool {
+        self.has_passed_out() && self.traits.lifts_dead_stones && self.traits.has_lead
+    }
+
+    /// Whether the turn has had its stone, and a pass would only close it.
+    pub fn is_closing_turn(&self) -> bool {
+        self.traits.jumps && self.turn().actions > 0
     }
 
     /// The number of legal sequences of each length from 1 to `depth`, or `None` once `stop` says so.

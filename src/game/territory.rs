@@ -11,7 +11,7 @@ mod pieces;
 
 use super::{Count, State};
 use crate::board::Board;
-use crate::rules::{ByColour, Colour, Scoring, Tax};
+use crate::rules::{ByColour, Colour};
 use crate::topology::Point;
 use pieces::{Kind, Links, Pieces};
 
@@ -169,7 +169,7 @@ pub(super) fn taxed_points(state: &State, dead: &[Point]) -> ByColour<i32> {
 fn points(state: &State, dead: &[Point], dame: Dame) -> ByColour<i32> {
     let (rules, board) = (state.rules(), state.board());
     let holdings = Holdings::new(board, dead, dame);
-    let by_territory = rules.effective_scoring() == Scoring::Territory;
+    let by_territory = state.traits().scores_territory;
     let mut points =
         ByColour(state.turn().prisoners.0.map(|taken| if by_territory { taken as i32 } else { 0 }));
     for (point, &holding) in (0..).zip(&holdings.points) {
@@ -180,7 +180,7 @@ fn points(state: &State, dead: &[Point], dame: Dame) -> ByColour<i32> {
                 points[owner] += i32::from(!by_territory)
             }
             (Holding::Territory(owner), _) => points[owner] += 1 + taken,
-            (Holding::SekiEye(owner), _) if rules.tax == Tax::None => points[owner] += 1 + taken,
+            (Holding::SekiEye(owner), _) if !rules.tax.on_seki() => points[owner] += 1 + taken,
             (Holding::Connection(owner), _) => points[owner] += if by_territory { taken } else { 1 },
             // It would be taken as the dame were filled.
             (Holding::Dame, Some(colour)) if dame == Dame::Filled && rules.players == 2 => {
@@ -189,7 +189,7 @@ fn points(state: &State, dead: &[Point], dame: Dame) -> ByColour<i32> {
             _ => {}
         }
     }
-    if rules.tax == Tax::All {
+    if rules.tax.on_groups() {
         rules.colours().iter().for_each(|&colour| points[colour] -= 2 * holdings.groups[colour]);
     }
     points

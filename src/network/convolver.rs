@@ -194,8 +194,9 @@ impl Convolver {
     pub fn apply(&mut self, convolution: &Convolution, mut sink: Sink) {
         let Loaded { side, tiles, rows, width: input_width, integer } = self.loaded;
         let kernels = self.backend.kernels;
+        let shape = [convolution.size, convolution.inputs, convolution.outputs];
         let packed = convolution.packed[usize::from(side == 5)]
-            .get_or_init(|| pack(convolution, side, kernels.panel(), integer));
+            .get_or_init(|| pack(&convolution.weights, shape, side, kernels.panel(), integer));
         let (frequencies, stride) = (side * side, vectors(convolution.outputs));
         let (depth, left_stride) = (depth(convolution.inputs, integer), depth(input_width * LANES, integer));
         for start in (0..stride).step_by(BLOCK) {

@@ -5,6 +5,7 @@
 //! `convolver` and `attention` run them, and `kernels` does the arithmetic.
 
 mod attention;
+mod benchmark;
 mod convolver;
 mod features;
 mod file;
@@ -13,7 +14,6 @@ mod kernels;
 mod model;
 mod ownership;
 mod packing;
-mod self_play;
 mod session;
 mod stem;
 #[cfg(test)]
@@ -27,11 +27,11 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use crate::rules::Rules;
+pub use benchmark::Benchmark;
 pub use features::{Encoder, Inputs};
 use kernels::KernelSet;
 use model::Model;
 pub use ownership::ownership;
-pub use self_play::SelfPlay;
 pub use session::{Outlook, Prediction, ROOT_OPTIMISM, SYMMETRIES, Session, batch_size};
 
 /// Binary inputs for each point.

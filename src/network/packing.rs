@@ -3,7 +3,6 @@
 use super::kernels::multiply::{COLUMN_LENGTH, panel_index};
 use super::kernels::winograd::filter_transform;
 use super::kernels::{LANES, Lanes, floats, floats_mut, vectors};
-use super::model::Convolution;
 
 /// Vectors of output channels that are finished together, so that their products stay in cache.
 pub const BLOCK: usize = 4;
@@ -20,9 +19,15 @@ pub fn depth(inputs: usize, integer: bool) -> usize {
     if integer { inputs.div_ceil(2) } else { inputs }
 }
 
-/// Packs for tiles of `side` frequencies each way, which is 1 for a 1x1 convolution.
-pub fn pack(convolution: &Convolution, side: usize, panel: usize, integer: bool) -> Packed {
-    let &Convolution { size, inputs, outputs, ref weights, .. } = convolution;
+/// Packs for tiles of `side` frequencies each way, which is 1 for a 1x1 convolution. `weights` are
+/// indexed by row, column, input and output.
+pub fn pack(
+    weights: &[f32],
+    [size, inputs, outputs]: [usize; 3],
+    side: usize,
+    panel: usize,
+    integer: bool,
+) -> Packed {
     let (depth, columns) = (depth(inputs, integer), side * side * vectors(outputs));
     let mut packed = Packed { matrices: Vec::with_capacity(columns * depth), units: Vec::new() };
     let rows = inputs.next_multiple_of(2);

@@ -5,7 +5,7 @@ use std::hint::select_unpredictable;
 use super::Random;
 use crate::board::{Board, Captures, Cell};
 use crate::game::{Action, State};
-use crate::rules::{Bonus, Capture, Colour, Family, Goal, Ko, Reach, Recapture, Rules};
+use crate::rules::Colour;
 use crate::topology::Point;
 
 /// Stands for no point where ko might forbid one.
@@ -42,24 +42,6 @@ pub(super) struct Plain<'a> {
 }
 
 impl<'a> Plain<'a> {
-    /// Whether the rules differ from plain Go only in ways that a playout may ignore.
-    pub fn suits(rules: &Rules) -> bool {
-        let captures = rules.capture == Capture::Normal && !rules.rosettes && !matches!(rules.ko, Ko::Geneva);
-        let turns = rules.players == 2
-            && !rules.has_long_turns()
-            && !rules.paired
-            && rules.daggers == 0
-            && rules.pass;
-        let places =
-            rules.reach == Reach::Anywhere && matches!(rules.recapture, Recapture::Free | Recapture::Simple);
-        rules.family() == Family::Go
-            && captures
-            && turns
-            && places
-            && rules.goal == Goal::Count
-            && rules.bonus == Bonus::None
-    }
-
     /// `board` must hold the stones of `state`.
     pub fn new(board: &'a mut Board, state: &State) -> Self {
         let ko = match *state.lost() {

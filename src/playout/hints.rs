@@ -89,7 +89,7 @@ impl Hints {
         if board.cell(last).is_stone() {
             self.note_nearness(board, last);
         }
-        if self.policy.is_dots {
+        if self.policy.encloses {
             return self.list_dots(state, found);
         }
         if self.policy.liberties_matter {

@@ -9,9 +9,8 @@ mod variant;
 use rand::{Rng, SeedableRng};
 
 use crate::board::Board;
-use crate::game::{Count, Ending, State};
-use crate::rules::{ByColour, Capture, Colour, Family, Goal, Scoring, Tax};
-use crate::topology::Point;
+use crate::game::{Payoff, State, Step};
+use crate::rules::Colour;
 use field::{Field, Plain};
 pub use hints::{Hint, Hints};
 use policy::Policy;
@@ -54,65 +53,6 @@ impl Dice {
     }
 }
 
-/// How a game came out, or is expected to, for each player.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Verdict {
-    /// From 0 to 1. Players who tie share the win.
-    pub win: ByColour<f32>,
-    /// Points ahead of the best other player. Zero in games without a count.
-    pub lead: ByColour<f32>,
-}
-
-impl Verdict {
-    /// A two-player verdict from Black's side.
-    pub fn for_black(win: f32, lead: f32) -> Self {
-        Self { win: ByColour([win, 1.0 - win, 0.0]), lead: ByColour([lead, -lead, 0.0]) }
-    }
-
-    fn by_lead(black_lead: f32) -> Self {
-        Self::for_black(if black_lead == 0.0 { 0.5 } else { f32::from(black_lead > 0.0) }, black_lead)
-    }
-
-    fn by_count(count: &Count, colours: &[Colour]) -> Self {
-        let mut verdict = Self::default();
-        colours.iter().for_each(|&colour| verdict.lead[colour] = clamped(count.lead(colour)));
-        let leaders = || colours.iter().filter(move |&&colour| count.lead(colour) >= 0.0);
-        leaders().for_each(|&colour| verdict.win[colour] = 1.0 / leaders().count() as f32);
-        verdict
-    }
-
-    /// The result of a game that is over, with every stone taken to be alive.
-    pub fn of_finished(state: &State) -> Self {
-        use crate::game::{Ending, Outcome};
-        let (rules, decided) = (state.rules(), matches!(state.turn().ending, Some(Ending::Decided(_))));
-        if rules.is_counted() && !decided {
-            return Self::by_count(&state.count(&[]), rules.colours());
-        }
-        let mut verdict = Self::default();
-        match state.outcome_if_ended(&[]) {
-            Outcome::Win(colour) => verdict.win[colour] = 1.0,
-            _ => rules.colours().iter().for_each(|&colour| verdict.win[colour] = 1.0 / rules.players as f32),
-        }
-        if rules.goal == Goal::KillAll {
-            // How much White keeps alive tells a near miss from a hopeless try.
-            let white = state.area(&[]).iter().filter(|&&owner| owner == Some(Colour::White)).count();
-            verdict.lead = Self::by_lead(0.5 - white as f32).lead;
-        }
-        verdict
-    }
-}
-
-/// Any komi is accepted, but sums of scores must stay finite.
-fn clamped(points: f64) -> f32 {
-    points.clamp(-10_000.0, 10_000.0) as f32
-}
-
-/// Whether each stone played costs its player a point, as it does when prisoners are counted instead of stones.
-fn stones_cost(state: &State) -> bool {
-    let rules = state.rules();
-    rules.effective_scoring() == Scoring::Territory || rules.paired || rules.capture == Capture::None
-}
-
 /// What to add to Black's area lead at the end of a playout from `state` to get the lead under its rules.
 ///
 /// A playout fills the board, so only area can be read from it. Territory and prisoners come to the same, less
@@ -120,8 +60,8 @@ fn stones_cost(state: &State) -> bool {
 fn adjustment(state: &State) -> f32 {
     let (rules, turn) = (state.rules(), state.turn());
     let mut black_gains =
-        -clamped(state.compensation()) + turn.button_taker.map_or(0.0, |taker| taker.sign() / 2.0);
-    if stones_cost(state) {
+        -Payoff::clamped(state.compensation()) + turn.button_taker.map_or(0.0, |taker| taker.sign() / 2.0);
+    if state.traits().counts_prisoners {
         let played = |colour| state.stones_played(colour) as f32;
         let stones_a_turn = if rules.paired { 2.0 } else { 1.0 };
         let tempo = if state.has_passed_out() { 0.0 } else { turn.to_move.sign() * stones_a_turn / 2.0 };
@@ -144,7 +84,7 @@ impl Playouts {
         let points = state.topology().len();
         Self {
             policy: Policy::new(state),
-            is_plain: Plain::suits(state.rules()),
+            is_plain: state.rules().is_nearly_plain(),
             scratch: state.board().clone(),
             first_players: vec![None; points],
             owners: vec![None; points],
@@ -152,8 +92,8 @@ impl Playouts {
     }
 
     /// Who first played on each point in the latest playout.
-    pub fn first_players(&mut self) -> &mut [Option<Colour>] {
-        &mut self.first_players
+    pub fn first_players(&self) -> &[Option<Colour>] {
+        &self.first_players
     }
 
     /// Whose each point was at the end of the latest playout.
@@ -161,10 +101,14 @@ impl Playouts {
         &self.owners
     }
 
-    /// Plays to the end from `state`, even if passes have ended it, with `pending` as the first stone of a pair.
+    /// Plays to the end from `state`, even if passes have ended it.
     /// The playout may be left in `state`, so rewind that before using it again.
-    pub fn run(&mut self, state: &mut State, pending: Option<Point>, random: &mut Random) -> Verdict {
+    pub fn run(&mut self, state: &mut State, mut pending: Option<Step>, random: &mut Random) -> Payoff {
         self.first_players.fill(None);
+        if let Some(Step::Lift(_)) = pending {
+            let landings: Vec<Step> = state.steps(pending).collect();
+            state.take(landings[random.below(landings.len())], &mut pending).expect("an allowed step");
+        }
         let adjustment = adjustment(state);
         let recent = policy::recent_points(state);
         if self.is_plain {
@@ -172,32 +116,37 @@ impl Playouts {
             let mut field = Plain::new(&mut self.scratch, state);
             self.policy.play_out(&mut field, recent, &mut self.first_players, random);
             let area_lead = field::read_owners(field.board(), &mut self.owners);
-            return Verdict::by_lead(area_lead as f32 + adjustment - self.tax(state));
+            return Payoff::by_lead(area_lead as f32 + adjustment - self.tax(state));
         }
         if state.has_passed_out() {
             state.hand_turn_to(state.to_move());
         }
-        self.policy.play_out(&mut Variant::new(state, pending), recent, &mut self.first_players, random);
+        self.policy.play_out(
+            &mut Variant::new(state, pending.and_then(Step::landing)),
+            recent,
+            &mut self.first_players,
+            random,
+        );
         let rules = state.rules();
-        let area_lead = if rules.family() == Family::Go && rules.capture == Capture::Normal {
+        let area_lead = if state.traits().captures_as_go {
             field::read_owners(state.board(), &mut self.owners)
         } else {
             self.owners = state.area(&[]);
             self.owners.iter().flatten().map(|owner| owner.sign() as i32).sum()
         };
-        if matches!(state.turn().ending, Some(Ending::Decided(_))) || !rules.is_counted() {
-            let unfinished = !state.is_over() && rules.goal != Goal::KillAll;
-            if unfinished { Verdict::by_lead(0.0) } else { Verdict::of_finished(state) }
-        } else if stones_cost(state) {
-            Verdict::by_lead(area_lead as f32 + adjustment)
+        if !state.is_decided_by_count() {
+            let unfinished = !state.is_over() && (state.traits().is_counted || !state.traits().has_lead);
+            if unfinished { Payoff::by_lead(0.0) } else { state.payoff() }
+        } else if state.traits().counts_prisoners {
+            Payoff::by_lead(area_lead as f32 + adjustment)
         } else {
-            Verdict::by_count(&state.count_area(&self.owners), rules.colours())
+            Payoff::by_count(&state.count_area(&self.owners), rules.colours())
         }
     }
 
     /// What Black loses by `tax=all`: two points for each living group more than White has.
     fn tax(&self, state: &State) -> f32 {
-        if state.rules().tax != Tax::All {
+        if !state.rules().tax.on_groups() {
             return 0.0;
         }
         let (topology, mut seen, mut tax) = (state.topology(), vec![false; self.owners.len()], 0.0);

@@ -4,7 +4,7 @@ use super::Random;
 use super::field::Field;
 use crate::board::{Board, Cell, Points};
 use crate::game::State;
-use crate::rules::{Capture, Colour, Family, Goal};
+use crate::rules::Colour;
 use crate::tactics::eyes::{is_eye, is_killing_sacrifice, vital_point};
 use crate::tactics::ladder::counter_captures;
 use crate::tactics::shapes::{SHAPES, Shapes, saves_bridge};
@@ -22,10 +22,10 @@ const DOTS_HORIZON: usize = 40;
 /// The latest two points played, the latest first, with the wall for a pass.
 pub(super) fn recent_points(state: &State) -> [Point; 2] {
     let wall = state.topology().wall();
-    let is_medusa = state.rules().family() == Family::Medusa;
+    let passes_close_turns = state.traits().jumps;
     let landings = state.recent_actions().take(4).map(|(_, action)| action.landings().first().copied());
     let mut points =
-        landings.filter(|point| point.is_some() || !is_medusa).map(|point| point.unwrap_or(wall));
+        landings.filter(|point| point.is_some() || !passes_close_turns).map(|point| point.unwrap_or(wall));
     [points.next().unwrap_or(wall), points.next().unwrap_or(wall)]
 }
 
@@ -41,24 +41,23 @@ pub(super) struct Policy {
     pub shapes: Option<&'static Shapes>,
     /// Whether the board is made of triangles.
     pub bridges: bool,
-    pub is_dots: bool,
+    pub encloses: bool,
     most_moves: usize,
 }
 
 impl Policy {
     pub fn new(state: &State) -> Self {
-        let (rules, topology) = (state.rules(), state.topology());
-        let liberties_matter = !matches!(rules.capture, Capture::None | Capture::Forbidden | Capture::Alak);
-        let is_dots = rules.family() == Family::Dots;
+        let (rules, traits, topology) = (state.rules(), state.traits(), state.topology());
+        let liberties_matter = traits.ataris_matter;
         let has_shapes = !topology.surrounds().is_empty() && rules.players == 2 && liberties_matter;
         Self {
             liberties_matter,
-            no_sacrifice: rules.goal == Goal::Captures || is_dots,
-            needs_two_liberties: rules.capture == Capture::Atari,
+            no_sacrifice: traits.wins_by_capture || traits.encloses,
+            needs_two_liberties: traits.least_liberties > 1,
             shapes: has_shapes.then(|| &*SHAPES),
             bridges: topology.quads().is_empty(),
-            is_dots,
-            most_moves: if is_dots { DOTS_HORIZON } else { 3 * topology.len() + 10 },
+            encloses: traits.encloses,
+            most_moves: if traits.encloses { DOTS_HORIZON } else { 3 * topology.len() + 10 },
         }
     }
 
@@ -194,7 +193,7 @@ impl Policy {
         recent: [Point; 2],
         random: &mut Random,
     ) -> Option<Point> {
-        if self.is_dots
+        if self.encloses
             && let Some(point) = self.play_nearby(field, recent, random)
         {
             return Some(point);

@@ -4,7 +4,7 @@ use super::Random;
 use super::field::Field;
 use crate::board::{Board, Cell};
 use crate::game::{Action, State};
-use crate::rules::{Capture, Colour, Family};
+use crate::rules::Colour;
 use crate::topology::Point;
 
 pub(super) struct Variant<'a> {
@@ -55,24 +55,24 @@ impl Field for Variant<'_> {
     }
 
     fn try_place(&mut self, point: Point) -> bool {
-        let (rules, mover) = (self.state.rules(), self.mover());
+        let mover = self.mover();
         // Suicide is legal in several games, and useful in next to none.
-        let needs_liberty =
-            !matches!(rules.capture, Capture::Alak | Capture::None) && rules.family() != Family::Dots;
-        if needs_liberty && self.board().is_suicide(point, mover) && !self.is_immune(point) {
+        if self.state.traits().needs_liberty
+            && self.board().is_suicide(point, mover)
+            && !self.is_immune(point)
+        {
             return false;
         }
         if self.pending.is_none() && self.state.must_pair() {
             self.pending = Some(point);
             return true;
         }
-        let is_medusa = rules.family() == Family::Medusa;
         let action = self.pending.map_or(Action::Place(point), |first| Action::pair(first, point));
         if self.state.play(action).is_err() {
             return false;
         }
         self.pending = None;
-        if is_medusa {
+        if self.state.is_closing_turn() {
             self.is_stuck = self.state.play(Action::Pass).is_err();
         }
         true
@@ -97,7 +97,7 @@ impl Field for Variant<'_> {
 
     #[inline]
     fn try_special(&mut self, last: Point, random: &mut Random) -> bool {
-        if self.state.rules().family() == Family::Medusa && self.state.turn().actions > 0 {
+        if self.state.is_closing_turn() {
             return self.state.play(Action::Pass).is_ok();
         }
         if !self.holds_dagger() {

@@ -44,7 +44,7 @@ pub struct Contest<'a, 'b> {
     /// Which player has each colour.
     holders: ByColour<usize>,
     game: Game,
-    /// The mover's clock after each step.
+    /// The mover's clock after each event.
     times_left: Vec<Option<(Colour, f64)>>,
 }
 
@@ -96,7 +96,7 @@ impl<'a, 'b> Contest<'a, 'b> {
         let mut opening = opening.iter().copied();
         while self.in_play().len() > 1
             && !self.game.state().is_over()
-            && self.game.steps().len() < self.format.move_limit
+            && self.game.events().len() < self.format.move_limit
         {
             if stop.load(Ordering::Relaxed) {
                 return None;
@@ -217,7 +217,7 @@ impl<'a, 'b> Contest<'a, 'b> {
     /// The players' own list if they all give the same one, and otherwise ours; and whether they differed.
     fn settle_dead_stones(&mut self) -> (Vec<Point>, bool) {
         let state = self.game.state();
-        if !state.rules().lifts_dead_stones() || matches!(state.turn().ending, Some(game::Ending::Decided(_)))
+        if !state.traits().lifts_dead_stones || matches!(state.turn().ending, Some(game::Ending::Decided(_)))
         {
             return (Vec::new(), false);
         }
@@ -297,5 +297,5 @@ impl<'a, 'b> Contest<'a, 'b> {
 }
 
 fn goes_to_count(state: &State) -> bool {
-    state.rules().is_counted() && !matches!(state.turn().ending, Some(game::Ending::Decided(_)))
+    state.is_decided_by_count()
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::random::RandomMover;
-use crate::game::{Action, Game, Step};
+use crate::game::{Action, Event, Game};
 use crate::sgf::{self, Collection, Record};
 
 /// Openings taken from records.
@@ -48,8 +48,8 @@ fn line(recorded: &Game, start: &Game) -> Result<Vec<Action>, String> {
     let mut game = start.clone();
     game.hold_to_turn_order();
     let mut actions = Vec::new();
-    for (number, step) in (1..).zip(recorded.steps()) {
-        let &Step::Move { colour, action, .. } = step else { return Err(only_moves()) };
+    for (number, event) in (1..).zip(recorded.events()) {
+        let &Event::Move { colour, action, .. } = event else { return Err(only_moves()) };
         actions.extend((!game.is_idle(colour)).then_some(action));
         game.play(colour, action).map_err(|cause| format!("move {number}: {}", game.explain(cause)))?;
     }

@@ -11,7 +11,7 @@ use super::handicap::stones_of;
 use super::random::RandomMover;
 use super::results::Exit;
 use crate::game::{Action, Game, State};
-use crate::rules::{Colour, DeadStones, Ko, Rules, Scoring};
+use crate::rules::{Colour, Rules};
 use crate::topology::Point;
 
 /// How long after its flag has fallen an engine is still awaited, which spares restarting it.
@@ -159,8 +159,8 @@ impl<'a> Player<'a> {
             }
         };
         let rules_command = match (self.knows("kata-set-rules"), self.knows("kgs-rules")) {
-            (true, _) => Some(format!("kata-set-rules {}", katago_rules(rules))),
-            (_, true) => Some(format!("kgs-rules {}", kgs_rules(rules))),
+            (true, _) => Some(format!("kata-set-rules {}", rules.for_a_katago_player())),
+            (_, true) => Some(format!("kgs-rules {}", rules.for_kgs())),
             _ => None,
         };
         Ok(rules_command
@@ -242,7 +242,7 @@ impl<'a> Player<'a> {
             let _ = self.ask(&format!("time_left {colour} {}", clock.time_left(self.dialect())))?;
         }
         // An engine that was not told that every stone counts would pass with dead ones on the board.
-        let cleans_up = state.rules().dead_stones == DeadStones::Alive
+        let cleans_up = !state.rules().dead_stones.are_agreed()
             && self.knows("kgs-genmove_cleanup")
             && !self.knows("kalpa-variant");
         let command = format!("{} {colour}", if cleans_up { "kgs-genmove_cleanup" } else { "genmove" });
@@ -279,20 +279,5 @@ fn choice(command: &str, reply: Result<String, String>) -> Result<String, Forfei
     match text.split('#').next().unwrap_or_default().trim() {
         word if word.eq_ignore_ascii_case("resign") => Err(Forfeit { exit: Exit::Resignation, cause: None }),
         words => Ok(words.to_owned()),
-    }
-}
-
-/// The nearest rules that KataGo has, erring towards forbidding more.
-fn katago_rules(rules: &Rules) -> serde_json::Value {
-    let ko = if matches!(rules.ko, Ko::SimpleStrict | Ko::Geneva) { Ko::Positional } else { rules.ko };
-    Rules { ko, ..rules.clone() }.for_katago()
-}
-
-fn kgs_rules(rules: &Rules) -> &'static str {
-    match (rules.scoring, rules.ko, rules.suicide) {
-        (Scoring::Territory, ..) => "japanese",
-        (_, Ko::Situational, true) => "new_zealand",
-        (_, Ko::Situational | Ko::NaturalSituational, _) => "aga",
-        _ => "chinese",
     }
 }

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use rustc_hash::FxHashSet;
 
 use super::controller::{Controller, Program, Reply, excerpt};
-use super::script::{self, Mark, ScriptError, Step};
+use super::script::{self, Mark, ScriptError, Statement};
 use super::selection::{Selection, has_lasting_effect};
 use crate::files;
 
@@ -166,11 +166,13 @@ impl Runner {
         if entries.is_empty() {
             return Err(broken("the script holds no command".to_owned()));
         }
-        numbers.extend(entries.iter().flatten().filter_map(Step::number));
+        numbers.extend(entries.iter().flatten().filter_map(Statement::number));
         script.selection.iter().try_for_each(|selection| selection.check(numbers)).map_err(broken)?;
         let selections: Vec<_> = script.selection.iter().chain(&self.selection).collect();
-        let is_selected = |step: &Step| {
-            selections.iter().all(|selection| step.number().is_some_and(|number| selection.contains(number)))
+        let is_selected = |statement: &Statement| {
+            selections
+                .iter()
+                .all(|selection| statement.number().is_some_and(|number| selection.contains(number)))
         };
         if !selections.is_empty() {
             let Some(last) = entries.iter().rposition(|entry| entry.as_ref().is_ok_and(is_selected)) else {
@@ -183,30 +185,30 @@ impl Runner {
         let mut engine = Controller::start(&self.engine, folder_of(&script.path))
             .map_err(|fault| broken(fault.to_string()))?;
         for entry in entries {
-            let step = match entry {
-                Ok(step) => step,
+            let statement = match entry {
+                Ok(statement) => statement,
                 Err(ScriptError { line, reason }) => {
                     note(Case::fault(Finding::Malformed, Some(line), reason.to_owned()));
                     continue;
                 }
             };
-            let is_judged = step.id.is_none() || is_selected(&step);
-            if !is_judged && !has_lasting_effect(step.command) {
+            let is_judged = statement.id.is_none() || is_selected(&statement);
+            if !is_judged && !has_lasting_effect(statement.command) {
                 continue;
             }
             let started = Instant::now();
-            let reply = engine.ask(step.command, self.patience, &AtomicBool::new(false));
+            let reply = engine.ask(statement.command, self.patience, &AtomicBool::new(false));
             let took = started.elapsed();
             let case = |(finding, line, message)| {
                 let name = format!(
                     "{} {}",
-                    step.id.unwrap_or(&format!("line {}:", step.line)),
-                    excerpt(step.command)
+                    statement.id.unwrap_or(&format!("line {}:", statement.line)),
+                    excerpt(statement.command)
                 );
                 Case { name, line: Some(line), finding, message, took }
             };
-            let reply = reply.map_err(|fault| case((Finding::Broken, step.line, fault.to_string())))?;
-            if is_judged && let Some(judgement) = judge(&step, &reply) {
+            let reply = reply.map_err(|fault| case((Finding::Broken, statement.line, fault.to_string())))?;
+            if is_judged && let Some(judgement) = judge(&statement, &reply) {
                 note(case(judgement));
             }
         }
@@ -215,11 +217,11 @@ impl Runner {
 }
 
 /// The finding, its line and its message; or nothing for a command that only prepares, and has.
-fn judge(step: &Step, reply: &Reply) -> Option<(Finding, usize, String)> {
-    if let Some(ScriptError { line, reason }) = step.malformed {
+fn judge(statement: &Statement, reply: &Reply) -> Option<(Finding, usize, String)> {
+    if let Some(ScriptError { line, reason }) = statement.malformed {
         return Some((Finding::Malformed, line, reason.to_owned()));
     }
-    let (met, mark) = match &step.expectation {
+    let (met, mark) = match &statement.expectation {
         Some(expectation) => match expectation.is_met_by(reply) {
             Ok(met) => (met, expectation.mark),
             Err(error) => {
@@ -229,12 +231,12 @@ fn judge(step: &Step, reply: &Reply) -> Option<(Finding, usize, String)> {
                 return Some((Finding::Malformed, expectation.line, format!("bad pattern: {cause}")));
             }
         },
-        None if step.id.is_none() && reply.is_ok() => return None,
+        None if statement.id.is_none() && reply.is_ok() => return None,
         None => (reply.is_ok(), Mark::Plain),
     };
     let difference = || {
         let got = reply.as_ref().map_or_else(|text| format!("?{}", excerpt(text)), |text| excerpt(text));
-        match &step.expectation {
+        match &statement.expectation {
             Some(expectation) => format!("Correct '{}', got '{got}'", expectation.text),
             None => format!("got '{got}'"),
         }
@@ -246,6 +248,6 @@ fn judge(step: &Step, reply: &Reply) -> Option<(Finding, usize, String)> {
         (Mark::KnownFailure, true) => (Finding::UnexpectedPass, "unexpected PASS!".to_owned()),
         (Mark::KnownFailure, false) => (Finding::KnownFailure, format!("failed as known: {}", difference())),
     };
-    let label = step.id.map_or_else(|| format!("`{}`", excerpt(step.command)), str::to_owned);
-    Some((finding, step.line, format!("{label} {words}")))
+    let label = statement.id.map_or_else(|| format!("`{}`", excerpt(statement.command)), str::to_owned);
+    Some((finding, statement.line, format!("{label} {words}")))
 }

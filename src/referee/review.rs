@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::engine::Engine;
-use crate::game::{Action, Game, Outcome, Standing, Step};
+use crate::game::{Action, Event, Game, Outcome, Standing};
 use crate::rules::Colour;
 use crate::sgf::{self, NodeId, Record, Tree};
 
@@ -77,7 +77,7 @@ struct Evaluation {
 }
 
 struct Mistake {
-    step: usize,
+    event: usize,
     number: usize,
     colour: Colour,
     action: Action,
@@ -95,7 +95,7 @@ pub fn review(
     progress: &dyn Fn(),
 ) -> Findings {
     let evaluations = evaluate_game(&record.game, engine, progress);
-    let counted = record.game.rules().is_counted();
+    let counted = record.game.rules().traits().is_counted;
     erase_earlier_review(tree, record);
     let line: Vec<_> = tree.main_line().collect();
     let setting_out = line.iter().take_while(|&node| Some(node) != record.nodes.first());
@@ -111,11 +111,11 @@ pub fn review(
         [Colour::Black, Colour::White].map(|colour| (colour, tally(&record.game, &mistakes, colour)));
     mistakes.sort_by(|a, b| b.severity.total_cmp(&a.severity));
     mistakes.truncate(most);
-    mistakes.sort_by_key(|mistake| mistake.step);
+    mistakes.sort_by_key(|mistake| mistake.event);
 
     let mut marked = Vec::new();
-    for Mistake { step, number, colour, action, severity, .. } in mistakes {
-        let (node, before, after) = (record.nodes[step], &evaluations[step], &evaluations[step + 1]);
+    for Mistake { event, number, colour, action, severity, .. } in mistakes {
+        let (node, before, after) = (record.nodes[event], &evaluations[event], &evaluations[event + 1]);
         let [from, to] =
             [before, after].map(|side| Prospects::of(colour, side.prospects.win_rate, side.prospects.lead));
         let lead =
@@ -133,7 +133,7 @@ pub fn review(
         }
         add_remark(tree, node, &sentence);
         // A line can only branch off between nodes.
-        let starts_node = step == 0 || record.nodes[step - 1] != node;
+        let starts_node = event == 0 || record.nodes[event - 1] != node;
         if let Some(pair) = line.windows(2).find(|pair| pair[1] == node).filter(|_| starts_node) {
             add_line(tree, pair[0], &record.game, before);
         }
@@ -144,9 +144,9 @@ pub fn review(
 
 /// Each move's number, its place among the steps, and the rest of it.
 fn moves(game: &Game) -> impl Iterator<Item = (usize, (usize, Colour, Action, Standing))> {
-    (1..).zip(game.steps().iter().enumerate().filter_map(|(at, step)| match *step {
-        Step::Move { colour, action, standing } => Some((at, colour, action, standing)),
-        Step::Edit { .. } => None,
+    (1..).zip(game.events().iter().enumerate().filter_map(|(at, event)| match *event {
+        Event::Move { colour, action, standing } => Some((at, colour, action, standing)),
+        Event::Edit { .. } => None,
     }))
 }
 
@@ -164,24 +164,24 @@ fn tally(game: &Game, mistakes: &[Mistake], player: Colour) -> Tally {
     }
 }
 
-/// One evaluation before each step, and one after the last.
+/// One evaluation before each event, and one after the last.
 fn evaluate_game(game: &Game, engine: &mut Engine, progress: &dyn Fn()) -> Vec<Evaluation> {
     const REPLAYS: &str = "a game can be played again";
     engine.game = game.clone();
     engine.game.set_up(game.setup().clone()).expect(REPLAYS);
     let mut evaluations = Vec::new();
-    for step in game.steps().iter().map(Some).chain([None]) {
-        let mover = match step {
-            Some(&Step::Move { colour, .. }) if !engine.game.is_idle(colour) => colour,
+    for event in game.events().iter().map(Some).chain([None]) {
+        let mover = match event {
+            Some(&Event::Move { colour, .. }) if !engine.game.is_idle(colour) => colour,
             _ => engine.game.state().to_move(),
         };
         evaluations.push(evaluate(engine, mover));
         progress();
-        match step {
-            Some(&Step::Move { colour, action, .. }) => {
+        match event {
+            Some(&Event::Move { colour, action, .. }) => {
                 engine.game.force(colour, action).expect(REPLAYS);
             }
-            Some(Step::Edit { changes, to_move }) => {
+            Some(Event::Edit { changes, to_move }) => {
                 engine.game.edit(changes.clone(), *to_move).expect(REPLAYS);
             }
             None => {}
@@ -217,27 +217,27 @@ fn evaluate(engine: &mut Engine, mover: Colour) -> Evaluation {
 
 /// In the order of play. The engine's own choice is never a mistake, however the figures then move.
 fn mistakes(game: &Game, evaluations: &[Evaluation]) -> Vec<Mistake> {
-    let point_weight = if game.rules().is_counted() { POINT_WEIGHT } else { 0.0 };
+    let point_weight = if game.rules().traits().is_counted { POINT_WEIGHT } else { 0.0 };
     let mut mistakes = Vec::new();
-    for (number, (step, colour, action, standing)) in moves(game) {
+    for (number, (event, colour, action, standing)) in moves(game) {
         let loss = |from: Prospects, to: Prospects| {
             colour.sign() * (from.win_rate - to.win_rate + point_weight * (from.lead - to.lead))
         };
-        let mut severity = loss(evaluations[step].prospects, evaluations[step + 1].prospects);
+        let mut severity = loss(evaluations[event].prospects, evaluations[event + 1].prospects);
         // Each search flatters its own mover a little, so a move that the first one liked is given that benefit.
-        let candidates = &evaluations[step].candidates;
+        let candidates = &evaluations[event].candidates;
         if let Some(&(_, played)) = candidates.iter().find(|&&(candidate, _)| candidate == action) {
             severity = severity.min(loss(candidates[0].1, played).max(severity - SMALLEST_MISTAKE));
         }
         let had_better =
-            evaluations[step].best_line.first().is_some_and(|&(by, best)| by == colour && best != action);
+            evaluations[event].best_line.first().is_some_and(|&(by, best)| by == colour && best != action);
         // After a swap the mover has the other colour's prospects.
         if had_better && severity >= SMALLEST_MISTAKE && standing != Standing::Idle && action != Action::Swap
         {
             let fall =
-                colour.sign() * (evaluations[step].prospects.lead - evaluations[step + 1].prospects.lead);
-            let points = if game.rules().is_counted() { fall.max(0.0) } else { 0.0 };
-            mistakes.push(Mistake { step, number, colour, action, severity, points });
+                colour.sign() * (evaluations[event].prospects.lead - evaluations[event + 1].prospects.lead);
+            let points = if game.rules().traits().is_counted { fall.max(0.0) } else { 0.0 };
+            mistakes.push(Mistake { event, number, colour, action, severity, points });
         }
     }
     mistakes
@@ -260,8 +260,8 @@ fn set_comment(tree: &mut Tree, node: NodeId, lines: &[String]) {
 /// A line is a review's only if its node has been evaluated, and it is word for word what a review says of that very
 /// move. Any other is a person's, whatever it starts with.
 fn erase_earlier_review(tree: &mut Tree, record: &Record) {
-    for (number, (step, colour, action, _)) in moves(&record.game) {
-        let (node, heading) = (record.nodes[step], heading(&record.game, number, colour, action));
+    for (number, (event, colour, action, _)) in moves(&record.game) {
+        let (node, heading) = (record.nodes[event], heading(&record.game, number, colour, action));
         let is_ours = |remark: &str| {
             remark == BETTER_LINE || remark.strip_prefix(&heading).is_some_and(|rest| VERDICT.is_match(rest))
         };
@@ -288,7 +288,7 @@ fn add_line(tree: &mut Tree, mut node: NodeId, game: &Game, evaluation: &Evaluat
         node = sgf::find_move(tree, node, game.topology(), colour, action)
             .unwrap_or_else(|| sgf::add_move(tree, node, game.topology(), colour, action));
         if depth == 0 {
-            write_prospects(tree, node, evaluation.prospects, game.rules().is_counted());
+            write_prospects(tree, node, evaluation.prospects, game.rules().traits().is_counted);
             add_remark(tree, node, BETTER_LINE);
         }
     }

@@ -12,7 +12,7 @@ use super::controller::Reply;
 
 /// One command of a script.
 #[derive(Debug, PartialEq)]
-pub struct Step<'a> {
+pub struct Statement<'a> {
     /// Counted from 1.
     pub line: usize,
     /// The number that makes the command a test.
@@ -89,7 +89,7 @@ fn line(input: &str) -> IResult<&str, Line<'_>> {
 }
 
 /// Reads a whole script: its commands, and among them the `#?` lines that belong to none.
-pub fn parse(text: &str) -> Vec<Result<Step<'_>, ScriptError>> {
+pub fn parse(text: &str) -> Vec<Result<Statement<'_>, ScriptError>> {
     let mut entries = Vec::new();
     for (number, text) in (1..).zip(text.lines()) {
         let error = |reason| ScriptError { line: number, reason };
@@ -98,23 +98,26 @@ pub fn parse(text: &str) -> Vec<Result<Step<'_>, ScriptError>> {
         match (line(text).map_or(Line::BadExpectation, |(_, line)| line), entries.last_mut()) {
             (Line::Blank, _) => {}
             (Line::Command(id, command), _) => {
-                entries.push(Ok(Step { line: number, id, command, expectation: None, malformed: None }));
+                entries.push(Ok(Statement { line: number, id, command, expectation: None, malformed: None }));
             }
-            (below, Some(Ok(step @ Step { expectation: None, malformed: None, .. }))) => match below {
-                Line::Expectation(text, mark) => {
-                    step.expectation = Some(Expectation { line: number, text, mark })
+            (below, Some(Ok(statement @ Statement { expectation: None, malformed: None, .. }))) => {
+                match below {
+                    Line::Expectation(text, mark) => {
+                        statement.expectation = Some(Expectation { line: number, text, mark })
+                    }
+                    _ => {
+                        statement.malformed =
+                            Some(error("expected `#? [pattern]`, with `*` or `&` at most after it"))
+                    }
                 }
-                _ => {
-                    step.malformed = Some(error("expected `#? [pattern]`, with `*` or `&` at most after it"))
-                }
-            },
+            }
             _ => entries.push(Err(error("this `#?` line follows no command"))),
         }
     }
     entries
 }
 
-impl Step<'_> {
+impl Statement<'_> {
     pub fn number(&self) -> Option<u64> {
         self.id?.parse().ok()
     }
@@ -160,11 +163,11 @@ mod tests {
 
     #[test]
     fn a_pattern_belongs_to_the_command_above_it() {
-        let steps = parse("# intro\nboardsize 9 # small\n\n10 genmove b\n#? [[AB]1]* # hard\n");
+        let statements = parse("# intro\nboardsize 9 # small\n\n10 genmove b\n#? [[AB]1]* # hard\n");
         let expectation = Some(Expectation { line: 5, text: "[AB]1", mark: Mark::KnownFailure });
-        let first = Step { line: 2, id: None, command: "boardsize 9", expectation: None, malformed: None };
-        let second = Step { line: 4, id: Some("10"), command: "genmove b", expectation, malformed: None };
-        assert_eq!(steps, [Ok(first), Ok(second)]);
+        let first = Statement { line: 2, id: None, command: "boardsize 9", expectation: None, malformed: None };
+        let second = Statement { line: 4, id: Some("10"), command: "genmove b", expectation, malformed: None };
+        assert_eq!(statements, [Ok(first), Ok(second)]);
         assert_eq!(parse("loadsgf \"#1.sgf\" # why")[0].as_ref().unwrap().command, "loadsgf \"#1.sgf\"");
     }
 

@@ -70,3 +70,25 @@ impl<T> IndexMut<Colour> for ByColour<T> {
         &mut self.0[colour as usize - 1]
     }
 }
+
+impl<T> ByColour<T> {
+    /// With Black's value and White's exchanged.
+    pub fn swapped(self) -> Self {
+        let [black, white, red] = self.0;
+        Self([white, black, red])
+    }
+
+    /// Each colour's value from a function.
+    #[inline]
+    pub fn each(value: impl FnMut(Colour) -> T) -> Self {
+        Self(Colour::ALL.map(value))
+    }
+}
+
+impl ByColour<f32> {
+    /// In a game for two: Black's value, and its opposite for White.
+    #[inline]
+    pub fn opposed(black: f32) -> Self {
+        Self([black, -black, 0.0])
+    }
+}

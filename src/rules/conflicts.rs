@@ -20,7 +20,7 @@ const CONFLICTS: &[(&[&str], &str, Test)] = &[
     (&["paired", "scoring", "tax", "button"], "paired play has a count of its own", |r| r.paired && !plain_area(r)),
     (&["button", "scoring"], "the button belongs to area scoring", |r| r.button && r.scoring == Scoring::Territory),
     (&["tie", "players"], "a tie is broken between two players", |r| r.tie != Tie::Draw && r.players == 3),
-    (&["tie", "goal"], "this goal has no count", |r| r.tie != Tie::Draw && !r.is_counted()),
+    (&["tie", "goal"], "this goal has no count", |r| r.tie != Tie::Draw && !r.traits().is_counted),
     (&["tie", "button"], "the button is another way to break a tie", |r| r.tie != Tie::Draw && r.button),
     (&["button", "pass"], "the button is taken by passing", |r| r.button && !r.pass),
     (&["goal", "board"], "only square and hex boards have opposite sides",
@@ -28,13 +28,12 @@ const CONFLICTS: &[(&[&str], &str, Test)] = &[
     (&["goal", "board"], "only a hex board has three alternate sides",
         |r| r.goal == Goal::ThreeSides && !matches!(r.board, Shape::Hex { .. })),
     (&["goal", "capture"], "nothing can be captured",
-        |r| matches!(r.goal, Goal::Captures | Goal::KillAll) && matches!(r.capture, Capture::None | Capture::Forbidden)),
+        |r| matches!(r.goal, Goal::Captures | Goal::KillAll) && !r.traits().takes_stones),
     (&["goal", "pass"], "the last play wins only if nobody can pass", |r| r.goal == Goal::LastPlay && r.pass),
     (&["pass", "goal", "capture"], "with no pass, no goal and chains that can die, the game would never end", endless),
     (&["pass", "ko", "cycle"], "with no pass, a repetition must be forbidden or end the game", |r| {
-        let removes = r.family() == Family::Go && !matches!(r.capture, Capture::None | Capture::Forbidden);
-        let superko = matches!(r.ko, Ko::Positional | Ko::Situational | Ko::NaturalSituational);
-        !r.pass && removes && !superko && r.cycle == Cycle::Continue && r.goal != Goal::Captures
+        let Traits { reuses_points, takes_stones, wins_by_capture, .. } = r.traits();
+        !r.pass && reuses_points && takes_stones && !r.ko.is_superko() && !r.cycle.ends_the_game() && !wins_by_capture
     }),
     (&["capture", "suicide"], "suicide is a capture", |r| r.capture == Capture::Forbidden && r.suicide),
     (&["rosettes", "board"], "only honeycomb and Medusa boards have rings",
@@ -48,7 +47,7 @@ const CONFLICTS: &[(&[&str], &str, Test)] = &[
     (&["separate_groups", "paired", "daggers"], "two stones placed at once are no series",
         |r| r.separate_groups && (r.paired || r.daggers > 0)),
     (&["pie", "head_start"], "a swap answers a single stone", |r| r.pie && r.head_start != HeadStart::Stones(1)),
-    (&["board"], "Tibetan Go is played on square:17", |r| r.preset.name == "tibetan" && r.board.square() != Some((17, 17))),
+    (&["setup", "board"], "Tibetan Go is played on square:17", |r| r.setup == Start::Tibetan && r.board.square() != Some((17, 17))),
     (&["board"], "Anchor needs a hex board", |r| r.family() == Family::Anchor && !matches!(r.board, Shape::Hex { .. })),
     (&["board"], "Dots needs a square board", |r| r.family() == Family::Dots && r.board.square().is_none()),
     (&["board"], "Medusa needs a Medusa board",
@@ -59,13 +58,12 @@ const CONFLICTS: &[(&[&str], &str, Test)] = &[
 ];
 
 fn plain_area(rules: &Rules) -> bool {
-    rules.scoring == Scoring::Area && rules.tax == Tax::None && !rules.button
+    !rules.scoring.is_territory() && !rules.tax.on_seki() && !rules.button
 }
 
 fn endless(rules: &Rules) -> bool {
-    let fills_up = matches!(rules.capture, Capture::Alak | Capture::None | Capture::Forbidden);
-    let ends_itself = matches!(rules.goal, Goal::OppositeSides | Goal::ThreeSides | Goal::Captures);
-    rules.family() == Family::Go && !rules.pass && !fills_up && !ends_itself
+    let Traits { reuses_points, ataris_matter, wins_by_connection, wins_by_capture, .. } = rules.traits();
+    !rules.pass && reuses_points && ataris_matter && !wins_by_connection && !wins_by_capture
 }
 
 /// Whether a game with rules of its own leaves this key free.

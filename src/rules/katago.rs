@@ -10,7 +10,7 @@ use nom::{IResult, Parser};
 use serde_json::{Map, Value, json};
 
 use super::text::shortened;
-use super::{Cycle, DeadStones, Ko, PRESETS, Recapture, Rules, RulesError, Scoring, Tie};
+use super::{Cycle, DeadStones, Ko, PRESETS, Recapture, Rules, RulesError, Tie};
 
 /// KataGo's names, and their rules strings.
 const NAMES: &[(&[&str], &str)] = &[
@@ -94,7 +94,7 @@ impl KataGoRules {
             read.set(field, value)?;
         }
         if fields.iter().all(|(field, _)| field != "tax") {
-            read.set("tax", if read.rules.scoring == Scoring::Territory { "SEKI" } else { "NONE" })?;
+            read.set("tax", if read.rules.scoring.is_territory() { "SEKI" } else { "NONE" })?;
         }
         Ok(read)
     }
@@ -115,11 +115,18 @@ impl KataGoRules {
         match key {
             // KataGo's simple ko comes with the triple-ko rule, and its superko leaves no cycle to judge.
             Some("ko") => {
-                rules.cycle = if rules.ko == Ko::Simple { Cycle::NoResult } else { Cycle::Continue }
+                rules.cycle = match rules.ko {
+                    Ko::Simple => Cycle::NoResult,
+                    Ko::Positional | Ko::Situational | Ko::NaturalSituational => Cycle::Continue,
+                    Ko::SimpleStrict | Ko::Geneva | Ko::None => Cycle::Continue,
+                }
             }
             Some("scoring") | None => {
-                let by_area =
-                    if key.is_some() { rules.scoring } else { rules.effective_scoring() } == Scoring::Area;
+                let by_area = !if key.is_some() {
+                    rules.scoring.is_territory()
+                } else {
+                    rules.traits().scores_territory
+                };
                 rules.pass_stones &= by_area;
                 rules.dead_stones =
                     if by_area && !self.friendly_pass { DeadStones::Alive } else { DeadStones::Agreed };
@@ -133,8 +140,12 @@ impl KataGoRules {
     pub fn json(&self) -> Value {
         let (rules, word) = (&self.rules, |rule: &dyn ToString| rule.to_string().to_uppercase());
         json!({
-            "ko": word(&rules.ko.for_katago()),
-            "scoring": word(&rules.effective_scoring()),
+            "ko": match rules.ko.for_katago() {
+                KataGoKo::Simple => "SIMPLE",
+                KataGoKo::Positional => "POSITIONAL",
+                KataGoKo::Situational => "SITUATIONAL",
+            },
+            "scoring": if rules.traits().scores_territory { "TERRITORY" } else { "AREA" },
             "tax": word(&rules.tax),
             "suicide": rules.suicide,
             "hasButton": rules.button,
@@ -150,19 +161,47 @@ impl Rules {
         KataGoRules::of(self).json()
     }
 
+    /// The same, but never allowing a repetition that these rules forbid.
+    pub fn for_a_katago_player(&self) -> Value {
+        let ko = match self.ko {
+            Ko::SimpleStrict => Ko::Positional,
+            Ko::Simple | Ko::Geneva | Ko::None => self.ko,
+            Ko::Positional | Ko::Situational | Ko::NaturalSituational => self.ko,
+        };
+        Self { ko, ..self.clone() }.for_katago()
+    }
+
+    /// The nearest rule set that `kgs-rules` can name.
+    pub fn for_kgs(&self) -> &'static str {
+        match self.ko.for_katago() {
+            _ if self.scoring.is_territory() => "japanese",
+            KataGoKo::Situational if self.suicide => "new_zealand",
+            KataGoKo::Situational => "aga",
+            KataGoKo::Simple | KataGoKo::Positional => "chinese",
+        }
+    }
+
     /// KataGo's `friendlyPassOk`: area is counted, with the dead stones lifted.
     pub fn has_friendly_pass(&self) -> bool {
-        self.effective_scoring() == Scoring::Area && self.dead_stones == DeadStones::Agreed
+        !self.traits().scores_territory && self.dead_stones.are_agreed()
     }
 }
 
+/// The ko rules that KataGo's networks know.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum KataGoKo {
+    Simple,
+    Positional,
+    Situational,
+}
+
 impl Ko {
-    /// The nearest of KataGo's three: simple, positional or situational.
-    pub fn for_katago(self) -> Self {
+    /// The nearest of KataGo's.
+    pub fn for_katago(self) -> KataGoKo {
         match self {
-            Self::Simple | Self::SimpleStrict | Self::None => Self::Simple,
-            Self::Positional | Self::Geneva => Self::Positional,
-            Self::Situational | Self::NaturalSituational => Self::Situational,
+            Self::Simple | Self::SimpleStrict | Self::None => KataGoKo::Simple,
+            Self::Positional | Self::Geneva => KataGoKo::Positional,
+            Self::Situational | Self::NaturalSituational => KataGoKo::Situational,
         }
     }
 }

@@ -135,6 +135,7 @@ pub static KEYS: &[Key] = &[
     key!(cycle: Cycle, ORDINARY, "What a legal repetition does to the game"),
     key!(players, VARIANT, "The number of colours", &["2", "3"], "", plain, |text| number(text, 2, 3)),
     key!(first: Colour, VARIANT, "Who moves first"),
+    key!(setup: Start, VARIANT, "The stones that are on the board at the start"),
     key!(pass: bool, VARIANT, "Whether players may pass"),
     key!(passes_to_end, VARIANT, "Passes in a row that end the game; none means one for each player", &[],
         "a number from 1 to 9, or none", |passes: Option<u32>| passes.map_or(plain("none"), plain), read_passes),

@@ -7,18 +7,20 @@ mod keys;
 mod parts;
 mod presets;
 mod text;
+mod traits;
 
 pub use colour::{ByColour, Colour};
-pub use katago::KataGoRules;
+pub use katago::{KataGoKo, KataGoRules};
 pub use keys::{KEYS, Key};
 pub use parts::{
     AtariStop, Bonus, Capture, Cycle, DeadStones, Family, Goal, HandicapBonus, HeadStart, Ko, Reach,
-    Recapture, Scoring, Series, Tax, Tie,
+    Recapture, Scoring, Series, Start, Tax, Tie,
 };
 pub use presets::{PRESETS, Preset};
 pub use text::RulesError;
+pub use traits::Traits;
 
-use crate::topology::Shape;
+use crate::topology::{MAX_POINTS, Shape};
 
 /// How far Medusa's marker can travel either way.
 pub const MARKER_RANGE: i8 = 9;
@@ -31,6 +33,7 @@ pub struct Rules {
     pub board: Shape,
     pub players: u32,
     pub first: Colour,
+    pub setup: Start,
     pub komi: f64,
     pub pass: bool,
     /// `None` means one pass for each player.
@@ -76,6 +79,7 @@ impl Rules {
             board: Shape::Square { width: 19, height: 19 },
             players: 2,
             first: Colour::Black,
+            setup: Start::default(),
             komi: 0.0,
             pass: true,
             passes_to_end: None,
@@ -143,48 +147,30 @@ impl Rules {
     /// How many stones may be played one by one in turn `number`, on a board of `points`.
     #[inline]
     pub fn allowance(&self, number: u32, points: usize) -> u32 {
-        match (self.series, self.head_start) {
-            (_, HeadStart::Stones(stones)) if number == 1 => stones,
-            (_, HeadStart::Scaled) if number == 1 => ((points as u32 * 17 + 180) / 361).max(1),
-            (Series::Single, _) => 1,
-            (Series::Growing, _) => number,
-            (Series::Double, _) => 2,
-            (Series::Odd, _) => number.saturating_mul(2) - 1,
+        if number == 1 {
+            return match self.head_start {
+                HeadStart::Stones(stones) => stones,
+                HeadStart::Scaled => ((points as u32 * 17 + 180) / 361).max(1),
+            };
+        }
+        match self.series {
+            Series::Single => 1,
+            Series::Growing => number,
+            Series::Double => 2,
+            Series::Odd => number.saturating_mul(2) - 1,
         }
     }
 
     /// Whether a turn can take more than one action.
     pub fn has_long_turns(&self) -> bool {
-        self.series != Series::Single
-            || self.head_start != HeadStart::Stones(1)
-            || self.family() == Family::Medusa
-    }
-
-    /// Whether the game is decided by counting points.
-    pub fn is_counted(&self) -> bool {
-        self.goal == Goal::Count || (self.goal == Goal::Captures && self.pass)
-    }
-
-    /// The way of counting that gives the margin, and so guides play. Pass stones make territory equal to area.
-    #[inline]
-    pub fn effective_scoring(&self) -> Scoring {
-        if self.pass_stones { Scoring::Area } else { self.scoring }
-    }
-
-    /// Whether the players agree on dead stones once they have passed, and lift them before the count.
-    #[inline]
-    pub fn lifts_dead_stones(&self) -> bool {
-        self.dead_stones == DeadStones::Agreed
-            && self.pass
-            && self.capture != Capture::Alak
-            && !matches!(self.family(), Family::Anchor | Family::Dots)
+        (1..=2).any(|turn| self.allowance(turn, MAX_POINTS) > 1) || self.traits().jumps
     }
 
     /// Sets the komi as GTP does, where that cannot fail: Medusa rounds it into its marker's range.
     pub fn set_komi(&mut self, komi: f64) {
-        let range = if self.family() == Family::Medusa { f64::from(MARKER_RANGE) } else { f64::MAX };
+        let range = if self.traits().jumps { f64::from(MARKER_RANGE) } else { f64::MAX };
         let komi = if komi.is_nan() { 0.0 } else { komi.clamp(-range, range) };
-        self.komi = if self.family() == Family::Medusa { komi.round() } else { komi } + 0.0;
+        self.komi = if self.traits().jumps { komi.round() } else { komi } + 0.0;
     }
 
     /// The keys whose values differ from the preset's.

@@ -214,6 +214,15 @@ rule! {
     }
 }
 
+rule! {
+    /// The stones that are on the board before the first move.
+    Start {
+        Empty = "empty",
+        /// Six of each colour, along the third line.
+        Tibetan = "tibetan",
+    }
+}
+
 /// The stones of the first turn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum HeadStart {

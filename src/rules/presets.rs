@@ -91,7 +91,7 @@ pub static PRESETS: &[Preset] = &[
     variant("no_ko", "recapture=no_ko", "A play that would start a ko is illegal"),
     variant("geneva", "ko=geneva", "A stone that repeats a position is removed"),
     variant("stoical", "recapture=stoical ko=none cycle=draw", "No ko rule, but no capture straight after a capture"),
-    variant("tibetan", "board=square:17 first=w recapture=delayed reach=knight bonus=centre_and_corners",
+    variant("tibetan", "board=square:17 setup=tibetan first=w recapture=delayed reach=knight bonus=centre_and_corners",
         "Go from twelve fixed stones, played near your own, with bonuses"),
     variant("paper", "ko=none", "Paper and Pencil Go: surrounded stones are marked, never removed")
         .with_own_rules(Family::Paper),

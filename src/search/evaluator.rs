@@ -1,99 +1,17 @@
 //! What the tree asks of playouts or a network.
 
-use super::puct::Detail;
-use crate::game::{Action, State};
-use crate::playout::Verdict;
-use crate::rules::{ByColour, Colour};
-use crate::topology::Point;
+use std::time::Duration;
 
-/// One edge of the tree. There are too many pairs to list, so their stones are chosen one after the other.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Step {
-    Whole(Action),
-    FirstOfPair(Point),
-    SecondOfPair(Point),
-}
+use super::selection::{Selection, Value};
+use super::tree::Expectation;
+use crate::game::{Payoff, State, Step};
+use crate::rules::Colour;
 
-impl Step {
-    /// Where it puts a stone.
-    #[inline]
-    pub fn point(self) -> Option<Point> {
-        match self {
-            Self::Whole(Action::Place(point) | Action::Jump(_, point))
-            | Self::FirstOfPair(point)
-            | Self::SecondOfPair(point) => Some(point),
-            Self::Whole(_) => None,
-        }
-    }
-
-    /// The steps that lead on to `action`, given the step before. A swap is never searched.
-    pub fn towards(action: Action, pending: Option<Point>) -> impl Iterator<Item = Self> {
-        let steps = match (action, pending) {
-            (Action::Pair(a, b), None) => [Some(Self::FirstOfPair(a)), Some(Self::FirstOfPair(b))],
-            (Action::Pair(a, b), Some(first)) => {
-                [(a, b), (b, a)].map(|(one, other)| (one == first).then_some(Self::SecondOfPair(other)))
-            }
-            (Action::Swap, _) | (_, Some(_)) => [None, None],
-            (_, None) => [Some(Self::Whole(action)), None],
-        };
-        steps.into_iter().flatten()
-    }
-
-    /// The action that this step completes, given the step before it.
-    #[inline]
-    pub fn action(self, pending: Option<Point>) -> Option<Action> {
-        match self {
-            Self::Whole(action) => Some(action),
-            Self::FirstOfPair(_) => None,
-            Self::SecondOfPair(point) => pending.map(|first| Action::pair(first, point)),
-        }
-    }
-}
-
-/// How the tree uses an evaluator's priors.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Style {
-    /// Priors are imaginary playouts, and every play in a playout counts as a try of that point.
-    Rave,
-    /// Priors are probabilities.
-    Puct,
-}
-
-/// What is known of a step before it is visited.
-#[derive(Clone, Copy, Debug)]
-pub struct Prior {
-    /// The probability of the step, or under RAVE its imaginary wins.
-    pub value: f32,
-    /// Under RAVE, its imaginary playouts. Under PUCT, its own probability, before one of several plays that mirror
-    /// each other is given the `value` of them all.
-    pub weight: f32,
-}
-
-/// The worth of a position.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Value {
-    pub verdict: Verdict,
-    /// The variance of the lead, where one evaluation has any.
-    pub variance: f32,
-    /// What each player maximises: about 0 for a loss and 1 for a win, leaning a little on the score.
-    pub utility: ByColour<f32>,
-    /// Under PUCT, from which the tree works out the score's share of the utility itself.
-    pub detail: Detail,
-}
-
-/// Black's lead as earlier visits to a position found it.
-#[derive(Clone, Copy, Debug)]
-pub struct Expectation {
-    pub lead: f32,
-    pub deviation: f32,
-}
-
-/// A position at the end of a walk down the tree.
-pub struct Leaf {
+/// The end of a walk down the tree. One leaf serves one search, walk after walk.
+pub struct Leaf<S: Selection> {
     /// The evaluator may play on in it. If passes have ended the game, the dead stones are still to be judged.
     pub state: State,
-    /// The first stone of a pair, chosen but not yet down.
-    pub pending: Option<Point>,
+    pub pending: Option<Step>,
     /// Whether the tree wants `steps`.
     pub expand: bool,
     /// Whether this is the position being searched.
@@ -102,11 +20,33 @@ pub struct Leaf {
     /// those that are left out.
     pub is_restricted: bool,
     /// Out: the legal steps worth searching. It arrives empty, and may stay so only if there is no legal step.
-    pub steps: Vec<(Step, Prior)>,
+    pub steps: Vec<(Step, S::Prior)>,
     /// Out: whether `steps` omits no legal step, so that losing them all proves a loss. It arrives false.
     pub is_complete: bool,
     /// Out.
-    pub value: Value,
+    pub value: Value<S::Detail>,
+    /// Out: each evaluation adds to it.
+    pub ownership: Ownership,
+    pub(super) way: Way,
+}
+
+/// What the tree remembers of a walk while its leaf is being evaluated.
+#[derive(Default)]
+pub(super) struct Way {
+    /// Which edge was taken from each node.
+    pub edges: Vec<u32>,
+    pub mover: Option<Colour>,
+    pub plies: usize,
+    /// Steps that a restriction permits at the leaf.
+    pub permitted: Vec<Step>,
+}
+
+impl<S: Selection> Leaf<S> {
+    pub(super) fn new(root: &State) -> Self {
+        let (pending, expand, is_root, is_restricted, steps, is_complete, value, way) = Default::default();
+        let (state, ownership) = (root.clone(), Ownership::new(root.topology().len()));
+        Self { state, pending, expand, is_root, is_restricted, steps, is_complete, value, ownership, way }
+    }
 }
 
 /// Who owned each point, summed over evaluations.
@@ -141,26 +81,24 @@ impl Ownership {
     }
 }
 
-/// Judges positions for one worker thread.
-pub trait Evaluator: Send {
-    fn style(&self) -> Style;
+/// Judges positions for one thread.
+pub trait Evaluator: Send + 'static {
+    type Selection: Selection;
 
-    /// Called before each search. `seed` is the same for all workers, and `worker` counts them from 0.
+    /// Even with no time at all, the root's own evaluation is given this long.
+    const GRACE: Duration;
+
+    /// Called before each search by a team. `seed` is the same for all workers, and `worker` counts them from 0.
     fn prepare(&mut self, root: &State, expectation: Option<Expectation>, seed: u64, worker: u64);
 
-    /// How many leaves it would like at once, when the root has this many visits.
-    fn batch_size(&self, _root_visits: u64) -> usize {
+    /// How many leaves of one tree it would like at once, when the root has this many visits.
+    fn batch_size(&self, _root: &State, _root_visits: u64) -> usize {
         1
     }
 
-    /// Fills in each leaf, and adds what it thinks of the points to `ownership`.
-    fn evaluate(&mut self, leaves: &mut [Leaf], ownership: &mut Ownership);
+    /// Fills in each leaf.
+    fn evaluate<'a>(&mut self, leaves: impl Iterator<Item = &'a mut Leaf<Self::Selection>>);
 
-    /// The value of a result that is certain.
-    fn value_of(&self, verdict: Verdict) -> Value;
-
-    /// Under RAVE, who first played each point in the latest evaluation. The tree adds its own steps.
-    fn first_players(&mut self) -> &mut [Option<Colour>] {
-        &mut []
-    }
+    /// Fills in the value of a result that is certain.
+    fn settle(&self, payoff: Payoff, leaf: &mut Leaf<Self::Selection>);
 }

@@ -2,19 +2,24 @@
 
 use std::hash::{Hash, Hasher};
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use rustc_hash::FxHasher;
 use smallvec::SmallVec;
 
-use super::puct::Detail;
-use super::{Evaluator, Expectation, Leaf, Ownership, Prior, Step, Style, Value};
-use crate::game::{Action, State};
+use super::evaluator::{self, Evaluator};
+use super::puct::{Detail, Prior, Puct};
+use super::selection::Value;
+use super::tree::Expectation;
+use crate::game::{Action, Payoff, State, Step};
 use crate::network::{
     Encoder, Network, Outlook, Prediction, ROOT_OPTIMISM, SYMMETRIES, Session, batch_size, grid,
 };
-use crate::playout::{Random, Verdict};
-use crate::rules::{Capture, Colour, Family, Goal, Rules, Series};
+use crate::playout::Random;
+use crate::rules::{ByColour, Colour, Rules};
 use crate::topology::Point;
+
+type Leaf = evaluator::Leaf<Puct>;
 
 /// On narrower boards a network did no better than playouts given far less time.
 const NARROWEST: usize = 5;
@@ -30,6 +35,8 @@ const USUAL_ERROR: f32 = 0.25;
 const MAX_WEIGHT: f32 = 8.0;
 /// The tree keeps its own evaluations, so the cache is only for positions reached in another order.
 const MAX_CACHED: usize = 1 << 15;
+/// How many sizes of board an evaluator stays fitted to.
+const MAX_KITS: usize = 4;
 
 /// What a network said of one position, for its side to move.
 #[derive(Default)]
@@ -54,17 +61,21 @@ struct Kit {
 }
 
 /// A leaf that is waiting in the batch.
-struct Waiting {
-    leaf: usize,
+struct Waiting<'a> {
+    leaf: &'a mut Leaf,
     /// `None` if the answer does not depend on the inputs alone.
     key: Option<u64>,
     pattern: u64,
 }
 
+/// It takes the leaves of any number of searches, on any boards.
 pub struct NetworkEvaluator {
     network: Arc<Network>,
     cache: Arc<Cache>,
-    kit: Option<Kit>,
+    /// The one used latest is last.
+    kits: Vec<Kit>,
+    /// Positions that the network has been run on.
+    pub evaluations: u64,
     random: Random,
     prediction: Prediction,
     answer: Answer,
@@ -74,25 +85,22 @@ impl NetworkEvaluator {
     /// Whether a network plays under these rules better than playouts do.
     pub fn serves(rules: &Rules) -> bool {
         let board = grid(rules).is_some_and(|(columns, lines)| columns.min(lines) >= NARROWEST);
-        let turns = rules.series == Series::Single && !rules.paired && rules.pass;
-        let captures = matches!(rules.capture, Capture::Normal | Capture::Simultaneous);
-        rules.family() == Family::Go && rules.goal == Goal::Count && board && turns && captures
+        board && rules.has_ordinary_life() && rules.has_ordinary_course()
     }
 
     /// One evaluator for each of `threads`, with a cache between them that stays within `memory_bytes`.
-    pub fn team(network: &Arc<Network>, threads: usize, memory_bytes: usize) -> Vec<Box<dyn Evaluator>> {
+    pub fn team(network: &Arc<Network>, threads: usize, memory_bytes: usize) -> Vec<Self> {
         // No answer takes more than 4 KB, even on 52x52.
         let cache: Arc<Cache> =
             (0..(memory_bytes / 4096).clamp(1, MAX_CACHED)).map(|_| Mutex::default()).collect();
-        let member = |_| -> Box<dyn Evaluator> {
-            Box::new(Self {
-                network: network.clone(),
-                cache: cache.clone(),
-                kit: None,
-                random: Random::new(0),
-                prediction: Prediction::default(),
-                answer: Answer::default(),
-            })
+        let member = |_| Self {
+            network: network.clone(),
+            cache: cache.clone(),
+            kits: Vec::new(),
+            evaluations: 0,
+            random: Random::new(0),
+            prediction: Prediction::default(),
+            answer: Answer::default(),
         };
         (0..threads).map(member).collect()
     }
@@ -106,23 +114,23 @@ impl NetworkEvaluator {
         let owner = |x: f32| (127.0 * x * (27.0 + x * x) / (27.0 + 9.0 * x * x)) as i8;
         answer.ownership.extend(ownership.iter().map(|raw| owner(raw.clamp(-3.0, 3.0))));
 
-        let logit = |step: Step| policy[step.point().map_or(policy.len() - 1, usize::from)];
+        let logit = |step: Step| policy[step.landing().map_or(policy.len() - 1, usize::from)];
         let most = leaf.steps.iter().map(|&(step, _)| logit(step)).fold(f32::MIN, f32::max);
         let steps = &mut answer.steps;
         steps.clear();
         steps.extend(
-            leaf.steps.iter().map(|&(step, _)| (step, prior(libm::expf(logit(step) - most).max(1e-12)))),
+            leaf.steps.iter().map(|&(step, _)| (step, Prior::new(libm::expf(logit(step) - most).max(1e-12)))),
         );
-        if let [plays @ .., (Step::Whole(Action::Pass), pass)] = &mut steps[..]
+        if let [plays @ .., (Step::Pass, pass)] = &mut steps[..]
             && !plays.is_empty()
         {
-            let total: f32 = plays.iter().map(|(_, prior)| prior.value).sum();
-            *pass = prior(pass.value.min(total * MAX_PASS_PRIOR / (1.0 - MAX_PASS_PRIOR)));
+            let total: f32 = plays.iter().map(|(_, prior)| prior.share).sum();
+            *pass = Prior::new(pass.share.min(total * MAX_PASS_PRIOR / (1.0 - MAX_PASS_PRIOR)));
         }
         if leaf.is_root && !leaf.is_restricted && leaf.state.rules().is_ordinary() {
             merge_symmetric(&leaf.state, steps, &mut self.random);
         }
-        let likelier = |a: &(Step, Prior), b: &(Step, Prior)| b.1.value.total_cmp(&a.1.value);
+        let likelier = |a: &(Step, Prior), b: &(Step, Prior)| b.1.share.total_cmp(&a.1.share);
         answer.is_complete = leaf.is_root || leaf.is_restricted || steps.len() <= MAX_STEPS;
         if !answer.is_complete {
             // A pass that ends the game has to be looked at, whatever the network thinks of it.
@@ -139,35 +147,28 @@ impl NetworkEvaluator {
             steps.sort_unstable_by(likelier);
             answer.is_complete = false;
         }
-        let total: f32 = steps.iter().map(|(_, prior)| prior.value).sum();
+        if leaf.state.allows(Step::Swap, leaf.pending) {
+            // A network knows nothing of the pie rule, so both sides of it are searched alike.
+            steps.insert(0, (Step::Swap, Prior::new(steps.iter().map(|(_, prior)| prior.share).sum())));
+        }
+        let total: f32 = steps.iter().map(|(_, prior)| prior.share).sum();
         for (_, prior) in steps {
-            (prior.value, prior.weight) = (prior.value / total, prior.weight / total);
+            (prior.share, prior.probability) = (prior.share / total, prior.probability / total);
         }
     }
 }
 
-fn prior(value: f32) -> Prior {
-    Prior { value, weight: value }
-}
-
-/// Lists the legal steps, a pass last.
+/// Lists the steps that a network has a policy for, a pass last.
 fn list_steps(leaf: &mut Leaf) {
-    let place = |&point: &Point| match leaf.pending {
-        Some(_) => Step::SecondOfPair(point),
-        None => Step::Whole(Action::Place(point)),
-    };
-    let pass = leaf.pending.is_none().then_some(Step::Whole(Action::Pass));
-    let is_legal =
-        |step: &Step| step.action(leaf.pending).is_some_and(|action| leaf.state.check(action).is_ok());
-    let steps = leaf.state.board().empties().iter().map(place).chain(pass).filter(is_legal);
-    leaf.steps.extend(steps.map(|step| (step, prior(0.0))));
+    let steps = leaf.state.steps(leaf.pending).filter(|step| !matches!(step, Step::First(_) | Step::Swap));
+    leaf.steps.extend(steps.map(|step| (step, Prior::new(0.0))));
 }
 
 /// Gives all the prior of plays that mirror each other to one of them, so that only that one is searched.
 fn merge_symmetric(state: &State, steps: &mut [(Step, Prior)], random: &mut Random) {
     let mut places = vec![None; state.topology().len()];
     for (at, (step, _)) in steps.iter().enumerate() {
-        step.point().inspect(|&point| places[usize::from(point)] = Some(at));
+        step.landing().inspect(|&point| places[usize::from(point)] = Some(at));
     }
     let look = |point: Point| (state.board().cell(point), places[usize::from(point)].is_some());
     let mut symmetries = state.topology().symmetries();
@@ -177,8 +178,8 @@ fn merge_symmetric(state: &State, steps: &mut [(Step, Prior)], random: &mut Rand
         let first = symmetries.iter().map(|images| images[point]).min();
         let keeper = first.and_then(|first| places[usize::from(turn[usize::from(first)])]);
         if let (&Some(place), Some(keeper)) = (place, keeper) {
-            let share = std::mem::take(&mut steps[place].1.value);
-            steps[keeper].1.value += share;
+            let share = std::mem::take(&mut steps[place].1.share);
+            steps[keeper].1.share += share;
         }
     }
 }
@@ -186,15 +187,15 @@ fn merge_symmetric(state: &State, steps: &mut [(Step, Prior)], random: &mut Rand
 /// A network knows nothing of pairs, so it is asked for one stone and then for another.
 fn offer_pairs(state: &State, steps: &mut Vec<(Step, Prior)>) {
     for at in 0..steps.len().min(PAIR_STARTS) {
-        let (Some(first), share) = (steps[at].0.point(), steps[at].1.value) else { continue };
-        if state.board().empties().iter().any(|&second| state.check(Action::pair(first, second)).is_ok()) {
-            steps.push((Step::FirstOfPair(first), prior(PAIR_SHARE * share)));
+        let (Some(first), share) = (steps[at].0.landing(), steps[at].1.share) else { continue };
+        if state.allows(Step::First(first), None) {
+            steps.push((Step::First(first), Prior::new(PAIR_SHARE * share)));
         }
     }
 }
 
 /// Fills in a leaf, and adds to the ownership.
-fn deliver(answer: &Answer, pattern: u64, leaf: &mut Leaf, ownership: &mut Ownership) {
+fn deliver(answer: &Answer, pattern: u64, leaf: &mut Leaf) {
     let (mover, outlook) = (leaf.state.to_move(), answer.outlook);
     leaf.steps.clear();
     if leaf.expand {
@@ -202,17 +203,17 @@ fn deliver(answer: &Answer, pattern: u64, leaf: &mut Leaf, ownership: &mut Owner
         leaf.is_complete = answer.is_complete;
     }
     let win = 0.5 + mover.sign() * (outlook.win - outlook.loss) / 2.0;
-    let verdict = Verdict::for_black(win, mover.sign() * outlook.lead);
+    let payoff = Payoff::for_black(win, mover.sign() * outlook.lead);
     // A point is worth about this much utility.
     let slope = 0.25 / (answer.ownership.len() as f32).sqrt();
     let error = outlook.doubt.map(|doubt| doubt.value_error + slope * doubt.score_error);
     let weight = error.map_or(1.0, |error| USUAL_ERROR / (error.min(10.0) + USUAL_ERROR / MAX_WEIGHT));
-    let detail = Detail { score: mover.sign() * outlook.score, weight, pattern };
+    let detail = Detail { score: ByColour::opposed(mover.sign() * outlook.score), weight, pattern };
     let variance = (outlook.score_squared - outlook.score * outlook.score).max(0.0);
-    leaf.value = Value { verdict, variance, utility: verdict.win, detail };
+    leaf.value = Value { payoff, variance, detail };
 
-    ownership.evaluations += 1.0;
-    for (sums, &owner) in ownership.sums.iter_mut().zip(&answer.ownership) {
+    leaf.ownership.evaluations += 1.0;
+    for (sums, &owner) in leaf.ownership.sums.iter_mut().zip(&answer.ownership) {
         let black = 0.5 + mover.sign() * f32::from(owner) / 254.0;
         sums[Colour::Black as usize] += black;
         sums[Colour::White as usize] += 1.0 - black;
@@ -236,69 +237,54 @@ fn pattern(state: &State, (columns, lines): (usize, usize)) -> u64 {
     hasher.finish()
 }
 
-impl Evaluator for NetworkEvaluator {
-    fn style(&self) -> Style {
-        Style::Puct
-    }
-
-    fn prepare(&mut self, root: &State, _: Option<Expectation>, seed: u64, worker: u64) {
-        let board = root.rules().board.square().expect("a network serves only square grids");
-        self.kit.take_if(|kit| kit.board != board);
-        self.kit.get_or_insert_with(|| Kit {
-            board,
-            encoder: Encoder::new(&self.network, root),
-            session: Session::new(self.network.clone(), board.0, board.1),
-        });
-        self.random = Random::new(seed.wrapping_add(worker + 1));
-    }
-
-    /// A batch is chosen before any of it is known, which costs most while the tree is small. It pays early only
-    /// for a network whose weights are too many for the caches.
-    fn batch_size(&self, root_visits: u64) -> usize {
-        let points = self.kit.as_ref().map_or(1, |kit| kit.board.0 * kit.board.1);
-        let visits_for_each = if self.network.weights() > 2_000_000 { 16 + points / 4 } else { 250 };
-        batch_size(points).min(1 + root_visits as usize / visits_for_each)
-    }
-
-    fn evaluate(&mut self, leaves: &mut [Leaf], ownership: &mut Ownership) {
-        let Some(mut kit) = self.kit.take() else { return };
-        let mut batch = SmallVec::<[Waiting; 8]>::new();
-        kit.session.clear();
-        for (index, leaf) in leaves.iter_mut().enumerate() {
-            let (mover, pattern) = (leaf.state.to_move(), pattern(&leaf.state, kit.board));
-            let is_plain = !leaf.is_root && !leaf.is_restricted && leaf.state.turn().daggers == 0;
-            if let Some(first) = leaf.pending {
-                list_steps(leaf);
-                if leaf.state.play(Action::Place(first)).is_ok() {
-                    leaf.state.hand_turn_to(mover);
-                }
-            }
-            let inputs = kit.encoder.encode(&leaf.state);
-            let key = is_plain
-                .then(|| inputs.hash_without_history() ^ leaf.state.situation_hash() ^ kit.board.0 as u64);
-            if let Some(key) = key
-                && let Ok(slot) = self.cache[key as usize % self.cache.len()].lock()
-                && let Some(answer) = slot.as_ref().filter(|answer| answer.key == key)
-                && answer
-                    .steps
-                    .iter()
-                    .all(|(step, _)| step.action(None).is_some_and(|action| leaf.state.check(action).is_ok()))
-            {
-                deliver(answer, pattern, leaf, ownership);
-                continue;
-            }
-            kit.session.push(inputs, self.random.below(SYMMETRIES));
-            batch.push(Waiting { leaf: index, key, pattern });
+impl NetworkEvaluator {
+    /// The kit for a position's board, which the caller gives back.
+    fn take_kit(&mut self, state: &State) -> Kit {
+        let board = grid(state.rules()).expect("a network serves only square grids");
+        if let Some(at) = self.kits.iter().position(|kit| kit.board == board) {
+            return self.kits.remove(at);
         }
+        self.kits.drain(..self.kits.len().saturating_sub(MAX_KITS - 1));
+        let session = Session::new(self.network.clone(), board.0, board.1);
+        Kit { board, encoder: Encoder::new(&self.network, state), session }
+    }
+
+    /// Answers a leaf from the cache, or adds it to the kit's batch.
+    fn enter<'a>(&mut self, kit: &mut Kit, leaf: &'a mut Leaf) -> Option<Waiting<'a>> {
+        let (mover, pattern) = (leaf.state.to_move(), pattern(&leaf.state, kit.board));
+        let is_plain = !leaf.is_root && !leaf.is_restricted && leaf.state.turn().daggers == 0;
+        if let Some(first) = leaf.pending.and_then(Step::landing) {
+            list_steps(leaf);
+            if leaf.state.play(Action::Place(first)).is_ok() {
+                leaf.state.hand_turn_to(mover);
+            }
+        }
+        let inputs = kit.encoder.encode(&leaf.state);
+        let key = is_plain
+            .then(|| inputs.hash_without_history() ^ leaf.state.situation_hash() ^ kit.board.0 as u64);
+        if let Some(key) = key
+            && let Ok(slot) = self.cache[key as usize % self.cache.len()].lock()
+            && let Some(answer) = slot.as_ref().filter(|answer| answer.key == key)
+            && answer.steps.iter().all(|&(step, _)| leaf.state.allows(step, None))
+        {
+            deliver(answer, pattern, leaf);
+            return None;
+        }
+        kit.session.push(inputs, self.random.below(SYMMETRIES));
+        Some(Waiting { leaf, key, pattern })
+    }
+
+    /// Runs the kit's batch, and leaves it empty.
+    fn flush(&mut self, kit: &mut Kit, batch: &mut SmallVec<[Waiting; 8]>) {
         kit.session.run();
-        for (index, Waiting { leaf, key, pattern }) in batch.into_iter().enumerate() {
-            let leaf = &mut leaves[leaf];
+        self.evaluations += batch.len() as u64;
+        for (index, Waiting { leaf, key, pattern }) in batch.drain(..).enumerate() {
             kit.session.read(index, if leaf.is_root { ROOT_OPTIMISM } else { 1.0 }, &mut self.prediction);
             if leaf.pending.is_none() {
                 list_steps(leaf);
             }
             self.interpret(leaf, key.unwrap_or(0));
-            deliver(&self.answer, pattern, leaf, ownership);
+            deliver(&self.answer, pattern, leaf);
             if let Some(key) = key
                 && let Ok(mut slot) = self.cache[key as usize % self.cache.len()].lock()
             {
@@ -308,12 +294,45 @@ impl Evaluator for NetworkEvaluator {
                 kept.steps.clone_from(&new.steps);
             }
         }
-        self.kit = Some(kit);
+        kit.session.clear();
+    }
+}
+
+impl Evaluator for NetworkEvaluator {
+    type Selection = Puct;
+
+    /// The first evaluation on a new size of board also arranges the weights.
+    const GRACE: Duration = Duration::from_secs(2);
+
+    fn prepare(&mut self, _: &State, _: Option<Expectation>, seed: u64, worker: u64) {
+        self.random = Random::new(seed.wrapping_add(worker + 1));
     }
 
-    fn value_of(&self, verdict: Verdict) -> Value {
+    /// A batch is chosen before any of it is known, which costs most while the tree is small. It pays early only
+    /// for a network whose weights are too many for the caches.
+    fn batch_size(&self, root: &State, root_visits: u64) -> usize {
+        let points = root.topology().len();
+        let visits_for_each = if self.network.weights() > 2_000_000 { 16 + points / 4 } else { 250 };
+        batch_size(points).min(1 + root_visits as usize / visits_for_each)
+    }
+
+    fn evaluate<'a>(&mut self, leaves: impl Iterator<Item = &'a mut Leaf>) {
+        let (mut leaves, mut batch) = (leaves.peekable(), SmallVec::new());
+        while let Some(first) = leaves.peek() {
+            let (most, mut kit) = (batch_size(first.state.topology().len()), self.take_kit(&first.state));
+            while batch.len() < most
+                && let Some(leaf) = leaves.next_if(|leaf| grid(leaf.state.rules()) == Some(kit.board))
+            {
+                batch.extend(self.enter(&mut kit, leaf));
+            }
+            self.flush(&mut kit, &mut batch);
+            self.kits.push(kit);
+        }
+    }
+
+    fn settle(&self, payoff: Payoff, leaf: &mut Leaf) {
         let weight = if self.network.predicts_its_errors() { MAX_WEIGHT } else { 1.0 };
-        let detail = Detail { score: verdict.lead[Colour::Black], weight, pattern: 0 };
-        Value { verdict, variance: 0.0, utility: verdict.win, detail }
+        leaf.value =
+            Value { payoff, variance: 0.0, detail: Detail { score: payoff.lead, weight, pattern: 0 } };
     }
 }

@@ -1,9 +1,13 @@
 //! Evaluation by playouts, which serves every game.
 
-use super::{Evaluator, Expectation, Leaf, Ownership, Prior, Step, Style, Value};
-use crate::game::{Action, State};
-use crate::playout::{Hint, Hints, Playouts, Random, Verdict};
-use crate::rules::{ByColour, Colour, Family, Goal};
+use std::time::Duration;
+
+use super::evaluator::{Evaluator, Leaf};
+use super::rave::Rave;
+use super::tree::Expectation;
+use crate::game::{Payoff, State, Step};
+use crate::playout::{Hint, Hints, Playouts, Random};
+use crate::rules::{ByColour, Colour};
 use crate::topology::Point;
 
 /// Playouts that measure the lead when no earlier search has.
@@ -26,6 +30,7 @@ struct Kit {
     deviation: f32,
 }
 
+/// It serves the one search that it was last prepared for.
 #[derive(Default)]
 pub struct PlayoutEvaluator {
     kit: Option<Kit>,
@@ -34,80 +39,65 @@ pub struct PlayoutEvaluator {
 
 impl PlayoutEvaluator {
     /// The legal steps from a position that are worth a search's time. Says whether that is all of them.
-    fn list_steps(&mut self, state: &State, pending: Option<Point>, steps: &mut Vec<(Step, Prior)>) -> bool {
+    fn list_steps(&mut self, state: &State, pending: Option<Step>, steps: &mut Vec<(Step, Hint)>) -> bool {
         let Some(kit) = &mut self.kit else { return false };
-        let (rules, mover, topology) = (state.rules(), state.to_move(), state.topology());
-        let mut offer = |step: Step, hint: Hint| {
-            if step.action(pending).is_none_or(|action| state.check(action).is_ok()) {
-                steps.push((step, Prior { value: hint.wins, weight: hint.playouts }));
-            }
-        };
+        let mut offer =
+            |step: Step, hint: Hint| steps.extend(state.allows(step, pending).then_some((step, hint)));
+        let jump = |captures: bool| if captures { Hint::PROMISING } else { Hint::DOUBTFUL };
+        let captures = |to: Point| state.board().would_capture(to, state.to_move());
         self.points.clear();
         kit.hints.list(state, &mut self.points);
-        let is_open = |&point: &Point| state.is_open(point);
-        let lists_every_point = self.points.len() == topology.points().filter(is_open).count();
-        if let Some(first) = pending {
-            for &(point, hint) in &self.points {
-                offer(
-                    Step::SecondOfPair(point),
-                    if stab(state, first) == Some(point) { Hint::URGENT } else { hint },
-                );
+        match pending {
+            Some(Step::Lift(from)) => {
+                state.jumps(from).for_each(|to| offer(Step::Land(to), jump(captures(to))))
             }
-            return false;
-        }
-        self.points.iter().for_each(|&(point, hint)| offer(Step::Whole(Action::Place(point)), hint));
-        if state.may_pair(mover) {
-            let is_blunt = rules.blunt && !rules.paired;
-            let is_clear = |point: Point| {
-                state.board().empty_neighbours(point) as usize == topology.neighbours(point).len()
-            };
-            self.points.retain(|&(point, _)| !is_blunt || is_clear(point));
-            // A first stone is offered only if a second can follow it, so that every step leads to an action.
-            for &(point, hint) in &self.points {
-                if self.points.iter().any(|&(second, _)| state.check(Action::pair(point, second)).is_ok()) {
-                    // A sharp dagger is worth keeping for a kill. A blunt one only loses its worth.
-                    let hint = match stab(state, point) {
-                        Some(_) => Hint::PROMISING,
-                        None if is_blunt => hint.with(Hint::PROMISING),
-                        None if rules.paired => hint,
-                        None => hint.with(Hint::DOUBTFUL),
-                    };
-                    offer(Step::FirstOfPair(point), hint);
-                }
-            }
-        }
-        if rules.family() == Family::Medusa {
-            for from in state.board().stones_of(mover) {
-                for to in state.jumps(from) {
-                    let captures = state.board().would_capture(to, mover);
+            Some(Step::First(first)) => {
+                for &(point, hint) in &self.points {
                     offer(
-                        Step::Whole(Action::Jump(from, to)),
-                        if captures { Hint::PROMISING } else { Hint::DOUBTFUL },
+                        Step::Second(point),
+                        if stab(state, first) == Some(point) { Hint::URGENT } else { hint },
                     );
                 }
             }
+            _ => {
+                self.points.iter().for_each(|&(point, hint)| offer(Step::Place(point), hint));
+                for &(point, hint) in self.points.iter().filter(|_| state.may_pair(state.to_move())) {
+                    // A sharp dagger is worth keeping for a kill. A blunt one only loses its worth.
+                    let hint = match stab(state, point) {
+                        Some(_) => Hint::PROMISING,
+                        None if state.is_blunt() => hint.with(Hint::PROMISING),
+                        None if state.must_pair() => hint,
+                        None => hint.with(Hint::DOUBTFUL),
+                    };
+                    offer(Step::First(point), hint);
+                }
+                for step in state.openers() {
+                    if let Step::Lift(from) = step {
+                        offer(step, jump(state.jumps(from).any(captures)));
+                    }
+                }
+                offer(Step::Pass, if state.is_closing_turn() { Hint::PROMISING } else { Hint::DOUBTFUL });
+                offer(Step::Swap, Hint::PROMISING);
+            }
         }
-        let closes_turn = rules.family() == Family::Medusa && state.turn().actions > 0;
-        offer(Step::Whole(Action::Pass), if closes_turn { Hint::PROMISING } else { Hint::DOUBTFUL });
         if steps.is_empty() {
-            let forced = state.legal_actions().find(|&action| action != Action::Swap);
-            steps.extend(forced.map(|action| (Step::Whole(action), Prior { value: 1.0, weight: 2.0 })));
+            steps.extend(state.steps(pending).next().map(|step| (step, Hint::NONE)));
         }
-        lists_every_point && !state.may_pair(mover)
+        self.points.len() == state.topology().points().filter(|&point| state.is_open(point)).count()
     }
 }
 
 impl Evaluator for PlayoutEvaluator {
-    fn style(&self) -> Style {
-        Style::Rave
-    }
+    type Selection = Rave;
+
+    const GRACE: Duration = Duration::from_millis(15);
 
     fn prepare(&mut self, root: &State, expectation: Option<Expectation>, seed: u64, worker: u64) {
         let (rules, mut playouts) = (root.rules(), Playouts::new(root));
         let (expected, deviation) = match expectation {
-            _ if !rules.is_counted() && rules.goal != Goal::KillAll => (ByColour::default(), 0.0),
+            _ if !root.traits().has_lead => (ByColour::default(), 0.0),
             Some(Expectation { lead, deviation }) if rules.players == 2 => {
-                (ByColour([lead, -lead, 0.0]), deviation.max(1.0))
+                (ByColour::opposed(lead), deviation.max(1.0))
             }
             _ => probe(root, &mut playouts, seed),
         };
@@ -117,34 +107,36 @@ impl Evaluator for PlayoutEvaluator {
         self.kit = Some(Kit { playouts, hints: Hints::new(root), random, expected, aim, deviation });
     }
 
-    fn evaluate(&mut self, leaves: &mut [Leaf], ownership: &mut Ownership) {
+    fn evaluate<'a>(&mut self, leaves: impl Iterator<Item = &'a mut Leaf<Rave>>) {
         for leaf in leaves {
             if leaf.expand {
                 leaf.is_complete = self.list_steps(&leaf.state, leaf.pending, &mut leaf.steps);
             }
             let Some(kit) = &mut self.kit else { return };
-            let verdict = kit.playouts.run(&mut leaf.state, leaf.pending, &mut kit.random);
-            ownership.add(kit.playouts.owners());
-            leaf.value = self.value_of(verdict);
+            let payoff = kit.playouts.run(&mut leaf.state, leaf.pending, &mut kit.random);
+            leaf.ownership.add(kit.playouts.owners());
+            kit.appraise(payoff, leaf);
+            leaf.value.detail.first_players.extend_from_slice(kit.playouts.first_players());
         }
     }
 
-    fn value_of(&self, verdict: Verdict) -> Value {
-        let mut utility = verdict.win;
-        if let Some(kit) = self.kit.as_ref().filter(|kit| kit.deviation > 0.0) {
-            for colour in Colour::ALL {
-                let (win, lead, aim) = (verdict.win[colour], verdict.lead[colour], kit.aim[colour]);
-                let reached = if aim == 0.0 { win } else { f32::from(lead > aim) };
-                let surplus = (lead - kit.expected[colour]) / kit.deviation;
-                let margin = 0.5 + 0.5 * surplus / (1.0 + surplus.abs());
-                utility[colour] = (1.0 - SCORE_WEIGHT) * (win + reached) / 2.0 + SCORE_WEIGHT * margin;
-            }
-        }
-        Value { verdict, utility, ..Value::default() }
+    fn settle(&self, payoff: Payoff, leaf: &mut Leaf<Rave>) {
+        self.kit.as_ref().inspect(|kit| kit.appraise(payoff, leaf));
     }
+}
 
-    fn first_players(&mut self) -> &mut [Option<Colour>] {
-        self.kit.as_mut().map_or(&mut [], |kit| kit.playouts.first_players())
+impl Kit {
+    fn appraise(&self, payoff: Payoff, leaf: &mut Leaf<Rave>) {
+        let utility = |colour: Colour| {
+            let (win, lead, aim) = (payoff.win[colour], payoff.lead[colour], self.aim[colour]);
+            let reached = if aim == 0.0 { win } else { f32::from(lead > aim) };
+            let surplus = (lead - self.expected[colour]) / self.deviation;
+            let margin = 0.5 + 0.5 * surplus / (1.0 + surplus.abs());
+            (1.0 - SCORE_WEIGHT) * (win + reached) / 2.0 + SCORE_WEIGHT * margin
+        };
+        leaf.value.payoff = payoff;
+        leaf.value.detail.utility = if self.deviation > 0.0 { ByColour::each(utility) } else { payoff.win };
+        leaf.value.detail.first_players.clear();
     }
 }
 

@@ -1,52 +1,138 @@
 //! Selection by rapid action value estimation: a point's results anywhere later in a playout stand in for its
 //! results as the next move, until it has enough of those.
 
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::Step;
-use super::tree::{Edge, Expansion};
-use crate::game::Action;
-use crate::rules::Colour;
-
-/// Visits that a leaf needs before it gets edges. Expanding costs more on a large board.
-pub(super) fn visits_to_expand(points: usize) -> u32 {
-    if points > 200 { 6 } else { 2 }
-}
+use super::selection::{Selection, Value};
+use super::tree::{Annotations, Edge, Expansion, Node};
+use crate::game::{State, Step};
+use crate::playout::Hint;
+use crate::rules::{ByColour, Colour};
 
 /// The visits at which a step's own results and its RAVE results would weigh the same.
 const EQUIVALENCE: f32 = 3000.0;
-/// Passes and jumps are not made in playouts, so they need exploring in the ordinary way.
+/// Playouts only place stones, so other steps need exploring in the ordinary way.
 const EXPLORATION: f32 = 0.3;
 
-#[inline]
-fn rave_of(edge: &Edge) -> (f32, f32) {
-    let bits = edge.rave.load(Relaxed);
-    (f32::from_bits(bits as u32), f32::from_bits((bits >> 32) as u32))
+pub struct Rave {
+    points: usize,
 }
 
-#[inline]
-pub(super) fn urgency(edge: &Edge, parent_visits: u64) -> f32 {
-    let (visits, wins) = (edge.visits() as f32 + edge.prior.weight, edge.utility.get() + edge.prior.value);
-    if matches!(edge.step, Step::Whole(Action::Pass | Action::Jump(..))) {
-        return wins / visits + EXPLORATION * (libm::logf((parent_visits + 1) as f32) / visits).sqrt();
+/// What a playout adds to its payoff.
+#[derive(Default)]
+pub struct Detail {
+    pub utility: ByColour<f32>,
+    /// Who first played each point. Empty if that tells nothing.
+    pub first_players: Vec<Option<Colour>>,
+}
+
+/// Two `f32`s: the playouts in which an edge's player took its point first, and their utility.
+#[derive(Default)]
+pub struct Tries(AtomicU64);
+
+impl Clone for Tries {
+    fn clone(&self) -> Self {
+        Self(self.0.load(Relaxed).into())
     }
-    // The usual blend with weight rave / (rave + visits + rave * visits / EQUIVALENCE), over one denominator.
-    let (tries, rave_wins) = rave_of(edge);
-    let trust = 1.0 + tries * (1.0 / EQUIVALENCE);
-    (rave_wins + wins * trust) / (tries + visits * trust)
 }
 
-/// Credits every point that the node's mover went on to play first.
-#[inline]
-pub(super) fn update(expansion: &Expansion, first_players: &[Option<Colour>], utility: f32) {
-    for edge in &expansion.edges {
-        let Some(point) = edge.step.point() else { continue };
-        let weight = f32::from(first_players[usize::from(point)] == Some(expansion.mover));
-        let (tries, wins) = rave_of(edge);
+impl Tries {
+    #[inline]
+    fn get(&self) -> (f32, f32) {
+        let bits = self.0.load(Relaxed);
+        (f32::from_bits(bits as u32), f32::from_bits((bits >> 32) as u32))
+    }
+
+    #[inline]
+    fn add(&self, weight: f32, utility: f32) {
+        let (tries, wins) = self.get();
         // An f32 cannot count much further, and by then the mean is all that matters.
         let keep = if tries > 4e6 { 0.5 } else { 1.0 };
         let (tries, wins) = (tries * keep + weight, wins * keep + weight * utility);
         // Two threads may lose one of their updates here, which costs less than a locked addition would.
-        edge.rave.store(u64::from(tries.to_bits()) | u64::from(wins.to_bits()) << 32, Relaxed);
+        self.0.store(u64::from(tries.to_bits()) | u64::from(wins.to_bits()) << 32, Relaxed);
+    }
+}
+
+#[inline]
+fn urgency(edge: &Edge<Rave>, parent_visits: u64) -> f32 {
+    let (visits, wins) = (edge.visits() as f32 + edge.prior.playouts, edge.utility.get() + edge.prior.wins);
+    if !matches!(edge.step, Step::Place(_) | Step::First(_) | Step::Second(_)) {
+        return wins / visits + EXPLORATION * (libm::logf((parent_visits + 1) as f32) / visits).sqrt();
+    }
+    // The usual blend with weight rave / (rave + visits + rave * visits / EQUIVALENCE), over one denominator.
+    let (tries, rave_wins) = edge.notes.get();
+    let trust = 1.0 + tries * (1.0 / EQUIVALENCE);
+    (rave_wins + wins * trust) / (tries + visits * trust)
+}
+
+impl Annotations for Rave {
+    type Prior = Hint;
+    type OnEdge = Tries;
+    type OnNode = ();
+}
+
+impl Selection for Rave {
+    type Detail = Detail;
+
+    const IS_SAMPLED: bool = true;
+    const UNLIKELY: Hint = Hint { wins: 1.0, playouts: 2.0 };
+
+    fn new(state: &State, _: &Node<Self>) -> Self {
+        Self { points: state.topology().len() }
+    }
+
+    fn suits_root(expansion: &Expansion<Self>, is_bound: bool) -> bool {
+        expansion.is_complete || !is_bound
+    }
+
+    /// Expanding costs more on a large board.
+    fn visits_to_expand(&self) -> u32 {
+        if self.points > 200 { 6 } else { 2 }
+    }
+
+    #[inline]
+    fn urgencies(&self, node: &Node<Self>, _: &Expansion<Self>, _: bool) -> impl Fn(&Edge<Self>) -> f32 {
+        let visits = node.totals.visits();
+        move |edge| urgency(edge, visits)
+    }
+
+    fn utility(&self, value: &Value<Detail>) -> ByColour<f32> {
+        value.detail.utility
+    }
+
+    /// Credits every point that the node's mover went on to play first.
+    #[inline]
+    fn learn(&self, node: &Node<Self>, edge: Option<&Edge<Self>>, _: bool, value: &mut Value<Detail>) {
+        let Detail { utility, first_players } = &mut value.detail;
+        let (Some(edge), Some(&Expansion { mover, ref edges, .. })) = (edge, node.expansion()) else {
+            return;
+        };
+        if first_players.is_empty() {
+            return;
+        }
+        edge.step.landing().inspect(|&point| first_players[usize::from(point)] = Some(mover));
+        let (first_players, utility) = (&first_players[..], utility[mover]);
+        for edge in edges {
+            if let Some(point) = edge.step.landing() {
+                edge.notes.add(f32::from(first_players[usize::from(point)] == Some(mover)), utility);
+            }
+        }
+    }
+
+    /// What a colour went on to play says nothing for the person who held it before.
+    fn swap(detail: &mut Detail) {
+        detail.utility = detail.utility.swapped();
+        detail.first_players.clear();
+    }
+
+    fn promise(edge: &Edge<Self>) -> f32 {
+        urgency(edge, 0)
+    }
+
+    fn probabilities(edges: &[&Edge<Self>]) -> Vec<f32> {
+        let weight = |edge: &&Edge<Self>| (edge.prior.wins / edge.prior.playouts).powi(8);
+        let total: f32 = edges.iter().map(weight).sum();
+        edges.iter().map(|edge| weight(edge) / total).collect()
     }
 }

@@ -2,8 +2,10 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
+use super::restriction::Binding;
+use super::selection::Selection;
 use super::tree::{Edge, Expansion, Node};
-use super::{Binding, Shared, Step, Style, puct, rave};
+use super::walk::Search;
 use crate::game::Action;
 use crate::rules::{ByColour, Colour};
 use crate::topology::Point;
@@ -56,60 +58,59 @@ impl Report {
 }
 
 /// The edges that `wanted` accepts, best first: proved wins, then by visits, and proved losses last.
-fn ranked<'a>(shared: &Shared, expansion: &'a Expansion, wanted: impl Fn(&Edge) -> bool) -> Vec<&'a Edge> {
+fn ranked<S: Selection>(expansion: &Expansion<S>, wanted: impl Fn(&Edge<S>) -> bool) -> Vec<&Edge<S>> {
     let standing =
-        |edge: &Edge| edge.winner().map_or(0, |winner| if winner == expansion.mover { 1 } else { -1 });
-    let promise =
-        |edge: &Edge| if shared.style == Style::Rave { rave::urgency(edge, 0) } else { edge.prior.value };
+        |edge: &Edge<S>| edge.winner().map_or(0, |winner| if winner == expansion.mover { 1 } else { -1 });
     // Other threads go on changing the figures, and a sort needs them to hold still.
     let edges = expansion.edges.iter().filter(|edge| wanted(edge));
     let mut keyed: Vec<_> =
-        edges.map(|edge| ((standing(edge), edge.visits()), promise(edge), edge)).collect();
+        edges.map(|edge| ((standing(edge), edge.visits()), S::promise(edge), edge)).collect();
     keyed.sort_by(|a, b| b.0.cmp(&a.0).then(b.1.total_cmp(&a.1)));
     let open = keyed.iter().take_while(|((standing, _), ..)| *standing == 0).count();
-    let mut edges: Vec<&Edge> = keyed.into_iter().map(|(.., edge)| edge).collect();
-    if shared.style == Style::Puct && open > 0 {
-        let best = puct::best(&edges[..open]);
+    let mut edges: Vec<&Edge<S>> = keyed.into_iter().map(|(.., edge)| edge).collect();
+    if open > 0 {
+        let best = S::favourite(expansion, &edges[..open]);
         edges[..=best].rotate_right(1);
     }
     edges
 }
 
-fn root_edges(shared: &Shared) -> Vec<&Edge> {
-    let Some(root) = shared.root.expansion() else { return Vec::new() };
-    ranked(shared, root, |edge| shared.binding(&shared.state).permits_step(edge.step, None))
+fn root_edges<S: Selection>(search: &Search<S>) -> Vec<&Edge<S>> {
+    let Some(root) = search.root.expansion() else { return Vec::new() };
+    ranked(root, |edge| search.binding(&search.state).permits_step(edge.step, None))
 }
 
 /// Whether more thought is pointless or, once `past_target`, unlikely to change the choice.
-pub(super) fn is_decided(shared: &Shared, past_target: bool) -> bool {
+pub(super) fn is_decided<S: Selection>(search: &Search<S>, past_target: bool) -> bool {
     // Even a forced move needs enough visits for the figures that decide about passing and resigning.
-    let enough = if shared.style == Style::Puct { 12 } else { 200 };
-    let Some(root) = shared.root.expansion() else { return false };
-    let is_forced = root.edges.len() == 1 || shared.root.proof().is_some();
-    if is_forced && shared.finished_visits.load(Relaxed) >= enough {
+    let enough = if S::IS_SAMPLED { 200 } else { 12 };
+    let Some(root) = search.root.expansion() else { return false };
+    let is_forced = root.edges.len() == 1 || search.root.proof().is_some();
+    if is_forced && search.finished_visits.load(Relaxed) >= enough {
         return true;
     }
-    let mean = |edge: &Edge| edge.utility.get() / edge.visits().max(1) as f32;
+    let mean = |edge: &Edge<S>| edge.utility.get() / edge.visits().max(1) as f32;
     past_target
-        && match root_edges(shared)[..] {
+        && match root_edges(search)[..] {
             [best, second, ..] => best.visits() >= 2 * second.visits() || mean(best) >= mean(second),
             _ => true,
         }
 }
 
-/// The best line that starts with `first`, with visits. Empty if that is half a pair whose rest is not yet known.
-fn variation<'a>(shared: &Shared, first: &'a Edge) -> Vec<((Colour, Action), u64)> {
+/// The best line that starts with `first`, with visits. Empty if that is half an action whose rest is not yet known.
+fn variation<'a, S: Selection>(search: &Search<S>, first: &'a Edge<S>) -> Vec<((Colour, Action), u64)> {
     let (mut line, mut pending) = (Vec::new(), None);
-    let mut next = Some((shared.state.to_move(), first));
+    let mut next = Some((search.state.to_move(), first));
     while let Some((mover, edge)) = next.filter(|_| line.len() < LONGEST_VARIATION) {
-        line.extend(edge.step.action(pending).map(|action| ((mover, action), edge.visits().into())));
-        pending = edge.step.point().filter(|_| matches!(edge.step, Step::FirstOfPair(_)));
-        next = edge.child().and_then(|child| child.expansion()).and_then(|expansion: &'a Expansion| {
-            let binding = Binding::new(&shared.restrictions, expansion.mover, line.len());
-            let is_wanted = |edge: &Edge| {
+        let action = edge.step.action(pending);
+        line.extend(action.map(|action| ((mover, action), edge.visits().into())));
+        pending = action.is_none().then_some(edge.step);
+        next = edge.child().and_then(|child| child.expansion()).and_then(|expansion: &'a Expansion<S>| {
+            let binding = Binding::new(&search.restrictions, expansion.mover, line.len());
+            let is_wanted = |edge: &Edge<S>| {
                 (pending.is_some() || edge.visits() > 0) && binding.permits_step(edge.step, pending)
             };
-            let best = *ranked(shared, expansion, is_wanted).first()?;
+            let best = *ranked(expansion, is_wanted).first()?;
             Some((expansion.mover, best))
         });
     }
@@ -117,7 +118,7 @@ fn variation<'a>(shared: &Shared, first: &'a Edge) -> Vec<((Colour, Action), u64
 }
 
 /// The win rate, the lead and its deviation, for the player who stepped to this node.
-fn figures(node: &Node) -> (f32, f32, f32) {
+fn figures<S: Selection>(node: &Node<S>) -> (f32, f32, f32) {
     let (lead, deviation) = node.totals.lead();
     (
         node.proof().map_or(node.totals.win_rate(), |proof| f32::from(proof.winner == node.viewpoint())),
@@ -126,22 +127,13 @@ fn figures(node: &Node) -> (f32, f32, f32) {
     )
 }
 
-pub(super) fn report(shared: &Shared) -> Report {
-    let (mover, edges) = (shared.state.to_move(), root_edges(shared));
+pub(super) fn report<S: Selection>(search: &Search<S>) -> Report {
+    let (mover, edges) = (search.state.to_move(), root_edges(search));
     let visited =
-        |edge: &Edge| edge.child().filter(|child| child.totals.visits() > 0).map(|child| figures(child));
-    let (win_rate, lead, lead_deviation) = root_figures(shared, &edges, visited);
-    let prior = |edge: &Edge| {
-        if shared.style == Style::Rave {
-            (edge.prior.value / edge.prior.weight).powi(8)
-        } else {
-            edge.prior.weight
-        }
-    };
-    let all_priors: f32 =
-        if shared.style == Style::Rave { edges.iter().map(|edge| prior(edge)).sum() } else { 1.0 };
-    let candidate = |edge: &&Edge| {
-        let (variation, variation_visits): (Vec<_>, _) = variation(shared, edge).into_iter().unzip();
+        |edge: &Edge<S>| edge.child().filter(|child| child.totals.visits() > 0).map(|child| figures(child));
+    let (win_rate, lead, lead_deviation) = root_figures(search, &edges, visited);
+    let candidate = |(edge, prior): (&&Edge<S>, f32)| {
+        let (variation, variation_visits): (Vec<_>, _) = variation(search, edge).into_iter().unzip();
         let visits = visited(edge).map_or(0, |_| edge.visits().into());
         let (win_rate, lead, lead_deviation) = visited(edge).unwrap_or((win_rate, lead, lead_deviation));
         let error = ((win_rate * (1.0 - win_rate) + 1.0 / (visits + 1) as f32) / (visits + 1) as f32).sqrt();
@@ -150,7 +142,7 @@ pub(super) fn report(shared: &Shared) -> Report {
             visits,
             win_rate,
             lower_bound: (win_rate - CONFIDENCE * error).max(0.0),
-            prior: prior(edge) / all_priors,
+            prior,
             lead,
             lead_deviation,
             utility: edge.child().map_or(0.0, |child| child.totals.utility()),
@@ -160,29 +152,29 @@ pub(super) fn report(shared: &Shared) -> Report {
     };
     let shares =
         |sums: &[f32; 4], total: f64| ByColour([1, 2, 3].map(|at| sums[at] / total.max(1e-9) as f32));
-    let ownership = shared.ownership.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+    let ownership = search.ownership.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
     Report {
         mover,
-        visits: shared.root.totals.visits(),
-        new_visits: shared.finished_visits.load(Relaxed),
+        visits: search.root.totals.visits(),
+        new_visits: search.finished_visits.load(Relaxed),
         win_rate,
         lead,
         lead_deviation,
         ownership: ownership.sums.iter().map(|sums| shares(sums, ownership.evaluations)).collect(),
         candidates: {
             drop(ownership);
-            edges.iter().filter_map(candidate).collect()
+            edges.iter().zip(S::probabilities(&edges)).filter_map(candidate).collect()
         },
     }
 }
 
 /// The position's figures for its mover: its steps' figures, weighted towards the most visited.
-fn root_figures(
-    shared: &Shared,
-    edges: &[&Edge],
-    visited: impl Fn(&Edge) -> Option<(f32, f32, f32)>,
+fn root_figures<S: Selection>(
+    search: &Search<S>,
+    edges: &[&Edge<S>],
+    visited: impl Fn(&Edge<S>) -> Option<(f32, f32, f32)>,
 ) -> (f32, f32, f32) {
-    let mover = shared.state.to_move();
+    let mover = search.state.to_move();
     if let Some(proved) = edges.first().filter(|edge| edge.winner().is_some()).and_then(|edge| visited(edge))
     {
         return proved;
@@ -193,10 +185,10 @@ fn root_figures(
         total += weight;
         sums = (sums.0 + weight * win_rate, sums.1 + weight * lead, sums.2 + weight * deviation);
     }
-    match figures(&shared.root) {
+    match figures(&search.root) {
         _ if total > 0.0 => (sums.0 / total, sums.1 / total, sums.2 / total),
-        _ if shared.root.totals.visits() == 0 => (0.5, 0.0, 0.0),
-        own if shared.root.viewpoint() == mover => own,
+        _ if search.root.totals.visits() == 0 => (0.5, 0.0, 0.0),
+        own if search.root.viewpoint() == mover => own,
         (win_rate, lead, deviation) => (1.0 - win_rate, -lead, deviation),
     }
 }

@@ -1,9 +1,7 @@
 //! Keeping a search to some actions, or away from them.
 
-use super::Step;
-use crate::game::{Action, State};
+use crate::game::{Action, State, Step};
 use crate::rules::Colour;
-use crate::topology::Point;
 
 /// How many steps stand by in case every one that an evaluator offers is to be avoided.
 const SPARE_STEPS: usize = 32;
@@ -27,7 +25,8 @@ impl Restriction {
 
     /// Whether it bears on any node but the root, whose values it then distorts.
     pub(super) fn reaches_below_root(&self) -> bool {
-        self.plies > 1 || self.actions.iter().any(|action| matches!(action, Action::Pair(..)))
+        self.plies > 1
+            || self.actions.iter().any(|action| matches!(action, Action::Pair(..) | Action::Jump(..)))
     }
 }
 
@@ -65,9 +64,9 @@ impl<'a> Binding<'a> {
         self.in_force().all(|rule| rule.actions.contains(&action) == rule.allow)
     }
 
-    /// The first stone of a pair is permitted if it could begin one that is.
+    /// A step that only begins an action is permitted if it could begin one that is.
     #[inline]
-    pub(super) fn permits_step(self, step: Step, pending: Option<Point>) -> bool {
+    pub(super) fn permits_step(self, step: Step, pending: Option<Step>) -> bool {
         let begins =
             |action: &Action| self.permits(*action) && Step::towards(*action, None).any(|at| at == step);
         match step.action(pending) {
@@ -77,7 +76,7 @@ impl<'a> Binding<'a> {
     }
 
     /// Legal steps that are permitted here: all of them if there is a list, and otherwise a few.
-    pub(super) fn steps(self, state: &State, pending: Option<Point>) -> Vec<Step> {
+    pub(super) fn steps(self, state: &State, pending: Option<Step>) -> Vec<Step> {
         let towards = |action| Step::towards(action, pending).filter(move |_| self.permits(action));
         match self.list() {
             Some(actions) => actions

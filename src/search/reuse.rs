@@ -1,60 +1,91 @@
-//! Finding a position in the trees of earlier searches.
+//! Starting a search from what earlier ones have found.
 
 use std::sync::Arc;
 use std::thread::JoinHandle;
 
-use super::Step;
-use super::tree::{Expansion, Memory, Node};
-use crate::game::{Action, State};
+use super::restriction::{Binding, Restriction};
+use super::selection::Selection;
+use super::tree::{Memory, Node};
+use super::walk::Search;
+use crate::game::{State, Step};
 
 /// How many earlier roots are kept, so that a user can step back through a game.
 const MAX_ROOTS: usize = 64;
 /// Freeing more than this would delay a search, so another thread does it.
 const QUICK_TO_FREE: usize = 4 << 20;
 
-struct Root {
+struct Root<S: Selection> {
     /// As it was searched, which may be with the turn handed to another player.
     state: State,
     line: u64,
-    node: Arc<Node>,
+    node: Arc<Node<S>>,
 }
 
-/// The roots of recent searches under one set of rules, the latest last.
-#[derive(Default)]
-pub(super) struct Roots {
-    roots: Vec<Root>,
+/// The trees of one game's recent searches, and the memory that they may take.
+pub struct Trees<S: Selection> {
+    /// The latest last.
+    roots: Vec<Root<S>>,
     freeing: Vec<JoinHandle<()>>,
+    pub(super) memory: Arc<Memory>,
 }
 
-impl Roots {
+impl<S: Selection> Trees<S> {
+    pub fn new(memory_bytes: usize) -> Self {
+        Self { roots: Vec::new(), freeing: Vec::new(), memory: Memory::new(memory_bytes) }
+    }
+
+    /// A search of `state`, in which the game must not have ended, for at most so many new `visits`.
+    pub fn start(&mut self, state: State, visits: Option<u64>, restrictions: &[Restriction]) -> Search<S> {
+        let is_bound = Binding::new(restrictions, state.to_move(), 0).binds();
+        let node = if is_reusable(restrictions) { self.find(&state) } else { Arc::default() };
+        let (root, earlier) = if node.expansion().is_none_or(|steps| S::suits_root(steps, is_bound)) {
+            (node, None)
+        } else {
+            (Arc::new(node.successor()), Some(node))
+        };
+        Search::new(state, root, earlier, self.memory.clone(), restrictions, visits)
+    }
+
+    /// Keeps a search's tree for later ones.
+    pub fn keep(&mut self, search: &Search<S>) {
+        if is_reusable(&search.restrictions) {
+            let line = search.state.line_hashes().last().unwrap_or_default();
+            self.roots.push(Root { state: search.state.clone(), line, node: search.root.clone() });
+        }
+    }
+
+    pub fn clear(&mut self) {
+        self.truncate(0);
+    }
+
+    /// Frees half of the memory, starting with the least visited subtrees of a search that no thread is at work on.
+    pub(super) fn make_room(&mut self, search: &mut Search<S>) {
+        self.roots.clear();
+        self.freeing.drain(..).for_each(|thread| _ = thread.join());
+        search.earlier = None;
+        let Some(root) = Arc::get_mut(&mut search.root) else { return };
+        let mut visits = 1;
+        while self.memory.share_used() > 0.5 && visits < root.totals.visits() {
+            root.shed(visits);
+            visits *= 2;
+        }
+    }
+
     /// Lets go of all but the latest `keep`.
-    pub fn truncate(&mut self, keep: usize, memory: &Memory) {
-        let old: Vec<Root> = self.roots.drain(..self.roots.len().saturating_sub(keep)).collect();
+    fn truncate(&mut self, keep: usize) {
+        let old: Vec<Root<S>> = self.roots.drain(..self.roots.len().saturating_sub(keep)).collect();
         self.freeing.retain(|thread| !thread.is_finished());
-        if !old.is_empty() && memory.used() > QUICK_TO_FREE {
+        if !old.is_empty() && self.memory.used() > QUICK_TO_FREE {
             self.freeing.extend(std::thread::Builder::new().spawn(move || drop(old)));
         }
     }
 
-    /// Lets go of every tree, and returns when that is done.
-    pub fn release(&mut self) {
-        self.roots.clear();
-        self.freeing.drain(..).for_each(|thread| _ = thread.join());
-    }
-
     /// The node for `state`, which is new if no earlier search reached it.
-    ///
-    /// If its steps are not `fit` for a root, its successor is returned, and it beside.
-    pub fn find(
-        &mut self,
-        state: &State,
-        is_fit: impl Fn(&Expansion) -> bool,
-        memory: &Memory,
-    ) -> (Arc<Node>, Option<Arc<Node>>) {
+    fn find(&mut self, state: &State) -> Arc<Node<S>> {
         let is_same_game =
-            |root: &Root| (root.state.rules(), root.state.handicap()) == (state.rules(), state.handicap());
+            |root: &Root<S>| (root.state.rules(), root.state.handicap()) == (state.rules(), state.handicap());
         if !self.roots.last().is_none_or(is_same_game) {
-            self.truncate(0, memory);
+            self.clear();
         }
         let lines: Vec<u64> = state.line_hashes().collect();
         let reached = self.roots.iter().filter(|root| lines.get(root.state.ply()) == Some(&root.line));
@@ -62,32 +93,27 @@ impl Roots {
         let node = found.cloned().unwrap_or_default();
         self.roots.retain(|root| !Arc::ptr_eq(&root.node, &node));
         // Old roots hold their whole trees, so they go as soon as room is short.
-        self.truncate(if memory.share_used() > 0.25 { 0 } else { MAX_ROOTS }, memory);
-        if node.expansion().is_none_or(is_fit) {
-            (node, None)
-        } else {
-            (Arc::new(node.successor()), Some(node))
-        }
-    }
-
-    pub fn keep(&mut self, state: &State, node: &Arc<Node>) {
-        let line = state.line_hashes().last().unwrap_or_default();
-        self.roots.push(Root { state: state.clone(), line, node: node.clone() });
+        self.truncate(if self.memory.share_used() > 0.25 { 0 } else { MAX_ROOTS });
+        node
     }
 }
 
+fn is_reusable(restrictions: &[Restriction]) -> bool {
+    !restrictions.iter().any(Restriction::reaches_below_root)
+}
+
 /// Walks from an earlier root along the actions played since.
-fn follow<'a>(root: &'a Root, state: &State) -> Option<&'a Arc<Node>> {
+fn follow<'a, S: Selection>(root: &'a Root<S>, state: &State) -> Option<&'a Arc<Node<S>>> {
     let plies = root.state.ply()..state.ply();
     let mut actions: Vec<_> = state.recent_actions().take(plies.len()).map(|(_, action)| action).collect();
     actions.reverse();
     let child =
-        |node: &'a Arc<Node>, step| node.expansion()?.edges.iter().find(|edge| edge.step == step)?.child();
-    let node = actions.iter().try_fold(&root.node, |node, &action| match action {
-        Action::Pair(a, b) => [(a, b), (b, a)].into_iter().find_map(|(first, second)| {
-            child(child(node, Step::FirstOfPair(first))?, Step::SecondOfPair(second))
-        }),
-        _ => child(node, Step::Whole(action)),
+        |node: &'a Arc<Node<S>>, step| node.expansion()?.edges.iter().find(|edge| edge.step == step)?.child();
+    let node = actions.iter().try_fold(&root.node, |node, &action| {
+        Step::towards(action, None).find_map(|step| {
+            let node = child(node, step)?;
+            Step::towards(action, Some(step)).next().map_or(Some(node), |second| child(node, second))
+        })
     })?;
     // The same actions make another game if a turn was handed over, then or now, or passes were forgotten. So the
     // walk is replayed, and must match the game in all that the rules read.

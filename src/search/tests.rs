@@ -4,39 +4,45 @@ use std::collections::BTreeSet;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use super::puct::Detail;
-use super::{Evaluator, Expectation, Leaf, Limits, Ownership, Prior, Report, Search, Step, Style, Value};
-use crate::game::{Action, Game, State};
-use crate::playout::Verdict;
-use crate::rules::Colour;
+use super::evaluator::{Evaluator, Leaf};
+use super::puct::{Detail, Prior, Puct};
+use super::selection::Value;
+use super::tree::Expectation;
+use super::{Limits, NetworkEvaluator, Report, Searcher, Table, Team, advance};
+use crate::game::{Action, Game, Payoff, State, Step};
+use crate::network::Network;
+use crate::rules::{ByColour, Colour};
 
-/// Favours the first points, and takes Black's chance and score from a function of the position.
-struct Scripted(fn(&State) -> (f32, f32));
+/// Favours the first points, and takes the payoff from a function of the position.
+struct Scripted(fn(&State) -> Payoff);
 
 impl Evaluator for Scripted {
-    fn style(&self) -> Style {
-        Style::Puct
-    }
+    type Selection = Puct;
+
+    const GRACE: std::time::Duration = std::time::Duration::ZERO;
 
     fn prepare(&mut self, _: &State, _: Option<Expectation>, _: u64, _: u64) {}
 
-    fn batch_size(&self, _: u64) -> usize {
+    fn batch_size(&self, _: &State, _: u64) -> usize {
         3
     }
 
-    fn evaluate(&mut self, leaves: &mut [Leaf], _: &mut Ownership) {
+    fn evaluate<'a>(&mut self, leaves: impl Iterator<Item = &'a mut Leaf<Puct>>) {
         for leaf in leaves {
-            let priors = [0.4, 0.3, 0.2, 0.1].map(|value| Prior { value, weight: 0.0 });
-            leaf.steps.extend(leaf.state.legal_actions().map(Step::Whole).zip(priors));
-            let (win, score) = self.0(&leaf.state);
-            leaf.value = self.value_of(Verdict::for_black(win, score));
+            leaf.steps.extend(leaf.state.steps(None).zip([0.4, 0.3, 0.2, 0.1].map(Prior::new)));
+            leaf.steps.extend(leaf.state.allows(Step::Swap, None).then_some((Step::Swap, Prior::new(0.1))));
+            self.settle(self.0(&leaf.state), leaf);
         }
     }
 
-    fn value_of(&self, verdict: Verdict) -> Value {
-        let detail = Detail { score: verdict.lead[Colour::Black], weight: 1.0, pattern: 0 };
-        Value { verdict, variance: 0.0, utility: verdict.win, detail }
+    fn settle(&self, payoff: Payoff, leaf: &mut Leaf<Puct>) {
+        leaf.value =
+            Value { payoff, variance: 0.0, detail: Detail { score: payoff.lead, weight: 1.0, pattern: 0 } };
     }
+}
+
+fn position(rules: &str) -> State {
+    Game::new(rules.parse().unwrap()).unwrap().state().clone()
 }
 
 /// Who has played that point, as a sign.
@@ -45,18 +51,17 @@ fn holder(state: &State, point: u16) -> f32 {
     play.map_or(0.0, |(colour, _)| colour.sign())
 }
 
-fn search(search: &mut Search, state: &State) -> Report {
+fn search(search: &mut Team<Scripted>, state: &State) -> Report {
     search.run(state.clone(), Limits { visits: Some(300), ..Limits::default() }, &[], 0, &mut |_| false)
 }
 
-fn start(judge: fn(&State) -> (f32, f32)) -> (Search, State) {
-    let state = Game::new("go board=9".parse().unwrap()).unwrap().state().clone();
-    (Search::new(vec![Box::new(Scripted(judge))], 1 << 24), state)
+fn start(judge: fn(&State) -> Payoff) -> (Team<Scripted>, State) {
+    (Team::new(vec![Scripted(judge)], 1 << 24), position("go board=9"))
 }
 
 #[test]
 fn values_overrule_the_policy_for_either_colour() {
-    let (mut tree, mut state) = start(|state| (0.5 + 0.3 * holder(state, 3), 0.0));
+    let (mut tree, mut state) = start(|state| Payoff::for_black(0.5 + 0.3 * holder(state, 3), 0.0));
     assert_eq!(search(&mut tree, &state).candidates[0].action, Action::Place(3));
     state.hand_turn_to(Colour::White);
     assert_eq!(search(&mut tree, &state).candidates[0].action, Action::Place(3));
@@ -64,13 +69,13 @@ fn values_overrule_the_policy_for_either_colour() {
 
 #[test]
 fn points_still_count_in_a_game_that_is_won() {
-    let (mut tree, state) = start(|state| (1.0, 60.0 + 4.0 * holder(state, 3)));
+    let (mut tree, state) = start(|state| Payoff::for_black(1.0, 60.0 + 4.0 * holder(state, 3)));
     assert_eq!(search(&mut tree, &state).candidates[0].action, Action::Place(3));
 }
 
 #[test]
 fn a_node_that_becomes_the_root_keeps_its_subtrees() {
-    let (mut tree, mut state) = start(|_| (0.5, 0.0));
+    let (mut tree, mut state) = start(|_| Payoff::for_black(0.5, 0.0));
     let first = search(&mut tree, &state).candidates.swap_remove(0);
     state.play(first.action).unwrap();
     let second = search(&mut tree, &state);
@@ -84,7 +89,7 @@ fn a_search_goes_on_after_a_worker_fails() {
     static EVALUATIONS: AtomicUsize = AtomicUsize::new(0);
     let (mut tree, state) = start(|state| {
         assert_ne!(EVALUATIONS.fetch_add(1, Relaxed), 50, "this failure is scripted");
-        (0.5 + 0.3 * holder(state, 3), 0.0)
+        Payoff::for_black(0.5 + 0.3 * holder(state, 3), 0.0)
     });
     let report = search(&mut tree, &state);
     assert_eq!((report.candidates[0].action, report.visits), (Action::Place(3), 300));
@@ -92,7 +97,8 @@ fn a_search_goes_on_after_a_worker_fails() {
 
 #[test]
 fn a_worker_that_always_fails_still_leaves_a_report() {
-    let (mut tree, state) = start(|state| if state.ply() > 1 { panic!("scripted") } else { (0.5, 0.0) });
+    let (mut tree, state) =
+        start(|state| if state.ply() > 1 { panic!("scripted") } else { Payoff::for_black(0.5, 0.0) });
     assert!(!search(&mut tree, &state).candidates.is_empty());
 }
 
@@ -101,13 +107,63 @@ fn at_the_memory_cap_visits_still_find_new_positions() {
     static SEEN: Mutex<BTreeSet<u64>> = Mutex::new(BTreeSet::new());
     let judge = |state: &State| {
         SEEN.lock().unwrap().extend(state.line_hashes().last());
-        (0.5 + 0.3 * holder(state, 3), 0.0)
+        Payoff::for_black(0.5 + 0.3 * holder(state, 3), 0.0)
     };
     let (cap, state) = (200_000, start(judge).1);
-    let mut tree = Search::new(vec![Box::new(Scripted(judge))], cap);
+    let mut tree = Team::new(vec![Scripted(judge)], cap);
     let limits = Limits { visits: Some(5000), ..Limits::default() };
     assert_eq!(tree.run(state, limits, &[], 0, &mut |_| false).new_visits, 5000);
     // About 500 nodes fit at once.
-    assert!(tree.memory.used() < cap + 5000);
+    assert!(tree.trees.memory.used() < cap + 5000);
     assert!(SEEN.lock().unwrap().len() > 1500, "{}", SEEN.lock().unwrap().len());
+}
+
+#[test]
+fn each_of_three_colours_seeks_its_own_win() {
+    let (mut tree, _) = start(|state| {
+        let taker = state.recent_actions().filter(|&(_, action)| action == Action::Place(2)).last();
+        let win = ByColour::each(|colour| taker.map_or(1.0 / 3.0, |(taker, _)| f32::from(taker == colour)));
+        Payoff { win, ..Payoff::default() }
+    });
+    for colour in Colour::ALL {
+        let mut state = position("multi_hexgo");
+        state.hand_turn_to(colour);
+        let report = search(&mut tree, &state);
+        assert!(report.candidates[0].action == Action::Place(2) && report.win_rate > 0.9, "{colour}");
+    }
+}
+
+#[test]
+fn under_the_pie_rule_the_most_even_stone_is_offered_and_any_better_one_is_taken() {
+    let (mut tree, _) = start(|state| {
+        let first = state.recent_actions().last().and_then(|(_, action)| action.landings().first().copied());
+        Payoff::for_black(first.map_or(0.5, |point| [0.9, 0.1, 0.55, 0.8][usize::from(point)]), 0.0)
+    });
+    let start = position("go board=9 pie=true");
+    let limits = Limits { visits: Some(3000), ..Limits::default() };
+    let offer = tree.run(start.clone(), limits, &[], 0, &mut |_| false);
+    assert_eq!(offer.candidates[0].action, Action::Place(2));
+    for (point, is_taken) in [(0, true), (1, false)] {
+        let mut state = start.clone();
+        state.play(Action::Place(point)).unwrap();
+        let reply = search(&mut tree, &state);
+        assert!((reply.candidates[0].action == Action::Swap) == is_taken && reply.win_rate > 0.8, "{point}");
+    }
+}
+
+#[test]
+fn games_on_different_boards_share_one_evaluator() {
+    let mut evaluator = NetworkEvaluator::team(Network::embedded().unwrap(), 1, 1 << 20).remove(0);
+    let komis = [("9", 60.5), ("9", -60.5), ("7x5", 60.5), ("13", -90.5), ("9", 60.5)];
+    let mut tables = komis.map(|_| Table::new(1 << 20));
+    for (table, (board, komi)) in tables.iter_mut().zip(komis) {
+        table.start(position(&format!("chinese board={board} komi={komi}")), 20, &[]);
+    }
+    while !tables.iter().all(Table::is_idle) {
+        advance(&mut tables.each_mut(), &mut evaluator);
+    }
+    for (table, (_, komi)) in tables.iter_mut().zip(komis) {
+        let report = table.report().unwrap();
+        assert_eq!((report.visits, report.lead < 0.0), (20, komi > 0.0));
+    }
 }

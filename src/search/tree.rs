@@ -4,16 +4,29 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicI64, AtomicU32, AtomicU64, AtomicUsize};
 use std::sync::{Arc, OnceLock};
 
-use super::puct::Estimate;
-use super::{Expectation, Leaf, Prior, Step, Value};
-use crate::playout::Verdict;
+use crate::game::{Payoff, Step};
 use crate::rules::Colour;
 
 /// What an allocation costs beyond its contents, reference counts included.
 const OVERHEAD: usize = 32;
 
+/// What a way of searching keeps in the tree.
+pub trait Annotations: Sized + Send + Sync + 'static {
+    /// What an evaluator says of a step before it is tried.
+    type Prior: Copy + Send + Sync;
+    type OnEdge: Clone + Default + Send + Sync;
+    type OnNode: Default + Send + Sync;
+}
+
+/// Black's lead as earlier visits to a position found it.
+#[derive(Clone, Copy, Debug)]
+pub struct Expectation {
+    pub lead: f32,
+    pub deviation: f32,
+}
+
 /// The bytes that trees hold, and the most that they may.
-pub(super) struct Memory {
+pub struct Memory {
     used: AtomicUsize,
     cap: usize,
 }
@@ -38,7 +51,7 @@ impl Memory {
 
 /// A sum in fixed point, so that threads can add to it without a lock.
 #[derive(Default)]
-pub(super) struct Sum<const BITS: u32>(AtomicI64);
+pub struct Sum<const BITS: u32>(AtomicI64);
 
 impl<const BITS: u32> Clone for Sum<BITS> {
     fn clone(&self) -> Self {
@@ -66,11 +79,10 @@ impl<const BITS: u32> Sum<BITS> {
 
 /// The finished visits to a node, from its viewpoint.
 #[derive(Default)]
-pub(super) struct Totals {
+pub struct Totals {
     visits: AtomicU64,
     win: Sum<24>,
     utility: Sum<24>,
-
     lead: Sum<10>,
     lead_squared: Sum<4>,
 }
@@ -89,13 +101,11 @@ impl Clone for Totals {
 
 impl Totals {
     #[inline]
-    pub fn add(&self, value: &Value, viewpoint: Colour) {
-        let (utility, lead) = (value.utility[viewpoint], value.verdict.lead[viewpoint]);
-        self.win.add(value.verdict.win[viewpoint]);
+    pub fn add(&self, win: f32, utility: f32, lead: f32, variance: f32) {
+        self.win.add(win);
         self.utility.add(utility);
-
         self.lead.add(lead);
-        self.lead_squared.add(lead * lead + value.variance);
+        self.lead_squared.add(lead * lead + variance);
         self.visits.fetch_add(1, Relaxed);
     }
 
@@ -128,47 +138,52 @@ fn spread(mean: f64, mean_square: f64) -> (f32, f32) {
 }
 
 /// A step and its results, from the side of the player who makes it.
-pub(super) struct Edge {
+pub struct Edge<A: Annotations> {
     pub step: Step,
-    pub prior: Prior,
+    pub prior: A::Prior,
     /// Counted on the way down, so an unfinished visit looks like a loss and steers other threads away.
     pub visits: AtomicU32,
     pub utility: Sum<24>,
-    /// Two `f32`s: the playouts in which this player took this point first, and their utility.
-    pub rave: AtomicU64,
-    child: OnceLock<Arc<Node>>,
+    pub notes: A::OnEdge,
+    child: OnceLock<Arc<Node<A>>>,
 }
 
-impl Edge {
+impl<A: Annotations> Edge<A> {
     #[inline]
     pub fn visits(&self) -> u32 {
         self.visits.load(Relaxed)
     }
 
     #[inline]
-    pub fn child(&self) -> Option<&Arc<Node>> {
+    pub fn child(&self) -> Option<&Arc<Node<A>>> {
         self.child.get()
     }
 
-    /// The winner, if the position after this step is proved.
+    /// The proof of the position after this step, by the colours that the people hold before it.
+    #[inline]
+    pub fn proof(&self) -> Option<Proof> {
+        let proof = self.child()?.proof()?;
+        let swapped = Proof { winner: proof.winner.opponent(), black_lead: -proof.black_lead };
+        Some(if self.step == Step::Swap { swapped } else { proof })
+    }
+
     #[inline]
     pub fn winner(&self) -> Option<Colour> {
-        self.child()?.proof().map(|proof| proof.winner)
+        self.proof().map(|proof| proof.winner)
     }
 }
 
 /// A node's edges.
-pub(super) struct Expansion {
+pub struct Expansion<A: Annotations> {
     pub mover: Colour,
-    pub edges: Box<[Edge]>,
+    pub edges: Box<[Edge<A>]>,
     pub is_complete: bool,
-
     /// The bytes charged for the edges and the child nodes, which are given back on drop.
     bytes: AtomicUsize,
     memory: Arc<Memory>,
 }
 
-impl Expansion {
+impl<A: Annotations> Expansion<A> {
     fn charge(&self, bytes: usize) {
         self.bytes.fetch_add(bytes + OVERHEAD, Relaxed);
         self.memory.used.fetch_add(bytes + OVERHEAD, Relaxed);
@@ -176,15 +191,16 @@ impl Expansion {
 
     /// The node at the end of one of its edges, made if need be.
     #[inline]
-    pub fn child<'a>(&self, edge: &'a Edge) -> &'a Node {
+    pub fn child<'a>(&self, edge: &'a Edge<A>) -> &'a Node<A> {
         edge.child.get_or_init(|| {
-            self.charge(size_of::<Node>());
-            Arc::new(Node { viewpoint: Some(self.mover), ..Node::default() })
+            self.charge(size_of::<Node<A>>());
+            let viewpoint = if edge.step == Step::Swap { self.mover.opponent() } else { self.mover };
+            Arc::new(Node { viewpoint, ..Node::default() })
         })
     }
 }
 
-impl Drop for Expansion {
+impl<A: Annotations> Drop for Expansion<A> {
     fn drop(&mut self) {
         self.memory.used.fetch_sub(self.bytes.load(Relaxed), Relaxed);
     }
@@ -192,38 +208,44 @@ impl Drop for Expansion {
 
 /// A win that no play can avert, in a game for two.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Proof {
+pub struct Proof {
     pub winner: Colour,
     pub black_lead: f32,
 }
 
 impl Proof {
-    pub fn verdict(self) -> Verdict {
-        Verdict::for_black(f32::from(self.winner == Colour::Black), self.black_lead)
+    pub fn payoff(self) -> Payoff {
+        Payoff::for_black(f32::from(self.winner == Colour::Black), self.black_lead)
     }
 }
 
 /// A position. A node belongs to one path from the root, so what is legal in it never changes.
-#[derive(Default)]
-pub(super) struct Node {
+pub struct Node<A: Annotations> {
     pub totals: Totals,
-    pub estimate: Estimate,
+    pub notes: A::OnNode,
     /// Visits that have ended here, finished or not.
     pub arrivals: AtomicU32,
-    viewpoint: Option<Colour>,
+    viewpoint: Colour,
     proof: OnceLock<Proof>,
-    expansion: OnceLock<Expansion>,
+    expansion: OnceLock<Expansion<A>>,
 }
 
-impl Node {
-    /// Whose side `totals` are from: the player who stepped here, or Black in a node that began as a root.
+impl<A: Annotations> Default for Node<A> {
+    fn default() -> Self {
+        let (totals, notes, arrivals, proof, expansion) = Default::default();
+        Self { totals, notes, arrivals, viewpoint: Colour::Black, proof, expansion }
+    }
+}
+
+impl<A: Annotations> Node<A> {
+    /// Whose side `totals` are from: the colour of the player who stepped here, or Black in a node that began as a root.
     #[inline]
     pub fn viewpoint(&self) -> Colour {
-        self.viewpoint.unwrap_or(Colour::Black)
+        self.viewpoint
     }
 
     #[inline]
-    pub fn expansion(&self) -> Option<&Expansion> {
+    pub fn expansion(&self) -> Option<&Expansion<A>> {
         self.expansion.get()
     }
 
@@ -237,26 +259,32 @@ impl Node {
         }
     }
 
-    /// Gives the node the steps of its `leaf`. Those that `earlier` has explored keep their subtrees.
-    pub fn expand(&self, mover: Colour, leaf: &Leaf, earlier: Option<&Self>, memory: &Arc<Memory>) {
-        let (steps, is_complete) = (&leaf.steps, leaf.is_complete);
+    /// Gives the node its edges. Those that `earlier` has explored keep their subtrees.
+    pub fn expand(
+        &self,
+        mover: Colour,
+        steps: &[(Step, A::Prior)],
+        is_complete: bool,
+        earlier: Option<&Self>,
+        memory: &Arc<Memory>,
+    ) {
         self.expansion.get_or_init(|| {
             let edge = |&(step, prior)| Edge {
                 step,
                 prior,
                 visits: AtomicU32::new(0),
                 utility: Sum::default(),
-                rave: AtomicU64::new(0),
+                notes: A::OnEdge::default(),
                 child: OnceLock::new(),
             };
             let (edges, bytes) = (steps.iter().map(edge).collect(), AtomicUsize::new(0));
             let mut expansion = Expansion { mover, edges, is_complete, bytes, memory: memory.clone() };
-            expansion.charge(steps.len() * size_of::<Edge>());
+            expansion.charge(steps.len() * size_of::<Edge<A>>());
             for old in earlier.and_then(Self::expansion).iter().flat_map(|old| &old.edges) {
                 if let Some(edge) = expansion.edges.iter_mut().find(|edge| edge.step == old.step) {
                     (edge.visits, edge.utility) = (old.visits().into(), old.utility.clone());
-                    (edge.rave, edge.child) = (old.rave.load(Relaxed).into(), old.child.clone());
-                    expansion.charge(size_of::<Node>());
+                    (edge.notes, edge.child) = (old.notes.clone(), old.child.clone());
+                    expansion.charge(size_of::<Node<A>>());
                 }
             }
             expansion
@@ -288,7 +316,7 @@ impl Node {
     /// Proves the node if its mover has a winning step, or only losing ones.
     pub fn update_proof(&self) {
         let Some(Expansion { mover, edges, is_complete, .. }) = self.expansion() else { return };
-        let proofs = || edges.iter().filter_map(|edge| edge.child()?.proof());
+        let proofs = || edges.iter().filter_map(Edge::proof);
         let best = proofs().max_by(|a, b| {
             let merit = |proof: &Proof| (proof.winner == *mover, proof.black_lead * mover.sign());
             merit(a).partial_cmp(&merit(b)).unwrap_or(std::cmp::Ordering::Equal)

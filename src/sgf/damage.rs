@@ -7,7 +7,7 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
 
 use super::{Record, load, to_tree};
-use crate::game::{Game, Step};
+use crate::game::{Event, Game};
 use crate::rules::{Colour, Rules};
 
 pub const GIB: &str = include_str!("../../tests/records/tygem.gib");
@@ -28,7 +28,7 @@ const RECORDS: [&str; 5] = [
 const CHARACTERS: &[u8] = b"()[];\\:,.&'#- \nABCLNPRTVWYabtx0129_\xE9\x83";
 
 fn moves(record: &Record) -> usize {
-    record.game.steps().iter().filter(|step| matches!(step, Step::Move { .. })).count()
+    record.game.events().iter().filter(|event| matches!(event, Event::Move { .. })).count()
 }
 
 fn position(record: &Record) -> Vec<Option<Colour>> {
@@ -113,7 +113,7 @@ fn no_damage_to_a_game_of_our_own_loses_a_move_in_silence() {
 }
 
 #[test]
-#[ignore = "needs real records: a step of .ci/run names their folder in KALPA_RECORDS"]
+#[ignore = "needs real records: a event of .ci/run names their folder in KALPA_RECORDS"]
 fn no_damage_to_a_real_record_loses_a_move_in_silence() {
     fn files(path: &Path) -> Vec<std::path::PathBuf> {
         let Ok(entries) = path.read_dir() else { return vec![path.to_owned()] };

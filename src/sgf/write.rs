@@ -4,11 +4,11 @@ use super::header::write_rules;
 use super::points::{SETUPS, read_action, write_action, write_point};
 use super::record::usual_first_mover;
 use super::tree::{Node, NodeId, Tree};
-use crate::game::{Action, Game, Step};
+use crate::game::{Action, Event, Game};
 use crate::rules::Colour;
 use crate::topology::{Point, Topology};
 
-/// The game as a record with one node for each step. It has no result: that takes a view on dead stones.
+/// The game as a record with one node for each event. It has no result: that takes a view on dead stones.
 pub fn to_tree(game: &Game) -> Tree {
     let (setup, topology) = (game.setup(), game.topology());
     let mut tree = Tree::default();
@@ -34,10 +34,10 @@ pub fn to_tree(game: &Game) -> Tree {
     }
 
     let mut node = Tree::ROOT;
-    for step in game.steps() {
-        match *step {
-            Step::Move { colour, action, .. } => node = add_move(&mut tree, node, topology, colour, action),
-            Step::Edit { ref changes, to_move } => {
+    for event in game.events() {
+        match *event {
+            Event::Move { colour, action, .. } => node = add_move(&mut tree, node, topology, colour, action),
+            Event::Edit { ref changes, to_move } => {
                 node = tree.add_child(node);
                 write_changes(&mut tree[node], topology, changes.iter().copied());
                 tree[node].set("PL", to_move.initial().to_string());

@@ -4,9 +4,9 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
 
-use super::{Unsolved, final_margin, has_superko, scores_prisoners, situation};
+use super::{Unsolved, final_margin, has_superko, situation};
 use crate::game::{Action, Ending, Game, Outcome, State};
-use crate::rules::{Capture, Colour, Cycle, Family, Ko, Preset, Rules};
+use crate::rules::{Colour, Cycle, Preset, Rules};
 
 /// Past these the graph is given up for a search, having used about 500 MB.
 const MAX_SITUATIONS: usize = 3_000_000;
@@ -43,17 +43,17 @@ pub struct Graph {
 impl Graph {
     /// `None` if the rules depend on history in other ways, or the game is too large.
     pub fn of(game: &Game, stop: &dyn Fn() -> bool) -> Result<Option<Graph>, Unsolved> {
-        let (state, rules) = (game.state(), game.rules());
+        let (state, rules, traits) = (game.state(), game.rules(), game.state().traits());
         let open_points = state.topology().points().filter(|&point| state.is_open(point)).count();
         // Round a cycle prisoners pile up for ever, and so would situations.
-        let is_endless = scores_prisoners(rules) && rules.family() == Family::Go;
-        if has_superko(state) || is_endless || rules.ko == Ko::Geneva || open_points > MAX_OPEN_POINTS {
+        let is_endless = traits.counts_prisoners && traits.reuses_points && traits.takes_stones;
+        if has_superko(state) || is_endless || rules.ko.removes_repeats() || open_points > MAX_OPEN_POINTS {
             return Ok(None);
         }
         // A player who is winning never returns to a situation, so a rule that needs just that is harmless.
-        let is_exact = rules.cycle == Cycle::Continue || cycles_are_whole_situations(rules);
+        let is_exact = !rules.cycle.ends_the_game() || cycles_are_whole_situations(rules);
         let mut game = game.clone();
-        if !is_exact && game.set_rules(Rules { cycle: Cycle::Continue, ..rules.clone() }).is_err() {
+        if !is_exact && game.set_rules(Rules { cycle: Cycle::default(), ..rules.clone() }).is_err() {
             return Ok(None);
         }
         let mut graph = Graph { numbers: FxHashMap::default(), nodes: Vec::new(), is_exact };
@@ -192,13 +192,12 @@ impl Graph {
 /// Whether what the cycle rule compares is all there is to a situation, as in Alak.
 fn cycles_are_whole_situations(rules: &Rules) -> bool {
     let alak = Preset::named("alak").expect("a built-in preset").rules();
-    rules.capture == Capture::Alak
-        && *rules
-            == Rules {
-                preset: rules.preset,
-                board: rules.board.clone(),
-                komi: rules.komi,
-                first: rules.first,
-                ..alak
-            }
+    *rules
+        == Rules {
+            preset: rules.preset,
+            board: rules.board.clone(),
+            komi: rules.komi,
+            first: rules.first,
+            ..alak
+        }
 }

@@ -13,8 +13,8 @@ use std::hash::{BuildHasher, Hash};
 
 use rustc_hash::FxBuildHasher;
 
-use crate::game::{Action, Ending, Game, Outcome, State};
-use crate::rules::{Capture, Colour, Family, Goal, Ko, Recapture, Rules, Scoring};
+use crate::game::{Action, Game, Outcome, State};
+use crate::rules::Colour;
 
 /// The value of a position.
 #[derive(Clone, Debug, PartialEq)]
@@ -56,7 +56,7 @@ pub fn solve(game: &Game, stop: &dyn Fn() -> bool) -> Result<Solution, Unsolved>
 
 /// The margin of a game that is over.
 fn final_margin(state: &State) -> f64 {
-    if state.rules().is_counted() && !matches!(state.turn().ending, Some(Ending::Decided(_))) {
+    if state.is_decided_by_count() {
         return state.count(&[]).lead(Colour::Black);
     }
     match state.outcome_if_ended(&[]) {
@@ -66,13 +66,7 @@ fn final_margin(state: &State) -> f64 {
 }
 
 fn has_superko(state: &State) -> bool {
-    // Marked stones and dots are never lifted, so those games cannot repeat whatever their ko rule says.
-    matches!(state.rules().ko, Ko::Positional | Ko::Situational | Ko::NaturalSituational)
-        && matches!(state.rules().family(), Family::Go | Family::Medusa)
-}
-
-fn scores_prisoners(rules: &Rules) -> bool {
-    rules.effective_scoring() == Scoring::Territory || rules.paired
+    state.rules().ko.is_superko() && state.traits().reuses_points
 }
 
 fn hash(value: impl Hash) -> u64 {
@@ -82,24 +76,21 @@ fn hash(value: impl Hash) -> u64 {
 
 /// Identifies all that bears on the rest of the game, except which positions have stood before.
 fn situation(state: &State) -> u64 {
-    let (rules, turn) = (state.rules(), state.turn());
+    let (traits, turn) = (state.traits(), state.turn());
     let [black, white, _] = turn.prisoners.0.map(i64::from);
-    let prisoners = match rules.goal {
-        Goal::Captures => (black, white),
-        _ if scores_prisoners(rules) => (black - white, 0),
-        _ => (0, 0),
+    let prisoners = match () {
+        () if traits.wins_by_capture => (black, white),
+        () if traits.counts_prisoners => (black - white, 0),
+        () => (0, 0),
     };
     state.situation_hash() ^ hash((prisoners, simple_ko(state))).rotate_left(32)
 }
 
 /// The position that simple ko forbids and how long ago it stood, if some play might bring it back.
 fn simple_ko(state: &State) -> Option<(u64, usize)> {
-    let (rules, passes) = (state.rules(), state.turn().passes);
-    let in_force = rules.ko == Ko::SimpleStrict
-        || (passes == 0 && (rules.ko == Ko::Simple || rules.recapture == Recapture::Simple));
     // A stone that stays on the board can only restore a position by filling a point that was just emptied.
-    let stones_stay = !rules.suicide && rules.capture != Capture::Simultaneous && rules.ko != Ko::Geneva;
-    if !in_force || (passes == 0 && stones_stay && state.lost().is_empty() && rules.family() == Family::Go) {
+    let is_harmless = state.turn().passes == 0 && !state.traits().loses_own_stones && state.lost().is_empty();
+    if !state.is_under_simple_ko() || is_harmless {
         return None;
     }
     let ago = 1 + state.recent_actions().position(|(_, action)| is_play(action))?;

@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 use super::graph::Graph;
 use super::{Solution, Unsolved, final_margin, has_superko, hash, is_play, situation};
 use crate::game::{Action, Ban, Ending, Illegal, Outcome, State};
-use crate::rules::{ByColour, Colour, Cycle, Family, Ko};
+use crate::rules::{ByColour, Colour};
 
 /// The longest line searched, which keeps the recursion within a thread's stack.
 const MAX_DEPTH: u16 = 600;
@@ -86,8 +86,8 @@ impl<'a> Prover<'a> {
             round: 0,
             seeker: Colour::Black,
             superko: has_superko(state),
-            repeats_change_the_game: (rules.cycle != Cycle::Continue && rules.ko != Ko::Positional)
-                || (has_superko(state) && !rules.pass && rules.is_counted()),
+            repeats_change_the_game: (rules.cycle.ends_the_game() && !rules.ko.bans_every_repeat())
+                || (has_superko(state) && !rules.pass && state.traits().is_counted),
             nodes: 0,
         }
     }
@@ -142,7 +142,8 @@ impl<'a> Prover<'a> {
         let (mover, closes_turn) = (self.state.to_move(), self.state.turn().actions > 0);
         self.state.play(action).expect("a legal action");
         let stones = self.state.board().hash();
-        let how = (self.state.rules().ko != Ko::Positional).then_some((mover, is_play(action), closes_turn));
+        let how =
+            (!self.state.rules().ko.bans_every_repeat()).then_some((mover, is_play(action), closes_turn));
         let (position, stamp) = (stones as u32, stones ^ hash((how, self.state.turn().button_taker)));
         let is_new = self.path.iter().all(|visit| visit.position != position);
         self.path.push(Visit { position, stamp, situation: situation(&self.state), is_new });
@@ -157,7 +158,8 @@ impl<'a> Prover<'a> {
     fn actions(&self) -> (Vec<Action>, SmallVec<[(u64, u16); 2]>) {
         let (mut legal, mut bans) = (Vec::new(), SmallVec::new());
         let first_ply = self.state.ply() + 1 - self.path.len();
-        for action in candidates(&self.state) {
+        // A swap changes no value.
+        for action in self.state.candidates().filter(|&action| action != Action::Swap) {
             match self.state.check(action) {
                 Ok(()) => legal.push(action),
                 Err(Illegal::Repeats { ban: Ban::SimpleKo | Ban::StrictKo, .. }) => {}
@@ -198,7 +200,7 @@ impl<'a> Prover<'a> {
     /// Whether play has come back to where it was, so that it could go on for ever.
     fn is_going_round(&self, situation: u64) -> bool {
         // Under the Geneva rule each new position changes the game.
-        let geneva = self.state.rules().ko == Ko::Geneva;
+        let geneva = self.state.rules().ko.removes_repeats();
         let mut steps = self.path.windows(2).rev().take_while(|step| !(geneva && step[1].is_new));
         steps.any(|step| step[0].situation == situation)
     }
@@ -328,7 +330,7 @@ impl<'a> Prover<'a> {
     fn remember(&mut self, situation: u64, proof: &Proof, action: Option<Action>) {
         let bytes =
             |proof: &Proof| 2 * size_of::<Proof>() + size_of_val(proof.fresh.as_deref().unwrap_or_default());
-        let is_kept = proof.reusable && self.state.rules().ko != Ko::Geneva;
+        let is_kept = proof.reusable && !self.state.rules().ko.removes_repeats();
         let entry = self.entry(situation);
         entry.hints[proof.winner] = action;
         if is_kept {
@@ -339,24 +341,6 @@ impl<'a> Prover<'a> {
             self.table_bytes = self.table_bytes + bytes(proof) - freed;
         }
     }
-}
-
-/// Every action that is legal, or would be but for superko, among others. `swap` changes no value and is left out.
-fn candidates(state: &State) -> Vec<Action> {
-    let (mover, empties) = (state.to_move(), state.board().empties());
-    let mut actions: Vec<_> = empties.iter().map(|&point| Action::Place(point)).collect();
-    if state.may_pair(mover) {
-        let pairs =
-            (1..empties.len()).flat_map(|a| (0..a).map(move |b| Action::pair(empties[a], empties[b])));
-        actions.extend(pairs);
-    }
-    if state.rules().family() == Family::Medusa {
-        let jumps = |from| empties.iter().map(move |&to| Action::Jump(from, to));
-        actions.extend(state.board().stones_of(mover).flat_map(jumps));
-    }
-    actions.push(Action::Pass);
-    actions.sort_unstable();
-    actions
 }
 
 /// Whether `player` likes margin `a` better than `b`.

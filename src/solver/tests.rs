@@ -131,7 +131,7 @@ fn remembering_changes_no_value_under_any_rules() {
         let best_of = if game.state().to_move() == Colour::Black { f64::max } else { f64::min };
         let Some(margin) = values.iter().map(|&(value, _)| value).reduce(best_of) else { continue };
         let best = values.iter().filter(|&&(value, _)| value == margin).map(|&(_, action)| action).collect();
-        assert_eq!(solve(&game, &|| false), Ok(Solution { margin, best }), "{rules} {:?}", game.steps());
+        assert_eq!(solve(&game, &|| false), Ok(Solution { margin, best }), "{rules} {:?}", game.events());
         compared += 1;
     }
     assert!(compared > 80, "only {compared} positions were small enough");

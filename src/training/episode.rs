@@ -5,7 +5,7 @@ use rand::RngExt;
 use rand::seq::{IndexedRandom, IteratorRandom};
 
 use super::{Random, Size, weighted};
-use crate::game::{Action, Game, State, Step, fixed_handicap};
+use crate::game::{Action, Event, Game, State, fixed_handicap};
 use crate::network::Prediction;
 use crate::rules::Rules;
 use crate::topology::{Point, Shape};
@@ -65,7 +65,7 @@ impl Episode {
 
     /// Short excursions from a few of a record's positions, and sometimes the ending that it leaves out.
     pub fn from_record(record: &Game, random: &mut Random) -> Vec<Self> {
-        let length = record.steps().len();
+        let length = record.events().len();
         let mut episodes = Vec::new();
         for _ in 0..EPISODES_PER_RECORD {
             let finishes = length > record.topology().len() * 2 / 3 && random.random_bool(0.012);
@@ -180,10 +180,10 @@ impl Episode {
 fn replay(record: &Game, moves: usize, random: &mut Random) -> Option<Game> {
     let mut game = Game::new(any_rules(record.rules().board.clone(), random)).ok()?;
     game.set_up(record.setup().clone()).ok()?;
-    for step in &record.steps()[..moves] {
-        match step {
-            Step::Move { colour, action, .. } => game.play(*colour, *action).ok()?,
-            Step::Edit { changes, to_move } => game.edit(changes.clone(), *to_move).ok()?,
+    for event in &record.events()[..moves] {
+        match event {
+            Event::Move { colour, action, .. } => game.play(*colour, *action).ok()?,
+            Event::Edit { changes, to_move } => game.edit(changes.clone(), *to_move).ok()?,
         }
     }
     Some(game)

@@ -66,7 +66,7 @@ impl Library {
             let index = random.random_range(0..self.records.len());
             match sgf::load(&self.records[index], &Rules::default(), None) {
                 Ok(sgf::Record { game, warnings, .. }) => match game.rules().board.square() {
-                    Some(size) if game.is_ordinary() && !game.steps().is_empty() => {
+                    Some(size) if game.is_ordinary() && !game.events().is_empty() => {
                         for warning in warnings.iter().filter(|&warning| self.logged.insert(warning.clone()))
                         {
                             log::warn!("in a record, {warning}");

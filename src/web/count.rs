@@ -9,7 +9,7 @@ use super::line::{Line, check_points};
 use crate::analysis::Judgement;
 use crate::game::territory::{Dame, Holding, Holdings};
 use crate::game::{Ending, Outcome, State};
-use crate::rules::{Colour, Family, Goal, Tax};
+use crate::rules::Colour;
 use crate::topology::Point;
 
 #[derive(Deserialize)]
@@ -52,9 +52,8 @@ pub fn count(request: CountRequest, engines: &Engines, caller: &Caller) -> Resul
     let game = request.game.replay()?;
     let (state, rules) = (game.state(), game.rules());
     let is_decided = matches!(state.turn().ending, Some(Ending::Decided(_)));
-    let is_counted = rules.is_counted() && !is_decided;
-    let negotiable =
-        (is_counted || rules.goal == Goal::KillAll) && state.has_passed_out() && rules.lifts_dead_stones();
+    let is_counted = rules.traits().is_counted && !is_decided;
+    let negotiable = state.awaits_dead_stones();
     let Judgement { mut dead, seki } = match request.judged.filter(|_| negotiable) {
         _ if is_decided => Judgement::default(),
         Some(Judged { dead, seki }) => {
@@ -79,11 +78,7 @@ pub fn count(request: CountRequest, engines: &Engines, caller: &Caller) -> Resul
     };
     let counted = if is_counted { rules.colours() } else { &[] };
     Ok(Reckoning {
-        territory: if is_counted && rules.family() != Family::Dots {
-            territory(state, &dead)
-        } else {
-            Vec::new()
-        },
+        territory: if is_counted && !state.traits().encloses { territory(state, &dead) } else { Vec::new() },
         points: counted.iter().map(|&colour| (colour, rounded(count.points[colour]))).collect(),
         winner: if let Outcome::Win(colour) = outcome { Some(colour) } else { None },
         dead,
@@ -95,7 +90,7 @@ pub fn count(request: CountRequest, engines: &Engines, caller: &Caller) -> Resul
 
 /// The points that count for a colour without holding one of its stones.
 fn territory(state: &State, dead: &[Point]) -> Vec<(Point, Colour)> {
-    let holdings = (state.rules().tax != Tax::None).then(|| Holdings::new(state.board(), dead, Dame::Filled));
+    let holdings = state.rules().tax.on_seki().then(|| Holdings::new(state.board(), dead, Dame::Filled));
     let counts = |&(point, owner): &(Point, Colour)| match &holdings {
         Some(holdings) => holdings.points[usize::from(point)] == Holding::Territory(owner),
         None => state.board().stone(point) != Some(owner),

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::Refusal;
 use super::caller::Caller;
-use crate::engine::{Engine, Options};
+use crate::engine::Engine;
 use crate::game::Game;
 
 /// Searches at once, which share the memory allowance equally. Further ones wait.
@@ -14,7 +14,9 @@ const MAX_SEARCHES: usize = 4;
 
 /// The engine used last goes out first, so a lone tab keeps its tree.
 pub struct Engines {
-    options: Options,
+    /// The others are its siblings, so that the network is loaded once.
+    pattern: Mutex<Engine>,
+    level: u8,
     idle: Mutex<Vec<Engine>>,
     at_work: AtomicUsize,
 }
@@ -31,11 +33,16 @@ impl Drop for Place<'_> {
 impl Engines {
     pub fn new(mut first: Engine) -> Self {
         first.options.memory_mb /= MAX_SEARCHES;
-        Self { options: first.options.clone(), idle: Mutex::new(vec![first]), at_work: AtomicUsize::new(0) }
+        Self {
+            level: first.options.level,
+            pattern: Mutex::new(first),
+            idle: Mutex::default(),
+            at_work: AtomicUsize::new(0),
+        }
     }
 
     pub fn level(&self) -> u8 {
-        self.options.level
+        self.level
     }
 
     pub fn at_work(&self) -> usize {
@@ -66,7 +73,8 @@ impl Engines {
         let _place = self.wait_for_place(caller).ok_or_else(|| Refusal::new("the browser has hung up"))?;
         let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
         let spare = idle().pop();
-        let mut engine = spare.map_or_else(|| Engine::new(game.rules().clone(), self.options.clone()), Ok)?;
+        let mut engine =
+            spare.unwrap_or_else(|| self.pattern.lock().unwrap_or_else(PoisonError::into_inner).sibling());
         engine.game = game.clone();
         let outcome = work(&mut engine);
         idle().push(engine);

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::Refusal;
-use crate::game::{Action, Game, Setup, Standing, Step};
+use crate::game::{Action, Event, Game, Setup, Standing};
 use crate::rules::{ByColour, Colour, Rules};
 use crate::topology::{Point, Topology};
 
@@ -70,15 +70,15 @@ fn check_length(steps: usize) -> Result<(), Refusal> {
 
 impl Line {
     pub fn of(game: &Game) -> Result<Self, Refusal> {
-        check_length(game.steps().len())?;
-        let entry = |step: &Step| match *step {
-            Step::Move { colour, action, standing } => Entry {
+        check_length(game.events().len())?;
+        let entry = |step: &Event| match *step {
+            Event::Move { colour, action, standing } => Entry {
                 colour,
                 action: Some(action.name(game.topology())),
                 forced: standing == Standing::Forced,
                 edit: Vec::new(),
             },
-            Step::Edit { ref changes, to_move } => {
+            Event::Edit { ref changes, to_move } => {
                 Entry { colour: to_move, action: None, forced: false, edit: changes.clone() }
             }
         };
@@ -86,7 +86,7 @@ impl Line {
         Ok(Self {
             rules: game.rules().self_contained().to_string(),
             setup: Some(Opening { stones, to_move, turn, prisoners: prisoners.0, handicap }),
-            steps: game.steps().iter().map(entry).collect(),
+            steps: game.events().iter().map(entry).collect(),
         })
     }
 

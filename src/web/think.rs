@@ -88,7 +88,7 @@ impl Report {
         // The win rate of an action that was barely tried says nothing.
         let least_visits = report.candidates.first().map_or(0, |best| best.visits.div_ceil(20));
         let serious = report.candidates.iter().take_while(|candidate| candidate.visits >= least_visits);
-        let lead = rules.is_counted().then_some(report.lead);
+        let lead = rules.traits().is_counted.then_some(report.lead);
         Self {
             evaluation: Evaluation { colour: report.mover, winrate: report.win_rate, lead },
             ownership: (0..report.ownership.len() as Point).filter_map(owner).collect(),

@@ -9,8 +9,8 @@ use super::line::{Line, check_points};
 use super::position::Position;
 use super::{Refusal, gallery};
 use crate::engine::STRONGEST_LEVEL;
-use crate::game::{Action, Game, Illegal, State, fixed_handicap};
-use crate::rules::{Capture, Colour, Family, KEYS, MARKER_RANGE, Rules};
+use crate::game::{Action, Game, Illegal, State, Step, fixed_handicap};
+use crate::rules::{Colour, Family, KEYS, MARKER_RANGE, Rules};
 use crate::topology::{Point, Shape};
 
 /// A board of each kind, at a size that suits it.
@@ -77,7 +77,7 @@ pub fn view(request: &ViewRequest) -> Result<View, Refusal> {
 impl View {
     fn of(game: &Game, hand: Hand) -> Self {
         let (state, rules, topology) = (game.state(), game.rules(), game.topology());
-        let (turn, is_medusa) = (state.turn(), rules.family() == Family::Medusa);
+        let (turn, jumps) = (state.turn(), state.traits().jumps);
         let is_banned = |&point: &Point| {
             use Illegal::{CaptureAfterCapture, JustEmptied, Repeats, StartsKo, TenthMirror};
             let verdict = state.check(Action::Place(point));
@@ -99,8 +99,8 @@ impl View {
                 .iter()
                 .map(|&colour| Player { colour, notes: notes(state, colour) })
                 .collect(),
-            stones_left: (rules.has_long_turns() && !is_medusa).then(|| state.stones_left()),
-            marker: is_medusa.then_some((turn.marker, MARKER_RANGE)),
+            stones_left: (rules.has_long_turns() && !jumps).then(|| state.stones_left()),
+            marker: jumps.then_some((turn.marker, MARKER_RANGE)),
             pass: state.check(Action::Pass).is_ok().then_some(pass),
             is_turn_spent: turn.actions > 0 && state.legal_actions().eq([Action::Pass]),
             swap: state.check(Action::Swap).is_ok(),
@@ -116,27 +116,20 @@ fn offer(game: &Game, hand: Hand, point: Point) -> Offer {
         Ok(()) => Offer::Action(action.name(topology)),
         Err(cause) => Offer::Why(game.explain(cause)),
     };
-    // A point can be held if some action goes on from it. If none does, `example` says why.
-    let begin = |mut actions: &mut dyn Iterator<Item = Action>, example: Action| {
-        let goes_on = Iterator::any(&mut actions, |action| state.check(action).is_ok());
-        if goes_on { Offer::Hold(true) } else { complete(example) }
-    };
     let is_pairing = state.must_pair() || hand.dagger;
-    let is_jumper =
-        state.rules().family() == Family::Medusa && state.board().stone(point) == Some(state.to_move());
+    let is_jumper = state.traits().jumps && state.board().stone(point) == Some(state.to_move());
+    // If no action goes on from a point, an example says why.
+    let first_open =
+        || topology.points().find(|&other| other != point && state.is_open(other)).unwrap_or(point);
     match hand.held {
         Some(held) if held == point => Offer::Hold(true),
-        _ if is_jumper => {
-            let example = Action::Jump(point, state.jumps(point).next().unwrap_or(point));
-            begin(&mut state.jumps(point).map(|to| Action::Jump(point, to)), example)
-        }
+        _ if is_jumper && state.allows(Step::Lift(point), None) => Offer::Hold(true),
+        _ if is_jumper => complete(Action::Jump(point, state.jumps(point).next().unwrap_or(point))),
         Some(held) if is_pairing => complete(Action::pair(held, point)),
         Some(held) => complete(Action::Jump(held, point)),
+        None if is_pairing && state.allows(Step::First(point), None) => Offer::Hold(true),
         None if is_pairing => {
-            let partners = topology.points().filter(|&other| other != point && state.is_open(other));
-            let mut pairs = partners.filter(|_| state.is_open(point)).map(|other| Action::pair(point, other));
-            let example = pairs.clone().next().unwrap_or(Action::Pair(point, point));
-            begin(&mut pairs, example)
+            complete(Action::pair(point, if state.is_open(point) { first_open() } else { point }))
         }
         None => complete(Action::Place(point)),
     }
@@ -151,8 +144,8 @@ fn notes(state: &State, colour: Colour) -> Vec<String> {
         Family::Paper => "marked",
         Family::Go | Family::Anchor => "captured",
     };
-    let takes = !matches!(rules.capture, Capture::None | Capture::Forbidden);
-    let has_komi = is_white && rules.is_counted() && state.compensation() != 0.0;
+    let takes = state.traits().takes_stones;
+    let has_komi = is_white && rules.traits().is_counted && state.compensation() != 0.0;
     let plural = if turn.daggers == 1 { "" } else { "s" };
     let notes = [
         takes.then(|| format!("{} {taken}", turn.prisoners[colour])),
@@ -166,17 +159,17 @@ fn notes(state: &State, colour: Colour) -> Vec<String> {
 }
 
 fn prompt(state: &State, hand: Hand) -> Option<String> {
-    let is_medusa = state.rules().family() == Family::Medusa;
+    let jumps = state.traits().jumps;
     let latest = state.recent_actions().next();
     let fixed = match latest {
-        _ if hand.held.is_some() && is_medusa => "Choose where the stone lands.",
+        _ if hand.held.is_some() && jumps => "Choose where the stone lands.",
         _ if hand.held.is_some() => "Choose the second point.",
         _ if hand.dagger || state.must_pair() => "Choose two points: both stones land at once.",
         _ if state.check(Action::Swap).is_ok() => "Play, or swap colours and take the first stone.",
         Some((_, Action::Swap)) => "The players have swapped colours.",
         Some((colour, Action::Pass)) if state.turn().passes > 0 => return Some(format!("{colour} passed.")),
-        _ if is_medusa && state.turn().actions == 0 => "Place a stone, or choose one of yours to jump.",
-        _ if is_medusa => "Choose a stone to jump, or end the turn.",
+        _ if jumps && state.turn().actions == 0 => "Place a stone, or choose one of yours to jump.",
+        _ if jumps => "Choose a stone to jump, or end the turn.",
         _ => return None,
     };
     Some(fixed.to_owned())

@@ -97,7 +97,7 @@ pub fn generate(
             .game_mut()
             .play(colour, action)
             .map_err(|cause| Failure::new(format!("{chosen}: {cause}")))?;
-        session.ponders_at = Some(session.game().steps().len());
+        session.ponders_at = Some(session.game().events().len());
     }
     if !is_idle {
         session.engine.clock.spend(colour as usize - 1, start.elapsed());
@@ -123,7 +123,7 @@ pub fn ponder(session: &mut Session) {
     let (game, options) = (session.game(), &session.engine.options);
     // A weak level would play above itself on a pondered tree.
     let is_wanted = options.ponder && options.level == STRONGEST_LEVEL;
-    if !is_wanted || session.ponders_at != Some(game.steps().len()) || game.state().is_over() {
+    if !is_wanted || session.ponders_at != Some(game.events().len()) || game.state().is_over() {
         return;
     }
     let colour = game.state().to_move();

@@ -118,7 +118,7 @@ fn final_status_list(session: &mut Session, args: &Args) -> Reply {
 /// What `study` finds, or `None` if it is interrupted. Life and death must mean what they do in Go.
 fn surveyed<T>(session: &Session, study: impl FnOnce(&Survey) -> T) -> Result<Option<T>, Failure> {
     let state = session.game().state();
-    if !analysis::has_ordinary_captures(state.rules()) || state.rules().players != 2 {
+    if !state.rules().has_ordinary_life() || state.rules().players != 2 {
         return Err(Failure::new("life and death are defined only for two players and ordinary captures"));
     }
     Ok(finished(session, Duration::ZERO, |stop| {
@@ -146,7 +146,7 @@ fn wagc_status(session: &mut Session, args: &Args) -> Reply {
 
 fn pass_alive(session: &mut Session, _: &Args) -> Reply {
     let (rules, board) = (session.rules(), session.game().state().board());
-    if !analysis::has_ordinary_captures(rules) && !rules.rosettes {
+    if !rules.has_ordinary_life() && !rules.rosettes {
         return Err(Failure::new("pass-alive stones are defined only for ordinary captures"));
     }
     let owners = benson::pass_alive(board, rules.suicide || rules.players > 2);

@@ -1,6 +1,6 @@
 //! Playing moves, taking them back, and asking which are legal.
 
-use crate::game::{Action, Step};
+use crate::game::{Action, Event};
 use crate::gtp::args::{Args, integer};
 use crate::gtp::reply::{Failure, Reply};
 use crate::gtp::session::Session;
@@ -72,7 +72,7 @@ fn play_sequence(session: &mut Session, args: &Args) -> Reply {
 fn undo(session: &mut Session, count: usize) -> Reply {
     let game = session.game_mut();
     let moves =
-        game.steps().iter().rev().filter(|step| matches!(step, Step::Move { .. })).take(count).count();
+        game.events().iter().rev().filter(|event| matches!(event, Event::Move { .. })).take(count).count();
     if moves < count {
         return Err(Failure::of_kind("cannot undo", format!("the game has {moves} moves")));
     }

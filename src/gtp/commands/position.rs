@@ -6,7 +6,7 @@ use crate::gtp::diagram;
 use crate::gtp::reply::{Failure, Reply};
 use crate::gtp::session::Session;
 use crate::gtp::table::Command;
-use crate::rules::{ByColour, Colour, Family};
+use crate::rules::{ByColour, Colour};
 use crate::topology::Point;
 
 pub const COMMANDS: &[Command] = &[
@@ -58,9 +58,7 @@ fn mark(state: &State, point: Point) -> char {
     match (state.board().stone(point), state.holder(point)) {
         (Some(stone), Some(holder)) if stone != holder => letter(stone).to_ascii_lowercase(),
         (Some(stone), _) => letter(stone),
-        (None, Some(holder)) if state.rules().family() == Family::Paper => {
-            letter(holder.opponent()).to_ascii_lowercase()
-        }
+        (None, Some(holder)) if state.traits().marks_stones => letter(holder.opponent()).to_ascii_lowercase(),
         (None, Some(holder)) => holder.initial().to_ascii_lowercase(),
         (None, None) => '.',
     }
@@ -72,16 +70,16 @@ pub fn status(state: &State) -> String {
     if state.is_over() {
         return "the game is over".into();
     }
-    let detail = match rules.family() {
-        Family::Medusa => {
+    let detail = match () {
+        () if state.traits().jumps => {
             let side = if turn.marker < 0 { Colour::Black } else { Colour::White };
             format!(", marker {} towards {side}", turn.marker.abs())
         }
-        _ if rules.has_long_turns() => {
+        () if rules.has_long_turns() => {
             format!(", turn {}, stones left: {}", turn.number, state.stones_left())
         }
-        _ if rules.daggers > 0 => format!(", daggers left: {}", turn.daggers),
-        _ => String::new(),
+        () if rules.daggers > 0 => format!(", daggers left: {}", turn.daggers),
+        () => String::new(),
     };
     format!("{} to move{detail}", state.to_move())
 }

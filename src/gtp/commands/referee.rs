@@ -8,7 +8,7 @@ use crate::gtp::grid::Grid;
 use crate::gtp::reply::{Failure, Reply};
 use crate::gtp::session::Session;
 use crate::gtp::table::{Command, Handler};
-use crate::rules::{Colour, Family, Rules};
+use crate::rules::{Colour, Rules};
 
 pub const COMMANDS: &[Command] = &[
     command("gogui-rules_game_id", game_id, "The preset's name as one capitalised word."),
@@ -44,7 +44,7 @@ pub fn obstacle(rules: &Rules, gogui: bool) -> Option<String> {
     let reason = match () {
         () if rules.players > 2 => "it has no third colour",
         () if rules.board.extent().is_none() => "it cannot draw a graph",
-        () if rules.family() == Family::Medusa => "it has no move for a jump",
+        () if rules.traits().jumps => "it has no move for a jump",
         () if rules.paired || rules.daggers > 0 => "it has no move for two stones at once",
         () if gogui || is_known_without_flag => return None,
         () => return Some(format!("GoGui can show {} only if kalpa is started with --gogui", rules.board)),
@@ -105,7 +105,7 @@ fn final_result(session: &mut Session, _: &Args) -> Reply {
         Some(Outcome::Draw) => "The game is drawn".to_owned(),
         Some(Outcome::NoResult) => return Ok("The game has no result.".into()),
     };
-    if !state.rules().is_counted() {
+    if !state.traits().is_counted {
         return Ok(format!("{verdict}."));
     }
     // GoGui never tells the referee its komi, so the one that was used is stated.

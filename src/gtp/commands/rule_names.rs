@@ -1,12 +1,12 @@
 //! Rules in KataGo's words and in those of KGS. They change a game of ordinary Go in mid-play,
 //! and keep its board and komi.
 
-use crate::game::{Game, Step};
+use crate::game::{Event, Game};
 use crate::gtp::args::Args;
 use crate::gtp::reply::{Failure, Reply};
 use crate::gtp::session::Session;
 use crate::gtp::table::Command;
-use crate::rules::{KataGoRules, Preset, Rules, Scoring};
+use crate::rules::{KataGoRules, Preset, Rules};
 
 pub const COMMANDS: &[Command] = &[
     Command::new(
@@ -43,7 +43,7 @@ fn set_rule(session: &mut Session, args: &Args) -> Reply {
 
 fn katago_rules(session: &Session) -> KataGoRules {
     let mut rules = KataGoRules::of(session.rules());
-    rules.friendly_pass |= session.friendly_pass && session.rules().effective_scoring() == Scoring::Territory;
+    rules.friendly_pass |= session.friendly_pass && session.rules().traits().scores_territory;
     rules
 }
 
@@ -57,12 +57,12 @@ fn adopt(session: &mut Session, rules: Rules) -> Reply {
     let old = session.game();
     let mut game = Game::new(Rules { board: old.rules().board.clone(), ..rules }).map_err(Failure::new)?;
     game.set_up(old.setup().clone()).map_err(Failure::new)?;
-    for step in old.steps() {
-        match step {
-            Step::Move { colour, action, .. } => {
+    for event in old.events() {
+        match event {
+            Event::Move { colour, action, .. } => {
                 game.force(*colour, *action).map(drop).map_err(Failure::new)?
             }
-            Step::Edit { changes, to_move } => game.edit(changes.clone(), *to_move).map_err(Failure::new)?,
+            Event::Edit { changes, to_move } => game.edit(changes.clone(), *to_move).map_err(Failure::new)?,
         }
     }
     *session.game_mut() = game;

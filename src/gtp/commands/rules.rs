@@ -1,7 +1,7 @@
 //! Choosing and changing the rules.
 
 use super::setup;
-use crate::game::{Game, GameError, Step};
+use crate::game::{Event, Game, GameError};
 use crate::gtp::args::{Args, unquoted};
 use crate::gtp::reply::{Failure, Reply};
 use crate::gtp::session::Session;
@@ -52,11 +52,11 @@ pub fn change(session: &mut Session, key: &str, value: &str) -> Reply {
 
 fn refusal(session: &Session, error: &GameError) -> Failure {
     let &GameError::MoveWouldBeIllegal { number, cause } = error else { return Failure::new(error) };
-    let mut moves = session.game().steps().iter().filter_map(|step| match *step {
-        Step::Move { colour, action, .. } => {
+    let mut moves = session.game().events().iter().filter_map(|event| match *event {
+        Event::Move { colour, action, .. } => {
             Some(format!("{colour} {}", session.names().action_name(action)))
         }
-        Step::Edit { .. } => None,
+        Event::Edit { .. } => None,
     });
     let culprit = moves.nth(number - 1).unwrap_or_default();
     Failure::new(format!("move {number} ({culprit}) would be illegal: {}", session.game().explain(cause)))

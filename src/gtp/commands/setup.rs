@@ -204,7 +204,7 @@ fn gogui_setup(session: &mut Session, args: &Args) -> Reply {
 fn setup_player(session: &mut Session, args: &Args) -> Reply {
     let to_move = session.player(args[0])?;
     let game = session.game_mut();
-    let changed = if game.steps().is_empty() {
+    let changed = if game.events().is_empty() {
         game.set_up(Setup { to_move, ..game.setup().clone() })
     } else {
         game.edit(Vec::new(), to_move)

@@ -13,7 +13,7 @@ use std::hash::Hasher;
 use super::{GLOBALS, Network};
 use crate::board::Board;
 use crate::game::{Action, State};
-use crate::rules::{Colour, Ko, Scoring, Tax};
+use crate::rules::{Colour, KataGoKo};
 use crate::topology::Point;
 use area::Areas;
 use ladders::{Ladders, ko_point};
@@ -158,7 +158,7 @@ impl Encoder {
         // The plies at which passes ended the game. It may have been resumed since.
         let ended_at = |ply: usize| state.turn_at(ply).passes > 0 && state.turn_at(ply - 1).passes > 0;
         let ended = passes > 0 && state.ply() > 0 && ended_at(state.ply());
-        let passed_here_before = rules.ko == Ko::Simple
+        let passed_here_before = rules.ko.for_katago() == KataGoKo::Simple
             && (1..state.ply()).any(|ply| {
                 let by_mover = state.turn_at(ply - 1).to_move == state.to_move();
                 state.hash_at(ply) == state.board().hash() && state.turn_at(ply).passes > 0 && by_mover
@@ -219,11 +219,11 @@ impl Encoder {
 
     fn mark_areas(&mut self, state: &State) {
         let rules = state.rules();
-        if rules.effective_scoring() == Scoring::Territory {
+        if state.traits().scores_territory {
             return;
         }
         self.areas.find(state.board(), rules.suicide || self.assumes_suicide);
-        if rules.tax != Tax::None {
+        if rules.tax.on_seki() {
             self.areas.disown_seki(state.board());
         }
         for (bits, owner) in self.inputs.planes.iter_mut().zip(&self.areas.owners) {
@@ -237,16 +237,16 @@ impl Encoder {
         let komi = (white_bonus(state) as f32 * -state.to_move().sign()).clamp(-limit, limit);
         globals[global::KOMI] = komi / 20.0;
         globals[global::SUPERKO..][..2].copy_from_slice(match rules.ko.for_katago() {
-            Ko::Positional => &[1.0, 0.5],
-            Ko::Situational => &[1.0, -0.5],
-            _ => &[0.0, 0.0],
+            KataGoKo::Positional => &[1.0, 0.5],
+            KataGoKo::Situational => &[1.0, -0.5],
+            KataGoKo::Simple => &[0.0, 0.0],
         });
         globals[global::SUICIDE] = f32::from(rules.suicide);
-        globals[global::TERRITORY] = f32::from(rules.effective_scoring() == Scoring::Territory);
-        globals[global::TAX] = f32::from(rules.tax != Tax::None);
-        globals[global::TAX + 1] = f32::from(rules.tax == Tax::All);
+        globals[global::TERRITORY] = f32::from(state.traits().scores_territory);
+        globals[global::TAX] = f32::from(rules.tax.on_seki());
+        globals[global::TAX + 1] = f32::from(rules.tax.on_groups());
         globals[global::BUTTON] = f32::from(rules.button && state.turn().button_taker.is_none());
-        if rules.effective_scoring() == Scoring::Area {
+        if !state.traits().scores_territory {
             // A triangle wave that rises through each komi at which a draw is possible.
             let phase = (komi - (points % 2) as f32 + 0.5).rem_euclid(2.0);
             globals[global::PARITY] = 0.5 - (phase - 1.0).abs();
@@ -259,7 +259,7 @@ fn white_bonus(state: &State) -> f64 {
     let turn = state.turn();
     let mut bonus =
         state.compensation() - turn.button_taker.map_or(0.0, |taker| f64::from(taker.sign()) / 2.0);
-    if state.rules().effective_scoring() == Scoring::Territory {
+    if state.traits().scores_territory {
         bonus += state.stones_played(Colour::Black) - state.stones_played(Colour::White);
     }
     bonus

@@ -94,7 +94,7 @@ fn entry(line: &str) -> IResult<&str, (&str, &str)> {
         .parse(line)
 }
 
-enum Step {
+enum Event {
     Handicap(u32),
     /// Its number counts the handicap's line as 1.
     Move(u32, Option<(Colour, Place)>),
@@ -102,16 +102,16 @@ enum Step {
     Counts,
 }
 
-fn step(line: &str) -> IResult<&str, Step> {
+fn event(line: &str) -> IResult<&str, Event> {
     let numbered = |word| preceded((tag_no_case(word), space1, u32, space1), u32);
     let colour = one_of("12").map(|digit| if digit == '1' { Colour::Black } else { Colour::White });
     let stone = (preceded(space1, colour), (preceded(space1, i32), preceded(space1, i32)));
     let remark = || alt((eof, recognize((space0, char('&'), rest))));
     all_consuming(alt((
-        (numbered("STO"), stone).map(|(number, stone)| Step::Move(number, Some(stone))),
-        numbered("SKI").map(|number| Step::Move(number, None)),
-        (numbered("INI"), space1, u32, remark()).map(|(_, _, stones, _)| Step::Handicap(stones)),
-        (separated_list1(space1, u32), opt(remark())).map(|_| Step::Counts),
+        (numbered("STO"), stone).map(|(number, stone)| Event::Move(number, Some(stone))),
+        numbered("SKI").map(|number| Event::Move(number, None)),
+        (numbered("INI"), space1, u32, remark()).map(|(_, _, stones, _)| Event::Handicap(stones)),
+        (separated_list1(space1, u32), opt(remark())).map(|_| Event::Counts),
     )))
     .parse(line)
 }
@@ -132,15 +132,15 @@ pub fn read(text: &str) -> Result<Tree, String> {
     let mut has_ended = false;
     for line in lines {
         let is_step = ["STO", "SKI", "INI"].iter().any(|word| line.1.starts_with(word));
-        match step(line.1).map(|(_, step)| step) {
+        match event(line.1).map(|(_, event)| event) {
             _ if has_ended => draft.skip(line),
             _ if line.1.eq_ignore_ascii_case("\\GE") => has_ended = true,
-            Ok(Step::Move(number, stone)) => {
+            Ok(Event::Move(number, stone)) => {
                 let (colour, place) = stone.unzip();
                 draft.play(line, number.saturating_sub(1), colour, place)?;
             }
-            Ok(Step::Handicap(stones)) if draft.moves() == 0 => draft.place_handicap(stones as usize)?,
-            Ok(Step::Counts) if draft.moves() == 0 => {}
+            Ok(Event::Handicap(stones)) if draft.moves() == 0 => draft.place_handicap(stones as usize)?,
+            Ok(Event::Counts) if draft.moves() == 0 => {}
             Err(_) if is_step => return Err(fault(line, "is no move")),
             _ => draft.skip(line),
         }

@@ -7,7 +7,7 @@ use crate::game::{Action, State};
 use crate::playout::Random;
 
 /// Plays a batch of games by the network's raw policy, so that every position is new and looks like Go.
-pub struct SelfPlay {
+pub struct Benchmark {
     start: State,
     games: Vec<State>,
     encoder: Encoder,
@@ -16,7 +16,7 @@ pub struct SelfPlay {
     random: Random,
 }
 
-impl SelfPlay {
+impl Benchmark {
     /// `None` unless the game is for two colours on a square or rectangular board.
     pub fn new(network: &Arc<Network>, start: &State, seed: u64) -> Option<Self> {
         let (columns, lines) = super::grid(start.rules())?;

@@ -1,0 +1,73 @@
+//! How a walk chooses its way, and what it learns from a visit.
+
+use super::tree::{Annotations, Edge, Expansion, Node};
+use crate::game::{Payoff, State};
+use crate::rules::ByColour;
+
+/// The worth of a position.
+#[derive(Clone, Debug, Default)]
+pub struct Value<Detail> {
+    pub payoff: Payoff,
+    /// The variance of the lead, where one evaluation has any.
+    pub variance: f32,
+    /// What only one kind of selection needs.
+    pub detail: Detail,
+}
+
+/// A way of searching. One value of it serves one search.
+pub trait Selection: Annotations {
+    type Detail: Default + Send;
+
+    /// Whether evaluating a position again tells something new, as a playout does and a network does not.
+    const IS_SAMPLED: bool;
+    /// The prior of a step that only a restriction has asked for.
+    const UNLIKELY: Self::Prior;
+
+    /// For a search of `state` that goes on from the `reused` node, which may be new.
+    fn new(state: &State, reused: &Node<Self>) -> Self;
+
+    /// Whether a node's steps will do for a root. A restriction, if it `is_bound` by one, may need any step.
+    fn suits_root(expansion: &Expansion<Self>, is_bound: bool) -> bool;
+
+    /// The visits that a leaf needs before it gets edges.
+    fn visits_to_expand(&self) -> u32 {
+        0
+    }
+
+    /// How urgent each edge of a node is. A walk takes the most urgent.
+    fn urgencies(
+        &self,
+        node: &Node<Self>,
+        expansion: &Expansion<Self>,
+        is_root: bool,
+    ) -> impl Fn(&Edge<Self>) -> f32;
+
+    /// Notes the value of a node that is about to get its edges.
+    fn welcome(&self, _node: &Node<Self>, _value: &Value<Self::Detail>) {}
+
+    /// What each player maximises: about 0 for a loss and 1 for a win, leaning a little on the lead.
+    fn utility(&self, value: &Value<Self::Detail>) -> ByColour<f32>;
+
+    /// Learns from a visit that left `node` by `edge`, or ended there. The nodes below have learnt already.
+    fn learn(
+        &self,
+        node: &Node<Self>,
+        edge: Option<&Edge<Self>>,
+        is_root: bool,
+        value: &mut Value<Self::Detail>,
+    );
+
+    /// Turns a detail from below a swap into what it means above.
+    fn swap(detail: &mut Self::Detail);
+
+    /// What ranks edges that have had equal visits.
+    fn promise(edge: &Edge<Self>) -> f32;
+
+    /// Which of the edges to play. They are `ranked` by visits, and there is one at least.
+    fn favourite(_expansion: &Expansion<Self>, _ranked: &[&Edge<Self>]) -> usize {
+        0
+    }
+
+    /// Each of the root's edges' priors, as a probability.
+    fn probabilities(edges: &[&Edge<Self>]) -> Vec<f32>;
+}

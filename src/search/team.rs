@@ -1,0 +1,220 @@
+//! Driving one search with several threads, against the clock.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use super::evaluator::{Evaluator, Leaf};
+use super::report::{self, Report};
+use super::restriction::Restriction;
+use super::reuse::Trees;
+use super::walk::{Arrival, Search};
+use crate::game::State;
+
+/// How often the calling thread looks at the clock and calls the observer.
+const TICK: Duration = Duration::from_millis(4);
+/// How often a worker hands in its ownership sums.
+const HAND_IN: Duration = Duration::from_millis(10);
+/// A cautious guess at how fast a tree is freed.
+const BYTES_FREED_A_SECOND: f32 = 5e8;
+
+/// When a search ends by itself. The default is never.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Limits {
+    /// New visits, not counting those of a reused tree.
+    pub visits: Option<u64>,
+    /// When to stop if the best move is clear.
+    pub target: Option<Instant>,
+    /// When to stop whatever happens.
+    pub deadline: Option<Instant>,
+}
+
+/// A running search, as its observer sees it.
+pub struct Progress<'a>(&'a dyn Fn() -> Report);
+
+impl Progress<'_> {
+    /// The findings so far. This takes some tens of microseconds.
+    pub fn report(&self) -> Report {
+        self.0()
+    }
+}
+
+/// Looks in on a search every few milliseconds, on the calling thread, and returns whether to stop it.
+pub type Observer<'a> = &'a mut dyn FnMut(&Progress) -> bool;
+
+/// A [`Team`], whatever its evaluators are.
+pub trait Searcher: Send {
+    /// Searches `state`, in which the game must not have ended. With one thread and only a limit on visits, the
+    /// same `seed` and the same earlier searches give the same report.
+    ///
+    /// If a worker fails, the search starts again from nothing. If one fails again, it reports what it has found.
+    fn run(
+        &mut self,
+        state: State,
+        limits: Limits,
+        restrictions: &[Restriction],
+        seed: u64,
+        observer: Observer,
+    ) -> Report;
+
+    /// Forgets the earlier trees.
+    fn clear(&mut self);
+}
+
+/// The workers and the trees, both kept from one search to the next.
+pub struct Team<E: Evaluator> {
+    evaluators: Vec<E>,
+    /// Workers that were told to stop and may still be finishing a slow evaluation.
+    running: Vec<JoinHandle<E>>,
+    flags: Arc<Flags>,
+    pub(super) trees: Trees<E::Selection>,
+}
+
+#[derive(Default)]
+struct Flags {
+    stop: AtomicBool,
+    /// A worker's failure leaves its tree in doubt.
+    has_failed: AtomicBool,
+}
+
+impl<E: Evaluator> Searcher for Team<E> {
+    fn run(
+        &mut self,
+        state: State,
+        limits: Limits,
+        restrictions: &[Restriction],
+        seed: u64,
+        observer: Observer,
+    ) -> Report {
+        let report = self.attempt(state.clone(), limits, restrictions, seed, observer);
+        if self.flags.has_failed.load(Relaxed) {
+            self.attempt(state, limits, restrictions, !seed, observer)
+        } else {
+            report
+        }
+    }
+
+    fn clear(&mut self) {
+        self.trees.clear();
+    }
+}
+
+impl<E: Evaluator> Team<E> {
+    /// One thread runs for each evaluator. There must be one at least.
+    pub fn new(evaluators: Vec<E>, memory_bytes: usize) -> Self {
+        Self { evaluators, running: Vec::new(), flags: Arc::default(), trees: Trees::new(memory_bytes) }
+    }
+
+    fn attempt(
+        &mut self,
+        state: State,
+        limits: Limits,
+        restrictions: &[Restriction],
+        seed: u64,
+        observer: Observer,
+    ) -> Report {
+        self.join_workers();
+        if std::mem::take(&mut self.flags).has_failed.load(Relaxed) {
+            log::error!("a search failed, and its tree was thrown away");
+            self.clear();
+        }
+        let mut search = Arc::new(self.trees.start(state, limits.visits, restrictions));
+        while self.work(&search, limits, seed, observer) && self.make_room(&mut search, limits) {}
+        self.trees.keep(&search);
+        report::report(&search)
+    }
+
+    fn join_workers(&mut self) {
+        self.evaluators.extend(self.running.drain(..).flat_map(JoinHandle::join));
+    }
+
+    /// Runs the workers until they end or are stopped. Says whether they ended only for lack of room.
+    fn work(
+        &mut self,
+        search: &Arc<Search<E::Selection>>,
+        limits: Limits,
+        seed: u64,
+        observer: Observer,
+    ) -> bool {
+        let (start, root) = (Instant::now(), &search.root);
+        let expectation = root.totals.expectation(root.viewpoint());
+        // Going on with a tree must not replay the chances that grew it.
+        let seed = seed ^ root.totals.visits() << 32;
+        // Nothing is ever sent: the channel closes when the last worker ends.
+        let (working, all_done) = mpsc::channel::<()>();
+        for (index, mut evaluator) in (0..).zip(self.evaluators.drain(..)) {
+            let (search, working, flags) = (search.clone(), working.clone(), self.flags.clone());
+            self.running.push(std::thread::spawn(move || {
+                let work = || {
+                    evaluator.prepare(&search.state, expectation, seed, index);
+                    visit(&search, &mut evaluator, &flags.stop);
+                };
+                if catch_unwind(AssertUnwindSafe(work)).is_err() {
+                    flags.has_failed.store(true, Relaxed);
+                    flags.stop.store(true, Relaxed);
+                }
+                drop(working);
+                evaluator
+            }));
+        }
+        drop(working);
+        let wait = |time: Duration| all_done.recv_timeout(time) == Err(RecvTimeoutError::Timeout);
+        let until_deadline =
+            || limits.deadline.map_or(TICK, |deadline| deadline.saturating_duration_since(Instant::now()));
+        while wait(until_deadline().clamp(TICK / 8, TICK)) {
+            let (now, wants_stop) = (Instant::now(), observer(&Progress(&|| report::report(search))));
+            let is_past = |time: Option<Instant>| time.is_some_and(|time| now >= time);
+            let may_stop = root.expansion().is_some() || now >= start + E::GRACE;
+            let is_done = || limits.deadline.is_some() && report::is_decided(search, is_past(limits.target));
+            if may_stop && (wants_stop || is_past(limits.deadline) || is_done()) {
+                self.flags.stop.store(true, Relaxed);
+                wait(TICK / 2);
+                break;
+            }
+        }
+        search.needs_room() && !self.flags.stop.load(Relaxed) && !search.is_spent()
+    }
+
+    /// Says whether the search can go on.
+    fn make_room(&mut self, search: &mut Arc<Search<E::Selection>>, limits: Limits) -> bool {
+        let time = Duration::from_secs_f32(self.trees.memory.used() as f32 / BYTES_FREED_A_SECOND);
+        if limits.deadline.is_some_and(|deadline| Instant::now() + time >= deadline) {
+            return false;
+        }
+        self.join_workers();
+        if let Some(search) = Arc::get_mut(search) {
+            self.trees.make_room(search);
+        }
+        !search.needs_room()
+    }
+}
+
+/// One thread's share of a search.
+fn visit<E: Evaluator>(search: &Search<E::Selection>, evaluator: &mut E, stop: &AtomicBool) {
+    let (mut leaves, mut arrival, mut next_hand_in) = (Vec::new(), Arrival::Fresh, Instant::now());
+    while arrival != Arrival::Spent && !stop.load(Relaxed) && !search.needs_room() {
+        let (wanted, mut gathered) = (evaluator.batch_size(&search.state, search.root.totals.visits()), 0);
+        leaves.resize_with(leaves.len().max(wanted), || Leaf::new(&search.state));
+        for _ in 0..wanted {
+            arrival = search.gather(&mut leaves[gathered], evaluator);
+            match arrival {
+                Arrival::Fresh => gathered += 1,
+                Arrival::Settled => {}
+                Arrival::Collision | Arrival::Spent => break,
+            }
+        }
+        evaluator.evaluate(leaves[..gathered].iter_mut());
+        leaves[..gathered].iter_mut().for_each(|leaf| search.apply(leaf));
+        if gathered == 0 && arrival == Arrival::Collision {
+            std::thread::sleep(Duration::from_micros(20));
+        }
+        if Instant::now() >= next_hand_in {
+            leaves.iter_mut().for_each(|leaf| search.hand_in(leaf));
+            next_hand_in = Instant::now() + HAND_IN;
+        }
+    }
+    leaves.iter_mut().for_each(|leaf| search.hand_in(leaf));
+}
