@@ -196,7 +196,12 @@ impl State {
         let earlier = history.plies_with(self.board.hash()).skip(1);
         earlier.take_while(|&ply| ply as u32 >= now.cycle_from).any(|ply| {
             let then = &history.entries()[ply].turn;
-            then.to_move == now.to_move && same_ban(then) && history.brings_back(self.board.cells(), &[], ply)
+            // Within a linked series, the stones do not say where the next may go.
+            let is_comparable = !self.is_linked() || then.actions + now.actions == 0;
+            is_comparable
+                && then.to_move == now.to_move
+                && same_ban(then)
+                && history.brings_back(self.board.cells(), &[], ply)
         })
     }
 }

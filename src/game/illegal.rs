@@ -55,6 +55,12 @@ pub enum Illegal {
     OutOfReach,
     #[error("two stones of one series may not be in the same chain")]
     JoinsSeries,
+    #[error("the stone must be a knight's move from the one before")]
+    NotLinked,
+    #[error("there would be no place for the next stone, a knight's move away")]
+    NoPlaceForNext,
+    #[error("a turn that has been begun must be finished")]
+    TurnUnfinished,
     #[error("paired play takes one stone in the first turn and two in every other")]
     WrongNumberOfStones,
     #[error("two stones at once take a dagger, and this player has none")]

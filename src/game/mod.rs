@@ -10,6 +10,7 @@ mod count;
 mod dots;
 mod history;
 mod illegal;
+mod link;
 mod medusa;
 mod payoff;
 mod plan;

@@ -42,7 +42,10 @@ impl State {
     pub(super) fn plan(&self, actor: Actor, action: Action) -> Result<Plan, Illegal> {
         let unchanged = || Plan { hash: self.board.hash(), ..Plan::default() };
         match action {
-            Action::Pass => require(self.rules.pass || actor.forced, Illegal::NoPass).map(|()| unchanged()),
+            Action::Pass => {
+                require(actor.forced || self.rules.pass, Illegal::NoPass)?;
+                require(actor.forced || !self.owes_a_stone(), Illegal::TurnUnfinished).map(|()| unchanged())
+            }
             Action::Swap => require(self.may_swap(), Illegal::NoSwap).map(|()| unchanged()),
             Action::Jump(from, to) => self.plan_jump(actor, from, to),
             Action::Pair(a, b) => {
@@ -56,6 +59,9 @@ impl State {
                 Family::Go | Family::Anchor | Family::Paper => {
                     require(actor.forced || !self.must_pair(), Illegal::WrongNumberOfStones)?;
                     require(actor.forced || self.mirror_run(actor.colour, point) < 10, Illegal::TenthMirror)?;
+                    if self.is_linked() && !actor.forced {
+                        return self.plan_linked(actor, point);
+                    }
                     self.plan_stones(actor, &[point])
                 }
             },
@@ -103,7 +109,7 @@ impl State {
     }
 
     #[inline]
-    fn plan_stones(&self, actor: Actor, points: &[Point]) -> Result<Plan, Illegal> {
+    pub(super) fn plan_stones(&self, actor: Actor, points: &[Point]) -> Result<Plan, Illegal> {
         let (rules, mover) = (&self.rules, actor.colour);
         points.iter().try_for_each(|&point| self.check_open(point))?;
         if !actor.forced {

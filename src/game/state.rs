@@ -7,7 +7,7 @@ use super::history::{Entry, History, Kind, Span};
 use super::plan::{Actor, require};
 use super::{Action, Ending, Illegal, Setup, Turn};
 use crate::board::{Board, Cell};
-use crate::rules::{ByColour, Colour, Ko, Recapture, Rules, Traits};
+use crate::rules::{ByColour, Colour, Ko, Recapture, Rules, Scoring, Tax, Traits};
 use crate::topology::{Point, Topology};
 
 /// Cloning is slow. To try things, use [`State::undo`] or [`State::rewind`].
@@ -173,6 +173,9 @@ impl State {
         if rules.separate_groups {
             set(&self.series().collect::<Vec<_>>()).hash(&mut hasher);
         }
+        if let Some(stone) = self.link_from() {
+            stone.hash(&mut hasher);
+        }
         if self.traits.needs_anchors {
             self.recent_actions().next().hash(&mut hasher);
         }
@@ -266,6 +269,13 @@ impl State {
     /// Makes it take a full round of passes from here to end the game. This too is for a copy.
     pub fn forget_passes(&mut self) {
         self.history.turn_mut().passes = 0;
+    }
+
+    /// The same game, but counted by territory, and with `more` komi.
+    pub fn by_territory(&self, more: f64) -> Self {
+        let (scoring, tax, komi) = (Scoring::Territory, Tax::Seki, self.rules.komi + more);
+        let rules = Rules { scoring, tax, komi, button: false, pass_stones: false, ..self.rules.clone() };
+        Self { traits: rules.traits(), rules, ..self.clone() }
     }
 
     /// A hash of the setup and of every ply up to this one. Equal hashes mean the same game so far, rules apart.

@@ -147,6 +147,7 @@ pub static KEYS: &[Key] = &[
         "a number from 1 to 4000, or scaled", write_head_start, read_head_start),
     key!(atari_stop: AtariStop, VARIANT, "Whose atari ends a series"),
     key!(separate_groups: bool, VARIANT, "Whether the stones of a series must stay in different chains"),
+    key!(link: Link, VARIANT, "How each stone of a series must lie to the one before"),
     key!(daggers, VARIANT, "How often Black may place two stones at once", &[],
         "a number from 0 to 99", plain, |text| number(text, 0, 99)),
     key!(blunt: bool, VARIANT, "Whether a dagger's stones must touch no stone"),

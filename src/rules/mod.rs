@@ -13,7 +13,7 @@ pub use colour::{ByColour, Colour};
 pub use katago::{KataGoKo, KataGoRules};
 pub use keys::{KEYS, Key};
 pub use parts::{
-    AtariStop, Bonus, Capture, Cycle, DeadStones, Family, Goal, HandicapBonus, HeadStart, Ko, Reach,
+    AtariStop, Bonus, Capture, Cycle, DeadStones, Family, Goal, HandicapBonus, HeadStart, Ko, Link, Reach,
     Recapture, Scoring, Series, Start, Tax, Tie,
 };
 pub use presets::{PRESETS, Preset};
@@ -49,6 +49,7 @@ pub struct Rules {
     pub head_start: HeadStart,
     pub atari_stop: AtariStop,
     pub separate_groups: bool,
+    pub link: Link,
     pub daggers: u32,
     pub blunt: bool,
     pub paired: bool,
@@ -94,6 +95,7 @@ impl Rules {
             head_start: HeadStart::Stones(1),
             atari_stop: AtariStop::default(),
             separate_groups: false,
+            link: Link::default(),
             daggers: 0,
             blunt: false,
             paired: false,

@@ -159,6 +159,15 @@ rule! {
 }
 
 rule! {
+    /// How each stone of a series must lie to the one before.
+    Link {
+        Free = "none",
+        /// A knight's move away. Such a series is played whole or not at all.
+        Knight = "knight",
+    }
+}
+
+rule! {
     /// Tibetan Go's adjustments to the count.
     Bonus {
         None = "none",

@@ -83,6 +83,8 @@ pub static PRESETS: &[Preset] = &[
     variant("progressive_atari", "board=square:13 atari_stop=enemy", "Progressive Go where an atari ends the series")
         .from("progressive"),
     variant("progressive_hexgo", "board=hex:6", "Progressive Go on the hex board").from("progressive"),
+    variant("keima", "board=square:9 komi=2 series=1222 head_start=2 link=knight ko=none cycle=no_result dead_stones=alive",
+        "Keima Go: each turn is two stones, a knight's move apart"),
     variant("dagger", "daggers=1", "Once in the game, Black may place two stones at once"),
     variant("blunt_dagger", "blunt=true", "Dagger Go where the two stones may touch nothing").from("dagger"),
     variant("simultaneous", "capture=simultaneous", "Chains of both colours without liberties are removed together"),

@@ -224,6 +224,17 @@ impl Reach {
     }
 }
 
+impl Link {
+    /// The columns and rows from a stone to each place for the next. Empty if it may go anywhere.
+    #[inline]
+    pub fn offsets(self) -> &'static [(i32, i32)] {
+        match self {
+            Self::Free => &[],
+            Self::Knight => &[(1, 2), (2, 1), (2, -1), (1, -2), (-1, -2), (-2, -1), (-2, 1), (-1, 2)],
+        }
+    }
+}
+
 impl Bonus {
     #[inline]
     pub fn applies(self) -> bool {
