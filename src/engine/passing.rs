@@ -3,7 +3,7 @@
 //! A play outside the settled territories is made whenever the search likes it best. Any other action must earn its
 //! place against a pass, which is searched in its own right: unless it gains, by saving some point that the pass puts
 //! at risk, it is no better than a pass, and under territory scoring it is worse. The engine then plays on outside the
-//! territories while that loses nothing, and passes when it would. Before any of this, it captures the stones that the
+//! territories while that loses nothing, and passes when it would, after a last look. Before any of this, it captures the stones that the
 //! count would otherwise let live.
 //!
 //! So it passes only when neither the search's best action nor its best play on open ground gains on passing, and
@@ -21,6 +21,8 @@ const FIRM: f32 = 2.0 / 3.0;
 /// The shares of a move's thought that go to the first look, and to each action weighed after it.
 const SURVEY: f32 = 0.5;
 const WEIGHING: f32 = 0.125;
+/// A lead, in points, that calls for neither a gamble nor a needless defence.
+const NARROW_LEAD: f32 = 1.5;
 
 /// Whether passing now would be a step towards a count.
 pub(super) fn leads_to_count(state: &State) -> bool {
@@ -125,7 +127,7 @@ pub(super) fn choose(thought: &mut Thought, cleanup: bool) -> (Report, Option<Ac
         let capture = if cleanup { None } else { ending.capture(&spared, idle) };
         capture.or_else(|| ending.affordable(|action| action != Action::Pass, idle))
     });
-    let action = action.unwrap_or(idle.action);
+    let action = action.or_else(|| ending.last_look(idle)).unwrap_or(idle.action);
     (ending.survey, Some(action))
 }
 
@@ -197,6 +199,17 @@ impl Ending<'_, '_> {
                 .any(|near| stones.contains(near))
         };
         self.affordable(presses, yardstick)
+    }
+
+    /// A network is careless in a game that is decided, and under area scoring a needless stone is nothing to it. So
+    /// it is shown the game as narrowly won on territory. A play that both its policy and its search prefer to a pass
+    /// even there is no needless one.
+    fn last_look(&mut self, idle: &Candidate) -> Option<Action> {
+        let state = self.territories.state;
+        let surplus = (idle.lead - NARROW_LEAD).round() * state.to_move().sign();
+        let report = self.thought.search_as(2.0 * WEIGHING, state.by_territory(surplus.into()))?;
+        let pass = report.candidates.iter().find(|candidate| candidate.action == Action::Pass)?;
+        report.candidates.first().filter(|best| best.prior > pass.prior).map(|best| best.action)
     }
 
     /// The stones that the engine's own count would let live, if that would cost it a game that is won.

@@ -41,17 +41,30 @@ impl<'a> Thought<'a> {
 
     /// Searches for a `share` of the whole allowance, among `only` these actions if they are given.
     pub fn search(&mut self, share: f32, only: Option<Vec<Action>>) -> Report {
+        self.search_within(self.state.clone(), self.limits_for(share), only)
+    }
+
+    /// Searches another view of the position, if there is a network to take it.
+    pub fn search_as(&mut self, share: f32, view: State) -> Option<Report> {
+        self.engine.uses_network().then(|| self.search_within(view, self.limits_for(share), None))
+    }
+
+    fn limits_for(&self, share: f32) -> Limits {
         let Limits { visits, target, deadline } = self.limits;
         let part = target
             .or(deadline)
             .map(|end| end.min(Instant::now() + end.saturating_duration_since(self.start).mul_f32(share)));
         let deadline = if share < 1.0 { part } else { deadline };
-        self.search_within(Limits { visits: self.visits(visits, share), target: part, deadline }, only)
+        Limits { visits: self.visits(visits, share), target: part, deadline }
     }
 
     /// Searches for a last `share` of the visits, and for all the time that is left.
     pub fn finish(&mut self, share: f32) -> Report {
-        self.search_within(Limits { visits: self.visits(self.limits.visits, share), ..self.limits }, None)
+        self.search_within(
+            self.state.clone(),
+            Limits { visits: self.visits(self.limits.visits, share), ..self.limits },
+            None,
+        )
     }
 
     fn visits(&self, allowed: Option<u64>, share: f32) -> Option<u64> {
@@ -60,7 +73,7 @@ impl<'a> Thought<'a> {
         most.map(|visits| (visits as f64 * f64::from(share)).round().max(1.0) as u64)
     }
 
-    fn search_within(&mut self, limits: Limits, only: Option<Vec<Action>>) -> Report {
+    fn search_within(&mut self, state: State, limits: Limits, only: Option<Vec<Action>>) -> Report {
         let only = only.map(|actions| Restriction::only(self.state.to_move(), actions));
         let restrictions: Vec<Restriction> = self.restrictions.iter().cloned().chain(only).collect();
         let limits = if self.is_stopped { Limits { visits: Some(1), ..limits } } else { limits };
@@ -68,7 +81,7 @@ impl<'a> Thought<'a> {
             self.is_stopped |= (self.observer)(progress);
             self.is_stopped
         };
-        self.engine.search(self.state.clone(), limits, &restrictions, &mut observer)
+        self.engine.search(state, limits, &restrictions, &mut observer)
     }
 
     /// Whether more searching would be pointless, because the client or the visits allow none.
