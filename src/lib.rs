@@ -16,7 +16,7 @@
 
 // The modules are in reading order, and each imports only from those before it; the blank lines stop rustfmt from
 // sorting them. To follow a move, read `board/chains.rs`, `game/plan.rs` and `game/commit.rs`. To follow a `genmove`,
-// read `engine/choice.rs`, `search/worker.rs` and `playout/policy.rs`. `docs/architecture.md` gives the reasons.
+// read `engine/choice.rs`, `search/walk.rs` and `playout/policy.rs`. `docs/architecture.md` gives the reasons.
 
 mod files;
 
@@ -28,7 +28,9 @@ mod board;
 
 mod game;
 
-mod sgf;
+mod clock;
+
+mod records;
 
 mod tactics;
 
@@ -38,19 +40,25 @@ mod network;
 
 mod search;
 
-mod analysis;
+mod life;
 
-mod solver;
+mod solve;
 
 mod engine;
 
-mod gtp;
+mod review;
 
-mod referee;
+mod label;
+
+mod gtp;
 
 mod web;
 
-mod training;
+mod controller;
+
+mod matches;
+
+mod regress;
 
 mod cli;
 

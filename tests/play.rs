@@ -23,22 +23,11 @@ fn self_play(engine: &mut Gtp, most_actions: usize) -> Vec<String> {
 
 #[test]
 fn every_preset_is_played_to_its_end() {
-    let presets = Gtp::start(&[]).ask("kalpa-variants");
-    for preset in presets.lines().filter_map(|line| line.split_whitespace().next()) {
-        let mut engine = player(preset, 8, &["--no-resign"]);
-        let small = match preset {
-            "tibetan" | "alak" => "",
-            "toroidal" => "board=torus:4",
-            "medusa" => "board=medusa:4",
-            "rosette" | "three_liberty" => "board=honeycomb:2",
-            "trigo" | "anchor" => "board=hex:3",
-            hex if hex.contains("hex") => "board=hex:3",
-            _ => "board=square:5",
-        };
-        engine.ask(&format!("kalpa-variant {preset} {small}"));
+    for rules in common::small_games() {
+        let mut engine = player(&rules, 8, &["--no-resign"]);
         let points = engine.ask("kalpa-points").split_whitespace().count();
         let replies = self_play(&mut engine, 60 + 8 * points);
-        assert!(replies.iter().filter(|reply| *reply != "pass").count() >= 2, "{preset}: {replies:?}");
+        assert!(replies.iter().filter(|reply| *reply != "pass").count() >= 2, "{rules}: {replies:?}");
     }
 }
 

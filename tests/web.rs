@@ -1,5 +1,7 @@
 //! `kalpa web` over real HTTP: its guards, and the calls that the page makes.
 
+pub mod common;
+
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::process::{Child, Command, Stdio};
@@ -247,4 +249,62 @@ fn a_search_ends_with_a_choice_or_when_its_caller_hangs_up() {
     server.await_searches(1);
     drop(second);
     server.await_searches(0);
+}
+
+#[test]
+fn every_front_end_gives_the_same_count() {
+    let (server, mut gtp, mut dead_stones) = (Server::start(&[]), common::Gtp::start(&[]), 0);
+    let kalpa = |arguments: &[&str]| Command::new(common::KALPA).args(arguments).output().unwrap().stdout;
+    let player = format!("'{}' --model none --visits 40 --threads 1 --seed 1 --no-resign", common::KALPA);
+    let more =
+        ["japanese board=7 tax=none", "chinese board=7 tax=seki", "go board=cube:3"].map(str::to_owned);
+    for rules in common::small_games().into_iter().chain(more) {
+        // The random mover names no dead stones, so the match has to judge them itself.
+        let folder = tempfile::tempdir().unwrap();
+        let mut arguments =
+            vec!["match", "--games", "1", "--rules", &rules, "--first", &player, "--second", "random"];
+        arguments.extend(["--out", folder.path().to_str().unwrap()]);
+        arguments.extend(rules.starts_with("multi").then_some(["--third", "random"]).into_iter().flatten());
+        kalpa(&arguments);
+        let file = folder.path().join("game-0001.sgf");
+        let (path, record) = (file.to_str().unwrap(), std::fs::read(&file).expect(&rules));
+
+        let score: Value = serde_json::from_slice(&kalpa(&["score", "--json", path])).unwrap();
+        let result = score["result"].as_str().expect(&rules);
+        assert_eq!(score["recorded"], result, "{rules}: the match");
+        assert_eq!(gtp.run(&format!("loadsgf {path}; final_score")), result, "{rules}: GTP");
+
+        let opened: Value = serde_json::from_str(&server.post("open", &record).1).unwrap();
+        let page = server.call("count", json!({"game": opened["game"]}));
+        let (winner, margin) = result.split_once('+').unwrap_or(("", ""));
+        let name = page["winner"].as_str().map_or(String::new(), |name| name[..1].to_uppercase());
+        assert!(name == winner && page["verdict"].as_str().unwrap().ends_with(margin), "{rules}: {page}");
+
+        let game = kalpa::Game::from_sgf(&record).unwrap();
+        let dead = kalpa::Engine::new().dead_stones(&game);
+        dead_stones += dead.len();
+        if let Ok(margin) = margin.parse::<f64>() {
+            let colours =
+                [("B", kalpa::Colour::Black), ("W", kalpa::Colour::White), ("R", kalpa::Colour::Red)];
+            let colour = colours.into_iter().find(|&(initial, _)| initial == winner).unwrap().1;
+            assert_eq!(game.lead(colour, &dead).unwrap(), margin, "{rules}: the library");
+        }
+    }
+    assert!(dead_stones > 0);
+}
+
+#[test]
+fn the_page_marks_the_points_that_it_counts() {
+    let server = Server::start(&[]);
+    // Black has to connect at B1 once White fills the dame.
+    for rules in ["japanese", "japanese tax=none"] {
+        let record =
+            format!("(;SZ[5]KM[0]RU[{rules}]AB[ba][bb][bc][bd][ce]AW[ca][cb][cc][cd][dd][ed];B[];W[])");
+        let opened: Value = serde_json::from_str(&server.post("open", record.as_bytes()).1).unwrap();
+        let page = server.call("count", json!({"game": opened["game"], "judged": {"dead": [], "seki": []}}));
+        for count in page["points"].as_array().unwrap() {
+            let marks = page["territory"].as_array().unwrap().iter().filter(|mark| mark[1] == count[0]);
+            assert_eq!(marks.count() as f64, count[1].as_f64().unwrap(), "{rules}: {page}");
+        }
+    }
 }

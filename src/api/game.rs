@@ -2,8 +2,8 @@
 
 use super::{Colour, Error};
 use crate::game::{self, Action};
+use crate::records;
 use crate::rules::Rules;
-use crate::sgf;
 use crate::topology::Point;
 
 /// A game under any of kalpa's rules. A refused call changes nothing.
@@ -59,14 +59,14 @@ impl Game {
     ///
     /// Names the damage, or the move that has no meaning on the board.
     pub fn from_sgf(bytes: &[u8]) -> Result<Self, Error> {
-        let record = sgf::load(bytes, &Rules::default(), None).map_err(Error::new)?;
+        let record = records::load(bytes, &Rules::default(), None).map_err(Error::new)?;
         record.log_warnings();
         Ok(Self(record.game))
     }
 
     /// The rules, setup and moves as SGF.
     pub fn to_sgf(&self) -> String {
-        sgf::to_tree(&self.0).to_string()
+        records::to_tree(&self.0).to_string()
     }
 
     /// The rules string in force.
@@ -137,13 +137,9 @@ impl Game {
         if !state.rules().colours().contains(&colour.inner()) {
             return Err(Error::new(game::Illegal::NoSuchPlayer(colour.inner())));
         }
-        let stone = |name: &String| match self.point(name)? {
-            point if state.board().is_empty(point) => Err(Error(format!("there is no stone at {name}"))),
-            point => Ok(point),
-        };
-        let mut dead = dead.iter().map(stone).collect::<Result<Vec<_>, _>>()?;
-        dead.sort_unstable();
-        dead.dedup();
+        let dead = state.dead_list(dead.iter().map(|name| self.point(name)).collect::<Result<_, _>>()?);
+        let dead =
+            dead.map_err(|point| Error(format!("there is no stone at {}", state.topology().name(point))))?;
         Ok(state.count(&dead).lead(colour.inner()))
     }
 

@@ -7,9 +7,9 @@ use anyhow::Context;
 use indicatif::ProgressBar;
 use serde::Serialize;
 
-use super::output::unless_closed;
-use crate::analysis::census::{self, Rows};
-use crate::analysis::nil::{Class, Matrix, describe_rows};
+use crate::files::unless_closed;
+use crate::life::census::{self, Rows};
+use crate::life::nil::{Class, Matrix, describe_rows};
 
 /// The default bound on entries is the largest that keeps a census to this many matrices.
 const QUICK_MATRICES: f64 = 5e7;

@@ -9,8 +9,8 @@ use cpu_time::ProcessTime;
 
 use super::engine_options::positive_seconds;
 use super::output::print;
+use crate::label::{Labeller, Library};
 use crate::network::Network;
-use crate::training::{Labeller, Library};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:

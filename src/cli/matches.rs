@@ -12,15 +12,15 @@ use indicatif::ProgressBar;
 
 use super::engine_options::positive_seconds;
 use super::output::{print, progress_bar};
+use crate::clock::TimeControl;
 use crate::game::Game;
-use crate::referee::Entrant;
-use crate::referee::clock::Terms;
-use crate::referee::handicap::{Handicap, Placement};
-use crate::referee::openings::Book;
-use crate::referee::report::{Report, SEATS};
-use crate::referee::results::{GameResult, Ledger, Results};
-use crate::referee::series::{Format, Series, Shard};
-use crate::referee::statistics::Sprt;
+use crate::matches::Entrant;
+use crate::matches::handicap::{Handicap, Placement};
+use crate::matches::openings::Book;
+use crate::matches::report::{Report, SEATS};
+use crate::matches::results::{GameResult, Ledger, Results};
+use crate::matches::series::{Format, Series, Shard};
+use crate::matches::statistics::Sprt;
 use crate::rules::Rules;
 
 /// The status with which a shell reports Ctrl-C.
@@ -68,7 +68,7 @@ pub struct MatchArgs {
     out: Option<PathBuf>,
     /// 'absolute MAIN', 'canadian MAIN PERIOD STONES', 'byoyomi MAIN PERIOD PERIODS' or 'fischer MAIN INCREMENT'
     #[arg(long, value_name = "TERMS")]
-    clock: Option<Terms>,
+    clock: Option<TimeControl>,
     /// Charge every move this much on top of its thought, as a network would
     #[arg(long, value_name = "MS", default_value_t = 0, requires = "clock")]
     lag: u32,

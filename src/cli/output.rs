@@ -4,10 +4,7 @@ use std::io::{self, Write};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-/// Takes a closed pipe for success.
-pub fn unless_closed(written: io::Result<()>) -> io::Result<()> {
-    written.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
-}
+use crate::files::unless_closed;
 
 pub fn print(text: &str) -> io::Result<()> {
     let mut out = io::stdout().lock();

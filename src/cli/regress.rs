@@ -8,12 +8,12 @@ use std::time::Duration;
 use anyhow::{Context, anyhow, ensure};
 
 use super::engine_options::positive_seconds;
-use super::output::unless_closed;
+use crate::controller::Program;
 use crate::files;
-use crate::referee::controller::Program;
-use crate::referee::junit;
-use crate::referee::regress::{Case, Finding, Runner, Suite, find_scripts, is_named_as_script};
-use crate::referee::selection::Selection;
+use crate::files::unless_closed;
+use crate::regress::junit;
+use crate::regress::selection::Selection;
+use crate::regress::{Case, Finding, Runner, Suite, find_scripts, is_named_as_script};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:

@@ -13,9 +13,9 @@ use indicatif::ProgressBar;
 use super::engine_options::EngineArgs;
 use super::output::{print, progress_bar};
 use crate::files;
-use crate::referee::review::{Tally, review};
+use crate::records::{self, Collection, Fidelity, Record, Tree};
+use crate::review::{Tally, review};
 use crate::rules::{Colour, Rules};
-use crate::sgf::{self, Collection, Fidelity, Record, Tree};
 
 /// A game has hundreds of positions, so each gets less thought than a move in play does.
 const DEFAULT_THOUGHT: Duration = Duration::from_secs(1);
@@ -124,7 +124,7 @@ pub fn run(mut args: ReviewArgs) -> anyhow::Result<ExitCode> {
 impl<'a> Job<'a> {
     fn new(file: &'a Path, files: usize, args: &ReviewArgs) -> anyhow::Result<Self> {
         let name = file.display();
-        let bytes = sgf::read_file(file).with_context(|| format!("cannot read {name}"))?;
+        let bytes = records::read_file(file).with_context(|| format!("cannot read {name}"))?;
         let (mut positions, mut fidelity) = (0, Fidelity::Whole);
         for game in games(&bytes, &args.engine.rules) {
             let (tree, record) = game.with_context(|| format!("cannot review {name}"))?;
@@ -200,7 +200,7 @@ fn check_apart(jobs: &[Job]) -> anyhow::Result<()> {
 /// A record's own text must not be able to forge a line or drive the terminal.
 fn player_name(tree: &Tree, colour: Colour) -> String {
     let name =
-        tree.main_line().find_map(|node| tree[node].get(sgf::name_property(colour))).unwrap_or_default();
+        tree.main_line().find_map(|node| tree[node].get(records::name_property(colour))).unwrap_or_default();
     let name = name.replace(char::is_control, " ");
     if name.trim().is_empty() { format!("({colour})") } else { name.trim().to_owned() }
 }

@@ -8,13 +8,13 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
 use super::engine_options::model;
-use super::output::unless_closed;
-use crate::analysis::{self, Judgement};
 use crate::engine::{Engine, Model, Options};
+use crate::files::unless_closed;
 use crate::game::State;
 use crate::game::territory::{Dame, Holding, Holdings};
+use crate::life::Judgement;
+use crate::records::{self, Collection, Record, SgfError};
 use crate::rules::Rules;
-use crate::sgf::{self, Collection, Record, SgfError};
 use crate::topology::Point;
 
 #[derive(clap::Args)]
@@ -105,7 +105,7 @@ fn score_file(
             Err(error) => Outcome::Failed { error: error.to_string() },
         },
     };
-    match sgf::read_file(path) {
+    match records::read_file(path) {
         Err(error) => emit(entry(1, Err(error))),
         Ok(bytes) => (1..).zip(Collection::new(&bytes)).try_for_each(|(game, tree)| {
             emit(entry(game, tree.and_then(|tree| Record::from_tree(&tree, engine.game.rules(), None))))
@@ -116,7 +116,7 @@ fn score_file(
 fn score(record: Record, engine: &Engine) -> Score {
     let state = record.game.state();
     let Judgement { dead, seki } = engine.judge(state);
-    let result = analysis::result(state, &dead);
+    let result = state.result(&dead);
     let names =
         |points: &[Point]| points.iter().map(|&point| state.topology().name(point).to_owned()).collect();
     let margins = result.as_deref().and_then(margin).zip(record.result.as_deref().and_then(margin));

@@ -2,7 +2,7 @@
 
 use super::STRONGEST_LEVEL;
 use crate::game::{Action, State};
-use crate::playout::{Hint, Hints, Random};
+use crate::playout::{Hints, Random};
 
 /// For levels 1 to 9: the most playouts, the most network evaluations, and the percentage of moves made on instinct.
 const LEVELS: [(u64, u64, usize); STRONGEST_LEVEL as usize - 1] = [
@@ -49,9 +49,6 @@ pub(super) fn instinct(
         hint.wins * 2.0 >= hint.playouts && wanted(Action::Place(point)) && harmless
     });
     // Steep enough that a few natural moves outweigh a board full of idle ones.
-    let weight = |&(_, hint): &(u16, Hint)| ((2.0 * hint.wins / hint.playouts).powi(7) * 16.0) as usize;
-    let mut ticket = random.below(points.iter().map(weight).sum());
-    let chosen =
-        points.iter().find(|entry| ticket.checked_sub(weight(entry)).map(|rest| ticket = rest).is_none());
+    let chosen = random.weighted(&points, |(_, hint)| (hint.wins / hint.playouts).powi(7));
     chosen.map(|&(point, _)| Action::Place(point))
 }

@@ -1,7 +1,6 @@
 //! A player: a game, a clock, options and a search. There is no protocol text here.
 
 mod choice;
-pub mod clock;
 mod handicap;
 mod level;
 mod model;
@@ -13,12 +12,13 @@ mod thought;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use crate::clock::Clock;
 use crate::game::{Game, GameError, State};
 use crate::network::{LoadError, Network};
 use crate::rules::{Colour, Rules};
 use crate::search::{Limits, Observer, Report, Restriction, Searcher};
 pub use choice::{Choice, Request};
-use clock::Clock;
+pub use model::judge_by_default;
 pub use options::{MAX_THREADS, Model, Options, STRONGEST_LEVEL};
 
 /// Why an engine cannot start.

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::{Engine, EngineError, Model};
-use crate::analysis::{self, Judgement, Stop};
 use crate::game::State;
+use crate::life::{self, Judgement, Stop};
 use crate::network::{self, Network};
 use crate::rules::Rules;
 use crate::search::{NetworkEvaluator, PlayoutEvaluator, Searcher, Team};
@@ -62,8 +62,16 @@ impl Engine {
 
     /// [`Engine::judge`], which is only a guess if `stop` cuts it short.
     pub fn judge_until(&self, state: &State, stop: Stop) -> Judgement {
-        let network = self.network_for(state.rules()).filter(|_| state.traits().lifts_dead_stones);
-        let ownership = network.and_then(|network| network::ownership(network, state));
-        analysis::judge_until(state, ownership.as_deref(), stop)
+        judge(state, self.network_for(state.rules()), stop)
     }
+}
+
+/// The judgement of an engine with no options.
+pub fn judge_by_default(state: &State) -> Judgement {
+    judge(state, NetworkEvaluator::serves(state.rules()).then(Network::embedded).flatten(), &|| false)
+}
+
+fn judge(state: &State, network: Option<&Arc<Network>>, stop: Stop) -> Judgement {
+    let network = network.filter(|_| state.traits().lifts_dead_stones);
+    life::judge(state, network.and_then(|network| network::ownership(network, state)).as_deref(), stop)
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use super::clock::{Budget, DEFAULT_LAG};
+use crate::clock::{Budget, DEFAULT_LAG};
 use crate::search::Limits;
 
 pub const STRONGEST_LEVEL: u8 = 10;

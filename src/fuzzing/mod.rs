@@ -12,8 +12,8 @@ use crate::engine::{Engine, Model, Options};
 use crate::game::Game;
 use crate::network::Network;
 use crate::playout::Random;
+use crate::records::{Collection, Format, Record, Tree};
 use crate::rules::Rules;
-use crate::sgf::{Collection, Format, Record, Tree};
 use crate::topology::Shape;
 
 /// Words of commands that touch files, or that are meant to run for as long as they are told to.
@@ -83,10 +83,10 @@ pub fn graph(bytes: &[u8]) {
 /// A script's commands are single lines, and its patterns match or are refused. A selection of tests is never empty.
 pub fn script(bytes: &[u8]) {
     let text = crate::files::decode_text(bytes);
-    if let Ok(selection) = text.parse::<crate::referee::selection::Selection>() {
+    if let Ok(selection) = text.parse::<crate::regress::selection::Selection>() {
         assert!(selection.check(&[]).is_err());
     }
-    for step in crate::referee::script::parse(&text).into_iter().flatten() {
+    for step in crate::regress::script::parse(&text).into_iter().flatten() {
         assert!(!step.command.is_empty() && !step.command.contains('\n'));
         assert!(crate::gtp::split_comment(step.command.as_bytes()).1.is_empty());
         if let Some(expectation) = step.expectation {
@@ -131,8 +131,8 @@ fn check_tree(tree: Tree) {
 }
 
 fn check_record(game: &Game) {
-    let text = crate::sgf::to_tree(game).to_string();
-    let again = crate::sgf::load(text.as_bytes(), &Rules::default(), None).expect(&text).game;
+    let text = crate::records::to_tree(game).to_string();
+    let again = crate::records::load(text.as_bytes(), &Rules::default(), None).expect(&text).game;
     let stones = |game: &Game| -> Vec<_> {
         game.topology().points().map(|point| game.state().board().stone(point)).collect()
     };

@@ -55,7 +55,7 @@ fn records() -> Vec<Vec<u8>> {
             let action = game.state().legal_actions().next();
             action.inspect(|&action| game.play(game.state().to_move(), action).unwrap());
         }
-        crate::sgf::to_tree(&game).to_string().into_bytes()
+        crate::records::to_tree(&game).to_string().into_bytes()
     };
     PRESETS.iter().map(opening).chain(texts(RECORDS)).collect()
 }

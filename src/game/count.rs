@@ -1,7 +1,7 @@
-//! Counting the board as it stands, and the result that follows.
+//! Counting the board as it stands.
 
-use super::{Action, Ending, Outcome, State, territory};
-use crate::rules::{Bonus, ByColour, Colour, Goal, HandicapBonus, Tie};
+use super::{Action, Outcome, State, territory};
+use crate::rules::{Bonus, ByColour, Colour, HandicapBonus, Tie};
 use crate::topology::{Point, Topology};
 
 /// Each player's points, komi and bonuses included.
@@ -234,29 +234,6 @@ impl State {
                         points[holder] -= 20.0;
                     }
                 }
-            }
-        }
-    }
-
-    /// The result with `dead` lifted, or `None` while the game goes on.
-    pub fn outcome(&self, dead: &[Point]) -> Option<Outcome> {
-        self.is_over().then(|| self.outcome_if_ended(dead))
-    }
-
-    /// The result if the game stopped here. Where there is no count, the side to move is taken to be stuck.
-    pub fn outcome_if_ended(&self, dead: &[Point]) -> Outcome {
-        if let Some(Ending::Decided(outcome)) = self.turn().ending {
-            return outcome;
-        }
-        match self.rules.goal {
-            Goal::Count => self.count(dead).outcome(),
-            Goal::Captures if self.traits.is_counted => self.count(dead).outcome(),
-            Goal::KillAll => {
-                let survives = self.board.stones_of(Colour::White).any(|stone| !dead.contains(&stone));
-                Outcome::Win(if survives { Colour::White } else { Colour::Black })
-            }
-            Goal::Captures | Goal::OppositeSides | Goal::ThreeSides | Goal::LastPlay => {
-                Outcome::Win(self.to_move().opponent())
             }
         }
     }

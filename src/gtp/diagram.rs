@@ -14,6 +14,9 @@ pub fn draw(board: &Topology, gogui_names: bool, mark: &dyn Fn(Point) -> char) -
     };
     let (width, height) = (width as i32, height as i32);
     let canvas = match shape {
+        &Shape::Cube { side } => {
+            columns_and_rows(board, (width, height), mark, |x| 2 * (x + (x - 1) / i32::from(side)), 1)
+        }
         _ if !grid.is_hexagonal() => columns_and_rows(board, (width, height), mark, |x| 2 * x, 1),
         _ if gogui_names => hexagon(grid, mark, Grid::column_name, |row| grid.size - row),
         Shape::Honeycomb { .. } => honeycomb(board, (width, height), mark),
@@ -23,6 +26,7 @@ pub fn draw(board: &Topology, gogui_names: bool, mark: &dyn Fn(Point) -> char) -
         + match shape {
             Shape::Torus { .. } => "\nleft joins right, and top joins bottom",
             Shape::Cylinder { .. } => "\nleft joins right",
+            Shape::Cube { .. } => "\neach point also joins its like in the layers beside it",
             _ => "",
         }
 }
@@ -32,7 +36,7 @@ fn columns_and_rows(
     board: &Topology,
     (width, height): (i32, i32),
     mark: &dyn Fn(Point) -> char,
-    left: fn(i32) -> i32,
+    left: impl Fn(i32) -> i32,
     pitch: i32,
 ) -> Canvas {
     let mut canvas = Canvas::default();

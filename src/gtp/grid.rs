@@ -22,7 +22,7 @@ impl<'a> Grid<'a> {
     }
 
     pub fn is_hexagonal(self) -> bool {
-        self.topology.shape().grid().is_none()
+        self.topology.shape().is_hexagonal()
     }
 
     /// The point in a cell, if it holds one.

@@ -110,7 +110,7 @@ impl<'a> Output<'a> {
     /// Sends what is left. A client that has gone away is not an error.
     pub fn close(mut self) -> io::Result<()> {
         self.flush();
-        self.error.filter(|error| error.kind() != io::ErrorKind::BrokenPipe).map_or(Ok(()), Err)
+        crate::files::unless_closed(self.error.map_or(Ok(()), Err))
     }
 
     fn respond(&mut self, status: &[u8], text: &str) {

@@ -6,6 +6,7 @@ mod policy;
 mod uniform;
 mod variant;
 
+use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 
 use crate::board::Board;
@@ -34,6 +35,11 @@ impl Random {
 
     pub fn percent(&mut self, chance: usize) -> bool {
         self.below(100) < chance
+    }
+
+    /// One of the items, with chances in proportion to their weights, unless none has any.
+    pub fn weighted<'a, T>(&mut self, items: &'a [T], weight: impl Fn(&T) -> f32) -> Option<&'a T> {
+        items.choose_weighted(&mut self.0, weight).ok()
     }
 
     #[inline(always)]

@@ -14,7 +14,7 @@ const HEX_STEPS: [Cell; 6] = [(1, 0), (0, 1), (-1, 1), (-1, 0), (0, -1), (1, -1)
 /// The letters of a column, counted from 1. Square grids skip I.
 pub fn column_name(shape: &Shape, column: i32) -> String {
     let letters: &[u8] =
-        if shape.grid().is_some() { b"ABCDEFGHJKLMNOPQRSTUVWXYZ" } else { b"ABCDEFGHIJKLMNOPQRSTUVWXYZ" };
+        if !shape.is_hexagonal() { b"ABCDEFGHJKLMNOPQRSTUVWXYZ" } else { b"ABCDEFGHIJKLMNOPQRSTUVWXYZ" };
     let (high, low) = ((column - 1) as usize / letters.len(), (column - 1) as usize % letters.len());
     high.checked_sub(1).into_iter().chain([low]).map(|at| char::from(letters[at])).collect()
 }
@@ -59,6 +59,7 @@ pub(super) fn parts(shape: &Shape) -> Parts {
         Shape::Hex { side } => hex(shape, side.into(), false),
         Shape::Medusa { side } => hex(shape, side.into(), true),
         Shape::Honeycomb { side } => honeycomb(shape, side.into()),
+        Shape::Cube { side } => cube(shape, side.into()),
         Shape::Graph(ref graph) => graph.parts(),
     }
 }
@@ -85,6 +86,16 @@ fn square(shape: &Shape, (width, height): Cell, (wrap_x, wrap_y): (bool, bool)) 
     });
     let neighbours = surrounds.iter().map(distinct).collect();
     cells.named(shape, Parts { neighbours, surrounds, sides, ..Parts::default() })
+}
+
+fn cube(shape: &Shape, side: i32) -> Parts {
+    let cells = Cells::new((1..=side).rev().flat_map(|y| (1..=side * side).map(move |x| (x, y))));
+    let neighbours = cells.each(|cell @ (x, _)| {
+        let in_layer = [-1, 1].into_iter().filter(|dx| (x - 1 + dx).div_euclid(side) == (x - 1) / side);
+        let steps = [(0, 1), (0, -1), (side, 0), (-side, 0)].into_iter().chain(in_layer.map(|dx| (dx, 0)));
+        cells.around(cell, &steps.collect::<Vec<_>>())
+    });
+    cells.named(shape, Parts { neighbours, ..Parts::default() })
 }
 
 fn hex(shape: &Shape, side: i32, with_holes: bool) -> Parts {

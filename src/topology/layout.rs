@@ -13,6 +13,7 @@ pub(super) fn drawing(board: &Topology) -> Vec<Place> {
     let place = |(x, y): (i32, i32)| match (board.shape(), f64::from(x), f64::from(y)) {
         (Shape::Hex { .. } | Shape::Medusa { .. }, x, y) => (x + y / 2.0, y * rise),
         (Shape::Honeycomb { .. }, _, y) => (f64::from(x / 2) * 1.5 + f64::from(x % 2), -y * rise),
+        (&Shape::Cube { side }, x, y) => (x + 0.5 * ((x - 1.0) / f64::from(side)).floor(), -y),
         (_, x, y) => (x, -y),
     };
     let gridded: Option<Vec<Place>> =

@@ -227,7 +227,18 @@ mod tests {
 
     #[test]
     fn edges_run_both_ways_and_never_repeat() {
-        for text in ["square:5x3", "torus:1", "torus:2x3", "cylinder:2", "hex:3", "honeycomb:2", "medusa:4"] {
+        for text in [
+            "square:5x3",
+            "torus:1",
+            "torus:2x3",
+            "cylinder:2",
+            "hex:3",
+            "honeycomb:2",
+            "medusa:4",
+            "cube:1",
+            "cube:2",
+            "cube:4",
+        ] {
             let board = board(text);
             for point in board.points() {
                 let near = board.neighbours(point);
@@ -246,6 +257,7 @@ mod tests {
             ("square:4x3", 12, 4, 0),
             ("line:5", 5, 2, 0),
             ("cylinder:4", 16, 4, 0),
+            ("cube:4", 64, 4, 0),
             ("hex:6", 91, 12, 0),
             ("honeycomb:4", 96, 12, 37),
             ("medusa:10", 210, 12, 61),

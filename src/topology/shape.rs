@@ -39,6 +39,10 @@ pub enum Shape {
     Medusa {
         side: u8,
     },
+    /// Its layers lie side by side, so that a point still has a column and a row.
+    Cube {
+        side: u8,
+    },
     Graph(Arc<Graph>),
 }
 
@@ -59,8 +63,8 @@ fn size(text: &str) -> IResult<&str, (u32, Option<u32>)> {
 }
 
 impl Shape {
-    pub const KINDS: [&str; 9] =
-        ["square", "line", "torus", "cylinder", "hex", "honeycomb", "medusa", "graph", "edges"];
+    pub const KINDS: [&str; 10] =
+        ["square", "line", "torus", "cylinder", "hex", "honeycomb", "medusa", "cube", "graph", "edges"];
 
     /// Reads `square:19`, `hex:6` and the like. A bare size is a square board.
     pub fn parse(text: &str, may_read_files: bool) -> Result<Self, ShapeError> {
@@ -90,6 +94,7 @@ impl Shape {
                 side if side % 2 == 0 => Self::Medusa { side },
                 _ => return Err(refuse("an even side".to_owned())),
             },
+            "cube" => Self::Cube { side: side(MAX_SIDE.isqrt())? },
             "graph" if !may_read_files => return Err(ShapeError::FileNotAllowed),
             "graph" => Self::Graph(Arc::new(Graph::read(rest).map_err(ShapeError::Graph)?)),
             "edges" => Self::Graph(Arc::new(Graph::inline(rest).map_err(ShapeError::Graph)?)),
@@ -118,6 +123,18 @@ impl Shape {
         self.grid().filter(|_| matches!(self, Self::Square { .. }))
     }
 
+    /// Whether its rows and columns meet at 60 degrees.
+    pub fn is_hexagonal(&self) -> bool {
+        match self {
+            Self::Hex { .. } | Self::Honeycomb { .. } | Self::Medusa { .. } => true,
+            Self::Square { .. }
+            | Self::Torus { .. }
+            | Self::Cylinder { .. }
+            | Self::Cube { .. }
+            | Self::Graph(_) => false,
+        }
+    }
+
     /// The highest column and row in the points' names. Graphs have none.
     pub fn extent(&self) -> Option<(usize, usize)> {
         match *self {
@@ -125,7 +142,8 @@ impl Shape {
                 Some((2 * side as usize - 1, 2 * side as usize - 1))
             }
             Self::Honeycomb { side } => Some((4 * side as usize, 4 * side as usize - 1)),
-            _ => self.grid(),
+            Self::Cube { side } => Some((usize::from(side * side), side.into())),
+            Self::Square { .. } | Self::Torus { .. } | Self::Cylinder { .. } | Self::Graph(_) => self.grid(),
         }
     }
 
@@ -164,6 +182,7 @@ impl fmt::Display for Shape {
             Self::Hex { side } => write!(out, "hex:{side}"),
             Self::Honeycomb { side } => write!(out, "honeycomb:{side}"),
             Self::Medusa { side } => write!(out, "medusa:{side}"),
+            Self::Cube { side } => write!(out, "cube:{side}"),
             Self::Graph(ref graph) => graph.fmt(out),
         }
     }

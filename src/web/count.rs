@@ -6,9 +6,8 @@ use super::Refusal;
 use super::caller::Caller;
 use super::engines::Engines;
 use super::line::{Line, check_points};
-use crate::analysis::Judgement;
-use crate::game::territory::{Dame, Holding, Holdings};
 use crate::game::{Ending, Outcome, State};
+use crate::life::Judgement;
 use crate::rules::Colour;
 use crate::topology::Point;
 
@@ -41,18 +40,15 @@ pub struct Reckoning {
 /// The stones among `points`, once each and in order.
 pub fn stones_among(state: &State, points: &[Point]) -> Result<Vec<Point>, Refusal> {
     check_points(state.topology(), points.iter().copied())?;
-    let mut stones: Vec<Point> =
-        points.iter().copied().filter(|&point| !state.board().is_empty(point)).collect();
-    stones.sort_unstable();
-    stones.dedup();
-    Ok(stones)
+    let stones = points.iter().copied().filter(|&point| !state.board().is_empty(point));
+    Ok(state.dead_list(stones.collect()).unwrap_or_default())
 }
 
 pub fn count(request: CountRequest, engines: &Engines, caller: &Caller) -> Result<Reckoning, Refusal> {
     let game = request.game.replay()?;
     let (state, rules) = (game.state(), game.rules());
     let is_decided = matches!(state.turn().ending, Some(Ending::Decided(_)));
-    let is_counted = rules.traits().is_counted && !is_decided;
+    let is_counted = state.is_decided_by_count();
     let negotiable = state.awaits_dead_stones();
     let Judgement { mut dead, seki } = match request.judged.filter(|_| negotiable) {
         _ if is_decided => Judgement::default(),
@@ -78,7 +74,7 @@ pub fn count(request: CountRequest, engines: &Engines, caller: &Caller) -> Resul
     };
     let counted = if is_counted { rules.colours() } else { &[] };
     Ok(Reckoning {
-        territory: if is_counted && !state.traits().encloses { territory(state, &dead) } else { Vec::new() },
+        territory: if is_counted { state.territory(&dead) } else { Vec::new() },
         points: counted.iter().map(|&colour| (colour, rounded(count.points[colour]))).collect(),
         winner: if let Outcome::Win(colour) = outcome { Some(colour) } else { None },
         dead,
@@ -86,16 +82,4 @@ pub fn count(request: CountRequest, engines: &Engines, caller: &Caller) -> Resul
         verdict,
         negotiable,
     })
-}
-
-/// The points that count for a colour without holding one of its stones.
-fn territory(state: &State, dead: &[Point]) -> Vec<(Point, Colour)> {
-    let holdings = state.rules().tax.on_seki().then(|| Holdings::new(state.board(), dead, Dame::Filled));
-    let counts = |&(point, owner): &(Point, Colour)| match &holdings {
-        Some(holdings) => holdings.points[usize::from(point)] == Holding::Territory(owner),
-        None => state.board().stone(point) != Some(owner),
-    };
-    let owned =
-        state.topology().points().zip(state.area(dead)).filter_map(|(point, owner)| Some((point, owner?)));
-    owned.filter(counts).collect()
 }

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::game::{Game, fixed_handicap};
-use crate::rules::{Bonus, Colour, Family, Goal};
+use crate::rules::{Colour, Family};
 use crate::topology::{Point, Shape, Topology, column_name};
 
 type Place = (f64, f64);
@@ -42,17 +42,19 @@ fn wraps(shape: &Shape) -> (bool, bool) {
 impl Drawing {
     pub fn of(game: &Game) -> Self {
         let (rules, topology) = (game.rules(), game.topology());
-        let connects = matches!(rules.goal, Goal::OppositeSides | Goal::ThreeSides);
+        let connects = rules.traits().wins_by_connection;
         let style = match rules.board {
             Shape::Graph(_) => "nodes",
             Shape::Medusa { .. } => "cells",
-            Shape::Hex { .. } if connects || rules.family() == Family::Anchor => "cells",
+            Shape::Hex { .. } if connects || rules.traits().needs_anchors => "cells",
             _ => "lines",
         };
         let (surface, radius) = match rules.family() {
             Family::Dots => ("paper", 0.29),
             Family::Paper => ("paper", 0.4),
-            _ => ("wood", if style == "lines" { 0.478 } else { 0.44 }),
+            Family::Go | Family::Anchor | Family::Medusa => {
+                ("wood", if style == "lines" { 0.478 } else { 0.44 })
+            }
         };
         let mut drawing = Self {
             surface,
@@ -67,7 +69,7 @@ impl Drawing {
             labels: labels(topology),
             echoes: Vec::new(),
             sides: if connects { sides(game) } else { Vec::new() },
-            homes: if rules.family() == Family::Anchor { homes(game) } else { Vec::new() },
+            homes: if rules.traits().needs_anchors { homes(game) } else { Vec::new() },
         };
         drawing.add_lines(topology);
         drawing.add_echoes(topology);
@@ -75,12 +77,12 @@ impl Drawing {
     }
 
     fn add_lines(&mut self, topology: &Topology) {
-        let is_grid = topology.shape().grid().is_some();
+        let is_grid = topology.shape().extent().is_some() && !topology.shape().is_hexagonal();
         for a in topology.points() {
             for &b in topology.neighbours(a).iter().filter(|&&b| a < b) {
                 let (from, to) = (place(topology, a), place(topology, b));
-                let goes_round = is_grid && (from.0 - to.0).hypot(from.1 - to.1) > 1.5;
-                if !goes_round {
+                // An edge that goes round the board, or to another layer, is not drawn.
+                if !(is_grid && (from.0 - to.0).hypot(from.1 - to.1) > 1.4) {
                     let is_border = topology.sides(a) & topology.sides(b) != 0;
                     if is_border { &mut self.borders } else { &mut self.lines }.push((from, to));
                 }
@@ -113,8 +115,8 @@ fn stars(game: &Game) -> Vec<Point> {
     let (rules, topology) = (game.rules(), game.topology());
     let centre = (topology.len() / 2) as Point;
     match rules.board {
-        _ if rules.family() == Family::Dots => Vec::new(),
-        _ if rules.bonus != Bonus::None => vec![centre],
+        _ if rules.traits().encloses => Vec::new(),
+        _ if rules.bonus.applies() => vec![centre],
         Shape::Hex { .. } => vec![centre],
         // A single line has no crossings to show its points.
         Shape::Square { width: 1, .. } | Shape::Square { height: 1, .. } => topology.points().collect(),
@@ -144,7 +146,7 @@ fn labels(topology: &Topology) -> Vec<(Place, String)> {
     let (columns, rows) = (1..=columns as i32, 1..=rows as i32);
     let (across, down) = wraps(shape);
     let gap = |is_echoed: bool| LABEL_GAP + f64::from(is_echoed);
-    let downwards = if shape.grid().is_some() { (0.0, gap(down)) } else { (0.5, 0.75f64.sqrt()) };
+    let downwards = if shape.is_hexagonal() { (0.5, 0.75f64.sqrt()) } else { (0.0, gap(down)) };
     let letters = columns.clone().filter_map(|column| {
         let places = rows.clone().filter_map(|row| Some(place(topology, topology.at(column, row)?)));
         let (x, y) = places.max_by(|a, b| a.1.total_cmp(&b.1))?;

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::Refusal;
-use crate::game::{Action, Event, Game, Setup, Standing};
+use crate::game::{Action, Event, Game, GameError, Setup, Standing};
 use crate::rules::{ByColour, Colour, Rules};
 use crate::topology::{Point, Topology};
 
@@ -114,11 +114,12 @@ impl Entry {
         };
         let action = Action::parse(text, game.topology())
             .ok_or_else(|| Refusal(format!("“{text:.70}” is not a move on this board")))?;
-        let played = if self.forced {
-            game.force(self.colour, action).map(drop)
-        } else {
-            game.play(self.colour, action)
-        };
-        played.map_err(|cause| Refusal(format!("{}: {}", action.name(game.topology()), game.explain(cause))))
+        let event = Event::Move { colour: self.colour, action, standing: Standing::Legal };
+        game.follow(&event, self.forced).map_err(|error| match error {
+            GameError::MoveWouldBeIllegal { cause, .. } => {
+                Refusal(format!("{}: {}", action.name(game.topology()), game.explain(cause)))
+            }
+            other => other.into(),
+        })
     }
 }

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::game::{Action, State};
-use crate::rules::{Colour, Family};
+use crate::rules::Colour;
 use crate::topology::Point;
 
 type Link = (Point, Point);
@@ -34,25 +34,26 @@ struct Enclosure {
 impl Position {
     pub fn of(state: &State) -> Self {
         let (rules, board, topology) = (state.rules(), state.board(), state.topology());
-        let points_in = |family| topology.points().filter(move |_| rules.family() == family);
+        let traits = state.traits();
+        let points_if = |wanted: bool| topology.points().filter(move |_| wanted);
         let is_rosette = |ring: &&[Point; 6]| {
             rules.rosettes
                 && ring.iter().all(|&at| !board.is_empty(at) && board.cell(at) == board.cell(ring[0]))
         };
-        let fencers = if rules.family() == Family::Dots { rules.colours() } else { &[] };
+        let fencers = if traits.encloses { rules.colours() } else { &[] };
         let turn = latest_turn(state);
         let jump =
             |action: &Action| if let Action::Jump(from, to) = *action { Some((from, to)) } else { None };
         Self {
             stones: topology.points().map(|point| board.stone(point)).collect(),
-            marked: points_in(Family::Paper)
+            marked: points_if(traits.marks_stones)
                 .filter_map(|at| Some((at, state.holder(at)?.opponent())))
                 .collect(),
-            enclosed: points_in(Family::Dots).filter(|&point| state.holder(point).is_some()).collect(),
+            enclosed: points_if(traits.encloses).filter(|&point| state.holder(point).is_some()).collect(),
             enclosures: fencers.iter().map(|&colour| enclosure(state, colour)).collect(),
             rosettes: topology.rings().iter().filter(is_rosette).copied().collect(),
             connection: connection(state),
-            anchored: points_in(Family::Anchor)
+            anchored: points_if(traits.needs_anchors)
                 .filter(|&at| !board.is_empty(at) && state.is_anchor(at))
                 .collect(),
             latest: turn.iter().flat_map(|action| action.landings()).collect(),

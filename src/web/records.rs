@@ -9,9 +9,8 @@ use super::caller::Caller;
 use super::count::stones_among;
 use super::engines::Engines;
 use super::line::Line;
-use crate::analysis;
+use crate::records::{self, Collection, Record, Tree};
 use crate::rules::{Colour, Rules};
-use crate::sgf::{self, Collection, Record, Tree};
 use crate::topology::Point;
 
 /// The game information that is carried from an opened record to a saved one.
@@ -46,7 +45,7 @@ pub fn open(bytes: &[u8]) -> Result<Opened, Refusal> {
     // The board once saved Red's name as `PR`.
     let old_name = |colour| text("PR").filter(|_| colour == Colour::Red);
     let name =
-        |&colour: &Colour| Some((colour, text(sgf::name_property(colour)).or_else(|| old_name(colour))?));
+        |&colour: &Colour| Some((colour, text(records::name_property(colour)).or_else(|| old_name(colour))?));
     let mut notes = Notes {
         names: game.rules().colours().iter().filter_map(name).collect(),
         facts: FACTS.iter().filter_map(|&name| Some((name.to_owned(), text(name)?))).collect(),
@@ -80,20 +79,18 @@ pub struct SaveRequest {
 
 pub fn save(request: SaveRequest, engines: &Engines, caller: &Caller) -> Result<String, Refusal> {
     let (game, notes) = (request.game.replay()?, request.notes);
-    let (state, mut tree) = (game.state(), sgf::to_tree(&game));
+    let (state, mut tree) = (game.state(), records::to_tree(&game));
     let result = match (request.resigned, request.dead) {
         (Some(loser), _) => Some(format!("{}+R", loser.opponent().initial())),
         _ if !state.is_over() => None,
-        (None, Some(dead)) => analysis::result(state, &stones_among(state, &dead)?),
-        (None, None) => {
-            analysis::result(state, &engines.lend(&game, caller, |engine| engine.judge(state))?.dead)
-        }
+        (None, Some(dead)) => state.result(&stones_among(state, &dead)?),
+        (None, None) => state.result(&engines.lend(&game, caller, |engine| engine.judge(state))?.dead),
     };
     let root = &mut tree[Tree::ROOT];
     if let Some(result) = result {
         root.set("RE", result);
     }
-    notes.names.iter().for_each(|(&colour, name)| root.set(sgf::name_property(colour), name));
+    notes.names.iter().for_each(|(&colour, name)| root.set(records::name_property(colour), name));
     // A result that came with the record stands; the page drops it when play leaves the record.
     for (name, text) in notes.facts.iter().filter(|(name, _)| FACTS.contains(&name.as_str())) {
         root.set(name, text);

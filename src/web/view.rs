@@ -10,12 +10,12 @@ use super::position::Position;
 use super::{Refusal, gallery};
 use crate::engine::STRONGEST_LEVEL;
 use crate::game::{Action, Game, Illegal, State, Step, fixed_handicap};
-use crate::rules::{Colour, Family, KEYS, MARKER_RANGE, Rules};
+use crate::rules::{Colour, KEYS, MARKER_RANGE, Rules, Traits};
 use crate::topology::{Point, Shape};
 
 /// A board of each kind, at a size that suits it.
-const USUAL_BOARDS: [&str; 7] =
-    ["square:9", "line:11", "torus:9", "cylinder:9", "hex:6", "honeycomb:4", "medusa:6"];
+const USUAL_BOARDS: [&str; 8] =
+    ["square:9", "line:11", "torus:9", "cylinder:9", "hex:6", "honeycomb:4", "medusa:6", "cube:4"];
 
 /// How far the player has got with an action that takes two points.
 #[derive(Clone, Copy, Default, Deserialize)]
@@ -138,11 +138,11 @@ fn offer(game: &Game, hand: Hand, point: Point) -> Offer {
 fn notes(state: &State, colour: Colour) -> Vec<String> {
     let (rules, turn) = (state.rules(), state.turn());
     let is_white = colour == Colour::White;
-    let taken = match rules.family() {
-        Family::Dots => "enclosed",
-        Family::Medusa => "turned",
-        Family::Paper => "marked",
-        Family::Go | Family::Anchor => "captured",
+    let taken = match state.traits() {
+        Traits { encloses: true, .. } => "enclosed",
+        Traits { jumps: true, .. } => "turned",
+        Traits { marks_stones: true, .. } => "marked",
+        _ => "captured",
     };
     let takes = state.traits().takes_stones;
     let has_komi = is_white && rules.traits().is_counted && state.compensation() != 0.0;

@@ -144,3 +144,21 @@ impl Drop for Gtp {
         let _ = self.child.wait();
     }
 }
+
+/// A rules string for each preset, on a small board where it allows one.
+pub fn small_games() -> Vec<String> {
+    let on_small_board = |preset: &str| {
+        let small = match preset {
+            "tibetan" | "alak" => "",
+            "toroidal" => "board=torus:4",
+            "medusa" => "board=medusa:4",
+            "rosette" | "three_liberty" => "board=honeycomb:2",
+            "trigo" | "anchor" => "board=hex:3",
+            hex if hex.contains("hex") => "board=hex:3",
+            _ => "board=square:5",
+        };
+        format!("{preset} {small}")
+    };
+    let presets = Gtp::start(&[]).ask("kalpa-variants");
+    presets.lines().filter_map(|line| line.split_whitespace().next()).map(on_small_board).collect()
+}

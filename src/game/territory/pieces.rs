@@ -237,3 +237,20 @@ impl<'a> Pieces<'a> {
         }
     }
 }
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Life {
+    Seki,
+    /// By a connection across a dame.
+    Borrowed,
+    Own,
+}
+
+/// At the root of each group, `Seki` if it touches a dame.
+pub fn without_dame(pieces: &Pieces, groups: &mut Links) -> Vec<Life> {
+    let mut life = vec![Life::Own; pieces.all().len()];
+    for area in pieces.all().filter(|&area| pieces[area].kind == Kind::Dame) {
+        pieces[area].neighbours.iter().for_each(|&chain| life[groups.root(chain)] = Life::Seki);
+    }
+    life
+}

@@ -5,15 +5,15 @@ use std::fmt::Display;
 use std::time::{Duration, Instant};
 
 use super::position::dead_stones;
-use crate::analysis::life::{self, BUDGET, Finding};
-use crate::analysis::nil::{Class, Matrix};
-use crate::analysis::seki::{Group, Seki, sekis};
-use crate::analysis::{self, Judgement, Stop, Survey};
 use crate::game::territory::{Dame, Holding, Holdings};
 use crate::gtp::args::Args;
 use crate::gtp::reply::{Failure, Reply};
 use crate::gtp::session::Session;
 use crate::gtp::table::Command;
+use crate::life::nil::{Class, Matrix};
+use crate::life::seki::{Group, Seki, sekis};
+use crate::life::status::{self, BUDGET, Finding};
+use crate::life::{self, Judgement, Stop, Survey};
 use crate::rules::Colour;
 use crate::tactics::benson;
 use crate::topology::Point;
@@ -89,8 +89,7 @@ fn judgement(session: &Session) -> Result<Judgement, Failure> {
 fn final_score(session: &mut Session, _: &Args) -> Reply {
     let dead = judgement(session).map_err(|failure| failure.reworded("cannot score"))?.dead;
     let state = session.game().state();
-    analysis::result(state, &dead)
-        .ok_or_else(|| Failure::of_kind("cannot score", "this game has no result yet"))
+    state.result(&dead).ok_or_else(|| Failure::of_kind("cannot score", "this game has no result yet"))
 }
 
 fn final_status_list(session: &mut Session, args: &Args) -> Reply {
@@ -137,11 +136,11 @@ fn about_chain<T: Display>(
 }
 
 fn life_status(session: &mut Session, args: &Args) -> Reply {
-    about_chain(session, args, life::status)
+    about_chain(session, args, status::status)
 }
 
 fn wagc_status(session: &mut Session, args: &Args) -> Reply {
-    about_chain(session, args, life::wagc_status)
+    about_chain(session, args, status::wagc_status)
 }
 
 fn pass_alive(session: &mut Session, _: &Args) -> Reply {
@@ -236,7 +235,7 @@ fn seki_line(session: &Session, seki: &Seki) -> String {
 
 fn pass_check(session: &mut Session, args: &Args) -> Reply {
     let colour = session.player(args[0])?;
-    let Some(found) = surveyed(session, |survey| analysis::pass_check::pass_check(survey, colour))? else {
+    let Some(found) = surveyed(session, |survey| life::pass_check::pass_check(survey, colour))? else {
         return Ok("unknown".into());
     };
     let must_act = found.reasons.iter().any(|reason| reason.actor.is_none_or(|actor| actor == colour));

@@ -124,11 +124,6 @@ fn result(session: &mut Session, args: &Args) -> Reply {
 
 /// The stones named, each once.
 pub fn dead_stones(session: &Session, words: &[&str]) -> Result<Vec<Point>, Failure> {
-    let mut dead = session.points(words)?;
-    if let Some(&point) = dead.iter().find(|&&point| session.game().state().board().is_empty(point)) {
-        return Err(Failure::new(format!("there is no stone at {}", session.point_name(point))));
-    }
-    dead.sort_unstable();
-    dead.dedup();
-    Ok(dead)
+    let dead = session.game().state().dead_list(session.points(words)?);
+    dead.map_err(|point| Failure::new(format!("there is no stone at {}", session.point_name(point))))
 }

@@ -7,7 +7,7 @@ use crate::gtp::args::{Args, unquoted};
 use crate::gtp::reply::{Failure, Reply};
 use crate::gtp::session::Session;
 use crate::gtp::table::Command;
-use crate::{files, sgf};
+use crate::{files, records};
 
 pub const COMMANDS: &[Command] = &[
     Command::new(
@@ -22,7 +22,8 @@ pub const COMMANDS: &[Command] = &[
 fn load(session: &mut Session, args: &Args) -> Reply {
     check_name_is_whole(args)?;
     let (path, before_move) = file_and_move(args.text());
-    let record = sgf::read_file(&path).and_then(|bytes| sgf::load(&bytes, session.rules(), before_move));
+    let record =
+        records::read_file(&path).and_then(|bytes| records::load(&bytes, session.rules(), before_move));
     let record = record
         .map_err(|cause| Failure::of_kind("cannot load file", format!("{}: {cause}", path.display())))?;
     record.log_warnings();
@@ -32,7 +33,8 @@ fn load(session: &mut Session, args: &Args) -> Reply {
 
 /// Refuses a name that a `#` has cut short, such as `game#1.sgf`: what is left would name another file.
 fn check_name_is_whole(args: &Args) -> Result<(), Failure> {
-    let has_ending = |text: &str| sgf::EXTENSIONS.iter().any(|ending| text.to_lowercase().contains(ending));
+    let has_ending =
+        |text: &str| records::EXTENSIONS.iter().any(|ending| text.to_lowercase().contains(ending));
     let comment = String::from_utf8_lossy(args.comment());
     let holds_the_rest = !comment.starts_with("# ") && has_ending(&comment) && !has_ending(args.text());
     if holds_the_rest || args.text().matches('"').count() % 2 == 1 {
@@ -55,7 +57,7 @@ fn file_and_move(text: &str) -> (PathBuf, Option<usize>) {
 }
 
 fn print(session: &mut Session, args: &Args) -> Reply {
-    let record = sgf::to_tree(session.game()).to_string();
+    let record = records::to_tree(session.game()).to_string();
     // `-` is standard output to GNU Go and KataGo.
     if matches!(args.text(), "" | "-") {
         return Ok(record);

@@ -1,7 +1,6 @@
 //! Rules in KataGo's words and in those of KGS. They change a game of ordinary Go in mid-play,
 //! and keep its board and komi.
 
-use crate::game::{Event, Game};
 use crate::gtp::args::Args;
 use crate::gtp::reply::{Failure, Reply};
 use crate::gtp::session::Session;
@@ -55,17 +54,8 @@ fn adopt_katago(session: &mut Session, KataGoRules { rules, friendly_pass }: Kat
 /// on the board.
 fn adopt(session: &mut Session, rules: Rules) -> Reply {
     let old = session.game();
-    let mut game = Game::new(Rules { board: old.rules().board.clone(), ..rules }).map_err(Failure::new)?;
-    game.set_up(old.setup().clone()).map_err(Failure::new)?;
-    for event in old.events() {
-        match event {
-            Event::Move { colour, action, .. } => {
-                game.force(*colour, *action).map(drop).map_err(Failure::new)?
-            }
-            Event::Edit { changes, to_move } => game.edit(changes.clone(), *to_move).map_err(Failure::new)?,
-        }
-    }
-    *session.game_mut() = game;
+    let rules = Rules { board: old.rules().board.clone(), ..rules };
+    *session.game_mut() = old.replayed(rules, old.events().len(), true).map_err(Failure::new)?;
     Ok(String::new())
 }
 

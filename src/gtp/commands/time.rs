@@ -1,6 +1,6 @@
 //! Clocks, in GTP's words and in the servers'.
 
-use crate::engine::clock::TimeControl;
+use crate::clock::TimeControl;
 use crate::gtp::args::{Args, integer, number, seconds};
 use crate::gtp::reply::{Failure, Reply};
 use crate::gtp::session::Session;

@@ -1,0 +1,193 @@
+//! Runs of positions to be labelled, with what professional records lack: other boards, rules and komi, handicaps,
+//! blunders and their punishment, and endings played out to the passes.
+
+use rand::RngExt;
+use rand::seq::{IndexedRandom, IteratorRandom};
+
+use super::{Random, Size, weighted};
+use crate::game::{Action, Game, State, fixed_handicap};
+use crate::network::Prediction;
+use crate::rules::Rules;
+use crate::topology::{Point, Shape};
+
+const RULE_SETS: [(&str, u32); 10] = [
+    ("chinese", 42),
+    ("japanese", 22),
+    ("tromp_taylor", 10),
+    ("aga", 7),
+    ("new_zealand", 5),
+    ("cgos", 4),
+    ("chinese ko=simple cycle=no_result", 4),
+    ("stone_scoring", 2),
+    ("aga button=true", 2),
+    ("japanese tax=none", 2),
+];
+/// Episodes begun from one record. Few, since positions from one game teach much the same about who is winning.
+const EPISODES_PER_RECORD: usize = 5;
+
+pub struct Episode {
+    game: Game,
+    /// Positions still to be labelled.
+    remaining: usize,
+    /// Divides the teacher's logits when a move is drawn.
+    temperature: f32,
+    /// The chance that a move is made without asking the teacher.
+    carelessness: f64,
+    /// Whether komi follows the lead, so that a blunder does not leave the rest of the game with nothing at stake.
+    kept_close: bool,
+}
+
+impl Episode {
+    /// A whole game, with a handicap or some scattered stones to begin with.
+    pub fn from_nothing(size: Size, random: &mut Random) -> Self {
+        let board = Shape::Square { width: size.0 as _, height: size.1 as _ };
+        let mut game = Game::new(any_rules(board, random)).expect("every rule set fits a rectangle");
+        let points = size.0 * size.1;
+        if random.random_bool(if points > 150 { 0.45 } else { 0.12 }) {
+            let stones = random.random_range(2..=(2 + points / 45).min(9));
+            if let Some(stones) = fixed_handicap(game.topology(), stones) {
+                game.set_handicap(&stones).expect("the board is empty");
+                game.set_komi(*[0.5, 0.5, 0.0, 7.5].choose(random).expect("there are choices"));
+            }
+        }
+        let mut episode = Self::new(game, 2 * points, random);
+        if random.random_bool(0.5) {
+            for _ in 0..random.random_range(1..=2 + points / 16) {
+                episode.play_carelessly(false, random);
+            }
+        }
+        // A large board's positions are dear, and many beginnings teach more than a few whole games.
+        if points > 200 && random.random_bool(0.7) {
+            episode.remaining = random.random_range(points / 12..points / 2);
+        }
+        episode
+    }
+
+    /// Short excursions from a few of a record's positions, and sometimes the ending that it leaves out.
+    pub fn from_record(record: &Game, random: &mut Random) -> Vec<Self> {
+        let length = record.events().len();
+        let mut episodes = Vec::new();
+        for _ in 0..EPISODES_PER_RECORD {
+            let finishes = length > record.topology().len() * 2 / 3 && random.random_bool(0.012);
+            let moves = if finishes { length } else { random.random_range(0..=length) };
+            let Some(game) = replay(record, moves, random) else { continue };
+            let remaining =
+                if finishes { length } else { weighted(&[(1, 66), (2, 24), (4, 9), (12, 1)], random) };
+            let mut episode = Self::new(game, remaining, random);
+            for _ in 0..weighted(&[(0, 70), (1, 20), (2, 6), (7, 4)], random) {
+                episode.play_carelessly(random.random_bool(0.7), random);
+            }
+            // A position that was set up comes with no last moves to hint at where the fight is.
+            if random.random_bool(0.05) {
+                let to_move = episode.state().to_move();
+                episode.game.edit(Vec::new(), to_move).expect("the side to move is a player");
+            }
+            episodes.push(episode);
+        }
+        episodes.retain(|episode| !episode.is_over());
+        episodes
+    }
+
+    fn new(game: Game, remaining: usize, random: &mut Random) -> Self {
+        Self {
+            game,
+            remaining,
+            temperature: random.random_range(0.7..1.4),
+            carelessness: weighted(&[(0.01, 5), (0.05, 4), (0.25, 1)], random),
+            kept_close: random.random_bool(0.65),
+        }
+    }
+
+    pub fn state(&self) -> &State {
+        self.game.state()
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.remaining == 0 || self.state().is_over()
+    }
+
+    /// The action that an index into a policy stands for.
+    fn action(&self, index: usize) -> Action {
+        if index < self.game.topology().len() { Action::Place(index as Point) } else { Action::Pass }
+    }
+
+    /// Gives each illegal move a logit of minus infinity.
+    pub fn strike_out_illegal(&self, policy: &mut [f32]) {
+        for (index, logit) in policy.iter_mut().enumerate() {
+            if self.state().check(self.action(index)).is_err() {
+                *logit = f32::NEG_INFINITY;
+            }
+        }
+    }
+
+    /// Moves on from a position of which the teacher has given its opinion.
+    pub fn advance(&mut self, prediction: &Prediction, random: &mut Random) {
+        self.remaining -= 1;
+        let (outlook, points) = (&prediction.outlook, self.game.topology().len() as f32);
+        // A rout teaches little, and so does one side's filling points while the other passes.
+        let chance_of_stopping = match self.state().turn().passes {
+            0 if outlook.lead.abs() > 15.0 + points / 8.0 => 0.03,
+            0 => 0.0,
+            _ => 0.25,
+        };
+        if random.random_bool(chance_of_stopping) {
+            self.remaining = 0;
+        }
+        if self.kept_close && (outlook.win - outlook.loss).abs() > 0.8 && random.random_bool(0.3) {
+            let black_lead = outlook.lead * self.state().to_move().sign();
+            let komi = self.game.rules().komi as f32 + black_lead * random.random_range(0.4..1.4);
+            let limit = 15.0 + points / 6.0;
+            self.game.set_komi(to_half_point(komi.clamp(-limit, limit)));
+        }
+        if random.random_bool(self.carelessness) {
+            // An early pass shows the student that the opponent's pass is no proof that the game is over.
+            if random.random_bool(0.08) && self.state().turn().passes == 0 {
+                return self.play(Action::Pass);
+            }
+            return self.play_carelessly(random.random_bool(0.6), random);
+        }
+        // The largest logit after adding Gumbel noise is a draw from the softmax.
+        let mut noisy = |logit: f32| logit / self.temperature - (-random.random_range(1e-9..1f32).ln()).ln();
+        let draws = prediction.policy.iter().map(|&logit| noisy(logit)).enumerate();
+        let best = draws.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(usize::MAX, |(index, _)| index);
+        self.play(self.action(best));
+    }
+
+    /// Plays at random: anywhere, or within two points of the last move, as a weak player would.
+    fn play_carelessly(&mut self, nearby: bool, random: &mut Random) {
+        let (state, topology) = (self.state(), self.game.topology());
+        let last = state.recent_actions().next().and_then(|(_, action)| action.landings().first().copied());
+        let centre = last.filter(|_| nearby).and_then(|point| topology.coordinates(point));
+        let is_near = |&point: &Point| {
+            let pair = centre.zip(topology.coordinates(point));
+            pair.is_none_or(|(a, b)| (a.0 - b.0).abs() <= 2 && (a.1 - b.1).abs() <= 2)
+        };
+        let legal =
+            topology.points().filter(is_near).map(Action::Place).filter(|&at| state.check(at).is_ok());
+        if let Some(action) = legal.choose(random) {
+            self.play(action);
+        }
+    }
+
+    fn play(&mut self, action: Action) {
+        if self.game.play(self.state().to_move(), action).is_err() {
+            self.remaining = 0;
+        }
+    }
+}
+
+/// The start of a record under other rules, unless they forbid one of its moves.
+fn replay(record: &Game, moves: usize, random: &mut Random) -> Option<Game> {
+    record.replayed(any_rules(record.rules().board.clone(), random), moves, false).ok()
+}
+
+fn any_rules(board: Shape, random: &mut Random) -> Rules {
+    let rules = Rules::parse_without_files(weighted(&RULE_SETS, random)).expect("a built-in rule set");
+    let spread = weighted(&[(0.1, 45), (2.0, 25), (8.0, 22), (25.0, 8)], random);
+    let komi = to_half_point(rules.komi as f32 + random.random_range(-spread..spread));
+    Rules { board, komi, ..rules }
+}
+
+fn to_half_point(komi: f32) -> f64 {
+    f64::from((komi * 2.0).round() / 2.0)
+}

@@ -1,0 +1,152 @@
+//! A whole match: which games are still to play, and the threads that play them.
+
+use std::path::Path;
+use std::str::FromStr;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use super::contest::Contest;
+pub use super::contest::Format;
+use super::openings::{Book, opening};
+use super::player::{Entrant, Player};
+use super::report::Report;
+use super::results::{Conditions, GameResult, Ledger, orders};
+use super::saving;
+use super::statistics::Sprt;
+
+/// One of several equal parts of a match, written `I/N`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Shard {
+    /// From 1.
+    index: usize,
+    count: usize,
+}
+
+impl FromStr for Shard {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Shard, Self::Err> {
+        let numbers =
+            text.split_once('/').and_then(|(index, count)| index.parse().ok().zip(count.parse().ok()));
+        match numbers {
+            Some((index, count)) if (1..=count).contains(&index) => Ok(Shard { index, count }),
+            _ => Err("expected I/N, with I from 1 to N"),
+        }
+    }
+}
+
+impl Shard {
+    /// Each shard has a file of its own, so that all can share a folder.
+    pub fn file_name(&self) -> String {
+        match self.count {
+            1 => "results.jsonl".to_owned(),
+            count => format!("results-{}-of-{count}.jsonl", self.index),
+        }
+    }
+}
+
+/// A match, ready to play.
+pub struct Series {
+    pub entrants: Vec<Entrant>,
+    pub format: Format,
+    pub book: Option<Book>,
+    pub opening_moves: usize,
+    pub games: usize,
+    pub shard: Shard,
+    pub sprt: Option<Sprt>,
+    pub jobs: usize,
+    pub patience: Duration,
+}
+
+/// Called after each game, with the results so far.
+pub type Observer<'a> = &'a (dyn Fn(&GameResult, &Report) + Sync);
+
+impl Series {
+    pub fn conditions(&self) -> Conditions {
+        let Format { start, handicap, terms, lag, move_limit, seed } = &self.format;
+        Conditions {
+            players: self.entrants.iter().map(|entrant| entrant.text.clone()).collect(),
+            rules: start.rules().self_contained().to_string(),
+            clock: terms.map(|terms| terms.to_string()),
+            lag_ms: lag.as_millis() as u64,
+            move_limit: *move_limit,
+            opening_moves: self.opening_moves,
+            openings: self.book.as_ref().map(|book| book.fingerprint(start)),
+            seed: *seed,
+            handicap: *handicap,
+        }
+    }
+
+    /// Counted from 0.
+    fn round(&self, game: usize) -> usize {
+        (game - 1) / orders(self.entrants.len(), self.format.handicap).len()
+    }
+
+    /// This shard's games. It gets whole rounds, so that its own results are fair.
+    pub fn own_games(&self) -> impl Iterator<Item = usize> + Send {
+        (1..=self.games).filter(|&game| self.round(game) % self.shard.count == self.shard.index - 1)
+    }
+
+    /// Plays the games that `ledger` lacks, until they run out, the test is decided or `stop` is set.
+    ///
+    /// # Errors
+    ///
+    /// A new match would mix its records with others, a player could not be readied, or a game could not be
+    /// saved.
+    pub fn play(
+        &self,
+        folder: &Path,
+        ledger: &mut Ledger,
+        stop: &AtomicBool,
+        observer: Observer,
+    ) -> Result<(), String> {
+        let mut paths = self.own_games().map(|game| folder.join(saving::usual_name(game)));
+        if !ledger.is_resumed
+            && let Some(path) = paths.find(|path| path.symlink_metadata().is_ok())
+        {
+            return Err(format!("{} exists, and is not of this match: use another folder", path.display()));
+        }
+        let shared = Mutex::new((ledger, self.own_games()));
+        let lock = || shared.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+        let next_game = || {
+            let (ledger, games) = &mut *lock();
+            let evidence = Report { results: &ledger.results, sprt: self.sprt }.evidence();
+            let decided = evidence.is_some_and(|evidence| evidence.accepted.is_some());
+            // A late result can undo a decision, so no game may be used up by one.
+            if decided { None } else { games.find(|game| !ledger.results.games.contains_key(game)) }
+        };
+        let work = || -> Result<(), String> {
+            let mut players: Vec<_> =
+                self.entrants.iter().map(|entrant| Player::new(entrant, self.patience, stop)).collect();
+            while let Some(number) = next_game().filter(|_| !stop.load(Ordering::Relaxed)) {
+                let contest = Contest::new(&self.format, number, &mut players)?;
+                let (book, seed) = (self.book.as_ref(), self.format.seed);
+                let opening = opening(contest.game(), book, self.opening_moves, seed, self.round(number));
+                let Some((mut result, record)) = contest.play(&opening, stop) else { break };
+                // The record goes first: a game that has a result always has its record too.
+                let name = saving::save(folder, number, record.to_string().as_bytes())
+                    .map_err(|error| format!("cannot save game {number} in {}: {error}", folder.display()))?;
+                if name != saving::usual_name(number) {
+                    log::warn!(
+                        "{} is taken, so game {number} is saved as {name}",
+                        saving::usual_name(number)
+                    );
+                    result.record = Some(name);
+                }
+                let (ledger, _) = &mut *lock();
+                ledger.append(result.clone()).map_err(|error| error.to_string())?;
+                observer(&result, &Report { results: &ledger.results, sprt: self.sprt });
+            }
+            Ok(())
+        };
+        // An error after `stop` is only its consequence.
+        let worker = || work().err().filter(|_| !stop.swap(true, Ordering::Relaxed));
+        std::thread::scope(|scope| {
+            let workers: Vec<_> = (0..self.jobs).map(|_| scope.spawn(worker)).collect();
+            let mut errors =
+                workers.into_iter().map(|worker| worker.join().expect("a referee does not panic"));
+            errors.find_map(|error| error).map_or(Ok(()), Err)
+        })
+    }
+}

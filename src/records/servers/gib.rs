@@ -1,0 +1,152 @@
+//! Tygem's GIB: `\[KEY=value\]` lines between `\HS` and `\HE`, then the moves between `\GS` and `\GE`.
+
+use std::collections::BTreeMap;
+
+use nom::branch::alt;
+use nom::bytes::complete::{tag_no_case, take_till};
+use nom::character::complete::{char, i32, one_of, space0, space1, u32};
+use nom::combinator::{all_consuming, eof, opt, recognize, rest};
+use nom::multi::separated_list1;
+use nom::sequence::{preceded, separated_pair};
+use nom::{IResult, Parser};
+
+use super::draft::{Draft, Place, fault};
+use super::lines;
+use crate::records::excerpt;
+use crate::records::tree::Tree;
+use crate::rules::Colour;
+
+/// More keys than any header has. It bounds the memory that a file can take.
+const MAX_KEYS: usize = 1000;
+
+/// The header's keys. Those that hold lists are spelled out, as `GAMEINFOMAIN.GONGJE` and `GAMETAG.G`.
+#[derive(Default)]
+struct Header<'a>(BTreeMap<String, &'a str>);
+
+impl<'a> Header<'a> {
+    fn add(&mut self, key: &str, value: &'a str) {
+        let key = key.to_ascii_uppercase();
+        let items = value.split(',').map(str::trim);
+        let parts: Vec<_> = match &*key {
+            "GAMEINFOMAIN" | "GAMEINFOSUB" => {
+                items.filter_map(|item| item.split_once(':')).take(MAX_KEYS).collect()
+            }
+            "GAMETAG" => items.filter_map(|item| item.split_at_checked(1)).take(MAX_KEYS).collect(),
+            _ => Vec::new(),
+        };
+        let parts =
+            parts.into_iter().map(|(part, value)| (format!("{key}.{}", part.to_ascii_uppercase()), value));
+        self.0.extend(parts.chain([(key.clone(), value)]).take(MAX_KEYS - self.0.len()));
+    }
+
+    /// The first of these that has a value.
+    fn get(&self, keys: &[&str]) -> Option<&'a str> {
+        keys.iter()
+            .filter_map(|&key| self.0.get(key))
+            .map(|value| value.trim())
+            .find(|value| !value.is_empty())
+    }
+
+    fn result(&self) -> Option<String> {
+        let tenths =
+            self.get(&["GAMEINFOMAIN.ZIPSU", "GAMETAG.Z", "GAMEZIPSU"]).and_then(|text| text.parse().ok());
+        let margin = tenths.map(|tenths: u32| (f64::from(tenths) / 10.0).to_string()).unwrap_or_default();
+        let (winner, how) = match self.get(&["GAMEINFOMAIN.GRLT", "GAMETAG.W"])? {
+            "0" => ('B', &*margin),
+            "1" => ('W', &*margin),
+            "3" => ('B', "R"),
+            "4" => ('W', "R"),
+            "7" => ('B', "T"),
+            "8" => ('W', "T"),
+            _ => return None,
+        };
+        Some(format!("{winner}+{how}"))
+    }
+
+    fn describe(&self, draft: &mut Draft) -> Result<(), String> {
+        for (colour, key) in [(Colour::Black, "GAMEBLACKNAME"), (Colour::White, "GAMEWHITENAME")] {
+            let player = self.get(&[key]).unwrap_or_default();
+            let (name, rank) =
+                player.strip_suffix(')').and_then(|text| text.rsplit_once('(')).unwrap_or((player, ""));
+            draft.set_player(colour, name, rank);
+        }
+        draft.set("GN", self.get(&["GAMENAME"]).unwrap_or_default());
+        draft.set("PC", self.get(&["GAMEPLACE"]).unwrap_or_default());
+        draft.set("GC", self.get(&["GAMECOMMENT"]).unwrap_or_default());
+        draft.set_date(self.get(&["GAMETAG.C", "GAMEINFOSUB.GDATE", "GAMEDATE"]).unwrap_or_default());
+        draft.set("RE", &self.result().unwrap_or_default());
+        draft.set_size(self.get(&["GAMEINFOMAIN.LINE"]).unwrap_or("19"))?;
+        let komi = self.get(&["GAMEINFOMAIN.GONGJE", "GAMEGONGJE", "GAMETAG.G"]).unwrap_or("0");
+        let tenths: i32 = komi.parse().map_err(|_| format!("`{}` is no komi in tenths", excerpt(komi)))?;
+        draft.set_korean_komi(f64::from(tenths) / 10.0);
+        if let Some(points) =
+            self.get(&["GAMEINFOMAIN.DUM", "GAMEDUM", "GAMETAG.D"]).filter(|&points| points != "0")
+        {
+            draft.warn(format!("the further compensation DUM:{} was left out of the komi", excerpt(points)));
+        }
+        Ok(())
+    }
+}
+
+fn entry(line: &str) -> IResult<&str, (&str, &str)> {
+    let value = rest.map(|text: &str| text.strip_suffix("\\]").unwrap_or(text));
+    preceded(tag_no_case("\\["), separated_pair(take_till(|letter| letter == '='), char('='), value))
+        .parse(line)
+}
+
+enum Event {
+    Handicap(u32),
+    /// Its number counts the handicap's line as 1.
+    Move(u32, Option<(Colour, Place)>),
+    /// The counts that open the section.
+    Counts,
+}
+
+fn event(line: &str) -> IResult<&str, Event> {
+    let numbered = |word| preceded((tag_no_case(word), space1, u32, space1), u32);
+    let colour = one_of("12").map(|digit| if digit == '1' { Colour::Black } else { Colour::White });
+    let stone = (preceded(space1, colour), (preceded(space1, i32), preceded(space1, i32)));
+    let remark = || alt((eof, recognize((space0, char('&'), rest))));
+    all_consuming(alt((
+        (numbered("STO"), stone).map(|(number, stone)| Event::Move(number, Some(stone))),
+        numbered("SKI").map(|number| Event::Move(number, None)),
+        (numbered("INI"), space1, u32, remark()).map(|(_, _, stones, _)| Event::Handicap(stones)),
+        (separated_list1(space1, u32), opt(remark())).map(|_| Event::Counts),
+    )))
+    .parse(line)
+}
+
+pub fn read(text: &str) -> Result<Tree, String> {
+    let mut lines = lines(text).filter(|(_, line)| !line.is_empty());
+    let (mut header, mut draft) = (Header::default(), Draft::new());
+    loop {
+        let (_, line) = lines.next().ok_or("the moves are missing: there is no \\GS line")?;
+        match entry(line) {
+            Ok((_, (key, value))) => header.add(key, value),
+            Err(_) if line.eq_ignore_ascii_case("\\GS") => break,
+            Err(_) => {}
+        }
+    }
+    header.describe(&mut draft)?;
+
+    let mut has_ended = false;
+    for line in lines {
+        let is_step = ["STO", "SKI", "INI"].iter().any(|word| line.1.starts_with(word));
+        match event(line.1).map(|(_, event)| event) {
+            _ if has_ended => draft.skip(line),
+            _ if line.1.eq_ignore_ascii_case("\\GE") => has_ended = true,
+            Ok(Event::Move(number, stone)) => {
+                let (colour, place) = stone.unzip();
+                draft.play(line, number.saturating_sub(1), colour, place)?;
+            }
+            Ok(Event::Handicap(stones)) if draft.moves() == 0 => draft.place_handicap(stones as usize)?,
+            Ok(Event::Counts) if draft.moves() == 0 => {}
+            Err(_) if is_step => return Err(fault(line, "is no move")),
+            _ => draft.skip(line),
+        }
+    }
+    if !has_ended {
+        draft.warn("there is no \\GE line, so the record may be cut short".to_owned());
+    }
+    Ok(draft.finish(header.get(&["GAMEINFOMAIN.TCNT"]).and_then(|count| count.parse().ok())))
+}

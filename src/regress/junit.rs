@@ -1,0 +1,77 @@
+//! The results of scripts as JUnit XML, which CI systems display.
+
+use std::io;
+
+use quick_xml::Writer;
+use quick_xml::events::{BytesDecl, BytesText, Event};
+
+use super::run::{Case, Finding, Suite};
+
+type Xml = Writer<Vec<u8>>;
+
+/// One `testsuite` for each script, and one `testcase` for each test.
+pub fn document(suites: &[Suite]) -> io::Result<Vec<u8>> {
+    let mut xml = Writer::new_with_indent(Vec::new(), ' ', 2);
+    xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
+    let totals = totals(suites.iter().flat_map(|suite| &suite.cases));
+    xml.create_element("testsuites")
+        .with_attributes(totals.iter().map(|(key, value)| (*key, value.as_str())))
+        .write_inner_content(|xml| suites.iter().try_for_each(|suite| write_suite(xml, suite)))?;
+    xml.get_mut().push(b'\n');
+    Ok(xml.into_inner())
+}
+
+fn write_suite(xml: &mut Xml, suite: &Suite) -> io::Result<()> {
+    let script = printable(&suite.path.to_string_lossy());
+    xml.create_element("testsuite")
+        .with_attribute(("name", script.as_str()))
+        .with_attributes(totals(suite.cases.iter()).iter().map(|(key, value)| (*key, value.as_str())))
+        .write_inner_content(|xml| suite.cases.iter().try_for_each(|case| write_case(xml, &script, case)))
+        .map(drop)
+}
+
+fn write_case(xml: &mut Xml, script: &str, case: &Case) -> io::Result<()> {
+    let (line, time) = (case.line.map(|line| line.to_string()), format!("{:.3}", case.took.as_secs_f64()));
+    let element = xml
+        .create_element("testcase")
+        .with_attributes([("name", &*printable(&case.name)), ("classname", script), ("file", script)])
+        .with_attributes(line.as_deref().map(|line| ("line", line)))
+        .with_attribute(("time", time.as_str()));
+    let Some(tag) = tag(case.finding) else { return element.write_empty().map(drop) };
+    let message = printable(&case.message);
+    element
+        .write_inner_content(|xml| {
+            let element = xml.create_element(tag).with_attribute(("message", message.as_str()));
+            element.write_text_content(BytesText::new(&message)).map(drop)
+        })
+        .map(drop)
+}
+
+/// The element that marks a case which did not simply pass.
+fn tag(finding: Finding) -> Option<&'static str> {
+    match finding {
+        Finding::Passed => None,
+        Finding::UnexpectedFailure | Finding::UnexpectedPass => Some("failure"),
+        Finding::Malformed | Finding::Broken => Some("error"),
+        Finding::KnownFailure | Finding::Ignored => Some("skipped"),
+    }
+}
+
+fn totals<'a>(cases: impl Iterator<Item = &'a Case> + Clone) -> [(&'static str, String); 5] {
+    let count = |wanted| cases.clone().filter(|case| tag(case.finding) == Some(wanted)).count().to_string();
+    [
+        ("tests", cases.clone().count().to_string()),
+        ("failures", count("failure")),
+        ("errors", count("error")),
+        ("skipped", count("skipped")),
+        ("time", format!("{:.3}", cases.clone().fold(0.0, |sum, case| sum + case.took.as_secs_f64()))),
+    ]
+}
+
+/// XML cannot hold these characters, even escaped.
+fn printable(text: &str) -> String {
+    text.replace(
+        |character: char| character.is_control() || "\u{fffe}\u{ffff}".contains(character),
+        "\u{fffd}",
+    )
+}
