@@ -237,9 +237,12 @@ impl<'a, 'b> Contest<'a, 'b> {
         let root = tree.root_mut();
         root.set("GN", format!("game {}", self.number));
         let mut remarks = Vec::new();
-        for (&colour, property) in self.game.rules().colours().iter().zip(["PB", "PW", "KPR"]) {
+        for &colour in self.game.rules().colours() {
             let seat = self.holders[colour];
-            root.set(property, format!("{} ({})", self.players[seat].name, SEATS[seat]));
+            root.set(
+                records::name_property(colour),
+                format!("{} ({})", self.players[seat].name, SEATS[seat]),
+            );
             let cause = self.seats[seat].forfeit.as_ref().and_then(|forfeit| forfeit.cause.as_ref());
             remarks.extend(cause.map(|cause| format!("Forfeited by {colour}: {cause}")));
         }

@@ -165,8 +165,10 @@ mod tests {
     fn a_pattern_belongs_to_the_command_above_it() {
         let statements = parse("# intro\nboardsize 9 # small\n\n10 genmove b\n#? [[AB]1]* # hard\n");
         let expectation = Some(Expectation { line: 5, text: "[AB]1", mark: Mark::KnownFailure });
-        let first = Statement { line: 2, id: None, command: "boardsize 9", expectation: None, malformed: None };
-        let second = Statement { line: 4, id: Some("10"), command: "genmove b", expectation, malformed: None };
+        let first =
+            Statement { line: 2, id: None, command: "boardsize 9", expectation: None, malformed: None };
+        let second =
+            Statement { line: 4, id: Some("10"), command: "genmove b", expectation, malformed: None };
         assert_eq!(statements, [Ok(first), Ok(second)]);
         assert_eq!(parse("loadsgf \"#1.sgf\" # why")[0].as_ref().unwrap().command, "loadsgf \"#1.sgf\"");
     }
