@@ -3,7 +3,7 @@
 use super::numbers::{self, Amount};
 use super::tree::{Node, Tree};
 use super::{SgfError, quoted, rule_names};
-use crate::rules::{Rules, Scoring};
+use crate::rules::Rules;
 use crate::topology::Shape;
 
 /// The exact rules string, where `RU` can only come close.
@@ -171,7 +171,7 @@ impl<'a> Header<'a> {
             _ if self.is_native() => (value, ""),
             // Fox marks a game without komi by `HA[1]`.
             0.0 if self.is_from_fox() && is_even_game => (
-                if rules.scoring == Scoring::Area { 7.5 } else { 6.5 },
+                if rules.scoring.is_territory() { 6.5 } else { 7.5 },
                 ", which Fox means by it in an even game",
             ),
             _ => converted(value, self.is_from_fox()),

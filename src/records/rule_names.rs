@@ -37,14 +37,19 @@ const KNOWN_NAMES: [(&str, &str); 8] = [
 
 /// The known rule set that comes closest to ordinary `rules`, and its name. Counting matters most.
 pub fn nearest_known(rules: &Rules) -> (Rules, &'static str) {
-    let own = if rules.preset.name == "bga" { "aga" } else { rules.preset.name };
     let known =
         KNOWN_NAMES.iter().map(|&(preset, name)| (Preset::named(preset).expect("a preset").rules(), name));
     let distance = |(known, _): &(Rules, _)| {
-        let is_own = known.preset.name == own;
-        // AGA rules give the same result by either way of counting.
-        let counts_alike = known.scoring == rules.scoring || (is_own && own == "aga");
-        (!counts_alike, !is_own, known.tax != rules.tax, known.suicide != rules.suicide, known.ko != rules.ko)
+        // With pass stones, either way of counting gives the same result.
+        let counts_alike = known.scoring == rules.scoring || (known.pass_stones && rules.pass_stones);
+        let counting = (known.pass_stones != rules.pass_stones, known.tax != rules.tax);
+        (
+            !counts_alike,
+            known.preset != rules.preset,
+            counting,
+            known.suicide != rules.suicide,
+            known.ko != rules.ko,
+        )
     };
     known.min_by_key(distance).expect("the list is not empty")
 }

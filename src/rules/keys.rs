@@ -114,7 +114,10 @@ fn read_head_start(text: &str) -> Option<HeadStart> {
 }
 
 fn write_head_start(head_start: HeadStart) -> String {
-    if let HeadStart::Stones(stones) = head_start { plain(stones) } else { plain("scaled") }
+    match head_start {
+        HeadStart::Stones(stones) => plain(stones),
+        HeadStart::Scaled => plain("scaled"),
+    }
 }
 
 /// Every key, in the order in which a rules string prints them.

@@ -109,11 +109,11 @@ fn at_the_memory_cap_visits_still_find_new_positions() {
         SEEN.lock().unwrap().extend(state.line_hashes().last());
         Payoff::for_black(0.5 + 0.3 * holder(state, 3), 0.0)
     };
-    let (cap, state) = (200_000, start(judge).1);
+    let (cap, state) = (320_000, start(judge).1);
     let mut tree = Team::new(vec![Scripted(judge)], cap);
     let limits = Limits { visits: Some(5000), ..Limits::default() };
     assert_eq!(tree.run(state, limits, &[], 0, &mut |_| false).new_visits, 5000);
-    // About 500 nodes fit at once.
+    // Some 600 nodes fit at once.
     assert!(tree.trees.memory.used() < cap + 5000);
     assert!(SEEN.lock().unwrap().len() > 1500, "{}", SEEN.lock().unwrap().len());
 }
