@@ -1,23 +1,26 @@
 //! When to pass.
 //!
 //! A play outside the settled territories is made whenever the search likes it best. Any other action must earn its
-//! place against a pass, which is searched in its own right: unless it gains, by saving some point that the pass puts
-//! at risk, it is no better than a pass, and under territory scoring it is worse. The engine then plays on outside the
-//! territories while that loses nothing, and passes when it would, after a last look. Before any of this, it captures the stones that the
-//! count would otherwise let live.
+//! place against a pass, which is searched in its own right, or against a play outside. Unless it gains, by saving some
+//! point that the pass puts at risk, it is no better than a pass, and under territory scoring it is worse. The engine
+//! then plays on outside the territories while that loses nothing, and passes when it would, after a last look. Before
+//! any of this, it captures the stones that the count would otherwise let live.
 //!
 //! So it passes only when neither the search's best action nor its best play on open ground gains on passing, and
 //! it plays inside a territory only for a gain. Both hold whichever way the game is counted, and whoever is ahead.
 
 use super::thought::Thought;
 use crate::game::{Action, State};
-use crate::rules::Colour;
 use crate::search::{Candidate, Report};
 use crate::tactics::eyes::is_eye;
 use crate::topology::Point;
 
 /// The hold at which a point is settled: five chances in six.
 const FIRM: f32 = 2.0 / 3.0;
+/// A network's holds on a finished board differ by less than this.
+const FAINT: f32 = 0.04;
+/// The points that a settled territory's owner may be expected to lose in it.
+const MOST_DOUBT: f32 = 2.0;
 /// The shares of a move's thought that go to the first look, and to each action weighed after it.
 const SURVEY: f32 = 0.5;
 const WEIGHING: f32 = 0.125;
@@ -46,10 +49,28 @@ impl<'a> Territories<'a> {
         let is_doomed =
             |&point: &Point| board.stone(point).is_some_and(|owner| report.hold_on(point, owner) < 0.0);
         let doomed: Vec<Point> = points().filter(is_doomed).collect();
-        let is_held = |(point, owner): (Point, Option<Colour>)| {
-            owner.is_some_and(|owner| report.hold_on(point, owner) >= firm)
+        let owners = state.area(&doomed);
+        let hold =
+            |point: Point| owners[usize::from(point)].map_or(0.0, |owner| report.hold_on(point, owner));
+        let mut is_settled: Vec<bool> = points().map(|point| hold(point) >= firm).collect();
+        // Playouts have their doubts about any large territory, but a network's add up to a weakness.
+        let is_vacant = |point: Point| {
+            owners[usize::from(point)].is_some() && board.stone(point) != owners[usize::from(point)]
         };
-        Self { state, is_settled: points().zip(state.area(&doomed)).map(is_held).collect(), doomed }
+        let mut seen = vec![!thought.has_policy(); owners.len()];
+        for start in points().filter(|&point| is_vacant(point)) {
+            if !seen[usize::from(start)] {
+                let territory = state.topology().flood(start, &mut seen, is_vacant);
+                if territory.iter().map(|&point| (1.0 - FAINT - hold(point)).max(0.0)).sum::<f32>()
+                    > MOST_DOUBT
+                {
+                    territory
+                        .iter()
+                        .for_each(|&point| is_settled[usize::from(point)] &= hold(point) > 1.0 - FAINT);
+                }
+            }
+        }
+        Self { state, is_settled, doomed }
     }
 
     /// Whether `action` puts a stone on a point that nobody firmly holds.
@@ -75,21 +96,25 @@ impl<'a> Territories<'a> {
 }
 
 /// Whether `action` is better than `other` by more than the search's noise: by over half of the least that a point
-/// changing hands is worth, or so that it probably changes the result.
+/// changing hands is worth, or so that it may well change the result.
 fn gains(state: &State, action: &Candidate, other: &Candidate) -> bool {
     let least = if state.traits().scores_territory { 0.5 } else { 1.0 };
     let variance = |candidate: &Candidate| candidate.lead_deviation.powi(2) / candidate.visits.max(1) as f32;
     action.lead - other.lead > least + (variance(action) + variance(other)).sqrt()
-        || action.win_rate - other.win_rate > 0.5
+        || action.win_rate - other.win_rate > 0.25
 }
 
-/// Whether some point that the mover expects to own is less its own `after_pass`. A network's lead can be a point out
-/// on a finished board, so a gain counts only if it can be pointed to.
-fn saves(survey: &Report, after_pass: &Report) -> bool {
-    (0..survey.ownership.len() as Point).any(|point| {
-        let hold = survey.hold_on(point, survey.mover);
-        hold > 0.0 && hold - after_pass.hold_on(point, survey.mover) > 1.0 - FIRM
-    })
+/// Whether a pass in place of `action` would cost the mover a point that it expects to own, or its chances on several
+/// in the area that it plays in. A network's lead can be a point out on a finished board, so a gain counts only if it
+/// can be pointed to.
+fn saves(thought: &Thought, action: Action, survey: &Report, after_pass: &Report) -> bool {
+    let holds = |point: Point| [survey, after_pass].map(|report| report.hold_on(point, survey.mover));
+    let all = || thought.state.topology().points().map(holds);
+    let is_own = action.landings().iter().all(|&point| holds(point)[0] > 0.0);
+    let losses = all().filter(|&[hold, _]| (hold > 0.0) == is_own).map(|[hold, left]| hold - left);
+    let noise = FAINT + 2.0 * thought.error_of_hold(after_pass);
+    losses.filter(|loss| loss.abs() > noise).sum::<f32>() > 1.0
+        || all().any(|[hold, left]| hold > 0.0 && hold - left > 1.0 - FIRM)
 }
 
 /// Searches, and returns the findings and the action to make. That is `None` if no permitted action was found.
@@ -112,12 +137,24 @@ pub(super) fn choose(thought: &mut Thought, cleanup: bool) -> (Report, Option<Ac
     }
     let after_pass = ending.thought.search(WEIGHING, Some(vec![Action::Pass]));
     let pass = after_pass.candidates.first();
-    if let Some(pass) = pass.filter(|pass| gains(state, &best, pass) && saves(&ending.survey, &after_pass)) {
+    if let Some(pass) = pass.filter(|pass| {
+        gains(state, &best, pass) && saves(ending.thought, best.action, &ending.survey, &after_pass)
+    }) {
         return ending.think_on(1.0 - SURVEY - WEIGHING, best.action, pass);
     }
     let idle = pass.unwrap_or(&best);
     let open = ending.open_actions();
     let action = ending.weigh(|action| open.contains(&action)).filter(|play| !gains(state, idle, play));
+    if let Some(play) = &action {
+        // While there is play elsewhere, a stone inside a territory has its price under either count. So one that is
+        // preferred to that play is needed.
+        let is_natural = ending.thought.has_policy() && best.prior > play.prior.max(idle.prior);
+        if best.action != Action::Pass
+            && (is_natural || gains(state, play, idle) || gains(state, &best, play))
+        {
+            return ending.think_on(1.0 - SURVEY - 2.0 * WEIGHING, best.action, play);
+        }
+    }
     let action = action.map(|play| play.action).or_else(|| {
         let spared = if cleanup { spared } else { ending.spared_at_a_loss() };
         if spared.is_empty() {

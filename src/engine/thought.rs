@@ -89,6 +89,11 @@ impl<'a> Thought<'a> {
         self.is_stopped || self.limits.visits == Some(1)
     }
 
+    /// Whether a network judges, whose priors and holds are opinions and not samples.
+    pub fn has_policy(&self) -> bool {
+        self.engine.uses_network()
+    }
+
     /// How far a point's hold may be out by chance. A playout only samples the owners, where a network gives a mean.
     pub fn error_of_hold(&self, report: &Report) -> f32 {
         if self.engine.uses_network() { 0.0 } else { (report.new_visits as f32).sqrt().recip() }
