@@ -131,7 +131,7 @@ impl History {
         let mut history = Self {
             entries: Vec::new(),
             links: Vec::new(),
-            buckets: vec![0; 1024],
+            buckets: vec![0; 256],
             stones: Vec::new(),
             holders: Vec::new(),
             lost: Vec::new(),
