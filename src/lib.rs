@@ -44,6 +44,8 @@ mod life;
 
 mod solve;
 
+mod learn;
+
 mod engine;
 
 mod review;

@@ -11,7 +11,7 @@ import shlex
 import subprocess
 from pathlib import Path
 
-RULE_SETS = 10  # the first presets that `kalpa-variants` lists
+RULE_SETS = 11  # the first presets that `kalpa-variants` lists
 SMALL_BOARDS = {
     "alak": "line:11",
     "tibetan": "square:17",

@@ -11,7 +11,7 @@ use super::engine_options::EngineArgs;
 use super::output::print;
 use crate::engine::{Engine, Model};
 use crate::game::Game;
-use crate::network::Benchmark;
+use crate::network::{AnyNetwork, Benchmark};
 use crate::playout::{Random, uniform_playout};
 use crate::search::{Limits, NetworkEvaluator, Table, advance};
 
@@ -103,8 +103,11 @@ fn search(args: &EngineArgs, time: Duration, out: &mut impl Write) -> anyhow::Re
 
 fn network(args: &EngineArgs, time: Duration, out: &mut impl Write) -> anyhow::Result<f64> {
     let engine = args.engine()?;
-    let network = engine.network().context("there is no network to measure: name one with --model")?;
-    let games = |seed| Benchmark::new(network, engine.game.state(), seed);
+    let network = engine.player().or_else(|| engine.network().cloned().map(AnyNetwork::Grid));
+    let network = network.with_context(|| {
+        engine.misfit().unwrap_or("there is no network to measure: name one with --model".into())
+    })?;
+    let games = |seed| Benchmark::new(&network, engine.game.state(), seed);
     // The first evaluation arranges the weights, which is part of loading.
     games(0).context("a network needs two colours and a square or rectangular board")?.advance();
     writeln!(out, "network {network}")?;

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use anyhow::{Context, anyhow, ensure};
@@ -11,6 +11,7 @@ use clap::value_parser;
 use indicatif::ProgressBar;
 
 use super::engine_options::positive_seconds;
+use super::interrupt;
 use super::output::{print, progress_bar};
 use crate::clock::TimeControl;
 use crate::game::Game;
@@ -22,11 +23,6 @@ use crate::matches::results::{GameResult, Ledger, Results};
 use crate::matches::series::{Format, Series, Shard};
 use crate::matches::statistics::Sprt;
 use crate::rules::Rules;
-
-/// The status with which a shell reports Ctrl-C.
-const INTERRUPTED: u8 = 130;
-
-static STOP: AtomicBool = AtomicBool::new(false);
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -112,23 +108,18 @@ pub fn run(args: MatchArgs) -> anyhow::Result<ExitCode> {
         args.out.clone().map_or_else(new_folder, Ok).context("cannot make a folder for the games")?;
     let mut ledger = Ledger::open(&folder, &series.shard.file_name(), series.conditions())?;
 
-    // A program that embeds kalpa may handle Ctrl-C itself.
-    let _ = ctrlc::set_handler(|| {
-        if STOP.swap(true, Ordering::Relaxed) {
-            std::process::exit(INTERRUPTED.into());
-        }
-    });
+    let stop = interrupt::watch();
     let bar = if args.quiet { ProgressBar::hidden() } else { progress_bar(series.own_games().count()) };
     bar.set_position(series.own_games().filter(|game| ledger.results.games.contains_key(game)).count() as u64);
     bar.reset_eta();
-    let played = series.play(&folder, &mut ledger, &STOP, &|game, report| {
+    let played = series.play(&folder, &mut ledger, stop, &|game, report| {
         if !args.quiet {
             show_progress(&bar, game, report);
         }
     });
     bar.finish_and_clear();
     let results = &ledger.results;
-    if results.games.is_empty() && (played.is_err() || STOP.load(Ordering::Relaxed)) {
+    if results.games.is_empty() && (played.is_err() || stop.load(Ordering::Relaxed)) {
         // Nothing should stand in the way of the same command with its mistake mended.
         ledger.discard();
         if args.out.is_none() {
@@ -138,10 +129,10 @@ pub fn run(args: MatchArgs) -> anyhow::Result<ExitCode> {
         print(&format!("{}saved in {}\n", Report { results, sprt: args.sprt }, folder.display()))?;
     }
     played.map_err(|reason| anyhow!(reason))?;
-    if STOP.load(Ordering::Relaxed) {
+    if stop.load(Ordering::Relaxed) {
         let _ =
             writeln!(io::stderr(), "interrupted: the same command with --out {} resumes", folder.display());
-        return Ok(ExitCode::from(INTERRUPTED));
+        return Ok(interrupt::exit_code());
     }
     Ok(ExitCode::SUCCESS)
 }

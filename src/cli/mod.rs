@@ -4,7 +4,9 @@ mod bench;
 mod census;
 mod completions;
 mod engine_options;
+mod interrupt;
 mod label;
+mod learn;
 mod matches;
 mod output;
 mod regress;
@@ -27,6 +29,8 @@ use clap::{CommandFactory, Parser, Subcommand};
   kalpa                                        the command to give Sabaki or GoGui
   kalpa --rules 'japanese board=13' --level 3  a gentle opponent
   kalpa --model b18.bin.gz --seconds 5         play with a KataGo network
+  kalpa learn --rules nogo --minutes 15 --out nogo.kalpa
+                                               teach it a game
   kalpa web                                    play any variant in a browser
   echo kalpa-variants | kalpa                  list the rule sets and variants
 
@@ -57,6 +61,8 @@ enum Job {
     Census(census::CensusArgs),
     /// Serve a board to a browser on this machine
     Web(web::WebArgs),
+    /// Teach a network any rules, by self-play
+    Learn(learn::LearnArgs),
     /// Label positions with a teacher network, to train on
     Label(label::LabelArgs),
     /// Print a completion script for a shell
@@ -83,6 +89,7 @@ fn run(command_line: CommandLine) -> anyhow::Result<ExitCode> {
         Some(Job::Bench(args)) => bench::run(args),
         Some(Job::Census(args)) => census::run(args),
         Some(Job::Web(args)) => web::run(args),
+        Some(Job::Learn(args)) => learn::run(args),
         Some(Job::Label(args)) => label::run(args),
         Some(Job::Completions(args)) => completions::run(args, CommandLine::command()),
     }

@@ -10,11 +10,11 @@ mod resigning;
 mod thought;
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use crate::clock::Clock;
 use crate::game::{Game, GameError, State};
-use crate::network::{LoadError, Network};
+use crate::network::{AnyNetwork, LoadError};
+use crate::playout::draw_seed;
 use crate::rules::{Colour, Rules};
 use crate::search::{Limits, Observer, Report, Restriction, Searcher};
 pub use choice::{Choice, Request};
@@ -35,7 +35,8 @@ pub enum EngineError {
 struct Outfit {
     threads: usize,
     memory_mb: usize,
-    uses_network: bool,
+    /// Which network, if any.
+    network: Option<usize>,
 }
 
 /// The public fields may be changed or replaced at any time, at no cost: the next search catches up with them.
@@ -43,7 +44,7 @@ pub struct Engine {
     pub game: Game,
     pub clock: Clock,
     pub options: Options,
-    network_file: Option<Arc<Network>>,
+    network_file: Option<AnyNetwork>,
     search: Option<(Outfit, Box<dyn Searcher>)>,
     report: Option<Report>,
     /// The seed of the game in hand, where the options give none.
@@ -64,7 +65,7 @@ impl Engine {
         Self::with(self.game.clone(), self.options.clone(), self.network_file.clone())
     }
 
-    fn with(game: Game, options: Options, network_file: Option<Arc<Network>>) -> Self {
+    fn with(game: Game, options: Options, network_file: Option<AnyNetwork>) -> Self {
         let (clock, drawn_seed) = (Clock::new(options.lag), draw_seed());
         Self { game, clock, options, network_file, search: None, report: None, drawn_seed, chose_at: None }
     }
@@ -80,7 +81,7 @@ impl Engine {
             search.clear();
         }
         // A network's evaluators remember what they were asked.
-        self.search.take_if(|(outfit, _)| outfit.uses_network);
+        self.search.take_if(|(outfit, _)| outfit.network.is_some());
     }
 
     /// Searches the position with `colour` to move until `limits` or `observer` says stop, ignoring the clock, the
@@ -138,7 +139,7 @@ impl Engine {
         let outfit = Outfit {
             threads: self.options.threads.clamp(1, MAX_THREADS),
             memory_mb: self.options.memory_mb,
-            uses_network: self.uses_network(),
+            network: self.player().as_ref().map(AnyNetwork::identity),
         };
         let seed = self.seed_for(&state);
         let kept = self.search.take().filter(|(built_for, _)| *built_for == outfit);
@@ -150,9 +151,4 @@ impl Engine {
         let (_, search) = self.search.insert(fitted);
         search.run(state, limits, restrictions, seed, observer)
     }
-}
-
-/// The standard library keys each new hasher differently, starting from the system's entropy.
-fn draw_seed() -> u64 {
-    std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), 0)
 }

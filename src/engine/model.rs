@@ -5,38 +5,68 @@ use std::sync::Arc;
 use super::{Engine, EngineError, Model};
 use crate::game::State;
 use crate::life::{self, Judgement, Stop};
-use crate::network::{self, Network};
-use crate::rules::Rules;
-use crate::search::{NetworkEvaluator, PlayoutEvaluator, Searcher, Team};
+use crate::network::{self, AnyNetwork, Network, graph};
+use crate::search::{GraphEvaluator, NetworkEvaluator, PlayoutEvaluator, Searcher, Team};
+
+/// How many of the games that a network has learnt are named, when it does not suit another.
+const NAMED: usize = 3;
 
 /// Reads the network that `model` names, if it names a file.
-pub(super) fn load(model: &Model) -> Result<Option<Arc<Network>>, EngineError> {
+pub(super) fn load(model: &Model) -> Result<Option<AnyNetwork>, EngineError> {
     let Model::File(path) = model else { return Ok(None) };
-    let network = Network::load(path).map_err(|cause| EngineError::Network { path: path.clone(), cause })?;
+    let network =
+        AnyNetwork::load(path).map_err(|cause| EngineError::Network { path: path.clone(), cause })?;
     log::info!("loaded {network}");
-    Ok(Some(Arc::new(network)))
+    Ok(Some(network))
 }
 
 impl Engine {
-    /// The engine's network, whether or not it suits the present game.
+    /// The engine's network of KataGo's kind, whether or not it suits the present game.
     pub fn network(&self) -> Option<&Arc<Network>> {
-        self.network_file
-            .as_ref()
-            .or_else(|| (self.options.model == Model::Embedded).then(Network::embedded)?)
+        match &self.network_file {
+            Some(AnyNetwork::Grid(network)) => Some(network),
+            Some(AnyNetwork::Graph(_)) => None,
+            None => (self.options.model == Model::Embedded).then(Network::embedded)?,
+        }
     }
 
-    /// The network that judges positions under `rules`.
-    fn network_for(&self, rules: &Rules) -> Option<&Arc<Network>> {
-        NetworkEvaluator::serves(rules).then(|| self.network())?
+    /// The network that plays the present game.
+    pub fn player(&self) -> Option<AnyNetwork> {
+        let rules = self.game.rules();
+        let learnt = match &self.network_file {
+            Some(AnyNetwork::Graph(network)) => Some(network).filter(|network| network.header.suits(rules)),
+            Some(AnyNetwork::Grid(_)) => None,
+            None => (self.options.model == Model::Embedded).then(|| graph::built_in_for(rules)).flatten(),
+        };
+        let grid = || NetworkEvaluator::serves(rules).then(|| self.network())?.cloned().map(AnyNetwork::Grid);
+        learnt.cloned().map(AnyNetwork::Graph).or_else(grid)
     }
 
     pub(super) fn uses_network(&self) -> bool {
-        self.network_for(self.game.rules()).is_some()
+        self.player().is_some()
     }
 
     /// What judges positions in the present game: `playouts`, or a network's name.
     pub fn evaluator_name(&self) -> String {
-        self.network_for(self.game.rules()).map_or("playouts", |network| network.name()).to_owned()
+        self.player().map_or("playouts".to_owned(), |network| network.name())
+    }
+
+    /// Why the network file goes unused in the present game, if it does.
+    pub fn misfit(&self) -> Option<String> {
+        let mut text =
+            format!("the network does not suit {}, so the search uses playouts", self.game.rules());
+        if let AnyNetwork::Graph(network) = self.network_file.as_ref().filter(|_| !self.uses_network())? {
+            let mut learnt = network.header.rules.clone();
+            learnt.dedup_by(|a, b| a.is_like(b));
+            let names: Vec<String> =
+                learnt.iter().take(NAMED).map(|rules| format!("{:.200}", rules.to_string())).collect();
+            text += &format!(
+                "; it has learnt {}{}",
+                names.join(", "),
+                if learnt.len() > NAMED { " and more" } else { "" }
+            );
+        }
+        Some(text)
     }
 
     pub(super) fn searcher(
@@ -45,13 +75,18 @@ impl Engine {
         cache_bytes: usize,
         tree_bytes: usize,
     ) -> Box<dyn Searcher> {
-        if let Some(network) = self.network_for(self.game.rules()) {
-            return Box::new(Team::new(NetworkEvaluator::team(network, threads, cache_bytes), tree_bytes));
+        self.misfit().inspect(|misfit| log::warn!("{misfit}"));
+        match self.player() {
+            Some(AnyNetwork::Grid(network)) => {
+                Box::new(Team::new(NetworkEvaluator::team(&network, threads, cache_bytes), tree_bytes))
+            }
+            Some(AnyNetwork::Graph(network)) => {
+                Box::new(Team::new((0..threads).map(|_| GraphEvaluator::new(&network)).collect(), tree_bytes))
+            }
+            None => {
+                Box::new(Team::new((0..threads).map(|_| PlayoutEvaluator::default()).collect(), tree_bytes))
+            }
         }
-        if self.network_file.is_some() {
-            log::warn!("the network does not suit {}, so the search uses playouts", self.game.rules());
-        }
-        Box::new(Team::new((0..threads).map(|_| PlayoutEvaluator::default()).collect(), tree_bytes))
     }
 
     /// The dead stones and sekis of a position, with the network's help if there is one. The same position always
@@ -62,7 +97,7 @@ impl Engine {
 
     /// [`Engine::judge`], which is only a guess if `stop` cuts it short.
     pub fn judge_until(&self, state: &State, stop: Stop) -> Judgement {
-        judge(state, self.network_for(state.rules()), stop)
+        judge(state, NetworkEvaluator::serves(state.rules()).then(|| self.network()).flatten(), stop)
     }
 }
 

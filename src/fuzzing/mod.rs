@@ -11,9 +11,11 @@ use std::time::Duration;
 use crate::engine::{Engine, Model, Options};
 use crate::game::Game;
 use crate::network::Network;
+use crate::network::graph::GraphNetwork;
 use crate::playout::Random;
 use crate::records::{Collection, Format, Record, Tree};
 use crate::rules::Rules;
+use crate::search::{GraphEvaluator, Line};
 use crate::topology::Shape;
 
 /// Words of commands that touch files, or that are meant to run for as long as they are told to.
@@ -102,6 +104,28 @@ pub fn network(bytes: &[u8]) {
         let game = Game::new("chinese board=square:4x3".parse().unwrap()).unwrap();
         let owners = crate::network::ownership(&Arc::new(network), game.state()).unwrap();
         assert!(owners.iter().all(|owner| owner.abs() <= 1.001), "{owners:?}");
+    }
+}
+
+/// A learnt network that is accepted can be searched with.
+pub fn graph_network(bytes: &[u8]) {
+    if let Ok(network) = GraphNetwork::read(bytes) {
+        let mut line = Line::new(Game::new("gonnect board=3".parse().unwrap()).unwrap().state().clone());
+        let finding = line.think(&mut GraphEvaluator::new(&Arc::new(network)), 6, 1.0, &mut Random::new(1));
+        assert!(
+            finding.payoff.win.0.iter().all(|chance| (0.0..=1.0).contains(chance)),
+            "{:?}",
+            finding.payoff
+        );
+    }
+}
+
+/// A shard of episodes, unpacked, since no change gets past a checksum. What is accepted can be trained on.
+pub fn episodes(bytes: &[u8]) {
+    for episode in crate::learn::parse_episodes(bytes).unwrap_or_default() {
+        for sample in episode.samples(&mut Default::default()).unwrap_or_default() {
+            assert!((sample.target.policy.iter().map(|(_, share)| share).sum::<f32>() - 1.0).abs() < 1e-3);
+        }
     }
 }
 

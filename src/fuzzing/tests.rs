@@ -63,7 +63,11 @@ fn records() -> Vec<Vec<u8>> {
 type Target = (&'static str, fn(&[u8]), Vec<Vec<u8>>);
 
 /// Each target's name, check and sound inputs.
-fn targets() -> [Target; 9] {
+fn targets() -> [Target; 11] {
+    let shard = include_bytes!("../../tests/stored-networks/atari-1.episodes");
+    let mut unpacked = Vec::new();
+    std::io::copy(&mut flate2::read::GzDecoder::new(&shard[b"kalpa-episodes 1\n".len()..]), &mut unpacked)
+        .unwrap();
     [
         ("gtp", gtp, texts(SESSIONS)),
         ("sgf", sgf, records()),
@@ -74,6 +78,8 @@ fn targets() -> [Target; 9] {
         ("graph", graph, texts(GRAPHS)),
         ("script", script, texts(SCRIPTS)),
         ("network", network, [8, 11, 15, 17].map(|version| random_file(version, 2, true)).into()),
+        ("learnt", graph_network, vec![include_bytes!("../../tests/stored-networks/graph-1.kalpa").to_vec()]),
+        ("episodes", episodes, vec![unpacked]),
     ]
 }
 

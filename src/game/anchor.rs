@@ -23,12 +23,16 @@ impl State {
 
     /// Whether the chain on `stone` touches two sides that do not just meet at an opponent's corner.
     pub fn is_anchor(&self, stone: Point) -> bool {
-        let sides = self.sides_touched(stone);
-        let away_corners = match self.board.stone(stone) {
-            Some(Colour::Black) => [0b00_0011, 0b00_1100, 0b11_0000],
+        self.board.stone(stone).is_some_and(|colour| self.sides_anchor(self.sides_touched(stone), colour))
+    }
+
+    /// Whether a chain of `colour` that touches these sides is an anchor.
+    pub fn sides_anchor(&self, sides: u8, colour: Colour) -> bool {
+        let away_corners = match colour {
+            Colour::Black => [0b00_0011, 0b00_1100, 0b11_0000],
             _ => [0b10_0001, 0b00_0110, 0b01_1000],
         };
-        sides.count_ones() >= 2 && !away_corners.contains(&sides)
+        self.traits.needs_anchors && sides.count_ones() >= 2 && !away_corners.contains(&sides)
     }
 
     /// The stones that Anchor's count removes.

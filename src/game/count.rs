@@ -4,6 +4,16 @@ use super::{Action, Outcome, State, territory};
 use crate::rules::{Bonus, ByColour, Colour, HandicapBonus, Tie};
 use crate::topology::{Point, Topology};
 
+type Place = (i32, i32);
+
+/// Tibetan Go's corners: the 1-1 point, the 3-3 point and whose it is.
+const CORNERS: [(Place, Place, Colour); 4] = [
+    ((1, 1), (3, 3), Colour::White),
+    ((17, 17), (15, 15), Colour::White),
+    ((1, 17), (3, 15), Colour::Black),
+    ((17, 1), (15, 3), Colour::Black),
+];
+
 /// Each player's points, komi and bonuses included.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Count {
@@ -195,7 +205,7 @@ impl State {
         points
     }
 
-    fn with_bonuses(&self, mut points: ByColour<f64>, owners: &[Option<Colour>]) -> Count {
+    pub(super) fn with_bonuses(&self, mut points: ByColour<f64>, owners: &[Option<Colour>]) -> Count {
         let turn = self.turn();
         points[Colour::White] += self.compensation();
         points[if turn.marker > 0 { Colour::White } else { Colour::Black }] += f64::from(turn.marker.abs());
@@ -206,21 +216,23 @@ impl State {
         Count { points, players: self.rules.colours() }
     }
 
+    /// The points that are worth more than one, each with a player who gains or keeps something by it.
+    pub fn prizes(&self) -> impl Iterator<Item = (Point, Colour)> {
+        let corners =
+            CORNERS.into_iter().flat_map(|(corner, post, holder)| [(corner, holder), (post, holder)]);
+        let centre = [Colour::Black, Colour::White].map(|colour| ((9, 9), colour));
+        let all = centre.into_iter().filter(|_| self.turn().centre_taker.is_none()).chain(corners);
+        all.take_while(|_| self.rules.bonus.applies())
+            .filter_map(|((x, y), colour)| Some((self.topology().at(x, y)?, colour)))
+    }
+
     fn add_tibetan_bonus(&self, points: &mut ByColour<f64>, owners: &[Option<Colour>]) {
-        use Colour::{Black, White};
-        // The 1-1 point, the 3-3 point and whose corner it is.
-        let corners = [
-            ((1, 1), (3, 3), White),
-            ((17, 17), (15, 15), White),
-            ((1, 17), (3, 15), Black),
-            ((17, 1), (15, 3), Black),
-        ];
-        let owner = |(x, y)| self.topology().at(x, y).and_then(|point| owners[usize::from(point)]);
+        let owner = |(x, y)| self.topology().at(x, y).and_then(|point| *owners.get(usize::from(point))?);
         match self.rules.bonus {
             Bonus::None => {}
             Bonus::Sweep => {
                 let sweeps =
-                    |&colour: &Colour| corners.iter().all(|&(corner, ..)| owner(corner) == Some(colour));
+                    |&colour: &Colour| CORNERS.iter().all(|&(corner, ..)| owner(corner) == Some(colour));
                 if let Some(colour) = owner((1, 1)).filter(sweeps) {
                     points[colour] += if owner((9, 9)) == Some(colour) { 25.0 } else { 20.0 };
                 }
@@ -229,7 +241,7 @@ impl State {
                 if let Some(taker) = self.turn().centre_taker {
                     points[taker] += 5.0;
                 }
-                for (corner, post, holder) in corners {
+                for (corner, post, holder) in CORNERS {
                     if [owner(corner), owner(post)].contains(&Some(holder.opponent())) {
                         points[holder] -= 20.0;
                     }

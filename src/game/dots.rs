@@ -116,7 +116,12 @@ impl State {
         plan.stones.push((point, Some(mover)));
         plan.hash = self.hash_after(&plan.stones);
         // The mover's loops come first. Only if there are none can the dot have dropped into the opponent's.
-        for (captor, starts) in [(mover, self.topology().neighbours(point)), (mover.opponent(), &[point])] {
+        let (near, corners) = (self.topology().neighbours(point), self.topology().diagonals(point));
+        for (captor, starts) in [(mover, near), (mover.opponent(), &[point])] {
+            let own_dots = near.iter().chain(corners).filter(|&&dot| self.board.stone(dot) == Some(mover));
+            if captor == mover && own_dots.count() < 2 {
+                continue;
+            }
             let mut survey = Survey::new(self, (point, mover), captor);
             for &start in starts {
                 if let Some(region) = survey.region(start) {

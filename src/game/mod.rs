@@ -14,6 +14,7 @@ mod link;
 mod medusa;
 mod payoff;
 mod plan;
+mod played_out;
 mod referee;
 mod result;
 mod setup;

@@ -35,6 +35,14 @@ impl Payoff {
         payoff
     }
 
+    /// A `share` of the way to `other`.
+    pub fn towards(self, other: Self, share: f32) -> Self {
+        let blend = |a: ByColour<f32>, b: ByColour<f32>| {
+            ByColour::each(|colour| a[colour] + share * (b[colour] - a[colour]))
+        };
+        Self { win: blend(self.win, other.win), lead: blend(self.lead, other.lead) }
+    }
+
     /// The same for the people, if they have exchanged Black and White.
     pub fn swapped(self) -> Self {
         Self { win: self.win.swapped(), lead: self.lead.swapped() }

@@ -205,7 +205,11 @@ impl State {
     #[inline]
     pub fn check(&self, action: Action) -> Result<(), Illegal> {
         require(self.turn().ending.is_none(), Illegal::GameOver)?;
-        self.plan(Actor { colour: self.to_move(), forced: false }, action).map(drop)
+        match action {
+            // What a dot encloses is slow to find, and never makes it illegal.
+            Action::Place(point) if self.traits.encloses => self.check_open(point),
+            _ => self.plan(Actor { colour: self.to_move(), forced: false }, action).map(drop),
+        }
     }
 
     /// How many stones `colour` would take and lose by `action`, whoever's turn it is.

@@ -2,12 +2,78 @@
 
 use std::sync::Arc;
 
-use super::{Encoder, Network, Prediction, SYMMETRIES, Session, batch_size};
-use crate::game::{Action, State};
+use super::graph::{self, GraphNetwork, Pass};
+use super::{AnyNetwork, Encoder, Network, Prediction, SYMMETRIES, Session, batch_size};
+use crate::game::{Action, State, Step};
 use crate::playout::Random;
 
-/// Plays a batch of games by the network's raw policy, so that every position is new and looks like Go.
-pub struct Benchmark {
+/// Plays games by the network's raw policy, so that every position is new and looks like a real one.
+pub enum Benchmark {
+    Grid(Box<GridGames>),
+    Graph(Box<GraphGame>),
+}
+
+impl Benchmark {
+    /// `None` if the network cannot be shown the game.
+    pub fn new(network: &AnyNetwork, start: &State, seed: u64) -> Option<Self> {
+        Some(match network {
+            AnyNetwork::Grid(network) => Self::Grid(Box::new(GridGames::new(network, start, seed)?)),
+            AnyNetwork::Graph(network) => {
+                let (encoder, pass, policy, pending) = Default::default();
+                let (network, state, random) = (network.clone(), start.clone(), Random::new(seed));
+                Self::Graph(Box::new(GraphGame {
+                    network,
+                    start: start.clone(),
+                    state,
+                    pending,
+                    encoder,
+                    pass,
+                    policy,
+                    random,
+                }))
+            }
+        })
+    }
+
+    /// Plays on a little, and returns the number of evaluations.
+    pub fn advance(&mut self) -> usize {
+        match self {
+            Self::Grid(games) => games.advance(),
+            Self::Graph(game) => game.advance(),
+        }
+    }
+}
+
+pub struct GraphGame {
+    network: Arc<GraphNetwork>,
+    start: State,
+    state: State,
+    pending: Option<Step>,
+    encoder: graph::Encoder,
+    pass: Pass,
+    policy: Vec<f32>,
+    random: Random,
+}
+
+impl GraphGame {
+    fn advance(&mut self) -> usize {
+        let (inputs, steps) = self.encoder.encode(&self.state, self.pending);
+        self.pass.forward(self.network.prepared(), inputs).policy(steps, &mut self.policy);
+        let merits = self.policy.iter().map(|share| share * self.random.fraction());
+        let choice = merits.zip(steps).max_by(|a, b| a.0.total_cmp(&b.0));
+        let has_room = self.state.ply() - self.start.ply() < self.state.topology().len() * 3 / 4;
+        if !(has_room && choice.is_some_and(|(_, &step)| self.state.take(step, &mut self.pending).is_ok()))
+            || self.state.is_over()
+        {
+            self.state.rewind(&self.start);
+            self.pending = None;
+        }
+        1
+    }
+}
+
+/// A batch of games.
+pub struct GridGames {
     start: State,
     games: Vec<State>,
     encoder: Encoder,
@@ -16,9 +82,8 @@ pub struct Benchmark {
     random: Random,
 }
 
-impl Benchmark {
-    /// `None` unless the game is for two colours on a square or rectangular board.
-    pub fn new(network: &Arc<Network>, start: &State, seed: u64) -> Option<Self> {
+impl GridGames {
+    fn new(network: &Arc<Network>, start: &State, seed: u64) -> Option<Self> {
         let (columns, lines) = super::grid(start.rules())?;
         Some(Self {
             start: start.clone(),
@@ -30,8 +95,7 @@ impl Benchmark {
         })
     }
 
-    /// Makes one move in each game, and returns the number of evaluations.
-    pub fn advance(&mut self) -> usize {
+    fn advance(&mut self) -> usize {
         self.session.clear();
         for game in &self.games {
             self.session.push(self.encoder.encode(game), self.random.below(SYMMETRIES));

@@ -3,6 +3,8 @@
 //! [`Network::load`] reads a file (`file`, `tokens`) into layers (`model`). An [`Encoder`] turns a position
 //! into [`Inputs`], and a [`Session`] evaluates batches of them: `forward` walks the layers, `stem`,
 //! `convolver` and `attention` run them, and `kernels` does the arithmetic.
+//!
+//! The networks that `kalpa learn` makes are in [`graph`], and share only the kernels.
 
 mod attention;
 mod benchmark;
@@ -10,6 +12,7 @@ mod convolver;
 mod features;
 mod file;
 mod forward;
+pub mod graph;
 mod kernels;
 mod model;
 mod ownership;
@@ -29,6 +32,7 @@ use std::sync::{Arc, OnceLock};
 use crate::rules::Rules;
 pub use benchmark::Benchmark;
 pub use features::{Encoder, Inputs};
+use graph::GraphNetwork;
 use kernels::KernelSet;
 use model::Model;
 pub use ownership::ownership;
@@ -48,6 +52,8 @@ pub enum LoadError {
     Io(#[from] io::Error),
     #[error("not a KataGo network: {0}")]
     NotANetwork(String),
+    #[error("not a network that `kalpa learn` has made")]
+    NotLearnt,
     #[error("the network has model version {0}, and only versions 8 to 17 can be read")]
     Version(usize),
     #[error("the network is damaged at {place}: {cause}")]
@@ -64,33 +70,38 @@ pub enum LoadError {
 
 /// How a network's arithmetic is done.
 #[derive(Clone, Copy, Debug)]
-struct Backend {
+pub struct Backend {
     kernels: KernelSet,
     /// Whether matrix products use 16-bit integers.
     integers: bool,
+    /// Whether they use bytes instead, where that is accurate enough.
+    bytes: bool,
 }
 
 impl Backend {
-    fn from_environment() -> Result<Self, LoadError> {
+    pub fn from_environment() -> Result<Self, LoadError> {
         Self::choose(&std::env::var_os(KERNELS_VARIABLE).unwrap_or_default().to_string_lossy())
     }
 
-    /// The fastest backend that `wishes` allows: a kernel set's name, `fp32`, both or neither.
+    /// The fastest backend that `wishes` allows: a kernel set's name, `fp32` or `int16`, both or neither.
     fn choose(wishes: &str) -> Result<Self, LoadError> {
         let available = KernelSet::available();
-        let (mut kernels, mut integers) = (available[0], true);
+        let (mut kernels, mut integers, mut bytes) = (available[0], true, true);
         for word in wishes.split([',', ' ']).filter(|word| !word.is_empty()) {
             if word.eq_ignore_ascii_case("fp32") {
                 integers = false;
+            } else if word.eq_ignore_ascii_case("int16") {
+                bytes = false;
             } else if let Some(&named) = available.iter().find(|set| word.eq_ignore_ascii_case(set.name())) {
                 kernels = named;
             } else {
                 let names: Vec<_> = available.iter().map(|set| set.name()).collect();
-                let choices = format!("{} and fp32", names.join(", "));
+                let choices = format!("{}, int16 and fp32", names.join(", "));
                 return Err(LoadError::Kernels { word: word.to_owned(), choices });
             }
         }
-        Ok(Self { kernels, integers: integers && kernels.has_integers() })
+        let integers = integers && kernels.has_integers();
+        Ok(Self { kernels, integers, bytes: bytes && integers && kernels.has_bytes() })
     }
 }
 
@@ -152,14 +163,67 @@ impl Network {
 impl fmt::Display for Network {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let Self { model, backend } = self;
-        let numbers = if backend.integers { "int16" } else { "fp32" };
+        let backend = Backend { bytes: false, ..*backend };
+        write!(out, "{} (version {}, {} weights) on {backend}", model.name, model.version, model.weights)
+    }
+}
+
+impl fmt::Display for Backend {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         write!(
             out,
-            "{} (version {}, {} weights) on {} {numbers}",
-            model.name,
-            model.version,
-            model.weights,
-            backend.kernels.name()
+            "{} {}",
+            self.kernels.name(),
+            if self.bytes {
+                "int8"
+            } else if self.integers {
+                "int16"
+            } else {
+                "fp32"
+            }
         )
+    }
+}
+
+/// A network of either kind.
+#[derive(Clone)]
+pub enum AnyNetwork {
+    Grid(Arc<Network>),
+    Graph(Arc<GraphNetwork>),
+}
+
+impl AnyNetwork {
+    pub fn load(path: &Path) -> Result<Self, LoadError> {
+        let (backend, mut reader) =
+            (Backend::from_environment()?, BufReader::with_capacity(1 << 16, File::open(path)?));
+        Ok(if reader.fill_buf()?.starts_with(graph::MARK.as_bytes()) {
+            Self::Graph(Arc::new(GraphNetwork::read(reader)?))
+        } else {
+            Self::Grid(Arc::new(Network::read(reader, backend)?))
+        })
+    }
+
+    pub fn name(&self) -> String {
+        match self {
+            Self::Grid(network) => network.name().to_owned(),
+            Self::Graph(network) => network.name(),
+        }
+    }
+
+    /// A number that no other network has while this one lives.
+    pub fn identity(&self) -> usize {
+        match self {
+            Self::Grid(network) => Arc::as_ptr(network).addr(),
+            Self::Graph(network) => Arc::as_ptr(network).addr(),
+        }
+    }
+}
+
+impl fmt::Display for AnyNetwork {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Grid(network) => network.fmt(out),
+            Self::Graph(network) => network.fmt(out),
+        }
     }
 }

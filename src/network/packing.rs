@@ -55,6 +55,32 @@ pub fn pack(
     packed
 }
 
+/// Packs a matrix of `width` vectors, whose rows come in fours, as bytes.
+pub fn pack_bytes(matrix: &[Lanes], width: usize, panel: usize) -> Packed {
+    let depth = matrix.len() / width / 4;
+    let mut packed = Packed { matrices: vec![Lanes::default(); depth * width], units: Vec::new() };
+    for column in 0..width {
+        let larger = |most: [f32; LANES], row: &[Lanes]| {
+            std::array::from_fn(|lane| {
+                if row[column].0[lane].abs() > most[lane] { row[column].0[lane].abs() } else { most[lane] }
+            })
+        };
+        let most = matrix.chunks_exact(width).fold([1e-24; LANES], larger);
+        packed.units.push(Lanes(most.map(|most| most / 127.0)));
+        let scale = most.map(|most| 127.0 / most);
+        for (row, four) in matrix.chunks_exact(4 * width).enumerate() {
+            let mut quads = [0; LANES];
+            for (byte, row) in four.chunks_exact(width).enumerate() {
+                (0..LANES).for_each(|lane| {
+                    quads[lane] |= (round(row[column].0[lane] * scale[lane]) & 0xff) << (8 * byte)
+                });
+            }
+            packed.matrices[panel_index(panel, depth, width, row, column)] = Lanes(quads.map(f32::from_bits));
+        }
+    }
+    packed
+}
+
 /// The weighted sum of the three thirds of `parts`.
 fn combine(factors: [f32; 3], parts: &[Lanes], sum: &mut [Lanes]) {
     let sum = floats_mut(sum);

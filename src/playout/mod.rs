@@ -33,6 +33,11 @@ impl Random {
         (((self.0.next_u64() >> 32) * bound as u64) >> 32) as usize
     }
 
+    /// A number from 0 up to 1, which is excluded.
+    pub fn fraction(&mut self) -> f32 {
+        (self.0.next_u64() >> 40) as f32 / (1 << 24) as f32
+    }
+
     pub fn percent(&mut self, chance: usize) -> bool {
         self.below(100) < chance
     }
@@ -48,6 +53,11 @@ impl Random {
     }
 }
 
+/// The standard library keys each new hasher differently, starting from the system's entropy.
+pub fn draw_seed() -> u64 {
+    std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), 0)
+}
+
 /// Up to eight rough throws for the price of one.
 struct Dice(u64);
 
@@ -57,23 +67,6 @@ impl Dice {
         self.0 = self.0.rotate_right(8);
         (self.0 & 0xff) as usize * 100 < chance << 8
     }
-}
-
-/// What to add to Black's area lead at the end of a playout from `state` to get the lead under its rules.
-///
-/// A playout fills the board, so only area can be read from it. Territory and prisoners come to the same, less
-/// the stones played, and from here to the true end the side to move plays half a stone more on average.
-fn adjustment(state: &State) -> f32 {
-    let (rules, turn) = (state.rules(), state.turn());
-    let mut black_gains =
-        -Payoff::clamped(state.compensation()) + turn.button_taker.map_or(0.0, |taker| taker.sign() / 2.0);
-    if state.traits().counts_prisoners {
-        let played = |colour| state.stones_played(colour) as f32;
-        let stones_a_turn = if rules.paired { 2.0 } else { 1.0 };
-        let tempo = if state.has_passed_out() { 0.0 } else { turn.to_move.sign() * stones_a_turn / 2.0 };
-        black_gains -= played(Colour::Black) - played(Colour::White) + tempo;
-    }
-    black_gains
 }
 
 /// Runs informed playouts for one game's rules and board, and remembers the latest.
@@ -115,7 +108,7 @@ impl Playouts {
             let landings: Vec<Step> = state.steps(pending).collect();
             state.take(landings[random.below(landings.len())], &mut pending).expect("an allowed step");
         }
-        let adjustment = adjustment(state);
+        let adjustment = state.area_adjustment();
         let recent = policy::recent_points(state);
         if self.is_plain {
             self.scratch.clone_from(state.board());

@@ -124,6 +124,28 @@ impl Rules {
         self.preset.ordinary && self.changed_keys().all(|key| key.ordinary)
     }
 
+    /// Whether whoever plays one of these games well can play the other, on a board of its size.
+    pub fn is_like(&self, other: &Self) -> bool {
+        let game = |rules: &Self| {
+            let (pairs, takings) =
+                (rules.daggers > 0, rules.traits().wins_by_capture.then_some(rules.captures_to_win));
+            let turns = (
+                rules.series,
+                rules.atari_stop,
+                rules.separate_groups,
+                rules.link,
+                rules.paired,
+                pairs,
+                pairs && rules.blunt,
+            );
+            let repeats =
+                (rules.ko.removes_repeats(), (!rules.recapture.is_like_ko()).then_some(rules.recapture));
+            let plays = (rules.capture, rules.rosettes, rules.reach, rules.pass, repeats);
+            (rules.family(), rules.players, rules.goal, rules.bonus, takings, turns, plays)
+        };
+        self.board.is_like(&other.board) && game(self) == game(other)
+    }
+
     /// The players, in the order in which they move.
     #[inline]
     pub fn colours(&self) -> &'static [Colour] {

@@ -75,6 +75,12 @@ const GO: Traits = Traits {
 };
 
 impl Traits {
+    /// Whether taking dead stones off by play would cost points, so that a game played to the bitter end must be
+    /// counted by area, with its komi adjusted.
+    pub fn is_played_out_by_area(self) -> bool {
+        self.counts_prisoners && self.takes_stones && self.lifts_dead_stones
+    }
+
     fn under_capture(self, capture: Capture) -> Self {
         let other = Self { captures_as_go: false, two_eyes_live: false, ..self };
         let peaceful = Self { takes_stones: false, ataris_matter: false, ..other };
@@ -195,7 +201,7 @@ impl Ko {
 
 impl Recapture {
     /// Whether it forbids no more than simple ko does.
-    fn is_like_ko(self) -> bool {
+    pub(super) fn is_like_ko(self) -> bool {
         match self {
             Self::Free | Self::Simple => true,
             Self::Delayed | Self::NoKo | Self::Stoical | Self::StoicalLarger => false,

@@ -35,6 +35,8 @@ pub struct Leaf<S: Selection> {
 pub(super) struct Way {
     /// Which edge was taken from each node.
     pub edges: Vec<u32>,
+    /// The edge to take from the root, if the driver and not the selection chooses it.
+    pub first: Option<usize>,
     pub mover: Option<Colour>,
     pub plies: usize,
     /// Steps that a restriction permits at the leaf.

@@ -6,10 +6,14 @@
 //! A [`Search`] belongs to one position. It *gathers* a leaf, and *applies* the value that an [`Evaluator`] has given
 //! it; a [`Selection`] steers the walk. It has no thread and no clock. Those come with a driver: a [`Team`] puts
 //! several threads on one position, and [`advance`] puts one thread on many, whose leaves then share a batch.
+//! A [`Line`] plays a game against itself, with few visits a step.
 
 mod evaluator;
+mod graph_evaluator;
+mod halving;
 mod network_evaluator;
 mod playout_evaluator;
+mod priors;
 mod puct;
 mod rave;
 mod report;
@@ -23,8 +27,12 @@ mod tests;
 mod tree;
 mod walk;
 
+pub use evaluator::Evaluator;
+pub use graph_evaluator::GraphEvaluator;
+pub use halving::{Finding, Line};
 pub use network_evaluator::NetworkEvaluator;
 pub use playout_evaluator::PlayoutEvaluator;
+pub use puct::Puct;
 pub use report::{Candidate, Report};
 pub use restriction::{Binding, Restriction};
 pub use rounds::{Table, advance};

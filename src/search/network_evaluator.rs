@@ -8,6 +8,7 @@ use rustc_hash::FxHasher;
 use smallvec::SmallVec;
 
 use super::evaluator::{self, Evaluator};
+use super::priors;
 use super::puct::{Detail, Prior, Puct};
 use super::selection::Value;
 use super::tree::Expectation;
@@ -23,10 +24,6 @@ type Leaf = evaluator::Leaf<Puct>;
 
 /// On narrower boards a network did no better than playouts given far less time.
 const NARROWEST: usize = 5;
-/// Steps kept below the root. The rest have almost no prior, and would take nine tenths of the tree's memory.
-const MAX_STEPS: usize = 32;
-/// The most prior that a pass gets, so that a search always looks at playing on too.
-const MAX_PASS_PRIOR: f32 = 0.95;
 /// Dagger Go: how many of the likeliest plays are offered as the start of a pair, and their share of its prior.
 const PAIR_STARTS: usize = 4;
 const PAIR_SHARE: f32 = 0.3;
@@ -121,40 +118,17 @@ impl NetworkEvaluator {
         steps.extend(
             leaf.steps.iter().map(|&(step, _)| (step, Prior::new(libm::expf(logit(step) - most).max(1e-12)))),
         );
-        if let [plays @ .., (Step::Pass, pass)] = &mut steps[..]
-            && !plays.is_empty()
-        {
-            let total: f32 = plays.iter().map(|(_, prior)| prior.share).sum();
-            *pass = Prior::new(pass.share.min(total * MAX_PASS_PRIOR / (1.0 - MAX_PASS_PRIOR)));
-        }
-        if leaf.is_root && !leaf.is_restricted && leaf.state.rules().is_ordinary() {
-            merge_symmetric(&leaf.state, steps, &mut self.random);
-        }
-        let likelier = |a: &(Step, Prior), b: &(Step, Prior)| b.1.share.total_cmp(&a.1.share);
-        answer.is_complete = leaf.is_root || leaf.is_restricted || steps.len() <= MAX_STEPS;
-        if !answer.is_complete {
-            // A pass that ends the game has to be looked at, whatever the network thinks of it.
-            let last = steps[steps.len() - 1];
-            steps.select_nth_unstable_by(MAX_STEPS, likelier);
-            steps.truncate(MAX_STEPS);
-            if leaf.state.turn().passes > 0 && steps.iter().all(|step| step.0 != last.0) {
-                steps.push(last);
-            }
-        }
-        steps.sort_unstable_by(likelier);
+        answer.is_complete = priors::shortlist(leaf, steps, &mut self.random);
         if leaf.pending.is_none() && leaf.state.may_pair(leaf.state.to_move()) {
             offer_pairs(&leaf.state, steps);
-            steps.sort_unstable_by(likelier);
+            steps.sort_unstable_by(priors::likelier);
             answer.is_complete = false;
         }
         if leaf.state.allows(Step::Swap, leaf.pending) {
             // A network knows nothing of the pie rule, so both sides of it are searched alike.
             steps.insert(0, (Step::Swap, Prior::new(steps.iter().map(|(_, prior)| prior.share).sum())));
         }
-        let total: f32 = steps.iter().map(|(_, prior)| prior.share).sum();
-        for (_, prior) in steps {
-            (prior.share, prior.probability) = (prior.share / total, prior.probability / total);
-        }
+        priors::normalise(steps);
     }
 }
 
@@ -162,26 +136,6 @@ impl NetworkEvaluator {
 fn list_steps(leaf: &mut Leaf) {
     let steps = leaf.state.steps(leaf.pending).filter(|step| !matches!(step, Step::First(_) | Step::Swap));
     leaf.steps.extend(steps.map(|step| (step, Prior::new(0.0))));
-}
-
-/// Gives all the prior of plays that mirror each other to one of them, so that only that one is searched.
-fn merge_symmetric(state: &State, steps: &mut [(Step, Prior)], random: &mut Random) {
-    let mut places = vec![None; state.topology().len()];
-    for (at, (step, _)) in steps.iter().enumerate() {
-        step.landing().inspect(|&point| places[usize::from(point)] = Some(at));
-    }
-    let look = |point: Point| (state.board().cell(point), places[usize::from(point)].is_some());
-    let mut symmetries = state.topology().symmetries();
-    symmetries.retain(|images| (0..).zip(images).all(|(point, &image)| look(point) == look(image)));
-    let turn = &symmetries[random.below(symmetries.len())];
-    for (point, place) in places.iter().enumerate() {
-        let first = symmetries.iter().map(|images| images[point]).min();
-        let keeper = first.and_then(|first| places[usize::from(turn[usize::from(first)])]);
-        if let (&Some(place), Some(keeper)) = (place, keeper) {
-            let share = std::mem::take(&mut steps[place].1.share);
-            steps[keeper].1.share += share;
-        }
-    }
 }
 
 /// A network knows nothing of pairs, so it is asked for one stone and then for another.
@@ -238,6 +192,11 @@ fn pattern(state: &State, (columns, lines): (usize, usize)) -> u64 {
 }
 
 impl NetworkEvaluator {
+    /// Whether its weights are too many for the caches, so that a batch pays more.
+    fn is_large(&self) -> bool {
+        self.network.weights() > 2_000_000
+    }
+
     /// The kit for a position's board, which the caller gives back.
     fn take_kit(&mut self, state: &State) -> Kit {
         let board = grid(state.rules()).expect("a network serves only square grids");
@@ -309,17 +268,18 @@ impl Evaluator for NetworkEvaluator {
     }
 
     /// A batch is chosen before any of it is known, which costs most while the tree is small. It pays early only
-    /// for a network whose weights are too many for the caches.
+    /// for a large network.
     fn batch_size(&self, root: &State, root_visits: u64) -> usize {
         let points = root.topology().len();
-        let visits_for_each = if self.network.weights() > 2_000_000 { 16 + points / 4 } else { 250 };
+        let visits_for_each = if self.is_large() { 16 + points / 4 } else { 250 };
         batch_size(points).min(1 + root_visits as usize / visits_for_each)
     }
 
     fn evaluate<'a>(&mut self, leaves: impl Iterator<Item = &'a mut Leaf>) {
         let (mut leaves, mut batch) = (leaves.peekable(), SmallVec::new());
         while let Some(first) = leaves.peek() {
-            let (most, mut kit) = (batch_size(first.state.topology().len()), self.take_kit(&first.state));
+            let most = batch_size(first.state.topology().len()) * if self.is_large() { 4 } else { 1 };
+            let mut kit = self.take_kit(&first.state);
             while batch.len() < most
                 && let Some(leaf) = leaves.next_if(|leaf| grid(leaf.state.rules()) == Some(kit.board))
             {

@@ -228,6 +228,21 @@ impl Puct {
     }
 }
 
+/// What the visits through an edge have been worth to the `mover` who takes it, if there have been any.
+pub(super) fn utility(edge: &Edge, mover: Colour) -> Option<f32> {
+    let Worth { weight, utility, .. } = Worth::of(edge, mover);
+    (weight > 0.0).then(|| match edge.winner() {
+        Some(winner) if winner == mover => utility[mover].max(1.0),
+        Some(_) => utility[mover].min(-1.0),
+        None => utility[mover],
+    })
+}
+
+/// What a node's own evaluation is worth to `colour`.
+pub(super) fn own_utility(node: &Node, colour: Colour) -> f32 {
+    node.notes.lock().own_utility[colour]
+}
+
 fn combine_children(expansion: &Expansion) -> Worth {
     let (mut branches, mover) = (smallvec::SmallVec::<[Worth; 32]>::new(), expansion.mover);
     let (mut total, mut sum, mut priors) = (0.0, 0.0, 0.0);

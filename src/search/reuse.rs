@@ -25,25 +25,32 @@ struct Root<S: Selection> {
 pub struct Trees<S: Selection> {
     /// The latest last.
     roots: Vec<Root<S>>,
+    /// What the latest root's search had learnt beside its tree, in case it is resumed.
+    selection: Option<Arc<S>>,
     freeing: Vec<JoinHandle<()>>,
     pub(super) memory: Arc<Memory>,
 }
 
 impl<S: Selection> Trees<S> {
     pub fn new(memory_bytes: usize) -> Self {
-        Self { roots: Vec::new(), freeing: Vec::new(), memory: Memory::new(memory_bytes) }
+        Self { roots: Vec::new(), selection: None, freeing: Vec::new(), memory: Memory::new(memory_bytes) }
     }
 
     /// A search of `state`, in which the game must not have ended, for at most so many new `visits`.
     pub fn start(&mut self, state: State, visits: Option<u64>, restrictions: &[Restriction]) -> Search<S> {
         let is_bound = Binding::new(restrictions, state.to_move(), 0).binds();
+        let latest = self.roots.last().map(|root| Arc::downgrade(&root.node));
         let node = if is_reusable(restrictions) { self.find(&state) } else { Arc::default() };
         let (root, earlier) = if node.expansion().is_none_or(|steps| S::suits_root(steps, is_bound)) {
             (node, None)
         } else {
             (Arc::new(node.successor()), Some(node))
         };
-        Search::new(state, root, earlier, self.memory.clone(), restrictions, visits)
+        let resumed = self
+            .selection
+            .take()
+            .filter(|_| latest.is_some_and(|latest| latest.as_ptr() == Arc::as_ptr(&root)));
+        Search::new(state, root, earlier, self.memory.clone(), restrictions, visits, resumed)
     }
 
     /// Keeps a search's tree for later ones.
@@ -51,6 +58,7 @@ impl<S: Selection> Trees<S> {
         if is_reusable(&search.restrictions) {
             let line = search.state.line_hashes().last().unwrap_or_default();
             self.roots.push(Root { state: search.state.clone(), line, node: search.root.clone() });
+            self.selection = Some(search.selection.clone());
         }
     }
 

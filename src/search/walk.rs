@@ -20,10 +20,12 @@ const MAX_VISITS: u64 = 4_000_000_000;
 /// Any number of threads may work on one.
 pub struct Search<S: Selection> {
     pub(super) state: State,
+    /// The first half of an action, if the search is for the second.
+    pub(super) pending: Option<Step>,
     pub(super) root: Arc<Node<S>>,
     /// The position's node in an earlier tree, if `root` is to take over its children.
     pub(super) earlier: Option<Arc<Node<S>>>,
-    selection: S,
+    pub(super) selection: Arc<S>,
     memory: Arc<Memory>,
     pub(super) restrictions: Vec<Restriction>,
     most_visits: u64,
@@ -62,12 +64,14 @@ impl<S: Selection> Search<S> {
         memory: Arc<Memory>,
         restrictions: &[Restriction],
         visits: Option<u64>,
+        resumed: Option<Arc<S>>,
     ) -> Self {
         Self {
-            selection: S::new(&state, earlier.as_ref().unwrap_or(&root)),
+            selection: resumed.unwrap_or_else(|| Arc::new(S::new(&state, earlier.as_ref().unwrap_or(&root)))),
             ownership: Mutex::new(Ownership::new(state.topology().len())),
             most_visits: visits.unwrap_or(u64::MAX).min(MAX_VISITS.saturating_sub(root.totals.visits())),
             state,
+            pending: None,
             root,
             earlier,
             memory,
@@ -75,6 +79,15 @@ impl<S: Selection> Search<S> {
             started_visits: AtomicU64::new(0),
             finished_visits: AtomicU64::new(0),
         }
+    }
+
+    /// Becomes the search of the position after a legal step. Its root is evaluated afresh, even if the tree `is_kept`.
+    pub(super) fn go_on(&mut self, step: Step, is_kept: bool) {
+        self.state.take(step, &mut self.pending).expect("a legal step");
+        let edges = self.root.expansion().filter(|_| is_kept).map_or(&[][..], |expansion| &expansion.edges);
+        self.earlier = edges.iter().find(|edge| edge.step == step).and_then(Edge::child).cloned();
+        self.root = self.earlier.as_ref().map_or_else(Arc::default, |earlier| Arc::new(earlier.successor()));
+        self.selection = Arc::new(S::new(&self.state, self.earlier.as_ref().unwrap_or(&self.root)));
     }
 
     /// What binds the mover in a position below the root.
@@ -168,7 +181,8 @@ impl<S: Selection> Search<S> {
         leaf.state.rewind(&self.state);
         leaf.steps.clear();
         leaf.way.edges.clear();
-        (leaf.pending, leaf.expand, leaf.is_complete, leaf.is_restricted) = (None, false, false, false);
+        (leaf.pending, leaf.expand, leaf.is_complete, leaf.is_restricted) =
+            (self.pending, false, false, false);
         let mut node: &Node<S> = &self.root;
         loop {
             leaf.is_root = leaf.way.edges.is_empty();
@@ -176,7 +190,8 @@ impl<S: Selection> Search<S> {
                 return End::Certain(proof.payoff());
             }
             let Some(expansion) = node.expansion() else { return self.arrive(leaf, node) };
-            let Some(at) = self.select(node, expansion, leaf) else { return End::Fresh };
+            let first = leaf.way.first.filter(|_| leaf.is_root);
+            let Some(at) = first.or_else(|| self.select(node, expansion, leaf)) else { return End::Fresh };
             let edge = &expansion.edges[at];
             edge.visits.fetch_add(1, Relaxed);
             leaf.way.edges.push(at as u32);

@@ -1,6 +1,7 @@
 //! Facts that can be read off a board without a tree search.
 
 pub mod benson;
+pub mod connection;
 pub mod eyes;
 pub mod ladder;
 pub mod shapes;

@@ -62,6 +62,10 @@ impl Graph {
         if builder.graph.names.is_empty() { Err("it has no points".to_owned()) } else { Ok(builder.graph) }
     }
 
+    pub(super) fn len(&self) -> usize {
+        self.names.len()
+    }
+
     pub(super) fn without_file(&self) -> Self {
         Self { file: None, ..self.clone() }
     }

@@ -24,13 +24,13 @@ pub const MAX_DEGREE: usize = 63;
 
 /// A list of points for each point, in one flat array.
 #[derive(Debug, Default)]
-struct Lists {
+pub struct Lists {
     starts: Vec<u32>,
     points: Vec<Point>,
 }
 
 impl Lists {
-    fn new(lists: &[Vec<Point>]) -> Self {
+    pub fn new(lists: &[Vec<Point>]) -> Self {
         let mut flat = Self { starts: vec![0], points: Vec::new() };
         for list in lists {
             flat.points.extend(list);
@@ -40,7 +40,7 @@ impl Lists {
     }
 
     #[inline]
-    fn of(&self, point: Point) -> &[Point] {
+    pub fn of(&self, point: Point) -> &[Point] {
         let at = usize::from(point);
         &self.points[self.starts[at] as usize..self.starts[at + 1] as usize]
     }
@@ -268,6 +268,7 @@ mod tests {
                 (board.len(), board.symmetries().len(), board.rings().len()),
                 (points, symmetries, rings)
             );
+            assert_eq!(board.shape().points(), points);
         }
     }
 

@@ -159,6 +159,48 @@ impl Shape {
         }
     }
 
+    /// The number of points.
+    pub fn points(&self) -> usize {
+        let hexagon = |side: u8| 3 * usize::from(side) * usize::from(side - 1) + 1;
+        match *self {
+            Self::Square { width, height }
+            | Self::Torus { width, height }
+            | Self::Cylinder { width, height } => usize::from(width) * usize::from(height),
+            Self::Hex { side } => hexagon(side),
+            Self::Honeycomb { side } => 6 * usize::from(side).pow(2),
+            Self::Medusa { side } => hexagon(side) - hexagon(side / 2),
+            Self::Cube { side } => usize::from(side).pow(3),
+            Self::Graph(ref graph) => graph.len(),
+        }
+    }
+
+    /// Whether the boards differ in size alone. A line is not like a square, and a graph is only like itself.
+    pub fn is_like(&self, other: &Self) -> bool {
+        let is_line = |shape: &Self| shape.grid().is_some_and(|(width, height)| width.min(height) == 1);
+        let is_same_kind = std::mem::discriminant(self) == std::mem::discriminant(other);
+        is_same_kind && is_line(self) == is_line(other) && (self.extent().is_some() || self == other)
+    }
+
+    /// The next smaller board that is like this one.
+    pub fn smaller(&self) -> Option<Self> {
+        let less = |side: u8, by: u8| side.checked_sub(by).filter(|&side| side > 1);
+        match *self {
+            Self::Square { width, height }
+            | Self::Torus { width, height }
+            | Self::Cylinder { width, height } => {
+                // A narrow board only gets shorter.
+                let shrink =
+                    |side: u8, other: u8| if side > 5 || side >= other { less(side, 1) } else { Some(side) };
+                self.resized(shrink(width, height)?.into(), shrink(height, width)?.into())
+            }
+            Self::Hex { side } => Some(Self::Hex { side: less(side, 1)? }),
+            Self::Honeycomb { side } => Some(Self::Honeycomb { side: less(side, 1)? }),
+            Self::Medusa { side } => Some(Self::Medusa { side: less(side, 2)? }),
+            Self::Cube { side } => Some(Self::Cube { side: less(side, 1)? }),
+            Self::Graph(_) => None,
+        }
+    }
+
     /// The same board, described without naming a file.
     pub fn self_contained(&self) -> Self {
         match self {

@@ -32,8 +32,10 @@ fn raw_network(session: &mut Session, args: &Args) -> Reply {
     if !(0.0..=1.0).contains(&optimism) {
         return Err(Failure::new("the optimism must be from 0 to 1"));
     }
-    let network =
-        session.engine.network().ok_or_else(|| Failure::new("there is no network: name one with --model"))?;
+    let network = session
+        .engine
+        .network()
+        .ok_or_else(|| Failure::new("there is no network of KataGo's kind: name one with --model"))?;
     let mut state = session.game().state().clone();
     let board = network::grid(state.rules());
     let (Some((columns, lines)), None | Some(Colour::Black | Colour::White)) = (board, colour) else {

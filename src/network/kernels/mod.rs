@@ -7,6 +7,7 @@
 pub mod multiply;
 pub mod pointwise;
 mod portable;
+pub mod transposed;
 #[allow(unsafe_code)]
 pub mod winograd;
 #[cfg(target_arch = "x86_64")]
@@ -67,6 +68,8 @@ pub trait Simd: Copy {
     const PANEL: usize;
     /// Whether [`Simd::dot_pairs`] is faster than two multiply-adds.
     const INTEGERS: bool;
+    /// Whether [`Simd::dot_quads`] is faster than two of those.
+    const BYTES: bool = false;
 
     /// Runs `work` in a function of its own, compiled for this set. `work` must be inlined into it.
     fn enable<R>(self, work: impl FnOnce() -> R) -> R;
@@ -90,6 +93,40 @@ pub trait Simd: Copy {
     fn round(self, a: Self::Vector) -> [i16; LANES];
     /// Reads each lane of `a` and `b` as two `i16`, and adds their dot product to the `i32` in `sum`.
     fn dot_pairs(self, a: Self::Vector, b: Self::Vector, sum: Self::Vector) -> Self::Vector;
+    /// Reads each lane of `a` as four `u8` and of `b` as four `i8`, and adds their dot product to the `i32` in `sum`.
+    #[inline(always)]
+    fn dot_quads(self, a: Self::Vector, b: Self::Vector, sum: Self::Vector) -> Self::Vector {
+        let [a, b, sum] = [a, b, sum].map(|vector| self.store(vector).0.map(f32::to_le_bytes));
+        let dot =
+            |at: usize| (0..4).map(|byte| i32::from(a[at][byte]) * i32::from(b[at][byte] as i8)).sum::<i32>();
+        self.load(&Lanes(std::array::from_fn(|at| {
+            f32::from_bits((i32::from_le_bytes(sum[at]) + dot(at)) as u32)
+        })))
+    }
+    /// Rounds numbers from 0 to 255.
+    #[inline(always)]
+    fn round_to_bytes(self, a: Self::Vector) -> [u8; LANES] {
+        self.round(a).map(|number| number as u8)
+    }
+    /// The maximum of each of sixteen vectors.
+    #[inline(always)]
+    fn maxima(self, rows: &[Lanes; LANES]) -> Self::Vector {
+        self.load(&Lanes(rows.map(|row| row.0.into_iter().fold(f32::MIN, f32::max))))
+    }
+    /// Rounds each lane of `a` and of `b` to an `i16`, and puts the two in one lane.
+    #[inline(always)]
+    fn pair_up(self, a: Self::Vector, b: Self::Vector) -> Lanes {
+        // Adding 1.5 * 2^23 leaves the nearest integer in the lowest bits.
+        let (a, b) = (
+            self.store(self.add(a, self.splat(12_582_912.0))),
+            self.store(self.add(b, self.splat(12_582_912.0))),
+        );
+        let mut pairs = Lanes::default();
+        for at in 0..LANES {
+            pairs.0[at] = f32::from_bits(a.0[at].to_bits() & 0xffff | b.0[at].to_bits() << 16);
+        }
+        pairs
+    }
     /// Converts the `i32` in each lane to a float.
     fn to_float(self, a: Self::Vector) -> Self::Vector;
     /// Hints that `address` will be read soon. It need not be valid.
@@ -168,6 +205,14 @@ impl KernelSet {
     pub fn panel(self) -> usize {
         fn of<S: Simd>(_: S) -> usize {
             S::PANEL
+        }
+        dispatch!(self, |simd| of(simd))
+    }
+
+    /// See [`Simd::BYTES`].
+    pub fn has_bytes(self) -> bool {
+        fn of<S: Simd>(_: S) -> bool {
+            S::BYTES
         }
         dispatch!(self, |simd| of(simd))
     }

@@ -1,8 +1,11 @@
-//! Matrix products, in floats or in 16-bit integers.
+//! Matrix products, in floats, in 16-bit integers, or in bytes.
 //!
 //! For integers, each row on the left is scaled to a length of [`ROW_LENGTH`] and each column on the right to
 //! at most [`COLUMN_LENGTH`]. By Cauchy-Schwarz no partial sum can then leave 32 bits, whatever the weights
 //! and the position, so there is no calibration. Two integers share the place of one float.
+//!
+//! Bytes are for rows that have been rectified. Each row and each column is scaled by its largest value, and four
+//! share a place.
 
 use std::hint::black_box;
 
@@ -39,36 +42,48 @@ pub struct Product<'a> {
     pub output_stride: usize,
 }
 
+/// [`multiply`], with bytes.
+#[inline(always)]
+pub fn multiply_bytes<S: Simd>(simd: S, product: &mut Product) {
+    assert!(S::BYTES);
+    for column in (0..product.width).step_by(S::PANEL) {
+        if const { S::BYTES } {
+            any_panel::<S, 4>(simd, product, column, S::PANEL.min(product.width - column));
+        }
+    }
+}
+
 #[inline(always)]
 pub fn multiply<S: Simd>(simd: S, product: &mut Product) {
     let mut column = 0;
     while column < product.width {
         let width = S::PANEL.min(product.width - column);
         if S::INTEGERS && product.units.is_some() {
-            any_panel::<S, true>(simd, product, column, width);
+            any_panel::<S, 2>(simd, product, column, width);
         } else {
-            any_panel::<S, false>(simd, product, column, width);
+            any_panel::<S, 1>(simd, product, column, width);
         }
         column += width;
     }
 }
 
+/// `PACKED` numbers share the place of a float.
 #[inline(always)]
-fn any_panel<S: Simd, const INTEGER: bool>(simd: S, product: &mut Product, column: usize, width: usize) {
+fn any_panel<S: Simd, const PACKED: usize>(simd: S, product: &mut Product, column: usize, width: usize) {
     // The constant condition keeps unused widths from being compiled.
     if const { S::PANEL == 1 } || width == 1 {
-        panel::<S, INTEGER, 1>(simd, product, column);
+        panel::<S, PACKED, 1>(simd, product, column);
     } else if width == 2 {
-        panel::<S, INTEGER, 2>(simd, product, column);
+        panel::<S, PACKED, 2>(simd, product, column);
     } else if width == 3 {
-        panel::<S, INTEGER, 3>(simd, product, column);
+        panel::<S, PACKED, 3>(simd, product, column);
     } else {
-        panel::<S, INTEGER, 4>(simd, product, column);
+        panel::<S, PACKED, 4>(simd, product, column);
     }
 }
 
 #[inline(always)]
-fn panel<S: Simd, const INTEGER: bool, const WIDTH: usize>(simd: S, product: &mut Product, column: usize) {
+fn panel<S: Simd, const PACKED: usize, const WIDTH: usize>(simd: S, product: &mut Product, column: usize) {
     simd.enable(
         #[inline(always)]
         || {
@@ -82,8 +97,8 @@ fn panel<S: Simd, const INTEGER: bool, const WIDTH: usize>(simd: S, product: &mu
                 left: &product.left[..extent(rows, left_stride, depth)],
                 left_stride,
                 right: right.as_chunks().0,
-                row_units: if INTEGER { &row_units[..rows] } else { &[] },
-                column_units: if INTEGER { &column_units[column..][..WIDTH] } else { &[] },
+                row_units: if PACKED > 1 { &row_units[..rows] } else { &[] },
+                column_units: if PACKED > 1 { &column_units[column..][..WIDTH] } else { &[] },
                 output: &mut product.output[column..][..extent(rows, output_stride, WIDTH)],
                 output_stride,
                 ahead: next.as_ptr().cast(),
@@ -95,13 +110,13 @@ fn panel<S: Simd, const INTEGER: bool, const WIDTH: usize>(simd: S, product: &mu
                 // SAFETY: the slices above hold `rows` rows, and the heights add up to `rows`.
                 unsafe {
                     match height {
-                        6 => panel.strip::<S, INTEGER, 6>(simd, row),
-                        5 => panel.strip::<S, INTEGER, 5>(simd, row),
-                        4 => panel.strip::<S, INTEGER, 4>(simd, row),
+                        6 => panel.strip::<S, PACKED, 6>(simd, row),
+                        5 => panel.strip::<S, PACKED, 5>(simd, row),
+                        4 => panel.strip::<S, PACKED, 4>(simd, row),
                         // Only a product of under eight rows comes here.
                         _ => {
                             for row in row..row + height {
-                                panel.strip::<S, INTEGER, 1>(simd, row);
+                                panel.strip::<S, PACKED, 1>(simd, row);
                             }
                         }
                     }
@@ -134,7 +149,7 @@ impl<const WIDTH: usize> Panel<'_, WIDTH> {
     /// `left` and `output` must hold `row + HEIGHT` rows.
     #[inline(always)]
     #[allow(clippy::needless_range_loop, reason = "constant ranges unroll into registers")]
-    unsafe fn strip<S: Simd, const INTEGER: bool, const HEIGHT: usize>(&mut self, simd: S, row: usize) {
+    unsafe fn strip<S: Simd, const PACKED: usize, const HEIGHT: usize>(&mut self, simd: S, row: usize) {
         let mut left = [self.left.as_ptr(); HEIGHT];
         for r in 0..HEIGHT {
             // Hiding the stride gives each row a register. Otherwise the inner loop keeps adding strides up.
@@ -149,11 +164,15 @@ impl<const WIDTH: usize> Panel<'_, WIDTH> {
                 let a = simd.splat(unsafe { *left[r].add(k) });
                 for c in 0..WIDTH {
                     let (b, sum) = (simd.load(&right[c]), sums[r][c]);
-                    sums[r][c] = if INTEGER { simd.dot_pairs(a, b, sum) } else { simd.mul_add(a, b, sum) };
+                    sums[r][c] = match PACKED {
+                        4 => simd.dot_quads(a, b, sum),
+                        2 => simd.dot_pairs(a, b, sum),
+                        _ => simd.mul_add(a, b, sum),
+                    };
                 }
             }
         }
-        if INTEGER {
+        if PACKED > 1 {
             let row_units = &self.row_units[row..row + HEIGHT];
             for r in 0..HEIGHT {
                 for c in 0..WIDTH {
@@ -208,6 +227,42 @@ pub fn quantise<S: Simd>(
                 *integers = simd.round(simd.mul(simd.load(lanes), simd.splat(scale)));
             }
             target += stride;
+        }
+    }
+}
+
+/// Rounds rows of `width` vectors, with nothing negative in them, to bytes.
+#[inline(always)]
+pub fn quantise_to_bytes<S: Simd>(
+    simd: S,
+    rows: &[Lanes],
+    width: usize,
+    bytes: &mut [[u8; LANES]],
+    units: &mut [f32],
+) {
+    let mut largest = [Lanes::default(); LANES];
+    for ((group, bytes), units) in
+        rows.chunks(LANES * width).zip(bytes.chunks_mut(LANES * width)).zip(units.chunks_mut(LANES))
+    {
+        let mut start = 0;
+        for most in &mut largest[..units.len()] {
+            let mut vector = simd.splat(1e-12);
+            for lanes in &group[start..start + width] {
+                vector = simd.max(vector, simd.load(lanes));
+            }
+            (*most, start) = (simd.store(vector), start + width);
+        }
+        let most = simd.maxima(&largest);
+        let (unit, scale) = (
+            simd.store(simd.mul(most, simd.splat(1.0 / 255.0))),
+            simd.store(simd.div(simd.splat(255.0), most)),
+        );
+        for (row, place) in units.iter_mut().enumerate() {
+            *place = unit.0[row];
+            for (bytes, lanes) in bytes[row * width..][..width].iter_mut().zip(&group[row * width..][..width])
+            {
+                *bytes = simd.round_to_bytes(simd.mul(simd.load(lanes), simd.splat(scale.0[row])));
+            }
         }
     }
 }

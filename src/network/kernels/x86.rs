@@ -116,9 +116,27 @@ impl Avx512 {
     }
 }
 
+/// Folds each of sixteen vectors into one lane. Each round joins neighbouring lanes, and so halves the vectors.
+macro_rules! across {
+    ($instruction:ident, $rows:ident) => {
+        across!($instruction, $rows, 8 4 2 1)
+    };
+    ($instruction:ident, $rows:ident, $($count:literal)*) => {{
+        let even = _mm512_setr_epi32(0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30);
+        let odd = _mm512_add_epi32(even, _mm512_set1_epi32(1));
+        let mut rows = transmute::<[Lanes; LANES], [__m512; LANES]>(*$rows);
+        $(for i in 0..$count {
+            let (a, b) = (rows[2 * i], rows[2 * i + 1]);
+            rows[i] = $instruction(_mm512_permutex2var_ps(a, even, b), _mm512_permutex2var_ps(a, odd, b));
+        })*
+        rows[0]
+    }};
+}
+
 impl Simd for Avx512 {
     type Vector = __m512;
     const PANEL: usize = 4;
+    const BYTES: bool = true;
     const INTEGERS: bool = true;
 
     #[inline(always)]
@@ -147,25 +165,18 @@ impl Simd for Avx512 {
         fn to_exponent(a: __m512) -> __m512 {
             _mm512_castsi512_ps(_mm512_slli_epi32::<23>(_mm512_castps_si512(a)))
         }
-        fn totals(rows: &[Lanes; LANES]) -> __m512 {
-            let even = _mm512_setr_epi32(0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30);
-            let odd = _mm512_add_epi32(even, _mm512_set1_epi32(1));
-            let mut rows = transmute::<[Lanes; LANES], [__m512; LANES]>(*rows);
-            // Each round adds neighbouring lanes, and so halves the number of vectors.
-            macro_rules! fold {
-                ($count:literal) => {
-                    for i in 0..$count {
-                        let (a, b) = (rows[2 * i], rows[2 * i + 1]);
-                        let evens = _mm512_permutex2var_ps(a, even, b);
-                        rows[i] = _mm512_add_ps(evens, _mm512_permutex2var_ps(a, odd, b));
-                    }
-                };
-            }
-            fold!(8);
-            fold!(4);
-            fold!(2);
-            fold!(1);
-            rows[0]
+        fn totals(rows: &[Lanes; LANES]) -> __m512 { across!(_mm512_add_ps, rows) }
+        fn maxima(rows: &[Lanes; LANES]) -> __m512 { across!(_mm512_max_ps, rows) }
+        fn round_to_bytes(a: __m512) -> [u8; LANES] {
+            transmute::<__m128i, [u8; LANES]>(_mm512_cvtepi32_epi8(_mm512_cvtps_epi32(a)))
+        }
+        fn pair_up(a: __m512, b: __m512) -> Lanes {
+            let (low, high) = (_mm512_cvtps_epi32(a), _mm512_slli_epi32::<16>(_mm512_cvtps_epi32(b)));
+            transmute::<__m512i, Lanes>(_mm512_mask_blend_epi16(0xaaaa_aaaa, low, high))
+        }
+        fn dot_quads(a: __m512, b: __m512, sum: __m512) -> __m512 {
+            let (a, b) = (_mm512_castps_si512(a), _mm512_castps_si512(b));
+            _mm512_castsi512_ps(_mm512_dpbusd_epi32(_mm512_castps_si512(sum), a, b))
         }
         fn round(a: __m512) -> [i16; LANES] {
             transmute::<__m256i, [i16; LANES]>(_mm512_cvtsepi32_epi16(_mm512_cvtps_epi32(a)))

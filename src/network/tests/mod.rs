@@ -18,7 +18,7 @@ use super::*;
 use random_file::random_file;
 
 fn backends() -> Vec<Backend> {
-    let both = |kernels: KernelSet| [false, true].map(|integers| Backend { kernels, integers });
+    let both = |kernels: KernelSet| [false, true].map(|integers| Backend { kernels, integers, bytes: false });
     let all = KernelSet::available().into_iter().flat_map(both);
     all.filter(|backend| backend.kernels.has_integers() || !backend.integers).collect()
 }

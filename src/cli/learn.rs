@@ -1,0 +1,204 @@
+//! `kalpa learn`: teach a network any rules.
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Context;
+use clap::value_parser;
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::interrupt;
+use super::output::print;
+use crate::engine::{MAX_THREADS, Options};
+use crate::learn::{Course, Origin, Plan, Standing, Subject};
+use crate::network::Network;
+use crate::network::graph::Build;
+use crate::rules::Rules;
+
+/// The ticks of the progress bar.
+const TICKS: u64 = 1000;
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  kalpa learn --rules 'hexgo board=hex:5 capture=one_eyed' --minutes 15 --out mine.kalpa
+  kalpa --rules 'hexgo board=hex:5 capture=one_eyed' --model mine.kalpa
+
+After Ctrl-C or a kill, the same command goes on where it stopped. docs/learning.md has the rest.")]
+#[command(group = clap::ArgGroup::new("limit").required(true).multiple(true))]
+#[command(group = clap::ArgGroup::new("product").required(true).multiple(true))]
+pub struct LearnArgs {
+    /// The game to learn. Given several, one network learns them all; "3* go" gives one three shares of the work
+    #[arg(long, value_name = "STRING", required = true, value_parser = subject)]
+    rules: Vec<Subject>,
+    /// Stop after this long
+    #[arg(long, group = "limit", value_name = "M", value_parser = minutes)]
+    minutes: Option<Duration>,
+    /// Stop after this many games
+    #[arg(long, group = "limit", value_name = "N", value_parser = value_parser!(u64).range(1..))]
+    games: Option<u64>,
+    /// The network to write. It is replaced only by one that does at least as well against it
+    #[arg(long, group = "product", value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// The network to start from [default: the output file if there is one, or else the built-in weights]
+    #[arg(long, value_name = "none|FILE")]
+    from: Option<PathBuf>,
+    /// Without --out, only play, and write the games to this folder. With it, also train on what arrives there
+    #[arg(long, group = "product", value_name = "FOLDER")]
+    shards: Option<PathBuf>,
+    /// Only train, on the shards
+    #[arg(long, requires_all = ["shards", "out"])]
+    no_play: bool,
+    /// A KataGo network whose opinions are learnt in ordinary Go, in place of self-play
+    #[arg(long, value_name = "embedded|FILE")]
+    teacher: Option<PathBuf>,
+    /// Evaluations for each step of self-play
+    #[arg(long, value_name = "N", default_value_t = 16, value_parser = value_parser!(u64).range(6..=10_000))]
+    visits: u64,
+    /// With --from none: the network's blocks of two layers, and its channels, a multiple of 16 [default: 5x64]
+    #[arg(long, value_name = "BLOCKSxCHANNELS", value_parser = build)]
+    size: Option<Build>,
+    /// The learning rate
+    #[arg(long, value_name = "R", default_value_t = 0.003, value_parser = rate)]
+    rate: f32,
+    /// Threads [default: the cores available]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=MAX_THREADS as i64))]
+    threads: Option<u32>,
+    /// Most memory for the positions that are trained on, in megabytes
+    #[arg(long, value_name = "MB", default_value_t = 1024, value_parser = value_parser!(u32).range(16..))]
+    memory: u32,
+    /// With one thread and only --games, the same command then gives the same network [default: a new one]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+}
+
+fn subject(text: &str) -> anyhow::Result<Subject> {
+    let shared =
+        text.split_once('*').and_then(|(share, rules)| Some((share.trim().parse::<f32>().ok()?, rules)));
+    let (share, rules) = shared.unwrap_or((1.0, text));
+    anyhow::ensure!((0.001..=1000.0).contains(&share), "a share must be from 0.001 to 1000");
+    Ok(Subject { rules: rules.parse::<Rules>()?.self_contained(), share })
+}
+
+fn minutes(text: &str) -> Result<Duration, &'static str> {
+    let time = text.parse().ok().and_then(|minutes: f64| Duration::try_from_secs_f64(60.0 * minutes).ok());
+    time.filter(|time| !time.is_zero()).ok_or("expected a positive number of minutes")
+}
+
+fn rate(text: &str) -> Result<f32, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|&rate| rate > 0.0 && rate <= 0.1)
+        .ok_or("expected a number above 0, and at most 0.1")
+}
+
+fn build(text: &str) -> Result<Build, String> {
+    let read = |(blocks, channels): (&str, &str)| {
+        Some(Build { blocks: blocks.parse().ok()?, channels: channels.parse().ok()? })
+    };
+    text.split_once('x').and_then(read).filter(|build| build.is_valid()).ok_or_else(|| {
+        format!(
+            "expected up to {} blocks and a multiple of 16 channels up to {}, such as 5x64",
+            Build::MAX_BLOCKS,
+            Build::MAX_CHANNELS
+        )
+    })
+}
+
+fn teacher(path: &Path) -> anyhow::Result<Arc<Network>> {
+    if path == Path::new("embedded") {
+        return Network::embedded().cloned().context("there is no built-in network");
+    }
+    Network::load(path).map(Arc::new).with_context(|| format!("cannot load {}", path.display()))
+}
+
+impl LearnArgs {
+    fn plan(self) -> anyhow::Result<Plan> {
+        let origin = match (self.from, self.size) {
+            (Some(from), size) if from == Path::new("none") => Origin::Nothing(size.unwrap_or(Build::USUAL)),
+            (_, Some(_)) => anyhow::bail!("--size needs --from none, since a network keeps its size"),
+            (from, None) => from.map_or(Origin::Best, Origin::File),
+        };
+        Ok(Plan {
+            subjects: self.rules,
+            origin,
+            out: self.out,
+            shards: self.shards,
+            plays: !self.no_play,
+            teacher: self.teacher.as_deref().map(teacher).transpose()?,
+            time: self.minutes,
+            games: self.games,
+            visits: self.visits,
+            rate: self.rate,
+            threads: self.threads.map_or(Options::default().threads, |threads| threads as usize),
+            memory_bytes: (self.memory as usize).saturating_mul(1 << 20),
+            seed: self.seed.unwrap_or_else(crate::playout::draw_seed),
+        })
+    }
+}
+
+pub fn run(args: LearnArgs) -> anyhow::Result<ExitCode> {
+    let plan = args.plan()?;
+    let mut course = Course::open(&plan, interrupt::watch())?;
+    let bar = ProgressBar::new(TICKS).with_style(ProgressStyle::with_template("{bar:30} {percent}% {msg}")?);
+    let mut last = None;
+    let has_finished = course.run(&mut |standing| {
+        bar.set_position((standing.progress * TICKS as f32) as u64);
+        bar.set_message(format!(
+            "{} games, {} samples trained on",
+            standing.tally.games, standing.tally.trained.positions
+        ));
+        // A run is worth finishing even if nobody reads its lines.
+        exam(&standing).inspect(|line| drop(bar.suspend(|| print(line))));
+        last = Some(standing);
+    })?;
+    bar.finish_and_clear();
+    print(&last.as_ref().map(speeds).unwrap_or_default())?;
+    if !has_finished {
+        print("Stopped. The same command goes on from here.\n")?;
+        return Ok(interrupt::exit_code());
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn exam(Standing { progress, tally, exam, .. }: &Standing) -> Option<String> {
+    let ((yardstick, gate, has_passed), losses) = (exam.as_ref()?, &tally.losses);
+    let [policy, win, lead, owners] =
+        [losses.policy, losses.win, losses.lead, losses.owners].map(|sum| sum / losses.samples.max(1.0));
+    Some(format!(
+        "{:3.0}%  {} games  losses: policy {policy:.3}, win {win:.3}, lead {lead:.1}, owners {owners:.3}  \
+         against playouts {} of {}, against the saved network {} of {}: {}\n",
+        100.0 * progress,
+        tally.games,
+        yardstick.points,
+        yardstick.games,
+        gate.points,
+        gate.games,
+        if *has_passed { "saved" } else { "not saved" }
+    ))
+}
+
+/// Training takes three times the multiply-adds of an evaluation.
+fn speeds(Standing { elapsed, tally, build, .. }: &Standing) -> String {
+    let seconds = elapsed.as_secs_f64();
+    let mut text = format!(
+        "{} games and {} positions in {seconds:.0} seconds: {:.1} games a second\n",
+        tally.games,
+        tally.positions,
+        tally.games as f64 / seconds
+    );
+    for (name, things, effort, passes) in
+        [("self-play", "evaluations", tally.played, 1.0), ("training", "samples", tally.trained, 3.0)]
+    {
+        if effort.positions > 0 {
+            let time = effort.time.as_secs_f64();
+            let (rate, work) =
+                (effort.positions as f64 / time, passes * effort.points * build.work() as f64 / time / 1e9);
+            text += &format!(
+                "{name}: {time:.0} seconds of the threads, each making {rate:.0} {things} and {work:.0} billion multiply-adds a second\n"
+            );
+        }
+    }
+    text
+}

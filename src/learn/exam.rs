@@ -1,0 +1,155 @@
+//! Short matches that say whether the student has improved.
+
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+
+use super::{episode, self_play};
+use crate::game::{Game, State, Step};
+use crate::network::graph::GraphNetwork;
+use crate::playout::Random;
+use crate::rules::Colour;
+use crate::search::{GraphEvaluator, Limits, Line, PlayoutEvaluator, Searcher, Team};
+
+/// The visits of a network, and of playouts. On most boards the playouts take several times longer.
+pub const VISITS: u64 = 16;
+pub const PLAYOUTS: u64 = 200;
+/// A playout costs about as much as this many evaluations.
+const PLAYOUT_COST: f64 = 0.7;
+/// However cheap the games, no more rounds than this are played.
+const MAX_ROUNDS: u64 = 200;
+
+/// The student's points, of which chance would give it `even`.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Marks {
+    pub points: f32,
+    pub even: f32,
+    pub games: u32,
+}
+
+/// One match. In each round the student takes each colour in turn, after the same random opening.
+pub struct Exam<'a> {
+    pub games: &'a [Game],
+    pub student: &'a Arc<GraphNetwork>,
+    /// Playouts, if there is none.
+    pub rival: Option<&'a Arc<GraphNetwork>>,
+    /// It plays at least so many rounds, and then until it has evaluated so many points.
+    pub rounds: u64,
+    pub budget: f64,
+    pub seed: u64,
+}
+
+/// About how many points two networks evaluate in a round of one of the games.
+pub fn cost_of_round(games: &[Game]) -> f64 {
+    let cost = |game: &Game| {
+        (u64::from(game.rules().players) * VISITS) as f64 * (game.topology().len() as f64).powi(2)
+    };
+    games.iter().map(cost).sum::<f64>() / games.len() as f64
+}
+
+enum Player {
+    Network(Box<GraphEvaluator>),
+    Playouts(Team<PlayoutEvaluator>),
+}
+
+impl Player {
+    fn new(network: Option<&Arc<GraphNetwork>>) -> Self {
+        let playouts = || Self::Playouts(Team::new(vec![PlayoutEvaluator::default()], 16 << 20));
+        network.map_or_else(playouts, |network| Self::Network(Box::new(GraphEvaluator::new(network))))
+    }
+
+    /// Takes a step, or a whole action. Returns what that cost, in evaluations.
+    fn act(&mut self, line: &mut Line, random: &mut Random) -> f64 {
+        match self {
+            Self::Network(evaluator) => {
+                let step = line.think(&mut **evaluator, VISITS, 0.0, random).step;
+                line.take(step, false);
+                VISITS as f64
+            }
+            Self::Playouts(team) => {
+                let (limits, seed) =
+                    (Limits { visits: Some(PLAYOUTS), ..Limits::default() }, random.below(1 << 30) as u64);
+                let report = team.run(line.state().clone(), limits, &[], seed, &mut |_| false);
+                let best = report
+                    .candidates
+                    .first()
+                    .map(|best| best.action)
+                    .or_else(|| line.state().legal_actions().next());
+                while let Some(step) = best.and_then(|action| Step::towards(action, line.pending()).next()) {
+                    line.take(step, false);
+                    if line.pending().is_none() {
+                        break;
+                    }
+                }
+                PLAYOUTS as f64 * PLAYOUT_COST
+            }
+        }
+    }
+}
+
+/// The colour that the person who began with `seat` holds now.
+fn colour_of(seat: Colour, state: &State) -> Colour {
+    if state.turn().swapped { seat.opponent() } else { seat }
+}
+
+impl Exam<'_> {
+    /// `None` if it was stopped.
+    pub fn hold(&self, threads: usize, stop: &AtomicBool) -> Option<Marks> {
+        let (next, totals) = (AtomicU64::new(0), Mutex::new((Marks::default(), 0.0)));
+        let sit = || {
+            let mut players = [Some(self.student), self.rival].map(Player::new);
+            loop {
+                let round = next.fetch_add(1, Relaxed);
+                let is_paid_for =
+                    round < MAX_ROUNDS && totals.lock().is_ok_and(|totals| totals.1 < self.budget);
+                if round >= self.rounds && !is_paid_for {
+                    return;
+                }
+                let seed = self.seed.wrapping_add(round);
+                let game = &self.games[(seed % self.games.len() as u64) as usize];
+                for &seat in game.rules().colours() {
+                    let Some((points, cost)) = play(game, seat, &mut players, Random::new(seed), stop) else {
+                        return;
+                    };
+                    let Ok(mut totals) = totals.lock() else { return };
+                    let (marks, even) = (totals.0, (game.rules().players as f32).recip());
+                    *totals = (
+                        Marks {
+                            points: marks.points + points,
+                            even: marks.even + even,
+                            games: marks.games + 1,
+                        },
+                        totals.1 + cost,
+                    );
+                }
+            }
+        };
+        std::thread::scope(|scope| (0..threads).for_each(|_| drop(scope.spawn(sit))));
+        totals.into_inner().ok().map(|(marks, _)| marks).filter(|_| !stop.load(Relaxed))
+    }
+}
+
+/// The first player's points, and the points evaluated.
+fn play(
+    game: &Game,
+    seat: Colour,
+    players: &mut [Player; 2],
+    mut random: Random,
+    stop: &AtomicBool,
+) -> Option<(f32, f64)> {
+    let (mut line, mut cost) = (Line::new(episode::opening(game)), 0.0);
+    while line.state().ply() < game.rules().players as usize {
+        let Some(step) = self_play::careless_step(&line, &mut random) else { break };
+        line.take(step, false);
+    }
+    while !line.state().is_over() && line.state().ply() < self_play::longest(line.state()) {
+        if stop.load(Relaxed) {
+            return None;
+        }
+        let is_rival = line.state().to_move() != colour_of(seat, line.state());
+        cost += players[usize::from(is_rival)].act(&mut line, &mut random);
+    }
+    Some((
+        self_play::result(line.state()).win[colour_of(seat, line.state())],
+        cost * game.topology().len() as f64,
+    ))
+}

@@ -1,0 +1,21 @@
+//! Teaching a graph network any rules, by self-play.
+//!
+//! The [`Syllabus`] chooses a game and a board. `self_play` makes an `episode` of it, whose positions join the `replay`,
+//! and the `trainer` draws on that. Now and then an `exam` decides whether the student replaces the saved network. The
+//! [`Course`] runs all that on every thread, and can hand episodes to other machines in `shard`s.
+
+mod course;
+mod episode;
+mod exam;
+mod replay;
+mod self_play;
+mod shard;
+mod soap;
+mod syllabus;
+mod trainer;
+mod worker;
+
+pub use course::{Course, Origin, Plan, Standing};
+#[cfg(any(test, fuzzing))]
+pub use shard::parse as parse_episodes;
+pub use syllabus::Subject;

@@ -1,0 +1,91 @@
+//! Turning gradients into better weights.
+//!
+//! Threads work out gradients by themselves, from the latest weights that they have seen, and hand them in here. So
+//! none waits for another, and a gradient may be a step or two out of date.
+
+use std::sync::Arc;
+
+use super::soap::Soap;
+use crate::network::Backend;
+use crate::network::graph::{Losses, Prepared, Weights};
+
+/// The steps over which the rate rises at the start, while the optimiser learns the gradients' scale.
+const WARMING: f32 = 60.0;
+/// The last part of a run, over which the rate falls, and the share of it that is left at the end.
+const COOLING: f32 = 0.5;
+const LAST_RATE: f32 = 0.08;
+/// Play uses an average of the weights over about this share of the steps so far, and over no more than so many.
+const AVERAGED_SHARE: f32 = 0.05;
+const MOST_AVERAGED: f32 = 200.0;
+/// A gradient is cut down to this many times the usual length.
+const LONGEST: f32 = 3.0;
+
+pub struct Trainer {
+    backend: Backend,
+    rate: f32,
+    weights: Weights,
+    pub average: Weights,
+    pub prepared: Arc<Prepared>,
+    optimisers: Vec<Soap>,
+    pub steps: u64,
+    /// The gradients handed in since the last step, how many make a step, and how many there are.
+    sum: Weights,
+    quorum: usize,
+    parts: usize,
+    samples: f32,
+    usual_length: Option<f32>,
+}
+
+impl Trainer {
+    pub fn new(weights: &Weights, backend: Backend, rate: f32, threads: usize) -> Self {
+        Self {
+            backend,
+            rate,
+            weights: weights.clone(),
+            average: weights.clone(),
+            prepared: Arc::new(Prepared::for_training(weights, backend)),
+            optimisers: weights.matrices.iter().map(|matrix| Soap::new(matrix, backend)).collect(),
+            steps: 0,
+            sum: Weights::zeros(weights.build),
+            quorum: threads.div_ceil(4),
+            parts: 0,
+            samples: 0.0,
+            usual_length: None,
+        }
+    }
+
+    /// Takes a batch's `gradient`, and leaves it zero. `progress` runs from 0 to 1. Says whether the weights changed.
+    pub fn hand_in(&mut self, gradient: &mut Weights, losses: &Losses, progress: f32) -> bool {
+        self.sum.combine(gradient, |sum, part| sum + part);
+        gradient.scale(0.0);
+        (self.parts, self.samples) = (self.parts + 1, self.samples + losses.samples);
+        if self.parts < self.quorum {
+            return false;
+        }
+        let length = self.sum.length() / self.samples;
+        if length.is_finite() {
+            let usual = self.usual_length.get_or_insert(length);
+            let allowed = length.min(LONGEST * *usual);
+            *usual += 0.02 * (allowed - *usual);
+            self.sum.scale(allowed / length.max(1e-20) / self.samples);
+            self.step(progress);
+        }
+        self.sum.scale(0.0);
+        (self.parts, self.samples) = (0, 0.0);
+        true
+    }
+
+    fn step(&mut self, progress: f32) {
+        self.steps += 1;
+        let (steps, cooled) = (self.steps as f32, ((1.0 - progress) / COOLING).clamp(LAST_RATE, 1.0));
+        let rate = self.rate * cooled * (steps / WARMING).min(1.0);
+        for ((optimiser, weights), gradient) in
+            self.optimisers.iter_mut().zip(&mut self.weights.matrices).zip(&self.sum.matrices)
+        {
+            optimiser.step(weights, gradient, rate);
+        }
+        let share = (AVERAGED_SHARE * steps).clamp(1.0, MOST_AVERAGED).recip();
+        self.average.combine(&self.weights, |average, weight| average + share * (weight - average));
+        self.prepared = Arc::new(Prepared::for_training(&self.weights, self.backend));
+    }
+}

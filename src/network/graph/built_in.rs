@@ -1,0 +1,36 @@
+//! The graph networks that come with kalpa. `tools/rebuild_networks.sh` makes them.
+
+use std::sync::{Arc, OnceLock};
+
+use super::GraphNetwork;
+use crate::rules::Rules;
+
+/// Each file, and the games at which matches have shown it to be kalpa's best player. The first has learnt a little of
+/// every game.
+const FILES: [(&[u8], &[&str]); 1] = [(include_bytes!("general.kalpa"), &[])];
+
+/// Each is decoded when it is first needed.
+fn network(index: usize) -> Option<&'static Arc<GraphNetwork>> {
+    static NETWORKS: [OnceLock<Option<Arc<GraphNetwork>>>; FILES.len()] =
+        [const { OnceLock::new() }; FILES.len()];
+    let read = || {
+        GraphNetwork::read(FILES[index].0)
+            .inspect_err(|error| log::error!("cannot use a built-in network: {error}"))
+    };
+    NETWORKS.get(index)?.get_or_init(|| read().ok().map(Arc::new)).as_ref()
+}
+
+/// The network from which one for new rules starts.
+pub fn built_in() -> Option<&'static Arc<GraphNetwork>> {
+    network(0)
+}
+
+/// The network that plays these rules by default.
+pub fn built_in_for(rules: &Rules) -> Option<&'static Arc<GraphNetwork>> {
+    static GAMES: OnceLock<[Vec<Rules>; FILES.len()]> = OnceLock::new();
+    let games = GAMES.get_or_init(|| {
+        FILES.map(|(_, games)| games.iter().map(|game| game.parse().expect("a built-in game")).collect())
+    });
+    let experts = games.iter().enumerate().filter(|(_, games)| games.iter().any(|game| game.is_like(rules)));
+    experts.filter_map(|(index, _)| network(index)).find(|network| network.header.suits(rules))
+}

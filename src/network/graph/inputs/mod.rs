@@ -1,0 +1,99 @@
+//! A position as a graph network sees it, from the mover's side.
+//!
+//! All of it is asked of the referee, so a new rule needs no code here. The order of the inputs is part of the file
+//! format, and a test pins it.
+
+mod globals;
+mod planes;
+
+use std::sync::Arc;
+
+use super::wiring::Wiring;
+use crate::game::{State, Step};
+use crate::tactics::connection::Needs;
+use crate::tactics::ladder::Ladders;
+use crate::topology::Point;
+
+/// Bits for each point, and numbers for the whole board.
+pub const PLANES: usize = 64;
+pub const GLOBALS: usize = 64;
+/// How many boards an encoder stays fitted to.
+const MAX_WIRINGS: usize = 64;
+
+#[derive(Clone, Debug)]
+pub struct Inputs {
+    pub(super) wiring: Arc<Wiring>,
+    pub(super) planes: Vec<u64>,
+    /// Each point's *group*: its chain, or its region if it has no stone.
+    pub(super) groups: Vec<u16>,
+    /// What the sum over each group is multiplied by.
+    pub(super) group_scales: Vec<f32>,
+    pub(super) globals: [f32; GLOBALS],
+}
+
+impl Inputs {
+    pub fn points(&self) -> usize {
+        self.planes.len()
+    }
+
+    /// The points in which a network measures a lead. Doubt about one grows with the board's side.
+    pub(super) fn unit_of_lead(&self) -> f32 {
+        (self.points() as f32).sqrt()
+    }
+
+    /// About how much memory it takes.
+    pub fn bytes(&self) -> usize {
+        size_of::<Self>() + 10 * self.points() + 4 * self.group_scales.len()
+    }
+}
+
+/// What is known of one group while a position is encoded.
+#[derive(Clone, Copy, Default)]
+struct Group {
+    size: u16,
+    sides: u8,
+    liberty_count: u16,
+    /// The first few.
+    liberties: [Point; 4],
+    /// Planes for all its points.
+    bits: u64,
+}
+
+/// Describes positions under any rules.
+#[derive(Default)]
+pub struct Encoder {
+    wirings: Vec<Arc<Wiring>>,
+    inputs: Option<Inputs>,
+    steps: Vec<Step>,
+    groups: Vec<Group>,
+    todo: Vec<Point>,
+    ladders: Option<Ladders>,
+    needs: Needs,
+}
+
+impl Encoder {
+    /// The inputs for the side to move, and its legal steps.
+    pub fn encode(&mut self, state: &State, pending: Option<Step>) -> (&Inputs, &[Step]) {
+        let wiring = self.wiring(state);
+        let (planes, groups, group_scales) =
+            self.inputs.take().map(|old| (old.planes, old.groups, old.group_scales)).unwrap_or_default();
+        let mut inputs = Inputs { wiring, planes, groups, group_scales, globals: [0.0; GLOBALS] };
+        self.steps.clear();
+        self.steps.extend(state.steps(pending));
+        let tallies = self.fill_planes(state, pending, &mut inputs);
+        inputs.globals = globals::describe(state, pending, &self.steps, &inputs, &tallies);
+        (self.inputs.insert(inputs), &self.steps)
+    }
+
+    fn wiring(&mut self, state: &State) -> Arc<Wiring> {
+        let topology = state.topology();
+        let is_same = |wiring: &&Arc<Wiring>| {
+            Arc::ptr_eq(&wiring.topology, topology) || wiring.topology.shape() == topology.shape()
+        };
+        self.wirings.iter().find(is_same).cloned().unwrap_or_else(|| {
+            self.wirings.truncate(MAX_WIRINGS - 1);
+            self.wirings.insert(0, Arc::new(Wiring::new(topology)));
+            self.wirings[0].clone()
+        })
+    }
+}

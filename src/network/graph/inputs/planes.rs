@@ -1,0 +1,289 @@
+//! The inputs for each point.
+
+use smallvec::SmallVec;
+
+use super::{Encoder, Group, Inputs};
+use crate::game::{Action, State, Step};
+use crate::rules::Colour;
+use crate::tactics::ladder::Ladders;
+use crate::topology::Point;
+
+// Where each kind starts. Of a kind that both sides have, the mover's come first.
+/// On a corner, and on each of the first four lines.
+const CORNER: u32 = 0;
+const LINE: u32 = 1;
+const OPEN: u32 = 5;
+/// The mover's stone, any other, and one of the third seat.
+const STONE: u32 = 6;
+const HELD: u32 = 9;
+/// A chain with 1, 2, 3, 4, or 5 to 6.
+const LIBERTIES: u32 = 11;
+/// A chain of at least 2, 4 and 10.
+const SIZE: u32 = 16;
+const HAS_RING: u32 = 19;
+const TOUCHES_SIDE: u32 = 20;
+const MAY_LAND: u32 = 21;
+const MAY_OPEN: u32 = 22;
+const PENDING: u32 = 23;
+/// The next player could not play here.
+const BARRED: u32 = 24;
+/// A play would take at least 1, 3 and 6 stones, or lose some.
+const TAKES: [u32; 2] = [25, 29];
+/// A play would leave its chain 1, 2 or 3 liberties.
+const LEAVES: [u32; 2] = [33, 36];
+const RECENT: u32 = 39;
+const IN_SERIES: u32 = 42;
+const JUST_LOST: u32 = 43;
+const AREA: u32 = 44;
+const IN_LADDER: u32 = 46;
+const STARTS_LADDER: u32 = 47;
+const PRIZE: u32 = 48;
+/// A connection through here needs at most 0, 1, 2 and 4 more stones, or 0, 1 and 3 more than the shortest.
+const NEEDS: [u32; 2] = [50, 57];
+
+/// What the planes add up to, for the mover and then the next player.
+#[derive(Default)]
+pub(super) struct Tallies {
+    pub open: usize,
+    pub plays: [usize; 2],
+    pub needs: [Option<u8>; 2],
+    /// The mover's, if the game were counted now.
+    pub lead: f32,
+}
+
+/// A bit for each test that holds.
+#[inline]
+fn bits<const N: usize>(start: u32, tests: [bool; N]) -> u64 {
+    tests.iter().rev().fold(0, |bits, &test| bits << 1 | u64::from(test)) << start
+}
+
+/// A bit for the mover, or the next for any other player.
+#[inline]
+fn by_side(start: u32, colour: Option<Colour>, mover: Colour) -> u64 {
+    bits(start, [colour == Some(mover), colour.is_some() && colour != Some(mover)])
+}
+
+/// `None` if the action is illegal.
+#[inline]
+fn takings(state: &State, colour: Colour, action: Action, side: usize) -> Option<u64> {
+    let (taken, lost) = state.forecast(colour, action).ok()?;
+    Some(bits(TAKES[side], [taken >= 1, taken >= 3, taken >= 6, lost >= 1]))
+}
+
+impl Encoder {
+    pub(super) fn fill_planes(
+        &mut self,
+        state: &State,
+        pending: Option<Step>,
+        inputs: &mut Inputs,
+    ) -> Tallies {
+        let (topology, mover) = (state.topology(), state.to_move());
+        let (owners, mut tallies) = (state.area(&[]), Tallies::default());
+        inputs.planes.clear();
+        inputs.planes.extend(topology.points().zip(&inputs.wiring.lines).zip(&owners).map(
+            |((point, &line), &owner)| {
+                bits(CORNER, [topology.sides(point).count_ones() > 1])
+                    | bits(LINE, [line == 0, line == 1, line == 2, line == 3])
+                    | by_side(HELD, state.holder(point), mover)
+                    | by_side(AREA, owner, mover)
+            },
+        ));
+        if state.traits().has_lead {
+            tallies.lead = state.lead_by_area(&owners, mover);
+        }
+        self.find_groups(state, inputs);
+        self.describe_chains(state, inputs);
+        self.describe_steps(state, pending, inputs, &mut tallies);
+
+        let planes = &mut inputs.planes;
+        let mut mark = |point: Point, plane: u32| planes[usize::from(point)] |= 1 << plane;
+        for (age, (_, action)) in (0..3).zip(state.recent_actions()) {
+            action.landings().into_iter().for_each(|point| mark(point, RECENT + age));
+        }
+        state.series().for_each(|point| mark(point, IN_SERIES));
+        state.lost().iter().for_each(|&point| mark(point, JUST_LOST));
+        state.prizes().for_each(|(point, colour)| mark(point, PRIZE + u32::from(colour != mover)));
+        if let Some(Step::First(point) | Step::Lift(point)) = pending {
+            mark(point, PENDING);
+        }
+        for (side, colour) in [mover, state.rules().after(mover)].into_iter().enumerate() {
+            let Some(needs) = self.needs.of(state, colour) else { break };
+            let least = *tallies.needs[side].insert(needs.iter().copied().min().unwrap_or(u8::MAX));
+            for (planes, &need) in planes.iter_mut().zip(needs).filter(|&(_, &need)| need < u8::MAX) {
+                let slack = need - least;
+                *planes |= bits(
+                    NEEDS[side],
+                    [need == 0, need <= 1, need <= 2, need <= 4, slack == 0, slack <= 1, slack <= 3],
+                );
+            }
+        }
+        tallies
+    }
+
+    fn find_groups(&mut self, state: &State, inputs: &mut Inputs) {
+        let (topology, board) = (state.topology(), state.board());
+        let look = |point: Point| (board.cell(point), state.holder(point));
+        inputs.groups.clear();
+        inputs.groups.resize(topology.len(), u16::MAX);
+        inputs.group_scales.clear();
+        self.groups.clear();
+        for start in topology.points() {
+            if inputs.groups[usize::from(start)] != u16::MAX {
+                continue;
+            }
+            let (index, mut group, kind) = (self.groups.len() as u16, Group::default(), look(start));
+            // Loops are closed by diagonal steps too.
+            let has_diagonals = state.traits().encloses && !board.is_empty(start);
+            inputs.groups[usize::from(start)] = index;
+            self.todo.push(start);
+            while let Some(point) = self.todo.pop() {
+                (group.size, group.sides) = (group.size + 1, group.sides | topology.sides(point));
+                for list in
+                    [topology.neighbours(point), if has_diagonals { topology.diagonals(point) } else { &[] }]
+                {
+                    for &near in list {
+                        if inputs.groups[usize::from(near)] == u16::MAX && look(near) == kind {
+                            inputs.groups[usize::from(near)] = index;
+                            self.todo.push(near);
+                        }
+                    }
+                }
+            }
+            // A region gives its mean. A chain gives more, or one eye would be lost among many stones.
+            let size = f32::from(group.size);
+            let strength =
+                if board.is_empty(start) || group.size == 1 { 1.0 } else { 1.0 + libm::logf(size) };
+            inputs.group_scales.push(strength / size);
+            self.groups.push(group);
+        }
+    }
+
+    fn describe_chains(&mut self, state: &State, inputs: &mut Inputs) {
+        let (topology, board, rules, mover) =
+            (state.topology(), state.board(), state.rules(), state.to_move());
+        let index = |point: Point| usize::from(inputs.groups[usize::from(point)]);
+        for point in topology.points().filter(|&point| board.is_empty(point)) {
+            let near = topology.neighbours(point);
+            for (at, &stone) in near.iter().enumerate().filter(|&(_, &stone)| !board.is_empty(stone)) {
+                if near[..at].iter().all(|&earlier| index(earlier) != index(stone)) {
+                    let group = &mut self.groups[index(stone)];
+                    if let Some(place) = group.liberties.get_mut(usize::from(group.liberty_count)) {
+                        *place = point;
+                    }
+                    group.liberty_count += 1;
+                }
+            }
+        }
+        for ring in topology.rings().iter().filter(|_| rules.rosettes) {
+            if !board.is_empty(ring[0]) && ring.iter().all(|&point| index(point) == index(ring[0])) {
+                self.groups[index(ring[0])].bits |= 1 << HAS_RING;
+            }
+        }
+        let ladders = self.ladders.get_or_insert_with(|| Ladders::new(board));
+        for head in board.chains() {
+            let (group, colour) = (&mut self.groups[index(head)], board.stone(head));
+            let Group { size, sides, liberty_count: count, liberties, .. } = *group;
+            let attacker = if colour == Some(mover) { rules.after(mover) } else { mover };
+            group.bits |= by_side(STONE, colour, mover)
+                | bits(STONE + 2, [colour != Some(mover) && colour != Some(rules.after(mover))])
+                | bits(LIBERTIES, [count == 1, count == 2, count == 3, count == 4, count == 5 || count == 6])
+                | bits(SIZE, [size >= 2, size >= 4, size >= 10])
+                | bits(TOUCHES_SIDE, [sides != 0]);
+            if state.traits().captures_as_go && count == 1 {
+                group.bits |= bits(IN_LADDER, [ladders.running_fails(board, head, attacker)]);
+            } else if state.traits().captures_as_go && count == 2 {
+                for &point in
+                    liberties[..2].iter().filter(|&&point| ladders.catches(board, head, point, attacker))
+                {
+                    group.bits |= 1 << IN_LADDER;
+                    inputs.planes[usize::from(point)] |= bits(STARTS_LADDER, [attacker == mover]);
+                }
+            }
+        }
+        for (planes, &group) in inputs.planes.iter_mut().zip(&inputs.groups) {
+            *planes |= self.groups[usize::from(group)].bits;
+        }
+    }
+
+    fn describe_steps(
+        &self,
+        state: &State,
+        pending: Option<Step>,
+        inputs: &mut Inputs,
+        tallies: &mut Tallies,
+    ) {
+        let (mover, next) = (state.to_move(), state.rules().after(state.to_move()));
+        let Inputs { planes, groups, .. } = inputs;
+        let forecast = |step: Step, pending| takings(state, mover, step.action(pending)?, 0);
+        for &step in &self.steps {
+            match step {
+                Step::Place(point) | Step::Second(point) | Step::Land(point) => {
+                    let taken = self.is_tense(state, groups, point).then(|| forecast(step, pending));
+                    planes[usize::from(point)] |= 1 << MAY_LAND | taken.flatten().unwrap_or(0);
+                    tallies.plays[0] += 1;
+                }
+                Step::First(point) => planes[usize::from(point)] |= 1 << MAY_OPEN,
+                Step::Lift(point) => {
+                    let jumps = state.jumps(point).filter_map(|to| forecast(Step::Land(to), Some(step)));
+                    planes[usize::from(point)] |= jumps.fold(1 << MAY_OPEN, |bits, more| bits | more);
+                }
+                Step::Pass | Step::Swap => {}
+            }
+        }
+        for point in state.topology().points().filter(|&point| state.is_open(point)) {
+            let theirs = if self.is_tense(state, groups, point) {
+                takings(state, next, Action::Place(point), 1)
+            } else {
+                Some(0)
+            };
+            let planes = &mut planes[usize::from(point)];
+            *planes |= 1 << OPEN | theirs.unwrap_or(1 << BARRED);
+            for (side, colour) in [mover, next].into_iter().enumerate() {
+                if *planes & 1 << TAKES[side] == 0 {
+                    let left = self.liberties_after(state, groups, point, colour);
+                    *planes |= bits(LEAVES[side], [left == 1, left == 2, left == 3]);
+                }
+            }
+            tallies.open += 1;
+            tallies.plays[1] += usize::from(theirs.is_some());
+        }
+    }
+
+    /// Whether a stone on an empty point could take or lose any. Forecasts are dear, and most points are not.
+    #[inline]
+    fn is_tense(&self, state: &State, groups: &[u16], point: Point) -> bool {
+        let (topology, board) = (state.topology(), state.board());
+        let mut stones = topology.neighbours(point).iter().filter(|&&near| !board.is_empty(near));
+        if state.traits().encloses {
+            return stones
+                .chain(topology.diagonals(point).iter().filter(|&&near| !board.is_empty(near)))
+                .count()
+                >= 2;
+        }
+        let least = u16::from(state.traits().least_liberties) + u16::from(state.may_pair(state.to_move()));
+        board.empty_neighbours(point) < least.into()
+            || stones
+                .any(|&stone| self.groups[usize::from(groups[usize::from(stone)])].liberty_count <= least)
+    }
+
+    /// The liberties of a stone that takes nothing, up to four.
+    #[inline]
+    fn liberties_after(&self, state: &State, groups: &[u16], point: Point, colour: Colour) -> usize {
+        let (board, near) = (state.board(), state.topology().neighbours(point));
+        if board.empty_neighbours(point) >= 4 {
+            return 4;
+        }
+        let mut found: SmallVec<[Point; 16]> =
+            near.iter().copied().filter(|&near| board.is_empty(near)).collect();
+        for &stone in near.iter().filter(|&&near| board.stone(near) == Some(colour)) {
+            let group = &self.groups[usize::from(groups[usize::from(stone)])];
+            let Some(liberties) = group.liberties.get(..group.liberty_count.into()) else { return 4 };
+            for &liberty in liberties {
+                if liberty != point && !found.contains(&liberty) {
+                    found.push(liberty);
+                }
+            }
+        }
+        found.len()
+    }
+}

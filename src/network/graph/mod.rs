@@ -1,0 +1,83 @@
+//! Networks that run on a board's graph, and so play any rules on any board. `kalpa learn` makes them.
+//!
+//! An [`Encoder`] asks the referee for a position's [`Inputs`], and a [`Pass`] turns them into [`Outputs`]. Each layer is
+//! one product (`matrix`) and a few sums (`mixing`), so a network is as symmetric as the board.
+
+mod built_in;
+mod file;
+mod inputs;
+mod matrix;
+mod mixing;
+mod outputs;
+mod pass;
+#[cfg(test)]
+mod tests;
+mod weights;
+mod wiring;
+
+use std::fmt;
+use std::io::{self, BufRead};
+use std::sync::OnceLock;
+
+use super::{Backend, LoadError};
+use crate::rules::Rules;
+pub use built_in::{built_in, built_in_for};
+pub(super) use file::MARK;
+pub use file::{Header, Run};
+pub use inputs::{Encoder, Inputs};
+pub use matrix::Matrix;
+pub use outputs::{Losses, Outputs, Target, seats};
+pub use pass::{Pass, Prepared};
+pub use weights::{Build, Weights};
+
+/// A network plays on boards with up to this many times more or fewer points than one that it has learnt.
+const REACH: f32 = 2.2;
+
+/// Weights, and the rules that they have learnt.
+pub struct GraphNetwork {
+    pub header: Header,
+    pub weights: Weights,
+    pub backend: Backend,
+    prepared: OnceLock<Prepared>,
+}
+
+impl GraphNetwork {
+    pub fn new(header: Header, weights: Weights, backend: Backend) -> Self {
+        Self { header, weights, backend, prepared: OnceLock::new() }
+    }
+
+    pub fn read(mut reader: impl BufRead) -> Result<Self, LoadError> {
+        let (backend, header) = (Backend::from_environment()?, file::read_header(&mut reader)?);
+        let weights = file::read_weights(reader, header.build)?;
+        Ok(Self::new(header, weights, backend))
+    }
+
+    /// The content of its file.
+    pub fn to_bytes(&self) -> io::Result<Vec<u8>> {
+        file::write(&self.header, &self.weights)
+    }
+
+    pub fn prepared(&self) -> &Prepared {
+        self.prepared.get_or_init(|| Prepared::new(&self.weights, self.backend))
+    }
+
+    pub fn name(&self) -> String {
+        format!("kalpa-graph-b{}c{}", self.header.build.blocks, self.header.build.channels)
+    }
+}
+
+impl Header {
+    /// Whether the network has learnt much the same game, on much the same board.
+    pub fn suits(&self, rules: &Rules) -> bool {
+        let is_near = |learnt: &Rules| {
+            (1.0 / REACH..=REACH).contains(&(learnt.board.points() as f32 / rules.board.points() as f32))
+        };
+        self.rules.iter().any(|learnt| learnt.is_like(rules) && is_near(learnt))
+    }
+}
+
+impl fmt::Display for GraphNetwork {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{} ({} weights) on {}", self.name(), self.weights.values().count(), self.backend)
+    }
+}

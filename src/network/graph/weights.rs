@@ -1,0 +1,134 @@
+//! A graph network's matrices, and what each is for.
+
+use super::inputs::{GLOBALS, PLANES};
+use super::matrix::Matrix;
+use super::mixing::{PARTS, Third};
+use crate::network::kernels::LANES;
+use crate::playout::Random;
+
+/// The size of a network.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Build {
+    pub blocks: usize,
+    /// A multiple of sixteen.
+    pub channels: usize,
+}
+
+/// A layer of the trunk. The first reads the planes. Then come blocks of two, whose second adds to the trunk.
+#[derive(Clone, Copy)]
+pub(super) struct Layer(pub usize);
+
+impl Layer {
+    pub fn adds_to_trunk(self) -> bool {
+        self.0.is_multiple_of(2)
+    }
+
+    /// Whether its bias comes from the whole board, and not just from the global inputs.
+    pub fn pools(self) -> bool {
+        self.0 > 0 && self.adds_to_trunk()
+    }
+
+    pub fn third(self) -> Third {
+        if self.pools() { Third::Group } else { Third::Diagonals }
+    }
+
+    /// The matrix for each point's messages, and the one for the bias.
+    pub fn matrices(self) -> [usize; 2] {
+        [HEADS + 2 * self.0, HEADS + 2 * self.0 + 1]
+    }
+}
+
+/// The matrices of the heads: for each point's outputs and their bias, then for the board's, through a hidden layer.
+pub(super) const POINT_HEAD: [usize; 2] = [0, 1];
+pub(super) const HIDDEN: usize = 2;
+pub(super) const BOARD_HEAD: usize = 3;
+const HEADS: usize = 4;
+
+impl Build {
+    pub const USUAL: Self = Self { blocks: 5, channels: 64 };
+    pub const MAX_BLOCKS: usize = 40;
+    pub const MAX_CHANNELS: usize = 256;
+
+    pub fn is_valid(self) -> bool {
+        (1..=Self::MAX_BLOCKS).contains(&self.blocks)
+            && (1..=Self::MAX_CHANNELS).contains(&self.channels)
+            && self.channels.is_multiple_of(LANES)
+    }
+
+    pub(super) fn layers(self) -> impl DoubleEndedIterator<Item = Layer> {
+        (0..=2 * self.blocks).map(Layer)
+    }
+
+    /// Each matrix's rows and columns, and the spread of its first weights, for inputs of unit length.
+    pub(super) fn matrices(self) -> impl Iterator<Item = (usize, usize, f32)> {
+        let (channels, summary) = (self.channels, GLOBALS + 2 * self.channels);
+        let heads = [
+            (channels, LANES, 0.2),
+            (GLOBALS, LANES, 0.0),
+            (summary, channels, 1.0),
+            (GLOBALS + channels, LANES, 0.1),
+        ];
+        heads.into_iter().chain(self.layers().flat_map(move |layer| {
+            // Each block starts close to doing nothing, so that no normalisation is needed.
+            let (inputs, spread) =
+                if layer.0 == 0 { (PLANES, 0.8) } else { (channels, if layer.pools() { 0.1 } else { 0.6 }) };
+            [
+                (inputs, PARTS * channels, spread),
+                (if layer.pools() { summary } else { GLOBALS }, channels, 0.1),
+            ]
+        }))
+    }
+
+    /// The multiply-adds of a forward pass, for each point.
+    pub fn work(self) -> usize {
+        PARTS * self.channels * (PLANES + 2 * self.blocks * self.channels) + self.channels * LANES
+    }
+}
+
+/// Weights, or anything that has a number for each.
+#[derive(Clone, Debug)]
+pub struct Weights {
+    pub build: Build,
+    pub matrices: Vec<Matrix>,
+}
+
+impl Weights {
+    pub fn zeros(build: Build) -> Self {
+        Self {
+            build,
+            matrices: build.matrices().map(|(rows, columns, _)| Matrix::zeros(rows, columns)).collect(),
+        }
+    }
+
+    pub fn random(build: Build, random: &mut Random) -> Self {
+        let mut weights = Self::zeros(build);
+        for (matrix, (rows, _, spread)) in weights.matrices.iter_mut().zip(build.matrices()) {
+            let reach = spread * (3.0 / rows as f32).sqrt();
+            matrix.values_mut().fill_with(|| reach * (2.0 * random.fraction() - 1.0));
+        }
+        weights
+    }
+
+    /// Replaces each value by a function of it and of the other's.
+    pub fn combine(&mut self, other: &Self, function: impl Fn(f32, f32) -> f32 + Copy) {
+        self.matrices.iter_mut().zip(&other.matrices).for_each(|(own, other)| own.combine(other, function));
+    }
+
+    pub fn scale(&mut self, factor: f32) {
+        // Zero must also clear what is not a number.
+        let scale = |value: &mut f32| *value = if factor == 0.0 { 0.0 } else { *value * factor };
+        self.matrices.iter_mut().for_each(|matrix| matrix.values_mut().iter_mut().for_each(scale));
+    }
+
+    /// The Euclidean length of all the values together.
+    pub fn length(&self) -> f32 {
+        let rows = self.matrices.iter().flat_map(|matrix| matrix.values().as_chunks::<LANES>().0);
+        let sums =
+            rows.fold([0.0; LANES], |sums, row| std::array::from_fn(|at| sums[at] + row[at] * row[at]));
+        sums.iter().sum::<f32>().sqrt()
+    }
+
+    pub fn values(&self) -> impl Iterator<Item = f32> {
+        self.matrices.iter().flat_map(Matrix::values).copied()
+    }
+}

@@ -1,0 +1,68 @@
+//! From a network's policy to the steps that a search keeps.
+
+use super::evaluator::Leaf;
+use super::puct::{Prior, Puct};
+use crate::game::{State, Step};
+use crate::playout::Random;
+use crate::topology::Point;
+
+/// Steps kept below the root. The rest have almost no prior, and would take nine tenths of the tree's memory.
+const MAX_STEPS: usize = 32;
+/// The most prior that a pass gets, so that a search always looks at playing on too.
+const MAX_PASS_PRIOR: f32 = 0.95;
+
+pub(super) fn likelier(a: &(Step, Prior), b: &(Step, Prior)) -> std::cmp::Ordering {
+    b.1.share.total_cmp(&a.1.share)
+}
+
+/// Sorts a leaf's legal `steps`, of which a pass is the last, and drops the unlikely ones. Says whether all are left.
+pub(super) fn shortlist(leaf: &Leaf<Puct>, steps: &mut Vec<(Step, Prior)>, random: &mut Random) -> bool {
+    if let [plays @ .., (Step::Pass, pass)] = &mut steps[..]
+        && !plays.is_empty()
+    {
+        let total: f32 = plays.iter().map(|(_, prior)| prior.share).sum();
+        *pass = Prior::new(pass.share.min(total * MAX_PASS_PRIOR / (1.0 - MAX_PASS_PRIOR)));
+    }
+    if leaf.is_root && !leaf.is_restricted && leaf.state.rules().is_ordinary() {
+        merge_symmetric(&leaf.state, steps, random);
+    }
+    let is_complete = leaf.is_root || leaf.is_restricted || steps.len() <= MAX_STEPS;
+    if !is_complete {
+        // A pass that ends the game has to be looked at, whatever the network thinks of it.
+        let last = steps[steps.len() - 1];
+        steps.select_nth_unstable_by(MAX_STEPS, likelier);
+        steps.truncate(MAX_STEPS);
+        if leaf.state.turn().passes > 0 && steps.iter().all(|step| step.0 != last.0) {
+            steps.push(last);
+        }
+    }
+    steps.sort_unstable_by(likelier);
+    is_complete
+}
+
+pub(super) fn normalise(steps: &mut [(Step, Prior)]) {
+    let total: f32 = steps.iter().map(|(_, prior)| prior.share).sum();
+    for (_, prior) in steps {
+        (prior.share, prior.probability) = (prior.share / total, prior.probability / total);
+    }
+}
+
+/// Gives all the prior of plays that mirror each other to one of them, so that only that one is searched.
+fn merge_symmetric(state: &State, steps: &mut [(Step, Prior)], random: &mut Random) {
+    let mut places = vec![None; state.topology().len()];
+    for (at, (step, _)) in steps.iter().enumerate() {
+        step.landing().inspect(|&point| places[usize::from(point)] = Some(at));
+    }
+    let look = |point: Point| (state.board().cell(point), places[usize::from(point)].is_some());
+    let mut symmetries = state.topology().symmetries();
+    symmetries.retain(|images| (0..).zip(images).all(|(point, &image)| look(point) == look(image)));
+    let turn = &symmetries[random.below(symmetries.len())];
+    for (point, place) in places.iter().enumerate() {
+        let first = symmetries.iter().map(|images| images[point]).min();
+        let keeper = first.and_then(|first| places[usize::from(turn[usize::from(first)])]);
+        if let (&Some(place), Some(keeper)) = (place, keeper) {
+            let share = std::mem::take(&mut steps[place].1.share);
+            steps[keeper].1.share += share;
+        }
+    }
+}

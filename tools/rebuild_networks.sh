@@ -1,0 +1,32 @@
+#!/usr/bin/env bash
+# Makes the built-in graph networks from nothing: `tools/rebuild_networks.sh KALPA TEACHER FOLDER`.
+# TEACHER is KataGo's b10c128. FOLDER holds the work, and the same command goes on after a stop.
+# The minutes are for two cores.
+set -euo pipefail
+[ $# = 3 ] || { sed -n '2,4s/^# //p' "$0" >&2; exit 2; }
+kalpa=$1 teacher=$2 folder=$3
+mkdir -p "$folder"
+
+# stage NAME FROM MINUTES RATE RULES...
+stage() {
+    local out="$folder/$1.kalpa" from=$2 minutes=$3 rate=$4
+    shift 4
+    [ -e "$out.done" ] && return
+    [ "$from" = none ] || from="$folder/$from.kalpa"
+    "$kalpa" learn "${@/#/--rules=}" --teacher "$teacher" --from "$from" --minutes "$minutes" --rate "$rate" \
+        --memory 4000 --seed 1 --out "$out"
+    touch "$out.done"
+}
+
+# What a teacher knows of Go is far cheaper than self-play, and most of it carries over.
+stage go none 6 0.003 'chinese board=9' 'chinese board=13' 'tromp_taylor board=7'
+
+# A game's share grows with its distance from Go.
+stage general go 25 0.002 \
+    '0.15* alak' hexgo '0.6* trigo' '0.25* trigo paired=true board=hex:5' three_liberty rosette multi_hexgo \
+    '0.8* toroidal' progressive '1.2* progressive_atari' progressive_hexgo '0.6* keima' '0.6* dagger board=9' \
+    '0.15* blunt_dagger board=9' '0.15* simultaneous board=7' '0.8* one_eyed' capture_in_atari '0.15* no_ko board=7' \
+    '0.1* geneva board=7' '0.15* stoical board=7' '0.8* paper' '1.2* gonnect' hexgonnect '1.2* anchor' '1.2* medusa' \
+    '2* dots' '0.7* atari' '0.7* nogo' '0.6* killall' '0.2* go board=cube:4' '1.5* chinese board=13'
+
+cp "$folder/general.kalpa" "$(dirname "$0")/../src/network/graph/"
