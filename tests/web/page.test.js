@@ -64,7 +64,11 @@ test("in every game of the gallery, a click plays a move and the engine replies"
     const points = view.offers.flatMap((offer) => offer.action ?? []);
     const point = points[Math.floor(points.length / 3)];
     await play(page, point);
-    if ((await stored(page)).at === 1) await play(page, "pass");
+    const { game, at } = await stored(page);
+    if (at === 1) {
+      const rest = await ask(address, "view", { game, dagger: false, held: null });
+      await play(page, rest.pass ? "pass" : rest.offers.flatMap((offer) => offer.action ?? [])[0]);
+    }
     const { steps } = (await stored(page)).game;
     assert.deepEqual(steps[0], { colour: view.toMove, action: point }, rules);
     const reply = steps.find(({ colour }) => colour !== view.toMove);
