@@ -6,19 +6,21 @@
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use super::exam::{self, Exam, Marks};
+use super::exam::{self, Exam};
+use super::plan::{Origin, Plan};
 use super::replay::Replay;
+use super::school::{School, Standing, locked};
 use super::shard::{self, Inbox};
-use super::syllabus::{Subject, Syllabus};
+use super::syllabus::Syllabus;
 use super::trainer::Trainer;
 use super::worker::Worker;
 use crate::files;
 use crate::game::GameError;
-use crate::network::graph::{self, Build, GraphNetwork, Header, Losses, Prepared, Run, Weights};
-use crate::network::{Backend, LoadError, Network};
+use crate::network::graph::{self, Build, GraphNetwork, Header, Losses, Weights};
+use crate::network::{Backend, LoadError};
 use crate::playout::Random;
 use crate::rules::Rules;
 
@@ -28,11 +30,7 @@ const FOR_GATE: f64 = 0.04;
 const FOR_YARDSTICK: f64 = 0.012;
 /// An exam is put off until the work since the last one pays for this many rounds.
 const GATE_ROUNDS: u64 = 5;
-/// The share of the time that is kept for the last exam, which is twice as long as the others.
-const FOR_LAST_EXAM: f64 = 0.02;
 const BETWEEN_SAVES: Duration = Duration::from_secs(20);
-/// Self-play takes up new weights this often.
-const STEPS_A_STUDENT: u64 = 8;
 
 #[derive(Debug, thiserror::Error)]
 pub enum LearnError {
@@ -48,161 +46,6 @@ pub enum LearnError {
     OtherRun(PathBuf),
     #[error("a thread failed; the run can be resumed")]
     Failed,
-}
-
-/// Where a student's first weights come from, unless there is a run to resume.
-#[derive(Clone, Debug)]
-pub enum Origin {
-    /// The output file if there is one, or else the built-in weights.
-    Best,
-    Nothing(Build),
-    File(PathBuf),
-}
-
-/// What to learn, and how.
-pub struct Plan {
-    pub subjects: Vec<Subject>,
-    pub origin: Origin,
-    /// Without one there is no training, and episodes go to the `shards`.
-    pub out: Option<PathBuf>,
-    pub shards: Option<PathBuf>,
-    pub plays: bool,
-    /// It answers for ordinary Go, in place of a search.
-    pub teacher: Option<Arc<Network>>,
-    /// The run ends with the first of these.
-    pub time: Option<Duration>,
-    pub games: Option<u64>,
-    pub visits: u64,
-    pub rate: f32,
-    pub threads: usize,
-    pub memory_bytes: usize,
-    pub seed: u64,
-}
-
-impl Plan {
-    pub(super) fn trains(&self) -> bool {
-        self.out.is_some()
-    }
-}
-
-/// Positions that have been through the network, and the threads' time that they took.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Effort {
-    pub positions: u64,
-    pub points: f64,
-    pub time: Duration,
-}
-
-impl Effort {
-    pub(super) fn add(&mut self, positions: u64, points: f64, time: Duration) {
-        *self = Self {
-            positions: self.positions + positions,
-            points: self.points + points,
-            time: self.time + time,
-        };
-    }
-}
-
-/// The work done since the process started.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Tally {
-    pub games: u64,
-    /// Those of the games that are trained on.
-    pub positions: u64,
-    pub played: Effort,
-    pub trained: Effort,
-    /// In this term: the losses, and all the work, in points evaluated.
-    pub losses: Losses,
-    pub(super) cost: f64,
-}
-
-/// How a run stands.
-pub struct Standing {
-    /// From 0 to 1.
-    pub progress: f32,
-    pub elapsed: Duration,
-    pub tally: Tally,
-    pub build: Build,
-    /// After an exam: the marks against playouts, and against the saved network, and whether that was replaced.
-    pub exam: Option<(Marks, Marks, bool)>,
-}
-
-/// What the threads share.
-pub(super) struct School<'a> {
-    pub plan: &'a Plan,
-    pub stop: &'a AtomicBool,
-    start: Instant,
-    /// What was done before the run was resumed.
-    earlier: Run,
-    /// The first student's.
-    header: Mutex<Header>,
-    /// What an evaluation by the teacher costs, beside one by the student.
-    pub teacher_cost: f64,
-    pub syllabus: Mutex<Syllabus>,
-    pub replay: Mutex<Replay>,
-    trainer: Mutex<Trainer>,
-    /// The weights for gradients, and their average for play.
-    pub latest: Mutex<Arc<Prepared>>,
-    pub student: Mutex<Arc<GraphNetwork>>,
-    pub inbox: Option<Mutex<Inbox>>,
-    pub outbox: Mutex<Vec<u8>>,
-    pub tally: Mutex<Tally>,
-}
-
-/// A thread that fails ends the run, so what it leaves half done is never saved.
-pub(super) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-impl School<'_> {
-    fn run(&self) -> Run {
-        Run {
-            seconds: self.earlier.seconds + self.start.elapsed().as_secs_f64(),
-            games: self.earlier.games + locked(&self.tally).games,
-        }
-    }
-
-    pub fn progress(&self) -> f32 {
-        let (run, kept) = (self.run(), if self.plan.trains() { FOR_LAST_EXAM } else { 0.0 });
-        let by_time = self.plan.time.map_or(0.0, |time| run.seconds / time.as_secs_f64() / (1.0 - kept));
-        by_time.max(self.plan.games.map_or(0.0, |games| run.games as f64 / games as f64)).min(1.0) as f32
-    }
-
-    pub fn note_rules(&self, rules: &Rules) {
-        let learnt = &mut locked(&self.header).rules;
-        if !learnt.contains(rules) {
-            learnt.push(rules.clone());
-        }
-    }
-
-    pub fn hand_in(&self, gradient: &mut Weights, losses: &Losses) {
-        let (progress, mut trainer) = (self.progress(), locked(&self.trainer));
-        if trainer.hand_in(gradient, losses, progress) {
-            *locked(&self.latest) = trainer.prepared.clone();
-            if trainer.steps.is_multiple_of(STEPS_A_STUDENT) {
-                let mut student = locked(&self.student);
-                *student = Arc::new(GraphNetwork::new(
-                    student.header.clone(),
-                    trainer.average.clone(),
-                    student.backend,
-                ));
-            }
-        }
-    }
-
-    /// The student as it would be saved.
-    fn graduate(&self, run: Option<Run>) -> GraphNetwork {
-        let (first, tally, weights) =
-            (locked(&self.header).clone(), *locked(&self.tally), locked(&self.trainer).average.clone());
-        let (games, samples) =
-            (first.games.saturating_add(tally.games), first.samples.saturating_add(tally.trained.positions));
-        GraphNetwork::new(Header { games, samples, run, ..first }, weights, locked(&self.student).backend)
-    }
-
-    fn standing(&self, exam: Option<(Marks, Marks, bool)>) -> Standing {
-        let (progress, build) = (self.progress(), locked(&self.header).build);
-        Standing { progress, elapsed: self.start.elapsed(), tally: *locked(&self.tally), build, exam }
-    }
 }
 
 fn load(path: &Path) -> Result<Arc<GraphNetwork>, LearnError> {

@@ -7,7 +7,9 @@
 mod course;
 mod episode;
 mod exam;
+mod plan;
 mod replay;
+mod school;
 mod self_play;
 mod shard;
 mod soap;
@@ -15,7 +17,9 @@ mod syllabus;
 mod trainer;
 mod worker;
 
-pub use course::{Course, Origin, Plan, Standing};
+pub use course::Course;
+pub use plan::{Origin, Plan};
+pub use school::Standing;
 #[cfg(any(test, fuzzing))]
 pub use shard::parse as parse_episodes;
 pub use syllabus::Subject;

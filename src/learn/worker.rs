@@ -3,8 +3,8 @@
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
-use super::course::{School, locked};
 use super::episode::Episode;
+use super::school::{School, locked};
 use super::{self_play, shard};
 use crate::network::graph::{Encoder, Losses, Outputs, Pass, Weights};
 use crate::playout::Random;
