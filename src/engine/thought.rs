@@ -96,7 +96,7 @@ impl<'a> Thought<'a> {
 
     /// How far a point's hold may be out by chance. A playout only samples the owners, where a network gives a mean.
     pub fn error_of_hold(&self, report: &Report) -> f32 {
-        if self.engine.uses_network() { 0.0 } else { (report.new_visits as f32).sqrt().recip() }
+        if self.has_policy() { 0.0 } else { (report.new_visits as f32).sqrt().recip() }
     }
 
     /// Lifts a weak level's limit on visits. Says whether there was one.

@@ -2,7 +2,7 @@
 
 use super::replay::Sample;
 use crate::game::{Game, Payoff, State, Step};
-use crate::network::graph::{Encoder, Target, seats};
+use crate::network::graph::{Encoder, Outputs, Target, seats};
 use crate::rules::ByColour;
 
 /// It starts from its game's own start, and is played out: see [`State::play_out`].
@@ -40,15 +40,12 @@ impl Episode {
     /// Replays it. `None` if it breaks the rules, as a shard's may.
     pub fn samples(&self, encoder: &mut Encoder) -> Option<Vec<Sample>> {
         let (mut state, mut pending, mut samples) = (opening(&self.game), None, Vec::new());
-        let mut shares = vec![[0.0; 3]; state.topology().len() + 1];
-        let place = |step: Step, points: usize| match step {
-            Step::Place(point) | Step::Second(point) | Step::Land(point) => (usize::from(point), 0),
-            Step::First(point) => (point.into(), 1),
-            Step::Lift(point) => (point.into(), 2),
-            Step::Pass => (points, 0),
-            Step::Swap => (points, 1),
-        };
         let points = state.topology().len();
+        let mut shares = vec![[0.0; 3]; points + 1];
+        let place = |step: Step| {
+            let (point, lane) = Outputs::place(step);
+            (point.unwrap_or(points), lane)
+        };
         for Moment { komi, step, answer } in &self.moments {
             state.set_komi(f64::from(*komi));
             if !state.allows(*step, pending) {
@@ -56,11 +53,11 @@ impl Episode {
             }
             if let Some(Answer { policy, payoff, owners }) = answer {
                 shares.fill([0.0; 3]);
-                for (&(_, share), (row, kind)) in policy.iter().map(|entry| (entry, place(entry.0, points))) {
+                for (&(_, share), (row, kind)) in policy.iter().map(|entry| (entry, place(entry.0))) {
                     shares[row][kind] = share;
                 }
                 let (inputs, legal) = encoder.encode(&state, pending);
-                let share = |step: Step| shares[place(step, points).0][place(step, points).1];
+                let share = |step: Step| shares[place(step).0][place(step).1];
                 let total =
                     Some(legal.iter().map(|&step| share(step)).sum::<f32>()).filter(|&total| total > 0.0)?;
                 let mut colours = [None; 3];

@@ -93,7 +93,7 @@ fn diverge(values: &mut [f32], targets: impl Iterator<Item = f32>, weight: f32) 
 impl Outputs {
     /// The point whose row has a step's logit, if any, and the place in that row or in the board's.
     #[inline]
-    fn place(step: Step) -> (Option<usize>, usize) {
+    pub fn place(step: Step) -> (Option<usize>, usize) {
         match step {
             Step::Place(point) | Step::Second(point) | Step::Land(point) => (Some(point.into()), LANDING),
             Step::First(point) => (Some(point.into()), FIRST),
