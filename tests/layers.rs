@@ -93,11 +93,13 @@ fn only_the_rules_the_game_and_drawings_know_a_rule_s_cases_or_a_preset_s_name()
 #[test]
 fn a_new_case_of_a_rule_would_fail_to_compile_wherever_that_rule_is_read() {
     let comparison = Regex::new(&format!(r"(==|!=) {0}|(matches!\(|let )[^;=]*?{0}", any_case())).unwrap();
+    let cast = Regex::new(r"rules(\(\))?\.\w+ as u8 [<>=!]").unwrap();
     let arm = Regex::new(&format!(r"^[ |(]*{}", any_case())).unwrap();
     let indent = |line: &str| line.len() - line.trim_start().len();
     // A conflict names the one combination that it refuses.
     for (file, text) in products().filter(|(file, _)| !file.ends_with("rules/conflicts.rs")) {
         assert_eq!(comparison.find(&text).map(|found| found.as_str()), None, "{}", file.display());
+        assert_eq!(cast.find(&text).map(|found| found.as_str()), None, "{}", file.display());
         let lines: Vec<&str> = text.lines().collect();
         for (at, wildcard) in
             lines.iter().enumerate().filter(|(_, line)| line.trim_start().starts_with("_ =>"))

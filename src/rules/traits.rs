@@ -207,6 +207,27 @@ impl Recapture {
             Self::Delayed | Self::NoKo | Self::Stoical | Self::StoicalLarger => false,
         }
     }
+
+    /// Whether it is a delay, a ban on taking a ko back, or stoical.
+    pub fn kinds(self) -> [bool; 3] {
+        match self {
+            Self::Free | Self::Simple => [false, false, false],
+            Self::Delayed => [true, false, false],
+            Self::NoKo => [false, true, false],
+            Self::Stoical | Self::StoicalLarger => [false, false, true],
+        }
+    }
+}
+
+impl AtariStop {
+    /// Whether a series ends at an atari on another's chain, and at one on the mover's own.
+    pub fn stops(self) -> [bool; 2] {
+        match self {
+            Self::Off => [false, false],
+            Self::Enemy => [true, false],
+            Self::Either => [true, true],
+        }
+    }
 }
 
 impl Cycle {

@@ -55,6 +55,8 @@ pub(super) fn describe(
         if traits.has_lead && !traits.is_counted { mover.sign() } else { 0.0 },
         if rules.players == 3 { squashed(state.lead_off_the_board(next)) } else { 0.0 },
     ];
+    let [stops_at_other, stops_at_own] = rules.atari_stop.stops();
+    let [is_delayed, has_no_ko, is_stoical] = rules.recapture.kinds();
     let facts = [
         steps.contains(&Step::Pass),
         passes > 0,
@@ -71,14 +73,14 @@ pub(super) fn describe(
         state.is_blunt() && turn.daggers > 0,
         rules.rosettes,
         rules.separate_groups,
-        rules.atari_stop as u8 > 0,
-        rules.atari_stop as u8 > 1,
+        stops_at_other,
+        stops_at_own,
         !rules.link.offsets().is_empty(),
         rules.reach.squared().is_some(),
         rules.ko.removes_repeats(),
-        rules.recapture as u8 == 2,
-        rules.recapture as u8 == 3,
-        rules.recapture as u8 >= 4,
+        is_delayed,
+        has_no_ko,
+        is_stoical,
         rules.tax.on_groups(),
         rules.board.is_hexagonal(),
         inputs.wiring.lines[0] == u8::MAX,
