@@ -77,12 +77,13 @@ fn every_stone_has_one_status_and_the_score_follows_the_dead_list() {
 
 #[test]
 fn every_preset_can_be_judged_at_any_stage() {
-    // Large boards only make the playouts longer.
-    for preset in common::small_games() {
-        let mut engine = engine(&preset);
-        // Tibetan Go has no small board, but it starts with stones to judge.
-        let turns = if preset.starts_with("tibetan") { 1 } else { 4 };
-        for turn in 0..turns {
+    let mut engine = engine("chinese");
+    for line in engine.ask("kalpa-variants").lines() {
+        let preset = line.split(' ').next().unwrap();
+        engine.ask(&format!("kalpa-variant {preset}"));
+        // Large boards only make the playouts longer.
+        let _ = engine.try_ask("boardsize 5");
+        for turn in 0..4 {
             let stones: Vec<String> = ["b", "w", "r"]
                 .iter()
                 .filter_map(|c| engine.try_ask(&format!("list_stones {c}")).ok())

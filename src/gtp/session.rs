@@ -12,6 +12,7 @@ use super::reply::{Failure, Output};
 use super::table;
 use crate::engine::Engine;
 use crate::game::{Action, Game};
+use crate::life::Judgement;
 use crate::rules::{Colour, Rules};
 use crate::topology::Point;
 
@@ -45,7 +46,12 @@ pub struct Session<'a> {
     pub explanation: String,
     /// The client's last word on KataGo's `friendlyPassOk`, which under territory scoring is no rule.
     pub friendly_pass: bool,
+    /// Clients ask for the dead stones, the sekis and the score of one position in turn.
+    pub judged: Option<(Identity, Judgement)>,
 }
+
+/// What tells one game so far from another: its rules, its handicap, who is to move, and its line's hash.
+type Identity = (Rules, u32, Colour, Option<u64>);
 
 /// Answers the commands on `reader` until `quit`, the end of input, or the closing of `writer`.
 ///
@@ -68,6 +74,7 @@ pub fn serve(
         ponders_at: None,
         explanation: String::new(),
         friendly_pass: false,
+        judged: None,
         settings,
     };
     if session.settings.gogui {

@@ -81,9 +81,16 @@ fn finished<T>(session: &Session, grace: Duration, work: impl FnOnce(Stop) -> T)
     (!is_stopped.get()).then_some(outcome)
 }
 
-fn judgement(session: &Session) -> Result<Judgement, Failure> {
-    finished(session, COUNT_GRACE, |stop| session.engine.judge_until(session.game().state(), stop))
-        .ok_or_else(|| Failure::new("interrupted"))
+fn judgement(session: &mut Session) -> Result<Judgement, Failure> {
+    let state = session.game().state();
+    let identity = (state.rules().clone(), state.handicap(), state.to_move(), state.line_hashes().last());
+    if let Some((_, judgement)) = session.judged.as_ref().filter(|(known, _)| *known == identity) {
+        return Ok(judgement.clone());
+    }
+    let judgement = finished(session, COUNT_GRACE, |stop| session.engine.judge_until(state, stop))
+        .ok_or_else(|| Failure::new("interrupted"))?;
+    session.judged = Some((identity, judgement.clone()));
+    Ok(judgement)
 }
 
 fn final_score(session: &mut Session, _: &Args) -> Reply {
