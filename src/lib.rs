@@ -40,7 +40,13 @@ mod network;
 
 mod search;
 
+mod proof;
+
+mod reading;
+
 mod life;
+
+mod problem;
 
 mod solve;
 

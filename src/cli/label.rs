@@ -9,8 +9,9 @@ use cpu_time::ProcessTime;
 
 use super::engine_options::positive_seconds;
 use super::output::print;
-use crate::label::{Labeller, Library};
+use crate::label::Labeller;
 use crate::network::Network;
+use crate::records::Library;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:
@@ -42,15 +43,20 @@ pub struct LabelArgs {
     seed: u64,
 }
 
+pub fn library(paths: &[PathBuf]) -> anyhow::Result<Library> {
+    let mut library = Library::default();
+    for path in paths {
+        library.add(path).with_context(|| format!("cannot read the records in {}", path.display()))?;
+    }
+    anyhow::ensure!(paths.is_empty() || !library.is_empty(), "no record was found");
+    Ok(library)
+}
+
 pub fn run(args: LabelArgs) -> anyhow::Result<ExitCode> {
     let start = ProcessTime::now();
     let teacher =
         Network::load(&args.teacher).with_context(|| format!("cannot load {}", args.teacher.display()))?;
-    let mut library = Library::default();
-    for path in &args.records {
-        library.add(path).with_context(|| format!("cannot read the records in {}", path.display()))?;
-    }
-    anyhow::ensure!(args.records.is_empty() || !library.is_empty(), "no record was found");
+    let library = library(&args.records)?;
     std::fs::create_dir_all(&args.out).with_context(|| format!("cannot create {}", args.out.display()))?;
     let is_enough = |positions| {
         args.positions.is_some_and(|limit| positions >= limit)

@@ -41,9 +41,6 @@ pub struct LearnArgs {
     /// The network to write. It is replaced only by one that does at least as well against it
     #[arg(long, group = "product", value_name = "FILE")]
     out: Option<PathBuf>,
-    /// The network to start from [default: the output file if there is one, or else the built-in weights]
-    #[arg(long, value_name = "none|FILE")]
-    from: Option<PathBuf>,
     /// Without --out, only play, and write the games to this folder. With it, also train on what arrives there
     #[arg(long, group = "product", value_name = "FOLDER")]
     shards: Option<PathBuf>,
@@ -56,19 +53,29 @@ pub struct LearnArgs {
     /// Evaluations for each step of self-play
     #[arg(long, value_name = "N", default_value_t = 16, value_parser = value_parser!(u64).range(6..=10_000))]
     visits: u64,
+    #[command(flatten)]
+    training: TrainingArgs,
+}
+
+/// What `learn` and `drill` have in common.
+#[derive(clap::Args)]
+pub struct TrainingArgs {
+    /// The network to start from [default: the output file if there is one, or else the built-in weights]
+    #[arg(long, value_name = "none|FILE")]
+    from: Option<PathBuf>,
     /// With --from none: the network's blocks of two layers, and its channels, a multiple of 16 [default: 5x64]
     #[arg(long, value_name = "BLOCKSxCHANNELS", value_parser = build)]
     size: Option<Build>,
     /// The learning rate
     #[arg(long, value_name = "R", default_value_t = 0.003, value_parser = rate)]
-    rate: f32,
+    pub rate: f32,
     /// Threads [default: the cores available]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=MAX_THREADS as i64))]
     threads: Option<u32>,
     /// Most memory for the positions that are trained on, in megabytes
     #[arg(long, value_name = "MB", default_value_t = 1024, value_parser = value_parser!(u32).range(16..))]
     memory: u32,
-    /// With one thread and only --games, the same command then gives the same network [default: a new one]
+    /// The seed of everything that is left to chance [default: a new one]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
 }
@@ -81,7 +88,7 @@ fn subject(text: &str) -> anyhow::Result<Subject> {
     Ok(Subject { rules: rules.parse::<Rules>()?.self_contained(), share })
 }
 
-fn minutes(text: &str) -> Result<Duration, &'static str> {
+pub fn minutes(text: &str) -> Result<Duration, &'static str> {
     let time = text.parse().ok().and_then(|minutes: f64| Duration::try_from_secs_f64(60.0 * minutes).ok());
     time.filter(|time| !time.is_zero()).ok_or("expected a positive number of minutes")
 }
@@ -113,16 +120,35 @@ fn teacher(path: &Path) -> anyhow::Result<Arc<Network>> {
     Network::load(path).map(Arc::new).with_context(|| format!("cannot load {}", path.display()))
 }
 
+impl TrainingArgs {
+    pub fn origin(&self) -> anyhow::Result<Origin> {
+        match (self.from.clone(), self.size) {
+            (Some(from), size) if from == Path::new("none") => {
+                Ok(Origin::Nothing(size.unwrap_or(Build::USUAL)))
+            }
+            (_, Some(_)) => anyhow::bail!("--size needs --from none, since a network keeps its size"),
+            (from, None) => Ok(from.map_or(Origin::Best, Origin::File)),
+        }
+    }
+
+    pub fn threads(&self) -> usize {
+        self.threads.map_or(Options::default().threads, |threads| threads as usize)
+    }
+
+    pub fn memory_bytes(&self) -> usize {
+        (self.memory as usize).saturating_mul(1 << 20)
+    }
+
+    pub fn seed(&self) -> u64 {
+        self.seed.unwrap_or_else(crate::playout::draw_seed)
+    }
+}
+
 impl LearnArgs {
     fn plan(self) -> anyhow::Result<Plan> {
-        let origin = match (self.from, self.size) {
-            (Some(from), size) if from == Path::new("none") => Origin::Nothing(size.unwrap_or(Build::USUAL)),
-            (_, Some(_)) => anyhow::bail!("--size needs --from none, since a network keeps its size"),
-            (from, None) => from.map_or(Origin::Best, Origin::File),
-        };
         Ok(Plan {
             subjects: self.rules,
-            origin,
+            origin: self.training.origin()?,
             out: self.out,
             shards: self.shards,
             plays: !self.no_play,
@@ -130,10 +156,10 @@ impl LearnArgs {
             time: self.minutes,
             games: self.games,
             visits: self.visits,
-            rate: self.rate,
-            threads: self.threads.map_or(Options::default().threads, |threads| threads as usize),
-            memory_bytes: (self.memory as usize).saturating_mul(1 << 20),
-            seed: self.seed.unwrap_or_else(crate::playout::draw_seed),
+            rate: self.training.rate,
+            threads: self.training.threads(),
+            memory_bytes: self.training.memory_bytes(),
+            seed: self.training.seed(),
         })
     }
 }

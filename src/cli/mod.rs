@@ -3,6 +3,7 @@
 mod bench;
 mod census;
 mod completions;
+mod drill;
 mod engine_options;
 mod interrupt;
 mod label;
@@ -13,6 +14,7 @@ mod regress;
 mod review;
 mod score;
 mod serve;
+mod solve;
 mod web;
 
 use std::io::{self, Write};
@@ -31,6 +33,7 @@ use clap::{CommandFactory, Parser, Subcommand};
   kalpa --model b18.bin.gz --seconds 5         play with a KataGo network
   kalpa learn --rules nogo --minutes 15 --out nogo.kalpa
                                                teach it a game
+  kalpa solve problems.sgf                     read out life and death
   kalpa web                                    play any variant in a browser
   echo kalpa-variants | kalpa                  list the rule sets and variants
 
@@ -53,6 +56,8 @@ enum Job {
     Match(Box<matches::MatchArgs>),
     /// Check records, find their dead stones and count them
     Score(score::ScoreArgs),
+    /// Solve life-and-death problems
+    Solve(solve::SolveArgs),
     /// Write a record back with evaluations and the worst mistakes marked
     Review(review::ReviewArgs),
     /// Measure playouts, the search or a network
@@ -63,6 +68,8 @@ enum Job {
     Web(web::WebArgs),
     /// Teach a network any rules, by self-play
     Learn(learn::LearnArgs),
+    /// Teach a network to read life and death
+    Drill(drill::DrillArgs),
     /// Label positions with a teacher network, to train on
     Label(label::LabelArgs),
     /// Print a completion script for a shell
@@ -85,11 +92,13 @@ fn run(command_line: CommandLine) -> anyhow::Result<ExitCode> {
         Some(Job::Regress(args)) => regress::run(args),
         Some(Job::Match(args)) => matches::run(*args),
         Some(Job::Score(args)) => score::run(args),
+        Some(Job::Solve(args)) => solve::run(args),
         Some(Job::Review(args)) => review::run(args),
         Some(Job::Bench(args)) => bench::run(args),
         Some(Job::Census(args)) => census::run(args),
         Some(Job::Web(args)) => web::run(args),
         Some(Job::Learn(args)) => learn::run(args),
+        Some(Job::Drill(args)) => drill::run(args),
         Some(Job::Label(args)) => label::run(args),
         Some(Job::Completions(args)) => completions::run(args, CommandLine::command()),
     }

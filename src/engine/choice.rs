@@ -1,12 +1,21 @@
 //! Choosing a move: time, passing, levels and resignation.
 
+use std::time::Instant;
+
 use super::passing::{self, Territories};
 use super::thought::Thought;
-use super::{Engine, STRONGEST_LEVEL, level, resigning};
+use super::{Engine, STRONGEST_LEVEL, level, racing, resigning};
 use crate::game::{Action, State};
 use crate::playout::Random;
+use crate::proof::Effort;
+use crate::reading::OPINION_NODES;
 use crate::rules::Colour;
 use crate::search::{Binding, Limits, Observer, Restriction};
+
+/// The shares of a move's thought that go to the solver, and to reading races, when either is called for.
+const FOR_SOLVING: f32 = 0.4;
+const FOR_RACES: f32 = 0.25;
+const LEAST_FOR_RACES: u64 = 3000;
 
 /// What the engine would do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,6 +53,13 @@ impl Engine {
             state.forget_passes();
         }
         let limits = self.limits_for(&state);
+        let may_prove = level == STRONGEST_LEVEL && binding.list().is_none() && limits.visits != Some(1);
+        let perfect = (may_prove && self.is_solvable(colour))
+            .then(|| self.solve_ending(leads_to_count && !cleanup, &mut effort(limits, FOR_SOLVING)))
+            .flatten();
+        let racers = if may_prove && perfect.is_none() { racing::racers(&state) } else { Vec::new() };
+        let (whole, limits) =
+            (limits, if racers.is_empty() { limits } else { shortened(limits, 1.0 - FOR_RACES) });
         let mut thought = Thought::new(self, &state, limits, &request.restrictions, observer);
         let (report, best) = if leads_to_count {
             passing::choose(&mut thought, cleanup)
@@ -52,6 +68,18 @@ impl Engine {
             let best = report.candidates.first().map(|candidate| candidate.action);
             (report, best)
         };
+        // A proof overrules the search only where that is wrong, since it knows nothing of other ways to count.
+        let best = best.map(|best| match perfect.as_ref().map(|solution| &solution.best) {
+            Some(perfect) if !perfect.contains(&best) => {
+                let by_search = report.candidates.iter().map(|candidate| candidate.action);
+                by_search
+                    .chain(perfect.iter().copied())
+                    .find(|action| perfect.contains(action))
+                    .unwrap_or(best)
+            }
+            _ if racers.is_empty() => best,
+            _ => self.rescue(&state, &racers, &report, best, &mut race_effort(whole)).unwrap_or(best),
+        });
         let action = match best {
             None => hurried_action(&state, binding, &mut random),
             Some(action @ (Action::Pass | Action::Swap)) => action,
@@ -67,6 +95,7 @@ impl Engine {
         let may_resign =
             self.options.resign && level == STRONGEST_LEVEL && !request.never_resign && !request.cleanup;
         let resigns = may_resign
+            && perfect.is_none_or(|solution| solution.margin * f64::from(colour.sign()) < 0.0)
             && binding.list().is_none()
             && !matches!(action, Action::Pass | Action::Swap)
             && resigning::is_hopeless(&state, &report, self.uses_network());
@@ -98,6 +127,28 @@ impl Engine {
         );
         self.options.limits(budget)
     }
+}
+
+/// The same limits, with only a share of the time that is left.
+fn shortened(limits: Limits, share: f32) -> Limits {
+    let (now, end) = (Instant::now(), limits.target.or(limits.deadline));
+    let end = end.map(|end| now + end.saturating_duration_since(now).mul_f32(share));
+    Limits { target: end, deadline: end, ..limits }
+}
+
+/// What proofs may take of some limits.
+fn effort(limits: Limits, share: f32) -> Effort<'static> {
+    let visits = limits.visits.unwrap_or(u64::MAX).min(1 << 50) as f32 * share;
+    Effort {
+        nodes: visits as i64 * OPINION_NODES,
+        deadline: shortened(limits, share).deadline,
+        stop: &|| false,
+    }
+}
+
+/// All the time that is left. Few visits are no reason to lose a race.
+fn race_effort(limits: Limits) -> Effort<'static> {
+    effort(Limits { visits: limits.visits.map(|visits| visits.max(LEAST_FOR_RACES)), ..limits }, 1.0)
 }
 
 /// The clock's number for a colour.

@@ -6,7 +6,9 @@ mod level;
 mod model;
 mod options;
 mod passing;
+mod racing;
 mod resigning;
+mod solving;
 mod thought;
 
 use std::path::PathBuf;
@@ -17,6 +19,7 @@ use crate::network::{AnyNetwork, LoadError};
 use crate::playout::draw_seed;
 use crate::rules::{Colour, Rules};
 use crate::search::{Limits, Observer, Report, Restriction, Searcher};
+use crate::solve::Solver;
 pub use choice::{Choice, Request};
 pub use model::judge_by_default;
 pub use options::{MAX_THREADS, Model, Options, STRONGEST_LEVEL};
@@ -47,6 +50,7 @@ pub struct Engine {
     network_file: Option<AnyNetwork>,
     search: Option<(Outfit, Box<dyn Searcher>)>,
     report: Option<Report>,
+    solver: Solver,
     /// The seed of the game in hand, where the options give none.
     drawn_seed: u64,
     /// The ply of the latest choice.
@@ -67,7 +71,17 @@ impl Engine {
 
     fn with(game: Game, options: Options, network_file: Option<AnyNetwork>) -> Self {
         let (clock, drawn_seed) = (Clock::new(options.lag), draw_seed());
-        Self { game, clock, options, network_file, search: None, report: None, drawn_seed, chose_at: None }
+        Self {
+            game,
+            clock,
+            options,
+            network_file,
+            search: None,
+            report: None,
+            solver: Solver::default(),
+            drawn_seed,
+            chose_at: None,
+        }
     }
 
     /// The findings of the latest search.

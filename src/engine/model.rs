@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
-use super::{Engine, EngineError, Model};
+use super::{Engine, EngineError, MAX_THREADS, Model, Options};
 use crate::game::State;
 use crate::life::{self, Judgement, Stop};
+use crate::network::graph::GraphNetwork;
 use crate::network::{self, AnyNetwork, Network, graph};
+use crate::reading::Reader;
 use crate::search::{GraphEvaluator, NetworkEvaluator, PlayoutEvaluator, Searcher, Team};
 
 /// How many of the games that a network has learnt are named, when it does not suit another.
@@ -25,18 +27,46 @@ impl Engine {
     pub fn network(&self) -> Option<&Arc<Network>> {
         match &self.network_file {
             Some(AnyNetwork::Grid(network)) => Some(network),
-            Some(AnyNetwork::Graph(_)) => None,
-            None => (self.options.model == Model::Embedded).then(Network::embedded)?,
+            _ => self.uses_built_in().then(Network::embedded)?,
         }
+    }
+
+    fn reader_file(&self) -> Option<&Arc<GraphNetwork>> {
+        match &self.network_file {
+            Some(AnyNetwork::Graph(network)) if network.header.reads => Some(network),
+            _ => None,
+        }
+    }
+
+    /// A file that reads fights replaces only the network that does that.
+    fn uses_built_in(&self) -> bool {
+        self.options.model == Model::Embedded || self.reader_file().is_some()
+    }
+
+    pub fn reader(&self) -> Reader {
+        let network = self
+            .reader_file()
+            .or_else(|| (self.options.model != Model::None).then(graph::built_in_reader)?);
+        let Options { threads, memory_mb, .. } = self.options;
+        Reader {
+            network: network.cloned(),
+            threads: threads.clamp(1, MAX_THREADS),
+            memory_bytes: memory_mb.saturating_mul(1 << 20),
+        }
+    }
+
+    /// How likely the mover is to play on each point, if there is a network to say.
+    pub fn instinct(&self, state: &State) -> Option<Vec<f32>> {
+        network::policy(NetworkEvaluator::serves(state.rules()).then(|| self.network())??, state)
     }
 
     /// The network that plays the present game.
     pub fn player(&self) -> Option<AnyNetwork> {
         let rules = self.game.rules();
         let learnt = match &self.network_file {
+            _ if self.uses_built_in() => graph::built_in_for(rules),
             Some(AnyNetwork::Graph(network)) => Some(network).filter(|network| network.header.suits(rules)),
-            Some(AnyNetwork::Grid(_)) => None,
-            None => (self.options.model == Model::Embedded).then(|| graph::built_in_for(rules)).flatten(),
+            _ => None,
         };
         let grid = || NetworkEvaluator::serves(rules).then(|| self.network())?.cloned().map(AnyNetwork::Grid);
         learnt.cloned().map(AnyNetwork::Graph).or_else(grid)
@@ -55,7 +85,9 @@ impl Engine {
     pub fn misfit(&self) -> Option<String> {
         let mut text =
             format!("the network does not suit {}, so the search uses playouts", self.game.rules());
-        if let AnyNetwork::Graph(network) = self.network_file.as_ref().filter(|_| !self.uses_network())? {
+        if let AnyNetwork::Graph(network) =
+            self.network_file.as_ref().filter(|_| !self.uses_network() && !self.uses_built_in())?
+        {
             let mut learnt = network.header.rules.clone();
             learnt.dedup_by(|a, b| a.is_like(b));
             let names: Vec<String> =
@@ -97,16 +129,36 @@ impl Engine {
 
     /// [`Engine::judge`], which is only a guess if `stop` cuts it short.
     pub fn judge_until(&self, state: &State, stop: Stop) -> Judgement {
-        judge(state, NetworkEvaluator::serves(state.rules()).then(|| self.network()).flatten(), stop)
+        judge(
+            state,
+            NetworkEvaluator::serves(state.rules()).then(|| self.network()).flatten(),
+            self.reader().network,
+            stop,
+        )
     }
 }
 
 /// The judgement of an engine with no options.
 pub fn judge_by_default(state: &State) -> Judgement {
-    judge(state, NetworkEvaluator::serves(state.rules()).then(Network::embedded).flatten(), &|| false)
+    judge(
+        state,
+        NetworkEvaluator::serves(state.rules()).then(Network::embedded).flatten(),
+        graph::built_in_reader().cloned(),
+        &|| false,
+    )
 }
 
-fn judge(state: &State, network: Option<&Arc<Network>>, stop: Stop) -> Judgement {
+fn judge(
+    state: &State,
+    network: Option<&Arc<Network>>,
+    reader: Option<Arc<GraphNetwork>>,
+    stop: Stop,
+) -> Judgement {
     let network = network.filter(|_| state.traits().lifts_dead_stones);
-    life::judge(state, network.and_then(|network| network::ownership(network, state)).as_deref(), stop)
+    life::judge(
+        state,
+        network.and_then(|network| network::ownership(network, state)).as_deref(),
+        reader,
+        stop,
+    )
 }

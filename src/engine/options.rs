@@ -4,6 +4,8 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use crate::clock::{Budget, DEFAULT_LAG};
+use crate::proof::{Effort, Stop};
+use crate::reading::OPINION_NODES;
 use crate::search::Limits;
 
 pub const STRONGEST_LEVEL: u8 = 10;
@@ -67,6 +69,15 @@ impl Default for Options {
 }
 
 impl Options {
+    /// What reading that starts at `now` may take.
+    pub fn effort<'a>(&self, now: Instant, stop: Stop<'a>) -> Effort<'a> {
+        let time = self.seconds.or(self.visits.is_none().then_some(DEFAULT_THOUGHT));
+        let nodes = self.visits.map_or(i64::MAX, |visits| {
+            i64::try_from(visits).unwrap_or(i64::MAX).saturating_mul(OPINION_NODES)
+        });
+        Effort { nodes: nodes.min(i64::MAX / 2), deadline: time.map(|time| now + time.min(A_YEAR)), stop }
+    }
+
     /// The limits for a move that starts now. A clock's budget can only shorten them.
     pub(super) fn limits(&self, budget: Option<Budget>) -> Limits {
         let own = self.seconds.or((self.visits.is_none() && budget.is_none()).then_some(DEFAULT_THOUGHT));

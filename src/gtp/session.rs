@@ -48,6 +48,8 @@ pub struct Session<'a> {
     pub friendly_pass: bool,
     /// Clients ask for the dead stones, the sekis and the score of one position in turn.
     pub judged: Option<(Identity, Judgement)>,
+    /// The game's length after each `trymove` that stands.
+    pub tried: Vec<usize>,
 }
 
 /// What tells one game so far from another: its rules, its handicap, who is to move, and its line's hash.
@@ -75,6 +77,7 @@ pub fn serve(
         explanation: String::new(),
         friendly_pass: false,
         judged: None,
+        tried: Vec::new(),
         settings,
     };
     if session.settings.gogui {
@@ -107,6 +110,7 @@ impl Session<'_> {
 
     /// Drops what belonged to the last game: the time used, and the engine's thoughts.
     pub fn forget_game(&mut self) {
+        self.tried.clear();
         self.engine.clock.restart();
         self.ponders_at = None;
         self.explanation.clear();

@@ -1,10 +1,9 @@
 //! Makes the data that `training/` learns from: positions, each with a teacher network's opinion of it.
 //!
-//! An `episode` is a run of positions, begun from a game in the `library` or from an empty board and carried on by
+//! An `episode` is a run of positions, begun from a game in a library or from an empty board and carried on by
 //! the teacher's own policy. The [`Labeller`] evaluates episodes side by side, and writes them to `shard`s.
 
 mod episode;
-mod library;
 mod shard;
 
 use std::collections::hash_map::{Entry, HashMap};
@@ -16,8 +15,8 @@ use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 
 use crate::network::{Encoder, Network, Prediction, SYMMETRIES, Session};
+use crate::records::Library;
 use episode::Episode;
-pub use library::Library;
 use shard::{Sample, Shard};
 
 type Random = rand_xoshiro::Xoshiro256PlusPlus;
@@ -88,8 +87,8 @@ impl Labeller {
         while !is_enough(self.positions) {
             let before = self.points;
             let wants_record = self.record_points as f64 <= self.records_share * self.points as f64;
-            let drawn =
-                (wants_record && self.records_share > 0.0).then(|| self.library.draw(&mut self.random));
+            let drawn = (wants_record && self.records_share > 0.0)
+                .then(|| self.library.draw(|bound| self.random.random_range(0..bound)));
             if let Some((size, game)) = drawn.flatten() {
                 let episodes = Episode::from_record(&game, &mut self.random);
                 self.label(size, episodes, &is_enough)?;

@@ -19,9 +19,8 @@ use super::trainer::Trainer;
 use super::worker::Worker;
 use crate::files;
 use crate::game::GameError;
-use crate::network::graph::{self, Build, GraphNetwork, Header, Losses, Weights};
-use crate::network::{Backend, LoadError};
-use crate::playout::Random;
+use crate::network::LoadError;
+use crate::network::graph::{self, Build, GraphNetwork, Header, Losses};
 use crate::rules::Rules;
 
 const TERMS: u32 = 8;
@@ -44,16 +43,20 @@ pub enum LearnError {
     Kernels(#[from] LoadError),
     #[error("{} belongs to a run with other rules or another size of network: finish that run, or delete the file", .0.display())]
     OtherRun(PathBuf),
+    #[error("a network that plays games cannot learn to read fights, nor the other way round")]
+    OtherKind,
+    #[error("no record holds a game of ordinary Go")]
+    NoRecords,
     #[error("a thread failed; the run can be resumed")]
     Failed,
 }
 
-fn load(path: &Path) -> Result<Arc<GraphNetwork>, LearnError> {
+pub(super) fn load(path: &Path) -> Result<Arc<GraphNetwork>, LearnError> {
     let read = || GraphNetwork::read(io::BufReader::new(std::fs::File::open(path)?));
     read().map(Arc::new).map_err(|cause| LearnError::Load { path: path.to_owned(), cause })
 }
 
-fn load_if_there(path: &Path) -> Result<Option<Arc<GraphNetwork>>, LearnError> {
+pub(super) fn load_if_there(path: &Path) -> Result<Option<Arc<GraphNetwork>>, LearnError> {
     path.exists().then(|| load(path)).transpose()
 }
 
@@ -61,7 +64,7 @@ fn at(path: &Path) -> impl Fn(io::Error) -> LearnError {
     |cause| LearnError::File { path: path.to_owned(), cause }
 }
 
-fn save(network: &GraphNetwork, path: &Path) -> Result<(), LearnError> {
+pub(super) fn save(network: &GraphNetwork, path: &Path) -> Result<(), LearnError> {
     network.to_bytes().and_then(|bytes| files::write_whole(path, &bytes)).map_err(at(path))
 }
 
@@ -80,14 +83,7 @@ impl<'a> Course<'a> {
         let checkpoint = plan.out.as_ref().map(|out| out.with_added_extension("checkpoint"));
         let saved = plan.out.as_deref().map_or(Ok(None), load_if_there)?;
         let resumed = checkpoint.as_deref().map_or(Ok(None), load_if_there)?;
-        let untaught = |build| -> Result<_, LearnError> {
-            let header = Header { build, rules: Vec::new(), games: 0, samples: 0, run: None };
-            Ok(Arc::new(GraphNetwork::new(
-                header,
-                Weights::random(build, &mut Random::new(plan.seed)),
-                Backend::from_environment()?,
-            )))
-        };
+        let untaught = |build| GraphNetwork::untaught(build, false, plan.seed).map(Arc::new);
         let first = match (&resumed, &plan.origin) {
             (Some(resumed), origin) => {
                 let is_other_build =
@@ -108,6 +104,9 @@ impl<'a> Course<'a> {
                 saved.as_ref().or_else(built_in).cloned().map_or_else(|| untaught(Build::USUAL), Ok)?
             }
         };
+        if first.header.reads || saved.as_ref().is_some_and(|saved| saved.header.reads) {
+            return Err(LearnError::OtherKind);
+        }
         let folder = plan.shards.as_deref();
         folder.map(|folder| std::fs::create_dir_all(folder).map_err(at(folder))).transpose()?;
         let inbox = folder

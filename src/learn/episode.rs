@@ -2,7 +2,7 @@
 
 use super::replay::Sample;
 use crate::game::{Game, Payoff, State, Step};
-use crate::network::graph::{Encoder, Outputs, Target, seats};
+use crate::network::graph::{Emphasis, Encoder, Outputs, Target, seats};
 use crate::rules::ByColour;
 
 /// It starts from its game's own start, and is played out: see [`State::play_out`].
@@ -73,6 +73,7 @@ impl Episode {
                         .iter()
                         .map(|shares| colours.map(|colour| colour.map_or(0, |colour| shares[colour])))
                         .collect(),
+                    emphasis: Emphasis::IN_GAMES,
                 };
                 samples.push(Sample { inputs: inputs.clone(), target });
             }

@@ -3,21 +3,27 @@
 //! The [`Syllabus`] chooses a game and a board. `self_play` makes an `episode` of it, whose positions join the `replay`,
 //! and the `trainer` draws on that. Now and then an `exam` decides whether the student replaces the saved network. The
 //! [`Course`] runs all that on every thread, and can hand episodes to other machines in `shard`s.
+//!
+//! A [`Drill`] teaches a network to read fights instead: `posing` makes them up, and `sparring` plays them.
 
 mod course;
+mod drill;
 mod episode;
 mod exam;
 mod plan;
+mod posing;
 mod replay;
 mod school;
 mod self_play;
 mod shard;
 mod soap;
+mod sparring;
 mod syllabus;
 mod trainer;
 mod worker;
 
 pub use course::Course;
+pub use drill::Drill;
 pub use plan::{Origin, Plan};
 pub use school::Standing;
 #[cfg(any(test, fuzzing))]

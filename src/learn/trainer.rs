@@ -5,9 +5,10 @@
 
 use std::sync::Arc;
 
+use super::replay::Sample;
 use super::soap::Soap;
 use crate::network::Backend;
-use crate::network::graph::{Losses, Prepared, Weights};
+use crate::network::graph::{Build, Losses, Outputs, Pass, Prepared, Weights};
 
 /// The steps over which the rate rises at the start, while the optimiser learns the gradients' scale.
 const WARMING: f32 = 60.0;
@@ -19,6 +20,30 @@ const AVERAGED_SHARE: f32 = 0.05;
 const MOST_AVERAGED: f32 = 200.0;
 /// A gradient is cut down to this many times the usual length.
 const LONGEST: f32 = 3.0;
+
+/// One thread's room for working out gradients.
+pub struct Grader {
+    pass: Pass,
+    of_outputs: Outputs,
+    pub gradient: Weights,
+}
+
+impl Grader {
+    pub fn new(build: Build) -> Self {
+        Self { pass: Pass::default(), of_outputs: Outputs::default(), gradient: Weights::zeros(build) }
+    }
+
+    /// Adds a batch's gradient to its own.
+    pub fn grade(&mut self, network: &Prepared, batch: &[Arc<Sample>]) -> Losses {
+        let mut losses = Losses::default();
+        for sample in batch {
+            let outputs = self.pass.forward(network, &sample.inputs);
+            outputs.compare(&sample.target, &sample.inputs, &mut losses, &mut self.of_outputs);
+            self.pass.backward(network, &sample.inputs, &self.of_outputs, &mut self.gradient);
+        }
+        losses
+    }
+}
 
 pub struct Trainer {
     backend: Backend,

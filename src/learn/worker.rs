@@ -5,8 +5,9 @@ use std::time::{Duration, Instant};
 
 use super::episode::Episode;
 use super::school::{School, locked};
+use super::trainer::Grader;
 use super::{self_play, shard};
-use crate::network::graph::{Encoder, Losses, Outputs, Pass, Weights};
+use crate::network::graph::Encoder;
 use crate::playout::Random;
 use crate::search::{GraphEvaluator, NetworkEvaluator};
 
@@ -19,15 +20,13 @@ pub(super) struct Worker {
     student: GraphEvaluator,
     teacher: Option<NetworkEvaluator>,
     encoder: Encoder,
-    pass: Pass,
-    of_outputs: Outputs,
-    gradient: Weights,
+    grader: Grader,
     batch_points: usize,
 }
 
 impl Worker {
     pub fn new(school: &School, seed: u64) -> Self {
-        let (student, (encoder, pass, of_outputs)) = (locked(&school.student).clone(), Default::default());
+        let student = locked(&school.student).clone();
         let largest = locked(&school.syllabus).rules().map(|rules| rules.board.points()).max().unwrap_or(1);
         Self {
             random: Random::new(seed),
@@ -37,10 +36,8 @@ impl Worker {
                 .teacher
                 .as_ref()
                 .map(|teacher| NetworkEvaluator::team(teacher, 1, 0).remove(0)),
-            encoder,
-            pass,
-            of_outputs,
-            gradient: Weights::zeros(student.header.build),
+            encoder: Encoder::default(),
+            grader: Grader::new(student.header.build),
             batch_points: BATCH_POINTS.min(BATCH_POSITIONS * largest),
         }
     }
@@ -99,14 +96,9 @@ impl Worker {
         let Some(batch) = locked(&school.replay).draw(self.batch_points, &mut self.random) else {
             return false;
         };
-        let (start, network, mut losses) =
-            (Instant::now(), locked(&school.latest).clone(), Losses::default());
-        for sample in &batch {
-            let outputs = self.pass.forward(&network, &sample.inputs);
-            outputs.compare(&sample.target, &sample.inputs, &mut losses, &mut self.of_outputs);
-            self.pass.backward(&network, &sample.inputs, &self.of_outputs, &mut self.gradient);
-        }
-        school.hand_in(&mut self.gradient, &losses);
+        let (start, network) = (Instant::now(), locked(&school.latest).clone());
+        let losses = self.grader.grade(&network, &batch);
+        school.hand_in(&mut self.grader.gradient, &losses);
         let (points, mut tally) =
             (batch.iter().map(|sample| sample.inputs.points() as f64).sum(), locked(&school.tally));
         tally.trained.add(batch.len() as u64, points, start.elapsed());

@@ -3,20 +3,27 @@
 //! Benson's algorithm settles what it can, and playouts estimate the rest. Where they leave doubt,
 //! a local search has the last word.
 
-use super::hypothetical::{Aim, Footing, Question, Side, decide};
+use std::sync::Arc;
+
+use super::hypothetical::{Footing, decide};
 use super::status::{Inquiry, Status};
 use super::survey::Survey;
 use super::{Stop, seki};
 use crate::board::Board;
 use crate::game::State;
 use crate::game::territory::{Dame, Holding, Holdings};
-
+use crate::network::graph::GraphNetwork;
+use crate::proof::{Prover, Table};
+use crate::reading::{Aim, Claim, Fight, Kos, Question, Side, Trial, region};
+use crate::rules::Rules;
 use crate::tactics::benson::pass_alive;
 use crate::topology::Point;
 
 /// The nodes for one search, and for all the searches of one judgement.
 const SEARCH_BUDGET: i64 = 30_000;
 const TOTAL_BUDGET: i64 = 500_000;
+/// The same for all the races.
+const RACE_BUDGET: i64 = 200_000;
 /// A chain whose health is beyond this, either way, is not searched.
 const PLAIN: f32 = 0.8;
 /// Without a search's verdict, a chain is dead below this health. Doubt favours the stones.
@@ -41,7 +48,12 @@ pub struct Judgement {
 
 /// Judges the position as final. The answer depends only on the stones, the rules, and any estimate of each point's
 /// owner that is given: 1 for Black and -1 for White. It is only a guess if `stop` cuts it short.
-pub fn judge(state: &State, ownership: Option<&[f32]>, stop: Stop) -> Judgement {
+pub fn judge(
+    state: &State,
+    ownership: Option<&[f32]>,
+    reader: Option<Arc<GraphNetwork>>,
+    stop: Stop,
+) -> Judgement {
     let (rules, board) = (state.rules(), state.board());
     let only_dead = |mut dead: Vec<Point>| {
         dead.sort_unstable();
@@ -54,6 +66,7 @@ pub fn judge(state: &State, ownership: Option<&[f32]>, stop: Stop) -> Judgement 
         only_dead(dead_without_a_ring(board, rules.suicide || rules.players > 2))
     } else if traits.has_lead && rules.has_ordinary_life() {
         let mut survey = Survey::until(board, rules.colours(), stop);
+        (survey.kos, survey.reader) = (Kos::hypothetical(rules), reader);
         if let Some(ownership) = ownership.filter(|_| rules.players == 2) {
             survey.blend(ownership, ESTIMATE_WEIGHT);
         }
@@ -116,12 +129,19 @@ impl Judge<'_> {
         let fights = seki::standing_fights(survey, &mut budget);
         let is_doubtful = |&head: &Point| {
             let fate = survey.fate(head);
-            fate.health().abs() < PLAIN || fate.seki > 0.1 || fights.iter().any(|fight| fight.contains(&head))
+            let is_racing =
+                || fate.health() > 0.0 && !survey.is_proved(head) && !survey.stands_alone(board, head, None);
+            is_racing()
+                || fate.health().abs() < PLAIN
+                || fate.seki > 0.1
+                || fights.iter().any(|fight| fight.contains(&head))
         };
+        let mut for_races = RACE_BUDGET;
         let mut doubtful: Vec<Point> = board.chains().filter(is_doubtful).collect();
         doubtful.sort_by_key(|&head| (usize::MAX - board.chain_size(head), head));
         for head in doubtful {
-            let verdict = search(&mut inquiry, head, &mut budget);
+            let verdict = search(&mut inquiry, head, &mut budget)
+                .or_else(|| loses_race(survey, head, &mut for_races).then_some(false));
             log::debug!("{}: {:?}, searched: {verdict:?}", board.topology().name(head), survey.fate(head));
             if let Some(lives) = verdict {
                 self.health[usize::from(head)] = if lives { SEARCHED } else { -SEARCHED };
@@ -247,7 +267,7 @@ fn search(inquiry: &mut Inquiry, head: Point, total: &mut i64) -> Option<bool> {
     // Playouts never start the sacrifice that kills a bent four, so what they call seki gets more care.
     let most = if survey.fate(head).seki > 0.5 { 3 * SEARCH_BUDGET } else { SEARCH_BUDGET };
     let mut ask = |footing: &[Footing], question: &Question, sides: &[Side]| {
-        decide(board, footing, question, sides, most, total, survey.stop).map(|answer| answer.winner)
+        decide(board, footing, question, sides, most, total, survey).map(|answer| answer.winner)
     };
     let likely = if survey.fate(head).firm > survey.fate(head).lost { Side::Owner } else { Side::Attacker };
     let mut question = Question::about(board, head, Aim::Replace(Vec::new()));
@@ -263,4 +283,26 @@ fn search(inquiry: &mut Inquiry, head: Point, total: &mut i64) -> Option<bool> {
     let status = inquiry.status(head).map(|found| found.value);
     *total += inquiry.budget;
     (status != Some(Status::Capturable2)).then_some(false)
+}
+
+/// Whether a large chain is captured even if its owner starts and has ko threats. Hypothetical play would also have to
+/// show that nothing can live where it stood, which is too much to read.
+fn loses_race(survey: &Survey, head: Point, budget: &mut i64) -> bool {
+    let board = survey.board;
+    if *budget <= 0 || board.chain_size(head) < region::HEAVY || survey.stands_alone(board, head, None) {
+        return false;
+    }
+    let question = Question { first: Side::Owner, ..Question::about(board, head, Aim::Live) };
+    let fight = Fight::new(
+        region::open(board, &question, &[], region::REACH),
+        &question,
+        Kos::in_play(&Rules::default()),
+    );
+    let trial = Trial::new(Arc::new(fight), Claim::outright(Side::Attacker), None);
+    let (allowed, mut prover) = (*budget / 2, Prover::new(trial, Table::new(1, 64 << 20)));
+    *budget -= allowed;
+    let mut left = allowed;
+    let is_lost = prover.run(&mut left, survey.stop).is_some();
+    *budget += left;
+    is_lost
 }

@@ -4,12 +4,13 @@ use std::fmt;
 use std::iter::Copied;
 use std::slice::Iter;
 
-use super::hypothetical::{Aim, Answer, Footing, Question, Side, decide};
+use super::hypothetical::{Answer, Footing, decide};
 use super::judgement::judge_survey;
 use super::status::{Inquiry, Status};
 use super::survey::Survey;
 use crate::board::Board;
 use crate::game::territory::{Dame, Holding, Holdings};
+use crate::reading::{Aim, Question, Side};
 use crate::rules::Colour;
 use crate::topology::Point;
 
@@ -101,6 +102,7 @@ pub fn pass_check(survey: &Survey, colour: Colour) -> PassCheck {
     checker.chains();
     checker.teire();
     checker.invasions();
+    checker.drop_losing_advice();
     let mut found = checker.found;
     let place = |&point: &Point| (board.topology().coordinates(point), point);
     found.reasons.iter_mut().for_each(|reason| reason.points.sort_by_key(place));
@@ -173,7 +175,7 @@ impl<'a> Checker<'a> {
             board.stones(head).for_each(|at| footing[usize::from(at)] = best);
         }
         let most = if self.survey.is_small() { SMALL_BOARD_BUDGET } else { SEARCH_BUDGET };
-        decide(board, &footing, question, &[likely, likely.other()], most, &mut self.budget, self.survey.stop)
+        decide(board, &footing, question, &[likely, likely.other()], most, &mut self.budget, self.survey)
     }
 
     /// Whether the chain on `stone` lives with `first` to move.
@@ -303,7 +305,7 @@ impl<'a> Checker<'a> {
                 if let Some(threat) = self.seki_holds(&after, point, other, Side::Attacker)
                     && threat.winner == Side::Attacker
                     && let Some(reply) = self.seki_holds(&after, point, other, Side::Owner)
-                    && let (Side::Owner, Some(play)) = (reply.winner, reply.proof.first)
+                    && let (Side::Owner, Some(play)) = (reply.winner, reply.first)
                 {
                     self.report(Kind::SekiAnswer, vec![play], Some(other), Some(play), !threat.is_local);
                 }
@@ -353,13 +355,12 @@ impl<'a> Checker<'a> {
                 (Some(upset), Some(answer)) if answer.winner == holder => {
                     let is_holder = (holder == Side::Owner) == (board.stone(head) == Some(self.colour));
                     let proved = !upset.is_local && !answer.is_local;
-                    let play = if is_holder { answer } else { upset }.proof.first;
+                    let play = if is_holder { answer } else { upset }.first;
                     self.report(Kind::Unsettled, board.stones(head).collect(), None, play, proved);
                 }
                 (Some(_), Some(_)) => {}
                 (upset, _) if upset.is_some() || self.survey.fate(head).health().abs() < UNSETTLED_HEALTH => {
-                    let play =
-                        upset.and_then(|upset| upset.proof.first).or(board.liberties(head).first().copied());
+                    let play = upset.and_then(|upset| upset.first).or(board.liberties(head).first().copied());
                     self.report(Kind::Unsettled, board.stones(head).collect(), None, play, false);
                 }
                 _ => self.found.unfinished.push((Kind::Unsettled, head)),
@@ -390,7 +391,9 @@ impl<'a> Checker<'a> {
             }
             for head in board.chains().filter(|&head| board.stone(head) == Some(owner)) {
                 let liberties = filled.liberties(head).len();
-                let is_exposed = liberties < board.liberties(head).len() && liberties <= 3;
+                let is_cramped = || liberties <= 3 || !self.survey.stands_alone(&filled, head, None);
+                let is_exposed =
+                    liberties < board.liberties(head).len() && !self.survey.is_proved(head) && is_cramped();
                 if !is_exposed || self.holding(head) != Holding::Stone(owner) || self.is_reported(head) {
                     continue;
                 }
@@ -408,10 +411,9 @@ impl<'a> Checker<'a> {
                             && capture(board, Side::Attacker).is_none_or(|now| now.winner == Side::Owner) =>
                     {
                         let defence = capture(&filled, Side::Owner);
-                        let play = defence
-                            .filter(|defence| defence.winner == Side::Owner)
-                            .and_then(|d| d.proof.first);
-                        if let Some(play) = play.or(threat.proof.first).filter(|&play| board.is_empty(play)) {
+                        let play =
+                            defence.filter(|defence| defence.winner == Side::Owner).and_then(|d| d.first);
+                        if let Some(play) = play.or(threat.first).filter(|&play| board.is_empty(play)) {
                             self.report(Kind::Teire, vec![play], Some(owner), Some(play), !threat.is_local);
                             if filled.is_empty(play)
                                 && !filled.is_suicide(play, owner)
@@ -433,6 +435,39 @@ impl<'a> Checker<'a> {
             {
                 self.report(Kind::Teire, vec![point], Some(owner), Some(point), false);
             }
+        }
+    }
+
+    /// Whether a play is illegal, or can be shown to cost `colour` stones that are now alive.
+    fn loses(&mut self, play: Point, colour: Colour) -> bool {
+        let mut after = self.board.clone();
+        if after.is_suicide(play, colour) {
+            return true;
+        }
+        after.play(play, colour);
+        let joins = self.near(play).any(|near| self.is_alive(near) && self.board.stone(near) == Some(colour));
+        let is_exposed = joins && (after.in_atari(play) || !self.survey.stands_alone(&after, play, None));
+        is_exposed
+            && self
+                .fight(&after, play, Side::Attacker, Side::Owner)
+                .is_some_and(|answer| answer.winner == Side::Attacker)
+    }
+
+    /// Leaves a neutral play only to those who can afford it.
+    fn drop_losing_advice(&mut self) {
+        for mut reason in std::mem::take(&mut self.found.reasons) {
+            let is_neutral =
+                reason.actor.is_none() && reason.points.iter().any(|&point| self.board.is_empty(point));
+            if let Some(play) = reason.play.filter(|_| is_neutral) {
+                match [Colour::Black, Colour::White]
+                    .map(|colour| (!self.loses(play, colour)).then_some(colour))
+                {
+                    [None, None] => reason.play = None,
+                    [Some(_), Some(_)] => {}
+                    [black, white] => reason.actor = black.or(white),
+                }
+            }
+            self.found.reasons.push(reason);
         }
     }
 
@@ -482,12 +517,12 @@ impl<'a> Checker<'a> {
                 },
                 Some(answer) if answer.winner == Side::Attacker => {}
                 Some(answer) => {
-                    let from_outside = (answer.proof.zone.iter().flat_map(|&at| self.near(at).chain([at])))
+                    let from_outside = (answer.zone.iter().flat_map(|&at| self.near(at).chain([at])))
                         .any(|at| self.holding(at) == Holding::Stone(colour.opponent()));
                     question.first = Side::Attacker;
                     let defence =
                         self.ask(board, &question, Side::Attacker).filter(|d| d.winner == Side::Attacker);
-                    let play = defence.and_then(|defence| defence.proof.first).or(answer.proof.first);
+                    let play = defence.and_then(|defence| defence.first).or(answer.first);
                     let kind = if from_outside { Kind::ScoreLoss } else { Kind::Invasion };
                     self.report(kind, area, Some(colour), play, !answer.is_local);
                 }

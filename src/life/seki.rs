@@ -1,10 +1,10 @@
 //! The sekis on a real board: their groups, their Nil matrix, and whether the board bears it out.
 
 use super::Stop;
-use super::hypothetical::exchange::{Exchanges, weigh};
 use super::nil::{Class, MAX_GROUPS, Matrix};
 use super::survey::Survey;
 use crate::board::Board;
+use crate::reading::exchange::{Exchanges, weigh};
 use crate::rules::Colour;
 use crate::topology::Point;
 

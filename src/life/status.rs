@@ -4,8 +4,9 @@ use std::fmt;
 
 use rustc_hash::FxHashSet;
 
-use super::hypothetical::{Aim, Footing, Question, Side, decide};
+use super::hypothetical::{Footing, decide};
 use super::survey::Survey;
+use crate::reading::{Aim, Question, Side};
 use crate::topology::Point;
 
 /// The nodes that one answer may take.
@@ -127,15 +128,15 @@ impl Inquiry<'_> {
     /// Spends at most `share` of what is left.
     fn ask(&mut self, question: &Question, sides: &[Side], share: f32) -> Option<Finding<bool>> {
         let most = (self.budget as f32 * share) as i64;
-        let Survey { board, stop, .. } = *self.survey;
-        let answer = decide(board, &self.footing, question, sides, most, &mut self.budget, stop);
+        let answer =
+            decide(self.survey.board, &self.footing, question, sides, most, &mut self.budget, self.survey);
         answer.map(|answer| Finding { value: answer.winner == Side::Owner, is_local: answer.is_local })
     }
 
     fn owner_wins(&mut self, stone: Point, aim: Aim, share: f32) -> Option<Finding<bool>> {
         let fate = self.survey.fate(stone);
         let hope = match aim {
-            Aim::Survive => fate.firm + fate.seki,
+            Aim::Live | Aim::Breathe | Aim::Survive => fate.firm + fate.seki,
             Aim::Replace(_) => fate.kept,
             Aim::TwoEyes => fate.kept - fate.seki,
         };
@@ -225,7 +226,7 @@ impl Inquiry<'_> {
 mod tests {
     use super::*;
     use crate::board::Board;
-    use crate::life::samples::{TWO_COLOURS, endings};
+    use crate::tactics::samples::{TWO_COLOURS, endings};
 
     const SMALL_BUDGET: i64 = 6_000;
 
@@ -267,9 +268,7 @@ mod tests {
                 let question = Question::about(&board, head, Aim::Survive);
                 let sides = [Side::Attacker, Side::Owner];
                 let answer =
-                    decide(&board, &footing, &question, &sides, SMALL_BUDGET, &mut { SMALL_BUDGET }, &|| {
-                        false
-                    });
+                    decide(&board, &footing, &question, &sides, SMALL_BUDGET, &mut { SMALL_BUDGET }, &survey);
                 assert_eq!(answer.map(|answer| answer.winner), Some(Side::Owner), "{board:?}");
                 checked += 1;
             }

@@ -7,6 +7,9 @@ use super::Stop;
 use super::hypothetical::Footing;
 use super::settling::{Settler, surrounded_by};
 use crate::board::Board;
+use crate::network::graph::GraphNetwork;
+use crate::reading::Kos;
+use crate::reading::region::Air;
 use crate::rules::Colour;
 use crate::tactics::benson::{Benson, pass_alive};
 use crate::topology::{Point, Topology};
@@ -55,6 +58,10 @@ pub struct Survey<'a> {
     pub fates: Vec<Fate>,
     /// Ends the playouts, and every search that starts from them.
     pub stop: Stop<'a>,
+    /// How those searches treat kos.
+    pub kos: Kos,
+    /// What guides them.
+    pub reader: Option<Arc<GraphNetwork>>,
 }
 
 impl<'a> Survey<'a> {
@@ -77,7 +84,7 @@ impl<'a> Survey<'a> {
                 fates
             }
         });
-        Self { board, proved, fates, stop }
+        Self { board, proved, fates, stop, kos: Kos::HYPOTHETICAL, reader: None }
     }
 
     fn play_out(board: &Board, colours: &[Colour], proved: &[Option<Colour>], stop: Stop) -> Vec<Fate> {
@@ -155,6 +162,14 @@ impl<'a> Survey<'a> {
         self.fate(stone).firm >= FIRM && !self.board.in_atari(stone)
     }
 
+    /// Whether a chain on `board` would have room to live even if the chain on `rival` did not die.
+    pub fn stands_alone(&self, board: &Board, stone: Point, rival: Option<Point>) -> bool {
+        let is_lost = |at: Point| board.cell(at) == self.board.cell(at) && self.fate(at).lost >= FIRM;
+        let threatens =
+            |at: Point| rival.is_some_and(|rival| board.chain(rival) == board.chain(at)) || !is_lost(at);
+        Air::of(board, stone).is_none_or(|air| air.has_room(board, threatens))
+    }
+
     /// How a search may treat each stone. It may rely on those firm chains that `trusted` accepts.
     pub fn footing(&self, trusted: impl Fn(Point) -> bool) -> Vec<Footing> {
         let footing = |point: Point| match self.board.stone(point) {
@@ -172,7 +187,7 @@ mod tests {
     use std::cell::Cell;
 
     use super::*;
-    use crate::life::samples::TWO_COLOURS;
+    use crate::tactics::samples::TWO_COLOURS;
     use crate::topology::Shape;
 
     /// Each point but the first is joined to an earlier one.

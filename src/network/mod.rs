@@ -11,11 +11,11 @@ mod benchmark;
 mod convolver;
 mod features;
 mod file;
+mod first_sight;
 mod forward;
 pub mod graph;
 mod kernels;
 mod model;
-mod ownership;
 mod packing;
 mod session;
 mod stem;
@@ -32,10 +32,10 @@ use std::sync::{Arc, OnceLock};
 use crate::rules::Rules;
 pub use benchmark::Benchmark;
 pub use features::{Encoder, Inputs};
+pub use first_sight::{ownership, policy};
 use graph::GraphNetwork;
 use kernels::KernelSet;
 use model::Model;
-pub use ownership::ownership;
 pub use session::{Outlook, Prediction, ROOT_OPTIMISM, SYMMETRIES, Session, batch_size};
 
 /// Binary inputs for each point.

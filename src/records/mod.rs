@@ -10,6 +10,7 @@ mod encoding;
 mod gaps;
 mod grammar;
 mod header;
+mod library;
 mod names;
 mod numbers;
 mod points;
@@ -24,6 +25,8 @@ mod write;
 use std::path::Path;
 
 pub use collection::Collection;
+pub use library::Library;
+pub use points::read_action;
 pub use record::Record;
 #[cfg(any(test, fuzzing))]
 pub use servers::Format;

@@ -2,6 +2,8 @@
 //!
 //! Square grids use SGF's two letters. Other boards use the names of their points, as GTP does.
 
+use super::tree::Node;
+use super::{SgfError, quoted};
 use crate::game::Action;
 use crate::rules::Colour;
 use crate::topology::{Point, Topology};
@@ -78,4 +80,21 @@ pub fn read_action(topology: &Topology, text: &str) -> Option<Action> {
         Some(beyond) => (beyond == (19, 19) || beyond == grid).then_some(Action::Pass),
         None => Action::parse(&text, topology).filter(|action| action.landings().is_empty()),
     })
+}
+
+impl Node {
+    /// The points of a property that lists some.
+    pub fn points(&self, name: &str, topology: &Topology) -> Result<Vec<Point>, SgfError> {
+        let mut is_listed = vec![false; topology.len()];
+        for value in self.values(name).filter(|value| !value.trim().is_empty()) {
+            let points =
+                read_points(topology, &value).ok_or_else(|| SgfError::Value(quoted(name, &value)))?;
+            points.into_iter().for_each(|point| is_listed[usize::from(point)] = true);
+        }
+        Ok(topology.points().filter(|&point| is_listed[usize::from(point)]).collect())
+    }
+
+    pub fn set_points(&mut self, name: &str, topology: &Topology, points: &[Point]) {
+        self.set_all(name, points.iter().map(|&point| write_point(topology, point)));
+    }
 }

@@ -85,7 +85,7 @@ impl IndexMut<NodeId> for Tree {
 }
 
 impl Node {
-    pub(super) fn children(&self) -> &[NodeId] {
+    pub fn children(&self) -> &[NodeId] {
         &self.children
     }
 
@@ -101,7 +101,7 @@ impl Node {
     }
 
     /// The node's moves in the order written. There is at most one, unless a property has several values.
-    pub(super) fn moves(&self) -> impl Iterator<Item = (Colour, String)> {
+    pub fn moves(&self) -> impl Iterator<Item = (Colour, String)> {
         self.properties.iter().flat_map(|property| {
             let mover = MOVES.iter().filter(|(name, _)| *name == property.name);
             mover.flat_map(|&(_, colour)| property.values.iter().map(move |value| (colour, unescape(value))))

@@ -188,6 +188,15 @@ impl Ko {
         }
     }
 
+    /// Whether a player may bring back a position that stood after that player's pass.
+    pub fn forgets_passes(self) -> bool {
+        match self {
+            Self::NaturalSituational => true,
+            Self::Positional | Self::Situational => false,
+            Self::Simple | Self::SimpleStrict | Self::Geneva | Self::None => false,
+        }
+    }
+
     /// Whether a play that repeats a position loses its stone, so that every new position changes the game.
     #[inline]
     pub fn removes_repeats(self) -> bool {

@@ -4,8 +4,9 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
 
-use super::{Unsolved, final_margin, has_superko, situation};
+use super::{final_margin, has_superko, situation};
 use crate::game::{Action, Ending, Game, Outcome, State};
+use crate::proof::Effort;
 use crate::rules::{Colour, Cycle, Preset, Rules};
 
 /// Past these the graph is given up for a search, having used about 500 MB.
@@ -40,29 +41,81 @@ pub struct Graph {
     pub is_exact: bool,
 }
 
-impl Graph {
-    /// `None` if the rules depend on history in other ways, or the game is too large.
-    pub fn of(game: &Game, stop: &dyn Fn() -> bool) -> Result<Option<Graph>, Unsolved> {
+/// A graph whose situations are still being listed, breadth first. The work can be put down and taken up again.
+pub struct Exploration {
+    graph: Graph,
+    /// At the end of `way`, the nodes after the root.
+    state: State,
+    way: Vec<u32>,
+    /// Each as its end and its start.
+    edges: Vec<(u32, u32)>,
+    listed: u32,
+}
+
+impl Exploration {
+    /// `None` if the rules depend on history in other ways, or the game is plainly too large.
+    pub fn of(game: &Game) -> Option<Self> {
         let (state, rules, traits) = (game.state(), game.rules(), game.state().traits());
         let open_points = state.topology().points().filter(|&point| state.is_open(point)).count();
         // Round a cycle prisoners pile up for ever, and so would situations.
         let is_endless = traits.counts_prisoners && traits.reuses_points && traits.takes_stones;
         if has_superko(state) || is_endless || rules.ko.removes_repeats() || open_points > MAX_OPEN_POINTS {
-            return Ok(None);
+            return None;
         }
         // A player who is winning never returns to a situation, so a rule that needs just that is harmless.
         let is_exact = !rules.cycle.ends_the_game() || cycles_are_whole_situations(rules);
         let mut game = game.clone();
-        if !is_exact && game.set_rules(Rules { cycle: Cycle::default(), ..rules.clone() }).is_err() {
-            return Ok(None);
+        if !is_exact {
+            game.set_rules(Rules { cycle: Cycle::default(), ..rules.clone() }).ok()?;
         }
         let mut graph = Graph { numbers: FxHashMap::default(), nodes: Vec::new(), is_exact };
-        let Some(mut edges) = graph.explore(game.state(), stop)? else { return Ok(None) };
-        edges.sort_unstable();
-        graph.work_back(&edges, stop)?;
-        Ok(Some(graph))
+        graph.number(game.state(), 0, Action::Pass);
+        Some(Self { graph, state: game.state().clone(), way: Vec::new(), edges: Vec::new(), listed: 0 })
     }
 
+    pub fn is_too_large(&self) -> bool {
+        self.graph.nodes.len() > MAX_SITUATIONS || self.edges.len() > MAX_EDGES
+    }
+
+    /// Says whether every situation has been listed.
+    pub fn advance(&mut self, effort: &mut Effort) -> bool {
+        let mut actions = Vec::new();
+        while (self.listed as usize) < self.graph.nodes.len() {
+            if self.is_too_large() || self.listed.is_multiple_of(256) && effort.is_spent() {
+                return false;
+            }
+            let Self { graph, state, way, edges, listed } = self;
+            graph.go_to(*listed, state, way);
+            actions.clear();
+            actions.extend(state.candidates().filter(|&action| action != Action::Swap));
+            let before = edges.len();
+            for &action in &actions {
+                if state.play(action).is_ok() {
+                    let child = graph
+                        .ancestor_repeated(state, way)
+                        .unwrap_or_else(|| graph.number(state, *listed, action));
+                    edges.push((child, *listed));
+                    state.undo();
+                }
+            }
+            let node = &mut graph.nodes[*listed as usize];
+            node.exits = (edges.len() - before) as u32;
+            if node.exits == 0 {
+                node.value.margin = final_margin(state);
+            }
+            (*listed, effort.nodes) = (*listed + 1, effort.nodes - 1 - i64::from(node.exits) / 4);
+        }
+        true
+    }
+
+    pub fn finish(mut self) -> Graph {
+        self.edges.sort_unstable_by_key(|&(end, _)| end);
+        self.graph.work_back(&self.edges);
+        self.graph
+    }
+}
+
+impl Graph {
     pub fn value(&self, situation: u64) -> Option<Value> {
         self.numbers.get(&situation).map(|&number| self.nodes[number as usize].value)
     }
@@ -78,46 +131,6 @@ impl Graph {
             });
             self.nodes.len() as u32 - 1
         })
-    }
-
-    /// Lists the situations breadth first, and returns each edge as its end and its start.
-    fn explore(
-        &mut self,
-        root: &State,
-        stop: &dyn Fn() -> bool,
-    ) -> Result<Option<Vec<(u32, u32)>>, Unsolved> {
-        let mut state = root.clone();
-        let (mut edges, mut way, mut actions) = (Vec::new(), Vec::new(), Vec::new());
-        self.number(root, 0, Action::Pass);
-        for number in 0_u32.. {
-            if number as usize == self.nodes.len() {
-                break;
-            }
-            if self.nodes.len() > MAX_SITUATIONS || edges.len() > MAX_EDGES {
-                return Ok(None);
-            }
-            if number.is_multiple_of(256) && stop() {
-                return Err(Unsolved::Stopped);
-            }
-            self.go_to(number, &mut state, &mut way);
-            actions.clear();
-            actions.extend(state.legal_actions().filter(|&action| action != Action::Swap));
-            let node = &mut self.nodes[number as usize];
-            node.exits = actions.len() as u32;
-            if actions.is_empty() {
-                node.value.margin = final_margin(&state);
-            }
-            for &action in &actions {
-                state.play(action).expect("a legal action");
-                let child = match self.ancestor_repeated(&state, &way) {
-                    Some(ancestor) => ancestor,
-                    None => self.number(&state, number, action),
-                };
-                edges.push((child, number));
-                state.undo();
-            }
-        }
-        Ok(Some(edges))
     }
 
     /// The node that `state` has come back to, if that is what ended the game. Reached by another way,
@@ -153,7 +166,7 @@ impl Graph {
 
     /// Hands out the margins from the largest down, each to the situations from which its owner can force it.
     /// What neither player can force is worth 0.
-    fn work_back(&mut self, edges: &[(u32, u32)], stop: &dyn Fn() -> bool) -> Result<(), Unsolved> {
+    fn work_back(&mut self, edges: &[(u32, u32)]) {
         let margin = |nodes: &[Node], number: u32| nodes[number as usize].value.margin;
         let mut ends: Vec<u32> =
             (0..self.nodes.len() as u32).filter(|&end| margin(&self.nodes, end) != 0.0).collect();
@@ -165,9 +178,6 @@ impl Graph {
             let levels: Vec<_> =
                 ends.chunk_by(|&a, &b| margin(&self.nodes, a) == margin(&self.nodes, b)).collect();
             for level in levels {
-                if stop() {
-                    return Err(Unsolved::Stopped);
-                }
                 let mut forced = VecDeque::from(level.to_vec());
                 while let Some(child) = forced.pop_front() {
                     let Value { margin, distance } = self.nodes[child as usize].value;
@@ -185,7 +195,6 @@ impl Graph {
                 }
             }
         }
-        Ok(())
     }
 }
 

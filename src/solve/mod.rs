@@ -1,20 +1,23 @@
 //! Exact values of small two-player games.
 //!
 //! Where the rules ignore history, [`graph`] lists every situation and works back from the ends. Superko makes
-//! a situation's value depend on the way there, so [`proof`] searches, and reuses a result only under a history
-//! that it holds for.
+//! a situation's value depend on the way there, so the prover searches for a [`bid`], and reuses a result only
+//! under a history that it holds for.
 //!
 //! A margin is Black's. Endless play and a void game are worth 0, and every stone left counts as alive.
 
+mod bid;
 mod graph;
-mod proof;
+mod ordering;
+mod solver;
 
 use std::hash::{BuildHasher, Hash};
 
 use rustc_hash::FxBuildHasher;
 
-use crate::game::{Action, Game, Outcome, State};
+use crate::game::{Action, Outcome, State};
 use crate::rules::Colour;
+pub use solver::Solver;
 
 /// The value of a position.
 #[derive(Clone, Debug, PartialEq)]
@@ -32,26 +35,6 @@ pub enum Unsolved {
     Stopped,
     #[error("only two-player games have a value")]
     ThreePlayers,
-}
-
-/// Solves the game as it stands, asking `stop` many times a second whether to give up.
-pub fn solve(game: &Game, stop: &dyn Fn() -> bool) -> Result<Solution, Unsolved> {
-    let state = game.state();
-    if state.rules().colours().len() != 2 {
-        return Err(Unsolved::ThreePlayers);
-    }
-    if state.is_over() {
-        return Ok(Solution { margin: final_margin(state), best: Vec::new() });
-    }
-    let graph = graph::Graph::of(game, stop)?;
-    let mut solution = proof::Prover::new(state, graph.as_ref(), stop).solve()?;
-    // A swap changes nothing on the board, so it is right exactly when Black's side is no worse.
-    if state.check(Action::Swap).is_ok() {
-        let gain = -solution.margin * f64::from(state.to_move().sign());
-        solution.best.retain(|_| gain <= 0.0);
-        solution.best.extend((gain >= 0.0).then_some(Action::Swap));
-    }
-    Ok(solution)
 }
 
 /// The margin of a game that is over.

@@ -5,6 +5,14 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::*;
+use crate::game::Game;
+use crate::proof::{Effort, Stop};
+use crate::reading::Reader;
+
+fn solve(game: &Game, stop: Stop) -> Result<Solution, Unsolved> {
+    let reader = Reader { network: None, threads: 1, memory_bytes: 1 << 28 };
+    Solver::default().solve(game, &reader, &mut Effort { nodes: 20_000_000, deadline: None, stop })
+}
 
 /// As `kalpa-solve` prints it.
 fn solved(rules: &str, moves: &str) -> String {

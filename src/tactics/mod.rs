@@ -4,4 +4,6 @@ pub mod benson;
 pub mod connection;
 pub mod eyes;
 pub mod ladder;
+#[cfg(test)]
+pub mod samples;
 pub mod shapes;

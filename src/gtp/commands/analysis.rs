@@ -10,9 +10,10 @@ use crate::gtp::reply::{Failure, Reply};
 use crate::gtp::session::Session;
 use crate::gtp::table::Command;
 use crate::gtp::watch::{Stop, watch};
+use crate::proof::Effort;
 use crate::rules::Colour;
 use crate::search::{Limits, Restriction};
-use crate::solve::{self, Solution, Unsolved};
+use crate::solve::{Solution, Unsolved};
 
 // `analyze` and `genmove_analyze` must not exist: Sabaki prefers them, and misreads their win rates.
 pub const COMMANDS: &[Command] = &[
@@ -145,8 +146,8 @@ fn analyse_and_play(session: &mut Session, args: &Args, dialect: Dialect) -> Rep
 
 fn solve(session: &mut Session, args: &Args) -> Reply {
     let deadline = Instant::now() + args.first().map_or(Ok(DEFAULT_SOLVING_TIME), |word| seconds(word))?;
-    let stop = || session.input.is_interrupted() || Instant::now() >= deadline;
-    match solve::solve(session.game(), &stop) {
+    let stop = session.input.interruption();
+    match session.engine.solve(&mut Effort { nodes: i64::MAX / 2, deadline: Some(deadline), stop: &stop }) {
         Ok(Solution { margin, best }) => {
             let margin = if margin == 0.0 { "0".to_owned() } else { format!("{margin:+}") };
             Ok(format!("{margin} {}", session.names().action_list(best)).trim_end().to_owned())

@@ -11,7 +11,7 @@ use crate::gtp::session::Session;
 use crate::gtp::table::Command;
 use crate::gtp::watch::{Stop, watch};
 use crate::rules::Colour;
-use crate::search::Limits;
+use crate::search::{Limits, Restriction};
 
 pub const COMMANDS: &[Command] = &[
     Command::new("genmove COLOUR", genmove, "Chooses an action and plays it, or answers `resign`.")
@@ -53,11 +53,15 @@ fn genmove_ex(session: &mut Session, args: &Args) -> Reply {
 }
 
 fn reg_genmove(session: &mut Session, args: &Args) -> Reply {
-    let colour = session.player(args[0])?;
+    Ok(advise(session, session.player(args[0])?, Vec::new()))
+}
+
+/// Names an action from a fresh search.
+pub fn advise(session: &mut Session, colour: Colour, restrictions: Vec<Restriction>) -> String {
     session.engine.clear_tree();
-    let choice =
-        choose(session, colour, &Request { never_resign: true, is_advice: true, ..Request::default() }, None);
-    Ok(name(session, choice))
+    let request = Request { never_resign: true, is_advice: true, restrictions, ..Request::default() };
+    let choice = choose(session, colour, &request, None);
+    name(session, choice)
 }
 
 fn clear_cache(session: &mut Session, _: &Args) -> Reply {

@@ -14,6 +14,7 @@ use crate::life::nil::{Class, Matrix};
 use crate::life::seki::{Group, Seki, sekis};
 use crate::life::status::{self, BUDGET, Finding};
 use crate::life::{self, Judgement, Stop, Survey};
+use crate::reading::Kos;
 use crate::rules::Colour;
 use crate::tactics::benson;
 use crate::topology::Point;
@@ -128,7 +129,12 @@ fn surveyed<T>(session: &Session, study: impl FnOnce(&Survey) -> T) -> Result<Op
         return Err(Failure::new("life and death are defined only for two players and ordinary captures"));
     }
     Ok(finished(session, Duration::ZERO, |stop| {
-        study(&Survey::until(state.board(), state.rules().colours(), stop))
+        let survey = Survey::until(state.board(), state.rules().colours(), stop);
+        study(&Survey {
+            kos: Kos::hypothetical(state.rules()),
+            reader: session.engine.reader().network,
+            ..survey
+        })
     }))
 }
 

@@ -8,6 +8,7 @@ mod life;
 mod moves;
 mod network;
 mod position;
+mod reading;
 mod records;
 pub mod referee;
 mod rule_names;
@@ -31,6 +32,7 @@ pub const GROUPS: &[Group] = &[
     Group { title: "Records", commands: records::COMMANDS },
     Group { title: "Analysis", commands: analysis::COMMANDS },
     Group { title: "Scoring, life and seki", commands: life::COMMANDS },
+    Group { title: "Problems and reading", commands: reading::COMMANDS },
     Group { title: "Networks", commands: network::COMMANDS },
     Group { title: "Servers and tournaments", commands: servers::COMMANDS },
     Group { title: "GoGui", commands: gogui::COMMANDS },

@@ -48,7 +48,7 @@ const MAX_PERFT_DEPTH: usize = 200;
 /// Most clients never say which rules they play by, and some carry on with another board than ours after a refusal.
 const LENIENT_ADVICE: &str = "; if the game's rules allow it, start kalpa with --lenient";
 
-fn play(session: &mut Session, colour: &str, word: &str) -> Reply {
+pub fn play(session: &mut Session, colour: &str, word: &str) -> Reply {
     let (colour, action) = (session.player(colour)?, session.action(word)?);
     let is_lenient = session.settings.lenient;
     let game = session.game_mut();

@@ -13,16 +13,23 @@ const FILES: [(&[u8], &[&str]); 1] = [(include_bytes!("general.kalpa"), &[])];
 fn network(index: usize) -> Option<&'static Arc<GraphNetwork>> {
     static NETWORKS: [OnceLock<Option<Arc<GraphNetwork>>>; FILES.len()] =
         [const { OnceLock::new() }; FILES.len()];
-    let read = || {
-        GraphNetwork::read(FILES[index].0)
-            .inspect_err(|error| log::error!("cannot use a built-in network: {error}"))
-    };
-    NETWORKS.get(index)?.get_or_init(|| read().ok().map(Arc::new)).as_ref()
+    NETWORKS.get(index)?.get_or_init(|| decode(FILES[index].0)).as_ref()
+}
+
+fn decode(bytes: &[u8]) -> Option<Arc<GraphNetwork>> {
+    let network = GraphNetwork::read(bytes);
+    network.inspect_err(|error| log::error!("cannot use a built-in network: {error}")).ok().map(Arc::new)
 }
 
 /// The network from which one for new rules starts.
 pub fn built_in() -> Option<&'static Arc<GraphNetwork>> {
     network(0)
+}
+
+/// The network that guides the reading of fights.
+pub fn built_in_reader() -> Option<&'static Arc<GraphNetwork>> {
+    static READER: OnceLock<Option<Arc<GraphNetwork>>> = OnceLock::new();
+    READER.get_or_init(|| decode(include_bytes!("reader.kalpa"))).as_ref()
 }
 
 /// The network that plays these rules by default.

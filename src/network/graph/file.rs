@@ -26,6 +26,9 @@ pub struct Header {
     /// The games that it has learnt.
     #[serde(with = "rules_strings")]
     pub rules: Vec<Rules>,
+    /// Whether it reads local fights, and so has other inputs than one that plays games.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub reads: bool,
     /// All that it and its ancestors have played, and trained on.
     pub games: u64,
     pub samples: u64,

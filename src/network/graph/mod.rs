@@ -20,15 +20,17 @@ use std::io::{self, BufRead};
 use std::sync::OnceLock;
 
 use super::{Backend, LoadError};
+use crate::playout::Random;
 use crate::rules::Rules;
-pub use built_in::{built_in, built_in_for};
+pub use built_in::{built_in, built_in_for, built_in_reader};
 pub(super) use file::MARK;
 pub use file::{Header, Run};
 pub use inputs::{Encoder, Inputs};
 pub use matrix::Matrix;
-pub use outputs::{Losses, Outputs, Target, seats};
+pub use outputs::{Emphasis, Losses, Outputs, Target, seats};
 pub use pass::{Pass, Prepared};
 pub use weights::{Build, Weights};
+pub use wiring::Wiring;
 
 /// A network plays on boards with up to this many times more or fewer points than one that it has learnt.
 const REACH: f32 = 2.2;
@@ -44,6 +46,12 @@ pub struct GraphNetwork {
 impl GraphNetwork {
     pub fn new(header: Header, weights: Weights, backend: Backend) -> Self {
         Self { header, weights, backend, prepared: OnceLock::new() }
+    }
+
+    /// One with random weights, which `reads` fights or else plays games.
+    pub fn untaught(build: Build, reads: bool, seed: u64) -> Result<Self, LoadError> {
+        let header = Header { build, rules: Vec::new(), reads, games: 0, samples: 0, run: None };
+        Ok(Self::new(header, Weights::random(build, &mut Random::new(seed)), Backend::from_environment()?))
     }
 
     pub fn read(mut reader: impl BufRead) -> Result<Self, LoadError> {

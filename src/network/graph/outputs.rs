@@ -19,10 +19,20 @@ const DOUBT: usize = 8;
 
 /// The least error that a network may expect of its lead, in [`Inputs::unit_of_lead`].
 const LEAST_ERROR: f32 = 0.15;
-/// The weights of the losses beside the policy's. Owners are many numbers from one game, and so teach the most.
-const WIN_WEIGHT: f32 = 1.0;
+/// The weight of the lead's loss beside the policy's.
 const LEAD_WEIGHT: f32 = 0.25;
-const OWNER_WEIGHT: f32 = 4.0;
+
+/// The weights of the other losses.
+#[derive(Clone, Copy, Debug)]
+pub struct Emphasis {
+    pub win: f32,
+    pub owners: f32,
+}
+
+impl Emphasis {
+    /// Owners are many numbers from one game, and so teach the most.
+    pub const IN_GAMES: Self = Self { win: 1.0, owners: 4.0 };
+}
 
 /// A network's outputs for one position, or a loss's gradient with respect to them.
 #[derive(Clone, Default)]
@@ -42,6 +52,7 @@ pub struct Target {
     pub lead: Option<[f32; 3]>,
     /// Each seat's share of each point, in 255ths.
     pub owners: Box<[[u8; 3]]>,
+    pub emphasis: Emphasis,
 }
 
 /// Sums of losses. The three that are cross-entropies have their least possible value taken off.
@@ -116,6 +127,13 @@ impl Outputs {
         softmax(probabilities);
     }
 
+    /// The mover's chance of winning a game for two.
+    pub fn chance(&self) -> f32 {
+        let mut chances = [self.board.0[WINS], self.board.0[WINS + 1]];
+        softmax(&mut chances);
+        chances[0]
+    }
+
     /// The expected payoff, and the variance of the lead.
     pub fn payoff(&self, state: &State, inputs: &Inputs) -> (Payoff, f32) {
         let (Lanes(mut board), players) = (self.board, state.rules().players as usize);
@@ -156,7 +174,7 @@ impl Outputs {
     pub fn compare(&self, target: &Target, inputs: &Inputs, losses: &mut Losses, gradient: &mut Self) {
         let (players, unit) = (target.players, inputs.unit_of_lead());
         gradient.points.clear();
-        let (weight, mut owners) = (OWNER_WEIGHT / self.points.len() as f32, 0.0);
+        let (weight, mut owners) = (target.emphasis.owners / self.points.len() as f32, 0.0);
         gradient.points.extend(self.points.iter().zip(&target.owners).map(|(row, shares)| {
             let ([a, b, c], mut of_row) = (shares.map(|share| f32::from(share) / 255.0), Lanes::default());
             let logits = &mut of_row.0[OWNERS..][..=players];
@@ -175,7 +193,7 @@ impl Outputs {
 
         let of_board = &mut gradient.board.0;
         of_board[WINS..][..players].copy_from_slice(&self.board.0[WINS..][..players]);
-        let win = diverge(&mut of_board[WINS..][..players], target.win.into_iter(), WIN_WEIGHT);
+        let win = diverge(&mut of_board[WINS..][..players], target.win.into_iter(), target.emphasis.win);
 
         // An error counts by how sure the network was, so that a point matters more at the end of a game.
         let ((expected, slope), mut lead) = (self.expected_error(), 0.0);
@@ -192,7 +210,7 @@ impl Outputs {
         losses.policy += policy;
         losses.win += win;
         losses.owners += owners / self.points.len() as f32;
-        losses.total += f64::from(policy + WIN_WEIGHT * win + LEAD_WEIGHT * lead + weight * owners);
+        losses.total += f64::from(policy + target.emphasis.win * win + LEAD_WEIGHT * lead + weight * owners);
     }
 }
 

@@ -46,6 +46,7 @@ fn any_target(state: &State, steps: &[Step], random: &mut Random) -> Target {
         win: if players == 2 { [0.8, 0.2, 0.0] } else { [0.1, 0.6, 0.3] },
         lead: Some([3.0, -3.0, -5.0]),
         owners: state.topology().points().map(|_| owner()).collect(),
+        emphasis: Emphasis::IN_GAMES,
     }
 }
 
@@ -181,7 +182,7 @@ fn a_file_keeps_the_weights_and_the_rules_and_damage_is_noticed() {
         Build { blocks: 1, channels: 16 },
         ["go board=edges:a/b,b/c", "gonnect board=9"].map(|text| text.parse().unwrap()),
     );
-    let header = Header { build, rules: rules.to_vec(), games: 3, samples: 4, run: None };
+    let header = Header { build, rules: rules.to_vec(), reads: false, games: 3, samples: 4, run: None };
     let network = GraphNetwork::new(header, lively(build, &mut Random::new(5)), backends().next().unwrap());
     let bytes = network.to_bytes().unwrap();
     let again = GraphNetwork::read(&bytes[..]).unwrap();

@@ -51,6 +51,31 @@ impl Wiring {
             lines: lines(topology),
         }
     }
+
+    /// The wiring among some of a board's points, which are numbered in the order given.
+    pub fn among(topology: &Arc<Topology>, points: &[Point]) -> Self {
+        let (whole, mut numbers) = (Self::new(topology), vec![None; topology.len()]);
+        points.iter().zip(0..).for_each(|(&point, number)| numbers[usize::from(point)] = Some(number));
+        let part = |relation: &Relation| {
+            let list = |&point: &Point| {
+                relation.lists.of(point).iter().filter_map(|&near| numbers[usize::from(near)]).collect()
+            };
+            Relation {
+                lists: Lists::new(&points.iter().map(list).collect::<Vec<_>>()),
+                scale: relation.scale,
+            }
+        };
+        Self {
+            neighbours: part(&whole.neighbours),
+            diagonals: part(&whole.diagonals),
+            lines: points.iter().map(|&point| whole.lines[usize::from(point)]).collect(),
+            ..whole
+        }
+    }
+
+    pub fn line(&self, point: usize) -> u8 {
+        self.lines[point]
+    }
 }
 
 /// For each point, those that are not its neighbours but have so many `shared` with it.

@@ -22,16 +22,32 @@ const MAX_WIRINGS: usize = 64;
 
 #[derive(Clone, Debug)]
 pub struct Inputs {
-    pub(super) wiring: Arc<Wiring>,
-    pub(super) planes: Vec<u64>,
+    pub wiring: Arc<Wiring>,
+    pub planes: Vec<u64>,
     /// Each point's *group*: its chain, or its region if it has no stone.
-    pub(super) groups: Vec<u16>,
+    pub groups: Vec<u16>,
     /// What the sum over each group is multiplied by.
-    pub(super) group_scales: Vec<f32>,
-    pub(super) globals: [f32; GLOBALS],
+    pub group_scales: Vec<f32>,
+    pub globals: [f32; GLOBALS],
 }
 
 impl Inputs {
+    pub fn new(wiring: Arc<Wiring>) -> Self {
+        Self {
+            wiring,
+            planes: Vec::new(),
+            groups: Vec::new(),
+            group_scales: Vec::new(),
+            globals: [0.0; GLOBALS],
+        }
+    }
+
+    /// Adds a group. A region gives its mean. A chain gives more, or one eye would be lost among many stones.
+    pub fn add_group(&mut self, size: usize, is_chain: bool) {
+        let strength = if is_chain && size > 1 { 1.0 + libm::logf(size as f32) } else { 1.0 };
+        self.group_scales.push(strength / size as f32);
+    }
+
     pub fn points(&self) -> usize {
         self.planes.len()
     }

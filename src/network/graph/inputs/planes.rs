@@ -149,11 +149,7 @@ impl Encoder {
                     }
                 }
             }
-            // A region gives its mean. A chain gives more, or one eye would be lost among many stones.
-            let size = f32::from(group.size);
-            let strength =
-                if board.is_empty(start) || group.size == 1 { 1.0 } else { 1.0 + libm::logf(size) };
-            inputs.group_scales.push(strength / size);
+            inputs.add_group(group.size.into(), !board.is_empty(start));
             self.groups.push(group);
         }
     }

@@ -5,8 +5,8 @@
 
 use smallvec::SmallVec;
 
-use super::Side;
-use super::arena::{Arena, Position, Set, bit, has_two, lowest, vertices};
+use super::set::{Set, bit, has_two, lowest, vertices};
+use super::{Arena, Position, Side};
 
 /// An eye with more points than this away from its walls is left to the search.
 const MAX_INNER_POINTS: u32 = 4;
@@ -35,7 +35,7 @@ impl Safe {
     /// Finds safe stones, and stops as soon as one of `wanted` is among them.
     pub fn find(arena: &Arena, position: &Position, side: Side, wanted: Set) -> Self {
         let own = position.of(side);
-        let empty = arena.empty(position);
+        let empty = arena.empty(position.stones);
         let chains: Blocks =
             arena.parts(own, own).map(|(stones, around)| Block { stones, around, zone: stones }).collect();
         let connected = |blocks: &Blocks, alive: Set, reserved: Set| {
@@ -91,7 +91,7 @@ fn two_of(set: Set) -> Set {
 /// Benson's algorithm, on blocks instead of chains and with a wider notion of an eye. Gives the
 /// living blocks and the points reserved for holding them together, if eyes add anything.
 fn two_eyed(arena: &Arena, position: &Position, side: Side, chains: &Blocks) -> Option<(Blocks, Set)> {
-    let empty = arena.empty(position);
+    let empty = arena.empty(position.stones);
     let others = arena.all & !position.of(side);
     let beside = chains.iter().fold(0, |beside, chain| beside | chain.around);
     let open = arena.flood(arena.edge(side.other()), others).0;
@@ -167,7 +167,7 @@ pub fn doomed(arena: &Arena, position: &Position, points: Set, kept: Set) -> Opt
             return None;
         }
         let inner = area & !safe.reach & !kept;
-        let mut approaches = area & safe.reach & arena.empty(position) & !safe.reserved;
+        let mut approaches = area & safe.reach & arena.empty(position.stones) & !safe.reserved;
         if inner.count_ones() > approaches.count_ones() / 2 + 2 {
             return None;
         }

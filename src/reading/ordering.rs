@@ -1,7 +1,7 @@
-//! Which moves a search tries first. Nothing here affects what is proved, only how soon.
+//! Which moves a hasty search tries first. Nothing here affects what is proved, only how soon.
 
-use super::Side;
-use super::arena::{Arena, Position, Set, bit, has_two, vertices};
+use super::set::{Set, bit, has_two, vertices};
+use super::{Arena, Position, Side};
 
 /// What a position suggests to the side to move. Weights are in arbitrary units, set on real endings.
 pub struct Hints<'a> {
@@ -21,8 +21,9 @@ pub struct Hints<'a> {
 
 impl<'a> Hints<'a> {
     /// `wanted` holds the stones that the owner is trying to save, and `last` the last stone played.
-    pub fn new(arena: &'a Arena, position: &Position, side: Side, wanted: Set, last: Set) -> Self {
-        let empty = arena.empty(position);
+    pub fn new(arena: &'a Arena, position: &Position, wanted: Set, last: Set) -> Self {
+        let side = position.mover;
+        let empty = arena.empty(position.stones);
         let (owner, attacker) = (position.of(Side::Owner), position.of(Side::Attacker));
         let (group, border) = arena.flood(wanted, owner);
         let (mut urgent, mut captures, mut ataris, mut chase) = (0, 0, 0, 0);

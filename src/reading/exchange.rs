@@ -5,9 +5,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::arena::{Arena, CAPACITY, Position, Set, vertices};
 use super::safety::Safe;
-use super::{Aim, Question, Side};
+use super::set::{CAPACITY, Set, vertices};
+use super::{Aim, Fight, Kos, Move, Position, Question, Side, region};
 use crate::board::Board;
 use crate::rules::Colour;
 use crate::topology::Point;
@@ -33,18 +33,22 @@ pub fn weigh(
 ) -> Option<Exchanges> {
     let question =
         Question { owner: Colour::Black, points: stones.to_vec(), aim: Aim::TwoEyes, first: Side::Owner };
-    let arena = Arena::new(board, &question, Side::Owner, is_wall, CAPACITY).filter(|arena| arena.closed)?;
-    let start = Position { original: arena.target, ..arena.start };
-    let most_plies = 2 * (arena.empty(&start).count_ones() + SPARE_PLAYS) as usize;
-    let mut game = Game { arena, most_plies, table: FxHashMap::default(), path: Vec::new(), budget };
+    let (arena, _) = region::fenced(board, &question, Side::Owner, is_wall, CAPACITY)
+        .filter(|&(_, is_closed)| is_closed)?;
+    let fight = Fight::new(arena, &question, Kos::HYPOTHETICAL);
+    let (start, empty) =
+        (Position { original: fight.arena.target, ..fight.start }, fight.empty(&fight.start));
+    let most_plies = 2 * (empty.count_ones() + SPARE_PLAYS) as usize;
+    let mut game = Game { fight, most_plies, table: FxHashMap::default(), path: Vec::new(), budget };
     let mut best = [None; 2];
     for side in [Side::Owner, Side::Attacker] {
-        for vertex in vertices(game.arena.empty(&start)) {
-            let Ok((after, _)) = game.arena.play(&start, side, vertex) else { continue };
+        for vertex in vertices(empty) {
+            let start = Position { mover: side, ..start };
+            let Some(after) = game.fight.after(&start, Move::on(vertex)) else { continue };
             // Only "loses", "breaks even" and "gains at least this" need telling apart.
             let mut gain = best[side as usize].map_or(0, |(_, gain)| gain + 1);
-            while game.reaches(&after, side, side.other(), gain)? {
-                best[side as usize] = Some((game.arena.points[vertex], gain));
+            while game.reaches(&after, side, gain)? {
+                best[side as usize] = Some((game.fight.arena.points[vertex], gain));
                 gain += 1;
             }
         }
@@ -53,23 +57,24 @@ pub fn weigh(
 }
 
 struct Game<'a> {
-    arena: Arena,
+    fight: Fight,
     /// Each answer, with the number of plies that were left for it.
-    table: FxHashMap<(u64, bool, bool, i32), (bool, usize)>,
+    table: FxHashMap<(u64, bool, i32), (bool, usize)>,
     most_plies: usize,
-    path: Vec<(u64, Side)>,
+    path: Vec<u64>,
     budget: &'a mut i64,
 }
 
 impl Game<'_> {
-    /// Whether `side` can end at least `gain` stones ahead, with `mover` to play.
-    fn reaches(&mut self, position: &Position, side: Side, mover: Side, gain: i32) -> Option<bool> {
+    /// Whether `side` can end at least `gain` stones ahead.
+    fn reaches(&mut self, position: &Position, side: Side, gain: i32) -> Option<bool> {
         *self.budget -= 1;
         if *self.budget < 0 {
             return None;
         }
-        let arena = &self.arena;
-        let lost = |side| (arena.start.of(side) & arena.target & !position.original).count_ones() as i32;
+        let (arena, mover) = (&self.fight.arena, position.mover);
+        let lost =
+            |side| (arena.stones[side as usize] & arena.target & !position.original).count_ones() as i32;
         let balance = lost(side.other()) - lost(side);
         let ahead = balance >= gain;
         // Whoever is not content as things stand needs captures that are still possible.
@@ -79,23 +84,23 @@ impl Game<'_> {
         let needed = if ahead { balance - gain + 1 } else { gain - balance };
         let key = position.key();
         let left = self.most_plies - self.path.len();
-        if (prey.count_ones() as i32) < needed || left == 0 || self.path.contains(&(key, mover)) {
+        if (prey.count_ones() as i32) < needed || left == 0 || self.path.contains(&key) {
             return Some(ahead);
         }
-        let entry = (key, side == Side::Owner, mover == side, gain);
+        let entry = (key, side == Side::Owner, gain);
         if let Some(&(known, _)) = self.table.get(&entry).filter(|known| known.1 >= left) {
             return Some(known);
         }
         let wanted = mover == side;
         let plays = self.plays(position);
-        self.path.push((key, mover));
-        let passed = Position { banned: 0, ..*position };
+        self.path.push(key);
+        let passed = Position { banned: 0, mover: mover.other(), ..*position };
         let [captures, others] = plays.map(|plays| vertices(plays).map(Some));
         let mut works = false;
         for choice in captures.chain((mover != needy).then_some(None)).chain(others) {
-            let after = choice.map_or(Ok((passed, 0)), |vertex| self.arena.play(position, mover, vertex));
-            if !works && let Ok((after, _)) = after {
-                works = self.reaches(&after, side, mover.other(), gain)? == wanted;
+            let after = choice.map_or(Some(passed), |vertex| self.fight.after(position, Move::on(vertex)));
+            if !works && let Some(after) = after {
+                works = self.reaches(&after, side, gain)? == wanted;
             }
         }
         self.path.pop();
@@ -105,11 +110,11 @@ impl Game<'_> {
 
     /// The plays worth trying, captures first.
     fn plays(&self, position: &Position) -> [Set; 2] {
-        let (arena, mut captures, mut others) = (&self.arena, 0, 0);
+        let (arena, mut captures, mut others) = (&self.fight.arena, 0, 0);
         for side in [Side::Owner, Side::Attacker] {
             let stones = position.of(side);
             for (chain, around) in arena.parts(stones, stones).filter(|part| part.0 & arena.edge(side) == 0) {
-                let liberties = around & arena.empty(position);
+                let liberties = around & arena.empty(position.stones);
                 match liberties.count_ones() {
                     1 => captures |= liberties,
                     2 | 3 => others |= liberties,

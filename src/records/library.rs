@@ -5,11 +5,9 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use flate2::read::MultiGzDecoder;
-use rand::RngExt;
 
-use super::{Random, Size};
+use super::{EXTENSIONS, MAX_FILE_BYTES, Record, load};
 use crate::game::Game;
-use crate::records;
 use crate::rules::Rules;
 
 /// Folders within folders, at most. It also ends a loop of links.
@@ -37,23 +35,19 @@ impl Library {
             paths.sort();
             paths.retain(|path| {
                 let name = path.to_string_lossy().to_ascii_lowercase();
-                path.is_dir()
-                    || records::EXTENSIONS.iter().chain(&[".sgf.gz"]).any(|ending| name.ends_with(ending))
+                path.is_dir() || EXTENSIONS.iter().chain(&[".sgf.gz"]).any(|ending| name.ends_with(ending))
             });
             return paths.iter().try_for_each(|path| self.add_within(path, depth));
         }
-        let bytes = crate::files::read_limited(path, records::MAX_FILE_BYTES)?;
+        let bytes = crate::files::read_limited(path, MAX_FILE_BYTES)?;
         if !bytes.starts_with(&[0x1f, 0x8b]) {
             self.records.push(bytes.into());
             return Ok(());
         }
         let mut text = Vec::new();
-        MultiGzDecoder::new(&bytes[..]).take(records::MAX_FILE_BYTES + 1).read_to_end(&mut text)?;
-        if text.len() as u64 > records::MAX_FILE_BYTES {
-            return Err(io::Error::other(format!(
-                "it unpacks to more than {} bytes",
-                records::MAX_FILE_BYTES
-            )));
+        MultiGzDecoder::new(&bytes[..]).take(MAX_FILE_BYTES + 1).read_to_end(&mut text)?;
+        if text.len() as u64 > MAX_FILE_BYTES {
+            return Err(io::Error::other(format!("it unpacks to more than {} bytes", MAX_FILE_BYTES)));
         }
         self.records.extend(text.split(|&byte| byte == b'\n').filter(|line| !line.is_empty()).map(Box::from));
         Ok(())
@@ -63,12 +57,13 @@ impl Library {
         self.records.is_empty()
     }
 
-    /// Any record of ordinary Go on a rectangle. One that is not is dropped, so `None` means that none is left.
-    pub(super) fn draw(&mut self, random: &mut Random) -> Option<(Size, Game)> {
+    /// A record of ordinary Go on a rectangle, with its columns and lines. `pick` chooses a number below the one given.
+    /// Any other record is dropped, so `None` means that none is left.
+    pub fn draw(&mut self, mut pick: impl FnMut(usize) -> usize) -> Option<((usize, usize), Game)> {
         while !self.records.is_empty() {
-            let index = random.random_range(0..self.records.len());
-            match records::load(&self.records[index], &Rules::default(), None) {
-                Ok(records::Record { game, warnings, .. }) => match game.rules().board.square() {
+            let index = pick(self.records.len());
+            match load(&self.records[index], &Rules::default(), None) {
+                Ok(Record { game, warnings, .. }) => match game.rules().board.square() {
                     Some(size) if game.is_ordinary() && !game.events().is_empty() => {
                         for warning in warnings.iter().filter(|&warning| self.logged.insert(warning.clone()))
                         {

@@ -1,0 +1,166 @@
+//! Teaching a network to read fights, on every thread. The output file is also the checkpoint.
+
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use super::course::{LearnError, load, load_if_there, save};
+use super::plan::Origin;
+use super::posing::Sketch;
+use super::replay::Replay;
+use super::school::locked;
+use super::sparring::spar;
+use super::trainer::{Grader, Trainer};
+use crate::network::graph::{self, GraphNetwork, Header, Losses, Run};
+use crate::playout::Random;
+use crate::records::Library;
+
+const BATCH_POINTS: usize = 8192;
+const STEPS_A_STUDENT: u64 = 8;
+/// So many percent of fights are variations on a position that was misjudged, of which so many are kept.
+const REVISITED: usize = 55;
+const MOST_SURPRISES: usize = 400;
+const BETWEEN_SAVES: Duration = Duration::from_secs(60);
+
+pub struct Drill {
+    pub origin: Origin,
+    pub out: PathBuf,
+    pub time: Duration,
+    pub rate: f32,
+    pub threads: usize,
+    pub memory_bytes: usize,
+    pub seed: u64,
+}
+
+/// What the threads share.
+struct Gym {
+    library: Mutex<Library>,
+    replay: Mutex<Replay>,
+    trainer: Mutex<Trainer>,
+    student: Mutex<Arc<GraphNetwork>>,
+    /// The fights played and the samples trained on, in all, and the latest losses.
+    tally: Mutex<(u64, u64, Losses)>,
+}
+
+impl Drill {
+    /// Runs until its time is up or it is stopped, and reports at each save. Says whether it reached the end.
+    pub fn run(
+        &self,
+        library: Library,
+        stop: &AtomicBool,
+        report: &mut dyn FnMut(f32, &Header, &Losses),
+    ) -> Result<bool, LearnError> {
+        let saved = load_if_there(&self.out)?;
+        let has_player = saved.as_ref().is_some_and(|saved| !saved.header.reads);
+        let first = match (saved.clone().filter(|saved| saved.header.run.is_some()), &self.origin) {
+            (Some(resumed), _) => resumed,
+            (None, Origin::File(path)) => load(path)?,
+            (None, Origin::Nothing(build)) => Arc::new(GraphNetwork::untaught(*build, true, self.seed)?),
+            (None, Origin::Best) => {
+                saved.or_else(|| graph::built_in_reader().cloned()).ok_or(LearnError::OtherKind)?
+            }
+        };
+        if !first.header.reads || has_player {
+            return Err(LearnError::OtherKind);
+        }
+        let gym = Gym {
+            library: Mutex::new(library),
+            replay: Mutex::new(Replay::new(self.memory_bytes)),
+            trainer: Mutex::new(Trainer::new(&first.weights, first.backend, self.rate, self.threads)),
+            tally: Mutex::new((first.header.games, first.header.samples, Losses::default())),
+            student: Mutex::new(first.clone()),
+        };
+        let (start, earlier) = (Instant::now(), first.header.run.unwrap_or_default().seconds);
+        let seconds = || earlier + start.elapsed().as_secs_f64();
+        let progress = || (seconds() / self.time.as_secs_f64()).min(1.0) as f32;
+        let mut seats: Vec<_> = (0..self.threads as u64)
+            .map(|index| (Random::new(self.seed ^ first.header.games << 20 ^ index << 10), Vec::new()))
+            .collect();
+        loop {
+            let next_save = Instant::now() + BETWEEN_SAVES;
+            let is_due = || stop.load(Relaxed) || progress() >= 1.0 || Instant::now() >= next_save;
+            let has_records = std::thread::scope(|scope| {
+                let work = |(random, surprises): &mut (Random, Vec<Sketch>)| {
+                    gym.work(random, surprises, &progress, &is_due)
+                };
+                let threads: Vec<_> = seats.iter_mut().map(|seat| scope.spawn(move || work(seat))).collect();
+                threads
+                    .into_iter()
+                    .map(|thread| thread.join().map_err(|_| LearnError::Failed))
+                    .collect::<Result<Vec<bool>, _>>()
+            })?;
+            if has_records.contains(&false) {
+                return Err(LearnError::NoRecords);
+            }
+            let ((games, samples, losses), is_over) = (*locked(&gym.tally), progress() >= 1.0);
+            locked(&gym.tally).2 = Losses::default();
+            let run = (!is_over).then(|| Run { seconds: seconds(), games: 0 });
+            let header = Header { games, samples, run, ..first.header.clone() };
+            report(progress(), &header, &losses);
+            save(&GraphNetwork::new(header, locked(&gym.trainer).average.clone(), first.backend), &self.out)?;
+            if is_over || stop.load(Relaxed) {
+                return Ok(is_over);
+            }
+        }
+    }
+}
+
+impl Gym {
+    /// Says whether the library still has a record.
+    fn work(
+        &self,
+        random: &mut Random,
+        surprises: &mut Vec<Sketch>,
+        progress: &dyn Fn() -> f32,
+        is_due: &dyn Fn() -> bool,
+    ) -> bool {
+        let mut grader = Grader::new(locked(&self.student).header.build);
+        while !is_due() {
+            if self.train(&mut grader, random, progress()) {
+                continue;
+            }
+            let is_revisit = !surprises.is_empty() && random.percent(REVISITED);
+            let sketch = if is_revisit {
+                Some(surprises[random.below(surprises.len())].clone())
+            } else {
+                let Some((_, game)) = locked(&self.library).draw(|bound| random.below(bound)) else {
+                    return false;
+                };
+                Sketch::from_game(&game, random)
+            };
+            let (Some(mut sketch), student) = (sketch, locked(&self.student).clone()) else { continue };
+            let changes = if is_revisit { 1 + random.below(3) } else { 0 };
+            let Some((fight, mut guide)) = sketch.pose(changes, &student, random) else { continue };
+            let bout = spar(&fight, &mut guide, random);
+            if let Some(position) = bout.surprises.first() {
+                if surprises.len() == MOST_SURPRISES {
+                    surprises.swap_remove(random.below(MOST_SURPRISES));
+                }
+                surprises.push(sketch.at(&fight, position));
+            }
+            locked(&self.replay).add(bout.samples);
+            locked(&self.tally).0 += 1;
+        }
+        true
+    }
+
+    /// Says whether there was a batch to train on.
+    fn train(&self, grader: &mut Grader, random: &mut Random, progress: f32) -> bool {
+        let Some(batch) = locked(&self.replay).draw(BATCH_POINTS, random) else { return false };
+        let network = locked(&self.trainer).prepared.clone();
+        let losses = grader.grade(&network, &batch);
+        let mut trainer = locked(&self.trainer);
+        if trainer.hand_in(&mut grader.gradient, &losses, progress)
+            && trainer.steps.is_multiple_of(STEPS_A_STUDENT)
+        {
+            let mut student = locked(&self.student);
+            *student =
+                Arc::new(GraphNetwork::new(student.header.clone(), trainer.average.clone(), student.backend));
+        }
+        let mut tally = locked(&self.tally);
+        tally.1 += batch.len() as u64;
+        tally.2.add(&losses);
+        true
+    }
+}

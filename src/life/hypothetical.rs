@@ -1,0 +1,130 @@
+//! Hypothetical play, as the Japanese 2003 Rules define it: can one side force a chain's fate?
+//!
+//! Suicide is illegal, a ko may be retaken only after a ko-pass, and play may go on for ever. Each
+//! side tries to prove its own win, in arenas of growing size, until one succeeds or the budget of
+//! nodes runs out.
+
+use std::sync::Arc;
+
+use super::Survey;
+use crate::board::Board;
+use crate::proof::{Prover, Table};
+use crate::reading::{CAPACITY, Claim, Fight, Guide, Question, Side, Trial, region};
+use crate::topology::Point;
+
+/// The most empty points in each arena that a side tries.
+const ROOMS: [usize; 4] = [9, 20, 44, CAPACITY];
+/// Nodes for each arena in the first round. Each round has three times more.
+const FIRST_ROUND: i64 = 60;
+/// Most proofs are found sooner than a network could help.
+const GUIDED_FROM: i64 = 1500;
+const TABLE_BYTES: usize = 64 << 20;
+
+/// How a search may treat a stone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Footing {
+    /// As what it is.
+    Open,
+    /// Its side may not rely on it, but the other side need not try to capture it.
+    Likely,
+    /// As safe, although that is not proved.
+    Assumed,
+    PassAlive,
+}
+
+/// Who can force the result, and how.
+pub struct Answer {
+    pub winner: Side,
+    /// Whether the proof leans on a stone that is only assumed to be safe.
+    pub is_local: bool,
+    /// The winner's first play, if it moves first and needs one.
+    pub first: Option<Point>,
+    /// The points at which the loser could matter.
+    pub zone: Vec<Point>,
+}
+
+/// Searches until one of `sides` has proved its win. The first of them gets most of the effort.
+/// Spends at most `most` nodes, and takes them from `total`.
+pub fn decide(
+    board: &Board,
+    footing: &[Footing],
+    question: &Question,
+    sides: &[Side],
+    most: i64,
+    total: &mut i64,
+    survey: &Survey,
+) -> Option<Answer> {
+    let floor = (*total - most).max(0);
+    let target = question.points.first().map(|&stone| board.chain(stone));
+    // Playouts may call a chain safe just because they kill the target. It cannot then be a wall in the target's fight.
+    let mut footing = footing.to_vec();
+    let near = |head: Point| {
+        board.stones(head).chain(board.liberties(head)).flat_map(|at| board.topology().neighbours(at))
+    };
+    for &stone in target.into_iter().flat_map(near) {
+        let leans =
+            || footing[usize::from(stone)] == Footing::Assumed && !survey.stands_alone(board, stone, target);
+        if leans() {
+            board.stones(stone).for_each(|stone| footing[usize::from(stone)] = Footing::Open);
+        }
+    }
+    question.points.iter().for_each(|&stone| footing[usize::from(stone)] = Footing::Open);
+    let footing = |stone: Point| footing[usize::from(stone)];
+    let side_of = |stone: Point| board.stone(stone).map(|colour| question.side_of(colour));
+    let mut provers: Vec<(Side, usize, Option<Prover<Trial>>)> =
+        sides.iter().flat_map(|&side| ROOMS.map(|room| (side, room, None))).collect();
+    let mut round = FIRST_ROUND;
+    while *total > floor && !provers.is_empty() {
+        let mut index = 0;
+        while let Some((side, room, slot)) = provers.get_mut(index).filter(|_| *total > floor) {
+            if (survey.stop)() {
+                return None;
+            }
+            let (side, room) = (*side, *room);
+            let mut closed = false;
+            if slot.is_none() {
+                // A short-winded enemy chain may be what the prover has to capture.
+                let is_wall = |stone| match footing(stone) {
+                    Footing::Open => false,
+                    Footing::PassAlive => true,
+                    footing if side_of(stone) == Some(side) => footing == Footing::Assumed,
+                    _ => board.liberties_up_to(stone, 4).len() > if room < CAPACITY { 2 } else { 3 },
+                };
+                *slot = region::fenced(board, question, side, is_wall, room).map(|(arena, is_closed)| {
+                    closed = is_closed;
+                    let fight = Arc::new(Fight::new(arena, question, survey.kos));
+                    Prover::new(Trial::new(fight, Claim::outright(side), None), Table::new(1, TABLE_BYTES))
+                });
+            }
+            let allowed = (if side == sides[0] { round } else { round / 4 }).min(*total - floor);
+            if let Some(prover) = slot {
+                if allowed >= GUIDED_FROM && prover.contest.guide.is_none() && survey.reader.is_some() {
+                    prover.contest.guide =
+                        Some(Guide::new(survey.reader.as_ref(), board, prover.contest.fight()));
+                }
+                let mut left = allowed;
+                let zone = prover.run(&mut left, survey.stop);
+                *total -= allowed - left;
+                if let Some(zone) = zone {
+                    let fight = prover.contest.fight();
+                    let zone: Vec<Point> = fight.arena.points_of(zone).collect();
+                    let mut beside = zone.iter().flat_map(|&point| board.topology().neighbours(point));
+                    let is_local =
+                        beside.any(|&at| side_of(at) == Some(side) && footing(at) == Footing::Assumed);
+                    let first = prover.first().and_then(|first| fight.point(first));
+                    return Some(Answer { winner: side, is_local, first, zone });
+                }
+            }
+            if slot.as_ref().is_none_or(Prover::is_exhausted) {
+                provers.remove(index);
+            } else {
+                index += 1;
+            }
+            if closed {
+                provers.retain(|later| later.0 != side || later.1 <= room || later.1 == CAPACITY);
+            }
+        }
+        round *= 3;
+    }
+    None
+}

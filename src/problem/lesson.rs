@@ -1,0 +1,73 @@
+//! A solution as a record to study: the right moves, and a refutation of each natural wrong one.
+
+use super::{Line, Outcome, Posed, Solution};
+use crate::game::{Action, Game, Setup};
+use crate::proof::Effort;
+use crate::records::{Tree, add_move, to_tree};
+
+/// The most wrong moves that are refuted, and the least share that makes one natural.
+const WRONG_MOVES: usize = 6;
+const NATURAL: f32 = 0.002;
+
+impl Solution {
+    /// `RIGHT` and `WRONG` end the lines, as problem sites and their programs expect.
+    pub fn lesson(&mut self, posed: &Posed, effort: &mut Effort) -> Tree {
+        let (start, topology) = (self.study.fight.start, posed.state.topology().clone());
+        let mut game: Game = posed.game.clone();
+        let stones = topology.points().filter_map(|point| Some((point, posed.state.board().stone(point)?)));
+        let mut tree = match game.set_up(Setup {
+            stones: stones.collect(),
+            to_move: self.mover,
+            ..Setup::empty(posed.game.rules())
+        }) {
+            Ok(()) => to_tree(&game),
+            Err(_) => to_tree(&posed.game),
+        };
+        let problem = tree.main_line().last().unwrap_or(Tree::ROOT);
+        tree[problem].set("PL", self.mover.initial().to_string());
+        tree[problem].set_points("MA", &topology, &self.stake);
+        tree[problem].set("C", format!("{} to play: {} ({})", self.mover, self.outcome(), self.strength));
+
+        let mut natural = self.study.moves(&start);
+        natural.sort_by(|a, b| b.share.total_cmp(&a.share));
+        let natural = natural
+            .iter()
+            .filter(|rated| rated.share >= NATURAL)
+            .filter_map(|rated| self.study.fight.point(rated.choice));
+        let others: Line =
+            natural.map(Some).filter(|point| !self.moves.contains(point)).take(WRONG_MOVES).collect();
+        let firsts = [self.moves.clone(), others].concat();
+        for (at, &first) in firsts.iter().enumerate() {
+            let Some(after) = self.after(&start, first) else { continue };
+            let (line, grade, strength) = effort.share(1.0 / (firsts.len() - at) as f32, |effort| {
+                let found = (at >= self.moves.len())
+                    .then(|| effort.share(0.8, |effort| self.study.decide(&after, effort)));
+                let (grade, strength) =
+                    found.map_or((self.grade, self.strength), |found| (found.grade, found.strength));
+                (
+                    if at == 0 { self.line.clone() } else { self.line_after(&start, first, grade, effort) },
+                    grade,
+                    strength,
+                )
+            });
+            let (mut node, mut colour, is_wrong) = (problem, self.mover, self.is_worse(grade, self.grade));
+            for (ply, point) in line.into_iter().enumerate() {
+                node =
+                    add_move(&mut tree, node, &topology, colour, point.map_or(Action::Pass, Action::Place));
+                colour = colour.opponent();
+                if ply == 0 {
+                    tree[node].set(if is_wrong { "BM" } else { "TE" }, "1");
+                }
+            }
+            tree[node].set(
+                "C",
+                format!(
+                    "{}: {} ({strength})",
+                    if is_wrong { "WRONG" } else { "RIGHT" },
+                    Outcome(self.owner, grade)
+                ),
+            );
+        }
+        tree
+    }
+}

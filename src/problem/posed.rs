@@ -1,0 +1,80 @@
+//! A problem as a record has it.
+
+use crate::game::{Game, State};
+use crate::records::{NodeId, Record, SgfError, Tree};
+use crate::rules::{Colour, Rules};
+use crate::topology::Point;
+
+/// The marks that put stones at stake, and those that show the region. A circle is for the latest move.
+const STAKE_MARKS: [&str; 3] = ["MA", "TR", "SQ"];
+const REGION_MARKS: [&str; 1] = ["SL"];
+
+pub struct Posed {
+    pub game: Game,
+    pub state: State,
+    /// Where the record's own solution starts.
+    pub node: NodeId,
+    pub stake: Vec<Point>,
+    pub region: Vec<Point>,
+    pub warnings: Vec<String>,
+}
+
+impl Posed {
+    /// The position before move `before_move`. By default that is the first, or the end if no stones are set up.
+    pub fn read(
+        tree: &Tree,
+        fallback: &Rules,
+        before_move: Option<usize>,
+        mover: Option<Colour>,
+    ) -> Result<Self, SgfError> {
+        let mut record = Record::from_tree(tree, fallback, before_move.or(Some(1)))?;
+        let has_stones = |record: &Record| record.game.state().board().chains().next().is_some();
+        if before_move.is_none() && !has_stones(&record) {
+            record = Record::from_tree(tree, fallback, None)?;
+        }
+        let Record { game, nodes, warnings, .. } = record;
+        let start =
+            || tree.main_line().take_while(|&node| node == Tree::ROOT || tree[node].moves().next().is_none());
+        let node = nodes
+            .iter()
+            .copied()
+            .rfind(|&node| tree[node].moves().next().is_some())
+            .or(start().last())
+            .unwrap_or(Tree::ROOT);
+        let marked: Vec<NodeId> = if nodes.is_empty() { start().collect() } else { vec![node] };
+        let marks = |names: &[&str]| {
+            let lists = marked.iter().flat_map(|&node| names.iter().map(move |name| (node, name)));
+            lists
+                .map(|(node, name)| tree[node].points(name, game.topology()))
+                .collect::<Result<Vec<_>, _>>()
+                .map(|lists| lists.concat())
+        };
+        let (mut stake, region, mut state) =
+            (marks(&STAKE_MARKS)?, marks(&REGION_MARKS)?, game.state().clone());
+        stake.retain(|&point| !state.board().is_empty(point));
+        // Books say it in words, or by the solution's first move.
+        let is_said = !nodes.is_empty() || marked.iter().any(|&node| tree[node].has("PL"));
+        let first_move =
+            tree.main_line().find_map(|node| tree[node].moves().next()).map(|(colour, _)| colour);
+        let by_words =
+            || marked.iter().filter_map(|&node| tree[node].get("C")).find_map(|comment| mover_in(&comment));
+        let mover = mover.or((!is_said).then(|| first_move.or_else(by_words).unwrap_or(Colour::Black)));
+        state.hand_turn_to(
+            mover.filter(|colour| game.rules().colours().contains(colour)).unwrap_or(state.to_move()),
+        );
+        Ok(Self { game, state, node, stake, region, warnings })
+    }
+}
+
+/// The colour that a comment first names as the one to play.
+fn mover_in(comment: &str) -> Option<Colour> {
+    const PHRASES: [(Colour, [&str; 6]); 2] = [
+        (Colour::Black, ["black to ", "black first", "black plays", "黒先", "黑先", "흑선"]),
+        (Colour::White, ["white to ", "white first", "white plays", "白先", "白番", "백선"]),
+    ];
+    let comment = comment.to_lowercase();
+    let found = PHRASES.iter().filter_map(|(colour, phrases)| {
+        Some((phrases.iter().filter_map(|phrase| comment.find(phrase)).min()?, *colour))
+    });
+    found.min_by_key(|&(at, _)| at).map(|(_, colour)| colour)
+}

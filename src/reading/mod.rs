@@ -1,0 +1,30 @@
+//! Reading one fight: whether some stones live, and how.
+//!
+//! A [`Question`] is asked in an `arena`, the part of the board that `region` finds to matter. A [`Fight`] gives the
+//! rules there. A [`Trial`] of a claim is what the prover searches, and `safety` is what it sees without search. An
+//! [`Estimate`] says what is likely. The [`Guide`], a network, steers both, and never stands in for a proof. A
+//! [`Study`] puts them together.
+
+mod arena;
+mod estimate;
+pub mod exchange;
+mod fight;
+mod guide;
+mod ordering;
+mod question;
+pub mod region;
+mod safety;
+mod set;
+mod study;
+#[cfg(test)]
+mod tests;
+mod trial;
+
+pub use arena::Arena;
+pub use estimate::{Estimate, Rated};
+pub use fight::{Fight, Kos, Move, Position};
+pub use guide::{Guide, OPINION_NODES};
+pub use question::{Aim, Grade, Question, Side};
+pub use set::{CAPACITY, bit};
+pub use study::{Reader, Strength, Study, Verdict};
+pub use trial::{Claim, Trial};
