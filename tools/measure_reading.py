@@ -34,7 +34,7 @@ def main() -> None:
     asked: Counter[str] = Counter()
     passed: Counter[str] = Counter()
     for test in map(json.loads, args.tests.read_text().splitlines()[args.first :: args.every]):
-        engine.ask(f"kalpa-variant japanese board={test['size']}")
+        engine.ask(f"kalpa-variant chinese board={test['size']}")
         engine.ask(f"kalpa-setup black {stones(test['board'], 'X')} white {stones(test['board'], 'O')}")
         reply, kind = engine.ask(test["command"]), test["command"].split()[0]
         is_right = bool(re.fullmatch(test["expect"].lstrip("!"), reply, re.IGNORECASE)) != test["expect"].startswith("!")

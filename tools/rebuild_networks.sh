@@ -22,11 +22,11 @@ stage() {
 stage go none 6 0.003 'chinese board=9' 'chinese board=13' 'tromp_taylor board=7'
 
 # A game's share grows with its distance from Go.
-stage general go 25 0.002 \
-    '0.15* alak' hexgo '0.6* trigo' '0.25* trigo paired=true board=hex:5' three_liberty rosette multi_hexgo \
-    '0.8* toroidal' progressive '1.2* progressive_atari' progressive_hexgo '0.6* keima' '0.6* dagger board=9' \
-    '0.15* blunt_dagger board=9' '0.15* simultaneous board=7' '0.8* one_eyed' capture_in_atari '0.15* no_ko board=7' \
-    '0.1* geneva board=7' '0.15* stoical board=7' '0.8* paper' '1.2* gonnect' hexgonnect '1.2* anchor' '1.2* medusa' \
-    '2* dots' '0.7* atari' '0.7* nogo' '0.6* killall' '0.2* go board=cube:4' '1.5* chinese board=13'
+games=('0.15* alak' hexgo '0.8* trigo' '0.25* trigo paired=true board=hex:5' three_liberty rosette multi_hexgo
+    '0.8* toroidal' progressive '1.2* progressive_atari' progressive_hexgo '0.6* keima' '0.8* dagger board=9'
+    '0.15* blunt_dagger board=9' '0.15* simultaneous board=7' one_eyed capture_in_atari '0.15* no_ko board=7'
+    '0.1* geneva board=7' '0.15* stoical board=7' '0.8* paper' '1.2* gonnect' hexgonnect '1.2* anchor' '1.2* medusa'
+    '1.5* dots' '0.7* atari' '0.7* nogo' '0.6* killall' '0.2* go board=cube:4' '0.8* chinese board=13')
+stage general go 60 0.002 "${games[@]}"
 
 cp "$folder/general.kalpa" "$(dirname "$0")/../src/network/graph/"

@@ -129,36 +129,16 @@ impl Engine {
 
     /// [`Engine::judge`], which is only a guess if `stop` cuts it short.
     pub fn judge_until(&self, state: &State, stop: Stop) -> Judgement {
-        judge(
-            state,
-            NetworkEvaluator::serves(state.rules()).then(|| self.network()).flatten(),
-            self.reader().network,
-            stop,
-        )
+        judge(state, NetworkEvaluator::serves(state.rules()).then(|| self.network()).flatten(), stop)
     }
 }
 
 /// The judgement of an engine with no options.
 pub fn judge_by_default(state: &State) -> Judgement {
-    judge(
-        state,
-        NetworkEvaluator::serves(state.rules()).then(Network::embedded).flatten(),
-        graph::built_in_reader().cloned(),
-        &|| false,
-    )
+    judge(state, NetworkEvaluator::serves(state.rules()).then(Network::embedded).flatten(), &|| false)
 }
 
-fn judge(
-    state: &State,
-    network: Option<&Arc<Network>>,
-    reader: Option<Arc<GraphNetwork>>,
-    stop: Stop,
-) -> Judgement {
+fn judge(state: &State, network: Option<&Arc<Network>>, stop: Stop) -> Judgement {
     let network = network.filter(|_| state.traits().lifts_dead_stones);
-    life::judge(
-        state,
-        network.and_then(|network| network::ownership(network, state)).as_deref(),
-        reader,
-        stop,
-    )
+    life::judge(state, network.and_then(|network| network::ownership(network, state)).as_deref(), stop)
 }

@@ -9,15 +9,13 @@ use std::sync::Arc;
 use super::Survey;
 use crate::board::Board;
 use crate::proof::{Prover, Table};
-use crate::reading::{CAPACITY, Claim, Fight, Guide, Question, Side, Trial, region};
+use crate::reading::{CAPACITY, Claim, Fight, Question, Side, Trial, region};
 use crate::topology::Point;
 
 /// The most empty points in each arena that a side tries.
 const ROOMS: [usize; 4] = [9, 20, 44, CAPACITY];
 /// Nodes for each arena in the first round. Each round has three times more.
 const FIRST_ROUND: i64 = 60;
-/// Most proofs are found sooner than a network could help.
-const GUIDED_FROM: i64 = 1500;
 const TABLE_BYTES: usize = 64 << 20;
 
 /// How a search may treat a stone.
@@ -98,10 +96,6 @@ pub fn decide(
             }
             let allowed = (if side == sides[0] { round } else { round / 4 }).min(*total - floor);
             if let Some(prover) = slot {
-                if allowed >= GUIDED_FROM && prover.contest.guide.is_none() && survey.reader.is_some() {
-                    prover.contest.guide =
-                        Some(Guide::new(survey.reader.as_ref(), board, prover.contest.fight()));
-                }
                 let mut left = allowed;
                 let zone = prover.run(&mut left, survey.stop);
                 *total -= allowed - left;

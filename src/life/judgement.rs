@@ -12,7 +12,6 @@ use super::{Stop, seki};
 use crate::board::Board;
 use crate::game::State;
 use crate::game::territory::{Dame, Holding, Holdings};
-use crate::network::graph::GraphNetwork;
 use crate::proof::{Prover, Table};
 use crate::reading::{Aim, Claim, Fight, Kos, Question, Side, Trial, region};
 use crate::rules::Rules;
@@ -48,12 +47,7 @@ pub struct Judgement {
 
 /// Judges the position as final. The answer depends only on the stones, the rules, and any estimate of each point's
 /// owner that is given: 1 for Black and -1 for White. It is only a guess if `stop` cuts it short.
-pub fn judge(
-    state: &State,
-    ownership: Option<&[f32]>,
-    reader: Option<Arc<GraphNetwork>>,
-    stop: Stop,
-) -> Judgement {
+pub fn judge(state: &State, ownership: Option<&[f32]>, stop: Stop) -> Judgement {
     let (rules, board) = (state.rules(), state.board());
     let only_dead = |mut dead: Vec<Point>| {
         dead.sort_unstable();
@@ -66,7 +60,7 @@ pub fn judge(
         only_dead(dead_without_a_ring(board, rules.suicide || rules.players > 2))
     } else if traits.has_lead && rules.has_ordinary_life() {
         let mut survey = Survey::until(board, rules.colours(), stop);
-        (survey.kos, survey.reader) = (Kos::hypothetical(rules), reader);
+        survey.kos = Kos::hypothetical(rules);
         if let Some(ownership) = ownership.filter(|_| rules.players == 2) {
             survey.blend(ownership, ESTIMATE_WEIGHT);
         }

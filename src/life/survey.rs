@@ -7,7 +7,6 @@ use super::Stop;
 use super::hypothetical::Footing;
 use super::settling::{Settler, surrounded_by};
 use crate::board::Board;
-use crate::network::graph::GraphNetwork;
 use crate::reading::Kos;
 use crate::reading::region::Air;
 use crate::rules::Colour;
@@ -60,8 +59,6 @@ pub struct Survey<'a> {
     pub stop: Stop<'a>,
     /// How those searches treat kos.
     pub kos: Kos,
-    /// What guides them.
-    pub reader: Option<Arc<GraphNetwork>>,
 }
 
 impl<'a> Survey<'a> {
@@ -84,7 +81,7 @@ impl<'a> Survey<'a> {
                 fates
             }
         });
-        Self { board, proved, fates, stop, kos: Kos::HYPOTHETICAL, reader: None }
+        Self { board, proved, fates, stop, kos: Kos::HYPOTHETICAL }
     }
 
     fn play_out(board: &Board, colours: &[Colour], proved: &[Option<Colour>], stop: Stop) -> Vec<Fate> {

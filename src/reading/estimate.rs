@@ -7,7 +7,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::guide::Opinion;
-use super::{Fight, Guide, Move, Position, Side};
+use super::{Fight, Grade, Guide, Move, Position, Side};
 
 const EXPLORATION: f32 = 1.1;
 /// An untried move is taken to be this much worse than its position, once all the likely ones have been tried.
@@ -20,6 +20,7 @@ const PATIENCE: f32 = 0.997;
 const LEAST_SHARE: f32 = 1e-4;
 /// A position with so many visits has a better opinion than the guide's.
 const WORTH_TEACHING: u32 = 6;
+const LONGEST_LINE: usize = 60;
 const UNTRIED: u32 = u32::MAX;
 
 struct Node {
@@ -140,6 +141,31 @@ impl Estimate {
             .into_iter()
             .map(|Edge { choice, share, child, .. }| Rated { choice, share, worth: worth(child) })
             .collect()
+    }
+
+    /// The grade that a `worth` stands for. One between life and death may mean a ko or a seki, or just doubt, and the
+    /// likeliest line tells which.
+    pub fn grade(&self, position: &Position, worth: f32) -> Grade {
+        let next = |node: &&Node| {
+            let best = self.edges[node.edges.start as usize..node.edges.end as usize]
+                .iter()
+                .max_by_key(|edge| edge.visits)?;
+            self.nodes.get(best.child as usize)
+        };
+        let mut line = std::iter::successors(self.find(position), next).take(LONGEST_LINE);
+        let (grade, is_sure) = (Grade::nearest(worth), self.find(position).is_some_and(|node| node.is_final));
+        let is_borne_out = match grade {
+            Grade::BadKo | Grade::GoodKo => {
+                line.any(|node| node.position.banned != 0 || node.position.master.is_some())
+            }
+            Grade::Seki => line.any(|node| node.position.passes > 0 && node.position.mover == Side::Attacker),
+            Grade::Dead | Grade::Alive => true,
+        };
+        if is_borne_out || is_sure {
+            grade
+        } else {
+            position.at_best(if worth > 0.5 { Side::Owner } else { Side::Attacker })
+        }
     }
 
     fn edges_of(&self, node: usize) -> &[Edge] {

@@ -156,7 +156,13 @@ impl Study {
             let best = self.moves(position).first().copied();
             let worth =
                 best.and_then(|best| best.worth).unwrap_or(overall).clamp(sure[0].worth(), sure[1].worth());
-            let grade = Grade::nearest(worth);
+            // Without a network there is only the middle to go by, and proofs narrow it from there.
+            let guess = if self.reader.network.is_some() {
+                self.estimate.grade(position, worth)
+            } else {
+                Grade::nearest(worth)
+            };
+            let grade = guess.clamp(sure[0], sure[1]);
             let is_sure = |side: Side| sure[side as usize] == grade;
             let best =
                 proved_move.filter(|_| is_sure(mover)).or(best.map(|best| best.choice)).unwrap_or(Move::Pass);

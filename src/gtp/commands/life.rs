@@ -130,11 +130,7 @@ fn surveyed<T>(session: &Session, study: impl FnOnce(&Survey) -> T) -> Result<Op
     }
     Ok(finished(session, Duration::ZERO, |stop| {
         let survey = Survey::until(state.board(), state.rules().colours(), stop);
-        study(&Survey {
-            kos: Kos::hypothetical(state.rules()),
-            reader: session.engine.reader().network,
-            ..survey
-        })
+        study(&Survey { kos: Kos::hypothetical(state.rules()), ..survey })
     }))
 }
 

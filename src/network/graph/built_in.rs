@@ -5,9 +5,27 @@ use std::sync::{Arc, OnceLock};
 use super::GraphNetwork;
 use crate::rules::Rules;
 
-/// Each file, and the games at which matches have shown it to be kalpa's best player. The first has learnt a little of
-/// every game.
-const FILES: [(&[u8], &[&str]); 1] = [(include_bytes!("general.kalpa"), &[])];
+/// Each file, and the games and boards on which matches have shown it to be kalpa's best player. The first has learnt
+/// a little of every game.
+const FILES: [(&[u8], &[&str]); 1] = [(
+    include_bytes!("general.kalpa"),
+    &[
+        "atari",
+        "killall",
+        "three_liberty",
+        "rosette",
+        "multi_hexgo",
+        "progressive_hexgo",
+        "progressive_atari",
+        "gonnect",
+        "trigo",
+        "medusa",
+        "one_eyed",
+        "capture_in_atari",
+        "paper",
+        "dots",
+    ],
+)];
 
 /// Each is decoded when it is first needed.
 fn network(index: usize) -> Option<&'static Arc<GraphNetwork>> {
@@ -38,6 +56,9 @@ pub fn built_in_for(rules: &Rules) -> Option<&'static Arc<GraphNetwork>> {
     let games = GAMES.get_or_init(|| {
         FILES.map(|(_, games)| games.iter().map(|game| game.parse().expect("a built-in game")).collect())
     });
-    let experts = games.iter().enumerate().filter(|(_, games)| games.iter().any(|game| game.is_like(rules)));
+    let experts = games
+        .iter()
+        .enumerate()
+        .filter(|(_, games)| games.iter().any(|game| game.is_like(rules) && game.board == rules.board));
     experts.filter_map(|(index, _)| network(index)).find(|network| network.header.suits(rules))
 }
