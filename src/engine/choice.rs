@@ -15,7 +15,9 @@ use crate::search::{Binding, Limits, Observer, Restriction};
 /// The shares of a move's thought that go to the solver, and to reading races, when either is called for.
 const FOR_SOLVING: f32 = 0.4;
 const FOR_RACES: f32 = 0.25;
+/// In visits. Proofs do not heed a client's interruption, so they get a few seconds at most.
 const LEAST_FOR_RACES: u64 = 3000;
+const MOST_FOR_PROOFS: u64 = 30_000;
 
 /// What the engine would do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -138,7 +140,7 @@ fn shortened(limits: Limits, share: f32) -> Limits {
 
 /// What proofs may take of some limits.
 fn effort(limits: Limits, share: f32) -> Effort<'static> {
-    let visits = limits.visits.unwrap_or(u64::MAX).min(1 << 50) as f32 * share;
+    let visits = limits.visits.unwrap_or(u64::MAX).min(MOST_FOR_PROOFS) as f32 * share;
     Effort {
         nodes: visits as i64 * OPINION_NODES,
         deadline: shortened(limits, share).deadline,

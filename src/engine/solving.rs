@@ -8,6 +8,7 @@ use crate::reading::Reader;
 use crate::rules::Colour;
 use crate::solve::{Solution, Solver, Unsolved};
 use crate::tactics::benson::pass_alive;
+use crate::topology::Point;
 
 /// The solver is asked when so few empty points are still open to both.
 const FEW_POINTS: usize = 11;
@@ -27,9 +28,10 @@ impl Engine {
     pub(super) fn is_solvable(&self, colour: Colour) -> bool {
         let (state, rules) = (self.game.state(), self.game.rules());
         let may_live = rules.has_ordinary_life() && state.board().empties().len() <= 8 * FEW_POINTS;
-        let alive = may_live.then(|| pass_alive(state.board(), rules.suicide)).unwrap_or_default();
-        let is_open =
-            |&point: &u16| state.is_open(point) && alive.get(usize::from(point)).is_none_or(Option::is_none);
+        let alive = if may_live { pass_alive(state.board(), rules.suicide) } else { Vec::new() };
+        let is_open = |&point: &Point| {
+            state.is_open(point) && alive.get(usize::from(point)).is_none_or(Option::is_none)
+        };
         // On territory the solver would pay for capturing the dead.
         let is_judged =
             state.to_move() == colour && rules.players == 2 && !state.traits().is_played_out_by_area();

@@ -53,7 +53,8 @@ impl Drill {
     ) -> Result<bool, LearnError> {
         let saved = load_if_there(&self.out)?;
         let has_player = saved.as_ref().is_some_and(|saved| !saved.header.reads);
-        let first = match (saved.clone().filter(|saved| saved.header.run.is_some()), &self.origin) {
+        let earlier = saved.as_ref().and_then(|saved| saved.header.run);
+        let first = match (saved.clone().filter(|_| earlier.is_some()), &self.origin) {
             (Some(resumed), _) => resumed,
             (None, Origin::File(path)) => load(path)?,
             (None, Origin::Nothing(build)) => Arc::new(GraphNetwork::untaught(*build, true, self.seed)?),
@@ -71,7 +72,7 @@ impl Drill {
             tally: Mutex::new((first.header.games, first.header.samples, Losses::default())),
             student: Mutex::new(first.clone()),
         };
-        let (start, earlier) = (Instant::now(), first.header.run.unwrap_or_default().seconds);
+        let (start, earlier) = (Instant::now(), earlier.unwrap_or_default().seconds);
         let seconds = || earlier + start.elapsed().as_secs_f64();
         let progress = || (seconds() / self.time.as_secs_f64()).min(1.0) as f32;
         let mut seats: Vec<_> = (0..self.threads as u64)

@@ -4,11 +4,13 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::guide::OPINION_NODES;
-use super::{Claim, Estimate, Fight, Grade, Guide, Move, Position, Side, Trial};
+use super::set::Set;
+use super::{Claim, Estimate, Fight, Grade, Guide, Move, Position, Rated, Side, Trial};
 use crate::board::Board;
 use crate::network::graph::GraphNetwork;
 use crate::proof::{self, Effort, Prover, Table};
 use crate::tactics::benson::pass_alive;
+use crate::topology::Point;
 
 /// The visits of the first round and of the longest. The clock is read after so many.
 const ROUNDS: [u32; 2] = [12, 600];
@@ -55,7 +57,7 @@ pub struct Study {
     estimate: Estimate,
     /// One for each thread. The first one's guide also serves the estimate.
     provers: Vec<Prover<Trial>>,
-    table: Arc<Table<Move, super::set::Set>>,
+    table: Arc<Table<Move, Set>>,
     /// What they are working on.
     task: Option<(Position, Claim)>,
     reader: Reader,
@@ -98,7 +100,7 @@ impl Study {
     }
 
     /// The moves that have been estimated, the best first.
-    pub fn moves(&self, position: &Position) -> Vec<super::Rated> {
+    pub fn moves(&self, position: &Position) -> Vec<Rated> {
         self.estimate.moves(position)
     }
 
@@ -131,7 +133,7 @@ impl Study {
         effort.nodes -= (allowed - left).max(1);
         let (zone, first) = proof?;
         let (arena, alive) = (&self.fight.arena, pass_alive(&self.board, false));
-        let is_sound = |&point: &u16| match self.board.stone(point) {
+        let is_sound = |&point: &Point| match self.board.stone(point) {
             _ if arena.vertex(point).is_some() => true,
             Some(colour) => {
                 self.fight.question.side_of(colour) != claim.side || alive[usize::from(point)] == Some(colour)
