@@ -5,9 +5,8 @@ use crate::game::{Action, Game, Setup};
 use crate::proof::Effort;
 use crate::records::{Tree, add_move, to_tree};
 
-/// The most wrong moves that are refuted, and the least share that makes one natural.
+/// The most wrong moves that are refuted. The reader's likeliest are taken for the natural ones.
 const WRONG_MOVES: usize = 6;
-const NATURAL: f32 = 0.002;
 
 impl Solution {
     /// `RIGHT` and `WRONG` end the lines, as problem sites and their programs expect.
@@ -30,10 +29,7 @@ impl Solution {
 
         let mut natural = self.study.moves(&start);
         natural.sort_by(|a, b| b.share.total_cmp(&a.share));
-        let natural = natural
-            .iter()
-            .filter(|rated| rated.share >= NATURAL)
-            .filter_map(|rated| self.study.fight.point(rated.choice));
+        let natural = natural.iter().filter_map(|rated| self.study.fight.point(rated.choice));
         let others: Line =
             natural.map(Some).filter(|point| !self.moves.contains(point)).take(WRONG_MOVES).collect();
         let firsts = [self.moves.clone(), others].concat();
