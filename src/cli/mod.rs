@@ -5,6 +5,7 @@ mod census;
 mod completions;
 mod drill;
 mod engine_options;
+mod entry;
 mod interrupt;
 mod label;
 mod learn;

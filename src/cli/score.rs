@@ -8,6 +8,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
 use super::engine_options::model;
+use super::entry::{Entry, Outcome, write_line};
 use crate::engine::{Engine, Model, Options};
 use crate::files::unless_closed;
 use crate::game::State;
@@ -38,24 +39,6 @@ pub struct ScoreArgs {
     json: bool,
 }
 
-/// One game of a file, or the reason why it cannot be read.
-#[derive(Serialize)]
-struct Entry {
-    version: u32,
-    file: String,
-    /// From 1, within the file.
-    game: usize,
-    #[serde(flatten)]
-    outcome: Outcome,
-}
-
-#[derive(Serialize)]
-#[serde(untagged)]
-enum Outcome {
-    Scored(Score),
-    Failed { error: String },
-}
-
 #[derive(Serialize)]
 struct Score {
     rules: String,
@@ -76,11 +59,11 @@ pub fn run(args: ScoreArgs) -> anyhow::Result<ExitCode> {
     let style = ProgressStyle::with_template("{bar:30} {pos}/{len} files, {msg}")?;
     let bar = ProgressBar::new(args.files.len() as u64).with_style(style);
     let (mut out, mut all_read) = (io::stdout().lock(), true);
-    let mut emit = |entry: Entry| {
-        all_read &= matches!(entry.outcome, Outcome::Scored(_));
+    let mut emit = |entry: Entry<Score>| {
+        all_read &= matches!(entry.outcome, Outcome::Done(_));
         bar.set_message(format!("game {} of {}", entry.game, entry.file));
         bar.suspend(|| match args.json {
-            true => writeln!(out, "{}", serde_json::to_string(&entry)?),
+            true => entry.write_json(&mut out),
             false => print(&entry, &mut out),
         })
     };
@@ -94,16 +77,11 @@ pub fn run(args: ScoreArgs) -> anyhow::Result<ExitCode> {
 fn score_file(
     path: &Path,
     engine: &Engine,
-    emit: &mut impl FnMut(Entry) -> io::Result<()>,
+    emit: &mut impl FnMut(Entry<Score>) -> io::Result<()>,
 ) -> io::Result<()> {
-    let entry = |game, record: Result<Record, SgfError>| Entry {
-        version: 1,
-        file: path.display().to_string(),
-        game,
-        outcome: match record {
-            Ok(record) => Outcome::Scored(score(record, engine)),
-            Err(error) => Outcome::Failed { error: error.to_string() },
-        },
+    let entry = |game, record: Result<Record, SgfError>| {
+        let scored = record.map(|record| score(record, engine)).map_err(|error| error.to_string());
+        Entry::new(path.display().to_string(), game, scored)
     };
     match records::read_file(path) {
         Err(error) => emit(entry(1, Err(error))),
@@ -159,12 +137,11 @@ fn open_points(state: &State, dead: &[Point]) -> usize {
     state.topology().points().filter(inner).count()
 }
 
-fn print(entry: &Entry, out: &mut impl Write) -> io::Result<()> {
+fn print(entry: &Entry<Score>, out: &mut impl Write) -> io::Result<()> {
     let game = if entry.game > 1 { format!(" (game {})", entry.game) } else { String::new() };
-    // A record's own text must not be able to forge a line or drive the terminal.
-    let mut line = |text: String| writeln!(out, "{}", text.replace(char::is_control, " "));
+    let mut line = |text: String| write_line(out, &text);
     let score = match &entry.outcome {
-        Outcome::Scored(score) => score,
+        Outcome::Done(score) => score,
         Outcome::Failed { error } => return line(format!("{}{game}: cannot be read: {error}", entry.file)),
     };
     let result = score.result.as_deref().unwrap_or("unfinished");

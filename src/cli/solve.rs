@@ -10,11 +10,12 @@ use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use clap::value_parser;
-use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
 use super::engine_options::{model, positive_seconds};
+use super::entry::{Entry, Outcome, write_line};
 use super::interrupt;
+use super::output::progress_bar;
 use crate::engine::{Engine, MAX_THREADS, Model, Options};
 use crate::files::{self, unless_closed};
 use crate::problem::{Fault, Posed, Problem};
@@ -74,23 +75,6 @@ fn player(text: &str) -> Result<Colour, &'static str> {
 }
 
 #[derive(Serialize)]
-struct Entry {
-    version: u32,
-    file: String,
-    /// From 1, within the file.
-    game: usize,
-    #[serde(flatten)]
-    result: Attempt,
-}
-
-#[derive(Serialize)]
-#[serde(untagged)]
-enum Attempt {
-    Solved(Box<Solved>),
-    Failed { error: String },
-}
-
-#[derive(Serialize)]
 struct Solved {
     outcome: &'static str,
     moves: Vec<String>,
@@ -145,8 +129,7 @@ pub fn run(args: SolveArgs) -> anyhow::Result<ExitCode> {
             .map_or_else(|error| vec![Err(error)], |bytes| Collection::new(&bytes).collect());
         tasks.extend((1..).zip(trees).map(|(game, tree)| (path.display().to_string(), game, tree)));
     }
-    let bar = ProgressBar::new(tasks.len() as u64)
-        .with_style(ProgressStyle::with_template("{bar:30} {pos}/{len} problems, {eta} left")?);
+    let bar = progress_bar(tasks.len());
     let (workers, reader) = (engine.options.threads.min(tasks.len()).max(1), engine.reader());
     let reader =
         Reader { threads: reader.threads / workers, memory_bytes: reader.memory_bytes / workers, ..reader };
@@ -164,13 +147,8 @@ pub fn run(args: SolveArgs) -> anyhow::Result<ExitCode> {
                     let solved = tree
                         .map_err(Into::into)
                         .and_then(|tree| solve(&tree, args, &engine, reader, &|| stop.load(Relaxed)));
-                    let result = solved.map_or_else(
-                        |error| Attempt::Failed { error: format!("{error:#}") },
-                        Attempt::Solved,
-                    );
-                    if sender.send((number, Entry { version: 1, file, game, result })).is_err()
-                        || stop.load(Relaxed)
-                    {
+                    let entry = Entry::new(file, game, solved.map_err(|error| format!("{error:#}")));
+                    if sender.send((number, entry)).is_err() || stop.load(Relaxed) {
                         break;
                     }
                 }
@@ -182,17 +160,11 @@ pub fn run(args: SolveArgs) -> anyhow::Result<ExitCode> {
             bar.inc(1);
             while let Some(entry) = early.remove(&next) {
                 next += 1;
-                match &entry.result {
-                    Attempt::Solved(solved) => lessons += &solved.lesson,
-                    Attempt::Failed { .. } => all_read = false,
+                match &entry.outcome {
+                    Outcome::Done(solved) => lessons += &solved.lesson,
+                    Outcome::Failed { .. } => all_read = false,
                 }
-                bar.suspend(|| {
-                    if args.json {
-                        writeln!(out, "{}", serde_json::to_string(&entry)?)
-                    } else {
-                        print(&entry, &mut out)
-                    }
-                })?;
+                bar.suspend(|| if args.json { entry.write_json(&mut out) } else { print(&entry, &mut out) })?;
             }
         }
         Ok(())
@@ -232,7 +204,7 @@ fn solve(
     engine: &Engine,
     reader: &Reader,
     stop: &dyn Fn() -> bool,
-) -> anyhow::Result<Box<Solved>> {
+) -> anyhow::Result<Solved> {
     let effort = || engine.options.effort(Instant::now(), stop);
     let mut first_effort = effort();
     let posed = Posed::read(tree, &args.rules, args.before_move.map(|number| number as usize), args.to_move)?;
@@ -260,7 +232,7 @@ fn solve(
         strength,
         sentence: outcome.to_string(),
     };
-    Ok(Box::new(Solved {
+    Ok(Solved {
         outcome: solution.outcome().word(),
         moves: solution.moves.iter().map(name).collect(),
         strength: solution.strength,
@@ -275,16 +247,15 @@ fn solve(
         sentence: solution.outcome().to_string(),
         warnings: posed.warnings,
         lesson,
-    }))
+    })
 }
 
-fn print(entry: &Entry, out: &mut impl Write) -> io::Result<()> {
+fn print(entry: &Entry<Solved>, out: &mut impl Write) -> io::Result<()> {
     let game = if entry.game > 1 { format!(" (problem {})", entry.game) } else { String::new() };
-    // A record's own text must not be able to forge a line or drive the terminal.
-    let mut line = |text: String| writeln!(out, "{}", text.replace(char::is_control, " "));
-    let solved = match &entry.result {
-        Attempt::Solved(solved) => solved,
-        Attempt::Failed { error } => return line(format!("{}{game}: cannot be solved: {error}", entry.file)),
+    let mut line = |text: String| write_line(out, &text);
+    let solved = match &entry.outcome {
+        Outcome::Done(solved) => solved,
+        Outcome::Failed { error } => return line(format!("{}{game}: cannot be solved: {error}", entry.file)),
     };
     line(format!(
         "{}{game}: {} to play: {} ({})",

@@ -11,13 +11,11 @@ use super::posing::Sketch;
 use super::replay::Replay;
 use super::school::locked;
 use super::sparring::spar;
-use super::trainer::{Grader, Trainer};
+use super::trainer::{BATCH_POINTS, Grader, Trainer};
 use crate::network::graph::{self, GraphNetwork, Header, Losses, Run};
 use crate::playout::Random;
 use crate::records::Library;
 
-const BATCH_POINTS: usize = 8192;
-const STEPS_A_STUDENT: u64 = 8;
 /// So many percent of fights are variations on a position that was misjudged, of which so many are kept.
 const REVISITED: usize = 55;
 const MOST_SURPRISES: usize = 400;
@@ -152,12 +150,8 @@ impl Gym {
         let network = locked(&self.trainer).prepared.clone();
         let losses = grader.grade(&network, &batch);
         let mut trainer = locked(&self.trainer);
-        if trainer.hand_in(&mut grader.gradient, &losses, progress)
-            && trainer.steps.is_multiple_of(STEPS_A_STUDENT)
-        {
-            let mut student = locked(&self.student);
-            *student =
-                Arc::new(GraphNetwork::new(student.header.clone(), trainer.average.clone(), student.backend));
+        if trainer.hand_in(&mut grader.gradient, &losses, progress) {
+            trainer.renew(&mut locked(&self.student));
         }
         let mut tally = locked(&self.tally);
         tally.1 += batch.len() as u64;

@@ -15,8 +15,6 @@ use crate::rules::Rules;
 
 /// The share of the time that is kept for the last exam, which is twice as long as the others.
 const FOR_LAST_EXAM: f64 = 0.02;
-/// Self-play takes up new weights this often.
-const STEPS_A_STUDENT: u64 = 8;
 
 /// Positions that have been through the network, and the threads' time that they took.
 #[derive(Clone, Copy, Debug, Default)]
@@ -112,14 +110,7 @@ impl School<'_> {
         let (progress, mut trainer) = (self.progress(), locked(&self.trainer));
         if trainer.hand_in(gradient, losses, progress) {
             *locked(&self.latest) = trainer.prepared.clone();
-            if trainer.steps.is_multiple_of(STEPS_A_STUDENT) {
-                let mut student = locked(&self.student);
-                *student = Arc::new(GraphNetwork::new(
-                    student.header.clone(),
-                    trainer.average.clone(),
-                    student.backend,
-                ));
-            }
+            trainer.renew(&mut locked(&self.student));
         }
     }
 

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::replay::Sample;
 use super::soap::Soap;
 use crate::network::Backend;
-use crate::network::graph::{Build, Losses, Outputs, Pass, Prepared, Weights};
+use crate::network::graph::{Build, GraphNetwork, Losses, Outputs, Pass, Prepared, Weights};
 
 /// The steps over which the rate rises at the start, while the optimiser learns the gradients' scale.
 const WARMING: f32 = 60.0;
@@ -20,6 +20,10 @@ const AVERAGED_SHARE: f32 = 0.05;
 const MOST_AVERAGED: f32 = 200.0;
 /// A gradient is cut down to this many times the usual length.
 const LONGEST: f32 = 3.0;
+/// Self-play takes up new weights this often.
+const STEPS_A_STUDENT: u64 = 8;
+/// The points in a batch.
+pub const BATCH_POINTS: usize = 8192;
 
 /// One thread's room for working out gradients.
 pub struct Grader {
@@ -52,7 +56,7 @@ pub struct Trainer {
     pub average: Weights,
     pub prepared: Arc<Prepared>,
     optimisers: Vec<Soap>,
-    pub steps: u64,
+    steps: u64,
     /// The gradients handed in since the last step, how many make a step, and how many there are.
     sum: Weights,
     quorum: usize,
@@ -98,6 +102,14 @@ impl Trainer {
         self.sum.scale(0.0);
         (self.parts, self.samples) = (0, 0.0);
         true
+    }
+
+    /// After a step, gives the `student` the average weights if they are due.
+    pub fn renew(&self, student: &mut Arc<GraphNetwork>) {
+        if self.steps.is_multiple_of(STEPS_A_STUDENT) {
+            *student =
+                Arc::new(GraphNetwork::new(student.header.clone(), self.average.clone(), student.backend));
+        }
     }
 
     fn step(&mut self, progress: f32) {

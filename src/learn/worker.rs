@@ -5,14 +5,13 @@ use std::time::{Duration, Instant};
 
 use super::episode::Episode;
 use super::school::{School, locked};
-use super::trainer::Grader;
+use super::trainer::{BATCH_POINTS, Grader};
 use super::{self_play, shard};
 use crate::network::graph::Encoder;
 use crate::playout::Random;
 use crate::search::{GraphEvaluator, NetworkEvaluator};
 
-/// The points in a batch. A tiny board's are fewer, or a run would be over after a few steps.
-const BATCH_POINTS: usize = 8192;
+/// A tiny board's batch has fewer points, or a run would be over after a few steps.
 const BATCH_POSITIONS: usize = 128;
 
 pub(super) struct Worker {

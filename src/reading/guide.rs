@@ -12,7 +12,7 @@ use super::set::{CAPACITY, Set, bit, vertices};
 use super::{Aim, Fight, Move, Position, Side};
 use crate::board::Board;
 use crate::game::Step;
-use crate::network::graph::{GraphNetwork, Inputs, Pass, Wiring};
+use crate::network::graph::{GraphNetwork, Inputs, Pass, Wiring, bits};
 use crate::topology::Point;
 
 /// An opinion takes about as long as this many nodes of a proof.
@@ -64,10 +64,6 @@ pub struct Guide {
     pass: Pass,
     known: FxHashMap<u64, Arc<Opinion>>,
     remembered: usize,
-}
-
-fn bits<const N: usize>(start: u32, tests: [bool; N]) -> u64 {
-    tests.iter().rev().fold(0, |bits, &test| bits << 1 | u64::from(test)) << start
 }
 
 impl Guide {

@@ -14,6 +14,7 @@ use crate::life::nil::{Class, Matrix};
 use crate::life::seki::{Group, Seki, sekis};
 use crate::life::status::{self, BUDGET, Finding};
 use crate::life::{self, Judgement, Stop, Survey};
+use crate::problem::Problem;
 use crate::reading::Kos;
 use crate::rules::Colour;
 use crate::tactics::benson;
@@ -125,9 +126,7 @@ fn final_status_list(session: &mut Session, args: &Args) -> Reply {
 /// What `study` finds, or `None` if it is interrupted. Life and death must mean what they do in Go.
 fn surveyed<T>(session: &Session, study: impl FnOnce(&Survey) -> T) -> Result<Option<T>, Failure> {
     let state = session.game().state();
-    if !state.rules().has_ordinary_life() || state.rules().players != 2 {
-        return Err(Failure::new("life and death are defined only for two players and ordinary captures"));
-    }
+    Problem::new(state).map_err(Failure::new)?;
     Ok(finished(session, Duration::ZERO, |stop| {
         let survey = Survey::until(state.board(), state.rules().colours(), stop);
         study(&Survey { kos: Kos::hypothetical(state.rules()), ..survey })

@@ -25,7 +25,7 @@ use crate::rules::Rules;
 pub use built_in::{built_in, built_in_for, built_in_reader};
 pub(super) use file::MARK;
 pub use file::{Header, Run};
-pub use inputs::{Encoder, Inputs};
+pub use inputs::{Encoder, Inputs, bits};
 pub use matrix::Matrix;
 pub use outputs::{Emphasis, Losses, Outputs, Target, seats};
 pub use pass::{Pass, Prepared};

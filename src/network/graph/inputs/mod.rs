@@ -13,6 +13,7 @@ use crate::game::{State, Step};
 use crate::tactics::connection::Needs;
 use crate::tactics::ladder::Ladders;
 use crate::topology::Point;
+pub use planes::bits;
 
 /// Bits for each point, and numbers for the whole board.
 pub const PLANES: usize = 64;

@@ -53,7 +53,7 @@ pub(super) struct Tallies {
 
 /// A bit for each test that holds.
 #[inline]
-fn bits<const N: usize>(start: u32, tests: [bool; N]) -> u64 {
+pub fn bits<const N: usize>(start: u32, tests: [bool; N]) -> u64 {
     tests.iter().rev().fold(0, |bits, &test| bits << 1 | u64::from(test)) << start
 }
 
