@@ -236,6 +236,81 @@ fn reds_name_is_saved_as_everywhere_else_and_older_saves_still_open() {
     assert_eq!(open(include_str!("records/tygem.gib"))["notes"]["names"]["white"], "two");
 }
 
+impl Server {
+    /// The first game of a record, as the page holds it.
+    fn page(&self, record: &[u8]) -> Value {
+        let mut page = serde_json::from_str::<Value>(&self.post("read", record).1).unwrap()[0].take();
+        page["sheet"] = self.call("sheet", page["text"].clone());
+        page
+    }
+
+    fn written(&self, page: &Value) -> String {
+        self.call("write", json!([page])).as_str().unwrap().replace('\n', "")
+    }
+}
+
+#[test]
+fn a_sheet_s_main_line_is_the_game_that_loadsgf_finds() {
+    let server = Server::start(&[]);
+    for record in [
+        &b"(;SZ[9]HA[2];AB[cg][gc];W[ee])"[..],
+        b"(;SZ[9]HA[2]AP[foxwq];W[ee])",
+        b"(;SZ[9]AB[aa];AW[bb]AE[aa];W[cc];AB[dd];W[ee];PL[W])",
+        b"(;SZ[9]B[aa];W[bb];W[cc]AB[dd])",
+        b"(;SZ[9](;AB[aa];W[bb])(;AW[aa]))",
+        include_bytes!("records/0.1.0/variant.sgf"),
+        include_bytes!("records/0.1.0/web.sgf"),
+        include_bytes!("records/tygem.gib"),
+    ] {
+        let (page, name) = (server.page(record), String::from_utf8_lossy(record));
+        let (nodes, mut game) = (&page["sheet"]["nodes"], page["sheet"]["start"].clone());
+        let line = std::iter::successors(Some(0), |&node| nodes[node]["children"][0].as_u64().map(|child| child as usize));
+        game["steps"] = line.flat_map(|node| nodes[node]["steps"].as_array().unwrap().clone()).collect();
+        let opened: Value = serde_json::from_str(&server.post("open", record).1).unwrap();
+        let [ours, loaded] = [&game, &opened["game"]].map(|game| server.call("view", json!({"game": game})));
+        for part in ["offers", "toMove", "players"] {
+            assert_eq!(ours[part], loaded[part], "{name}");
+        }
+        assert_eq!(ours["position"]["stones"], loaded["position"]["stones"], "{name}");
+        assert_eq!(server.written(&page), page["text"].as_str().unwrap().replace('\n', ""), "{name}");
+    }
+}
+
+#[test]
+fn a_record_s_result_changes_only_with_the_end_of_its_main_line() {
+    let server = Server::start(&[]);
+    let pass = |parent: usize, colour: &str| json!({"parent": parent, "steps": [{"colour": colour, "action": "pass"}]});
+    let saved = |result: &str, added: Value, children: Value| {
+        let mut page = server.page(format!("(;SZ[3]RE[{result}];B[bb];W[])").as_bytes());
+        page["sheet"]["nodes"].as_array_mut().unwrap().push(added);
+        page["sheet"]["nodes"][2]["children"] = children;
+        server.written(&page)
+    };
+    assert_eq!(saved("W+T", pass(2, "b"), json!([3])), "(;SZ[3]RE[W+T];B[bb];W[];B[])");
+    assert_eq!(saved("", pass(2, "b"), json!([3])), "(;SZ[3]RE[B+9];B[bb];W[];B[])");
+    assert_eq!(saved("W+Resign", pass(2, "b"), json!([3])), "(;SZ[3]RE[W+Resign];B[bb];W[])");
+    assert_eq!(saved("W+R", pass(2, "b"), json!([3, 4])), "(;SZ[3]RE[W+R];B[bb];W[](;KRESIGN[B])(;B[]))");
+    assert_eq!(saved("W+R", pass(2, "b"), json!([4, 3])), "(;SZ[3]RE[B+9];B[bb];W[](;B[])(;KRESIGN[B]))");
+    assert_eq!(saved("W+R", pass(2, "b"), json!([])), "(;SZ[3];B[bb];W[])");
+    // A node is written once, and only under its own parent.
+    assert_eq!(saved("0", pass(2, "b"), json!([3, 3, 0, 2, 99])), "(;SZ[3]RE[0];B[bb];W[];B[])");
+}
+
+#[test]
+fn a_sheet_that_does_not_fit_its_record_is_refused() {
+    let server = Server::start(&[]);
+    for nodes in [json!([]), json!([{}, {}, {"parent": 2}]), json!([{}, {}, {}])] {
+        let mut page = server.page(b"(;SZ[3];B[bb])");
+        page["sheet"]["nodes"] = nodes;
+        assert!(server.refusal("write", json!([page])).contains("do not make a tree"));
+    }
+    assert!(server.refusal("sheet", json!(format!("({})", ";".repeat(100_001)))).contains("limit of 100000"));
+    assert!(server.post("read", b"(;SZ[9])(;SZ[9];B[aa").1.contains("would not be saved"));
+    let task = json!({"solver": "b", "stake": [], "region": [], "grade": 0, "text": ""});
+    let request = json!({"game": game("go board=3", "b:B2"), "task": task, "steps": []});
+    assert!(server.refusal("answer", request).contains("no stones are at stake"));
+}
+
 #[test]
 fn a_search_ends_with_a_choice_or_when_its_caller_hangs_up() {
     let request = json!({"game": game("go board=square:9", "b:C3"), "purpose": "play", "level": 10});

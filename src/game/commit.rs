@@ -3,7 +3,7 @@
 use super::history::{Entry, Kind, Span};
 use super::plan::Plan;
 use super::{Action, Ending, Outcome, State, Turn};
-use crate::rules::{AtariStop, Capture, Colour, Cycle, Goal, MARKER_RANGE};
+use crate::rules::{Capture, Colour, Cycle, Goal, MARKER_RANGE};
 use crate::topology::Point;
 
 impl State {
@@ -34,7 +34,7 @@ impl State {
             Cycle::Draw => Outcome::Draw,
             Cycle::NoResult => Outcome::NoResult,
         };
-        if kind == Kind::Play && self.situation_recurs() {
+        if kind == Kind::Play && self.recurs_from().is_some() {
             self.history.turn_mut().ending = Some(Ending::Decided(outcome));
         }
     }
@@ -128,7 +128,7 @@ impl State {
             turn.ending = Some(Ending::Decided(Outcome::Win(winner)));
         }
         let used_up = turn.actions >= rules.allowance(turn.number, points) && !self.traits.jumps;
-        if used_up || self.stops_series(landings[0], mover) {
+        if used_up || self.stopping_ataris(landings[0], mover).next().is_some() {
             self.end_turn(turn);
         }
         Kind::Play
@@ -170,19 +170,18 @@ impl State {
         !self.board.is_empty(point) && self.sides_win(self.sides_touched(point))
     }
 
-    fn stops_series(&self, stone: Point, mover: Colour) -> bool {
-        let in_atari = |point: Point| self.board.last_liberty(point).is_some();
-        let is_pressed = |&near: &Point| self.board.cell(near).is_enemy_of(mover) && in_atari(near);
-        let gives_atari = || self.topology().neighbours(stone).iter().any(is_pressed);
-        match self.rules.atari_stop {
-            AtariStop::Off => false,
-            AtariStop::Enemy => gives_atari(),
-            AtariStop::Either => gives_atari() || (!self.board.is_empty(stone) && in_atari(stone)),
-        }
+    /// A stone of each chain whose atari ends the series of `mover`, who has just played `stone`.
+    #[inline]
+    pub(super) fn stopping_ataris(&self, stone: Point, mover: Colour) -> impl Iterator<Item = Point> {
+        let [theirs, own] = self.rules.atari_stop.stops();
+        let near = if theirs { self.topology().neighbours(stone) } else { &[] };
+        let enemies = near.iter().copied().filter(move |&near| self.board.cell(near).is_enemy_of(mover));
+        let chains = enemies.chain((own && !self.board.is_empty(stone)).then_some(stone));
+        chains.filter(|&point| self.board.last_liberty(point).is_some())
     }
 
-    /// Whether the present stones have stood before with the same player to move and, in Alak, the same ban.
-    fn situation_recurs(&self) -> bool {
+    /// The ply at which the present stones last stood with the same player to move and, in Alak, the same ban.
+    pub(super) fn recurs_from(&self) -> Option<usize> {
         let (history, now) = (&self.history, self.turn());
         let compares_bans = match self.rules.capture {
             Capture::Alak => true,
@@ -194,7 +193,7 @@ impl State {
             !compares_bans || (then.len() == now.len() && then.iter().all(|point| now.contains(point)))
         };
         let earlier = history.plies_with(self.board.hash()).skip(1);
-        earlier.take_while(|&ply| ply as u32 >= now.cycle_from).any(|ply| {
+        earlier.take_while(|&ply| ply as u32 >= now.cycle_from).find(|&ply| {
             let then = &history.entries()[ply].turn;
             // Within a linked series, the stones do not say where the next may go.
             let is_comparable = !self.is_linked() || then.actions + now.actions == 0;

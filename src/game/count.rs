@@ -105,7 +105,8 @@ impl State {
         f64::from(self.handicap_bonus()) + komi + for_tie
     }
 
-    fn handicap_bonus(&self) -> u32 {
+    /// What White gets for the handicap.
+    pub fn handicap_bonus(&self) -> u32 {
         match self.rules.handicap_bonus {
             HandicapBonus::Zero => 0,
             HandicapBonus::AllButOne => self.handicap.saturating_sub(1),

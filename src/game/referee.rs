@@ -298,20 +298,24 @@ impl Game {
     /// A sentence for a refusal that this game, as it stands or earlier, has given.
     pub fn explain(&self, cause: Illegal) -> String {
         let Illegal::Repeats { ban, ply } = cause else { return cause.to_string() };
+        format!("{ban} forbids repeating {}", self.position_at(ply))
+    }
+
+    /// `the position after move 5 (black E5)`.
+    pub(super) fn position_at(&self, ply: usize) -> String {
         let numbered = self.events.iter().scan(0, |number, event| {
             *number += usize::from(matches!(event, Event::Move { .. }));
             Some((*number, event))
         });
         let event =
             ply.checked_sub(1).and_then(|skipped| numbered.filter(|(_, event)| !is_idle(event)).nth(skipped));
-        let position = match event {
+        match event {
             Some((number, &Event::Move { colour, action, .. })) => {
                 format!("the position after move {number} ({colour} {})", action.name(self.topology()))
             }
             Some((number, Event::Edit { .. })) => format!("the position set up after move {number}"),
             None => "the starting position".to_owned(),
-        };
-        format!("{ban} forbids repeating {position}")
+        }
     }
 
     fn refresh_handicap(&mut self) {

@@ -17,6 +17,18 @@ impl State {
         points.iter().find(|&&point| self.board.is_empty(point)).copied().map_or(Ok(points), Err)
     }
 
+    /// Whether the rules themselves keep the chain on `stone` from ever being taken: it holds a ring, or touches a
+    /// marked stone.
+    pub fn is_immortal(&self, stone: Point) -> bool {
+        let (board, topology) = (&self.board, self.topology());
+        let is_own = |ring: &[Point; 6]| ring.iter().all(|&point| board.cell(point) == board.cell(stone));
+        let is_marked = |&point: &Point| self.traits.marks_stones && self.holder(point).is_some();
+        board.stones(stone).any(|stone| {
+            self.rules.rosettes && topology.rings_through(stone).any(is_own)
+                || topology.neighbours(stone).iter().any(is_marked)
+        })
+    }
+
     /// The result with `dead` lifted, or `None` while the game goes on.
     pub fn outcome(&self, dead: &[Point]) -> Option<Outcome> {
         self.is_over().then(|| self.outcome_if_ended(dead))

@@ -1,5 +1,6 @@
 //! Life-and-death problems: what is at stake, its solution, and both as records.
 
+mod answer;
 mod audit;
 mod choice;
 mod lesson;
@@ -14,8 +15,9 @@ use crate::proof::Effort;
 use crate::reading::{Fight, Grade, Kos, Position, Question, Reader, Side, Strength, Study, Verdict, region};
 use crate::rules::Colour;
 use crate::topology::Point;
+pub use answer::Answer;
 pub use audit::Fault;
-pub use posed::Posed;
+pub use posed::{Posed, REGION_MARKS, STAKE_MARKS};
 
 /// The longest line that is shown.
 const LINE_MOVES: usize = 13;
@@ -39,6 +41,8 @@ pub enum ProblemError {
         crate::reading::CAPACITY
     )]
     LargeRegion,
+    #[error("the solver cannot follow these moves")]
+    Line,
 }
 
 /// A position, with whatever its setter has said about it.

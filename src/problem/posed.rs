@@ -6,8 +6,8 @@ use crate::rules::{Colour, Rules};
 use crate::topology::Point;
 
 /// The marks that put stones at stake, and those that show the region. A circle is for the latest move.
-const STAKE_MARKS: [&str; 3] = ["MA", "TR", "SQ"];
-const REGION_MARKS: [&str; 1] = ["SL"];
+pub const STAKE_MARKS: [&str; 3] = ["MA", "TR", "SQ"];
+pub const REGION_MARKS: [&str; 1] = ["SL"];
 
 pub struct Posed {
     pub game: Game,

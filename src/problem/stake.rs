@@ -114,23 +114,43 @@ pub(super) fn clusters(mut heads: Vec<Point>, are_joined: impl Fn(Point, Point) 
     clusters
 }
 
-/// Each chain that might be at stake, and each group of them.
-fn candidates(problem: &Problem, reader: &Reader, effort: &mut Effort) -> Result<Vec<Stake>, ProblemError> {
+/// The chains that the problem names, as one stake for each colour. There is at least one.
+pub(super) fn given(
+    problem: &Problem,
+    reader: &Reader,
+    effort: &mut Effort,
+) -> Result<Vec<Stake>, ProblemError> {
     let board = problem.state.board();
-    let stones = |heads: &[Point]| heads.iter().flat_map(|&head| board.stones(head)).collect::<Vec<_>>();
     if let Some(&empty) = problem.stake.iter().find(|&&point| board.is_empty(point)) {
         return Err(ProblemError::Empty(board.topology().name(empty).to_owned()));
     }
-    let holds = |points: &[Point], head: Point| points.iter().any(|&point| board.chain(point) == head);
+    let heads = board.chains().filter(|&head| holds(board, problem.stake, head)).collect();
+    let marked = clusters(heads, |a, b| board.cell(a) == board.cell(b));
+    if marked.is_empty() {
+        return Err(ProblemError::NoStake);
+    }
+    marked.iter().map(|heads| Stake::new(problem, reader, stones(board, heads), effort)).collect()
+}
+
+fn holds(board: &Board, points: &[Point], head: Point) -> bool {
+    points.iter().any(|&point| board.chain(point) == head)
+}
+
+fn stones(board: &Board, heads: &[Point]) -> Vec<Point> {
+    heads.iter().flat_map(|&head| board.stones(head)).collect()
+}
+
+/// Each chain that might be at stake, and each group of them.
+fn candidates(problem: &Problem, reader: &Reader, effort: &mut Effort) -> Result<Vec<Stake>, ProblemError> {
+    let board = problem.state.board();
     if !problem.stake.is_empty() {
-        let marked = clusters(board.chains().filter(|&head| holds(problem.stake, head)).collect(), |a, b| {
-            board.cell(a) == board.cell(b)
-        });
-        return marked.iter().map(|heads| Stake::new(problem, reader, stones(heads), effort)).collect();
+        return given(problem, reader, effort);
     }
     let alive = pass_alive(board, false);
-    let mut heads: Vec<Point> =
-        board.chains().filter(|&head| problem.region.is_empty() || holds(problem.region, head)).collect();
+    let mut heads: Vec<Point> = board
+        .chains()
+        .filter(|&head| problem.region.is_empty() || holds(board, problem.region, head))
+        .collect();
     // On a crowded board time may run out, so the chains that are shortest of liberties for their size come first.
     heads.sort_by_cached_key(|&head| {
         (alive[usize::from(head)].is_some(), 64 * board.liberties(head).len() / (1 + board.chain_size(head)))
@@ -138,7 +158,7 @@ fn candidates(problem: &Problem, reader: &Reader, effort: &mut Effort) -> Result
     let mut stakes = Vec::new();
     for &head in &heads {
         if stakes.len() < MOST_STAKES || !effort.is_spent() {
-            stakes.push(Stake::new(problem, reader, stones(&[head]), effort)?);
+            stakes.push(Stake::new(problem, reader, stones(board, &[head]), effort)?);
         }
     }
     let index = |head: Point| heads.iter().position(|&other| other == head).unwrap_or(0);
@@ -154,10 +174,10 @@ fn candidates(problem: &Problem, reader: &Reader, effort: &mut Effort) -> Result
         let heart = stakes[index(group[0])].danger();
         group.retain(|&head| stakes[index(head)].danger() < heart + 0.35);
         if board.stone(group[0]) == Some(problem.state.to_move()) {
-            stakes[index(group[0])].size = stones(&group).len() as f32;
+            stakes[index(group[0])].size = stones(board, &group).len() as f32;
         }
         if group.len() > 1 {
-            let mut whole = Stake::new(problem, reader, stones(&group), effort)?;
+            let mut whole = Stake::new(problem, reader, stones(board, &group), effort)?;
             whole.size *= if whole.study.fight.start.mover == Side::Owner { 0.8 } else { 1.0 };
             stakes.push(whole);
         }

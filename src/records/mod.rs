@@ -25,14 +25,15 @@ mod write;
 use std::path::Path;
 
 pub use collection::Collection;
+pub use header::Header;
 pub use library::Library;
-pub use points::read_action;
-pub use record::Record;
+pub use points::{read_action, read_points};
+pub use record::{Edit, MAX_SETUP_POINTS, Record};
 #[cfg(any(test, fuzzing))]
 pub use servers::Format;
 pub use slips::Fidelity;
-pub use tree::{NodeId, Tree};
-pub use write::{add_move, find_move, name_property, to_tree};
+pub use tree::{Node, NodeId, Tree};
+pub use write::{add_event, add_move, find_move, name_property, to_tree};
 
 use crate::game::GameError;
 use crate::rules::{Rules, RulesError};

@@ -51,14 +51,14 @@ impl IllegalMove {
 
 /// What setup properties ask for.
 #[derive(Default)]
-struct Edit {
-    changes: BTreeMap<Point, Option<Colour>>,
-    to_move: Option<Colour>,
+pub struct Edit {
+    pub changes: BTreeMap<Point, Option<Colour>>,
+    pub to_move: Option<Colour>,
 }
 
 impl Edit {
     /// Adds a node's setup properties, and takes the points that they name out of `allowance`.
-    fn add(&mut self, node: &Node, topology: &Topology, allowance: &mut usize) -> Result<(), SgfError> {
+    pub fn add(&mut self, node: &Node, topology: &Topology, allowance: &mut usize) -> Result<(), SgfError> {
         for (name, stone) in SETUPS {
             for value in node.values(name) {
                 let points =

@@ -45,6 +45,13 @@ impl Default for Tree {
     }
 }
 
+impl NodeId {
+    /// Nodes are numbered in the order in which they were added, so a parent comes before its children.
+    pub fn number(self) -> usize {
+        self.0 as usize
+    }
+}
+
 impl Tree {
     pub const ROOT: NodeId = NodeId(0);
 
@@ -54,6 +61,18 @@ impl Tree {
         self.nodes.push(Node::default());
         self[parent].children.push(child);
         child
+    }
+
+    /// Every node by its number, even one that [`Tree::arrange`] has left out.
+    pub fn nodes(&self) -> impl DoubleEndedIterator<Item = NodeId> + ExactSizeIterator + use<> {
+        (0..self.nodes.len() as u32).map(NodeId)
+    }
+
+    /// Keeps only those children of `parent` that have these numbers, in this order.
+    pub fn arrange(&mut self, parent: NodeId, numbers: &[usize]) {
+        let mut own: rustc_hash::FxHashMap<usize, NodeId> =
+            self[parent].children.iter().map(|&child| (child.number(), child)).collect();
+        self[parent].children = numbers.iter().filter_map(|number| own.remove(number)).collect();
     }
 
     /// The root, its first child, and so on.
@@ -111,6 +130,10 @@ impl Node {
     /// Each property's name and values, still escaped.
     pub(super) fn properties(&self) -> impl Iterator<Item = (&str, &[String])> {
         self.properties.iter().map(|property| (&*property.name, &*property.values))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.properties.is_empty()
     }
 
     pub fn has(&self, name: &str) -> bool {

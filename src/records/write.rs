@@ -33,18 +33,21 @@ pub fn to_tree(game: &Game) -> Tree {
         root.set("PL", setup.to_move.initial().to_string());
     }
 
-    let mut node = Tree::ROOT;
-    for event in game.events() {
-        match *event {
-            Event::Move { colour, action, .. } => node = add_move(&mut tree, node, topology, colour, action),
-            Event::Edit { ref changes, to_move } => {
-                node = tree.add_child(node);
-                write_changes(&mut tree[node], topology, changes.iter().copied());
-                tree[node].set("PL", to_move.initial().to_string());
-            }
+    game.events().iter().fold(Tree::ROOT, |node, event| add_event(&mut tree, node, topology, event));
+    tree
+}
+
+/// Adds an event as the last child of `parent`.
+pub fn add_event(tree: &mut Tree, parent: NodeId, topology: &Topology, event: &Event) -> NodeId {
+    match *event {
+        Event::Move { colour, action, .. } => add_move(tree, parent, topology, colour, action),
+        Event::Edit { ref changes, to_move } => {
+            let node = tree.add_child(parent);
+            write_changes(&mut tree[node], topology, changes.iter().copied());
+            tree[node].set("PL", to_move.initial().to_string());
+            node
         }
     }
-    tree
 }
 
 /// The property that holds a player's name.

@@ -11,6 +11,8 @@ pub struct Key {
     pub about: &'static str,
     /// Its values, if they can be listed.
     pub words: &'static [&'static str],
+    /// What each of those means, in sentences for a player.
+    pub meanings: &'static [&'static str],
     /// Whether changing it leaves a game ordinary Go.
     pub(super) ordinary: bool,
     pub(super) differs: fn(&Rules, &Rules) -> bool,
@@ -30,6 +32,12 @@ impl Key {
     /// Its value in `rules`, as a rules string spells it.
     pub fn value(&self, rules: &Rules) -> String {
         (self.get)(rules)
+    }
+
+    /// What that value means, if it is one of the listed ones.
+    pub(super) fn meaning(&self, rules: &Rules) -> Option<&'static str> {
+        let value = self.value(rules);
+        self.words.iter().position(|&word| word == value).map(|at| self.meanings[at])
     }
 
     pub(super) fn apply(
@@ -76,13 +84,17 @@ fn number(text: &str, least: u32, most: usize) -> Option<u32> {
 
 macro_rules! key {
     ($field:ident: $rule:ty, $ordinary:expr, $about:literal) => {
-        key!($field, $ordinary, $about, <$rule>::WORDS, "", write_word, read_word)
+        key!($field: $rule, $ordinary, $about, <$rule>::MEANINGS)
     };
-    ($field:ident, $ordinary:expr, $about:literal, $words:expr, $wanted:literal, $write:expr, $read:expr) => {
+    ($field:ident: $rule:ty, $ordinary:expr, $about:literal, $meanings:expr) => {
+        key!($field, $ordinary, $about, (<$rule>::WORDS, $meanings), "", write_word, read_word)
+    };
+    ($field:ident, $ordinary:expr, $about:literal, $listed:expr, $wanted:literal, $write:expr, $read:expr) => {
         Key {
             name: stringify!($field),
             about: $about,
-            words: $words,
+            words: $listed.0,
+            meanings: $listed.1,
             wanted: $wanted,
             ordinary: $ordinary,
             differs: |a, b| a.$field != b.$field,
@@ -94,6 +106,7 @@ macro_rules! key {
 
 const ORDINARY: bool = true;
 const VARIANT: bool = false;
+const UNLISTED: (&[&str], &[&str]) = (&[], &[]);
 
 fn plain(value: impl ToString) -> String {
     value.to_string()
@@ -123,41 +136,52 @@ fn write_head_start(head_start: HeadStart) -> String {
 /// Every key, in the order in which a rules string prints them.
 #[rustfmt::skip]
 pub static KEYS: &[Key] = &[
-    key!(board, ORDINARY, "The board", &[], "", plain, |text| Shape::parse(text, false).ok()),
-    key!(komi, ORDINARY, "Points added to White's count", &[], "a number", plain, read_komi),
+    key!(board, ORDINARY, "The board", UNLISTED, "", plain, |text| Shape::parse(text, false).ok()),
+    key!(komi, ORDINARY, "Points added to White's count", UNLISTED, "a number", plain, read_komi),
     key!(scoring: Scoring, ORDINARY, "Whether stones or prisoners are counted"),
     key!(tax: Tax, ORDINARY, "Which surrounded points do not count"),
-    key!(button: bool, ORDINARY, "Half a point for the first pass"),
-    key!(pass_stones: bool, ORDINARY, "Under territory scoring, a pass costs a prisoner and White passes last"),
+    key!(button: bool, ORDINARY, "Half a point for the first pass",
+        &["A pass gains nothing.", "The first pass of the game gains half a point, and does not help to end it."]),
+    key!(pass_stones: bool, ORDINARY, "Under territory scoring, a pass costs a prisoner and White passes last",
+        &["A pass costs nothing.", "A pass gives your opponent a prisoner, and White is taken to pass last."]),
     key!(tie: Tie, ORDINARY, "Who wins when the counts are equal"),
     key!(handicap_bonus: HandicapBonus, ORDINARY, "White's compensation for n handicap stones"),
     key!(dead_stones: DeadStones, ORDINARY, "Whether dead stones are lifted at the count"),
-    key!(suicide: bool, ORDINARY, "Whether a play may remove its own chain"),
+    key!(suicide: bool, ORDINARY, "Whether a play may remove its own chain",
+        &["You may not leave your own chain captured.", "You may give up your own chain by a play, unless that leaves the board as it was."]),
     key!(ko: Ko, ORDINARY, "Which repetitions are forbidden"),
     key!(recapture: Recapture, ORDINARY, "A local ban on top of the ko rule"),
     key!(cycle: Cycle, ORDINARY, "What a legal repetition does to the game"),
-    key!(players, VARIANT, "The number of colours", &["2", "3"], "", plain, |text| number(text, 2, 3)),
-    key!(first: Colour, VARIANT, "Who moves first"),
+    key!(players, VARIANT, "The number of colours",
+        (&["2", "3"], &["Black and White take turns.", "Black, White and Red take turns, in that order."]), "", plain, |text| number(text, 2, 3)),
+    key!(first: Colour, VARIANT, "Who moves first",
+        &["Black moves first.", "White moves first."]),
     key!(setup: Start, VARIANT, "The stones that are on the board at the start"),
-    key!(pass: bool, VARIANT, "Whether players may pass"),
-    key!(passes_to_end, VARIANT, "Passes in a row that end the game; none means one for each player", &[],
+    key!(pass: bool, VARIANT, "Whether players may pass",
+        &["Nobody may pass.", "You may pass instead of playing."]),
+    key!(passes_to_end, VARIANT, "Passes in a row that end the game; none means one for each player", UNLISTED,
         "a number from 1 to 9, or none", |passes: Option<u32>| passes.map_or(plain("none"), plain), read_passes),
-    key!(pie: bool, VARIANT, "Whether the first stone may be answered with swap"),
+    key!(pie: bool, VARIANT, "Whether the first stone may be answered with swap",
+        &["Nobody may swap colours.", "The second player may answer the first stone by swapping colours."]),
     key!(capture: Capture, VARIANT, "Which chains a play removes"),
-    key!(rosettes: bool, VARIANT, "Whether a chain with a whole ring is immortal"),
+    key!(rosettes: bool, VARIANT, "Whether a chain with a whole ring is immortal",
+        &["A ring gives no safety.", "A chain that holds all six points round one hexagon is a rosette, and can never be captured."]),
     key!(series: Series, VARIANT, "The stones allowed in the first four turns"),
-    key!(head_start, VARIANT, "The stones allowed in the first turn", &[],
+    key!(head_start, VARIANT, "The stones allowed in the first turn", UNLISTED,
         "a number from 1 to 4000, or scaled", write_head_start, read_head_start),
     key!(atari_stop: AtariStop, VARIANT, "Whose atari ends a series"),
-    key!(separate_groups: bool, VARIANT, "Whether the stones of a series must stay in different chains"),
+    key!(separate_groups: bool, VARIANT, "Whether the stones of a series must stay in different chains",
+        &["The stones of a turn may join.", "No two stones of one turn may be in the same chain."]),
     key!(link: Link, VARIANT, "How each stone of a series must lie to the one before"),
-    key!(daggers, VARIANT, "How often Black may place two stones at once", &[],
+    key!(daggers, VARIANT, "How often Black may place two stones at once", UNLISTED,
         "a number from 0 to 99", plain, |text| number(text, 0, 99)),
-    key!(blunt: bool, VARIANT, "Whether a dagger's stones must touch no stone"),
-    key!(paired: bool, VARIANT, "Two stones at once in every turn but the first"),
+    key!(blunt: bool, VARIANT, "Whether a dagger's stones must touch no stone",
+        &["A dagger's stones may touch others.", "Neither stone of a dagger may be next to any stone, not even the other."]),
+    key!(paired: bool, VARIANT, "Two stones at once in every turn but the first",
+        &["Stones are placed one at a time.", "The first turn is one stone, and every later one is two stones at once."]),
     key!(reach: Reach, VARIANT, "How near a friendly stone a play must be"),
     key!(goal: Goal, VARIANT, "How the game is won; none means a count"),
-    key!(captures_to_win, VARIANT, "The stones to take under goal=captures", &[],
+    key!(captures_to_win, VARIANT, "The stones to take under goal=captures", UNLISTED,
         "a number from 1 to 4000", plain, |text| number(text, 1, MAX_POINTS)),
     key!(bonus: Bonus, VARIANT, "Tibetan Go's adjustments to the count"),
 ];

@@ -8,6 +8,7 @@ mod parts;
 mod presets;
 mod text;
 mod traits;
+mod wording;
 
 pub use colour::{ByColour, Colour};
 pub use katago::{KataGoKo, KataGoRules};
@@ -195,6 +196,13 @@ impl Rules {
         let range = if self.traits().jumps { f64::from(MARKER_RANGE) } else { f64::MAX };
         let komi = if komi.is_nan() { 0.0 } else { komi.clamp(-range, range) };
         self.komi = if self.traits().jumps { komi.round() } else { komi } + 0.0;
+    }
+
+    /// Whether they differ from the preset's in more than the komi and the size of the board.
+    pub fn are_changed(&self) -> bool {
+        let preset = self.preset.rules();
+        std::mem::discriminant(&self.board) != std::mem::discriminant(&preset.board)
+            || self.changed_keys().any(|key| !["board", "komi"].contains(&key.name))
     }
 
     /// The keys whose values differ from the preset's.

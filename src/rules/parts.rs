@@ -6,12 +6,16 @@ pub(super) trait Word: Copy + PartialEq + 'static {
     const WORDS: &'static [&'static str];
 }
 
-/// Declares a rule. Its first value is the default.
+/// Declares a rule: each value, its word, and what it means to a player. The first is the default.
 macro_rules! rule {
-    ($(#[$doc:meta])* $name:ident { $($(#[$value_doc:meta])* $value:ident = $word:literal,)+ }) => {
+    ($(#[$doc:meta])* $name:ident { $($value:ident = $word:literal => $meaning:literal,)+ }) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        pub enum $name { $($(#[$value_doc])* $value,)+ }
+        pub enum $name { $(#[doc = $meaning] $value,)+ }
+
+        impl $name {
+            pub(super) const MEANINGS: &'static [&'static str] = &[$($meaning),+];
+        }
 
         impl Word for $name {
             const VALUES: &'static [Self] = &[$(Self::$value),+];
@@ -56,179 +60,155 @@ pub enum Family {
 rule! {
     /// Which chains a play removes.
     Capture {
-        Normal = "normal",
-        /// The player's own chain stays, even with no liberty.
-        Alak = "alak",
-        /// Chains of both colours are judged before any is removed.
-        Simultaneous = "simultaneous",
-        /// A play needs a liberty before its captures.
-        OneEyed = "one_eyed",
-        /// Chains with one liberty go too.
-        Atari = "atari",
-        None = "none",
-        /// A play that would capture is illegal.
-        Forbidden = "forbidden",
+        Normal = "normal" => "A play removes the enemy chains that it leaves with no liberty.",
+        Alak = "alak" => "A play removes the enemy chains beside it that have no liberty. Your own chain stays even with none.",
+        Simultaneous = "simultaneous" => "After a play, all chains with no liberty are removed together, your own too.",
+        OneEyed = "one_eyed" => "A play removes the enemy chains that it leaves with no liberty, but your own chain needs a liberty first. So one eye lives.",
+        Atari = "atari" => "A play removes the enemy chains beside it that are down to one liberty, and your own chain needs two.",
+        None = "none" => "Nothing is captured in play, and a stone needs no liberty.",
+        Forbidden = "forbidden" => "No play may leave any chain without a liberty, so nothing is ever captured.",
     }
 }
 
 rule! {
     /// Which earlier positions a play may not bring back.
     Ko {
-        Positional = "positional",
-        /// The one before the previous move, so a pass lifts the ban.
-        Simple = "simple",
-        /// The one before the latest play.
-        SimpleStrict = "simple_strict",
-        /// Any that stood after the same player's play or pass.
-        Situational = "situational",
-        /// Any that stood after the same player's play.
-        NaturalSituational = "natural_situational",
-        /// None, but a stone that repeats a position is removed.
-        Geneva = "geneva",
-        None = "none",
+        Positional = "positional" => "No play may bring back any earlier position (positional superko).",
+        Simple = "simple" => "No play may bring back the position before the previous move (simple ko). A pass lifts that ban.",
+        SimpleStrict = "simple_strict" => "No play may bring back the position before the latest play, even after a pass (strict simple ko).",
+        Situational = "situational" => "No play may bring back a position that stood after your own play or pass (situational superko).",
+        NaturalSituational = "natural_situational" => "No play may bring back a position that stood after a play of your own (natural situational superko).",
+        Geneva = "geneva" => "A play may repeat a position, but its stone is then removed too (the Geneva rule).",
+        None = "none" => "There is no ko rule.",
     }
 }
 
 rule! {
     /// A local ban, applied on top of the ko rule.
     Recapture {
-        Free = "free",
-        Simple = "simple",
-        /// No play on a point that the previous move emptied.
-        Delayed = "delayed",
-        /// No play that one reply could undo.
-        NoKo = "no_ko",
-        /// No capture straight after a capture.
-        Stoical = "stoical",
-        /// The same, unless it takes more stones.
-        StoicalLarger = "stoical_larger",
+        Free = "free" => "Nothing is added to the ko rule.",
+        Simple = "simple" => "A ko may never be retaken at once.",
+        Delayed = "delayed" => "You may not play where the previous move removed a stone.",
+        NoKo = "no_ko" => "You may not make a play that one reply could undo, so no ko ever starts.",
+        Stoical = "stoical" => "You may not capture anywhere straight after a capture.",
+        StoicalLarger = "stoical_larger" => "Straight after a capture, you may capture only if you take more stones.",
     }
 }
 
 rule! {
     /// What happens when a legal play repeats a situation.
     Cycle {
-        Continue = "continue",
-        /// The game is void, unless a pass lies inside the cycle.
-        NoResult = "no_result",
-        Draw = "draw",
+        Continue = "continue" => "Play goes on after a legal repetition.",
+        NoResult = "no_result" => "If a position comes back with the same player to move, and nobody has passed since, the game has no result.",
+        Draw = "draw" => "If a position comes back with the same player to move, the game is a draw.",
     }
 }
 
 rule! {
     /// How many stones the first turns allow.
     Series {
-        Single = "1111",
-        Growing = "1234",
-        Double = "1222",
-        Odd = "1357",
+        Single = "1111" => "In a turn you place one stone.",
+        Growing = "1234" => "Each turn allows one stone more: two in the second, three in the third, and so on.",
+        Double = "1222" => "Every turn after the first allows two stones.",
+        Odd = "1357" => "Each turn allows two stones more: three in the second, five in the third, and so on.",
     }
 }
 
 rule! {
     /// Whose atari ends a series.
     AtariStop {
-        Off = "off",
-        Enemy = "enemy",
-        Either = "either",
+        Off = "off" => "An atari does not end a turn.",
+        Enemy = "enemy" => "A stone that leaves an enemy chain beside it with one liberty, in atari, ends your turn.",
+        Either = "either" => "A stone that leaves an enemy chain beside it or its own with one liberty, in atari, ends your turn.",
     }
 }
 
 rule! {
     /// How the game is won, if not by a count.
     Goal {
-        Count = "none",
-        OppositeSides = "opposite_sides",
-        ThreeSides = "three_sides",
-        /// By taking `captures_to_win` stones.
-        Captures = "captures",
-        /// By making the last legal play.
-        LastPlay = "last_play",
-        /// White wins with any stone left at the end, and Black otherwise.
-        KillAll = "kill_all",
+        Count = "none" => "The most points win.",
+        OppositeSides = "opposite_sides" => "You win at once when one of your chains touches two opposite sides.",
+        ThreeSides = "three_sides" => "You win at once when one of your chains touches three alternate sides.",
+        Captures = "captures" => "You win at once when you have captured enough stones.",
+        LastPlay = "last_play" => "Whoever makes the last play wins.",
+        KillAll = "kill_all" => "White wins if any white stone is left at the end, and otherwise Black does.",
     }
 }
 
 rule! {
     /// How near a friendly stone a play must be.
     Reach {
-        Anywhere = "none",
-        Knight = "knight",
-        Adjacent = "adjacent",
+        Anywhere = "none" => "A stone may be any distance from your others.",
+        Knight = "knight" => "A stone must be within a knight's move of one of your own, if you have any.",
+        Adjacent = "adjacent" => "A stone must be beside one of your own or diagonally next to it, if you have any.",
     }
 }
 
 rule! {
     /// How each stone of a series must lie to the one before.
     Link {
-        Free = "none",
-        /// A knight's move away. Such a series is played whole or not at all.
-        Knight = "knight",
+        Free = "none" => "The stones of a turn may lie anywhere.",
+        Knight = "knight" => "Each stone of a turn must be a knight's move from the one before, and a turn that is begun must be finished.",
     }
 }
 
 rule! {
     /// Tibetan Go's adjustments to the count.
     Bonus {
-        None = "none",
-        CentreAndCorners = "centre_and_corners",
-        Sweep = "sweep",
+        None = "none" => "No point is worth more than another.",
+        CentreAndCorners = "centre_and_corners" => "The first to play on the centre gains 5. You lose 20 for each of your two corners whose 1-1 or 3-3 point your opponent ends with.",
+        Sweep = "sweep" => "Owning all four 1-1 points gains 20, and 5 more with the centre.",
     }
 }
 
 rule! {
     /// What is counted beside surrounded points: stones, or prisoners.
     Scoring {
-        Area = "area",
-        Territory = "territory",
+        Area = "area" => "You score your stones on the board, and the empty points that only they surround.",
+        Territory = "territory" => "You score the empty points that only your stones surround, and your prisoners.",
     }
 }
 
 rule! {
     /// Which surrounded points do not count.
     Tax {
-        None = "none",
-        /// Eyes in seki.
-        Seki = "seki",
-        /// Those, and two points for each living group.
-        All = "all",
+        None = "none" => "Every surrounded point counts.",
+        Seki = "seki" => "Eyes in seki count for nobody.",
+        All = "all" => "Eyes in seki count for nobody, and each living group pays two points.",
     }
 }
 
 rule! {
     /// White's compensation for a handicap of `n` stones.
     HandicapBonus {
-        Zero = "0",
-        AllButOne = "n-1",
-        All = "n",
+        Zero = "0" => "White gets no points for a handicap.",
+        AllButOne = "n-1" => "White gets a point for each handicap stone after the first.",
+        All = "n" => "White gets a point for each handicap stone.",
     }
 }
 
 rule! {
     /// Who wins when the counts are equal.
     Tie {
-        Draw = "draw",
-        Black = "b",
-        White = "w",
+        Draw = "draw" => "Equal counts are a draw.",
+        Black = "b" => "Black wins a tie.",
+        White = "w" => "White wins a tie.",
     }
 }
 
 rule! {
     /// What happens to doomed stones at the count.
     DeadStones {
-        /// The players agree on them and lift them.
-        Agreed = "agreed",
-        /// Every stone on the board counts as alive.
-        Alive = "alive",
+        Agreed = "agreed" => "At the end the players agree which stones cannot escape capture, and lift them.",
+        Alive = "alive" => "Every stone on the board at the end is alive, so capture what you can first.",
     }
 }
 
 rule! {
     /// The stones that are on the board before the first move.
     Start {
-        Empty = "empty",
-        /// Six of each colour, along the third line.
-        Tibetan = "tibetan",
+        Empty = "empty" => "The board starts empty.",
+        Tibetan = "tibetan" => "Black and White start with six stones each, along the third line.",
     }
 }
 

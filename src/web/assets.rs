@@ -5,13 +5,16 @@ macro_rules! embed {
 }
 
 const FILES: &[(&str, &str)] = embed![
+    "analysis.js",
     "api.js",
     "board.css",
     "board.js",
+    "branches.js",
     "chart.js",
     "choosing.css",
     "cursor.js",
     "dom.js",
+    "files.js",
     "gallery.js",
     "geometry.js",
     "icon.svg",
@@ -20,11 +23,14 @@ const FILES: &[(&str, &str)] = embed![
     "page.css",
     "panel.js",
     "playing.css",
+    "record.js",
     "screen.js",
     "session.js",
     "setup.js",
     "slab.js",
+    "storage.js",
     "table.js",
+    "tree.js",
 ];
 
 /// The media type and text that a path stands for. Nothing is ever read from disk.

@@ -4,7 +4,7 @@ use serde_json::{from_slice, json};
 
 use super::caller::Caller;
 use super::engines::Engines;
-use super::{Refusal, count, gallery, records, think, view};
+use super::{Refusal, count, gallery, main_line, problems, saving, sheet, think, view};
 use crate::engine::Engine;
 use crate::rules::Rules;
 use crate::topology::Shape;
@@ -40,8 +40,13 @@ impl Service {
             "view" => caller.send(&view::view(&from_slice(body)?)?),
             "think" => think::think(&from_slice(body)?, &self.engines, caller)?,
             "count" => caller.send(&count::count(from_slice(body)?, &self.engines, caller)?),
-            "open" => caller.send(&records::open(body)?),
-            "save" => caller.send(&records::save(from_slice(body)?, &self.engines, caller)?),
+            "read" => caller.send(&sheet::read(body)?),
+            "sheet" => caller.send(&sheet::sheet(&from_slice::<String>(body)?)?),
+            "write" => caller.send(&saving::write(&from_slice::<Vec<_>>(body)?, &self.engines, caller)?),
+            "pose" => caller.send(&problems::pose(&from_slice(body)?, &self.engines, caller)?),
+            "answer" => caller.send(&problems::answer(&from_slice(body)?, &self.engines, caller)?),
+            "open" => caller.send(&main_line::open(body)?),
+            "save" => caller.send(&main_line::save(from_slice(body)?, &self.engines, caller)?),
             _ => return Err(Refusal::new("no such call")),
         }
         Ok(())

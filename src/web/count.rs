@@ -6,6 +6,7 @@ use super::Refusal;
 use super::caller::Caller;
 use super::engines::Engines;
 use super::line::{Line, check_points};
+use super::think::Evaluation;
 use crate::game::{Ending, Outcome, State};
 use crate::life::Judgement;
 use crate::rules::Colour;
@@ -23,7 +24,8 @@ pub struct CountRequest {
 #[derive(Deserialize)]
 struct Judged {
     dead: Vec<Point>,
-    seki: Vec<Point>,
+    /// A record does not keep these.
+    seki: Option<Vec<Point>>,
 }
 
 #[derive(Serialize)]
@@ -35,6 +37,7 @@ pub struct Reckoning {
     winner: Option<Colour>,
     verdict: String,
     negotiable: bool,
+    evaluation: Evaluation,
 }
 
 /// The stones among `points`, once each and in order.
@@ -50,15 +53,20 @@ pub fn count(request: CountRequest, engines: &Engines, caller: &Caller) -> Resul
     let is_decided = matches!(state.turn().ending, Some(Ending::Decided(_)));
     let is_counted = state.is_decided_by_count();
     let negotiable = state.awaits_dead_stones();
+    let judge = || engines.lend(&game, caller, |engine| engine.judge(state));
     let Judgement { mut dead, seki } = match request.judged.filter(|_| negotiable) {
         _ if is_decided => Judgement::default(),
-        Some(Judged { dead, seki }) => {
-            Judgement { dead: stones_among(state, &dead)?, seki: stones_among(state, &seki)? }
-        }
-        None => engines.lend(&game, caller, |engine| engine.judge(state))?,
+        Some(Judged { dead, seki }) => Judgement {
+            dead: stones_among(state, &dead)?,
+            seki: seki.map_or_else(|| Ok(judge()?.seki), |seki| stones_among(state, &seki))?,
+        },
+        None => judge()?,
     };
     for stone in stones_among(state, request.toggle.filter(|_| negotiable).as_slice())? {
         let was_dead = dead.contains(&stone);
+        if !was_dead && state.is_immortal(stone) {
+            return Err(Refusal::new("that chain can never be captured, so it cannot be dead"));
+        }
         dead.retain(|&other| state.board().chain(other) != state.board().chain(stone));
         dead.extend(state.board().stones(stone).filter(|_| !was_dead));
     }
@@ -77,6 +85,7 @@ pub fn count(request: CountRequest, engines: &Engines, caller: &Caller) -> Resul
         territory: if is_counted { state.territory(&dead) } else { Vec::new() },
         points: counted.iter().map(|&colour| (colour, rounded(count.points[colour]))).collect(),
         winner: if let Outcome::Win(colour) = outcome { Some(colour) } else { None },
+        evaluation: Evaluation::at_the_end(state, &dead),
         dead,
         seki,
         verdict,

@@ -22,7 +22,10 @@ pub struct Drawing {
     borders: Vec<(Place, Place)>,
     stars: Vec<Point>,
     holes: Vec<Place>,
-    labels: Vec<(Place, String)>,
+    /// Each with its place in its row of letters or column of numbers, so that a small screen can leave some out.
+    labels: Vec<(Place, String, i32)>,
+    /// Whether each point carries its name instead.
+    named: bool,
     echoes: Vec<(Place, Point)>,
     sides: Vec<((Point, Point), u32)>,
     homes: Vec<(Point, Colour)>,
@@ -67,6 +70,7 @@ impl Drawing {
             stars: stars(game),
             holes: holes(topology),
             labels: labels(topology),
+            named: matches!(rules.board, Shape::Graph(_) | Shape::Honeycomb { .. }),
             echoes: Vec::new(),
             sides: if connects { sides(game) } else { Vec::new() },
             homes: if rules.traits().needs_anchors { homes(game) } else { Vec::new() },
@@ -138,7 +142,7 @@ fn holes(topology: &Topology) -> Vec<Place> {
 }
 
 /// Numbers to the left of the rows, and letters under the columns. A honeycomb's rows are not lines to label.
-fn labels(topology: &Topology) -> Vec<(Place, String)> {
+fn labels(topology: &Topology) -> Vec<(Place, String, i32)> {
     let shape = topology.shape();
     let Some((columns, rows)) = shape.extent().filter(|_| !matches!(shape, Shape::Honeycomb { .. })) else {
         return Vec::new();
@@ -150,11 +154,11 @@ fn labels(topology: &Topology) -> Vec<(Place, String)> {
     let letters = columns.clone().filter_map(|column| {
         let places = rows.clone().filter_map(|row| Some(place(topology, topology.at(column, row)?)));
         let (x, y) = places.max_by(|a, b| a.1.total_cmp(&b.1))?;
-        Some(((x + downwards.0, y + downwards.1), column_name(shape, column)))
+        Some(((x + downwards.0, y + downwards.1), column_name(shape, column), column))
     });
     let numbers = rows.clone().filter(|_| *rows.end() > 1).filter_map(|row| {
         let (x, y) = place(topology, columns.clone().find_map(|column| topology.at(column, row))?);
-        Some(((x - gap(across) - downwards.0 / 3.0, y), row.to_string()))
+        Some(((x - gap(across) - downwards.0 / 3.0, y), row.to_string(), row))
     });
     letters.chain(numbers).collect()
 }

@@ -40,6 +40,7 @@ struct Setting {
     name: &'static str,
     about: &'static str,
     words: &'static [&'static str],
+    meanings: &'static [&'static str],
 }
 
 #[derive(Serialize)]
@@ -66,17 +67,14 @@ fn shelves() -> Result<Vec<Shelf>, Refusal> {
     Ok(shelves)
 }
 
-/// A preset's title, and its rules in a few lines.
-pub fn describe(preset: &Preset) -> Result<(String, Vec<String>), Refusal> {
-    let mut shelves = shelves()?.into_iter();
-    let is_wanted = |card: &Card| card.rules == preset.name;
-    let rule_set = shelves.next().and_then(|shelf| shelf.cards.into_iter().find(is_wanted));
-    let rule_set = rule_set.map(|card| match preset.name {
-        "go" => Card { title: "Go".to_owned(), ..card },
-        _ => Card { title: format!("Go, {} rules", card.title), ..card },
-    });
-    let card = rule_set.or_else(|| shelves.flat_map(|shelf| shelf.cards).find(is_wanted));
-    Ok(card.map(|card| (card.title, card.summary)).unwrap_or_default())
+pub fn title(preset: &Preset) -> Result<String, Refusal> {
+    let mut cards = shelves()?.into_iter().flat_map(|shelf| shelf.cards);
+    let title = cards.find(|card| card.rules == preset.name).map(|card| card.title).unwrap_or_default();
+    Ok(match preset.name {
+        "go" => "Go".to_owned(),
+        _ if preset.ordinary => format!("Go, {title} rules"),
+        _ => title,
+    })
 }
 
 fn picture(rules: &str, actions: &str) -> Result<Picture, Refusal> {
@@ -96,8 +94,10 @@ pub fn catalogue() -> Result<Catalogue, Refusal> {
             card.picture = Some(picture(&format!("{} {overrides}", card.rules), actions)?);
         }
     }
-    let keys =
-        KEYS.iter().map(|key| Setting { name: key.name, about: key.about, words: key.words }).collect();
+    let keys = KEYS
+        .iter()
+        .map(|key| Setting { name: key.name, about: key.about, words: key.words, meanings: key.meanings })
+        .collect();
     Ok(Catalogue { rule_sets: shelves.remove(0).cards, shelves, keys })
 }
 
@@ -106,10 +106,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_preset_is_described_and_every_variant_has_a_legal_picture() {
+    fn every_preset_has_a_title_and_every_variant_has_a_legal_picture() {
         for preset in PRESETS {
-            let (title, summary) = describe(preset).unwrap();
-            assert!(!title.is_empty() && !summary.is_empty(), "{}", preset.name);
+            assert!(!title(preset).unwrap().is_empty(), "{}", preset.name);
         }
         for card in catalogue().unwrap().shelves.iter().flat_map(|shelf| &shelf.cards) {
             assert!(card.picture.is_some(), "{}", card.title);

@@ -42,9 +42,10 @@ struct Opening {
 }
 
 /// `colour`'s action or, with none, an edit after which `colour` is to move.
-#[derive(Serialize, Deserialize)]
-struct Entry {
-    colour: Colour,
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Entry {
+    /// An edit without one leaves the turn as it is.
+    colour: Option<Colour>,
     #[serde(skip_serializing_if = "Option::is_none")]
     action: Option<String>,
     /// Whether a record holds the action against the rules.
@@ -61,7 +62,7 @@ pub fn check_points(topology: &Topology, mut points: impl Iterator<Item = Point>
     }
 }
 
-fn check_length(steps: usize) -> Result<(), Refusal> {
+pub fn check_length(steps: usize) -> Result<(), Refusal> {
     match steps {
         ..=MAX_STEPS => Ok(()),
         _ => Err(Refusal(format!("the game is longer than the limit of {MAX_STEPS} moves"))),
@@ -71,22 +72,11 @@ fn check_length(steps: usize) -> Result<(), Refusal> {
 impl Line {
     pub fn of(game: &Game) -> Result<Self, Refusal> {
         check_length(game.events().len())?;
-        let entry = |step: &Event| match *step {
-            Event::Move { colour, action, standing } => Entry {
-                colour,
-                action: Some(action.name(game.topology())),
-                forced: standing == Standing::Forced,
-                edit: Vec::new(),
-            },
-            Event::Edit { ref changes, to_move } => {
-                Entry { colour: to_move, action: None, forced: false, edit: changes.clone() }
-            }
-        };
         let Setup { stones, to_move, turn, prisoners, handicap } = game.setup().clone();
         Ok(Self {
             rules: game.rules().self_contained().to_string(),
             setup: Some(Opening { stones, to_move, turn, prisoners: prisoners.0, handicap }),
-            steps: game.events().iter().map(entry).collect(),
+            steps: game.events().iter().map(|event| Entry::of(event, game.topology())).collect(),
         })
     }
 
@@ -107,19 +97,45 @@ impl Line {
 }
 
 impl Entry {
-    fn apply(&self, game: &mut Game) -> Result<(), Refusal> {
+    pub fn of(event: &Event, topology: &Topology) -> Self {
+        match *event {
+            Event::Move { colour, action, standing } => Self {
+                colour: Some(colour),
+                action: Some(action.name(topology)),
+                forced: standing == Standing::Forced,
+                edit: Vec::new(),
+            },
+            Event::Edit { ref changes, to_move } => Self::edit(changes.clone(), Some(to_move)),
+        }
+    }
+
+    pub fn edit(edit: Vec<(Point, Option<Colour>)>, to_move: Option<Colour>) -> Self {
+        Self { colour: to_move, action: None, forced: false, edit }
+    }
+
+    /// What it says, as far as that can be known without the position. `to_move` serves where it names no colour.
+    pub fn event(&self, topology: &Topology, to_move: Colour) -> Result<Event, Refusal> {
+        let colour = self.colour.unwrap_or(to_move);
         let Some(text) = &self.action else {
-            check_points(game.topology(), self.edit.iter().map(|&(point, _)| point))?;
-            return Ok(game.edit(self.edit.clone(), self.colour)?);
+            check_points(topology, self.edit.iter().map(|&(point, _)| point))?;
+            return Ok(Event::Edit { changes: self.edit.clone(), to_move: colour });
         };
-        let action = Action::parse(text, game.topology())
+        let action = Action::parse(text, topology)
             .ok_or_else(|| Refusal(format!("“{text:.70}” is not a move on this board")))?;
-        let event = Event::Move { colour: self.colour, action, standing: Standing::Legal };
-        game.follow(&event, self.forced).map_err(|error| match error {
-            GameError::MoveWouldBeIllegal { cause, .. } => {
+        Ok(Event::Move { colour, action, standing: Standing::Legal })
+    }
+
+    pub fn apply(&self, game: &mut Game) -> Result<(), Refusal> {
+        let to_move = game.state().to_move();
+        let event = self.event(game.topology(), to_move)?;
+        if event == (Event::Edit { changes: Vec::new(), to_move }) {
+            return Ok(());
+        }
+        game.follow(&event, self.forced).map_err(|error| match (error, &event) {
+            (GameError::MoveWouldBeIllegal { cause, .. }, Event::Move { action, .. }) => {
                 Refusal(format!("{}: {}", action.name(game.topology()), game.explain(cause)))
             }
-            other => other.into(),
+            (other, _) => other.into(),
         })
     }
 }

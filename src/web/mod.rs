@@ -1,7 +1,7 @@
 //! The board in a browser.
 //!
-//! The server keeps no game. Each tab stores its own as a [`line::Line`] and sends it with every call, so tabs
-//! cannot disturb each other and a closed one leaves nothing behind. The page in `page/` draws what it is told:
+//! The server keeps no game. Each tab stores its own as a [`sheet::Sheet`], and sends a [`line::Line`] of it with every
+//! call, so tabs cannot disturb each other and a closed one leaves nothing behind. The page in `page/` draws what it is told:
 //! every rule is applied here. `page/types.d.ts` describes the messages.
 
 mod assets;
@@ -13,8 +13,11 @@ mod engines;
 mod gallery;
 mod http;
 mod line;
+mod main_line;
 mod position;
-mod records;
+mod problems;
+mod saving;
+mod sheet;
 mod think;
 mod view;
 

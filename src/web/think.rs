@@ -9,7 +9,7 @@ use super::caller::Caller;
 use super::engines::Engines;
 use super::line::Line;
 use crate::engine::{Choice, Engine, Request, STRONGEST_LEVEL};
-use crate::game::{Action, Game};
+use crate::game::{Action, Game, Outcome, State};
 use crate::rules::Colour;
 use crate::search::{self, Limits, Progress};
 use crate::topology::Point;
@@ -18,7 +18,7 @@ const REPORT_EVERY: Duration = Duration::from_millis(250);
 /// The most thought for each position when a whole game is evaluated.
 const GLANCE: Duration = Duration::from_millis(200);
 const HINTS: usize = 4;
-const VARIATION_LENGTH: usize = 5;
+const VARIATION_LENGTH: usize = 7;
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -52,10 +52,23 @@ struct Report {
 }
 
 #[derive(Serialize)]
-struct Evaluation {
+pub struct Evaluation {
     colour: Colour,
     winrate: f32,
     lead: Option<f32>,
+    /// The engine's own choice, which is never called a mistake.
+    best: Option<String>,
+}
+
+impl Evaluation {
+    pub fn at_the_end(state: &State, dead: &[Point]) -> Self {
+        let (colour, winrate) = match state.outcome_if_ended(dead) {
+            Outcome::Win(colour) => (colour, 1.0),
+            Outcome::Draw | Outcome::NoResult => (state.to_move(), (state.rules().players as f32).recip()),
+        };
+        let lead = state.is_decided_by_count().then(|| state.count(dead).lead(colour) as f32);
+        Self { colour, winrate, lead, best: None }
+    }
 }
 
 #[derive(Serialize)]
@@ -65,6 +78,8 @@ struct Candidate {
     points: Vec<Point>,
     winrate: f32,
     variation: Vec<String>,
+    /// Where the action and that variation put stones, and whose.
+    stones: Vec<(Colour, Vec<Point>)>,
 }
 
 impl Report {
@@ -77,7 +92,9 @@ impl Report {
         };
         let candidate = |candidate: &search::Candidate| {
             let replies = candidate.variation.iter().skip(1).take(VARIATION_LENGTH);
+            let line = candidate.variation.iter().take(1 + VARIATION_LENGTH);
             Candidate {
+                stones: line.map(|&(colour, action)| (colour, action.landings().to_vec())).collect(),
                 action: candidate.action.name(topology),
                 from: if let Action::Jump(from, _) = candidate.action { Some(from) } else { None },
                 points: candidate.action.landings().to_vec(),
@@ -89,8 +106,9 @@ impl Report {
         let least_visits = report.candidates.first().map_or(0, |best| best.visits.div_ceil(20));
         let serious = report.candidates.iter().take_while(|candidate| candidate.visits >= least_visits);
         let lead = rules.traits().is_counted.then_some(report.lead);
+        let best = report.candidates.first().map(|best| best.action.name(topology));
         Self {
-            evaluation: Evaluation { colour: report.mover, winrate: report.win_rate, lead },
+            evaluation: Evaluation { colour: report.mover, winrate: report.win_rate, lead, best },
             ownership: (0..report.ownership.len() as Point).filter_map(owner).collect(),
             candidates: serious.take(HINTS).map(candidate).collect(),
         }
@@ -103,7 +121,13 @@ pub fn think(request: &ThinkRequest, engines: &Engines, caller: &Caller) -> Resu
     }
     let game = request.game.replay()?;
     if game.state().is_over() {
-        return Err(Refusal::new("the game is over"));
+        if request.purpose != Purpose::Glance {
+            return Err(Refusal::new("the game is over"));
+        }
+        let dead = engines.lend(&game, caller, |engine| engine.judge(game.state()))?.dead;
+        let evaluation = Evaluation::at_the_end(game.state(), &dead);
+        caller.send(&Thought::Report(Report { evaluation, ownership: Vec::new(), candidates: Vec::new() }));
+        return Ok(());
     }
     engines.lend(&game, caller, |engine| {
         engine.options.level = request.level;

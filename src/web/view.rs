@@ -9,7 +9,8 @@ use super::line::{Line, check_points};
 use super::position::Position;
 use super::{Refusal, gallery};
 use crate::engine::STRONGEST_LEVEL;
-use crate::game::{Action, Game, Illegal, State, Step, fixed_handicap};
+use crate::game::{Action, Game, Illegal, Reason, State, Step, fixed_handicap};
+use crate::problem::Problem;
 use crate::rules::{Colour, KEYS, MARKER_RANGE, Rules, Traits};
 use crate::topology::{Point, Shape};
 
@@ -59,6 +60,11 @@ pub struct View {
     swap: bool,
     dagger: bool,
     prompt: Option<String>,
+    reason: Option<String>,
+    /// The points that the reason is about.
+    concerned: Vec<Point>,
+    /// Where the next stone may go, if a rule leaves it few points.
+    targets: Vec<Point>,
 }
 
 #[derive(Deserialize)]
@@ -87,7 +93,13 @@ impl View {
             )
         };
         let pass = if turn.actions > 0 { "End turn" } else { "Pass" };
+        let (reason, concerned) = game.reason().map(|Reason { text, points }| (text, points)).unzip();
+        let is_target =
+            |&point: &Point| state.link_from().is_some() && state.check(Action::Place(point)).is_ok();
         Self {
+            reason,
+            concerned: concerned.unwrap_or_default(),
+            targets: topology.points().filter(is_target).collect(),
             position: Position::of(state),
             offers: topology.points().map(|point| offer(game, hand, point)).collect(),
             banned: topology.points().filter(is_banned).collect(),
@@ -145,11 +157,15 @@ fn notes(state: &State, colour: Colour) -> Vec<String> {
         _ => "captured",
     };
     let takes = state.traits().takes_stones;
-    let has_komi = is_white && rules.traits().is_counted && state.compensation() != 0.0;
+    let is_compensated = is_white && state.traits().is_counted && !state.traits().jumps;
+    let bonus = f64::from(state.handicap_bonus());
+    let for_tie = ((state.compensation() - bonus - rules.komi) * 2.0).round() / 2.0;
     let plural = if turn.daggers == 1 { "" } else { "s" };
     let notes = [
         takes.then(|| format!("{} {taken}", turn.prisoners[colour])),
-        has_komi.then(|| format!("komi {}", state.compensation())),
+        (is_compensated && rules.komi != 0.0).then(|| format!("komi {}", rules.komi)),
+        (is_compensated && bonus > 0.0).then(|| format!("{bonus} for the handicap")),
+        (is_compensated && for_tie != 0.0).then(|| format!("{for_tie:+} to break a tie")),
         (colour == Colour::Black && rules.daggers > 0).then(|| format!("{} dagger{plural}", turn.daggers)),
         (turn.marker != 0 && is_white == (turn.marker > 0)).then(|| format!("marker +{}", turn.marker.abs())),
         (turn.button_taker == Some(colour)).then(|| "has the button".to_owned()),
@@ -178,7 +194,7 @@ fn prompt(state: &State, hand: Hand) -> Option<String> {
 #[derive(Deserialize)]
 pub struct StartRequest {
     rules: String,
-    /// Ignored where the board has no fixed points for so many stones.
+    /// Cut down to as many stones as the board has fixed points for.
     #[serde(default)]
     handicap: usize,
 }
@@ -191,10 +207,15 @@ pub struct Start {
     drawing: Drawing,
     view: View,
     title: String,
+    /// The rules in force, in paragraphs that these headings name.
     summary: Vec<String>,
+    headings: Vec<&'static str>,
     settings: BTreeMap<&'static str, String>,
     boards: Vec<String>,
+    handicap: u32,
     most_handicap: usize,
+    has_long_turns: bool,
+    has_problems: bool,
     levels: u8,
 }
 
@@ -204,10 +225,11 @@ pub fn start(request: &StartRequest) -> Result<Start, Refusal> {
     let takes_handicap = game.setup().stones.is_empty() && rules.players == 2 && !rules.pie;
     let points = |stones| fixed_handicap(game.topology(), stones).filter(|_| takes_handicap);
     let most_handicap = (2..=9).rfind(|&stones| points(stones).is_some()).unwrap_or(0);
-    if let Some(points) = points(request.handicap) {
+    if let Some(points) = points(request.handicap.min(most_handicap)) {
         game.set_handicap(&points)?;
     }
-    let (title, summary) = gallery::describe(rules.preset)?;
+    let title = gallery::title(rules.preset)? + if rules.are_changed() { ", modified" } else { "" };
+    let (headings, summary) = rules.wording().into_iter().unzip();
     Ok(Start {
         game: Line::of(&game)?,
         drawing: Drawing::of(&game),
@@ -216,7 +238,11 @@ pub fn start(request: &StartRequest) -> Result<Start, Refusal> {
         summary,
         settings: KEYS.iter().map(|key| (key.name, key.value(&rules))).collect(),
         boards: boards(&rules),
+        headings,
+        handicap: game.setup().handicap,
         most_handicap,
+        has_long_turns: rules.has_long_turns(),
+        has_problems: Problem::new(game.state()).is_ok(),
         levels: STRONGEST_LEVEL,
     })
 }

@@ -1,4 +1,4 @@
-// Starts kalpa and Chromium, and uses the page as a person would.
+// Starts kalpa and a browser, and uses the page as a person would.
 
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
@@ -7,7 +7,8 @@ import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
+import { gameAt, lineOf } from "../../src/web/page/tree.js";
 
 /** @import { Browser, BrowserContextOptions, Page } from "playwright-core" */
 
@@ -22,10 +23,34 @@ export async function startServer(...options) {
   return { address: String(address), stop: () => child.kill() };
 }
 
-export function startBrowser() {
-  const onPath = (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, "chromium"));
-  const executablePath = process.env.CHROMIUM ?? onPath.find(existsSync);
-  assert(executablePath, "put chromium on PATH, or name it in CHROMIUM");
+/** @param {string} variable @param {string[]} names */
+function program(variable, ...names) {
+  const folders = (process.env.PATH ?? "").split(delimiter);
+  const onPath = names.flatMap((name) => folders.map((folder) => join(folder, name)));
+  const path = process.env[variable] ?? onPath.find(existsSync);
+  assert(path, `put ${names[0]} on PATH, or name it in ${variable}`);
+  return path;
+}
+
+export const IS_FIREFOX = process.env.ENGINE === "firefox";
+
+/**
+ * Chromium, or a stock Firefox by WebDriver BiDi.
+ * @param {string} [downloadsPath]
+ */
+export function startBrowser(downloadsPath) {
+  if (IS_FIREFOX) {
+    const executablePath = program("FIREFOX", "firefox", "firefox-esr");
+    // A field reports a change only in a window that has the focus, which the list of downloads would take.
+    const firefoxUserPrefs = {
+      "focusmanager.testmode": true,
+      "browser.download.alwaysOpenPanel": false,
+      "browser.download.panel.shown": true,
+      "ui.prefersReducedMotion": 1,
+    };
+    return firefox.launch({ channel: "moz-firefox", executablePath, firefoxUserPrefs, downloadsPath });
+  }
+  const executablePath = program("CHROMIUM", "chromium");
   const quiet = ["gpu", "quic", "background-networking", "component-update", "sync"];
   return chromium.launch({ executablePath, args: quiet.map((feature) => `--disable-${feature}`) });
 }
@@ -40,7 +65,7 @@ export function startBrowser() {
 export async function newProfile(browser, address, faults, options = {}) {
   const viewport = { width: 840, height: 560 };
   const profile = await browser.newContext({ viewport, reducedMotion: "reduce", ...options });
-  profile.setDefaultTimeout(60_000);
+  profile.setDefaultTimeout(Number(process.env.PATIENCE ?? 60_000));
   profile.on("weberror", (error) => faults.push(error.error().message));
   profile.on(
     "console",
@@ -65,6 +90,18 @@ export const settled = (page) =>
 export const click = (page, selector) => page.click(`${selector} >> visible=true`, { force: true });
 
 /**
+ * Replaces a field's text. The last character is typed, since Firefox reports no change that a script has made.
+ * @param {Page} page
+ * @param {string} selector
+ * @param {string} text
+ */
+export async function fill(page, selector, text) {
+  await page.fill(selector, text.slice(0, -1));
+  await page.keyboard.press("End");
+  await page.keyboard.type(text.slice(-1));
+}
+
+/**
  * Starts a game from the gallery.
  * @param {Page} page
  * @param {string} preset
@@ -75,22 +112,48 @@ export async function begin(page, preset, { opponent = "engine", colour = "black
   await click(page, `[data-rules="${preset}"]`);
   await page.waitForSelector("#setup[open]");
   if (!(await page.isChecked(`[value=${opponent}]`))) await click(page, `[value=${opponent}]`);
-  if (opponent === "engine") await click(page, `[value=${colour}]`);
-  if (size) await page.fill("#board-size", size);
+  if (opponent === "engine") await click(page, `[name=colour][value=${colour}]`);
+  if (size) await fill(page, "#board-size", size);
   if (rules) {
     if (!(await page.isVisible("#rules-text"))) await click(page, "#setup summary");
-    await page.fill("#rules-text", rules);
+    await fill(page, "#rules-text", rules);
   }
-  await click(page, "#begin");
-  await page.waitForSelector("#game");
+  await confirm(page);
 }
 
 /**
- * The game that the tab has stored.
+ * Gives up the game in hand if the page asks, and waits for the next.
  * @param {Page} page
- * @returns {Promise<{game: Game, at: number}>}
+ * @param {() => Promise<unknown>} act
  */
-export const stored = (page) => page.evaluate(() => JSON.parse(sessionStorage["kalpa.session.1"]));
+export async function replacing(page, act) {
+  await page.evaluate(() => document.getElementById("game")?.removeAttribute("data-activity"));
+  const isChanged = (await session(page))?.changed;
+  await act();
+  if (isChanged) await click(page, "#unsaved [value=discard]");
+  await page.waitForSelector("#game[data-activity]");
+}
+
+/** Presses Start. @param {Page} page */
+export const confirm = (page) => replacing(page, () => click(page, "#begin"));
+
+/** @param {Page} page @returns {Promise<Session>} */
+export const session = (page) => page.evaluate(() => JSON.parse(sessionStorage["kalpa.session.2"] ?? "null"));
+
+/** @param {Page} page */
+export async function sheet(page) {
+  const { pages, current } = await session(page);
+  return /** @type {Sheet} */ (pages[current].sheet);
+}
+
+/**
+ * The line that is on the board, and the number of its steps that have been played.
+ * @param {Page} page
+ */
+export async function stored(page) {
+  const held = await sheet(page);
+  return { game: gameAt(held, lineOf(held).at(-1) ?? 0), at: gameAt(held, held.at).steps.length };
+}
 
 /**
  * @template {keyof Calls | "status"} Name
@@ -134,6 +197,21 @@ export async function play(page, words) {
     else await page.mouse.click(...(await locate(page, word)));
     await settled(page);
   }
+}
+
+/**
+ * Playwright cannot touch Firefox's screen, so there the page gets the events that a finger would cause.
+ * @param {Page} page
+ * @param {Place} place
+ */
+export function tap(page, place) {
+  if (!IS_FIREFOX) return page.touchscreen.tap(...place);
+  return page.evaluate(([clientX, clientY]) => {
+    for (const kind of ["pointerdown", "pointerup", "click"]) {
+      const event = new PointerEvent(kind, { bubbles: true, pointerType: "touch", clientX, clientY });
+      document.elementFromPoint(clientX, clientY)?.dispatchEvent(event);
+    }
+  }, place);
 }
 
 /**

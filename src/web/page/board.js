@@ -1,11 +1,26 @@
 // One SVG board for every kind of game. It draws what the server describes, and knows no rule.
 
 import { percent, svg } from "./dom.js";
-import { middle, towards } from "./geometry.js";
+import { bounds, hexagon, middle, towards } from "./geometry.js";
 import { areas, caption, disc, slab, strokes } from "./slab.js";
 
 /** Bottom to top. */
-const LAYERS = /** @type {const} */ (["ground", "shadows", "stones", "marks", "advice", "hand"]);
+const LAYERS = /** @type {const} */ (["ground", "shadows", "stones", "marks", "markup", "advice", "hand"]);
+
+/** The smallest font that is drawn, in pixels. */
+const LEGIBLE = 10.5;
+
+/**
+ * That size in the board's own units, to a twentieth.
+ * @param {SVGSVGElement} element
+ * @param {Drawing} drawing
+ */
+export function leastLettering(element, drawing) {
+  const box = bounds([...drawing.points, ...drawing.echoes.map(([place]) => place)], 1.6);
+  const { width, height } = (element.parentElement ?? element).getBoundingClientRect();
+  const scale = Math.min(width / box.width, height / box.height);
+  return scale > 0 ? Math.ceil((20 * LEGIBLE) / scale) / 20 : 0;
+}
 
 export class Board {
   /** @type {Map<number, {colour: Colour, parts: SVGElement[]}>} */
@@ -16,14 +31,15 @@ export class Board {
   /**
    * @param {SVGSVGElement} element
    * @param {Drawing} drawing
-   * @param {boolean} labelled
+   * @param {number | null} least The smallest lettering that can be read, or `null` in a picture.
    */
-  constructor(element, drawing, labelled) {
+  constructor(element, drawing, least) {
     this.element = element;
     this.drawing = drawing;
-    const { group, box } = slab(drawing, labelled);
+    this.least = least;
+    const { group, box } = slab(drawing, least);
     // A tiny board is not blown up to fill the screen.
-    const spare = labelled ? Math.max(0, 7 - Math.max(box.width, box.height)) : 0;
+    const spare = least !== null ? Math.max(0, 7 - Math.max(box.width, box.height)) : 0;
     const view = [box.x - spare / 2, box.y - spare / 2, box.width + spare, box.height + spare];
     element.setAttribute("viewBox", view.join(" "));
     element.setAttribute("class", `board ${drawing.surface}`);
@@ -60,6 +76,10 @@ export class Board {
       /** @type {Place[]} */ ([-arm, arm].map((step) => [x + step, y + slope * step]));
     return strokes([diagonal(1), diagonal(-1)], kind);
   }
+
+  /** @param {number} point @param {string} text @param {number} size @param {string} kind */
+  #caption = (point, text, size, kind) =>
+    caption(this.#at(point), text, Math.max(size, this.least ?? 0), kind);
 
   /** @param {Link} link @param {string} kind */
   #arrow([from, to], kind) {
@@ -111,9 +131,12 @@ export class Board {
       const kind = `latest on-${stones[point] ?? "empty"}`;
       // A dot is too small to carry a mark, so the mark goes round it.
       if (this.drawing.radius < 0.35) return disc(this.#at(point), 0.48, "halo");
-      return latest.length > 1
-        ? caption(this.#at(point), String(order + 1), this.drawing.radius, kind)
-        : disc(this.#at(point), this.drawing.radius / 2, kind);
+      const mark =
+        latest.length > 1
+          ? this.#caption(point, String(order + 1), this.drawing.radius, kind)
+          : disc(this.#at(point), this.drawing.radius / 2, kind);
+      mark.dataset.at = String(point);
+      return mark;
     });
   }
 
@@ -151,25 +174,80 @@ export class Board {
     );
   }
 
+  /** @param {Mark} mark */
+  #mark({ kind, points, text = "" }) {
+    if (kind === "arrow") return [this.#arrow([points[0], points[1]], "drawn")];
+    if (kind === "line") return [strokes(this.#places([points]), "arrow drawn")];
+    return points.flatMap((point) => {
+      const stone = this.#stones.get(point)?.colour;
+      const [place, classes] = [this.#at(point), `mark ${kind} on-${stone ?? "empty"}`];
+      if (kind === "circle") return disc(place, 0.25, classes);
+      if (kind === "concerned") return disc(place, this.drawing.radius, classes);
+      if (kind === "stake") return disc(place, 0.12, classes);
+      if (kind === "cross") return this.#cross(point, 0.2, classes);
+      if (kind === "triangle") return areas([hexagon(place, 0.31).filter((_, at) => at % 2 === 0)], classes);
+      if (kind === "square" || kind === "selected")
+        return this.#square(point, kind === "square" ? 0.22 : 0.4, classes);
+      const label = this.#caption(point, text, Math.min(0.55, 1.1 / text.length), classes);
+      return stone ? label : [disc(place, 0.36, "clearing"), label];
+    });
+  }
+
+  /**
+   * Shows a record's markup, and then the letters of variations where it has left room.
+   * @param {Mark[]} marks
+   * @param {Mark[]} letters
+   */
+  annotate(marks, letters) {
+    const taken = new Set(marks.flatMap(({ points }) => points));
+    const all = [...marks, ...letters.filter(({ points }) => !taken.has(points[0]))];
+    this.#layers.markup.replaceChildren(...all.flatMap((mark) => this.#mark(mark)));
+    for (const latest of this.#layers.marks.querySelectorAll(".latest")) {
+      latest.classList.toggle("covered", taken.has(Number(latest.getAttribute("data-at"))));
+    }
+  }
+
   /**
    * Shows who is likely to own each point, and the engine's best actions.
    * @param {SearchReport["ownership"]} ownership
    * @param {Candidate[]} candidates
+   * @param {Candidate | undefined} followed The one whose variation is shown.
    */
-  advise(ownership, candidates) {
+  advise(ownership, candidates, followed) {
     const shading = ownership.flatMap((owner, point) => {
       if (owner[1] < 0.12 || this.#stones.get(point)?.colour === owner[0]) return [];
       return this.#square(point, 0.07 + 0.2 * owner[1], `ownership ${owner[0]}`);
     });
-    // Drawn from the worst up, so that the best covers any that share its point.
-    const hints = candidates.toReversed().flatMap((candidate) => {
+    const least = this.least ?? 0;
+    const radius = Math.max(0.45, 0.72 * least);
+    const hint = (/** @type {Candidate} */ candidate) => {
       const rank = candidate === candidates[0] ? "best" : "other";
+      const odds = least > 0.4 ? percent(candidate.winrate).slice(0, -1) : percent(candidate.winrate);
       return candidate.points.flatMap((point) => [
         ...(candidate.from === null ? [] : [this.#arrow([candidate.from, point], "advised")]),
-        disc(this.#at(point), 0.45, `hint ${rank}`),
-        caption(this.#at(point), percent(candidate.winrate), 0.3, `odds ${rank}`),
+        disc(this.#at(point), radius, `hint ${rank}`),
+        this.#caption(point, odds, 0.3, `odds ${rank}`),
       ]);
-    });
+    };
+    // Where legible discs are wider than the points, there is room for only one.
+    const isCrowded = radius > 0.5;
+    const later = isCrowded ? [] : (followed?.stones ?? []).slice(1);
+    const sequel = later.map(([colour, points], order) =>
+      points.flatMap((point) => [
+        disc(this.#at(point), radius, `sequel ${colour}`),
+        this.#caption(point, String(order + 2), 0.45, `mark on-${colour}`),
+      ]),
+    );
+    const covered = new Set(later.flatMap(([, points]) => points));
+    const others = candidates.filter(
+      (other) => other !== followed && !isCrowded && !other.points.some((point) => covered.has(point)),
+    );
+    // The earliest and the best are drawn last, so that they cover any that share their point.
+    const hints = [
+      ...others.reverse().flatMap(hint),
+      ...sequel.reverse().flat(),
+      ...(followed ? hint(followed) : []),
+    ];
     this.#layers.advice.replaceChildren(...shading, ...hints);
   }
 
@@ -197,6 +275,6 @@ export class Board {
  */
 export function picture(drawing, position) {
   const element = svg("svg", { "aria-hidden": "true" });
-  new Board(element, drawing, false).show(position);
+  new Board(element, drawing, null).show(position);
   return element;
 }

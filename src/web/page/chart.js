@@ -1,43 +1,94 @@
-// The win-rate graph.
+// The win-rate graph, and the mistakes that it shows.
 
-import { svg } from "./dom.js";
+import { capitalised, percent, svg } from "./dom.js";
 import { areas, strokes } from "./slab.js";
-
-/** @import { Session } from "./session.js" */
+import { moveOf } from "./tree.js";
 
 const [WIDTH, HEIGHT] = [300, 90];
+/** As in `kalpa review`: a point of lead is worth a percent, and the worst few losses from 8% are marked. */
+const [POINT, MISTAKE, MOST_MISTAKES] = [0.01, 0.08, 5];
 
-/** The steps across the graph: never so few that the first moves are stretched. @param {Session} session */
-export const span = (session) => Math.max(session.game.steps.length, 20);
+/** The nodes across the graph: never so few that the first moves are stretched. @param {number[]} line */
+const span = (line) => Math.max(line.length - 1, 20);
+
+/**
+ * The place in the line that lies this share of the way across.
+ * @param {number[]} line
+ * @param {number} share
+ */
+export const placeAt = (line, share) =>
+  Math.max(0, Math.min(Math.round(share * span(line)), line.length - 1));
+
+/** With two players only. @param {Evaluation} evaluation @param {Colour} colour */
+const chanceFor = (evaluation, colour) =>
+  evaluation.colour === colour ? evaluation.winrate : 1 - evaluation.winrate;
+
+/** @param {Evaluation} evaluation @param {Colour} colour */
+const worth = (evaluation, colour) =>
+  chanceFor(evaluation, colour) + POINT * (evaluation.lead ?? 0) * (evaluation.colour === colour ? 1 : -1);
+
+/** @param {Evaluation} evaluation @param {number} players */
+export function outlook({ colour, winrate, lead }, players) {
+  const other = colour === "black" ? "white" : "black";
+  const flips = players === 2 && winrate < 0.5;
+  const chance = `${capitalised(flips ? other : colour)} ${percent(flips ? 1 - winrate : winrate)}`;
+  if (lead === null || players > 2) return chance;
+  return `${chance} · ${(lead < 0 ? other : colour)[0].toUpperCase()}+${Math.abs(lead).toFixed(1)}`;
+}
+
+/**
+ * The worst moves of a line, in order of play. With three players, one's chance is not known after its own move.
+ * @param {Sheet} sheet
+ * @param {number[]} line
+ * @param {number} players
+ */
+export function mistakes({ nodes }, line, players) {
+  const losses = line.flatMap((id, place) => {
+    const [before, after] = [nodes[line[place - 1]]?.evaluation, nodes[id].evaluation];
+    const { colour, action } = moveOf(nodes[id]) ?? {};
+    if (players > 2 || !before?.best || !after || !colour || [before.best, "swap"].includes(action ?? ""))
+      return [];
+    const [from, to] = [before, after].map((evaluation) => percent(chanceFor(evaluation, colour)));
+    const text = `${capitalised(colour)}'s ${action} went from ${from} to ${to}; ${before.best} was better.`;
+    return { id, place, text, loss: worth(before, colour) - worth(after, colour) };
+  });
+  const worst = losses.filter(({ loss }) => loss >= MISTAKE).sort((a, b) => b.loss - a.loss);
+  return worst.slice(0, MOST_MISTAKES).sort((a, b) => a.place - b.place);
+}
 
 /**
  * With two players, Black's share of the height is Black's chance. With three, each has a line.
  * @param {SVGSVGElement} element
- * @param {Session} session
+ * @param {Sheet} sheet
+ * @param {number[]} line
  * @param {Colour[]} colours
+ * @param {number | null} pointed The place in the line that the pointer is on.
  */
-export function drawChart(element, session, colours) {
-  const across = (/** @type {number} */ at) => (WIDTH * at) / span(session);
+export function drawChart(element, sheet, line, colours, pointed) {
+  const across = (/** @type {number} */ place) => (WIDTH * place) / span(line);
+  const upright = (/** @type {number} */ place, /** @type {string} */ kind) =>
+    svg("path", { d: `M${across(place)} 0V${HEIGHT}`, class: kind });
   const curve = (/** @type {Colour} */ colour) =>
-    Object.entries(session.evaluations).flatMap(([at, evaluation]) => {
+    line.flatMap((id, place) => {
+      const { evaluation } = sheet.nodes[id];
       if (!evaluation || (evaluation.colour !== colour && colours.length > 2)) return [];
-      const chance = evaluation.colour === colour ? evaluation.winrate : 1 - evaluation.winrate;
-      return [/** @type {Place} */ ([across(Number(at)), HEIGHT * (1 - chance)])];
+      return [/** @type {Place} */ ([across(place), HEIGHT * (1 - chanceFor(evaluation, colour))])];
     });
-  const band = (/** @type {Place[]} */ line, /** @type {number} */ edge, /** @type {Colour} */ colour) => {
-    const ends = [line[line.length - 1], line[0]].map(([x]) => /** @type {Place} */ ([x, edge]));
-    return areas([[...line, ...ends]], `share ${colour}`);
+  const band = (/** @type {Place[]} */ places, /** @type {number} */ edge, /** @type {Colour} */ colour) => {
+    const ends = [places[places.length - 1], places[0]].map(([x]) => /** @type {Place} */ ([x, edge]));
+    return areas([[...places, ...ends]], `share ${colour}`);
   };
-  const black = curve("black");
-  const lines = colours.length > 2 ? colours.map((colour) => ({ colour, line: curve(colour) })) : [];
-  const now = across(session.at);
+  const black = colours.length > 2 ? [] : curve("black");
+  const curves = colours.length > 2 ? colours.map((colour) => ({ colour, places: curve(colour) })) : [];
   element.setAttribute("viewBox", `0 0 ${WIDTH} ${HEIGHT}`);
   element.replaceChildren(
-    ...(lines.length === 0 && black.length > 0
-      ? [band(black, HEIGHT, "black"), band(black, 0, "white")]
-      : []),
-    ...lines.flatMap(({ colour, line }) => (line.length > 0 ? strokes([line], `curve ${colour}`) : [])),
+    ...(black.length > 0 ? [band(black, HEIGHT, "black"), band(black, 0, "white")] : []),
+    ...curves.flatMap(({ colour, places }) =>
+      places.length > 0 ? strokes([places], `curve ${colour}`) : [],
+    ),
     svg("path", { d: `M0 ${HEIGHT * (1 - 1 / colours.length)}H${WIDTH}`, class: "even" }),
-    svg("path", { d: `M${now} 0V${HEIGHT}`, class: "now" }),
+    ...mistakes(sheet, line, colours.length).map(({ place }) => upright(place, "mistake")),
+    ...(pointed === null ? [] : [upright(pointed, "pointed")]),
+    upright(line.indexOf(sheet.at), "now"),
   );
 }

@@ -54,6 +54,45 @@ export const button = (id) => find(id, HTMLButtonElement);
 /** @param {string} id */
 export const input = (id) => find(id, HTMLInputElement);
 
+/** @type {Map<string, string>} */
+const drawn = new Map();
+
+export const forgetDrawn = () => drawn.clear();
+
+/**
+ * Rebuilds an element only when what it shows has changed, so that reports do not disturb a click or a reader.
+ * @param {string} id
+ * @param {unknown} content
+ * @param {() => (Node | string)[]} build
+ */
+export function update(id, content, build) {
+  const key = JSON.stringify(content);
+  if (drawn.get(id) === key) return false;
+  drawn.set(id, key);
+  part(id).replaceChildren(...build());
+  return true;
+}
+
+/** @param {string} id @param {string} text */
+export const write = (id, text) => update(id, text, () => [text]);
+
+/** The rules in force, as text. @param {Start} start */
+export const paragraphs = ({ headings, summary }) =>
+  summary.map((text, at) => html("p", {}, html("strong", {}, `${headings[at]}. `), text));
+
+/**
+ * Runs `act` when a button is pressed, but only once for a double click or a key that is held down.
+ * @param {string} id
+ * @param {() => unknown} act
+ */
+export function onPress(id, act) {
+  part(id).addEventListener("click", (event) => event.detail <= 1 && act());
+  part(id).addEventListener(
+    "keydown",
+    (event) => event.repeat && event.key === "Enter" && event.preventDefault(),
+  );
+}
+
 /** @param {string} text */
 export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 

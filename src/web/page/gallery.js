@@ -1,7 +1,34 @@
 // The gallery of games.
 
 import { picture } from "./board.js";
-import { html, part } from "./dom.js";
+import { complain, html, part } from "./dom.js";
+import { mayDrop } from "./files.js";
+import { fileName, sheetOf } from "./session.js";
+import { discard, leftUnsaved } from "./storage.js";
+import { lineOf, moveNumbers } from "./tree.js";
+
+/**
+ * Lists the games that other tabs, open or closed, have not saved.
+ * @param {(session: Session) => void} onResume
+ */
+export function showUnsaved(onResume) {
+  const entry = (/** @type {Session} */ session) => {
+    const sheet = sheetOf(session);
+    const moves = moveNumbers(sheet, lineOf(sheet)).at(-1);
+    const when = new Date(session.changed).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+    const about = `${session.name ?? (session.pages[0].title || fileName(session))}, move ${moves}, ${when}`;
+    const [resume, drop] = [html("button", { class: "primary" }, "Resume"), html("button", {}, "Discard")];
+    resume.addEventListener("click", () => onResume(session));
+    drop.addEventListener("click", async () => {
+      if (await mayDrop(session).catch(complain)) discard(session);
+      showUnsaved(onResume);
+    });
+    return html("li", {}, html("span", {}, about), resume, drop);
+  };
+  const sessions = leftUnsaved();
+  part("left").hidden = sessions.length === 0;
+  part("left-games").replaceChildren(...sessions.map(entry));
+}
 
 /**
  * @param {Catalogue} catalogue

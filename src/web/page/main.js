@@ -1,13 +1,13 @@
 // Starts the page, and moves between the gallery and the game.
 
 import { call } from "./api.js";
-import { button, capitalised, complain, find, html, input, onFile, part, toast } from "./dom.js";
-import { buildGallery } from "./gallery.js";
+import { button, complain, find, input, onFile, onPress, part, toast } from "./dom.js";
+import { mayDrop, newGame, read, save, unfold, upgrade } from "./files.js";
+import { buildGallery, showUnsaved } from "./gallery.js";
 import { currentTable, sitDown } from "./screen.js";
-import { isEngine, newSession, recall, seated } from "./session.js";
+import { isEngine, seated, sheetOf } from "./session.js";
 import { buildSetup, openSetup } from "./setup.js";
-
-/** @import { Session } from "./session.js" */
+import { isAtRisk, leftUnsaved, recall, recallEarlier, remember } from "./storage.js";
 
 const GALLERY = "#games";
 const defaults = call("defaults", null);
@@ -19,9 +19,9 @@ let catalogued;
 function prepareChoosing() {
   catalogued ??= Promise.all([call("catalogue", null), defaults]).then(([catalogue, given]) => {
     buildGallery(catalogue, (rules) => void openSetup(rules));
-    buildSetup(catalogue, given.level, ({ start, ...choices }) =>
-      begin(newSession(start.game, choices), start),
-    );
+    buildSetup(catalogue, given.level, ({ start, levels }) => {
+      replaceWith(newGame(start, levels)).catch(complain);
+    });
   });
   return catalogued;
 }
@@ -33,12 +33,20 @@ function route() {
   part("game").hidden = part("title").hidden = part("new").hidden = part("save").hidden = browses;
   part("resume").hidden = !browses || !table;
   document.title = browses ? "kalpa" : `${table.start.title} · kalpa`;
-  if (browses) prepareChoosing().catch(complain);
+  if (browses) {
+    prepareChoosing().catch(complain);
+    showUnsaved((session) => void replaceWith(session).catch(complain));
+  }
   window.scrollTo(0, 0);
 }
 
-/** @param {Session} session @param {Start} start */
-function begin(session, start) {
+/** @param {Sheet} sheet */
+const startOf = (sheet) => call("start", { rules: sheet.start.rules });
+
+/** @param {Session} session */
+async function replaceWith(session) {
+  const start = await startOf(sheetOf(session));
+  if (!(await mayDrop(currentTable()?.session))) return;
   sitDown(session, start);
   if (location.hash) history.pushState(null, "", location.pathname);
   route();
@@ -46,58 +54,74 @@ function begin(session, start) {
 }
 
 /** @param {File} file */
-async function open(file) {
-  const { game, notes, warnings } = await call("open", file);
-  begin(newSession(game, { notes }), await call("start", { rules: game.rules }));
-  if (warnings.length > 0) toast(warnings.map(capitalised).join("\n"));
+const open = (file) => void read(file, file.name).then(replaceWith).catch(complain);
+
+/** Shows another game of the file. @param {Session} session @param {number} number */
+async function turnTo(session, number) {
+  const start = await startOf(await unfold(session.pages[number]));
+  if (session !== currentTable()?.session) return;
+  session.current = number;
+  sitDown(session, start);
 }
 
-async function save() {
+async function playAgain() {
   const table = currentTable();
   if (!table) return;
-  const { session } = table;
-  const { game, judged, resigned } = session;
-  const notes = { ...session.notes, names: { ...session.notes.names } };
-  for (const { colour } of table.view.players) {
-    if (isEngine(session, colour, game.steps.length)) notes.names[colour] = "kalpa";
-  }
-  const text = await call("save", { game, notes, dead: judged?.dead ?? null, resigned });
-  const href = URL.createObjectURL(new Blob([text], { type: "application/x-go-sgf" }));
-  html("a", { href, download: `${game.rules.split(" ")[0]}.sgf` }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  const { start } = table.sheet;
+  const colours = table.view.players.map(({ colour }) => colour);
+  const people = colours.filter((colour) => !isEngine(table.sheet, colour, 0));
+  await prepareChoosing();
+  await openSetup(start.rules, start.setup?.handicap, people.length === 1 ? people[0] : undefined);
 }
 
 async function enter() {
-  const [session, { rules, level }] = [recall(), await defaults];
-  if (session) sitDown(session, await call("start", { rules: session.game.rules }));
+  const [earlier, { rules, level }] = [recallEarlier(), await defaults];
+  const session = recall() ?? (earlier && (await upgrade(earlier)));
+  if (session) sitDown(session, await startOf(sheetOf(session)));
   else if (rules) {
     const start = await call("start", { rules });
-    const engines = start.view.players
-      .map(({ colour }) => colour)
-      .filter((colour) => colour !== start.view.toMove);
-    begin(newSession(start.game, { levels: seated(engines, level) }), start);
+    const colours = start.view.players.map(({ colour }) => colour);
+    const engines = colours.filter((colour) => colour !== start.view.toMove);
+    await replaceWith(newGame(start, seated(engines, level)));
+    if (leftUnsaved().length > 0) toast("An unsaved game is waiting under New.");
   }
 }
 
 button("open").addEventListener("click", () => input("record-file").click());
-onFile(input("record-file"), (file) => void open(file).catch(complain));
-button("save").addEventListener("click", () => void save().catch(complain));
+onFile(input("record-file"), open);
+onPress("save", () => {
+  const session = currentTable()?.session;
+  if (session) save(session).then(() => remember(session), complain);
+});
+onPress("again", () => void playAgain().catch(complain));
 button("help").addEventListener("click", () => find("keys", HTMLDialogElement).showModal());
-button("again").addEventListener("click", () => {
-  prepareChoosing()
-    .then(() => openSetup(currentTable()?.session.game.rules ?? ""))
-    .catch(complain);
+const pages = find("pages", HTMLSelectElement);
+pages.addEventListener("change", () => {
+  const session = currentTable()?.session;
+  if (!session) return;
+  turnTo(session, Number(pages.value)).catch((error) => {
+    pages.value = String(session.current);
+    complain(error);
+  });
 });
 document.addEventListener("dragover", (event) => event.preventDefault());
 document.addEventListener("drop", (event) => {
   const file = event.dataTransfer?.files[0];
   if (!file) return;
   event.preventDefault();
-  open(file).catch(complain);
+  open(file);
 });
 window.addEventListener("hashchange", route);
-// A page kept for the Back button would otherwise keep its search running.
-window.addEventListener("pagehide", () => currentTable()?.stop());
+window.addEventListener("beforeunload", (event) => {
+  if (isAtRisk && currentTable()?.session.changed) event.preventDefault();
+});
+window.addEventListener("pagehide", () => {
+  const table = currentTable();
+  // A page kept for the Back button would otherwise keep its search running.
+  table?.stop();
+  // Another tab may have taken over or discarded the copy.
+  if (table) remember(table.session);
+});
 window.addEventListener("pageshow", ({ persisted }) => persisted && currentTable()?.refresh());
 
 await enter().catch(complain);

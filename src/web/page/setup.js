@@ -2,10 +2,10 @@
 
 import { call } from "./api.js";
 import { picture } from "./board.js";
-import { button, capitalised, causeOf, chip, find, html, input, onFile, part } from "./dom.js";
+import { button, capitalised, causeOf, chip, find, html, input, onFile, paragraphs, part } from "./dom.js";
 import { seated } from "./session.js";
 
-/** @typedef {{start: Start, levels: import("./session.js").Session["levels"]}} Choice */
+/** @typedef {{start: Start, levels: Sheet["levels"]}} Choice */
 
 const dialog = find("setup", HTMLDialogElement);
 const form = find("setup-form", HTMLFormElement);
@@ -14,10 +14,17 @@ const select = (/** @type {string} */ id) => find(id, HTMLSelectElement);
 /** The keys that have controls of their own. */
 const PROMINENT = ["board", "komi"];
 
+/** The komi that comes with a handicap, unless the user has set one. */
+const HANDICAP_KOMI = "komi=0.5";
+
 /** The rules that the controls were filled from, and the changes made to them since. */
 let base = "";
 /** @type {Map<string, string>} */
 const changes = new Map();
+/** What was asked for, which a small board may not have room for. */
+let handicap = 0;
+/** The colour that was chosen for this game, if any. @type {Colour | undefined} */
+let ownColour;
 /** The latest rules that the server accepted. @type {Start | null} */
 let accepted = null;
 let checking = new AbortController();
@@ -51,7 +58,7 @@ function showRules(start) {
   const { settings, view, boards, mostHandicap } = start;
   part("setup-title").textContent = start.title;
   part("setup-picture").replaceChildren(picture(start.drawing, view.position));
-  part("setup-summary").replaceChildren(...start.summary.map((line) => html("p", {}, line)));
+  part("setup-summary").replaceChildren(...paragraphs(start));
   const [kind, size] = settings.board.split(":");
   const isGraph = kind === "edges";
   const names = boards.map((board) => board.split(":")[0]);
@@ -65,6 +72,9 @@ function showRules(start) {
       fillField(control, settings[control.dataset.key ?? ""]);
     }
   }
+  for (const meaning of part("options").querySelectorAll("li")) {
+    meaning.ariaCurrent = String(settings[meaning.dataset.of ?? ""] === meaning.dataset.word);
+  }
   const levels = Array.from({ length: start.levels }, (_, below) => {
     const level = start.levels - below;
     const remark = below === 0 ? ", full strength" : level === 1 ? ", for a beginner" : "";
@@ -73,11 +83,15 @@ function showRules(start) {
   fillMenu(select("level"), levels, select("level").value);
   const counts = Array.from({ length: Math.max(0, mostHandicap - 1) }, (_, at) => String(at + 2));
   const handicaps = counts.map((count) => /** @type {[string, string]} */ ([count, `${count} stones`]));
-  fillMenu(select("handicap"), [["0", "None"], ...handicaps], select("handicap").value);
+  fillMenu(select("handicap"), [["0", "None"], ...handicaps], String(start.handicap));
   select("handicap").disabled = counts.length === 0;
+  const room = start.handicap > 0 ? `only ${start.handicap}` : "no";
+  part("setup-note").textContent =
+    start.handicap < handicap ? `This game has room for ${room} handicap stones.` : "";
   const colours = view.players.map(({ colour }) => colour);
-  const wanted = colours.find((colour) => colour === chosen("colour")) ?? view.toMove;
-  if (part("colours").children.length === colours.length) return;
+  ownColour ??= view.toMove;
+  const wanted = colours.find((colour) => colour === ownColour) ?? view.toMove;
+  if (part("colours").children.length === colours.length && chosen("colour") === wanted) return;
   part("colours").replaceChildren(
     ...colours.map((colour) => {
       const radio = html("input", { type: "radio", name: "colour", value: colour });
@@ -93,13 +107,14 @@ function showRefusal(text) {
   button("begin").ariaDisabled = String(text !== "");
 }
 
-/** Asks the server about the rules as they now stand. */
-function check() {
+/**
+ * Makes this the answer that Start waits for, in place of any earlier one.
+ * @param {(signal: AbortSignal) => Promise<Start>} ask
+ */
+function judge(ask) {
   checking.abort();
   const { signal } = (checking = new AbortController());
-  const rules = [base, ...[...changes].map(([key, value]) => `${key}=${value}`)].join(" ");
-
-  isValid = call("start", { rules, handicap: Number(select("handicap").value) }, signal).then(
+  isValid = ask(signal).then(
     (start) => {
       showRules((accepted = start));
       showRefusal("");
@@ -111,6 +126,16 @@ function check() {
     },
   );
 }
+
+/** Asks the server about the rules as they now stand. @param {AbortSignal} signal */
+async function askRules(signal) {
+  const rules = [base, ...[...changes].map(([key, value]) => `${key}=${value}`)].join(" ");
+  const start = await call("start", { rules, handicap }, signal);
+  if (start.handicap === 0 || /\bkomi=/i.test(rules)) return start;
+  return call("start", { rules: `${rules} ${HANDICAP_KOMI}`, handicap }, signal);
+}
+
+const check = () => judge(askRules);
 
 /** @param {string} key @param {string} value */
 function change(key, value) {
@@ -131,12 +156,21 @@ function showOpponent() {
 }
 
 /** @param {Catalogue["keys"][number]} key */
-function option({ name, about, words }) {
+function option({ name, about, words, meanings }) {
   const control =
     words.length > 0
       ? html("select", { "data-key": name }, ...words.map((word) => html("option", {}, word)))
       : html("input", { "data-key": name, type: "text" });
-  return html("label", {}, html("span", {}, html("code", {}, name), html("small", {}, about)), control);
+  const label = html(
+    "label",
+    {},
+    html("span", {}, html("code", {}, name), html("small", {}, about)),
+    control,
+  );
+  const values = words.map((word, at) =>
+    html("li", { "data-of": name, "data-word": word }, html("code", {}, word), ` ${meanings[at]}`),
+  );
+  return html("div", {}, label, html("ul", {}, ...values));
 }
 
 /**
@@ -153,6 +187,7 @@ export function buildSetup(catalogue, level, onBegin) {
   form.addEventListener("change", ({ target }) => {
     const isControl = target instanceof HTMLInputElement || target instanceof HTMLSelectElement;
     if (isControl && target.dataset.key) change(target.dataset.key, target.value);
+    if (isControl && target.name === "colour") ownColour = /** @type {Colour} */ (target.value);
     showOpponent();
   });
   const kind = select("board-kind");
@@ -164,16 +199,15 @@ export function buildSetup(catalogue, level, onBegin) {
   );
   input("rules-text").addEventListener("change", () => restart(input("rules-text").value));
   select("handicap").addEventListener("change", () => {
-    if (select("handicap").value === "0") changes.delete("komi");
-    else changes.set("komi", "0.5");
+    handicap = Number(select("handicap").value);
     check();
   });
   button("choose-graph").addEventListener("click", () => input("graph-file").click());
   onFile(input("graph-file"), (file) => {
-    call("graph", file).then(
-      (board) => change("board", board),
-      (error) => showRefusal(causeOf(error)),
-    );
+    judge(async (signal) => {
+      changes.set("board", await call("graph", file, signal));
+      return askRules(signal);
+    });
   });
   button("cancel").addEventListener("click", () => dialog.close());
   form.addEventListener("submit", async (event) => {
@@ -189,10 +223,21 @@ export function buildSetup(catalogue, level, onBegin) {
   });
 }
 
-/** @param {string} rules */
-export async function openSetup(rules) {
-  select("handicap").value = "0";
-  restart(rules);
+/**
+ * @param {string} rules
+ * @param {number} stones The handicap.
+ * @param {Colour} [colour] The user's. By default it is the one that moves first.
+ */
+export async function openSetup(rules, stones = 0, colour) {
+  [handicap, ownColour] = [stones, colour];
+  restart(
+    stones > 0
+      ? rules
+          .split(" ")
+          .filter((word) => word !== HANDICAP_KOMI)
+          .join(" ")
+      : rules,
+  );
   await isValid;
   showOpponent();
   if (!dialog.open) dialog.showModal();

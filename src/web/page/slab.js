@@ -49,8 +49,8 @@ function outline(drawing, margin) {
   ];
 }
 
-/** @param {Drawing} drawing */
-function lattice(drawing) {
+/** @param {Drawing} drawing @param {number | null} least */
+function lattice(drawing, least) {
   if (drawing.style === "cells") {
     const cells = (/** @type {Place[]} */ places) => places.map((place) => hexagon(place, CELL_RADIUS));
     const homes = drawing.homes.map(([point, colour]) =>
@@ -59,10 +59,15 @@ function lattice(drawing) {
     return [areas(cells(drawing.holes), "holes"), ...homes, areas(cells(drawing.points), "cells")];
   }
   const lines = [strokes(drawing.lines, "lines"), strokes(drawing.borders, "borders")];
-  if (drawing.style === "lines") return lines;
+  if (!drawing.named || (least === null && drawing.style === "lines")) return lines;
   const nodes = drawing.points.flatMap((place, point) => {
     const name = drawing.names[point];
-    return [disc(place, 0.27, "node"), caption(place, name, Math.min(0.28, 0.68 / name.length), "label")];
+    const size = Math.max(least ?? 0, Math.min(0.28, 0.68 / name.length));
+    const radius = Math.max(0.27, Math.min(0.38, 0.3 * size * name.length));
+    return [
+      disc(place, radius, drawing.style === "nodes" ? "node" : "clearing"),
+      caption(place, name, size, "label"),
+    ];
   });
   return [...lines, ...nodes];
 }
@@ -87,17 +92,19 @@ function sides(drawing, gap) {
 /**
  * Draws the empty board, and gives the box that holds it.
  * @param {Drawing} drawing
- * @param {boolean} labelled
+ * @param {number | null} least The smallest lettering that can be read. A picture has none, and no coordinates.
  */
-export function slab(drawing, labelled) {
-  const labels = labelled ? drawing.labels : [];
+export function slab(drawing, least) {
+  const stride = Math.ceil((least ?? 0) / 0.7);
+  const labels =
+    least === null ? [] : drawing.labels.filter(([, , order]) => (order - 1) % (stride || 1) === 0);
   const isRoomy = drawing.style === "cells" || drawing.sides.length > 0;
-  const margin = labels.length === 0 ? 0.95 : isRoomy ? 1.48 : 1.3;
+  const margin = labels.length === 0 ? 0.95 : Math.max(isRoomy ? 1.48 : 1.3, 0.97 + 0.6 * (least ?? 0));
   const corners = outline(drawing, margin);
   const box = bounds(corners, 0);
   const size = Math.max(box.width, box.height);
   const [d, depth] = [rounded(corners, Math.min(0.5, size / 35)), size / 110];
-  const lettering = Math.min(0.5, 0.22 + size / 130);
+  const lettering = Math.max(least ?? 0, Math.min(0.5, 0.22 + size / 130));
   const group = svg(
     "g",
     { class: "slab" },
@@ -105,7 +112,7 @@ export function slab(drawing, labelled) {
     svg("path", { d, class: "face" }),
     svg("path", { d, class: "grain" }),
     ...sides(drawing, margin - 0.17),
-    ...lattice(drawing),
+    ...lattice(drawing, least),
     ...drawing.stars.map((point) => disc(drawing.points[point], 0.095, "star")),
     ...labels.map(([place, text]) => caption(place, text, lettering, "label")),
   );

@@ -2,20 +2,23 @@
 
 type Colour = "black" | "white" | "red";
 type Place = [x: number, y: number];
+type Change = [point: number, stone: Colour | null];
 type Link = [from: number, to: number];
 
 /** A move, or a record's edit of the board, after which `colour` is to move. */
 interface Step {
-  colour: Colour;
+  colour: Colour | null;
   action?: string;
   forced?: boolean;
-  edit?: unknown;
+  edit?: Change[];
 }
+
+type Move = { colour: Colour; action: string };
 
 /** A whole game. The server keeps none, so every call brings its own. */
 interface Game {
   rules: string;
-  setup: unknown;
+  setup: { handicap: number } | null;
   steps: Step[];
 }
 
@@ -30,7 +33,10 @@ interface Drawing {
   borders: [Place, Place][];
   stars: number[];
   holes: Place[];
-  labels: [Place, string][];
+  /** Coordinates, each with its place in its row or column. */
+  labels: [Place, string, number][];
+  /** Whether each point carries its own name instead. */
+  named: boolean;
   /** Where a point on a joined edge is seen again, beyond the opposite one. */
   echoes: [Place, number][];
   /** The ends of each side that a connection needs. Sides that win together share a number. */
@@ -78,6 +84,11 @@ interface View {
   swap: boolean;
   dagger: boolean;
   prompt: string | null;
+  /** Why the turn stopped short or the game ended, and the points that this is about. */
+  reason: string | null;
+  concerned: number[];
+  /** Where the next stone may go, if a rule leaves it few points. */
+  targets: number[];
 }
 
 interface Candidate {
@@ -86,6 +97,8 @@ interface Candidate {
   points: number[];
   winrate: number;
   variation: string[];
+  /** Where the action and each of that variation's put stones. */
+  stones: [Colour, number[]][];
 }
 
 /** `colour`'s chance of winning, and its lead if the game has a count. */
@@ -93,6 +106,7 @@ interface Evaluation {
   colour: Colour;
   winrate: number;
   lead: number | null;
+  best?: string | null;
 }
 
 interface SearchReport {
@@ -119,6 +133,7 @@ interface Count extends Judgement {
   verdict: string;
   /** Whether the players decide which stones are dead. */
   negotiable: boolean;
+  evaluation: Evaluation;
 }
 
 interface Start {
@@ -126,11 +141,16 @@ interface Start {
   drawing: Drawing;
   view: View;
   title: string;
+  /** The rules in force, in paragraphs. */
   summary: string[];
+  headings: string[];
   settings: Record<string, string>;
   /** One board of each kind that these rules can be played on. */
   boards: string[];
+  handicap: number;
   mostHandicap: number;
+  hasLongTurns: boolean;
+  hasProblems: boolean;
   /** The strongest level. */
   levels: number;
 }
@@ -145,7 +165,7 @@ interface Card {
 interface Catalogue {
   ruleSets: Card[];
   shelves: { title: string; cards: Card[] }[];
-  keys: { name: string; about: string; words: string[] }[];
+  keys: { name: string; about: string; words: string[]; meanings: string[] }[];
 }
 
 interface Defaults {
@@ -154,11 +174,106 @@ interface Defaults {
   level: number;
 }
 
-/** What a record holds beside its moves. Comments are keyed by the number of steps before them. */
-interface Notes {
+/** A shape, a label, or a line between two points. */
+interface Mark {
+  kind: string;
+  points: number[];
+  text?: string;
+  role?: "stake" | "region";
+}
+
+/** A node is named by its place in `Sheet.nodes`. */
+interface TreeNode {
+  parent: number | null;
+  /** The first goes on with the same line. */
+  children: number[];
+  steps: Step[];
+  comment?: string;
+  marks?: Mark[];
+  /** Why its position cannot be shown. */
+  fault?: string;
+  resigned?: Colour;
+  /** As agreed at the count. */
+  dead?: number[];
+  seki?: number[];
+  /** The child that was last on the board. */
+  next?: number;
+  evaluation?: Evaluation;
+}
+
+/** What the server makes of one game's text. */
+interface Opened {
+  start: Game;
+  nodes: TreeNode[];
+  /** The engine's strength in each seat that it holds. */
+  levels: Partial<Record<Colour, number>>;
   names: Partial<Record<Colour, string>>;
-  facts: [property: string, text: string][];
-  comments: Record<number, string>;
+  facts: [label: string, text: string][];
+  /** The node on the board. */
+  at: number;
+}
+
+interface Sheet extends Opened {
+  /** How many of the nodes came from the record. */
+  recorded: number;
+  paused: boolean;
+  /** Each deleted node, its place among its siblings, and how many nodes there were then. */
+  cuts: { id: number; place: number; nodes: number }[];
+  problem: Problem | null;
+}
+
+interface Task {
+  solver: Colour;
+  stake: number[];
+  text: string;
+}
+
+interface Verdict {
+  kind: "right" | "solved" | "wrong";
+  text: string;
+  reply: string | null;
+}
+
+/** The position at a node, being played against the solver. */
+interface Problem {
+  from: number;
+  task: Task | null;
+  verdicts: Record<number, Verdict | undefined>;
+}
+
+/** One game of a file, as SGF. */
+interface Source {
+  title: string;
+  text: string | null;
+  warnings: string[];
+}
+
+/** A new game has a date and no text. One from a file gets its sheet when it is first shown. */
+interface Page extends Source {
+  date: string | null;
+  sheet: Sheet | null;
+}
+
+interface Session {
+  /** The name of the file that was opened. */
+  name: string | null;
+  pages: Page[];
+  current: number;
+  /** When it last changed, or 0 if it has not since it was opened or saved. */
+  changed: number;
+  shows: { winrate: boolean; ownership: boolean };
+  /** The key of its copy in local storage. */
+  copy?: string;
+}
+
+/** What a tab stored before games were trees. */
+interface EarlierSession extends Pick<Sheet, "levels" | "paused">, Pick<Session, "shows"> {
+  game: Game;
+  at: number;
+  notes: unknown;
+  evaluations: Record<number, Evaluation | undefined>;
+  resigned: Colour | null;
+  judged: Judgement | null;
 }
 
 interface Calls {
@@ -168,7 +283,14 @@ interface Calls {
   graph: [Blob, string];
   view: [{ game: Game; dagger: boolean; held: number | null }, View];
   think: [{ game: Game; purpose: "play" | "analyse" | "glance"; level: number }, Thought];
-  count: [{ game: Game; judged: Judgement | null; toggle: number | null }, Count];
-  open: [Blob, { game: Game; notes: Notes; warnings: string[] }];
-  save: [{ game: Game; notes: Notes; dead: number[] | null; resigned: Colour | null }, string];
+  count: [
+    { game: Game; judged: { dead: number[]; seki: number[] | null } | null; toggle: number | null },
+    Count,
+  ];
+  read: [Blob, Source[]];
+  sheet: [string, Opened & { poses: boolean; warnings: string[] }];
+  write: [Page[], string];
+  pose: [{ game: Game; stake: number[]; region: number[] }, Task];
+  answer: [{ game: Game; task: Task; steps: Step[] }, Verdict];
+  save: [{ game: Game; notes: unknown; dead: number[] | null; resigned: Colour | null }, string];
 }

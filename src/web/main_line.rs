@@ -1,14 +1,15 @@
-//! Opening and saving records. The bytes come from the browser and go back to it.
+//! `open` and `save`, which know a record only as one line of play. The page uses `save` for a tab that an earlier
+//! release stored, and `sheet` and `saving` for all else.
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::Refusal;
 use super::caller::Caller;
 use super::count::stones_among;
 use super::engines::Engines;
 use super::line::Line;
+use super::{Refusal, sheet};
 use crate::records::{self, Collection, Record, Tree};
 use crate::rules::{Colour, Rules};
 use crate::topology::Point;
@@ -16,8 +17,6 @@ use crate::topology::Point;
 /// The game information that is carried from an opened record to a saved one.
 const FACTS: [&str; 17] =
     ["GN", "EV", "RO", "DT", "PC", "RE", "GC", "BR", "WR", "BT", "WT", "TM", "OT", "SO", "AN", "US", "CP"];
-/// More would not fit in a message on the screen.
-const MAX_WARNINGS: usize = 4;
 
 /// What a record holds beside its moves.
 #[derive(Default, Serialize, Deserialize)]
@@ -39,15 +38,11 @@ pub struct Opened {
 /// The main line of a file's first game.
 pub fn open(bytes: &[u8]) -> Result<Opened, Refusal> {
     let tree = Collection::first(bytes)?;
-    let Record { game, nodes, illegal, mut warnings, .. } =
-        Record::from_tree(&tree, &Rules::default(), None)?;
+    let record = Record::from_tree(&tree, &Rules::default(), None)?;
+    let Record { game, nodes, .. } = &record;
     let text = |name: &str| tree.root().get(name).filter(|text| !text.trim().is_empty());
-    // The board once saved Red's name as `PR`.
-    let old_name = |colour| text("PR").filter(|_| colour == Colour::Red);
-    let name =
-        |&colour: &Colour| Some((colour, text(records::name_property(colour)).or_else(|| old_name(colour))?));
     let mut notes = Notes {
-        names: game.rules().colours().iter().filter_map(name).collect(),
+        names: sheet::names(&tree, game.rules()),
         facts: FACTS.iter().filter_map(|&name| Some((name.to_owned(), text(name)?))).collect(),
         comments: BTreeMap::new(),
     };
@@ -60,12 +55,7 @@ pub fn open(bytes: &[u8]) -> Result<Opened, Refusal> {
             *all += &comment;
         }
     }
-    warnings.extend(illegal.iter().take(MAX_WARNINGS + 1).map(|illegal| illegal.describe(&game)));
-    if warnings.len() > MAX_WARNINGS {
-        warnings.truncate(MAX_WARNINGS);
-        warnings.push("there is more, which `kalpa score` lists".to_owned());
-    }
-    Ok(Opened { game: Line::of(&game)?, notes, warnings })
+    Ok(Opened { game: Line::of(game)?, notes, warnings: sheet::remarks(&record) })
 }
 
 #[derive(Deserialize)]
