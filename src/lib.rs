@@ -20,6 +20,8 @@
 
 mod files;
 
+mod katago_config;
+
 mod topology;
 
 mod rules;
@@ -59,6 +61,8 @@ mod review;
 mod label;
 
 mod gtp;
+
+mod analysis;
 
 mod web;
 

@@ -42,7 +42,7 @@ fn every_command_line_starts_an_engine_that_moves() {
 
 #[test]
 fn clients_that_announce_no_rules_may_repeat_a_position() {
-    for title in ["Sabaki", "GoGui", "gomill", "Lizzie", "OGS", "KGS"] {
+    for title in ["Sabaki", "GoGui", "gomill", "Lizzie and LizzieYzy", "OGS", "KGS"] {
         let (replies, _) = run(&command_lines(section(title))[0], REPETITION);
         assert!(!replies.contains('?'), "{title}: {replies}");
     }

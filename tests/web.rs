@@ -264,7 +264,9 @@ fn a_sheet_s_main_line_is_the_game_that_loadsgf_finds() {
     ] {
         let (page, name) = (server.page(record), String::from_utf8_lossy(record));
         let (nodes, mut game) = (&page["sheet"]["nodes"], page["sheet"]["start"].clone());
-        let line = std::iter::successors(Some(0), |&node| nodes[node]["children"][0].as_u64().map(|child| child as usize));
+        let line = std::iter::successors(Some(0), |&node| {
+            nodes[node]["children"][0].as_u64().map(|child| child as usize)
+        });
         game["steps"] = line.flat_map(|node| nodes[node]["steps"].as_array().unwrap().clone()).collect();
         let opened: Value = serde_json::from_str(&server.post("open", record).1).unwrap();
         let [ours, loaded] = [&game, &opened["game"]].map(|game| server.call("view", json!({"game": game})));

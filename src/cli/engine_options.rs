@@ -80,6 +80,7 @@ impl EngineArgs {
             cleanup: self.cleanup,
             memory_mb: self.memory as usize,
             lag: self.lag.unwrap_or(defaults.lag),
+            ..defaults
         }
     }
 

@@ -7,6 +7,7 @@ mod drill;
 mod engine_options;
 mod entry;
 mod interrupt;
+mod katago;
 mod label;
 mod learn;
 mod matches;
@@ -35,6 +36,7 @@ use clap::{CommandFactory, Parser, Subcommand};
   kalpa learn --rules nogo --minutes 15 --out nogo.kalpa
                                                teach it a game
   kalpa solve problems.sgf                     read out life and death
+  kalpa analysis -model b18.bin.gz             the command to give KaTrain
   kalpa web                                    play any variant in a browser
   echo kalpa-variants | kalpa                  list the rule sets and variants
 
@@ -51,6 +53,10 @@ struct CommandLine {
 
 #[derive(Subcommand)]
 enum Job {
+    /// Answer KataGo's JSON queries, for KaTrain, Ogatak and the like
+    Analysis(katago::AnalysisArgs),
+    /// Speak GTP under KataGo's name and command line, for the Lizzies
+    Gtp(katago::GtpArgs),
     /// Run .tst scripts against kalpa or any GTP engine
     Regress(regress::RegressArgs),
     /// Referee a series of games between GTP engines
@@ -79,17 +85,21 @@ enum Job {
 
 /// Runs the `kalpa` program on the process's arguments and standard streams.
 pub fn run_command_line() -> ExitCode {
-    run(CommandLine::parse()).unwrap_or_else(|error| {
-        // `eprintln!` would panic if standard error were closed or full.
-        let _ = writeln!(io::stderr(), "kalpa: {error:#}");
-        ExitCode::from(2)
-    })
+    run(CommandLine::parse_from(katago::with_two_dashes(std::env::args_os().collect()))).unwrap_or_else(
+        |error| {
+            // `eprintln!` would panic if standard error were closed or full.
+            let _ = writeln!(io::stderr(), "kalpa: {error:#}");
+            ExitCode::from(2)
+        },
+    )
 }
 
 fn run(command_line: CommandLine) -> anyhow::Result<ExitCode> {
     start_log(command_line.log_file)?;
     match command_line.job {
         None => serve::run(command_line.serve),
+        Some(Job::Analysis(args)) => katago::analysis(args),
+        Some(Job::Gtp(args)) => katago::gtp(args),
         Some(Job::Regress(args)) => regress::run(args),
         Some(Job::Match(args)) => matches::run(*args),
         Some(Job::Score(args)) => score::run(args),

@@ -10,6 +10,7 @@ mod racing;
 mod resigning;
 mod solving;
 mod thought;
+mod tuning;
 
 use std::path::PathBuf;
 
@@ -18,11 +19,12 @@ use crate::game::{Game, GameError, State};
 use crate::network::{AnyNetwork, LoadError};
 use crate::playout::draw_seed;
 use crate::rules::{Colour, Rules};
-use crate::search::{Limits, Observer, Report, Restriction, Searcher};
+use crate::search::{Limits, Manner, Observer, Report, Restriction, Searcher};
 use crate::solve::Solver;
 pub use choice::{Choice, Request};
 pub use model::judge_by_default;
 pub use options::{MAX_THREADS, Model, Options, STRONGEST_LEVEL};
+pub use tuning::{SETTINGS, SettingError};
 
 /// Why an engine cannot start.
 #[derive(Debug, thiserror::Error)]
@@ -109,7 +111,8 @@ impl Engine {
         observer: Observer,
     ) -> Option<&Report> {
         let state = self.position_for(colour)?;
-        let report = self.search(state, limits, restrictions, observer);
+        let manner = self.options.tuning.for_analysis(colour);
+        let report = self.search(state, limits, restrictions, manner, observer);
         Some(self.report.insert(report))
     }
 
@@ -148,6 +151,7 @@ impl Engine {
         state: State,
         limits: Limits,
         restrictions: &[Restriction],
+        manner: Manner,
         observer: Observer,
     ) -> Report {
         let outfit = Outfit {
@@ -163,6 +167,7 @@ impl Engine {
             (outfit, self.searcher(outfit.threads, eighth, 6 * eighth))
         });
         let (_, search) = self.search.insert(fitted);
+        search.set_manner(manner);
         search.run(state, limits, restrictions, seed, observer)
     }
 }

@@ -8,6 +8,7 @@ use crate::life::{self, Judgement, Stop};
 use crate::network::graph::GraphNetwork;
 use crate::network::{self, AnyNetwork, Network, graph};
 use crate::reading::Reader;
+use crate::rules::Rules;
 use crate::search::{GraphEvaluator, NetworkEvaluator, PlayoutEvaluator, Searcher, Team};
 
 /// How many of the games that a network has learnt are named, when it does not suit another.
@@ -62,7 +63,10 @@ impl Engine {
 
     /// The network that plays the present game.
     pub fn player(&self) -> Option<AnyNetwork> {
-        let rules = self.game.rules();
+        self.player_for(self.game.rules())
+    }
+
+    pub fn player_for(&self, rules: &Rules) -> Option<AnyNetwork> {
         let learnt = match &self.network_file {
             _ if self.uses_built_in() => graph::built_in_for(rules),
             Some(AnyNetwork::Graph(network)) => Some(network).filter(|network| network.header.suits(rules)),
@@ -79,6 +83,26 @@ impl Engine {
     /// What judges positions in the present game: `playouts`, or a network's name.
     pub fn evaluator_name(&self) -> String {
         self.player().map_or("playouts".to_owned(), |network| network.name())
+    }
+
+    pub fn heeds_doublings(&self) -> bool {
+        self.network().is_some_and(|network| network.heeds_doublings())
+    }
+
+    /// The network of KataGo's kind, as KataGo lists its own.
+    pub fn models(&self) -> serde_json::Value {
+        let describe = |network: &Arc<Network>| {
+            let file = if let Model::File(path) = &self.options.model { path.file_name() } else { None };
+            serde_json::json!({
+                "name": file.map_or(network.name().into(), |name| name.to_string_lossy()),
+                "internalName": network.name(),
+                "maxBatchSize": network::batch_size(1),
+                "usesHumanSLProfile": false,
+                "version": network.version(),
+                "usingFP16": "false",
+            })
+        };
+        self.network().into_iter().map(describe).collect()
     }
 
     /// Why the network file goes unused in the present game, if it does.

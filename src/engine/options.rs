@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use super::tuning::Tuning;
 use crate::clock::{Budget, DEFAULT_LAG};
 use crate::proof::{Effort, Stop};
 use crate::reading::OPINION_NODES;
@@ -48,6 +49,7 @@ pub struct Options {
     pub memory_mb: usize,
     /// The time that a move is assumed to lose on its way to the referee.
     pub lag: Duration,
+    pub tuning: Tuning,
 }
 
 impl Default for Options {
@@ -64,6 +66,7 @@ impl Default for Options {
             cleanup: false,
             memory_mb: 1024,
             lag: DEFAULT_LAG,
+            tuning: Tuning::default(),
         }
     }
 }

@@ -81,7 +81,8 @@ impl<'a> Thought<'a> {
             self.is_stopped |= (self.observer)(progress);
             self.is_stopped
         };
-        self.engine.search(state, limits, &restrictions, &mut observer)
+        let manner = self.engine.options.tuning.for_play(self.state.to_move());
+        self.engine.search(state, limits, &restrictions, manner, &mut observer)
     }
 
     /// Whether more searching would be pointless, because the client or the visits allow none.

@@ -19,15 +19,9 @@ use crate::search::{GraphEvaluator, Line};
 use crate::topology::Shape;
 
 /// Words of commands that touch files, or that are meant to run for as long as they are told to.
-const UNWANTED: [&str; 6] = ["sgf", "graph", "solve", "perft", "param_search", "quit"];
+const UNWANTED: [&str; 7] = ["set-param", "sgf", "graph", "solve", "perft", "param_search", "quit"];
 
-/// A session survives any input, and still answers afterwards.
-pub fn gtp(bytes: &[u8]) {
-    let letters: Vec<u8> = bytes.iter().filter(|byte| byte.is_ascii_graphic()).copied().collect();
-    let letters = String::from_utf8_lossy(&letters).to_ascii_lowercase();
-    if UNWANTED.iter().any(|word| letters.contains(word)) {
-        return;
-    }
+fn quick_engine() -> Engine {
     let options = Options {
         threads: 1,
         seconds: Some(Duration::from_millis(20)),
@@ -37,12 +31,56 @@ pub fn gtp(bytes: &[u8]) {
         memory_mb: 16,
         ..Options::default()
     };
-    let engine = Engine::new("chinese board=5".parse().unwrap(), options).unwrap();
+    Engine::new("chinese board=5".parse().unwrap(), options).unwrap()
+}
+
+/// A session survives any input, and still answers afterwards.
+pub fn gtp(bytes: &[u8]) {
+    let letters: Vec<u8> = bytes.iter().filter(|byte| byte.is_ascii_graphic()).copied().collect();
+    let letters = String::from_utf8_lossy(&letters).to_ascii_lowercase();
+    if UNWANTED.iter().any(|word| letters.contains(word)) {
+        return;
+    }
     let (input, mut output) = ([bytes, b"\nprintsgf\n4321 name\n"].concat(), Vec::new());
-    crate::gtp::serve(engine, Default::default(), Cursor::new(input), &mut output).unwrap();
+    crate::gtp::serve(quick_engine(), Default::default(), Cursor::new(input), &mut output).unwrap();
     let output = String::from_utf8(output).unwrap();
     assert!(output.ends_with("\n\n=4321 kalpa\n\n"), "{output}");
     assert!(output.split_terminator("\n\n").all(|response| response.starts_with(['=', '?'])), "{output}");
+}
+
+/// Any lines are answered with JSON objects, and disturb no later query.
+pub fn analysis(bytes: &[u8]) {
+    if String::from_utf8_lossy(bytes).contains("maxTime") {
+        return;
+    }
+    let engine = quick_engine();
+    let last = b"\n{\"id\":\"last query\",\"moves\":[],\"rules\":\"go board=3\"}";
+    let mut output = Vec::new();
+    crate::analysis::serve(&engine, Default::default(), &[bytes, last].concat()[..], &mut output).unwrap();
+    let replies: Vec<serde_json::Map<_, _>> =
+        str::from_utf8(&output).unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert!(
+        replies
+            .iter()
+            .all(|reply| reply.get("error").is_none_or(|text| !text.to_string().ends_with("failed\"")))
+    );
+    assert!(
+        replies
+            .iter()
+            .any(|reply| reply.get("id") == Some(&"last query".into()) && reply.contains_key("rootInfo"))
+    );
+}
+
+/// Whatever a config holds, its settings are taken or refused.
+pub fn config(bytes: &[u8]) {
+    let (text, mut config) = (crate::files::decode_text(bytes), crate::katago_config::Config::default());
+    let (_, _, mut options) = (config.add_file(&text), config.add_list(&text), Options::default());
+    for (key, value) in config.into_entries() {
+        let before = options.setting(&key).ok();
+        assert!(options.tune(&key, &value).is_ok() || options.setting(&key).ok() == before);
+    }
+    let manner = options.tuning.manner;
+    assert!(options.threads > 0 && manner.root_temperature > 0.0 && manner.doublings.abs() <= 3.0);
 }
 
 /// Whatever is read can be written and read again, as a tree and as a game.

@@ -17,6 +17,7 @@ const SESSIONS: &[&str] = &[
     "kalpa-setup black A2 B1 B2 white C1 C2 B3 to_move w turn 3 captures 1 2\nkalpa-life A2\nkalpa-wagc C1\nkalpa-seki",
     "set_position b A1 w B2\nfinal_score\nfinal_status_list dead\nkalpa-territory b B2\nkalpa-pass_check w\nkalpa-count",
     "lz-analyze b 10 avoid b A1,pass 2\nkata-genmove_analyze w interval 5 ownership true allow w B2 1 maxmoves 2",
+    "kata-search b\nkata-search_analyze w 5 movesOwnership true pvEdgeVisits true\nkata-get-param maxTime\nstop",
     "kalpa-variant medusa board=medusa:3\ngenmove b\ngenmove b\nkalpa-legal_moves\nshowboard\nkalpa-result",
     "kalpa-variant dagger board=3\nplay b A1+B2\nkalpa-why w B2\nis_legal w swap\nkalpa-rule ko simple\ngg-undo 1",
     "kalpa-variant multi_hexgo board=hex:2\ngenmove b\nplay r pass\nlist_stones red\ncaptures r\nfinal_score",
@@ -24,6 +25,12 @@ const SESSIONS: &[&str] = &[
     "kalpa-nil 1,2/2,1 black_eyes=0,1 white_eyes=1,0\nkalpa-neighbours A1\nhelp play\nkgs-chat game x hello",
     "rectangular_boardsize 4 3\nplace_free_handicap 3\nclear_board\nset_free_handicap A1 B2\nkgs-genmove_cleanup w",
     "gogui-setup b A1 w C3\ngogui-setup_player w\nkalpa-ownership\nkalpa-candidates\ngomill-genmove_ex b claim",
+];
+const QUERIES: &[&str] = &[
+    r#"{"id":"a","rules":"aga","komi":6.5,"boardXSize":4,"boardYSize":3,"initialStones":[["B","A1"],["b","(1,1)"]],"moves":[["W","C1"],["W","pass"]],"analyzeTurns":[0,2],"priorities":[1,-1],"includePolicy":true,"includeMovesOwnership":true}"#,
+    r#"{"id":"b","rules":"dagger board=3","moves":[["B","A1+B2"]],"maxVisits":9,"allowMoves":[{"player":"W","moves":["C1"],"untilDepth":2}],"overrideSettings":{"wideRootNoise":0.5},"reportDuringSearchEvery":0.001}"#,
+    r#"{"id":"c","rules":{"ko":"SIMPLE"},"boardXSize":2,"boardYSize":2,"moves":[],"initialPlayer":"W","includeOwnershipStdev":true}
+{"id":"d","action":"terminate","terminateId":"c","turnNumbers":[0]}"#,
 ];
 const RECORDS: &[&str] = &[
     "(;GM[1]FF[4]CA[UTF-8]SZ[5:4]KM[6.5]RU[Japanese]HA[2]AB[aa:ba]PL[W]C[a \\] b];W[cc](;B[];AE[aa]AW[dd];W[tt])(;B[bb]))",
@@ -63,13 +70,22 @@ fn records() -> Vec<Vec<u8>> {
 type Target = (&'static str, fn(&[u8]), Vec<Vec<u8>>);
 
 /// Each target's name, check and sound inputs.
-fn targets() -> [Target; 11] {
+fn targets() -> [Target; 13] {
     let shard = include_bytes!("../../tests/stored-networks/atari-1.episodes");
     let mut unpacked = Vec::new();
     std::io::copy(&mut flate2::read::GzDecoder::new(&shard[b"kalpa-episodes 1\n".len()..]), &mut unpacked)
         .unwrap();
     [
         ("gtp", gtp, texts(SESSIONS)),
+        ("analysis", analysis, texts(QUERIES)),
+        (
+            "config",
+            config,
+            texts(&[
+                "# a\nmaxVisits = 5 # b\r\nrules = \"a b\"\n",
+                "wideRootNoise=0.5,numSearchThreads=2,x=",
+            ]),
+        ),
         ("sgf", sgf, records()),
         ("gib", gib, texts(&[include_str!("../../tests/records/tygem.gib")])),
         ("ngf", ngf, texts(&[include_str!("../../tests/records/wbaduk.ngf")])),

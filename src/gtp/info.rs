@@ -3,8 +3,10 @@
 use serde_json::json;
 
 use super::names::Names;
+use super::session::Session;
 use crate::game::Action;
-use crate::search::{Candidate, Report};
+use crate::rules::Colour;
+use crate::search::{Candidate, Particulars, Report, Spread};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
@@ -21,62 +23,156 @@ pub struct Format {
     pub dialect: Dialect,
     pub min_moves: usize,
     pub max_moves: usize,
-    pub ownership: bool,
+    /// The mean and the deviation.
+    pub owners: [bool; 2],
+    pub moves_owners: [bool; 2],
     pub root_info: bool,
     pub variation_visits: bool,
+    pub edge_visits: bool,
+    pub no_result: bool,
+    /// Every move that has been visited, since the Lizzies add up the visits that they are shown.
+    shows_all: bool,
+    /// From whose side the figures are, if not the mover's.
+    side: Option<Colour>,
+    variation_length: usize,
 }
 
 impl Format {
-    pub fn new(dialect: Dialect) -> Self {
-        let max_moves = if dialect == Dialect::Cgos { 5 } else { usize::MAX };
-        Self { dialect, min_moves: 0, max_moves, ownership: false, root_info: false, variation_visits: false }
+    pub fn new(dialect: Dialect, session: &Session) -> Self {
+        let tuning = &session.engine.options.tuning;
+        Self {
+            dialect,
+            min_moves: 0,
+            max_moves: if dialect == Dialect::Cgos { 5 } else { usize::MAX },
+            owners: [false; 2],
+            moves_owners: [false; 2],
+            root_info: false,
+            variation_visits: false,
+            edge_visits: false,
+            no_result: false,
+            shows_all: session.settings.as_katago,
+            side: tuning.side.filter(|_| session.rules().players == 2),
+            variation_length: tuning.variation_length.map_or(usize::MAX, |length| length + 1),
+        }
     }
 
     /// One line. It is empty while there is no candidate.
     pub fn line(&self, report: &Report, names: &Names) -> String {
-        let shown: Vec<&Candidate> = worth_showing(report, self.min_moves).take(self.max_moves).collect();
+        let visited =
+            report.candidates.iter().rposition(|candidate| candidate.visits > 0).filter(|_| self.shows_all);
+        let least = self.min_moves.max(visited.map_or(0, |last| last + 1));
+        let shown: Vec<&Candidate> = worth_showing(report, least).take(self.max_moves).collect();
         if self.dialect == Dialect::Cgos {
             return cgos_line(report, &shown, names);
         }
         if shown.is_empty() {
             return String::new();
         }
-        let mut parts: Vec<String> =
-            (0..).zip(shown).map(|(order, shown)| self.candidate(shown, order, names)).collect();
-        if self.root_info {
-            let scores = scores(report.lead, report.lead_deviation);
-            parts.push(format!(
-                "rootInfo visits {} winrate {}{scores}",
-                report.visits,
-                self.rate(report.win_rate)
-            ));
+        let writer = Writer { format: self, report, names, side: self.side.unwrap_or(report.mover) };
+        let parts: Vec<String> =
+            (0..).zip(shown).map(|(order, shown)| writer.candidate(shown, order)).collect();
+        let root = self.root_info.then(|| {
+            let figures = writer.figures(
+                report.win_rate,
+                report.lead,
+                report.lead_deviation,
+                report.utility,
+                report.particulars,
+            );
+            format!(" rootInfo visits {}{figures}", report.visits)
+        });
+        parts.join(" ") + &root.unwrap_or_default() + &writer.owners(None, self.owners, "ownership")
+    }
+}
+
+struct Writer<'a> {
+    format: &'a Format,
+    report: &'a Report,
+    names: &'a Names,
+    side: Colour,
+}
+
+impl Writer<'_> {
+    fn signed(&self, lead: f32) -> f32 {
+        if self.side == self.report.mover { lead } else { -lead }
+    }
+
+    fn share(&self, share: f32) -> String {
+        match self.format.dialect {
+            Dialect::Leela => format!("{:.0}", share * 10_000.0),
+            _ => format!("{share:.6}"),
         }
-        if self.ownership {
-            parts.push("ownership".into());
-            parts.extend(ownership(report, names).map(|hold| format!("{hold:.4}")));
-        }
-        parts.join(" ")
     }
 
     fn rate(&self, rate: f32) -> String {
-        match self.dialect {
-            Dialect::Leela => format!("{:.0}", rate * 10_000.0),
-            _ => format!("{rate:.6}"),
-        }
+        self.share(if self.side == self.report.mover { rate } else { 1.0 - rate })
     }
 
-    fn candidate(&self, candidate: &Candidate, order: usize, names: &Names) -> String {
-        let mut text =
-            format!("info move {} visits {}", names.action_name(candidate.action), candidate.visits);
-        text += &format!(" winrate {}", self.rate(candidate.win_rate));
-        if self.dialect == Dialect::Kata {
-            text += &scores(candidate.lead, candidate.lead_deviation);
+    fn figures(
+        &self,
+        win_rate: f32,
+        lead: f32,
+        deviation: f32,
+        utility: f32,
+        particulars: Particulars,
+    ) -> String {
+        let (mut text, lead) = (format!(" winrate {}", self.rate(win_rate)), self.signed(lead));
+        if self.format.dialect == Dialect::Kata {
+            text += &format!(" scoreMean {lead:.3} scoreStdev {deviation:.3} scoreLead {lead:.3}");
         }
-        text += &format!(" prior {} lcb {}", self.rate(candidate.prior), self.rate(candidate.lower_bound));
-        text += &format!(" order {order} pv {}", names.action_list(variation(candidate)));
-        if self.variation_visits {
-            text += " pvVisits";
-            text.extend(candidate.variation_visits.iter().map(|visits| format!(" {visits}")));
+        if self.format.dialect == Dialect::Kata && self.format.shows_all {
+            let (score, utility) = (self.signed(particulars.score), self.signed(2.0 * utility - 1.0));
+            text +=
+                &format!(" scoreSelfplay {score:.3} utility {utility:.6} weight {:.3}", particulars.weight);
+        }
+        text
+    }
+
+    /// Clients read `pv` to the end of a move's part, or to one of the lists that follow it.
+    fn candidate(&self, candidate: &Candidate, order: usize) -> String {
+        let (format, &Candidate { win_rate, lead, lead_deviation, utility, particulars, .. }) =
+            (self.format, candidate);
+        let mut text =
+            format!("info move {} visits {}", self.names.action_name(candidate.action), candidate.visits);
+        text += &self.figures(win_rate, lead, lead_deviation, utility, particulars);
+        text += &format!(" prior {} lcb {}", self.share(candidate.prior), self.rate(candidate.lower_bound));
+        if format.no_result {
+            text += &format!(" noResultValue {:.6}", particulars.no_result);
+        }
+        text += &format!(
+            " order {order} pv {}",
+            self.names.action_list(variation(candidate).take(format.variation_length))
+        );
+        // No two lines of play share a node, so an edge's visits are its node's.
+        for (name, _) in [(" pvVisits", format.variation_visits), (" pvEdgeVisits", format.edge_visits)]
+            .iter()
+            .filter(|list| list.1)
+        {
+            text += name;
+            text.extend(
+                candidate
+                    .variation_visits
+                    .iter()
+                    .take(format.variation_length)
+                    .map(|visits| format!(" {visits}")),
+            );
+        }
+        text + &self.owners(candidate.spread.as_ref(), format.moves_owners, "movesOwnership")
+    }
+
+    fn owners(&self, spread: Option<&Spread>, [mean, deviation]: [bool; 2], name: &str) -> String {
+        let (mut text, points) = (String::new(), self.names.topology().points());
+        if mean {
+            text += &format!(" {name}");
+            text.extend(
+                points
+                    .clone()
+                    .map(|point| format!(" {:.4}", self.report.hold_after(spread, point, self.side))),
+            );
+        }
+        if deviation {
+            text += &format!(" {name}Stdev");
+            text.extend(points.map(|point| format!(" {:.4}", self.report.doubt_after(spread, point))));
         }
         text
     }
@@ -106,10 +202,6 @@ pub fn summary(report: &Report) -> String {
 
 pub fn variation(candidate: &Candidate) -> impl Iterator<Item = Action> {
     candidate.variation.iter().map(|&(_, action)| action)
-}
-
-fn scores(lead: f32, deviation: f32) -> String {
-    format!(" scoreMean {lead:.3} scoreStdev {deviation:.3} scoreLead {lead:.3}")
 }
 
 fn ownership(report: &Report, names: &Names) -> impl Iterator<Item = f32> {

@@ -27,6 +27,8 @@ pub struct Settings {
     pub gogui: bool,
     /// Each move's win rate and variation go to standard error, for gtp2ogs to post.
     pub ogs_chat: bool,
+    /// The name is one that the Lizzies take for KataGo's, and analysis is as they expect it of KataGo.
+    pub as_katago: bool,
 }
 
 /// What commands act on.
@@ -50,6 +52,8 @@ pub struct Session<'a> {
     pub judged: Option<(Identity, Judgement)>,
     /// The game's length after each `trymove` that stands.
     pub tried: Vec<usize>,
+    /// Whether the client has asked for analysis in KataGo's format.
+    pub reads_kata: bool,
 }
 
 /// What tells one game so far from another: its rules, its handicap, who is to move, and its line's hash.
@@ -78,6 +82,7 @@ pub fn serve(
         friendly_pass: false,
         judged: None,
         tried: Vec::new(),
+        reads_kata: false,
         settings,
     };
     if session.settings.gogui {

@@ -114,6 +114,7 @@ pub fn grid(rules: &Rules) -> Option<(usize, usize)> {
 pub struct Network {
     model: Model,
     backend: Backend,
+    is_built_in: bool,
 }
 
 impl Network {
@@ -131,7 +132,9 @@ impl Network {
     /// The built-in network, decoded when first needed. Only a lack of memory or a bad choice of kernels denies it.
     pub fn embedded() -> Option<&'static Arc<Self>> {
         static NETWORK: OnceLock<Option<Arc<Network>>> = OnceLock::new();
-        let read = || Self::from_bytes(include_bytes!("embedded.kalpa"));
+        let read = || {
+            Self::from_bytes(include_bytes!("embedded.kalpa")).map(|read| Self { is_built_in: true, ..read })
+        };
         let report = |error: &LoadError| log::error!("cannot use the built-in network: {error}");
         NETWORK.get_or_init(|| read().inspect_err(report).ok().map(Arc::new)).as_ref()
     }
@@ -139,6 +142,15 @@ impl Network {
     /// Whether its predictions say how far out they are likely to be.
     pub fn predicts_its_errors(&self) -> bool {
         self.model.version >= 9
+    }
+
+    /// Whether it has learnt from games in which one player thought longer, as KataGo's own have.
+    pub fn heeds_doublings(&self) -> bool {
+        !self.is_built_in
+    }
+
+    pub fn version(&self) -> usize {
+        self.model.version
     }
 
     pub fn weights(&self) -> usize {
@@ -156,13 +168,13 @@ impl Network {
         let mut trial = Vec::<u8>::new();
         trial.try_reserve_exact(packed_bytes).map_err(|_| LoadError::OutOfMemory)?;
         std::hint::black_box(&trial);
-        Ok(Self { model, backend })
+        Ok(Self { model, backend, is_built_in: false })
     }
 }
 
 impl fmt::Display for Network {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let Self { model, backend } = self;
+        let Self { model, backend, .. } = self;
         let backend = Backend { bytes: false, ..*backend };
         write!(out, "{} (version {}, {} weights) on {backend}", model.name, model.version, model.weights)
     }

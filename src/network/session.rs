@@ -17,7 +17,7 @@ pub fn batch_size(points: usize) -> usize {
 }
 
 /// What a network expects of the game, for the side to move. All of it is finite.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Outlook {
     pub win: f32,
     pub loss: f32,
@@ -32,7 +32,7 @@ pub struct Outlook {
 }
 
 /// How far a network expects its own opinion to move.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Doubt {
     pub time_left: f32,
     pub value_error: f32,

@@ -2,9 +2,11 @@
 
 use std::time::Duration;
 
+use super::manner::Manner;
 use super::selection::{Selection, Value};
 use super::tree::Expectation;
 use crate::game::{Payoff, State, Step};
+use crate::network::Outlook;
 use crate::rules::Colour;
 
 /// The end of a walk down the tree. One leaf serves one search, walk after walk.
@@ -19,6 +21,9 @@ pub struct Leaf<S: Selection> {
     /// Whether a restriction applies here, so that even an unlikely step may be the only one allowed. The tree adds
     /// those that are left out.
     pub is_restricted: bool,
+    pub manner: Manner,
+    /// The ply of the position being searched.
+    pub root_ply: usize,
     /// Out: the legal steps worth searching. It arrives empty, and may stay so only if there is no legal step.
     pub steps: Vec<(Step, S::Prior)>,
     /// Out: whether `steps` omits no legal step, so that losing them all proves a loss. It arrives false.
@@ -27,6 +32,8 @@ pub struct Leaf<S: Selection> {
     pub value: Value<S::Detail>,
     /// Out: each evaluation adds to it.
     pub ownership: Ownership,
+    /// Out: all that a network of KataGo's kind said, for the side to move.
+    pub outlook: Option<Outlook>,
     pub(super) way: Way,
 }
 
@@ -47,7 +54,22 @@ impl<S: Selection> Leaf<S> {
     pub(super) fn new(root: &State) -> Self {
         let (pending, expand, is_root, is_restricted, steps, is_complete, value, way) = Default::default();
         let (state, ownership) = (root.clone(), Ownership::new(root.topology().len()));
-        Self { state, pending, expand, is_root, is_restricted, steps, is_complete, value, ownership, way }
+        let (manner, root_ply, outlook) = (Manner::default(), root.ply(), None);
+        Self {
+            state,
+            pending,
+            expand,
+            is_root,
+            is_restricted,
+            manner,
+            root_ply,
+            steps,
+            is_complete,
+            value,
+            ownership,
+            outlook,
+            way,
+        }
     }
 }
 

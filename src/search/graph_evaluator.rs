@@ -42,8 +42,11 @@ impl GraphEvaluator {
         let (inputs, legal) = self.encoder.encode(&leaf.state, leaf.pending);
         let outputs = self.pass.forward(self.network.prepared(), inputs);
         let (payoff, variance) = outputs.payoff(&leaf.state, inputs);
-        leaf.value =
-            Value { payoff, variance, detail: Detail { score: payoff.lead, weight: 1.0, pattern: 0 } };
+        leaf.value = Value {
+            payoff,
+            variance,
+            detail: Detail { score: payoff.lead, weight: 1.0, ..Detail::default() },
+        };
         leaf.ownership.evaluations += 1.0;
         for (sums, shares) in leaf.ownership.sums.iter_mut().zip(outputs.owners(&leaf.state)) {
             Colour::ALL.into_iter().for_each(|colour| sums[colour as usize] += shares[colour]);
@@ -78,7 +81,10 @@ impl Evaluator for GraphEvaluator {
     }
 
     fn settle(&self, payoff: Payoff, leaf: &mut Leaf) {
-        leaf.value =
-            Value { payoff, variance: 0.0, detail: Detail { score: payoff.lead, weight: 1.0, pattern: 0 } };
+        leaf.value = Value {
+            payoff,
+            variance: 0.0,
+            detail: Detail { score: payoff.lead, weight: 1.0, ..Detail::default() },
+        };
     }
 }

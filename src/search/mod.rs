@@ -6,11 +6,12 @@
 //! A [`Search`] belongs to one position. It *gathers* a leaf, and *applies* the value that an [`Evaluator`] has given
 //! it; a [`Selection`] steers the walk. It has no thread and no clock. Those come with a driver: a [`Team`] puts
 //! several threads on one position, and [`advance`] puts one thread on many, whose leaves then share a batch.
-//! A [`Line`] plays a game against itself, with few visits a step.
+//! A [`Shared`] search is taken up by whichever threads are free. A [`Line`] plays a game against itself, with few visits a step.
 
 mod evaluator;
 mod graph_evaluator;
 mod halving;
+mod manner;
 mod network_evaluator;
 mod playout_evaluator;
 mod priors;
@@ -21,6 +22,8 @@ mod restriction;
 mod reuse;
 mod rounds;
 mod selection;
+mod shared;
+mod spread;
 mod team;
 #[cfg(test)]
 mod tests;
@@ -30,10 +33,15 @@ mod walk;
 pub use evaluator::Evaluator;
 pub use graph_evaluator::GraphEvaluator;
 pub use halving::{Finding, Line};
+pub use manner::Manner;
 pub use network_evaluator::NetworkEvaluator;
 pub use playout_evaluator::PlayoutEvaluator;
 pub use puct::Puct;
-pub use report::{Candidate, Report};
+pub use rave::Rave;
+pub use report::{Candidate, LONGEST_VARIATION, Report};
 pub use restriction::{Binding, Restriction};
 pub use rounds::{Table, advance};
+pub use selection::Particulars;
+pub use shared::{Shared, visit_all};
+pub use spread::Spread;
 pub use team::{Limits, Observer, Progress, Searcher, Team};

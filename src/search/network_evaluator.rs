@@ -102,14 +102,27 @@ impl NetworkEvaluator {
         (0..threads).map(member).collect()
     }
 
+    /// Forgets every answer, for the whole team.
+    pub fn clear_cache(&self) {
+        self.cache.iter().flat_map(Mutex::lock).for_each(|mut slot| *slot = None);
+    }
+
+    /// How many leaves of different searches fill a batch, on a board of `points`.
+    pub fn room(&self, points: usize) -> usize {
+        batch_size(points) * if self.is_large() { 4 } else { 1 }
+    }
+
     /// Turns `prediction` into `answer`. `leaf.steps` holds the legal steps, with no priors yet.
     fn interpret(&mut self, leaf: &Leaf, key: u64) {
         let (Prediction { policy, ownership, outlook }, answer) = (&self.prediction, &mut self.answer);
         (answer.key, answer.outlook) = (key, *outlook);
         answer.ownership.clear();
-        // A rational stand-in for the hyperbolic tangent, which reaches 1 at 3.
-        let owner = |x: f32| (127.0 * x * (27.0 + x * x) / (27.0 + 9.0 * x * x)) as i8;
-        answer.ownership.extend(ownership.iter().map(|raw| owner(raw.clamp(-3.0, 3.0))));
+        // A rational stand-in for the hyperbolic tangent, which reaches 1 at 3.6.
+        let tangent = |x: f32, square: f32| {
+            x * (945.0 + square * (105.0 + square)) / (945.0 + square * (420.0 + 15.0 * square))
+        };
+        let owner = |x: f32| (127.0 * tangent(x, x * x) + 0.5f32.copysign(x)) as i8;
+        answer.ownership.extend(ownership.iter().map(|raw| owner(raw.clamp(-3.6, 3.6))));
 
         let logit = |step: Step| policy[step.landing().map_or(policy.len() - 1, usize::from)];
         let most = leaf.steps.iter().map(|&(step, _)| logit(step)).fold(f32::MIN, f32::max);
@@ -162,9 +175,14 @@ fn deliver(answer: &Answer, pattern: u64, leaf: &mut Leaf) {
     let slope = 0.25 / (answer.ownership.len() as f32).sqrt();
     let error = outlook.doubt.map(|doubt| doubt.value_error + slope * doubt.score_error);
     let weight = error.map_or(1.0, |error| USUAL_ERROR / (error.min(10.0) + USUAL_ERROR / MAX_WEIGHT));
-    let detail = Detail { score: ByColour::opposed(mover.sign() * outlook.score), weight, pattern };
+    let detail = Detail {
+        score: ByColour::opposed(mover.sign() * outlook.score),
+        weight,
+        pattern,
+        no_result: outlook.no_result,
+    };
     let variance = (outlook.score_squared - outlook.score * outlook.score).max(0.0);
-    leaf.value = Value { payoff, variance, detail };
+    (leaf.value, leaf.outlook) = (Value { payoff, variance, detail }, Some(outlook));
 
     leaf.ownership.evaluations += 1.0;
     for (sums, &owner) in leaf.ownership.sums.iter_mut().zip(&answer.ownership) {
@@ -218,7 +236,9 @@ impl NetworkEvaluator {
                 leaf.state.hand_turn_to(mover);
             }
         }
-        let inputs = kit.encoder.encode(&leaf.state);
+        let history = if leaf.manner.forgets_history { leaf.state.ply() - leaf.root_ply } else { usize::MAX };
+        let doublings = if self.network.heeds_doublings() { leaf.manner.doublings } else { 0.0 };
+        let inputs = kit.encoder.encode_with(&leaf.state, history, doublings);
         let key = is_plain
             .then(|| inputs.hash_without_history() ^ leaf.state.situation_hash() ^ kit.board.0 as u64);
         if let Some(key) = key
@@ -229,7 +249,7 @@ impl NetworkEvaluator {
             deliver(answer, pattern, leaf);
             return None;
         }
-        kit.session.push(inputs, self.random.below(SYMMETRIES));
+        kit.session.push(inputs, if leaf.manner.fixes_symmetry { 0 } else { self.random.below(SYMMETRIES) });
         Some(Waiting { leaf, key, pattern })
     }
 
@@ -278,7 +298,7 @@ impl Evaluator for NetworkEvaluator {
     fn evaluate<'a>(&mut self, leaves: impl Iterator<Item = &'a mut Leaf>) {
         let (mut leaves, mut batch) = (leaves.peekable(), SmallVec::new());
         while let Some(first) = leaves.peek() {
-            let most = batch_size(first.state.topology().len()) * if self.is_large() { 4 } else { 1 };
+            let most = self.room(first.state.topology().len());
             let mut kit = self.take_kit(&first.state);
             while batch.len() < most
                 && let Some(leaf) = leaves.next_if(|leaf| grid(leaf.state.rules()) == Some(kit.board))
@@ -292,7 +312,10 @@ impl Evaluator for NetworkEvaluator {
 
     fn settle(&self, payoff: Payoff, leaf: &mut Leaf) {
         let weight = if self.network.predicts_its_errors() { MAX_WEIGHT } else { 1.0 };
-        leaf.value =
-            Value { payoff, variance: 0.0, detail: Detail { score: payoff.lead, weight, pattern: 0 } };
+        leaf.value = Value {
+            payoff,
+            variance: 0.0,
+            detail: Detail { score: payoff.lead, weight, ..Detail::default() },
+        };
     }
 }

@@ -8,9 +8,11 @@ use std::f32::consts::{FRAC_2_PI, PI};
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
-use super::selection::{self, Selection};
+use super::manner::Manner;
+use super::selection::{self, Particulars, Selection};
 use super::tree::{self, Annotations, Sum};
 use crate::game::{State, Step};
+use crate::playout::Random;
 use crate::rules::{ByColour, Colour};
 
 type Edge = tree::Edge<Puct>;
@@ -27,7 +29,7 @@ const EXPLORATION_GROWTH: f32 = 0.45;
 /// The deviation of utility at which exploration is as usual, and how far it follows the deviation found.
 const USUAL_DEVIATION: f32 = 0.4;
 const DEVIATION_SHARE: f32 = 0.85;
-/// How much worse than its parent an untried step is taken to be. Half of it at the root.
+/// How much worse than its parent an untried step is taken to be. The root has its own.
 const FIRST_PLAY_REDUCTION: f32 = 0.2;
 /// The shortfall in utility at which most of a child's visits beyond its prior's share are discounted.
 const NOISE_SCALE: f32 = 0.15;
@@ -63,6 +65,7 @@ pub struct Detail {
     pub weight: f32,
     /// In a game for two, a hash of the last two moves and the stones round the latest. 0 is none.
     pub pattern: u64,
+    pub no_result: f32,
 }
 
 /// A node's figures: its own evaluation, and what its subtree makes of it.
@@ -76,6 +79,8 @@ struct Figures {
     subtree: Worth,
     /// What the node has added to its pattern's error and weight, and in which search.
     reported: (f32, f32, u32),
+    /// Over the visits that this node has counted: how many, the viewpoint's score, and the chance of no result.
+    sums: [f32; 3],
 }
 
 #[derive(Clone, Copy, Default)]
@@ -283,6 +288,39 @@ fn combine_children(expansion: &Expansion) -> Worth {
     Worth { weight: total, utility: mean(sums.utility), squared: mean(sums.squared) }
 }
 
+/// What spreads one walk from the root over more steps than would be best for play.
+struct Widening {
+    noise: f32,
+    /// A share is raised to the power, and multiplied by the scale.
+    power: f32,
+    scale: f32,
+    seed: u64,
+}
+
+impl Widening {
+    fn new(manner: &Manner, root: &Expansion, visits: u64) -> Option<Self> {
+        let (noise, heat) = (manner.root_noise, manner.root_temperature.recip());
+        (noise > 0.0 || heat != 1.0).then(|| {
+            let total: f32 = root.edges.iter().map(|edge| libm::powf(edge.prior.share, heat)).sum();
+            let flattening = (1.0 + 4.0 * noise).recip();
+            let scale = libm::powf(total.max(f32::MIN_POSITIVE), -flattening);
+            Self { noise, power: heat * flattening, scale, seed: visits << 16 }
+        })
+    }
+
+    /// An edge's share, and the utility that it is given. One that another mirrors stays unsearched.
+    fn of(&self, edge: &Edge) -> (f32, f32) {
+        let mut random = Random::new(self.seed | edge.step.landing().map_or(0xffff, u64::from));
+        // Nearly normal, with a deviation of 1.
+        let size = 2.0 * (random.fraction() + random.fraction() + random.fraction() - 1.5).abs();
+        let is_favoured = edge.prior.share > 0.0 && random.percent(50);
+        (
+            self.scale * libm::powf(edge.prior.share, self.power),
+            if is_favoured { self.noise * size } else { 0.0 },
+        )
+    }
+}
+
 impl Annotations for Puct {
     type Prior = Prior;
     type OnEdge = ();
@@ -318,7 +356,12 @@ impl Selection for Puct {
     }
 
     #[inline]
-    fn urgencies(&self, node: &Node, expansion: &Expansion, is_root: bool) -> impl Fn(&Edge) -> f32 {
+    fn urgencies(
+        &self,
+        node: &Node,
+        expansion: &Expansion,
+        at_root: Option<&Manner>,
+    ) -> impl Fn(&Edge) -> f32 {
         let (mut total, mut explored, mover) = (0.0, 0.0, expansion.mover);
         for edge in expansion.edges.iter().filter(|edge| edge.visits() > 0) {
             total += Worth::of(edge, mover).weight;
@@ -334,11 +377,14 @@ impl Selection for Puct {
             * f32::sqrt(total + 0.01);
         // While little of the policy has been tried, the node's own evaluation says more about the rest.
         let parent = own + (utility - own) * f32::min(explored * explored, 1.0);
-        let first_play =
-            parent - FIRST_PLAY_REDUCTION * if is_root { 0.5 } else { 1.0 } * f32::sqrt(explored);
+        let first_play = parent
+            - at_root.map_or(FIRST_PLAY_REDUCTION, |manner| manner.root_reduction) * f32::sqrt(explored);
+        let widening = at_root.and_then(|manner| Widening::new(manner, expansion, node.totals.visits()));
         move |edge| {
+            let (share, favour) =
+                widening.as_ref().map_or((edge.prior.share, 0.0), |widening| widening.of(edge));
             if edge.visits() == 0 {
-                return first_play + exploration * edge.prior.share;
+                return first_play + favour + exploration * share;
             }
             let Worth { weight, utility, .. } = Worth::of(edge, mover);
             let utility = if weight > 0.0 { utility[mover] } else { first_play };
@@ -346,7 +392,7 @@ impl Selection for Puct {
             let finished = edge.child().map_or(u64::MAX, |child| child.totals.visits());
             let unfinished = u64::from(edge.visits()).saturating_sub(finished) as f32;
             let utility = utility + (WORST - utility) * unfinished / (unfinished + weight.max(0.25));
-            utility + exploration * edge.prior.share / (1.0 + weight + unfinished)
+            utility + favour + exploration * share / (1.0 + weight + unfinished)
         }
     }
 
@@ -360,6 +406,8 @@ impl Selection for Puct {
     }
 
     fn learn(&self, node: &Node, _: Option<&Edge>, is_root: bool, value: &mut Value) {
+        let parts = [1.0, value.detail.score[node.viewpoint()], value.detail.no_result];
+        node.notes.lock().sums.iter_mut().zip(parts).for_each(|(sum, part)| *sum += part);
         if node.expansion().is_some() && (is_root || node.proof().is_none()) {
             return self.recompute(node);
         }
@@ -390,6 +438,15 @@ impl Selection for Puct {
         let tried = ranked.iter().enumerate().take_while(|(_, edge)| edge.visits() > 1);
         let rivals = tried.filter(|(_, edge)| Worth::of(edge, mover).weight >= needed);
         rivals.map(|(at, edge)| (at, bound(edge))).max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(at, _)| at)
+    }
+
+    fn particulars(node: &Node) -> Particulars {
+        let Figures { subtree, sums: [visits, score, no_result], .. } = *node.notes.lock();
+        Particulars {
+            weight: subtree.weight,
+            score: score / visits.max(1.0),
+            no_result: no_result / visits.max(1.0),
+        }
     }
 
     fn probabilities(edges: &[&Edge]) -> Vec<f32> {

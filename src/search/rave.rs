@@ -3,6 +3,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use super::manner::Manner;
 use super::selection::{Selection, Value};
 use super::tree::{Annotations, Edge, Expansion, Node};
 use crate::game::{State, Step};
@@ -92,7 +93,12 @@ impl Selection for Rave {
     }
 
     #[inline]
-    fn urgencies(&self, node: &Node<Self>, _: &Expansion<Self>, _: bool) -> impl Fn(&Edge<Self>) -> f32 {
+    fn urgencies(
+        &self,
+        node: &Node<Self>,
+        _: &Expansion<Self>,
+        _: Option<&Manner>,
+    ) -> impl Fn(&Edge<Self>) -> f32 {
         let visits = node.totals.visits();
         move |edge| urgency(edge, visits)
     }

@@ -3,14 +3,16 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::restriction::Binding;
-use super::selection::Selection;
+use super::selection::{Particulars, Selection};
+use super::spread::{Spread, spread};
 use super::tree::{Edge, Expansion, Node};
 use super::walk::Search;
-use crate::game::Action;
+use crate::game::{Action, State, Step};
+use crate::network::Outlook;
 use crate::rules::{ByColour, Colour};
 use crate::topology::Point;
 
-const LONGEST_VARIATION: usize = 20;
+pub const LONGEST_VARIATION: usize = 20;
 /// Standard errors between a win rate and its lower confidence bound.
 const CONFIDENCE: f32 = 1.96;
 
@@ -31,6 +33,9 @@ pub struct Candidate {
     pub variation: Vec<(Colour, Action)>,
     /// The visits to each action of `variation`.
     pub variation_visits: Vec<u64>,
+    pub particulars: Particulars,
+    /// After the action, if the search keeps owners and has looked there.
+    pub spread: Option<Spread>,
 }
 
 /// The state of a search. All figures are from the side of `mover`.
@@ -47,13 +52,55 @@ pub struct Report {
     pub candidates: Vec<Candidate>,
     /// For each point, each colour's chance of owning it in the end.
     pub ownership: Vec<ByColour<f32>>,
+    /// The mean of [`Candidate::utility`] over the visits.
+    pub utility: f32,
+    pub particulars: Particulars,
+    /// If the search keeps owners.
+    pub spread: Option<Spread>,
+    /// What a network of KataGo's kind made of the position by itself, if this search asked.
+    pub outlook: Option<Outlook>,
+    /// The prior of each step that the evaluator listed, whatever the restrictions.
+    pub policy: Vec<(Step, f32)>,
 }
 
 impl Report {
+    /// For a game that is over, with every stone taken to be alive.
+    pub fn of_end(state: &State) -> Self {
+        let (mover, payoff) = (state.to_move(), state.payoff());
+        let owner = |owner: Option<Colour>| ByColour::each(|colour| f32::from(owner == Some(colour)));
+        Self {
+            mover,
+            visits: 0,
+            new_visits: 0,
+            win_rate: payoff.win[mover],
+            lead: payoff.lead[mover],
+            lead_deviation: 0.0,
+            candidates: Vec::new(),
+            ownership: state.area(&[]).into_iter().map(owner).collect(),
+            utility: payoff.win[mover],
+            particulars: Particulars { score: payoff.lead[mover], ..Particulars::default() },
+            spread: None,
+            outlook: None,
+            policy: Vec::new(),
+        }
+    }
+
     /// From -1 to 1: how surely the point will be `colour`'s rather than another's.
     pub fn hold_on(&self, point: Point, colour: Colour) -> f32 {
         let shares = self.ownership[usize::from(point)];
         2.0 * shares[colour] - shares.0.iter().sum::<f32>()
+    }
+
+    /// The same after the action that has this `spread`. Where the tree has kept none, as when the action ends the
+    /// game, the root's stands in.
+    pub fn hold_after(&self, spread: Option<&Spread>, point: Point, colour: Colour) -> f32 {
+        let own = spread.map(|spread| colour.sign() * spread.mean[usize::from(point)]);
+        own.unwrap_or_else(|| self.hold_on(point, colour).clamp(-1.0, 1.0))
+    }
+
+    /// That hold's standard deviation over the tree.
+    pub fn doubt_after(&self, spread: Option<&Spread>, point: Point) -> f32 {
+        spread.or(self.spread.as_ref()).map_or(0.0, |spread| spread.deviation[usize::from(point)])
     }
 }
 
@@ -148,10 +195,16 @@ pub(super) fn report<S: Selection>(search: &Search<S>) -> Report {
             utility: edge.child().map_or(0.0, |child| child.totals.utility()),
             variation,
             variation_visits,
+            particulars: edge.child().map(|child| S::particulars(child)).unwrap_or_default(),
+            spread: edge.child().filter(|_| search.manner.keeps_owners).and_then(|child| spread(child)),
         })
     };
     let shares =
         |sums: &[f32; 4], total: f64| ByColour([1, 2, 3].map(|at| sums[at] / total.max(1e-9) as f32));
+    let (root, all) =
+        (&*search.root, search.root.expansion().iter().flat_map(|root| &root.edges).collect::<Vec<_>>());
+    let is_own = root.viewpoint() == mover;
+    let particulars = S::particulars(root);
     let ownership = search.ownership.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
     Report {
         mover,
@@ -160,6 +213,14 @@ pub(super) fn report<S: Selection>(search: &Search<S>) -> Report {
         win_rate,
         lead,
         lead_deviation,
+        utility: if is_own { root.totals.utility() } else { 1.0 - root.totals.utility() },
+        particulars: Particulars {
+            score: if is_own { particulars.score } else { -particulars.score },
+            ..particulars
+        },
+        spread: search.manner.keeps_owners.then(|| spread(root)).flatten(),
+        outlook: search.outlook.get().copied(),
+        policy: all.iter().map(|edge| edge.step).zip(S::probabilities(&all)).collect(),
         ownership: ownership.sums.iter().map(|sums| shares(sums, ownership.evaluations)).collect(),
         candidates: {
             drop(ownership);

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::thread::JoinHandle;
 
+use super::manner::Manner;
 use super::restriction::{Binding, Restriction};
 use super::selection::Selection;
 use super::tree::{Memory, Node};
@@ -27,13 +28,22 @@ pub struct Trees<S: Selection> {
     roots: Vec<Root<S>>,
     /// What the latest root's search had learnt beside its tree, in case it is resumed.
     selection: Option<Arc<S>>,
+    manner: Manner,
     freeing: Vec<JoinHandle<()>>,
     pub(super) memory: Arc<Memory>,
 }
 
 impl<S: Selection> Trees<S> {
     pub fn new(memory_bytes: usize) -> Self {
-        Self { roots: Vec::new(), selection: None, freeing: Vec::new(), memory: Memory::new(memory_bytes) }
+        let (roots, selection, manner, freeing) = Default::default();
+        Self { roots, selection, manner, freeing, memory: Memory::new(memory_bytes) }
+    }
+
+    /// Sets the manner of the searches to come.
+    pub fn set_manner(&mut self, manner: Manner) {
+        if !manner.can_follow(&std::mem::replace(&mut self.manner, manner)) {
+            self.clear();
+        }
     }
 
     /// A search of `state`, in which the game must not have ended, for at most so many new `visits`.
@@ -50,7 +60,10 @@ impl<S: Selection> Trees<S> {
             .selection
             .take()
             .filter(|_| latest.is_some_and(|latest| latest.as_ptr() == Arc::as_ptr(&root)));
-        Search::new(state, root, earlier, self.memory.clone(), restrictions, visits, resumed)
+        let mut search =
+            Search::new(state, root, earlier, self.memory.clone(), restrictions, visits, resumed);
+        search.manner = self.manner;
+        search
     }
 
     /// Keeps a search's tree for later ones.

@@ -1,5 +1,6 @@
 //! How a walk chooses its way, and what it learns from a visit.
 
+use super::manner::Manner;
 use super::tree::{Annotations, Edge, Expansion, Node};
 use crate::game::{Payoff, State};
 use crate::rules::ByColour;
@@ -12,6 +13,16 @@ pub struct Value<Detail> {
     pub variance: f32,
     /// What only one kind of selection needs.
     pub detail: Detail,
+}
+
+/// Figures that only some clients ask for.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Particulars {
+    /// How many ordinary evaluations the visits are worth.
+    pub weight: f32,
+    /// The expected final margin. Unlike the lead, it includes what a player ahead goes on to gain.
+    pub score: f32,
+    pub no_result: f32,
 }
 
 /// A way of searching. One value of it serves one search.
@@ -34,12 +45,12 @@ pub trait Selection: Annotations {
         0
     }
 
-    /// How urgent each edge of a node is. A walk takes the most urgent.
+    /// How urgent each edge of a node is. A walk takes the most urgent. The manner is given `at_root`.
     fn urgencies(
         &self,
         node: &Node<Self>,
         expansion: &Expansion<Self>,
-        is_root: bool,
+        at_root: Option<&Manner>,
     ) -> impl Fn(&Edge<Self>) -> f32;
 
     /// Notes the value of a node that is about to get its edges.
@@ -66,6 +77,11 @@ pub trait Selection: Annotations {
     /// Which of the edges to play. They are `ranked` by visits, and there is one at least.
     fn favourite(_expansion: &Expansion<Self>, _ranked: &[&Edge<Self>]) -> usize {
         0
+    }
+
+    /// What it knows of a node beyond its totals, for the node's viewpoint.
+    fn particulars(node: &Node<Self>) -> Particulars {
+        Particulars { weight: node.totals.visits() as f32, score: node.totals.lead().0, no_result: 0.0 }
     }
 
     /// Each of the root's edges' priors, as a probability.

@@ -8,6 +8,7 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use super::evaluator::{Evaluator, Leaf};
+use super::manner::Manner;
 use super::report::{self, Report};
 use super::restriction::Restriction;
 use super::reuse::Trees;
@@ -60,6 +61,9 @@ pub trait Searcher: Send {
         observer: Observer,
     ) -> Report;
 
+    /// Sets the manner of the searches to come.
+    fn set_manner(&mut self, manner: Manner);
+
     /// Forgets the earlier trees.
     fn clear(&mut self);
 }
@@ -95,6 +99,10 @@ impl<E: Evaluator> Searcher for Team<E> {
         } else {
             report
         }
+    }
+
+    fn set_manner(&mut self, manner: Manner) {
+        self.trees.set_manner(manner);
     }
 
     fn clear(&mut self) {

@@ -36,8 +36,11 @@ impl Evaluator for Scripted {
     }
 
     fn settle(&self, payoff: Payoff, leaf: &mut Leaf<Puct>) {
-        leaf.value =
-            Value { payoff, variance: 0.0, detail: Detail { score: payoff.lead, weight: 1.0, pattern: 0 } };
+        leaf.value = Value {
+            payoff,
+            variance: 0.0,
+            detail: Detail { score: payoff.lead, weight: 1.0, ..Detail::default() },
+        };
     }
 }
 

@@ -178,6 +178,8 @@ pub struct Expansion<A: Annotations> {
     pub mover: Colour,
     pub edges: Box<[Edge<A>]>,
     pub is_complete: bool,
+    /// Each point's owner by the node's own evaluation, if the search keeps that.
+    pub owners: Box<[i8]>,
     /// The bytes charged for the edges and the child nodes, which are given back on drop.
     bytes: AtomicUsize,
     memory: Arc<Memory>,
@@ -265,6 +267,7 @@ impl<A: Annotations> Node<A> {
         mover: Colour,
         steps: &[(Step, A::Prior)],
         is_complete: bool,
+        owners: Box<[i8]>,
         earlier: Option<&Self>,
         memory: &Arc<Memory>,
     ) {
@@ -278,8 +281,9 @@ impl<A: Annotations> Node<A> {
                 child: OnceLock::new(),
             };
             let (edges, bytes) = (steps.iter().map(edge).collect(), AtomicUsize::new(0));
-            let mut expansion = Expansion { mover, edges, is_complete, bytes, memory: memory.clone() };
-            expansion.charge(steps.len() * size_of::<Edge<A>>());
+            let mut expansion =
+                Expansion { mover, edges, is_complete, owners, bytes, memory: memory.clone() };
+            expansion.charge(steps.len() * size_of::<Edge<A>>() + expansion.owners.len());
             for old in earlier.and_then(Self::expansion).iter().flat_map(|old| &old.edges) {
                 if let Some(edge) = expansion.edges.iter_mut().find(|edge| edge.step == old.step) {
                     (edge.visits, edge.utility) = (old.visits().into(), old.utility.clone());

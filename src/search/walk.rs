@@ -1,15 +1,18 @@
 //! The search of one position, in its two halves: walking down to a leaf, and passing its value back up.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use smallvec::SmallVec;
 
 use super::evaluator::{Evaluator, Leaf, Ownership};
+use super::manner::Manner;
 use super::restriction::{Binding, Restriction};
 use super::selection::Selection;
+use super::spread;
 use super::tree::{Edge, Expansion, Memory, Node, Proof};
 use crate::game::{Payoff, State, Step};
+use crate::network::Outlook;
 use crate::rules::Colour;
 
 /// Walks are cut here, which bounds the recursion when a tree is dropped.
@@ -28,6 +31,9 @@ pub struct Search<S: Selection> {
     pub(super) selection: Arc<S>,
     memory: Arc<Memory>,
     pub(super) restrictions: Vec<Restriction>,
+    pub(super) manner: Manner,
+    /// What a network said of the root, if this search evaluated it.
+    pub(super) outlook: OnceLock<Outlook>,
     most_visits: u64,
     started_visits: AtomicU64,
     pub(super) finished_visits: AtomicU64,
@@ -76,6 +82,8 @@ impl<S: Selection> Search<S> {
             earlier,
             memory,
             restrictions: restrictions.to_vec(),
+            manner: Manner::default(),
+            outlook: OnceLock::new(),
             started_visits: AtomicU64::new(0),
             finished_visits: AtomicU64::new(0),
         }
@@ -136,7 +144,14 @@ impl<S: Selection> Search<S> {
             add_permitted_steps(leaf, Binding::new(&self.restrictions, mover, leaf.way.plies));
             self.selection.welcome(node, &leaf.value);
             let earlier = self.earlier.as_deref().filter(|_| leaf.is_root);
-            node.expand(mover, &leaf.steps, leaf.is_complete, earlier, &self.memory);
+            let owners =
+                if self.manner.keeps_owners { spread::kept(&leaf.ownership) } else { Box::default() };
+            node.expand(mover, &leaf.steps, leaf.is_complete, owners, earlier, &self.memory);
+            leaf.outlook.filter(|_| leaf.is_root).map(|outlook| self.outlook.set(outlook));
+        }
+        if self.manner.keeps_owners {
+            // So that the leaf holds one evaluation's owners at a time.
+            self.hand_in(leaf);
         }
         let value = &mut leaf.value;
         let (mut utility, mut below_is_proved) = (self.selection.utility(value), false);
@@ -179,6 +194,7 @@ impl<S: Selection> Search<S> {
 
     fn descend(&self, leaf: &mut Leaf<S>) -> End {
         leaf.state.rewind(&self.state);
+        (leaf.manner, leaf.root_ply) = (self.manner, self.state.ply());
         leaf.steps.clear();
         leaf.way.edges.clear();
         (leaf.pending, leaf.expand, leaf.is_complete, leaf.is_restricted) =
@@ -232,7 +248,11 @@ impl<S: Selection> Search<S> {
     #[inline]
     fn select(&self, node: &Node<S>, expansion: &Expansion<S>, leaf: &Leaf<S>) -> Option<usize> {
         let binding = self.binding(&leaf.state);
-        let urgency = self.selection.urgencies(node, expansion, leaf.state.ply() == self.state.ply());
+        let urgency = self.selection.urgencies(
+            node,
+            expansion,
+            (leaf.state.ply() == self.state.ply()).then_some(&self.manner),
+        );
         let (mut best, mut most) = (None, f32::NEG_INFINITY);
         for (at, edge) in expansion.edges.iter().enumerate() {
             let mut value = urgency(edge);

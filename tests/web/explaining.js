@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { drawn, open, page, press, text, withFriend } from "./fixture.js";
-import { click, confirm, fill, play, session, settled, stones } from "./harness.js";
+import { click, confirm, doubleClick, fill, play, session, settled, stones } from "./harness.js";
 
 /** @param {string} preset */
 async function choose(preset) {
@@ -67,8 +67,7 @@ test("a rosette cannot be marked dead, and a drawn count has no favourite", asyn
 
 test("a double click passes once, and in Medusa one Undo takes the turn back", async () => {
   await withFriend("go board=square:5");
-  const { x = 0, y = 0 } = (await page.locator("#pass").boundingBox()) ?? {};
-  await page.mouse.dblclick(x + 9, y + 9, { delay: 120 });
+  await doubleClick(page, "#pass");
   await settled(page);
   assert.equal(await text("progress"), "Move 1");
   await withFriend("medusa board=medusa:4");

@@ -90,6 +90,18 @@ export const settled = (page) =>
 export const click = (page, selector) => page.click(`${selector} >> visible=true`, { force: true });
 
 /**
+ * Playwright's clicks in Firefox all count as the first, so there the second is dispatched.
+ * @param {Page} page
+ * @param {string} selector
+ */
+export async function doubleClick(page, selector) {
+  if (!IS_FIREFOX) return page.dblclick(selector, { force: true, delay: 120 });
+  await click(page, selector);
+  await settled(page);
+  await page.$eval(selector, (button) => button.dispatchEvent(new MouseEvent("click", { detail: 2 })));
+}
+
+/**
  * Replaces a field's text. The last character is typed, since Firefox reports no change that a script has made.
  * @param {Page} page
  * @param {string} selector

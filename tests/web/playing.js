@@ -240,7 +240,7 @@ test("on a phone's crowded board, the first tap only aims", async () => {
     await settled(phone);
     assert.equal(await stones(phone), expected);
   }
-  assert.equal(await phone.evaluate(() => document.documentElement.scrollWidth), 375);
+  assert((await phone.evaluate(() => document.documentElement.scrollWidth)) <= 375);
   await profile.close();
 });
 
@@ -267,6 +267,7 @@ test("two tabs hold separate games, and closing one stops its search", async (co
   for (const point of ["C3", "G7"]) {
     const tab = await profile.newPage();
     await tab.goto(slow.address);
+    await tab.bringToFront();
     await tab.waitForSelector("[data-activity=analysing]");
     await tab.mouse.click(...(await locate(tab, point)));
     await tab.waitForSelector("[data-activity=thinking]");

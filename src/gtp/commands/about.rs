@@ -8,7 +8,7 @@ use crate::gtp::table::{self, Command, Group};
 
 pub const COMMANDS: &[Command] = &[
     Command::new("protocol_version", |_, _| Ok("2".into()), "`2`.").standard().quick(),
-    Command::new("name", |_, _| Ok("kalpa".into()), "`kalpa`.").standard().quick(),
+    Command::new("name", name, "`kalpa`, or under `kalpa gtp`, `KataGo-kalpa`.").standard().quick(),
     Command::new("version", version, "The version, or the text given to `--gtp-version`.").standard().quick(),
     Command::new("known_command NAME", known_command, "`true` or `false`.").standard().quick(),
     Command::new("list_commands", list_commands, "One name a line.").standard(),
@@ -16,6 +16,10 @@ pub const COMMANDS: &[Command] = &[
     Command::new("cputime", cputime, "The processor time used so far, in seconds, over all threads."),
     Command::new("quit", quit, "Ends the session.").standard(),
 ];
+
+fn name(session: &mut Session, _: &Args) -> Reply {
+    Ok(if session.settings.as_katago { "KataGo-kalpa" } else { "kalpa" }.into())
+}
 
 fn version(session: &mut Session, _: &Args) -> Reply {
     Ok(session.settings.version.as_deref().unwrap_or(env!("CARGO_PKG_VERSION")).into())

@@ -39,6 +39,17 @@ pub const COMMANDS: &[Command] = &[
         "The same in the format of `kata-analyze`.",
     ),
     Command::new(
+        "kata-search_analyze [COLOUR] [CENTISECONDS] [OPTION...]",
+        |session, args| analyse_and_advise(session, args, Stop::OnInterrupt),
+        "As `kata-genmove_analyze`, without playing the action.",
+    ),
+    Command::new(
+        "kata-search_analyze_cancellable [COLOUR] [CENTISECONDS] [OPTION...]",
+        |session, args| analyse_and_advise(session, args, Stop::OnAnyLine),
+        "The same, but any line cuts it short, and it then ends with `play cancelled`.",
+    ),
+    Command::new("stop", |_, _| Ok(String::new()), "Nothing, but like any line it ends an analysis.").quick(),
+    Command::new(
         "cgos-genmove_analyze COLOUR",
         |session, args| analyse_and_play(session, args, Dialect::Cgos),
         "The same, as one line of CGOS's JSON.",
@@ -64,14 +75,16 @@ struct Order {
 }
 
 impl Order {
-    fn read(session: &Session, args: &Args, dialect: Dialect) -> Result<Self, Failure> {
+    /// Also tells the engine whether to keep the owners that the order needs.
+    fn read(session: &mut Session, args: &Args, dialect: Dialect) -> Result<Self, Failure> {
         let mut words = args.iter().copied().peekable();
         let colour = match words.next_if(|word| dialect == Dialect::Cgos || Colour::parse(word).is_some()) {
             Some(word) => session.player(word)?,
             None => session.game().state().to_move(),
         };
         let interval = words.next_if(|word| word.parse::<f64>().is_ok()).map(centiseconds).transpose()?;
-        let mut order = Self { colour, interval, format: Format::new(dialect), request: Request::default() };
+        let mut order =
+            Self { colour, interval, format: Format::new(dialect, session), request: Request::default() };
         while let Some(key) = words.next() {
             let mut value = || words.next().ok_or_else(|| Failure::syntax(format!("{key} lacks a value")));
             match (key, dialect) {
@@ -81,11 +94,30 @@ impl Order {
                 ("avoid" | "allow", _) => {
                     order.restrict(session, key == "allow", [value()?, value()?, value()?])?
                 }
-                ("ownership", Dialect::Kata) => order.format.ownership = boolean(value()?)?,
+                ("ownership", Dialect::Kata) => order.format.owners[0] = boolean(value()?)?,
+                ("ownershipStdev", Dialect::Kata) => order.format.owners[1] = boolean(value()?)?,
+                ("movesOwnership", Dialect::Kata) => order.format.moves_owners[0] = boolean(value()?)?,
+                ("movesOwnershipStdev", Dialect::Kata) => order.format.moves_owners[1] = boolean(value()?)?,
+                ("noResultValue", Dialect::Kata) => order.format.no_result = boolean(value()?)?,
+                ("pvEdgeVisits", Dialect::Kata) => order.format.edge_visits = boolean(value()?)?,
                 ("rootInfo", Dialect::Kata) => order.format.root_info = boolean(value()?)?,
                 ("pvVisits", Dialect::Kata) => order.format.variation_visits = boolean(value()?)?,
                 _ => return Err(Failure::syntax(format!("{key} is not an option of this command"))),
             }
+        }
+        let keeps_owners = order.format.owners[1] || order.format.moves_owners.contains(&true);
+        if keeps_owners && session.rules().players > 2 {
+            return Err(Failure::new("with three colours, only the root's ownership is given"));
+        }
+        session.engine.options.tuning.manner.keeps_owners = keeps_owners;
+        // Lizzie asks for Leela's format when it avoids moves, and reads the answer as KataGo's all the same.
+        session.reads_kata |= dialect == Dialect::Kata;
+        if session.settings.as_katago
+            && session.reads_kata
+            && dialect == Dialect::Leela
+            && !order.request.restrictions.is_empty()
+        {
+            order.format.dialect = Dialect::Kata;
         }
         Ok(order)
     }
@@ -140,8 +172,20 @@ fn analyse_and_play(session: &mut Session, args: &Args, dialect: Dialect) -> Rep
     let Order { colour, interval, format, request } = Order::read(session, args, dialect)?;
     session.output.begin_stream();
     let chosen = genmove::generate(session, colour, &request, interval.map(|interval| (&format, interval)))?;
+    Ok(with_findings(session, &format, &chosen))
+}
+
+fn analyse_and_advise(session: &mut Session, args: &Args, stop: Stop) -> Reply {
+    let Order { colour, interval, format, request } = Order::read(session, args, Dialect::Kata)?;
+    session.output.begin_stream();
+    let chosen =
+        genmove::search(session, colour, &request, stop, interval.map(|interval| (&format, interval)));
+    Ok(with_findings(session, &format, &chosen))
+}
+
+fn with_findings(session: &Session, format: &Format, chosen: &str) -> String {
     let findings = session.engine.last_report().map(|report| format.line(report, &session.names()));
-    Ok(format!("{}\nplay {chosen}", findings.unwrap_or_default()))
+    format!("{}\nplay {chosen}", findings.unwrap_or_default())
 }
 
 fn solve(session: &mut Session, args: &Args) -> Reply {

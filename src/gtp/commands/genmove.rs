@@ -33,6 +33,20 @@ pub const COMMANDS: &[Command] = &[
         genmove_ex,
         "As `genmove`. With no argument it lists the keywords that it heeds, which are none.",
     ),
+    Command::new(
+        "kata-search COLOUR",
+        |session, args| {
+            Ok(search(session, session.player(args[0])?, &Request::default(), Stop::OnInterrupt, None))
+        },
+        "As `genmove`, without playing the action.",
+    ),
+    Command::new(
+        "kata-search_cancellable COLOUR",
+        |session, args| {
+            Ok(search(session, session.player(args[0])?, &Request::default(), Stop::OnAnyLine, None))
+        },
+        "The same, but any line cuts it short, and the answer is then `cancelled`.",
+    ),
     Command::new("clear_cache", clear_cache, "Forgets every earlier search.")
         .menu(&["none/Forget Searches/"]),
 ];
@@ -61,6 +75,30 @@ pub fn advise(session: &mut Session, colour: Colour, restrictions: Vec<Restricti
     session.engine.clear_tree();
     let request = Request { never_resign: true, is_advice: true, restrictions, ..Request::default() };
     let choice = choose(session, colour, &request, None);
+    name(session, choice)
+}
+
+/// Chooses and pays for an action that the client may then play.
+pub fn search(
+    session: &mut Session,
+    colour: Colour,
+    request: &Request,
+    stop: Stop,
+    stream: Option<(&Format, Duration)>,
+) -> String {
+    let (start, mut is_cut_short) = (Instant::now(), false);
+    let choice = {
+        let (engine, mut observer) = watch(session, stop, stream);
+        engine.choose(colour, &Request { is_advice: true, ..request.clone() }, &mut |progress| {
+            is_cut_short |= observer(progress);
+            is_cut_short
+        })
+    };
+    if is_cut_short && stop == Stop::OnAnyLine {
+        return "cancelled".into();
+    }
+    session.engine.clock.spend(colour as usize - 1, start.elapsed());
+    session.ponders_at = Some(session.game().events().len() + 1);
     name(session, choice)
 }
 

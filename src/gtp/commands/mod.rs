@@ -14,6 +14,7 @@ pub mod referee;
 mod rule_names;
 mod rules;
 mod servers;
+mod settings;
 mod setup;
 mod time;
 
@@ -31,6 +32,7 @@ pub const GROUPS: &[Group] = &[
     Group { title: "The position", commands: position::COMMANDS },
     Group { title: "Records", commands: records::COMMANDS },
     Group { title: "Analysis", commands: analysis::COMMANDS },
+    Group { title: "KataGo's settings", commands: settings::COMMANDS },
     Group { title: "Scoring, life and seki", commands: life::COMMANDS },
     Group { title: "Problems and reading", commands: reading::COMMANDS },
     Group { title: "Networks", commands: network::COMMANDS },

@@ -1,7 +1,7 @@
 //! Describes a position as KataGo's 22 planes and 19 global values.
 //!
 //! KataGo ends territory games with clean-up phases of its own. Our rules have none, so their inputs (planes
-//! 7, 8, 20 and 21, globals 12 and 13) stay zero, as do those for a handicap in playouts (globals 15 and 16).
+//! 7, 8, 20 and 21, globals 12 and 13) stay zero.
 
 mod area;
 mod ladders;
@@ -47,6 +47,8 @@ mod global {
     /// Whether seki is taxed, then whether every group is.
     pub const TAX: usize = 10;
     pub const PASS_ENDS: usize = 14;
+    /// Whether one player is taken to think longer, then by how much the mover does.
+    pub const DOUBLINGS: usize = 15;
     pub const BUTTON: usize = 17;
     pub const PARITY: usize = 18;
 }
@@ -110,6 +112,11 @@ impl Encoder {
 
     /// Describes `state` for its side to move. A game that is over shows no banned points.
     pub fn encode(&mut self, state: &State) -> &Inputs {
+        self.encode_with(state, HISTORY, 0.0)
+    }
+
+    /// The same with at most so many moves of `history`, and with Black's thought taken to be doubled so often.
+    pub fn encode_with(&mut self, state: &State, history: usize, doublings: f32) -> &Inputs {
         self.inputs.planes.clear();
         self.inputs.planes.resize(state.topology().len(), 1 << plane::BOARD);
         self.inputs.globals = [0.0; GLOBALS];
@@ -117,10 +124,14 @@ impl Encoder {
         if state.turn().ending.is_none() {
             self.mark_bans(state);
         }
-        let moves = self.mark_history(state);
+        let moves = self.mark_history(state, history.min(HISTORY));
         self.mark_ladders(state, moves);
         self.mark_areas(state);
         self.mark_rules(state);
+        if doublings != 0.0 {
+            self.inputs.globals[global::DOUBLINGS..][..2]
+                .copy_from_slice(&[1.0, doublings * state.to_move().sign() / 2.0]);
+        }
         &self.inputs
     }
 
@@ -153,7 +164,7 @@ impl Encoder {
     }
 
     /// Returns how many moves are shown.
-    fn mark_history(&mut self, state: &State) -> usize {
+    fn mark_history(&mut self, state: &State, most: usize) -> usize {
         let (rules, passes) = (state.rules(), state.turn().passes);
         // The plies at which passes ended the game. It may have been resumed since.
         let ended_at = |ply: usize| state.turn_at(ply).passes > 0 && state.turn_at(ply - 1).passes > 0;
@@ -171,7 +182,7 @@ impl Encoder {
         }
         self.inputs.globals[global::PASS_ENDS] = f32::from(passes > 0 || passed_here_before);
         let (mut shown, mut mover) = (0, state.to_move().opponent());
-        for (colour, action) in state.recent_actions().take(HISTORY) {
+        for (colour, action) in state.recent_actions().take(most) {
             match action {
                 Action::Place(point) if colour == mover => self.inputs.set(point, plane::PLAYS + shown),
                 Action::Pass if colour == mover => self.inputs.globals[global::PASSES + shown] = 1.0,

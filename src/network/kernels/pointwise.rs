@@ -10,11 +10,13 @@ pub enum Activation {
     Silu,
 }
 
+/// Adding 1.5 * 2^23 leaves the nearest integer in the lowest bits; 127 is the exponent's bias.
+const ROUNDER: f32 = 12_582_912.0 + 127.0;
+
 /// Within a few units of the last place, for `x` up to 88. Very small results stay normal numbers.
 #[inline(always)]
 fn exp<S: Simd>(s: S, x: S::Vector) -> S::Vector {
-    // Adding 1.5 * 2^23 leaves the nearest integer in the lowest bits; 127 is the exponent's bias.
-    let rounder = s.splat(12_582_912.0 + 127.0);
+    let rounder = s.splat(ROUNDER);
     let x = s.max(x, s.splat(-40.0));
     let biased = s.mul_add(x, s.splat(std::f32::consts::LOG2_E), rounder);
     let rest = s.mul_add(s.sub(biased, rounder), s.splat(-std::f32::consts::LN_2), x);
@@ -119,19 +121,39 @@ pub fn gate<S: Simd>(s: S, values: &mut [Lanes], gates: &[Lanes]) {
     }
 }
 
-/// Replaces scores by numbers in proportion to their softmax, and returns their total.
+/// Replaces scores by numbers in proportion to 2 to their power, and returns their total. They are within a few units
+/// of the last place if `EXACT`, and otherwise within a ten-thousandth.
 #[inline(always)]
-pub fn exponentiate<S: Simd>(s: S, scores: &mut [Lanes]) -> f32 {
+pub fn exponentiate<S: Simd, const EXACT: bool>(s: S, scores: &mut [Lanes]) -> f32 {
     let mut most = s.splat(f32::MIN);
     for score in &*scores {
         most = s.max(most, s.load(score));
     }
-    let most = s.splat(s.store(most).0.into_iter().fold(f32::MIN, f32::max));
-    let mut sum = s.splat(0.0);
+    let mut most = s.store(most).0;
+    for width in [8, 4, 2, 1] {
+        (0..width)
+            .for_each(|at| most[at] = if most[at] > most[at + width] { most[at] } else { most[at + width] });
+    }
+    let (most, rounder, mut sum) = (s.splat(most[0]), s.splat(ROUNDER), s.splat(0.0));
     for score in scores {
-        let weight = exp(s, s.sub(s.load(score), most));
+        let x = s.max(s.sub(s.load(score), most), s.splat(-60.0));
+        let weight = if EXACT {
+            exp(s, s.mul(x, s.splat(std::f32::consts::LN_2)))
+        } else {
+            let biased = s.add(x, rounder);
+            let rest = s.sub(x, s.sub(biased, rounder));
+            let mut series = s.splat(0.055_171_7);
+            for coefficient in [0.242_611_1, 0.693_261, 0.999_928_1] {
+                series = s.mul_add(series, rest, s.splat(coefficient));
+            }
+            s.mul(series, s.to_exponent(biased))
+        };
         sum = s.add(sum, weight);
         *score = s.store(weight);
     }
-    s.store(sum).0.iter().sum()
+    let mut sum = s.store(sum).0;
+    for width in [8, 4, 2, 1] {
+        (0..width).for_each(|at| sum[at] += sum[at + width]);
+    }
+    sum[0]
 }

@@ -1,0 +1,150 @@
+//! The game of a query: its rules, board, stones and moves.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+
+use super::fields::{Fault, Fields};
+use crate::game::{Action, Game, Setup};
+use crate::rules::{Colour, KataGoRules, Rules};
+use crate::topology::{MAX_SIDE, Topology};
+
+const PAIRS: &str = "an array of pairs such as [\"B\",\"C4\"]";
+const MAX_KOMI: f64 = 400.0;
+pub const MAX_MOVES: usize = 20_000;
+
+/// A game in few bytes, since thousands may be waiting. Its moves have been found to be playable.
+pub struct Played {
+    pub rules: Rules,
+    setup: Setup,
+    pub moves: Vec<(Colour, Action)>,
+}
+
+impl Played {
+    /// Also gives the board.
+    pub fn read(fields: &mut Fields) -> Result<(Self, Game), Fault> {
+        let mut game = Game::new(rules(fields)?).map_err(|cause| Fault::new("rules", cause))?;
+        let moves = pairs(fields.needed("moves", PAIRS)?, "moves", &game)?;
+        if moves.len() > MAX_MOVES {
+            return Err(Fault::new("moves", format!("There are more than the limit of {MAX_MOVES} moves")));
+        }
+        let setup = setup(fields, &game, moves.first().map(|&(colour, _)| colour))?;
+        game.set_up(setup.clone()).map_err(|cause| Fault::new("initialStones", cause))?;
+        for (number, &(colour, action)) in moves.iter().enumerate() {
+            game.play_leniently(colour, action).map_err(|cause| {
+                Fault::new(
+                    "moves",
+                    format!("Illegal move {number}: {}: {cause}", action.name(game.topology())),
+                )
+            })?;
+        }
+        Ok((Self { rules: game.rules().clone(), setup, moves }, game))
+    }
+
+    /// The game after so many moves.
+    pub fn at(&self, turn: usize) -> Game {
+        let mut game = Game::new(self.rules.clone()).expect("these rules have been played under");
+        game.set_up(self.setup.clone()).expect("this setup has been played from");
+        for &(colour, action) in &self.moves[..turn] {
+            game.play_leniently(colour, action).expect("these moves have been played");
+        }
+        game
+    }
+
+    pub fn bytes(&self) -> usize {
+        let graph = if self.rules.board.extent().is_none() { 200 * self.rules.board.points() } else { 0 };
+        size_of_val(&self.moves[..]) + size_of_val(&self.setup.stones[..]) + graph
+    }
+}
+
+/// A name that both know means what it does to KataGo.
+fn rules(fields: &mut Fields) -> Result<Rules, Fault> {
+    let mut side = |field| fields.within(field, "an integer", 1..=MAX_SIDE as usize);
+    let size = (side("boardXSize")?, side("boardYSize")?);
+    let text = match fields.raw("rules") {
+        Some(Value::String(text)) => text.clone(),
+        Some(object @ Value::Object(_)) => object.to_string(),
+        _ => {
+            return Err(Fault::new(
+                "rules",
+                "Must be given, as a name such as \"chinese\", an object or a kalpa rules string",
+            ));
+        }
+    };
+    let by_katago = KataGoRules::parse(&text, &Rules::default()).map(|read| read.rules);
+    let is_katagos = by_katago.is_ok() || text.starts_with('{');
+    let rules = if is_katagos { by_katago } else { Rules::parse_without_files(&text) };
+    let mut rules = rules.map_err(|cause| Fault::new("rules", format!("Could not parse rules: {cause}")))?;
+    match size {
+        (Some(width), Some(height)) => {
+            let board = rules.board.resized(width, height);
+            rules.board =
+                board.ok_or_else(|| Fault::new("boardXSize", "The rules' board cannot take this size"))?;
+        }
+        (None, None) if !is_katagos => {}
+        (None, _) => return Err(Fault::new("boardXSize", "Must be given")),
+        (_, None) => return Err(Fault::new("boardYSize", "Must be given")),
+    }
+    match fields.within("komi", "a whole or half number", -MAX_KOMI..=MAX_KOMI)? {
+        Some(komi) if (2.0 * komi).fract() != 0.0 => {
+            return Err(Fault::new("rules", "The komi must be a whole or half number"));
+        }
+        Some(komi) => rules.set_komi(komi),
+        None if !is_katagos || text.contains("komi") => {}
+        None if rules.scoring.is_territory() => rules.komi = 6.5,
+        None => rules.komi = if rules.button { 7.0 } else { 7.5 },
+    }
+    if let Some(bonus) = fields.get::<&str>("whiteHandicapBonus", "\"0\", \"N\" or \"N-1\"")? {
+        rules.set("handicap_bonus", bonus).map_err(|cause| Fault::new("whiteHandicapBonus", cause))?;
+    }
+    Ok(rules)
+}
+
+fn setup(fields: &mut Fields, game: &Game, first_mover: Option<Colour>) -> Result<Setup, Fault> {
+    let mut setup = game.setup().clone();
+    let mut stones = BTreeMap::new();
+    for (colour, action) in
+        pairs(fields.get("initialStones", PAIRS)?.unwrap_or_default(), "initialStones", game)?
+    {
+        let Action::Place(point) = action else {
+            return Err(Fault::new("initialStones", "Must name points"));
+        };
+        stones.insert(point, colour);
+    }
+    if stones.len() >= 2 && stones.values().all(|&colour| colour == Colour::Black) {
+        (setup.handicap, setup.to_move) = (stones.len() as u32, Colour::White);
+    }
+    if !stones.is_empty() {
+        setup.stones = stones.into_iter().collect();
+    }
+    let named = fields
+        .get("initialPlayer", "\"B\" or \"W\"")?
+        .map(|name| player(name, "initialPlayer", game))
+        .transpose()?;
+    setup.to_move = named.or(first_mover).unwrap_or(setup.to_move);
+    Ok(setup)
+}
+
+pub fn player(name: &str, field: &str, game: &Game) -> Result<Colour, Fault> {
+    let colour = Colour::parse(name).filter(|colour| game.rules().colours().contains(colour));
+    colour.ok_or_else(|| Fault::new(field, format!("Could not parse player: {name:.40}")))
+}
+
+/// As GTP names it, or as `(x,y)` from the top left.
+pub fn action(text: &str, field: &str, topology: &Topology) -> Result<Action, Fault> {
+    let by_numbers = || {
+        let (x, y) = text.strip_prefix('(')?.strip_suffix(')')?.split_once(',')?;
+        let ((width, height), x, y) =
+            (topology.shape().grid()?, x.trim().parse::<usize>().ok()?, y.trim().parse::<usize>().ok()?);
+        (x < width && y < height).then(|| Action::Place((y * width + x) as _))
+    };
+    let action = Action::parse(text.trim(), topology).or_else(by_numbers);
+    action.ok_or_else(|| Fault::new(field, format!("Could not parse board location: {text:.40}")))
+}
+
+fn pairs(texts: Vec<(&str, &str)>, field: &str, game: &Game) -> Result<Vec<(Colour, Action)>, Fault> {
+    texts
+        .into_iter()
+        .map(|(colour, text)| Ok((player(colour, field, game)?, action(text, field, game.topology())?)))
+        .collect()
+}

@@ -1,0 +1,42 @@
+//! The ways in which a client may bend a search.
+
+/// The default is how the engine plays best.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Manner {
+    /// How often Black's thought is taken to be doubled beside White's. Only KataGo's networks heed it.
+    pub doublings: f32,
+    /// Flattens the root's priors, and now and then favours a step there by about this much utility.
+    pub root_noise: f32,
+    /// Above 1 it flattens the root's priors, and below 1 it sharpens them.
+    pub root_temperature: f32,
+    /// How much worse than the root an untried step from it is taken to be.
+    pub root_reduction: f32,
+    /// Whether a network is shown only the moves below the root.
+    pub forgets_history: bool,
+    /// Whether it always sees the board the same way round.
+    pub fixes_symmetry: bool,
+    /// Whether each node keeps its owners, so that a report can give them for each action.
+    pub keeps_owners: bool,
+}
+
+impl Default for Manner {
+    fn default() -> Self {
+        Self {
+            doublings: 0.0,
+            root_noise: 0.0,
+            root_temperature: 1.0,
+            root_reduction: 0.1,
+            forgets_history: false,
+            fixes_symmetry: false,
+            keeps_owners: false,
+        }
+    }
+}
+
+impl Manner {
+    /// Whether a tree that was grown in an `earlier` manner will do for this one.
+    pub(super) fn can_follow(&self, earlier: &Self) -> bool {
+        (self.doublings, self.forgets_history) == (earlier.doublings, earlier.forgets_history)
+            && self.keeps_owners <= earlier.keeps_owners
+    }
+}
