@@ -15,12 +15,14 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          # An old Linux, so that the binary runs on an old C library.
-          - { os: ubuntu-22.04, target: x86_64-unknown-linux-gnu, runs: true }
-          - { os: macos-latest, target: aarch64-apple-darwin, runs: true }
-          - { os: macos-latest, target: x86_64-apple-darwin, runs: false }
-          - { os: windows-latest, target: x86_64-pc-windows-msvc, runs: true, flags: -C target-feature=+crt-static }
+          # An old Debian, so that the binary runs on an old C library.
+          - { os: ubuntu-latest, target: x86_64-unknown-linux-gnu, container: "rust:1-bullseye" }
+          - { os: ubuntu-26.04-arm, target: aarch64-unknown-linux-gnu, container: "rust:1-bullseye" }
+          - { os: macos-latest, target: aarch64-apple-darwin }
+          - { os: macos-26-intel, target: x86_64-apple-darwin }
+          - { os: windows-latest, target: x86_64-pc-windows-msvc, flags: -C target-feature=+crt-static }
     runs-on: ${{ matrix.os }}
+    container: ${{ matrix.container }}
     defaults:
       run:
         shell: bash
@@ -29,13 +31,12 @@ jobs:
       RUSTFLAGS: ${{ matrix.flags }}
       PROGRAM: ${{ startsWith(matrix.os, 'windows') && 'kalpa.exe' || 'kalpa' }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - name: Build
         run: |
           rustup toolchain install stable --profile minimal --target "$TARGET" --no-self-update
           cargo +stable build --release --locked --target "$TARGET"
       - name: Run the scripts and play a move
-        if: matrix.runs
         run: |
           "target/$TARGET/release/$PROGRAM" regress gtp-scripts
           echo 'genmove black' | "target/$TARGET/release/$PROGRAM" --visits 50 | grep '^= [A-T][0-9]'
@@ -47,7 +48,7 @@ jobs:
             *windows*) 7z a "archives/kalpa-$TARGET.zip" "kalpa-$TARGET" ;;
             *) tar -czf "archives/kalpa-$TARGET.tar.gz" "kalpa-$TARGET" ;;
           esac
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: kalpa-${{ matrix.target }}
           path: archives
@@ -59,7 +60,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           merge-multiple: true
       - name: Draft the release

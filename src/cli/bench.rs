@@ -11,7 +11,7 @@ use super::engine_options::EngineArgs;
 use super::output::print;
 use crate::engine::{Engine, Model};
 use crate::game::Game;
-use crate::network::{AnyNetwork, Benchmark};
+use crate::network::{AnyNetwork, Backend, Benchmark};
 use crate::playout::{Random, uniform_playout};
 use crate::search::{Limits, NetworkEvaluator, Table, advance};
 
@@ -42,6 +42,8 @@ enum Subject {
     Network,
     /// Network evaluations in sixteen games that are searched at once; one thread unless told
     Games,
+    /// Billions of multiply-adds in vector registers, as KALPA_KERNELS allows them; one thread unless told
+    Peak,
 }
 
 pub fn run(args: BenchArgs) -> anyhow::Result<ExitCode> {
@@ -51,6 +53,7 @@ pub fn run(args: BenchArgs) -> anyhow::Result<ExitCode> {
         Subject::Playouts => playouts(&args.engine, time, &mut out)?,
         Subject::Search => search(&args.engine, time, &mut out)?,
         Subject::Games => games(&args.engine, time, &mut out)?,
+        Subject::Peak => peak(&args.engine, time, &mut out)?,
         Subject::Network => network(&args.engine, time, &mut out)?,
     };
     writeln!(out, "per_second {per_second:.*}", usize::from(per_second < 100.0))?;
@@ -120,6 +123,19 @@ fn network(args: &EngineArgs, time: Duration, out: &mut impl Write) -> anyhow::R
         count
     });
     Ok(counts.iter().sum::<usize>() as f64 / seconds)
+}
+
+fn peak(args: &EngineArgs, time: Duration, out: &mut impl Write) -> anyhow::Result<f64> {
+    let backend = Backend::from_environment()?;
+    writeln!(out, "kernels {backend}")?;
+    let (counts, seconds) = on_threads(args, |_| {
+        let (start, mut count) = (Instant::now(), 0.0);
+        while count == 0.0 || start.elapsed() < time {
+            count += backend.spin() as f64;
+        }
+        count
+    });
+    Ok(counts.iter().sum::<f64>() / 1e9 / seconds)
 }
 
 /// Answers from the cache are not counted.

@@ -1,12 +1,16 @@
 //! Runs convolutions over a batch of boards: transform, multiply, transform back and activate.
 
+use std::ops::Range;
+
 use super::Backend;
-use super::kernels::multiply::{Product, multiply, quantise};
-use super::kernels::pointwise::Affine;
-use super::kernels::winograd::{best_side, to_frequencies, to_points};
-use super::kernels::{LANES, Lanes, Simd, dispatch, floats, room, vectors};
+use super::kernels::multiply::{Left, Product};
+use super::kernels::pointwise::{Affine, normalise};
+use super::kernels::rounding::{Format, round_rows};
+use super::kernels::winograd::{to_frequencies, to_points};
+use super::kernels::{LANES, Lanes, Simd, dispatch, floats, floats_mut, room, vectors};
 use super::model::{Convolution, Norm};
-use super::packing::{BLOCK, depth, pack};
+use super::packing::{BLOCK, Packed, pack};
+use super::tiling::{Tile, Tiling};
 
 /// Rows of channels: one for each point of each board, or one for each board. Its storage never shrinks.
 #[derive(Default)]
@@ -70,24 +74,29 @@ struct BlockSink<'a> {
 }
 
 impl BlockSink<'_> {
+    /// Writes `N` vectors, from `channel` on, of a tile's points on a board of so many `columns`.
     #[inline(always)]
-    fn put<S: Simd>(&mut self, simd: S, first_row: usize, rows: &[[Lanes; BLOCK]]) {
-        let (stride, width) = (self.stride, self.width.min(BLOCK));
-        for (row, values) in (first_row..).zip(rows) {
-            let mut values = &values[..width];
-            if let Some(raw) = &mut self.raw {
-                let raw = &mut raw[row * stride..][..width];
-                for (raw, value) in raw.iter_mut().zip(values) {
-                    let before = if self.residual { simd.load(raw) } else { simd.splat(0.0) };
-                    *raw = simd.store(simd.add(before, simd.load(value)));
+    fn put<S: Simd, const N: usize>(
+        &mut self,
+        simd: S,
+        (tile, columns): (&Tile, usize),
+        channel: usize,
+        points: &[[[Lanes; BLOCK]; 4]; 4],
+    ) {
+        for (y, line) in points[..tile.lines].iter().enumerate() {
+            for (row, point) in (tile.row + y * columns..).zip(&line[..tile.columns]) {
+                let (at, mut values) = (row * self.stride + channel, [simd.splat(0.0); N]);
+                for (value, lanes) in values.iter_mut().zip(&point[channel..channel + N]) {
+                    *value = simd.load(lanes);
                 }
-                values = raw;
-            }
-            if let Some((affine, output)) = &mut self.activated {
-                for (channel, (output, value)) in
-                    output[row * stride..][..width].iter_mut().zip(values).enumerate()
-                {
-                    *output = affine.apply(simd, channel, simd.load(value));
+                if let Some(raw) = &mut self.raw {
+                    for (value, raw) in values.iter_mut().zip(&mut raw[at..at + N]) {
+                        *value = if self.residual { simd.add(*value, simd.load(raw)) } else { *value };
+                        *raw = simd.store(*value);
+                    }
+                }
+                if let Some((affine, output)) = &mut self.activated {
+                    affine.apply_to_all(simd, channel, values, &mut output[at..at + N]);
                 }
             }
         }
@@ -100,9 +109,24 @@ struct Loaded {
     /// Frequencies each way: 1 for a 1x1 convolution, whose tiles are single rows.
     side: usize,
     tiles: usize,
+    tiling: usize,
     rows: usize,
     width: usize,
-    integer: bool,
+    format: Format,
+}
+
+impl Loaded {
+    fn left<'a>(
+        self,
+        input: &'a [Lanes],
+        units: &'a [f32],
+        frequency: usize,
+        tiles: Range<usize>,
+    ) -> Left<'a> {
+        let (first, stride) = (frequency * self.tiles + tiles.start, self.format.depth(self.width * LANES));
+        let values = &floats(input)[first * stride..];
+        Left { format: self.format, values, stride, rows: tiles.len(), units: &units[first..] }
+    }
 }
 
 /// Holds one transformed input, which several convolutions of one size may then share.
@@ -116,10 +140,10 @@ pub struct Convolver {
     units: Vec<f32>,
     /// Indexed by tile and frequency.
     products: Vec<[Lanes; BLOCK]>,
-    /// One tile's frequencies, before they are rounded.
+    /// One tile's frequencies before they are rounded, or rows before they are activated.
     tile: Vec<Lanes>,
-    /// The points that each tile of a board reads.
-    tiling: Vec<u32>,
+    /// For batches of one board, two, and so on.
+    tilings: Vec<Tiling>,
 }
 
 impl Convolver {
@@ -133,32 +157,33 @@ impl Convolver {
             units: Vec::new(),
             products: Vec::new(),
             tile: Vec::new(),
-            tiling: tiling(board_width, board_height),
+            tilings: Vec::new(),
         }
     }
 
     /// Takes in the input of `convolution`. The tensor is then free to receive the output.
     pub fn load(&mut self, input: &Tensor, convolution: &Convolution) {
         let (rows, width, kernels) = (input.rows, input.width, self.backend.kernels);
-        // Rounding costs more than it saves on short rows.
-        let integer = self.backend.integers && convolution.inputs > 32;
-        let (side, tiles) = if convolution.size == 1 {
-            (1, rows)
+        let format = self.backend.format(convolution.inputs);
+        let (side, tiles, tiling) = if convolution.size == 1 {
+            (1, rows, 0)
         } else {
-            let side = best_side(self.board_width, self.board_height);
-            let boards = rows / (self.board_width * self.board_height);
-            (side, boards * self.board_width.div_ceil(side - 2) * self.board_height.div_ceil(side - 2))
+            let (columns, lines) = (self.board_width, self.board_height);
+            let (known, boards) = (self.tilings.len(), rows / (columns * lines));
+            self.tilings.extend((known + 1..=boards).map(|boards| Tiling::new(columns, lines, boards)));
+            (self.tilings[boards - 1].side, self.tilings[boards - 1].tiles.len(), boards - 1)
         };
-        self.loaded = Loaded { side, tiles, rows, width, integer };
-        let length = side * side * tiles * width;
-        let target = room(&mut self.input, if integer { length.div_ceil(2) } else { length });
+        self.loaded = Loaded { side, tiles, tiling, rows, width, format };
+        let target = floats_mut(room(&mut self.input, format.room(side * side * tiles, width)));
         let units = room(&mut self.units, side * side * tiles);
         match side {
-            1 if integer => {
-                let target = bytemuck::cast_slice_mut(target);
-                dispatch!(kernels, |simd| quantise(simd, input.values(), width, target, units, 1));
-            }
-            1 => target.copy_from_slice(input.values()),
+            1 => dispatch!(kernels, |simd| round_rows(
+                simd,
+                format,
+                (input.values(), width),
+                (target, units),
+                1
+            )),
             5 => dispatch!(kernels, |simd| self.load_tiles::<_, 5>(simd, input)),
             _ => dispatch!(kernels, |simd| self.load_tiles::<_, 6>(simd, input)),
         }
@@ -166,58 +191,50 @@ impl Convolver {
 
     #[inline(always)]
     fn load_tiles<S: Simd, const SIDE: usize>(&mut self, simd: S, input: &Tensor) {
-        let Loaded { tiles, rows, width, integer, .. } = self.loaded;
-        let (integer, input) = (S::INTEGERS && integer, &input.storage[..(rows + 1) * width]);
+        let Loaded { tiles, rows, width, format, .. } = self.loaded;
+        let (integer, input) =
+            (S::INTEGERS && format != Format::Floats, &input.storage[..(rows + 1) * width]);
         let unrounded = room(&mut self.tile, SIDE * SIDE * width);
-        let (mut index, mut tile) = (0, [0; 36]);
-        for board in (0..rows as u32).step_by(self.board_width * self.board_height) {
-            for points in self.tiling.chunks_exact(SIDE * SIDE) {
-                for (row, point) in tile.iter_mut().zip(points) {
-                    *row = (board + point).min(rows as u32);
-                }
-                let (target, stride) = if integer {
-                    (&mut *unrounded, width)
-                } else {
-                    (&mut self.input[index * width..], tiles * width)
-                };
-                to_frequencies::<S, SIDE>(simd, input, width, &tile, target, stride);
-                if integer {
-                    let target = &mut bytemuck::cast_slice_mut(&mut self.input)[index * width..];
-                    quantise(simd, unrounded, width, target, &mut self.units[index..], tiles);
-                }
-                index += 1;
+        for (index, tile) in self.tilings[self.loaded.tiling].tiles.iter().enumerate() {
+            let (target, stride) = if integer {
+                (&mut *unrounded, width)
+            } else {
+                (&mut self.input[index * width..], tiles * width)
+            };
+            to_frequencies::<S, SIDE>(simd, input, width, &tile.reads, target, stride);
+            if integer {
+                let target = &mut floats_mut(&mut self.input)[index * format.depth(width * LANES)..];
+                round_rows(simd, format, (unrounded, width), (target, &mut self.units[index..]), tiles);
             }
         }
     }
 
     /// Applies `convolution`, which has the size and inputs of the one given to [`Self::load`].
     pub fn apply(&mut self, convolution: &Convolution, mut sink: Sink) {
-        let Loaded { side, tiles, rows, width: input_width, integer } = self.loaded;
+        let Loaded { side, tiles, rows, format, .. } = self.loaded;
         let kernels = self.backend.kernels;
         let shape = [convolution.size, convolution.inputs, convolution.outputs];
         let packed = convolution.packed[usize::from(side == 5)]
-            .get_or_init(|| pack(&convolution.weights, shape, side, kernels.panel(), integer));
+            .get_or_init(|| pack(&convolution.weights, shape, side, kernels, format));
+        if side == 1 {
+            return self.apply_to_rows(packed, sink);
+        }
         let (frequencies, stride) = (side * side, vectors(convolution.outputs));
-        let (depth, left_stride) = (depth(convolution.inputs, integer), depth(input_width * LANES, integer));
         for start in (0..stride).step_by(BLOCK) {
             let width = BLOCK.min(stride - start);
             let products = room(&mut self.products, tiles * frequencies).as_flattened_mut();
-            for frequency in 0..frequencies {
-                let column = start * frequencies + frequency * width;
-                run(
-                    self.backend,
-                    Product {
-                        left: &floats(&self.input)[frequency * tiles * left_stride..],
-                        left_stride,
-                        rows: tiles,
-                        depth,
-                        right: &packed.matrices[column * depth..],
-                        width,
-                        units: integer.then(|| (&self.units[frequency * tiles..], &packed.units[column..])),
-                        output: &mut products[frequency * BLOCK..],
-                        output_stride: frequencies * BLOCK,
-                    },
-                );
+            for (frequency, (y, x)) in (0..side).flat_map(|y| (0..side).map(move |x| (y, x))).enumerate() {
+                let users = self.tilings[self.loaded.tiling].users(y, x);
+                if users.is_empty() {
+                    continue;
+                }
+                kernels.multiply(Product {
+                    left: self.loaded.left(&self.input, &self.units, frequency, users.clone()),
+                    right: packed.columns(start * frequencies + frequency * width, width),
+                    output: &mut products[(users.start * frequencies + frequency) * BLOCK..],
+                    output_stride: frequencies * BLOCK,
+                    adds: false,
+                });
             }
             let raw = sink.raw.as_mut().map(|raw| &mut raw.reshape(rows, stride)[start..]);
             let activated = sink.activated.as_mut().map(|(norm, output)| {
@@ -225,28 +242,43 @@ impl Convolver {
                     Affine { scale: &norm.scale[start..], bias: &norm.bias[start..], ..norm.affine() };
                 (affine, &mut output.reshape(rows, stride)[start..])
             });
-            let mut sink = BlockSink { raw, residual: sink.residual, activated, stride, width };
+            let sink = BlockSink { raw, residual: sink.residual, activated, stride, width };
             match side {
-                1 => dispatch!(kernels, |simd| sink.put(simd, 0, &self.products[..rows])),
                 5 => dispatch!(kernels, |simd| self.finish_tiles::<_, 5>(simd, sink)),
                 _ => dispatch!(kernels, |simd| self.finish_tiles::<_, 6>(simd, sink)),
             }
         }
     }
 
+    fn apply_to_rows(&mut self, packed: &Packed, sink: Sink) {
+        let (rows, width, kernels) = (self.loaded.rows, packed.width, self.backend.kernels);
+        let raw = match sink.raw {
+            Some(raw) => raw.reshape(rows, width),
+            None => room(&mut self.tile, rows * width),
+        };
+        self.loaded.left(&self.input, &self.units, 0, 0..rows).times(kernels, packed, raw, sink.residual);
+        if let Some((norm, output)) = sink.activated {
+            dispatch!(kernels, |simd| normalise(
+                simd,
+                norm.affine(),
+                raw,
+                1.0,
+                None,
+                output.reshape(rows, width)
+            ));
+        }
+    }
+
     #[inline(always)]
     fn finish_tiles<S: Simd, const SIDE: usize>(&self, simd: S, mut sink: BlockSink) {
-        let (columns, lines) = (self.board_width, self.board_height);
         let mut points = [[[Lanes::default(); BLOCK]; 4]; 4];
-        let mut index = 0;
-        for board in (0..self.loaded.rows).step_by(columns * lines) {
-            for top in (0..lines).step_by(SIDE - 2) {
-                for left in (0..columns).step_by(SIDE - 2) {
-                    to_points::<S, SIDE, BLOCK>(simd, &self.products[index..], sink.width, &mut points);
-                    for (y, line) in (top..lines).zip(&points[..SIDE - 2]) {
-                        sink.put(simd, board + y * columns + left, &line[..(SIDE - 2).min(columns - left)]);
-                    }
-                    index += SIDE * SIDE;
+        for (index, tile) in self.tilings[self.loaded.tiling].tiles.iter().enumerate() {
+            to_points::<S, SIDE, BLOCK>(simd, &self.products[index * SIDE * SIDE..], sink.width, &mut points);
+            if sink.width == BLOCK {
+                sink.put::<S, BLOCK>(simd, (tile, self.board_width), 0, &points);
+            } else {
+                for channel in 0..sink.width {
+                    sink.put::<S, 1>(simd, (tile, self.board_width), channel, &points);
                 }
             }
         }
@@ -257,23 +289,4 @@ impl Convolver {
         self.load(input, convolution);
         self.apply(convolution, sink);
     }
-}
-
-/// Each tile's points and the ring around them, in reading order. Those off the board are far beyond any batch.
-fn tiling(columns: usize, lines: usize) -> Vec<u32> {
-    let (side, mut points) = (best_side(columns, lines), Vec::new());
-    for top in (0..lines).step_by(side - 2) {
-        for left in (0..columns).step_by(side - 2) {
-            points.extend((0..side * side).map(|at| {
-                let (x, y) = ((left + at % side).wrapping_sub(1), (top + at / side).wrapping_sub(1));
-                if x < columns && y < lines { (y * columns + x) as u32 } else { u32::MAX / 2 }
-            }));
-        }
-    }
-    points
-}
-
-/// Computes a matrix product.
-pub fn run(backend: Backend, mut product: Product) {
-    dispatch!(backend.kernels, |simd| multiply(simd, &mut product));
 }

@@ -290,18 +290,19 @@ impl<R: BufRead> Parser<R> {
                 let widen = self.convolution(narrow.outputs, Some(channels))?;
                 Ok(Block::Nested { entry, narrow, blocks, exit, widen })
             }
-            "transformer_attention_block" => self.attention(channels).map(Block::Attention),
+            "transformer_attention_block" => self.attention(channels).map(Box::new).map(Block::Attention),
             "transformer_ffn_block" => {
                 let inner = self.shape(channels, None)?;
                 if !self.tokens.flag()? {
                     return unsupported("a feed-forward block without a gate");
                 }
-                Ok(Block::FeedForward {
+                Ok(Block::FeedForward(FeedForward {
                     entry: self.rms_norm(channels)?,
                     values: self.matrix(channels, Some(inner))?,
                     gates: self.matrix(channels, Some(inner))?,
                     last: self.matrix(inner, Some(channels))?,
-                })
+                    packed: Default::default(),
+                }))
             }
             _ => unsupported(format!("a block of kind {kind:.40}")),
         }
@@ -314,6 +315,10 @@ impl<R: BufRead> Parser<R> {
         if heads * key_size.max(value_size) > MAX_CHANNELS {
             return Err(LoadError::TooLarge { things: "channels in a layer", limit: MAX_CHANNELS });
         }
+        // Heads are padded to whole vectors, which must not take more memory than Winograd's form does.
+        if key_size < 8 || value_size < 4 {
+            return unsupported("heads of fewer than 8 channels");
+        }
         if heads % shared_heads != 0 || (rotated && key_size % 2 != 0) {
             return Err(self.tokens.damaged("its heads do not divide evenly"));
         }
@@ -324,7 +329,17 @@ impl<R: BufRead> Parser<R> {
         let last = self.matrix(heads * value_size, Some(channels))?;
         let rotations =
             if rotated { self.rotations(shared_heads, key_size / 2, learnt)? } else { Vec::new() };
-        Ok(Attention { entry, heads, shared_heads, queries, keys, values, last, rotations })
+        Ok(Attention {
+            entry,
+            heads,
+            shared_heads,
+            queries,
+            keys,
+            values,
+            last,
+            rotations,
+            packed: Default::default(),
+        })
     }
 
     fn rotations(&mut self, heads: usize, pairs: usize, learnt: bool) -> Result<Vec<[f32; 2]>> {

@@ -1,12 +1,17 @@
 //! The forward pass over a batch of boards of one size.
 
-use super::attention::Attender;
+use std::panic::resume_unwind;
+
 use super::convolver::{Convolver, Sink, Tensor};
-use super::kernels::pointwise::{gate, normalise, pool, sum_of_squares};
+use super::kernels::pointwise::{normalise, normalise_rows, pool, sum_of_squares};
 use super::kernels::{LANES, Lanes, dispatch, floats_mut, vectors};
 use super::model::{Block, Convolution, Layer, Model, Norm, Pooling, RmsNorm, Tip};
 use super::stem::Stem;
+use super::transformer::{Link, Transformer};
 use super::{Backend, GLOBALS};
+
+/// On fewer points, a second thread spends its time fetching the same weights.
+const WORTH_HALVING: usize = 64;
 
 /// What the heads give, before any softmax: rows for each point of each board, or for each board.
 #[derive(Default)]
@@ -25,7 +30,10 @@ pub struct Forward {
     lines: usize,
     stem: Stem,
     convolver: Convolver,
-    attender: Attender,
+    transformer: Transformer,
+    /// Whether a second thread may take half of a lone board. The results are the same.
+    pub has_help: bool,
+    halves: Option<[Box<Self>; 2]>,
     /// The trunk at each level of nesting.
     trunks: Vec<Tensor>,
     /// The input of the next convolution.
@@ -41,9 +49,19 @@ pub struct Forward {
 fn entry_norm<'a>(blocks: &'a [Block], after: Option<&'a Norm>) -> Option<&'a Norm> {
     match blocks.first() {
         Some(Block::Residual { entry, .. } | Block::Nested { entry, .. }) => Some(entry),
-        Some(Block::Attention(_) | Block::FeedForward { .. }) => None,
+        Some(Block::Attention(_) | Block::FeedForward(_)) => None,
         None => after,
     }
+}
+
+fn points_meet_only_in_attention(blocks: &[Block]) -> bool {
+    blocks.iter().all(|block| match block {
+        Block::Residual { .. } => false,
+        Block::Nested { narrow, blocks, widen, .. } => {
+            narrow.size == 1 && widen.size == 1 && points_meet_only_in_attention(blocks)
+        }
+        Block::Attention(_) | Block::FeedForward(_) => true,
+    })
 }
 
 impl Forward {
@@ -54,7 +72,9 @@ impl Forward {
             lines,
             stem: Stem::new(model, backend.kernels, columns, lines),
             convolver: Convolver::new(backend, columns, lines),
-            attender: Attender::default(),
+            transformer: Transformer::new(backend, columns, lines),
+            has_help: false,
+            halves: None,
             trunks: Vec::new(),
             active: Tensor::default(),
             spare: Tensor::default(),
@@ -77,11 +97,17 @@ impl Forward {
             self.stem.apply(model, planes, globals, board);
         }
         let tip = if let Tip::Fixed(norm) = &model.tip { Some(norm) } else { None };
-        if let Some(norm) = entry_norm(&model.blocks, tip) {
-            let active = self.active.reshape(trunk.rows, width);
-            apply_norm(self.backend, norm, trunk.values(), 1.0, None, active);
+        if self.has_help
+            && globals.len() == 1
+            && points >= WORTH_HALVING
+            && points_meet_only_in_attention(&model.blocks)
+        {
+            self.in_halves(model, &mut trunk);
+            self.enter(tip, &trunk);
+        } else {
+            self.enter(entry_norm(&model.blocks, tip), &trunk);
+            self.stack(&model.blocks, &mut trunk, tip);
         }
-        self.stack(&model.blocks, &mut trunk, tip);
         if let Tip::Rms(norm) = &model.tip {
             self.rms_norm(norm, &trunk);
         }
@@ -94,27 +120,70 @@ impl Forward {
         self.trunks.push(trunk);
     }
 
-    /// Adds `blocks` to `trunk`. `active` holds their [`entry_norm`] before, and the norm `after` afterwards.
-    fn stack(&mut self, blocks: &[Block], trunk: &mut Tensor, after: Option<&Norm>) {
-        for (index, block) in blocks.iter().enumerate() {
-            let last = self.up_to_last(block, trunk);
-            self.convolver.load(&self.active, last);
-            let activated = entry_norm(&blocks[index + 1..], after).map(|norm| (norm, &mut self.active));
-            self.convolver.apply(last, Sink { raw: Some(trunk), residual: true, activated });
+    /// From `trunk` to `active`.
+    fn enter(&mut self, norm: Option<&Norm>, trunk: &Tensor) {
+        if let Some(norm) = norm {
+            apply_norm(
+                self.backend,
+                norm,
+                trunk.values(),
+                1.0,
+                None,
+                self.active.reshape(trunk.rows, trunk.width),
+            );
         }
     }
 
-    /// Returns a block's last convolution, and leaves its input in `active`.
-    fn up_to_last<'a>(&mut self, block: &'a Block, trunk: &Tensor) -> &'a Convolution {
+    /// Adds the model's blocks to `trunk`, on two threads.
+    fn in_halves(&mut self, model: &Model, trunk: &mut Tensor) {
+        let new = || Box::new(Self::new(model, self.backend, self.columns, self.lines));
+        let [one, two] = self.halves.take().unwrap_or_else(|| [new(), new()]);
+        let (width, middle) = (trunk.width, trunk.rows / 2);
+        let [own, other] = Link::pair(middle, trunk.rows);
+        let work = |mut forward: Box<Self>, link: Link, rows: &mut [Lanes]| {
+            let mut half = forward.trunks.pop().unwrap_or_default();
+            half.reshape(rows.len() / width, width).copy_from_slice(rows);
+            // A failure drops the link with its owner, and so ends the other thread's wait.
+            forward.transformer.link = Some(link);
+            forward.enter(entry_norm(&model.blocks, None), &half);
+            forward.stack(&model.blocks, &mut half, None);
+            forward.transformer.link = None;
+            rows.copy_from_slice(half.values());
+            forward.trunks.push(half);
+            forward
+        };
+        let (first, second) = trunk.values_mut().split_at_mut(middle * width);
+        self.halves = Some(std::thread::scope(|scope| {
+            let helper = scope.spawn(|| work(two, other, second));
+            [work(one, own, first), helper.join().unwrap_or_else(|failure| resume_unwind(failure))]
+        }));
+    }
+
+    /// Adds `blocks` to `trunk`. `active` holds their [`entry_norm`] before, and the norm `after` afterwards.
+    fn stack(&mut self, blocks: &[Block], trunk: &mut Tensor, after: Option<&Norm>) {
+        for (index, block) in blocks.iter().enumerate() {
+            let next = entry_norm(&blocks[index + 1..], after);
+            if let Some(last) = self.up_to_last(block, trunk) {
+                self.convolver.load(&self.active, last);
+                let activated = next.map(|norm| (norm, &mut self.active));
+                self.convolver.apply(last, Sink { raw: Some(trunk), residual: true, activated });
+            } else {
+                self.enter(next, trunk);
+            }
+        }
+    }
+
+    /// Returns a block's last convolution, and leaves its input in `active`. A transformer's block is added whole.
+    fn up_to_last<'a>(&mut self, block: &'a Block, trunk: &mut Tensor) -> Option<&'a Convolution> {
         match block {
             Block::Residual { first, pooling: None, last, .. } => {
                 self.convolver.load(&self.active, &first.convolution);
                 self.convolver.apply(&first.convolution, Sink::activated(&first.norm, &mut self.active));
-                last
+                Some(last)
             }
             Block::Residual { first, pooling: Some(pooling), last, .. } => {
                 self.pooled_layer(first, pooling);
-                last
+                Some(last)
             }
             Block::Nested { narrow, blocks, exit, widen, .. } => {
                 let mut inner = self.trunks.pop().unwrap_or_default();
@@ -123,26 +192,15 @@ impl Forward {
                 self.convolver.apply(narrow, Sink { raw: Some(&mut inner), residual: false, activated });
                 self.stack(blocks, &mut inner, Some(exit));
                 self.trunks.push(inner);
-                widen
+                Some(widen)
             }
             Block::Attention(block) => {
-                self.rms_norm(&block.entry, trunk);
-                self.convolver.convolve(&self.active, &block.queries, Sink::raw(&mut self.attender.queries));
-                self.convolver.apply(&block.keys, Sink::raw(&mut self.attender.keys));
-                self.convolver.apply(&block.values, Sink::raw(&mut self.attender.values));
-                self.attender.attend(self.backend, block, self.columns, self.lines, &mut self.active);
-                &block.last
+                self.transformer.attend(block, trunk);
+                None
             }
-            Block::FeedForward { entry, values, gates, last } => {
-                self.rms_norm(entry, trunk);
-                self.convolver.convolve(&self.active, gates, Sink::raw(&mut self.spare));
-                self.convolver.apply(values, Sink::raw(&mut self.active));
-                dispatch!(self.backend.kernels, |simd| gate(
-                    simd,
-                    self.active.values_mut(),
-                    self.spare.values()
-                ));
-                last
+            Block::FeedForward(block) => {
+                self.transformer.feed_forward(block, trunk);
+                None
             }
         }
     }
@@ -164,8 +222,19 @@ impl Forward {
 
     /// From `trunk` to `active`.
     fn rms_norm(&mut self, rms: &RmsNorm, trunk: &Tensor) {
-        let rows = if rms.whole_board { self.points() } else { 1 };
-        let outputs = self.active.reshape(trunk.rows, trunk.width).chunks_exact_mut(rows * trunk.width);
+        let (rows, active) = (self.points(), self.active.reshape(trunk.rows, trunk.width));
+        if !rms.whole_board {
+            let (affine, input) = (rms.norm.affine(), trunk.values());
+            return dispatch!(self.backend.kernels, |s| normalise_rows(
+                s,
+                affine,
+                rms.channels,
+                rms.epsilon,
+                input,
+                active
+            ));
+        }
+        let outputs = active.chunks_exact_mut(rows * trunk.width);
         for (input, output) in trunk.values().chunks_exact(rows * trunk.width).zip(outputs) {
             let squares = dispatch!(self.backend.kernels, |simd| sum_of_squares(simd, input));
             let factor = (squares / (rows * rms.channels) as f32 + rms.epsilon).sqrt().recip();

@@ -2,10 +2,11 @@
 //!
 //! [`Network::load`] reads a file (`file`, `tokens`) into layers (`model`). An [`Encoder`] turns a position
 //! into [`Inputs`], and a [`Session`] evaluates batches of them: `forward` walks the layers, `stem`,
-//! `convolver` and `attention` run them, and `kernels` does the arithmetic.
+//! `convolver` and `transformer` run them, and `kernels` does the arithmetic.
 //!
 //! The networks that `kalpa learn` makes are in [`graph`], and share only the kernels.
 
+mod arranging;
 mod attention;
 mod benchmark;
 mod convolver;
@@ -15,13 +16,16 @@ mod first_sight;
 mod forward;
 pub mod graph;
 mod kernels;
+mod linear;
 mod model;
 mod packing;
 mod session;
 mod stem;
 #[cfg(test)]
 pub mod tests;
+mod tiling;
 mod tokens;
+mod transformer;
 
 use std::fmt;
 use std::fs::File;
@@ -35,6 +39,7 @@ pub use features::{Encoder, Inputs};
 pub use first_sight::{ownership, policy};
 use graph::GraphNetwork;
 use kernels::KernelSet;
+use kernels::rounding::Format;
 use model::Model;
 pub use session::{Outlook, Prediction, ROOT_OPTIMISM, SYMMETRIES, Session, batch_size};
 
@@ -81,6 +86,26 @@ pub struct Backend {
 impl Backend {
     pub fn from_environment() -> Result<Self, LoadError> {
         Self::choose(&std::env::var_os(KERNELS_VARIABLE).unwrap_or_default().to_string_lossy())
+    }
+
+    /// Makes some multiply-adds in vector registers, in the narrowest numbers allowed, and returns how many.
+    pub fn spin(self) -> usize {
+        self.kernels.spin(match (self.bytes, self.integers) {
+            (true, _) => Format::Bytes,
+            (false, true) => Format::Words,
+            (false, false) => Format::Floats,
+        })
+    }
+
+    /// For a product with so many `inputs`. Rounding costs more than it saves on short rows, and so does AMX.
+    fn format(self, inputs: usize) -> Format {
+        if !self.integers || inputs <= 32 {
+            Format::Floats
+        } else if self.kernels.splits() && inputs > 128 {
+            Format::Split
+        } else {
+            Format::Words
+        }
     }
 
     /// The fastest backend that `wishes` allows: a kernel set's name, `fp32` or `int16`, both or neither.

@@ -64,8 +64,16 @@ pub struct Pooling {
 pub enum Block {
     Residual { entry: Norm, first: Layer, pooling: Option<Pooling>, last: Convolution },
     Nested { entry: Norm, narrow: Convolution, blocks: Vec<Block>, exit: Norm, widen: Convolution },
-    Attention(Attention),
-    FeedForward { entry: RmsNorm, values: Convolution, gates: Convolution, last: Convolution },
+    Attention(Box<Attention>),
+    FeedForward(FeedForward),
+}
+
+pub struct FeedForward {
+    pub entry: RmsNorm,
+    pub values: Convolution,
+    pub gates: Convolution,
+    pub last: Convolution,
+    pub packed: OnceLock<[Packed; 3]>,
 }
 
 pub struct Attention {
@@ -79,6 +87,7 @@ pub struct Attention {
     pub last: Convolution,
     /// For each pair of key channels, how far it turns for each column and each row, in radians. May be empty.
     pub rotations: Vec<[f32; 2]>,
+    pub packed: OnceLock<[Packed; 4]>,
 }
 
 /// The norm between the trunk and the heads.

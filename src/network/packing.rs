@@ -1,22 +1,22 @@
 //! Weights in the order and the number format that the matrix kernels read.
 
-use super::kernels::multiply::{COLUMN_LENGTH, panel_index};
+use super::kernels::multiply::{Right, panel_index};
+use super::kernels::rounding::{COLUMN_LENGTH, Format, LARGEST_SPLIT, ROUNDER, split};
 use super::kernels::winograd::filter_transform;
-use super::kernels::{LANES, Lanes, floats, floats_mut, vectors};
+use super::kernels::{KernelSet, LANES, Lanes, Simd, dispatch, floats, floats_mut, vectors};
 
 /// Vectors of output channels that are finished together, so that their products stay in cache.
 pub const BLOCK: usize = 4;
 
 /// One matrix for each block of outputs and each frequency, in that order.
 pub struct Packed {
-    pub matrices: Vec<Lanes>,
+    pub format: Format,
+    /// Vectors of outputs.
+    pub width: usize,
+    depth: usize,
+    matrices: Vec<Lanes>,
     /// For integers, what one unit is worth in each column of each matrix.
-    pub units: Vec<Lanes>,
-}
-
-/// Rows of a packed matrix for `inputs` channels.
-pub fn depth(inputs: usize, integer: bool) -> usize {
-    if integer { inputs.div_ceil(2) } else { inputs }
+    units: Vec<Lanes>,
 }
 
 /// Packs for tiles of `side` frequencies each way, which is 1 for a 1x1 convolution. `weights` are
@@ -25,12 +25,13 @@ pub fn pack(
     weights: &[f32],
     [size, inputs, outputs]: [usize; 3],
     side: usize,
-    panel: usize,
-    integer: bool,
+    kernels: KernelSet,
+    format: Format,
 ) -> Packed {
-    let (depth, columns) = (depth(inputs, integer), side * side * vectors(outputs));
-    let mut packed = Packed { matrices: Vec::with_capacity(columns * depth), units: Vec::new() };
-    let rows = inputs.next_multiple_of(2);
+    let (depth, width) = (format.depth(inputs), vectors(outputs));
+    let rows = depth * format.packing();
+    let matrices = Vec::with_capacity(side * side * width * depth);
+    let mut packed = Packed { format, width, depth, matrices, units: Vec::new() };
     for start in (0..outputs).step_by(BLOCK * LANES) {
         let count = (outputs - start).min(BLOCK * LANES);
         let (width, area) = (vectors(count), rows * vectors(count));
@@ -40,7 +41,7 @@ pub fn pack(
             floats_mut(target)[..count].copy_from_slice(&row[start..][..count]);
         }
         if size == 1 {
-            packed.push(&taps, width, depth, panel, integer);
+            packed.push(&taps, width, kernels);
             continue;
         }
         let (mut line, mut matrix) = (vec![Lanes::default(); 3 * area], vec![Lanes::default(); area]);
@@ -48,34 +49,8 @@ pub fn pack(
             combine(filter_transform(side, y), &taps, &mut line);
             for x in 0..side {
                 combine(filter_transform(side, x), &line, &mut matrix);
-                packed.push(&matrix, width, depth, panel, integer);
+                packed.push(&matrix, width, kernels);
             }
-        }
-    }
-    packed
-}
-
-/// Packs a matrix of `width` vectors, whose rows come in fours, as bytes.
-pub fn pack_bytes(matrix: &[Lanes], width: usize, panel: usize) -> Packed {
-    let depth = matrix.len() / width / 4;
-    let mut packed = Packed { matrices: vec![Lanes::default(); depth * width], units: Vec::new() };
-    for column in 0..width {
-        let larger = |most: [f32; LANES], row: &[Lanes]| {
-            std::array::from_fn(|lane| {
-                if row[column].0[lane].abs() > most[lane] { row[column].0[lane].abs() } else { most[lane] }
-            })
-        };
-        let most = matrix.chunks_exact(width).fold([1e-24; LANES], larger);
-        packed.units.push(Lanes(most.map(|most| most / 127.0)));
-        let scale = most.map(|most| 127.0 / most);
-        for (row, four) in matrix.chunks_exact(4 * width).enumerate() {
-            let mut quads = [0; LANES];
-            for (byte, row) in four.chunks_exact(width).enumerate() {
-                (0..LANES).for_each(|lane| {
-                    quads[lane] |= (round(row[column].0[lane] * scale[lane]) & 0xff) << (8 * byte)
-                });
-            }
-            packed.matrices[panel_index(panel, depth, width, row, column)] = Lanes(quads.map(f32::from_bits));
         }
     }
     packed
@@ -92,45 +67,71 @@ fn combine(factors: [f32; 3], parts: &[Lanes], sum: &mut [Lanes]) {
 }
 
 impl Packed {
-    fn push(&mut self, matrix: &[Lanes], width: usize, depth: usize, panel: usize, integer: bool) {
-        let start = self.matrices.len();
+    /// `width` vectors from `column` on, where the matrices stand side by side.
+    pub fn columns(&self, column: usize, width: usize) -> Right<'_> {
+        let (lanes, units) =
+            (&self.matrices[column * self.depth..], self.units.get(column..).unwrap_or_default());
+        Right { lanes, depth: self.depth, width, units }
+    }
+
+    fn push(&mut self, matrix: &[Lanes], width: usize, kernels: KernelSet) {
+        let (start, depth, format) = (self.matrices.len(), self.depth, self.format);
+        let panel = if format == Format::Split { 1 } else { kernels.panel() };
         self.matrices.resize(start + depth * width, Lanes::default());
         for column in 0..width {
-            let first = start + panel_index(panel, depth, width, 0, column);
-            let step = start + panel_index(panel, depth, width, 1, column) - first;
-            let targets = self.matrices[first..].iter_mut().step_by(step).take(depth);
-            if !integer {
-                targets.zip(matrix.chunks_exact(width)).for_each(|(target, row)| *target = row[column]);
+            let first = panel_index(panel, depth, width, 0, column);
+            let step = panel_index(panel, depth, width, 1, column) - first;
+            let (targets, source) =
+                (&mut self.matrices[start + first..], |row: usize| &matrix[row * width + column]);
+            if format == Format::Floats {
+                (0..depth).for_each(|row| targets[row * step] = *source(row));
                 continue;
             }
-            let unit = column_unit(matrix, width, column);
-            let scale = unit.0.map(f32::recip);
-            self.units.push(unit);
-            for (target, rows) in targets.zip(matrix.chunks_exact(2 * width)) {
-                let (low, high) = (&rows[column].0, &rows[width + column].0);
-                for lane in 0..LANES {
-                    let pair = round(low[lane] * scale[lane]) | round(high[lane] * scale[lane]) << 16;
-                    target.0[lane] = f32::from_bits(pair);
+            dispatch!(kernels, |simd| {
+                let (unit, scale) = column_unit(simd, format, matrix[column..].iter().step_by(width));
+                self.units.push(unit);
+                if format == Format::Split {
+                    for row in (0..depth).filter(|row| row % (2 * LANES) < LANES) {
+                        let mut four = [scale; 4];
+                        for (at, vector) in four.iter_mut().enumerate() {
+                            *vector = simd.load(source(2 * row - row % LANES + at * LANES));
+                        }
+                        [targets[row], targets[row + LANES]] = split(simd, four, scale);
+                    }
+                } else {
+                    let (packing, bits) = (format.packing(), 32 / format.packing());
+                    for row in 0..depth {
+                        let mut places = [0; LANES];
+                        for part in 0..packing {
+                            let scaled = simd.mul(simd.load(source(row * packing + part)), scale);
+                            let rounded = simd.store(simd.add(scaled, simd.splat(ROUNDER)));
+                            for (place, number) in places.iter_mut().zip(rounded.0) {
+                                *place |= (number.to_bits() & ((1 << bits) - 1)) << (bits * part);
+                            }
+                        }
+                        targets[row * step] = bytemuck::cast(places);
+                    }
                 }
-            }
+            });
         }
     }
 }
 
-/// The smallest unit that keeps a column within its length, and each weight within 16 bits.
-fn column_unit(matrix: &[Lanes], width: usize, column: usize) -> Lanes {
-    let (mut sum, mut most) = ([0.0; LANES], [1e-24; LANES]);
-    for row in matrix.chunks_exact(width) {
-        for lane in 0..LANES {
-            let square = row[column].0[lane] * row[column].0[lane];
-            sum[lane] += square;
-            most[lane] = if square > most[lane] { square } else { most[lane] };
-        }
+/// The smallest unit that the format allows each column, and its reciprocal.
+#[inline(always)]
+fn column_unit<'a, S: Simd>(
+    s: S,
+    format: Format,
+    rows: impl Iterator<Item = &'a Lanes>,
+) -> (Lanes, S::Vector) {
+    let (mut sum, mut most) = (s.splat(0.0), s.splat(1e-12));
+    for row in rows {
+        (sum, most) = (s.mul_add(s.load(row), s.load(row), sum), s.max(most, s.abs(s.load(row))));
     }
-    Lanes(std::array::from_fn(|lane| (sum[lane].sqrt() / COLUMN_LENGTH).max(most[lane].sqrt() / 32_760.0)))
-}
-
-/// The nearest integer's 16 bits. Unlike `f32::round`, this vectorises on every processor.
-fn round(value: f32) -> u32 {
-    (value + 12_582_912.0).to_bits() & 0xffff
+    let unit = match format {
+        Format::Bytes => s.div(most, s.splat(127.0)),
+        Format::Split => s.div(most, s.splat(LARGEST_SPLIT)),
+        _ => s.max(s.div(s.sqrt(sum), s.splat(COLUMN_LENGTH)), s.div(most, s.splat(32_760.0))),
+    };
+    (s.store(unit), s.div(s.splat(1.0), unit))
 }

@@ -101,6 +101,11 @@ impl Session {
         self.queue.len() - 1
     }
 
+    /// Lets a second thread share the evaluation of a lone position, if the network is a transformer.
+    pub fn set_help(&mut self, has_help: bool) {
+        self.forward.has_help = has_help;
+    }
+
     /// Evaluates the batch.
     pub fn run(&mut self) {
         if !self.queue.is_empty() {

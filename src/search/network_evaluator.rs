@@ -1,6 +1,7 @@
 //! Evaluation by a network: batches, random symmetries, a cache, and its policy as priors.
 
 use std::hash::{Hash, Hasher};
+use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -69,6 +70,8 @@ struct Waiting<'a> {
 pub struct NetworkEvaluator {
     network: Arc<Network>,
     cache: Arc<Cache>,
+    /// The members of the team that are not running the network.
+    idle: Arc<AtomicIsize>,
     /// The one used latest is last.
     kits: Vec<Kit>,
     /// Positions that the network has been run on.
@@ -90,7 +93,9 @@ impl NetworkEvaluator {
         // No answer takes more than 4 KB, even on 52x52.
         let cache: Arc<Cache> =
             (0..(memory_bytes / 4096).clamp(1, MAX_CACHED)).map(|_| Mutex::default()).collect();
+        let idle = Arc::new(AtomicIsize::new(threads as isize));
         let member = |_| Self {
+            idle: idle.clone(),
             network: network.clone(),
             cache: cache.clone(),
             kits: Vec::new(),
@@ -255,7 +260,11 @@ impl NetworkEvaluator {
 
     /// Runs the kit's batch, and leaves it empty.
     fn flush(&mut self, kit: &mut Kit, batch: &mut SmallVec<[Waiting; 8]>) {
+        // Until a root is evaluated, the other threads of its search have nothing to do.
+        let others = self.idle.fetch_sub(1, Relaxed) - 1;
+        kit.session.set_help(others > 0 && batch.iter().all(|waiting| waiting.leaf.is_root));
         kit.session.run();
+        self.idle.fetch_add(1, Relaxed);
         self.evaluations += batch.len() as u64;
         for (index, Waiting { leaf, key, pattern }) in batch.drain(..).enumerate() {
             kit.session.read(index, if leaf.is_root { ROOT_OPTIMISM } else { 1.0 }, &mut self.prediction);

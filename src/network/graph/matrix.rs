@@ -1,12 +1,11 @@
 //! Matrices as they are trained, and as they are packed for products.
 
-use bytemuck::cast_slice_mut;
-
 use crate::network::Backend;
-use crate::network::kernels::multiply::{Product, multiply, multiply_bytes, quantise, quantise_to_bytes};
+use crate::network::kernels::rounding::Format;
 use crate::network::kernels::transposed::Factor;
 use crate::network::kernels::{KernelSet, LANES, Lanes, dispatch, floats, floats_mut, room, transposed};
-use crate::network::packing::{self, Packed};
+use crate::network::linear::Rounded;
+use crate::network::packing::{Packed, pack};
 
 /// Both its sides are multiples of sixteen.
 #[derive(Clone, Debug)]
@@ -75,12 +74,10 @@ impl Matrix {
         backend: Backend,
         left: &[Lanes],
         right: &[Lanes],
-        spare: &mut Rounded,
+        spare: &mut Spare,
     ) {
         let mut factors = self.factors(left, right);
-        for (factor, room) in
-            factors.iter_mut().zip([&mut spare.integers, &mut spare.more]).filter(|_| backend.integers)
-        {
+        for (factor, room) in factors.iter_mut().zip(&mut spare.factors).filter(|_| backend.integers) {
             *factor = dispatch!(backend.kernels, |s| factor.rounded(s, room));
         }
         dispatch!(backend.kernels, |s| transposed::add_product(s, factors[0], factors[1], &mut self.lanes));
@@ -109,32 +106,29 @@ impl Matrix {
 
 /// A matrix that is ready to multiply rows.
 pub(super) struct Linear {
-    backend: Backend,
+    kernels: KernelSet,
     packed: Packed,
     /// In vectors.
     inputs: usize,
-    outputs: usize,
 }
 
-/// Room for rows that have been rounded to integers.
+/// Room for what has been rounded to integers.
 #[derive(Default)]
-pub(super) struct Rounded {
-    integers: Vec<Lanes>,
-    more: Vec<Lanes>,
-    units: Vec<f32>,
+pub(super) struct Spare {
+    rows: Rounded,
+    factors: [Vec<Lanes>; 2],
 }
 
 impl Linear {
     /// Bytes are used only if the rows that it will be applied to `are_rectified`.
-    pub fn new(matrix: &Matrix, backend: Backend, are_rectified: bool) -> Self {
-        let (backend, panel) =
-            (Backend { bytes: backend.bytes && are_rectified, ..backend }, backend.kernels.panel());
-        let packed = if backend.bytes {
-            packing::pack_bytes(&matrix.lanes, matrix.width, panel)
-        } else {
-            packing::pack(matrix.values(), [1, matrix.rows(), matrix.columns()], 1, panel, backend.integers)
+    pub fn new(matrix: &Matrix, Backend { kernels, integers, bytes }: Backend, are_rectified: bool) -> Self {
+        let format = match (integers, bytes && are_rectified) {
+            (false, _) => Format::Floats,
+            (true, false) => Format::Words,
+            (true, true) => Format::Bytes,
         };
-        Self { backend, packed, inputs: matrix.rows() / LANES, outputs: matrix.width }
+        let packed = pack(matrix.values(), [1, matrix.rows(), matrix.columns()], 1, kernels, format);
+        Self { kernels, packed, inputs: matrix.rows() / LANES }
     }
 
     /// Returns the products, which lie at the start of `output`.
@@ -142,51 +136,11 @@ impl Linear {
         &self,
         input: &[Lanes],
         output: &'a mut Vec<Lanes>,
-        spare: &mut Rounded,
+        spare: &mut Spare,
     ) -> &'a mut [Lanes] {
-        let (rows, Backend { kernels, integers, bytes }) = (input.len() / self.inputs, self.backend);
-        let (right, width) = (&self.packed.matrices, self.outputs);
-        let (output, depth) = (room(output, rows * width), right.len() / width);
-        let (mut left, mut units) = (floats(input), None);
-        if integers {
-            let (rounded, row_units) =
-                (room(&mut spare.integers, input.len().div_ceil(2)), room(&mut spare.units, rows));
-            if bytes {
-                dispatch!(kernels, |s| quantise_to_bytes(
-                    s,
-                    input,
-                    self.inputs,
-                    cast_slice_mut(rounded),
-                    row_units
-                ));
-            } else {
-                dispatch!(kernels, |s| quantise(
-                    s,
-                    input,
-                    self.inputs,
-                    cast_slice_mut(rounded),
-                    row_units,
-                    1
-                ));
-            }
-            (left, units) = (floats(rounded), Some((&*row_units, &self.packed.units[..])));
-        }
-        let mut product = Product {
-            left,
-            left_stride: depth,
-            rows,
-            depth,
-            right,
-            width,
-            units,
-            output,
-            output_stride: width,
-        };
-        if bytes {
-            dispatch!(kernels, |s| multiply_bytes(s, &mut product));
-        } else {
-            dispatch!(kernels, |s| multiply(s, &mut product));
-        }
+        let rows = spare.rows.of(self.kernels, self.packed.format, input, self.inputs);
+        let output = room(output, rows.rows * self.packed.width);
+        rows.times(self.kernels, &self.packed, output, false);
         output
     }
 }

@@ -1,7 +1,7 @@
 //! One position's way through a graph network, and its gradient's way back.
 
 use super::inputs::{GLOBALS, Inputs, PLANES};
-use super::matrix::{Linear, Rounded};
+use super::matrix::{Linear, Spare};
 use super::mixing::{Mixer, PARTS, Third, add_where_active};
 use super::outputs::Outputs;
 use super::weights::{BOARD_HEAD, Build, HIDDEN, POINT_HEAD, Weights};
@@ -59,7 +59,7 @@ pub struct Pass {
     product: Vec<Lanes>,
     bias: Vec<Lanes>,
     groups: Vec<Lanes>,
-    rounded: Rounded,
+    rounded: Spare,
     outputs: Outputs,
 }
 

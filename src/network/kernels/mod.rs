@@ -3,10 +3,15 @@
 //! Channels are always the vector axis, sixteen at a time. Unsafe code calls instructions that were
 //! detected at run time, and hoists bounds checks out of two loops. Tests compare all of it with a safe oracle.
 
+#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+#[allow(unsafe_code)]
+mod amx;
 #[allow(unsafe_code)]
 pub mod multiply;
+mod peak;
 pub mod pointwise;
 mod portable;
+pub mod rounding;
 pub mod transposed;
 #[allow(unsafe_code)]
 pub mod winograd;
@@ -14,7 +19,9 @@ pub mod winograd;
 #[allow(unsafe_code)]
 mod x86;
 
+use multiply::{Product, multiply};
 use portable::Portable;
+use rounding::ROUNDER;
 
 /// Channels in one vector.
 pub const LANES: usize = 16;
@@ -82,15 +89,36 @@ pub trait Simd: Copy {
     fn div(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
     fn max(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
     fn min(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+    fn abs(self, a: Self::Vector) -> Self::Vector;
     fn sqrt(self, a: Self::Vector) -> Self::Vector;
     /// `a * b + c`.
     fn mul_add(self, a: Self::Vector, b: Self::Vector, c: Self::Vector) -> Self::Vector;
     /// Moves each lane's lowest bits into its exponent.
     fn to_exponent(self, a: Self::Vector) -> Self::Vector;
+    /// Within a ten-thousandth, for numbers from -126 to 127.
+    #[inline(always)]
+    fn power_of_two(self, a: Self::Vector) -> Self::Vector {
+        // 127 is the exponent's bias.
+        let biased = self.add(a, self.splat(ROUNDER + 127.0));
+        let rest = self.sub(a, self.sub(biased, self.splat(ROUNDER + 127.0)));
+        let mut series = self.splat(0.055_171_7);
+        for coefficient in [0.242_611_1, 0.693_261, 0.999_928_1] {
+            series = self.mul_add(series, rest, self.splat(coefficient));
+        }
+        self.mul(series, self.to_exponent(biased))
+    }
     /// The total of each of sixteen vectors.
     fn totals(self, rows: &[Lanes; LANES]) -> Self::Vector;
     /// Rounds to the nearest integers.
     fn round(self, a: Self::Vector) -> [i16; LANES];
+    #[inline(always)]
+    fn round_two(self, a: Self::Vector, b: Self::Vector) -> [[i16; LANES]; 2] {
+        [self.round(a), self.round(b)]
+    }
+    #[inline(always)]
+    fn transposed(self, rows: &[Lanes; LANES]) -> [Lanes; LANES] {
+        std::array::from_fn(|column| Lanes(rows.map(|row| row.0[column])))
+    }
     /// Reads each lane of `a` and `b` as two `i16`, and adds their dot product to the `i32` in `sum`.
     fn dot_pairs(self, a: Self::Vector, b: Self::Vector, sum: Self::Vector) -> Self::Vector;
     /// Reads each lane of `a` as four `u8` and of `b` as four `i8`, and adds their dot product to the `i32` in `sum`.
@@ -116,11 +144,8 @@ pub trait Simd: Copy {
     /// Rounds each lane of `a` and of `b` to an `i16`, and puts the two in one lane.
     #[inline(always)]
     fn pair_up(self, a: Self::Vector, b: Self::Vector) -> Lanes {
-        // Adding 1.5 * 2^23 leaves the nearest integer in the lowest bits.
-        let (a, b) = (
-            self.store(self.add(a, self.splat(12_582_912.0))),
-            self.store(self.add(b, self.splat(12_582_912.0))),
-        );
+        let (a, b) =
+            (self.store(self.add(a, self.splat(ROUNDER))), self.store(self.add(b, self.splat(ROUNDER))));
         let mut pairs = Lanes::default();
         for at in 0..LANES {
             pairs.0[at] = f32::from_bits(a.0[at].to_bits() & 0xffff | b.0[at].to_bits() << 16);
@@ -136,6 +161,22 @@ pub trait Simd: Copy {
 /// The instruction set that a network runs on.
 #[derive(Clone, Copy, Debug)]
 pub enum KernelSet {
+    /// It differs from the next only in its products, as does `AvxVnni`.
+    #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+    Amx(x86::Avx512, amx::Amx),
+    #[cfg(target_arch = "x86_64")]
+    Avx512(x86::Avx512),
+    #[cfg(target_arch = "x86_64")]
+    AvxVnni(x86::Avx2, x86::Avx2<true>),
+    #[cfg(target_arch = "x86_64")]
+    Avx2(x86::Avx2),
+    #[cfg(target_arch = "aarch64")]
+    Neon(Portable<true>),
+    Portable(Portable<false>),
+}
+
+/// The sets that everything but products is compiled for.
+pub enum Registers {
     #[cfg(target_arch = "x86_64")]
     Avx512(x86::Avx512),
     #[cfg(target_arch = "x86_64")]
@@ -148,24 +189,24 @@ pub enum KernelSet {
 /// Evaluates `$work` with `$simd` bound to the [`Simd`] of a [`KernelSet`].
 macro_rules! dispatch {
     ($set:expr, |$simd:ident| $work:expr) => {{
-        use $crate::network::kernels::{KernelSet, Simd};
-        match $set {
+        use $crate::network::kernels::{KernelSet, Registers, Simd};
+        match KernelSet::registers($set) {
             #[cfg(target_arch = "x86_64")]
-            KernelSet::Avx512($simd) => $simd.enable(
+            Registers::Avx512($simd) => $simd.enable(
                 #[inline(always)]
                 || $work,
             ),
             #[cfg(target_arch = "x86_64")]
-            KernelSet::Avx2($simd) => $simd.enable(
+            Registers::Avx2($simd) => $simd.enable(
                 #[inline(always)]
                 || $work,
             ),
             #[cfg(target_arch = "aarch64")]
-            KernelSet::Neon($simd) => $simd.enable(
+            Registers::Neon($simd) => $simd.enable(
                 #[inline(always)]
                 || $work,
             ),
-            KernelSet::Portable($simd) => $simd.enable(
+            Registers::Portable($simd) => $simd.enable(
                 #[inline(always)]
                 || $work,
             ),
@@ -180,8 +221,12 @@ impl KernelSet {
         let mut sets = Vec::new();
         #[cfg(target_arch = "x86_64")]
         {
-            sets.extend(x86::Avx512::detect().map(Self::Avx512));
-            sets.extend(x86::Avx2::detect().map(Self::Avx2));
+            let (wide, narrow) = (x86::Avx512::detect(), x86::Avx2::detect());
+            #[cfg(target_os = "linux")]
+            sets.extend(wide.and_then(|simd| Some(Self::Amx(simd, amx::Amx::detect()?))));
+            sets.extend(wide.map(Self::Avx512));
+            sets.extend(narrow.and_then(|simd| Some(Self::AvxVnni(simd, simd.with_vnni()?))));
+            sets.extend(narrow.map(Self::Avx2));
         }
         #[cfg(target_arch = "aarch64")]
         sets.push(Self::Neon(Portable));
@@ -191,14 +236,52 @@ impl KernelSet {
 
     pub fn name(self) -> &'static str {
         match self {
+            #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+            Self::Amx(..) => "amx",
             #[cfg(target_arch = "x86_64")]
             Self::Avx512(_) => "avx512",
+            #[cfg(target_arch = "x86_64")]
+            Self::AvxVnni(..) => "avx-vnni",
             #[cfg(target_arch = "x86_64")]
             Self::Avx2(_) => "avx2",
             #[cfg(target_arch = "aarch64")]
             Self::Neon(_) => "neon",
             Self::Portable(_) => "portable",
         }
+    }
+
+    #[inline(always)]
+    pub fn registers(self) -> Registers {
+        match self {
+            #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+            Self::Amx(simd, _) => Registers::Avx512(simd),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(simd) => Registers::Avx512(simd),
+            #[cfg(target_arch = "x86_64")]
+            Self::AvxVnni(simd, _) | Self::Avx2(simd) => Registers::Avx2(simd),
+            #[cfg(target_arch = "aarch64")]
+            Self::Neon(simd) => Registers::Neon(simd),
+            Self::Portable(simd) => Registers::Portable(simd),
+        }
+    }
+
+    pub fn multiply(self, mut product: Product) {
+        let product = &mut product;
+        match self {
+            #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+            Self::Amx(simd, amx) if product.left.format == rounding::Format::Split => simd.enable(
+                #[inline(always)]
+                || amx.multiply(simd, product),
+            ),
+            #[cfg(target_arch = "x86_64")]
+            Self::AvxVnni(_, simd) => multiply(simd, product),
+            _ => dispatch!(self, |simd| multiply(simd, product)),
+        }
+    }
+
+    /// Whether it multiplies in [`rounding::Format::Split`].
+    pub fn splits(self) -> bool {
+        self.name() == "amx"
     }
 
     /// See [`Simd::PANEL`].
@@ -211,10 +294,7 @@ impl KernelSet {
 
     /// See [`Simd::BYTES`].
     pub fn has_bytes(self) -> bool {
-        fn of<S: Simd>(_: S) -> bool {
-            S::BYTES
-        }
-        dispatch!(self, |simd| of(simd))
+        ["amx", "avx512", "avx-vnni"].contains(&self.name())
     }
 
     /// See [`Simd::INTEGERS`].

@@ -1,6 +1,7 @@
 //! Activations, and the other work that takes one pass over the channels.
 
-use super::{Lanes, Simd};
+use super::rounding::ROUNDER;
+use super::{LANES, Lanes, Simd};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Activation {
@@ -10,13 +11,11 @@ pub enum Activation {
     Silu,
 }
 
-/// Adding 1.5 * 2^23 leaves the nearest integer in the lowest bits; 127 is the exponent's bias.
-const ROUNDER: f32 = 12_582_912.0 + 127.0;
-
 /// Within a few units of the last place, for `x` up to 88. Very small results stay normal numbers.
 #[inline(always)]
-fn exp<S: Simd>(s: S, x: S::Vector) -> S::Vector {
-    let rounder = s.splat(ROUNDER);
+pub fn exp<S: Simd>(s: S, x: S::Vector) -> S::Vector {
+    // 127 is the exponent's bias.
+    let rounder = s.splat(ROUNDER + 127.0);
     let x = s.max(x, s.splat(-40.0));
     let biased = s.mul_add(x, s.splat(std::f32::consts::LOG2_E), rounder);
     let rest = s.mul_add(s.sub(biased, rounder), s.splat(-std::f32::consts::LN_2), x);
@@ -54,6 +53,28 @@ pub struct Affine<'a> {
 }
 
 impl Affine<'_> {
+    /// For `N` vectors, from `channel` on.
+    #[inline(always)]
+    pub fn apply_to_all<S: Simd, const N: usize>(
+        &self,
+        s: S,
+        channel: usize,
+        x: [S::Vector; N],
+        output: &mut [Lanes],
+    ) {
+        let (scale, bias, output) =
+            (&self.scale[channel..channel + N], &self.bias[channel..channel + N], &mut output[..N]);
+        let least = s.splat(if self.activation == Activation::Relu { 0.0 } else { f32::MIN });
+        for at in 0..N {
+            output[at] = s.store(s.max(s.mul_add(x[at], s.load(&scale[at]), s.load(&bias[at])), least));
+        }
+        if self.activation != Activation::Relu {
+            for lanes in output {
+                *lanes = s.store(activate(s, self.activation, s.load(lanes)));
+            }
+        }
+    }
+
     #[inline(always)]
     pub fn apply<S: Simd>(&self, s: S, channel: usize, x: S::Vector) -> Lanes {
         let x = s.mul_add(x, s.load(&self.scale[channel]), s.load(&self.bias[channel]));
@@ -121,39 +142,63 @@ pub fn gate<S: Simd>(s: S, values: &mut [Lanes], gates: &[Lanes]) {
     }
 }
 
-/// Replaces scores by numbers in proportion to 2 to their power, and returns their total. They are within a few units
-/// of the last place if `EXACT`, and otherwise within a ten-thousandth.
+/// Applies `affine` to each row, divided by the root mean square of its `channels`.
 #[inline(always)]
-pub fn exponentiate<S: Simd, const EXACT: bool>(s: S, scores: &mut [Lanes]) -> f32 {
-    let mut most = s.splat(f32::MIN);
-    for score in &*scores {
-        most = s.max(most, s.load(score));
-    }
-    let mut most = s.store(most).0;
-    for width in [8, 4, 2, 1] {
-        (0..width)
-            .for_each(|at| most[at] = if most[at] > most[at + width] { most[at] } else { most[at + width] });
-    }
-    let (most, rounder, mut sum) = (s.splat(most[0]), s.splat(ROUNDER), s.splat(0.0));
-    for score in scores {
-        let x = s.max(s.sub(s.load(score), most), s.splat(-60.0));
-        let weight = if EXACT {
-            exp(s, s.mul(x, s.splat(std::f32::consts::LN_2)))
-        } else {
-            let biased = s.add(x, rounder);
-            let rest = s.sub(x, s.sub(biased, rounder));
-            let mut series = s.splat(0.055_171_7);
-            for coefficient in [0.242_611_1, 0.693_261, 0.999_928_1] {
-                series = s.mul_add(series, rest, s.splat(coefficient));
+pub fn normalise_rows<S: Simd>(
+    s: S,
+    affine: Affine,
+    channels: usize,
+    epsilon: f32,
+    input: &[Lanes],
+    output: &mut [Lanes],
+) {
+    let (width, mut squares) = (affine.scale.len(), [Lanes::default(); LANES]);
+    for (input, output) in input.chunks(LANES * width).zip(output.chunks_mut(LANES * width)) {
+        for (square, row) in squares.iter_mut().zip(input.chunks_exact(width)) {
+            let mut sum = s.splat(0.0);
+            for lanes in row {
+                sum = s.mul_add(s.load(lanes), s.load(lanes), sum);
             }
-            s.mul(series, s.to_exponent(biased))
-        };
-        sum = s.add(sum, weight);
-        *score = s.store(weight);
+            *square = s.store(sum);
+        }
+        let means = s.mul_add(s.totals(&squares), s.splat((channels as f32).recip()), s.splat(epsilon));
+        let factors = s.store(s.div(s.splat(1.0), s.sqrt(means)));
+        for ((row, output), factor) in
+            input.chunks_exact(width).zip(output.chunks_exact_mut(width)).zip(factors.0)
+        {
+            for (channel, (lanes, output)) in row.iter().zip(output).enumerate() {
+                *output = affine.apply(s, channel, s.mul(s.load(lanes), s.splat(factor)));
+            }
+        }
     }
-    let mut sum = s.store(sum).0;
-    for width in [8, 4, 2, 1] {
-        (0..width).for_each(|at| sum[at] += sum[at + width]);
+}
+
+/// Turns one point's pairs of channels by the sum of two angles, each given as a cosine and a sine. In every head
+/// `half` vectors are paired with the next `half`, and a `group` of heads of queries shares a head of keys.
+#[inline(always)]
+pub fn rotate<S: Simd>(
+    s: S,
+    [across, down]: [&[[Lanes; 2]]; 2],
+    half: usize,
+    group: usize,
+    queries: &mut [Lanes],
+    keys: &mut [Lanes],
+) {
+    let (mut head, mut at) = (0, 0);
+    for (across, down) in across.iter().zip(down) {
+        let mut turn = *across;
+        turn_pair(s, &mut turn, 0, 1, down);
+        turn_pair(s, keys, 2 * half * head + at, half, &turn);
+        for asker in head * group..(head + 1) * group {
+            turn_pair(s, queries, 2 * half * asker + at, half, &turn);
+        }
+        (head, at) = if at + 1 == half { (head + 1, 0) } else { (head, at + 1) };
     }
-    sum[0]
+}
+
+#[inline(always)]
+fn turn_pair<S: Simd>(s: S, row: &mut [Lanes], at: usize, apart: usize, [cosine, sine]: &[Lanes; 2]) {
+    let (a, b, cosine, sine) = (s.load(&row[at]), s.load(&row[at + apart]), s.load(cosine), s.load(sine));
+    row[at] = s.store(s.sub(s.mul(a, cosine), s.mul(b, sine)));
+    row[at + apart] = s.store(s.mul_add(a, sine, s.mul(b, cosine)));
 }

@@ -79,6 +79,11 @@ impl<const FUSED: bool> Simd for Portable<FUSED> {
     }
 
     #[inline(always)]
+    fn abs(self, a: Vector) -> Vector {
+        lanes!(|i| a[i].abs())
+    }
+
+    #[inline(always)]
     fn sqrt(self, a: Vector) -> Vector {
         lanes!(|i| a[i].sqrt())
     }

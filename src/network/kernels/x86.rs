@@ -1,4 +1,4 @@
-//! AVX2 with FMA, and AVX-512 with VNNI.
+//! AVX2 with FMA, with or without VNNI, and AVX-512 with VNNI.
 //!
 //! Instructions beyond the build's baseline are unsafe to call. Each set here is a type that only `detect`
 //! makes, so holding one proves that its instructions exist. No method touches memory through a pointer.
@@ -28,19 +28,46 @@ macro_rules! halves {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Avx2(());
+pub struct Avx2<const VNNI: bool = false>(());
 
 impl Avx2 {
     pub fn detect() -> Option<Self> {
         (is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma")).then_some(Self(()))
     }
+
+    pub fn with_vnni(self) -> Option<Avx2<true>> {
+        is_x86_feature_detected!("avxvnni").then_some(Avx2(()))
+    }
 }
 
 type Pair = [__m256; 2];
 
-impl Simd for Avx2 {
+/// Folds each of sixteen pairs into one lane.
+macro_rules! across_pairs {
+    ($instruction:ident, $rows:ident) => {{
+        let rows = transmute::<[Lanes; LANES], [Pair; LANES]>(*$rows);
+        let mut folded = [_mm256_setzero_ps(); LANES];
+        for i in 0..LANES {
+            folded[i] = $instruction(rows[i][0], rows[i][1]);
+        }
+        for count in [8, 4] {
+            for i in 0..count {
+                let (a, b) = (folded[2 * i], folded[2 * i + 1]);
+                folded[i] = $instruction(_mm256_shuffle_ps::<0x88>(a, b), _mm256_shuffle_ps::<0xdd>(a, b));
+            }
+        }
+        let [a, b, c, d, ..] = folded;
+        [
+            $instruction(_mm256_permute2f128_ps::<0x20>(a, b), _mm256_permute2f128_ps::<0x31>(a, b)),
+            $instruction(_mm256_permute2f128_ps::<0x20>(c, d), _mm256_permute2f128_ps::<0x31>(c, d)),
+        ]
+    }};
+}
+
+impl<const VNNI: bool> Simd for Avx2<VNNI> {
     type Vector = Pair;
     const PANEL: usize = 1;
+    const BYTES: bool = VNNI;
     const INTEGERS: bool = true;
 
     #[inline(always)]
@@ -50,8 +77,13 @@ impl Simd for Avx2 {
         fn enabled<R>(work: impl FnOnce() -> R) -> R {
             work()
         }
+        #[inline(never)]
+        #[target_feature(enable = "avx2,fma,avxvnni")]
+        fn with_vnni<R>(work: impl FnOnce() -> R) -> R {
+            work()
+        }
         // SAFETY: `self` proves that the processor has these features.
-        unsafe { enabled(work) }
+        unsafe { if VNNI { with_vnni(work) } else { enabled(work) } }
     }
 
     instructions! {
@@ -64,6 +96,10 @@ impl Simd for Avx2 {
         fn div(a: Pair, b: Pair) -> Pair { halves!(_mm256_div_ps(a, b)) }
         fn max(a: Pair, b: Pair) -> Pair { halves!(_mm256_max_ps(a, b)) }
         fn min(a: Pair, b: Pair) -> Pair { halves!(_mm256_min_ps(a, b)) }
+        fn abs(a: Pair) -> Pair {
+            let sign = [_mm256_set1_ps(-0.0); 2];
+            halves!(_mm256_andnot_ps(sign, a))
+        }
         fn sqrt(a: Pair) -> Pair { halves!(_mm256_sqrt_ps(a)) }
         fn mul_add(a: Pair, b: Pair, c: Pair) -> Pair { halves!(_mm256_fmadd_ps(a, b, c)) }
         fn to_exponent(a: Pair) -> Pair {
@@ -71,20 +107,8 @@ impl Simd for Avx2 {
             let shifted = halves!(_mm256_sll_epi32(bits, shift));
             halves!(_mm256_castsi256_ps(shifted))
         }
-        fn totals(rows: &[Lanes; LANES]) -> Pair {
-            let rows = transmute::<[Lanes; LANES], [Pair; LANES]>(*rows);
-            let mut quarters = [_mm256_setzero_ps(); 4];
-            for (quarter, [a, b, c, d]) in quarters.iter_mut().zip(rows.as_chunks().0) {
-                let first = _mm256_hadd_ps(_mm256_add_ps(a[0], a[1]), _mm256_add_ps(b[0], b[1]));
-                let second = _mm256_hadd_ps(_mm256_add_ps(c[0], c[1]), _mm256_add_ps(d[0], d[1]));
-                *quarter = _mm256_hadd_ps(first, second);
-            }
-            let [a, b, c, d] = quarters;
-            [
-                _mm256_add_ps(_mm256_permute2f128_ps::<0x20>(a, b), _mm256_permute2f128_ps::<0x31>(a, b)),
-                _mm256_add_ps(_mm256_permute2f128_ps::<0x20>(c, d), _mm256_permute2f128_ps::<0x31>(c, d)),
-            ]
-        }
+        fn totals(rows: &[Lanes; LANES]) -> Pair { across_pairs!(_mm256_add_ps, rows) }
+        fn maxima(rows: &[Lanes; LANES]) -> Pair { across_pairs!(_mm256_max_ps, rows) }
         fn round(a: Pair) -> [i16; LANES] {
             let [low, high] = halves!(_mm256_cvtps_epi32(a));
             let ordered = _mm256_permute4x64_epi64::<0b11_01_10_00>(_mm256_packs_epi32(low, high));
@@ -92,8 +116,20 @@ impl Simd for Avx2 {
         }
         fn dot_pairs(a: Pair, b: Pair, sum: Pair) -> Pair {
             let (a, b) = (halves!(_mm256_castps_si256(a)), halves!(_mm256_castps_si256(b)));
-            let (sum, dot) = (halves!(_mm256_castps_si256(sum)), halves!(_mm256_madd_epi16(a, b)));
-            let sum = halves!(_mm256_add_epi32(sum, dot));
+            let sum = halves!(_mm256_castps_si256(sum));
+            let sum = if VNNI {
+                halves!(_mm256_dpwssds_avx_epi32(sum, a, b))
+            } else {
+                let dot = halves!(_mm256_madd_epi16(a, b));
+                halves!(_mm256_add_epi32(sum, dot))
+            };
+            halves!(_mm256_castsi256_ps(sum))
+        }
+        fn dot_quads(a: Pair, b: Pair, sum: Pair) -> Pair {
+            assert!(VNNI);
+            let (a, b) = (halves!(_mm256_castps_si256(a)), halves!(_mm256_castps_si256(b)));
+            let sum = halves!(_mm256_castps_si256(sum));
+            let sum = halves!(_mm256_dpbusd_avx_epi32(sum, a, b));
             halves!(_mm256_castsi256_ps(sum))
         }
         fn to_float(a: Pair) -> Pair {
@@ -111,6 +147,7 @@ impl Avx512 {
     pub fn detect() -> Option<Self> {
         let present = is_x86_feature_detected!("avx512f")
             && is_x86_feature_detected!("avx512bw")
+            && is_x86_feature_detected!("avx512dq")
             && is_x86_feature_detected!("avx512vnni");
         present.then_some(Self(()))
     }
@@ -142,7 +179,7 @@ impl Simd for Avx512 {
     #[inline(always)]
     fn enable<R>(self, work: impl FnOnce() -> R) -> R {
         #[inline(never)]
-        #[target_feature(enable = "avx512f,avx512bw,avx512vnni")]
+        #[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vnni")]
         fn enabled<R>(work: impl FnOnce() -> R) -> R {
             work()
         }
@@ -160,6 +197,15 @@ impl Simd for Avx512 {
         fn div(a: __m512, b: __m512) -> __m512 { _mm512_div_ps(a, b) }
         fn max(a: __m512, b: __m512) -> __m512 { _mm512_max_ps(a, b) }
         fn min(a: __m512, b: __m512) -> __m512 { _mm512_min_ps(a, b) }
+        fn abs(a: __m512) -> __m512 { _mm512_abs_ps(a) }
+        fn power_of_two(a: __m512) -> __m512 {
+            let fraction = _mm512_reduce_ps::<{ _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC }>(a);
+            let mut series = _mm512_set1_ps(0.078_024_5);
+            for coefficient in [0.226_067_2, 0.695_833_5, 0.999_925_2] {
+                series = _mm512_fmadd_ps(series, fraction, _mm512_set1_ps(coefficient));
+            }
+            _mm512_scalef_ps(series, a)
+        }
         fn sqrt(a: __m512) -> __m512 { _mm512_sqrt_ps(a) }
         fn mul_add(a: __m512, b: __m512, c: __m512) -> __m512 { _mm512_fmadd_ps(a, b, c) }
         fn to_exponent(a: __m512) -> __m512 {
@@ -180,6 +226,25 @@ impl Simd for Avx512 {
         }
         fn round(a: __m512) -> [i16; LANES] {
             transmute::<__m256i, [i16; LANES]>(_mm512_cvtsepi32_epi16(_mm512_cvtps_epi32(a)))
+        }
+        fn round_two(a: __m512, b: __m512) -> [[i16; LANES]; 2] {
+            let packed = _mm512_packs_epi32(_mm512_cvtps_epi32(a), _mm512_cvtps_epi32(b));
+            let ordered = _mm512_permutexvar_epi64(_mm512_setr_epi64(0, 2, 4, 6, 1, 3, 5, 7), packed);
+            transmute::<__m512i, [[i16; LANES]; 2]>(ordered)
+        }
+        // Each round moves the lowest bit of a lane's number to the top of its vector's.
+        fn transposed(rows: &[Lanes; LANES]) -> [Lanes; LANES] {
+            let even = _mm512_setr_epi32(0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30);
+            let odd = _mm512_add_epi32(even, _mm512_set1_epi32(1));
+            let mut rows = transmute::<[Lanes; LANES], [__m512; LANES]>(*rows);
+            for _ in 0..4 {
+                let before = rows;
+                for i in 0..8 {
+                    rows[i] = _mm512_permutex2var_ps(before[2 * i], even, before[2 * i + 1]);
+                    rows[8 + i] = _mm512_permutex2var_ps(before[2 * i], odd, before[2 * i + 1]);
+                }
+            }
+            transmute::<[__m512; LANES], [Lanes; LANES]>(rows)
         }
         // Sums never saturate, but the compiler splits the plain instruction into two slower ones.
         fn dot_pairs(a: __m512, b: __m512, sum: __m512) -> __m512 {

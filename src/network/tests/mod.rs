@@ -13,7 +13,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use super::convolver::{Convolver, Sink, Tensor};
 use super::forward::Forward;
 use super::kernels::Lanes;
-use super::model::Convolution;
+use super::model::{Block, Convolution};
 use super::*;
 use random_file::random_file;
 
@@ -70,6 +70,7 @@ fn every_backend_agrees_with_the_oracle_on_every_version_and_shape() {
         (16, 32, 5, 5, 2),
         (17, 37, 9, 9, 2),
         (17, 64, 6, 5, 1),
+        (17, 150, 7, 10, 2),
     ];
     for (version, channels, columns, lines, boards) in cases {
         let file = random_file(version, channels, true);
@@ -97,6 +98,42 @@ fn every_backend_agrees_with_the_oracle_on_every_version_and_shape() {
                 }
             }
         }
+    }
+}
+
+/// A random network's attention and feed-forward blocks alone.
+fn transformer(channels: usize) -> Model {
+    let mut model = read(&random_file(17, channels, true)).unwrap().model;
+    model.blocks.retain(|block| matches!(block, Block::Attention(_) | Block::FeedForward(_)));
+    model
+}
+
+fn logits(model: &Model, backend: Backend, side: usize, has_help: bool) -> Vec<f32> {
+    let (mut forward, inputs) = (Forward::new(model, backend, side, side), random_inputs(side * side, 0));
+    forward.has_help = has_help;
+    forward.run(model, &inputs.planes, &[inputs.globals]);
+    (0..side * side).map(|point| forward.heads.policy.row(point)[0]).collect()
+}
+
+#[test]
+fn two_threads_on_one_board_find_the_same_as_one() {
+    for backend in backends() {
+        let model = transformer(40);
+        assert_eq!(logits(&model, backend, 15, true), logits(&model, backend, 15, false), "{backend:?}");
+    }
+}
+
+#[test]
+fn dead_hidden_channels_are_left_out_and_not_missed() {
+    let (mut model, backend) = (transformer(16), Backend::choose("fp32").unwrap());
+    let Some(Block::FeedForward(block)) = model.blocks.last_mut() else { panic!("a feed-forward block") };
+    for row in block.gates.weights.chunks_exact_mut(50) {
+        row[3..40].fill(0.0);
+    }
+    assert_eq!(block.packed(backend)[0].width, 1);
+    let expected = &oracle::heads(&model, &random_inputs(9, 0), 3)[0];
+    for (found, expected) in logits(&model, backend, 3, false).into_iter().zip(expected) {
+        assert!((f64::from(found) - expected[0]).abs() < 1e-4);
     }
 }
 

@@ -83,7 +83,7 @@ impl Oracle {
                 self.convolve(widen, &norm(exit, &inner))
             }
             Block::Attention(block) => self.attention(block, &rms_norm(&block.entry, trunk)),
-            Block::FeedForward { entry, values, gates, last } => {
+            Block::FeedForward(FeedForward { entry, values, gates, last, .. }) => {
                 let input = rms_norm(entry, trunk);
                 let (values, gates) = (self.convolve(values, &input), self.convolve(gates, &input));
                 let gated =

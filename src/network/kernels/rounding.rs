@@ -1,0 +1,201 @@
+//! The formats of a product's numbers, and the rounding of rows to them.
+//!
+//! Each row and each column has a unit of its own, so no network needs calibrating.
+
+use bytemuck::cast_slice_mut;
+
+use super::{LANES, Lanes, Simd};
+
+/// The Euclidean length of a row of words. Rounding adds at most 32 to it, and to a column's.
+const ROW_LENGTH: f32 = 32_700.0;
+/// The most that a column's length may be. By Cauchy-Schwarz no partial sum can then leave 32 bits.
+pub const COLUMN_LENGTH: f32 = 65_400.0;
+/// The largest word whose halves are both signed bytes.
+pub const LARGEST_SPLIT: f32 = 32_600.0;
+/// Adding 1.5 * 2^23 leaves the nearest integer in the lowest bits.
+pub const ROUNDER: f32 = 12_582_912.0;
+/// The rows that AMX reads at once.
+pub const STRIP: usize = 16;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Format {
+    #[default]
+    Floats,
+    /// 16-bit integers, scaled by length. Two share the place of a float.
+    Words,
+    /// Scaled by the largest, four to a place. Rows must have nothing negative in them.
+    Bytes,
+    /// Words scaled by the largest, for AMX, which multiplies only bytes. See [`split`].
+    Split,
+}
+
+impl Format {
+    /// The numbers that share the place of a float.
+    pub fn packing(self) -> usize {
+        match self {
+            Self::Floats => 1,
+            Self::Words | Self::Split => 2,
+            Self::Bytes => 4,
+        }
+    }
+
+    /// The places that `channels` take.
+    #[inline]
+    pub fn depth(self, channels: usize) -> usize {
+        match self {
+            Self::Floats => channels,
+            Self::Words => channels.div_ceil(2),
+            Self::Bytes => channels.div_ceil(4),
+            Self::Split => channels.div_ceil(2).next_multiple_of(2 * LANES),
+        }
+    }
+
+    /// The vectors that `rows` of `width` vectors take, with those that a product may read beyond them.
+    pub fn room(self, rows: usize, width: usize) -> usize {
+        let rows = rows + if self == Self::Split { STRIP } else { 0 };
+        (rows * self.depth(width * LANES)).div_ceil(LANES)
+    }
+}
+
+/// Rounds four vectors to words, and returns their high bytes and their low ones, lane by lane.
+#[inline(always)]
+pub fn split<S: Simd>(simd: S, four: [S::Vector; 4], scale: S::Vector) -> [Lanes; 2] {
+    // With 128 more, the high byte is rounded to the nearest, and the low one is 128 too large.
+    let rounder = simd.splat(ROUNDER + 128.0);
+    let words = [
+        simd.store(simd.mul_add(four[0], scale, rounder)),
+        simd.store(simd.mul_add(four[1], scale, rounder)),
+        simd.store(simd.mul_add(four[2], scale, rounder)),
+        simd.store(simd.mul_add(four[3], scale, rounder)),
+    ];
+    let mut halves = [Lanes::default(); 2];
+    for lane in 0..LANES {
+        let word = |at: usize| words[at].0[lane].to_bits();
+        let (even, odd) = (word(0) & 0xffff | word(2) << 16, word(1) & 0xffff | word(3) << 16);
+        halves[0].0[lane] = f32::from_bits(even >> 8 & 0x00ff_00ff | odd & 0xff00_ff00);
+        halves[1].0[lane] = f32::from_bits((even & 0x00ff_00ff | odd << 8 & 0xff00_ff00) ^ 0x8080_8080);
+    }
+    halves
+}
+
+/// Rounds rows of `width` vectors. Row `r` becomes row `r * step` of `target` and `units`.
+pub fn round_rows<S: Simd>(
+    simd: S,
+    format: Format,
+    (rows, width): (&[Lanes], usize),
+    (target, units): (&mut [f32], &mut [f32]),
+    step: usize,
+) {
+    let stride = format.depth(width * LANES);
+    let job = Job { rows, width, target, stride, units, step };
+    match format {
+        // Short rows are worth unrolling.
+        Format::Words if S::INTEGERS && width == 2 => job.run::<S, { Format::Words as u8 }, 2>(simd),
+        Format::Words if S::INTEGERS && width == 4 => job.run::<S, { Format::Words as u8 }, 4>(simd),
+        Format::Words if S::INTEGERS && width == 8 => job.run::<S, { Format::Words as u8 }, 8>(simd),
+        Format::Words if S::INTEGERS => job.run::<S, { Format::Words as u8 }, 0>(simd),
+        Format::Bytes if S::INTEGERS => job.run::<S, { Format::Bytes as u8 }, 0>(simd),
+        Format::Split if S::INTEGERS => job.run::<S, { Format::Split as u8 }, 0>(simd),
+        _ => {
+            for (target, row) in job.target.chunks_mut(step * stride).zip(rows.chunks_exact(width)) {
+                target[..stride].copy_from_slice(super::floats(row));
+            }
+        }
+    }
+}
+
+struct Job<'a> {
+    rows: &'a [Lanes],
+    width: usize,
+    target: &'a mut [f32],
+    stride: usize,
+    units: &'a mut [f32],
+    step: usize,
+}
+
+impl Job<'_> {
+    /// Sixteen rows at a time, so that their scales are worked out in one vector. A `WIDTH` of 0 stands for any.
+    #[inline(always)]
+    fn run<S: Simd, const FORMAT: u8, const WIDTH: usize>(self, simd: S) {
+        let Self { rows, width, target, stride, units, step } = self;
+        simd.enable(
+            #[inline(always)]
+            move || {
+                let (width, stride) = if WIDTH > 0 { (WIDTH, WIDTH * LANES / 2) } else { (width, stride) };
+                let (is_words, is_bytes) = (FORMAT == Format::Words as u8, FORMAT == Format::Bytes as u8);
+                let (mut sizes, mut at, mut later) = ([Lanes::default(); LANES], 0, rows);
+                while later.len() >= width {
+                    let mut group = later;
+                    for size in &mut sizes {
+                        let Some((row, rest)) = later.split_at_checked(width) else { break };
+                        later = rest;
+                        // The start keeps the size of a row of zeros from being zero.
+                        let mut sum = simd.splat(if is_words { 1e-24 } else { 1e-12 });
+                        for lanes in row {
+                            let x = simd.load(lanes);
+                            sum = if is_words {
+                                simd.mul_add(x, x, sum)
+                            } else {
+                                simd.max(sum, if is_bytes { x } else { simd.abs(x) })
+                            };
+                        }
+                        *size = simd.store(sum);
+                    }
+                    let (size, most) = if is_words {
+                        (simd.sqrt(simd.totals(&sizes)), ROW_LENGTH)
+                    } else {
+                        (simd.maxima(&sizes), if is_bytes { 255.0 } else { LARGEST_SPLIT })
+                    };
+                    let unit = simd.store(simd.mul(size, simd.splat(1.0 / most)));
+                    let scale = simd.store(simd.div(simd.splat(most), size));
+                    for (&unit, &scale) in unit.0.iter().zip(&scale.0) {
+                        let Some((row, rest)) = group.split_at_checked(width) else { break };
+                        (group, units[at]) = (rest, unit);
+                        write::<S, FORMAT>(
+                            simd,
+                            row,
+                            simd.splat(scale),
+                            &mut target[at * stride..][..stride],
+                        );
+                        at += step;
+                    }
+                }
+            },
+        );
+    }
+}
+
+#[inline(always)]
+fn write<S: Simd, const FORMAT: u8>(simd: S, row: &[Lanes], scale: S::Vector, target: &mut [f32]) {
+    if FORMAT == Format::Words as u8 {
+        round_row(simd, row, scale, cast_slice_mut(target));
+    } else if FORMAT == Format::Bytes as u8 {
+        for (bytes, lanes) in target.as_chunks_mut::<4>().0.iter_mut().zip(row) {
+            *bytes = bytemuck::cast(simd.round_to_bytes(simd.mul(simd.load(lanes), scale)));
+        }
+    } else {
+        let (target, (fours, rest)): (&mut [[Lanes; 2]], _) = (cast_slice_mut(target), row.as_chunks());
+        for (halves, [a, b, c, d]) in target.iter_mut().zip(fours) {
+            *halves = split(simd, [simd.load(a), simd.load(b), simd.load(c), simd.load(d)], scale);
+        }
+        if let Some(halves) = target.get_mut(fours.len()) {
+            let mut four = [simd.splat(0.0); 4];
+            for (vector, lanes) in four.iter_mut().zip(rest) {
+                *vector = simd.load(lanes);
+            }
+            *halves = split(simd, four, scale);
+        }
+    }
+}
+
+/// Rounds `row * scale` to words.
+#[inline(always)]
+pub fn round_row<S: Simd>(simd: S, row: &[Lanes], scale: S::Vector, words: &mut [[i16; LANES]]) {
+    let ((twos, last), (targets, last_target)) = (row.as_chunks(), words[..row.len()].as_chunks_mut());
+    for (target, [a, b]) in targets.iter_mut().zip(twos) {
+        *target = simd.round_two(simd.mul(simd.load(a), scale), simd.mul(simd.load(b), scale));
+    }
+    if let ([lanes], [target]) = (last, last_target) {
+        *target = simd.round(simd.mul(simd.load(lanes), scale));
+    }
+}
