@@ -256,6 +256,20 @@ fn noise_and_temperature_widen_the_root() {
 }
 
 #[test]
+fn the_first_visits_go_to_the_likeliest_moves_despite_the_noise() {
+    let mut client = Client::start("analysis", "wideRootNoise = 0.04", &["--threads", "1"]);
+    for visits in 2..8 {
+        let more = json!({"maxVisits": visits, "boardXSize": 19, "boardYSize": 19, "includePolicy": true});
+        let reply = client.ask(query("q", "B:D4 W:Q16 B:C16", more));
+        let tried = reply["moveInfos"].as_array().unwrap();
+        let least = tried.iter().map(|info| info["prior"].as_f64().unwrap()).fold(1.0, f64::min);
+        let likelier =
+            reply["policy"].as_array().unwrap().iter().filter(|share| share.as_f64().unwrap() > 1.01 * least);
+        assert!(likelier.count() < tried.len(), "{tried:?}");
+    }
+}
+
+#[test]
 fn a_bad_line_gets_its_error_and_an_unknown_key_its_warning() {
     let mut client = Client::start("analysis", "", &[]);
     for line in ["{", "[]", "{}", r#"{"id":"a","action":"dance"}"#, &"x".repeat(3 << 20)] {

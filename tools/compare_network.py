@@ -7,6 +7,7 @@ import argparse
 import itertools
 import json
 import math
+import os
 import random
 import re
 import statistics
@@ -210,27 +211,60 @@ def compare_outputs(programs: Programs, options: argparse.Namespace) -> bool:
     return failures == 0
 
 
-def last_figure(command: list[str], pattern: str) -> float:
-    output = subprocess.run(command, check=True, capture_output=True, text=True).stdout
+def last_figure(command: list[str], pattern: str = r"per_second ([\d.]+)", kernels: str = "") -> float:
+    environment = dict(os.environ, KALPA_KERNELS=f"{os.environ.get('KALPA_KERNELS', '')},{kernels}")
+    output = subprocess.run(command, check=True, capture_output=True, text=True, env=environment).stdout
     return float(re.findall(pattern, output)[-1])
 
 
+def bench(programs: Programs, size: int, seconds: float, threads: int, kernels: str = "") -> float:
+    command = [programs.kalpa, "bench", "network", "--model", programs.model, "--seconds", str(seconds)]
+    command += ["--rules", f"tromp_taylor board=square:{size}", "--threads", str(threads)]
+    return last_figure(command, kernels=kernels)
+
+
 def compare_speed(programs: Programs, options: argparse.Namespace) -> bool:
-    for size in options.sizes:
-        bench = [programs.kalpa, "bench", "network", "--model", programs.model, "--seconds", str(options.seconds)]
-        bench += ["--rules", f"tromp_taylor board=square:{size}", "--threads"]
+    def measure(size: int) -> list[float]:
         benchmark = ["-boardsize", str(size), "-t", "1", "-n", "3", "-v", str(options.visits)]
-        runs = [
-            (programs.katago_command("benchmark") + benchmark, r"nnEvals/s = ([\d.]+)"),
-            (bench + ["1"], r"per_second ([\d.]+)"),
-            (bench + ["2"], r"per_second ([\d.]+)"),
-        ]
-        rounds = [[last_figure(*run) for run in runs] for _ in range(options.rounds)]
-        katago, one, two = map(statistics.median, zip(*rounds, strict=True))
-        print(
-            f"{size}x{size} evaluations a second: KataGo {katago:.1f}, kalpa {one:.1f} ({one / katago:.2f}x),",
-            f"kalpa on two threads {two:.1f} ({two / one:.2f}x one)",
-        )
+        figures = [last_figure(programs.katago_command("benchmark") + benchmark, r"nnEvals/s = ([\d.]+)")]
+        for kernels in options.kernels:
+            figures.append(bench(programs, size, options.seconds, 1, kernels))
+            peak = [programs.kalpa, "bench", "peak", "--seconds", "0.5"]
+            figures.append(last_figure(peak, kernels=f"{kernels},int16"))
+        return [*figures, bench(programs, size, options.seconds, 2, options.kernels[0])]
+
+    for size in options.sizes:
+        rounds = [measure(size) for _ in range(options.rounds)]
+        katago, *ours, two = map(statistics.median, zip(*rounds, strict=True))
+        print(f"{size}x{size} evaluations a second: KataGo {katago:.2f}")
+        for kernels, one, peak in zip(options.kernels, ours[::2], ours[1::2], strict=True):
+            print(f"  {kernels or 'kalpa'} {one:.1f} ({one / katago:.1f}x), at a peak of {peak:.0f} billion")
+        print(f"  on two threads {two:.1f} ({two / ours[0]:.2f}x one)")
+    return True
+
+
+def compare_review(programs: Programs, options: argparse.Namespace) -> bool:
+    """Times every turn of a game through `kalpa analysis`, with the fields that KaTrain asks for."""
+    player = Engine([programs.kalpa, "--visits", "8", "--seed", "1", "--no-resign"])
+    moves = [[colour, player.ask(f"genmove {colour}")] for colour in "BW" * 100]
+    player.close()
+    query = {"id": "game", "rules": "japanese", "komi": 6.5, "boardXSize": 19, "boardYSize": 19, "moves": moves}
+    query |= {"analyzeTurns": list(range(201)), "maxVisits": options.visits, "reportDuringSearchEvery": 1}
+    query |= {"includeOwnership": True, "includeMovesOwnership": True, "includePolicy": True}
+
+    def measure() -> tuple[float, float, float]:
+        command = [programs.kalpa, "analysis", "-model", programs.model, "--threads", "2"]
+        pipe, environment = subprocess.PIPE, dict(os.environ, RUST_LOG="info")
+        with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, text=True, env=environment) as engine:
+            assert engine.stderr
+            next(line for line in engine.stderr if "ready" in line)
+            start = time.perf_counter()
+            _, log = engine.communicate(json.dumps(query))
+        seconds, evaluations = time.perf_counter() - start, sum(map(int, re.findall(r"(\d+) evaluations", log)))
+        return bench(programs, 19, 5, 2), evaluations / seconds, 201 * options.visits / seconds
+
+    alone, evaluations, visits = map(statistics.median, zip(*[measure() for _ in range(options.rounds)], strict=True))
+    print(f"a second: bench {alone:.1f}, review {evaluations:.1f} ({evaluations / alone:.0%}) for {visits:.1f} visits")
     return True
 
 
@@ -265,10 +299,14 @@ def main() -> int:
     speed.add_argument("--sizes", type=int, nargs="+", default=[9, 19])
     speed.add_argument("--seconds", type=float, default=3, help="the length of each of kalpa's runs")
     speed.add_argument("--visits", type=int, default=80, help="KataGo's visits to each of three positions")
+    speed.add_argument("--kernels", nargs="+", default=[""], help="sets to measure, as KALPA_KERNELS names them")
     speed.set_defaults(job=compare_speed)
+    review = jobs.add_parser("review", help="compare a 200-move review's evaluations a second with the benchmark's")
+    review.add_argument("--visits", type=int, default=50, help="for each turn")
+    review.set_defaults(job=compare_review)
     start = jobs.add_parser("start", help="compare loading time and memory")
     start.set_defaults(job=compare_start)
-    for timed in speed, start:
+    for timed in speed, review, start:
         timed.add_argument("--rounds", type=int, default=3, help="runs of each engine, taken in turn")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:

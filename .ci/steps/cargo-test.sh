@@ -1,2 +1,2 @@
-# The README's test command. It is the longest step, and its name makes it start first.
+# The README's test command.
 cargo test --locked

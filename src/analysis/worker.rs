@@ -46,6 +46,7 @@ impl Worker {
             }
             done = Some(job);
         }
+        self.grid.inspect(|evaluator| log::info!("a thread made {} evaluations", evaluator.evaluations));
     }
 
     fn room(&self, task: &Task) -> usize {

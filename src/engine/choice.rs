@@ -6,6 +6,7 @@ use super::passing::{self, Territories};
 use super::thought::Thought;
 use super::{Engine, STRONGEST_LEVEL, level, racing, resigning};
 use crate::game::{Action, State};
+use crate::network::AnyNetwork;
 use crate::playout::Random;
 use crate::proof::Effort;
 use crate::reading::OPINION_NODES;
@@ -90,7 +91,8 @@ impl Engine {
                 let is_wanted = |action| {
                     binding.permits(action) && (!leads_to_count || Territories::is_contested(&report, action))
                 };
-                level::slip(level, &state, is_wanted, &mut random).unwrap_or(best)
+                let learnt = matches!(self.player(), Some(AnyNetwork::Graph(_))).then_some(&report);
+                level::slip(level, &state, learnt, is_wanted, &mut random).unwrap_or(best)
             }
         };
         // A weak level is a sparring partner, whose opponent has earned the count.

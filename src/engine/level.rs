@@ -3,6 +3,7 @@
 use super::STRONGEST_LEVEL;
 use crate::game::{Action, State};
 use crate::playout::{Hints, Random};
+use crate::search::{Candidate, Report};
 
 /// For levels 1 to 9: the most playouts, the most network evaluations, and the percentage of moves made on instinct.
 const LEVELS: [(u64, u64, usize); STRONGEST_LEVEL as usize - 1] = [
@@ -17,6 +18,9 @@ const LEVELS: [(u64, u64, usize); STRONGEST_LEVEL as usize - 1] = [
     (6000, 250, 0),
 ];
 
+/// The temperature at which a policy is a beginner's.
+const VAGUENESS: f32 = 3.0;
+
 fn settings(level: u8) -> Option<(u64, u64, usize)> {
     LEVELS.get(usize::from(level.max(1)) - 1).copied()
 }
@@ -25,15 +29,20 @@ pub(super) fn most_visits(level: u8, uses_network: bool) -> Option<u64> {
     settings(level).map(|(playouts, evaluations, _)| if uses_network { evaluations } else { playouts })
 }
 
-/// What a player of this level might play instead of the best move, if this is one of the times.
+/// What a player of this level might play instead of the best move, if this is one of the times. A
+/// network that has `learnt` the game lends its own instinct, since the usual one knows only Go.
 pub(super) fn slip(
     level: u8,
     state: &State,
+    learnt: Option<&Report>,
     wanted: impl Fn(Action) -> bool,
     random: &mut Random,
 ) -> Option<Action> {
-    let (.., chance) = settings(level)?;
-    random.percent(chance).then(|| instinct(state, wanted, random))?
+    settings(level).filter(|&(.., chance)| random.percent(chance))?;
+    let Some(report) = learnt else { return instinct(state, wanted, random) };
+    let is_play = |play: &&Candidate| !play.action.landings().is_empty() && wanted(play.action);
+    let plays: Vec<_> = report.candidates.iter().filter(is_play).collect();
+    random.weighted(&plays, |play| play.prior.powf(VAGUENESS.recip())).map(|play| play.action)
 }
 
 /// A legal play that looks natural but has not been read out: near the last move, a capture, a contact shape.

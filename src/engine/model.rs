@@ -96,7 +96,7 @@ impl Engine {
             serde_json::json!({
                 "name": file.map_or(network.name().into(), |name| name.to_string_lossy()),
                 "internalName": network.name(),
-                "maxBatchSize": network::batch_size(1),
+                "maxBatchSize": network.longest_batch(1),
                 "usesHumanSLProfile": false,
                 "version": network.version(),
                 "usingFP16": "false",

@@ -96,7 +96,7 @@ mod tests {
             ),
             // The turn was used up anyway.
             ("progressive_atari", "A1 C3 B1", "", ""),
-            ("medusa", "E3 pass", "black's turn is over: it had no legal move left.", ""),
+            ("medusa board=medusa:4", "C3 pass", "black's turn is over: it had no legal move left.", ""),
             ("atari", "A1 B1 E5 A2", "white made the first capture.", "A1"),
             ("gonnect board=2", "A1 B1 A2", "black has connected two opposite sides.", ""),
             ("nogo board=line:2", "A1", "white has no legal move.", ""),

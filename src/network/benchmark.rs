@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::graph::{self, GraphNetwork, Pass};
-use super::{AnyNetwork, Encoder, Network, Prediction, SYMMETRIES, Session, batch_size};
+use super::{AnyNetwork, Encoder, Network, Prediction, SYMMETRIES, Session};
 use crate::game::{Action, State, Step};
 use crate::playout::Random;
 
@@ -87,7 +87,7 @@ impl GridGames {
         let (columns, lines) = super::grid(start.rules())?;
         Some(Self {
             start: start.clone(),
-            games: vec![start.clone(); batch_size(columns * lines)],
+            games: vec![start.clone(); network.batch_size(columns * lines)],
             encoder: Encoder::new(network, start),
             session: Session::new(network.clone(), columns, lines),
             prediction: Prediction::default(),

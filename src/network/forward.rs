@@ -54,16 +54,6 @@ fn entry_norm<'a>(blocks: &'a [Block], after: Option<&'a Norm>) -> Option<&'a No
     }
 }
 
-fn points_meet_only_in_attention(blocks: &[Block]) -> bool {
-    blocks.iter().all(|block| match block {
-        Block::Residual { .. } => false,
-        Block::Nested { narrow, blocks, widen, .. } => {
-            narrow.size == 1 && widen.size == 1 && points_meet_only_in_attention(blocks)
-        }
-        Block::Attention(_) | Block::FeedForward(_) => true,
-    })
-}
-
 impl Forward {
     pub fn new(model: &Model, backend: Backend, columns: usize, lines: usize) -> Self {
         Self {
@@ -97,11 +87,7 @@ impl Forward {
             self.stem.apply(model, planes, globals, board);
         }
         let tip = if let Tip::Fixed(norm) = &model.tip { Some(norm) } else { None };
-        if self.has_help
-            && globals.len() == 1
-            && points >= WORTH_HALVING
-            && points_meet_only_in_attention(&model.blocks)
-        {
+        if self.has_help && globals.len() == 1 && points >= WORTH_HALVING && model.is_transformer() {
             self.in_halves(model, &mut trunk);
             self.enter(tip, &trunk);
         } else {

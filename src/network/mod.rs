@@ -41,7 +41,7 @@ use graph::GraphNetwork;
 use kernels::KernelSet;
 use kernels::rounding::Format;
 use model::Model;
-pub use session::{Outlook, Prediction, ROOT_OPTIMISM, SYMMETRIES, Session, batch_size};
+pub use session::{Outlook, Prediction, ROOT_OPTIMISM, SYMMETRIES, Session};
 
 /// Binary inputs for each point.
 const PLANES: usize = 22;
@@ -172,6 +172,18 @@ impl Network {
     /// Whether it has learnt from games in which one player thought longer, as KataGo's own have.
     pub fn heeds_doublings(&self) -> bool {
         !self.is_built_in
+    }
+
+    /// The fastest batch on a board of `points`: enough to pay for fetching the weights, yet within the caches.
+    pub fn batch_size(&self, points: usize) -> usize {
+        let rows = if self.model.is_transformer() { 400 } else { 750 };
+        (rows / points).clamp(1, 4)
+    }
+
+    /// The same where a long batch delays nothing. Weights that no cache holds are worth a longer one.
+    pub fn longest_batch(&self, points: usize) -> usize {
+        self.batch_size(points)
+            * if self.model.weights > 8_000_000 && !self.model.is_transformer() { 4 } else { 1 }
     }
 
     pub fn version(&self) -> usize {

@@ -139,3 +139,19 @@ pub struct Model {
     /// The number of weights in all.
     pub weights: usize,
 }
+
+impl Model {
+    /// Whether the trunk's points meet only in attention.
+    pub fn is_transformer(&self) -> bool {
+        fn holds_for(blocks: &[Block]) -> bool {
+            blocks.iter().all(|block| match block {
+                Block::Residual { .. } => false,
+                Block::Nested { narrow, blocks, widen, .. } => {
+                    narrow.size == 1 && widen.size == 1 && holds_for(blocks)
+                }
+                Block::Attention(_) | Block::FeedForward(_) => true,
+            })
+        }
+        holds_for(&self.blocks)
+    }
+}

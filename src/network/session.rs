@@ -11,11 +11,6 @@ pub const SYMMETRIES: usize = 8;
 /// How much of the optimistic policy goes into the one that is shown and played from, as in KataGo.
 pub const ROOT_OPTIMISM: f32 = 0.2;
 
-/// The fastest batch on a board of `points`: enough to pay for fetching the weights, yet within the caches.
-pub fn batch_size(points: usize) -> usize {
-    (750 / points).clamp(1, 4)
-}
-
 /// What a network expects of the game, for the side to move. All of it is finite.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Outlook {

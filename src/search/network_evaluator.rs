@@ -14,9 +14,7 @@ use super::puct::{Detail, Prior, Puct};
 use super::selection::Value;
 use super::tree::Expectation;
 use crate::game::{Action, Payoff, State, Step};
-use crate::network::{
-    Encoder, Network, Outlook, Prediction, ROOT_OPTIMISM, SYMMETRIES, Session, batch_size, grid,
-};
+use crate::network::{Encoder, Network, Outlook, Prediction, ROOT_OPTIMISM, SYMMETRIES, Session, grid};
 use crate::playout::Random;
 use crate::rules::{ByColour, Colour, Rules};
 use crate::topology::Point;
@@ -114,7 +112,7 @@ impl NetworkEvaluator {
 
     /// How many leaves of different searches fill a batch, on a board of `points`.
     pub fn room(&self, points: usize) -> usize {
-        batch_size(points) * if self.is_large() { 4 } else { 1 }
+        self.network.longest_batch(points)
     }
 
     /// Turns `prediction` into `answer`. `leaf.steps` holds the legal steps, with no priors yet.
@@ -301,7 +299,7 @@ impl Evaluator for NetworkEvaluator {
     fn batch_size(&self, root: &State, root_visits: u64) -> usize {
         let points = root.topology().len();
         let visits_for_each = if self.is_large() { 16 + points / 4 } else { 250 };
-        batch_size(points).min(1 + root_visits as usize / visits_for_each)
+        self.network.batch_size(points).min(1 + root_visits as usize / visits_for_each)
     }
 
     fn evaluate<'a>(&mut self, leaves: impl Iterator<Item = &'a mut Leaf>) {

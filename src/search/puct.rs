@@ -295,6 +295,8 @@ struct Widening {
     power: f32,
     scale: f32,
     seed: u64,
+    /// Of the untried steps only the likeliest may be favoured, or chance would pick from hundreds of bad ones.
+    likeliest_untried: f32,
 }
 
 impl Widening {
@@ -304,7 +306,9 @@ impl Widening {
             let total: f32 = root.edges.iter().map(|edge| libm::powf(edge.prior.share, heat)).sum();
             let flattening = (1.0 + 4.0 * noise).recip();
             let scale = libm::powf(total.max(f32::MIN_POSITIVE), -flattening);
-            Self { noise, power: heat * flattening, scale, seed: visits << 16 }
+            let untried = root.edges.iter().filter(|edge| edge.visits() == 0);
+            let likeliest_untried = untried.map(|edge| edge.prior.share).fold(f32::MIN_POSITIVE, f32::max);
+            Self { noise, power: heat * flattening, scale, seed: visits << 16, likeliest_untried }
         })
     }
 
@@ -313,7 +317,8 @@ impl Widening {
         let mut random = Random::new(self.seed | edge.step.landing().map_or(0xffff, u64::from));
         // Nearly normal, with a deviation of 1.
         let size = 2.0 * (random.fraction() + random.fraction() + random.fraction() - 1.5).abs();
-        let is_favoured = edge.prior.share > 0.0 && random.percent(50);
+        let is_favoured =
+            (edge.visits() > 0 || edge.prior.share >= self.likeliest_untried) && random.percent(50);
         (
             self.scale * libm::powf(edge.prior.share, self.power),
             if is_favoured { self.noise * size } else { 0.0 },

@@ -40,7 +40,7 @@ function nodesOf(record) {
 }
 
 const AWKWARD = join(process.env.SHARED ?? "../../../shared", "data/awkward");
-const skip = existsSync(AWKWARD) ? Boolean(process.env.BRIEF) : "the shared records are not here";
+const skip = !existsSync(AWKWARD) && "the shared records are not here";
 
 test("every awkward record has an equal tree after Open and Save", { skip }, async () => {
   const names = readdirSync(AWKWARD).filter((name) => name.endsWith(".sgf"));

@@ -9,9 +9,7 @@ import { startServer, stones, stored, tap } from "./harness.js";
 
 /** @import { Page } from "playwright-core" */
 
-const slow = { skip: Boolean(process.env.BRIEF) };
-
-test("in every game of the gallery, a click plays a move and the engine replies", slow, async () => {
+test("in every game of the gallery, a click plays a move and the engine replies", async () => {
   const { ruleSets, shelves } = await ask(address, "catalogue");
   const cards = [...ruleSets, ...shelves.flatMap((shelf) => shelf.cards)];
   assert(cards.length >= 38);
