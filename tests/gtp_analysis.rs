@@ -112,11 +112,12 @@ fn gogui_sees_live_graphics_on_standard_error() {
 
 #[test]
 fn every_entry_of_the_analyze_menu_works() {
-    let file = tempfile::NamedTempFile::new().unwrap();
+    // Windows does not replace a file that is open.
+    let file = tempfile::NamedTempFile::new().unwrap().into_temp_path();
     let mut engine = Gtp::quick(&[]);
     engine.run(WALL);
     for entry in engine.ask("gogui-analyze_commands").lines().filter(|entry| !entry.contains("kalpa-solve")) {
-        let command = entry.splitn(3, '/').nth(2).unwrap().replace("%w", &file.path().display().to_string());
+        let command = entry.splitn(3, '/').nth(2).unwrap().replace("%w", &file.display().to_string());
         engine.ask(&command.replace("%c", "b").replace("%m", "b").replace("%p", "C3").replace("%P", "E2"));
     }
     assert!(engine.ask("kalpa-ownership").starts_with("INFLUENCE A5 "));
