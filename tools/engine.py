@@ -5,6 +5,9 @@ import subprocess
 import sys
 import tempfile
 
+# So many commands fit in a pipe.
+AT_ONCE = 150
+
 
 class Refused(Exception):
     """An engine answered a command with a failure."""
@@ -22,9 +25,21 @@ class Engine:
         )
 
     def ask(self, command: str) -> str:
-        assert self.process.stdin and self.process.stdout
-        self.process.stdin.write(command + "\n")
-        self.process.stdin.flush()
+        return self.ask_all([command])[0]
+
+    def ask_all(self, commands: list[str]) -> list[str]:
+        """The replies, which must be short if they are many."""
+        assert self.process.stdin
+        replies = []
+        for start in range(0, len(commands), AT_ONCE):
+            some = commands[start : start + AT_ONCE]
+            self.process.stdin.write("\n".join(some) + "\n")
+            self.process.stdin.flush()
+            replies += [self.reply_to(command) for command in some]
+        return replies
+
+    def reply_to(self, command: str) -> str:
+        assert self.process.stdout
         reply = ""
         while not reply.endswith("\n\n"):
             line = self.process.stdout.readline()

@@ -113,7 +113,7 @@ fn no_damage_to_a_game_of_our_own_loses_a_move_in_silence() {
 }
 
 #[test]
-#[ignore = "needs real records: a event of .ci/run names their folder in KALPA_RECORDS"]
+#[ignore = "needs real records: a step of .ci/run names their folder in KALPA_RECORDS"]
 fn no_damage_to_a_real_record_loses_a_move_in_silence() {
     fn files(path: &Path) -> Vec<std::path::PathBuf> {
         let Ok(entries) = path.read_dir() else { return vec![path.to_owned()] };
