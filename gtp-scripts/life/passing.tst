@@ -107,3 +107,18 @@ kalpa-variant japanese board=square:7 komi=0
 kalpa-setup black A7 E7 B6 C6 D6 E6 A5 B5 A3 B3 C3 D3 E3 F3 G3 B2 D2 E2 F2 G2 A1 B1 C1 D1 E1 F1 G1 white B7 F7 F6 G6 C5 D5 E5 F5 A4 B4 C4 D4 E4 F4 G4
 80 kalpa-pass_check black
 #? [clear]
+
+# A race that looks like a seki. White wins it unless Black takes the outside liberty.
+#
+#    5 . O X . O X . X .
+#    4 O O X . O X X X X
+#    3 . O X O O O . X X
+#    2 O O X X O X X X X
+#    1 O O O O X X X X X
+#      A B C D E F G H J
+kalpa-variant japanese board=square:9x5 komi=0
+kalpa-setup black C5 F5 H5 C4 F4 G4 H4 J4 C3 H3 J3 C2 D2 F2 G2 H2 J2 E1 F1 G1 H1 J1 white B5 E5 A4 B4 E4 B3 D3 E3 F3 A2 B2 E2 A1 B1 C1 D1
+90 kalpa-pass_check black
+#? [premature\nunsettled C2 C3 C4 C5 D2 by=either move=G3 proved]
+91 kalpa-pass_check white
+#? [premature\nunsettled C2 C3 C4 C5 D2 by=either move=D[45] proved]

@@ -245,11 +245,15 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// Whether one colour's chains in the seki round `point` all survive on the board `after`.
-    fn seki_holds(&mut self, after: &Board, point: Point, of: Colour, first: Side) -> Option<Answer> {
+    fn seki_round(&self, point: Point) -> Vec<Point> {
         let topology = self.board.topology();
         let inside = |at: Point| !matches!(self.holding(at), Holding::Stone(_));
-        let area = topology.flood(point, &mut vec![false; topology.len()], inside);
+        topology.flood(point, &mut vec![false; topology.len()], inside)
+    }
+
+    /// Whether one colour's chains in the seki round `point` all survive on the board `after`.
+    fn seki_holds(&mut self, after: &Board, point: Point, of: Colour, first: Side) -> Option<Answer> {
+        let area = self.seki_round(point);
         let is_stake = |at: Point| self.holding(at) == Holding::SekiStone(of) && !self.board.in_atari(at);
         let mut stakes: Vec<Point> =
             area.into_iter().filter(|&at| is_stake(at) && !after.is_empty(at)).collect();
@@ -268,6 +272,32 @@ impl<'a> Checker<'a> {
             result = Some(answer);
         }
         result
+    }
+
+    /// Whether `colour`, by filling `point`, has won a race that only looked like a seki. If so, that is reported.
+    fn breaks_seki(&mut self, after: &Board, point: Point, colour: Colour) -> bool {
+        let board = self.board;
+        let mut beside =
+            self.near(point).filter(|&at| self.holding(at) == Holding::SekiStone(colour.opponent()));
+        let Some(stone) = beside.find(|&at| !board.in_atari(at)) else { return false };
+        let question =
+            Question { first: Side::Owner, ..Question::about(board, stone, Aim::Replace(Vec::new())) };
+        let Some(kill) = self.ask(after, &question, Side::Owner).filter(|kill| kill.winner == Side::Attacker)
+        else {
+            return false;
+        };
+        let defence = self.ask(board, &question, Side::Owner).filter(|defence| defence.winner == Side::Owner);
+        let proved = !kill.is_local && defence.as_ref().is_some_and(|defence| !defence.is_local);
+        let play =
+            if colour == self.colour { Some(point) } else { defence.and_then(|defence| defence.first) };
+        self.report(Kind::Unsettled, question.points, None, play, proved);
+        // Every liberty in a race counts, so none is a dame.
+        let race = self.seki_round(point);
+        self.found
+            .reasons
+            .retain(|reason| reason.kind != Kind::SekiDame || !race.contains(&reason.points[0]));
+        race.into_iter().for_each(|at| self.reported[usize::from(at)] = true);
+        true
     }
 
     fn seki_plays(&mut self) {
@@ -295,6 +325,10 @@ impl<'a> Checker<'a> {
                     continue;
                 }
                 if taken == 0 {
+                    if self.breaks_seki(&after, point, colour) {
+                        fillers.clear();
+                        break;
+                    }
                     fillers.push((colour, !own.is_local));
                     continue;
                 }
