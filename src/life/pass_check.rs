@@ -280,17 +280,15 @@ impl<'a> Checker<'a> {
         let mut beside =
             self.near(point).filter(|&at| self.holding(at) == Holding::SekiStone(colour.opponent()));
         let Some(stone) = beside.find(|&at| !board.in_atari(at)) else { return false };
-        let question =
-            Question { first: Side::Owner, ..Question::about(board, stone, Aim::Replace(Vec::new())) };
-        let Some(kill) = self.ask(after, &question, Side::Owner).filter(|kill| kill.winner == Side::Attacker)
-        else {
-            return false;
-        };
-        let defence = self.ask(board, &question, Side::Owner).filter(|defence| defence.winner == Side::Owner);
+        let kill = self.fight(after, stone, Side::Owner, Side::Owner);
+        let Some(kill) = kill.filter(|kill| kill.winner == Side::Attacker) else { return false };
+        let defence = self
+            .fight(board, stone, Side::Owner, Side::Owner)
+            .filter(|defence| defence.winner == Side::Owner);
         let proved = !kill.is_local && defence.as_ref().is_some_and(|defence| !defence.is_local);
         let play =
             if colour == self.colour { Some(point) } else { defence.and_then(|defence| defence.first) };
-        self.report(Kind::Unsettled, question.points, None, play, proved);
+        self.report(Kind::Unsettled, board.stones(stone).collect(), None, play, proved);
         // Every liberty in a race counts, so none is a dame.
         let race = self.seki_round(point);
         self.found
