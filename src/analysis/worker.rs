@@ -68,7 +68,7 @@ impl Worker {
                 visit_all(&guided, evaluator)
             }
             (Some(AnyNetwork::Graph(network)), Search::Guided(search), _) => {
-                self.graph.take_if(|evaluator| !Arc::ptr_eq(&evaluator.network, network));
+                self.graph.take_if(|evaluator| !Arc::ptr_eq(evaluator.network(), network));
                 for_a_slice(search, self.graph.get_or_insert_with(|| GraphEvaluator::new(network)), self.seed)
             }
             (_, Search::Sampled(search), _) => for_a_slice(search, &mut self.playouts, self.seed),

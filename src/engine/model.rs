@@ -137,7 +137,7 @@ impl Engine {
                 Box::new(Team::new(NetworkEvaluator::team(&network, threads, cache_bytes), tree_bytes))
             }
             Some(AnyNetwork::Graph(network)) => {
-                Box::new(Team::new((0..threads).map(|_| GraphEvaluator::new(&network)).collect(), tree_bytes))
+                Box::new(Team::new(GraphEvaluator::team(&network, threads, cache_bytes), tree_bytes))
             }
             None => {
                 Box::new(Team::new((0..threads).map(|_| PlayoutEvaluator::default()).collect(), tree_bytes))

@@ -48,14 +48,13 @@ struct Played {
 }
 
 /// Plays until the game ends or `is_stopped` says so. With one visit, the answers are the evaluator's own opinions.
-/// Also returns the number of evaluations, roughly.
 pub fn play(
     game: &Game,
     evaluator: &mut impl Evaluator<Selection = Puct>,
     visits: u64,
     random: &mut Random,
     is_stopped: impl Fn() -> bool,
-) -> (Episode, u64) {
+) -> Episode {
     let mut line = Line::new(episode::opening(game));
     let (points, traits) = (game.topology().len(), *line.state().traits());
     let has_komi = traits.is_counted && !traits.jumps && game.rules().players == 2;
@@ -64,7 +63,7 @@ pub fn play(
     let is_large = visits > 1 && points > LONGEST_STRETCH;
     let hurried = if is_large && random.percent(65) { random.below(points) } else { 0 };
     let last = if is_large { hurried + LONGEST_STRETCH } else { longest(line.state()) };
-    let (mut played, mut evaluations, mut is_decided) = (Vec::new(), 0, false);
+    let (mut played, mut is_decided) = (Vec::new(), false);
     while !line.state().is_over() && played.len() < last && !is_stopped() {
         let (komi, is_hurried) = (line.state().rules().komi, played.len() < hurried);
         // A network must also know what to do after a blunder.
@@ -83,7 +82,6 @@ pub fn play(
         };
         let finding = line.think(evaluator, spent, 1.0, random);
         let (step, Payoff { win, lead }) = (finding.step, finding.payoff);
-        evaluations += spent;
         let is_kept = !is_hurried && (!is_decided || random.percent(DECIDED_KEPT));
         is_decided = win.0.iter().any(|&chance| chance > DECIDED);
         let is_first = played.len() == careless.max(hurried);
@@ -110,7 +108,7 @@ pub fn play(
     });
     // A result is noisy and a search is biased, so an answer blends the searches to come, the nearest most.
     let horizon = if visits == 1 { 1.0 } else { (8.0 + 0.4 * points as f32).min(80.0) };
-    (Episode { game: game.clone(), moments: look_back(played, end, horizon.recip()) }, evaluations)
+    Episode { game: game.clone(), moments: look_back(played, end, horizon.recip()) }
 }
 
 /// What a game is expected to come to, from some position on.

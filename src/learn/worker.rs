@@ -16,7 +16,6 @@ const BATCH_POSITIONS: usize = 128;
 
 pub(super) struct Worker {
     random: Random,
-    student: GraphEvaluator,
     teacher: Option<NetworkEvaluator>,
     encoder: Encoder,
     grader: Grader,
@@ -29,7 +28,6 @@ impl Worker {
         let largest = locked(&school.syllabus).rules().map(|rules| rules.board.points()).max().unwrap_or(1);
         Self {
             random: Random::new(seed),
-            student: GraphEvaluator::new(&student),
             teacher: school
                 .plan
                 .teacher
@@ -75,12 +73,13 @@ impl Worker {
         let teacher =
             self.teacher.as_mut().filter(|_| game.is_ordinary() && NetworkEvaluator::serves(game.rules()));
         let (episode, cost) = if let Some(teacher) = teacher {
-            let (episode, evaluations) = self_play::play(&game, teacher, 1, &mut self.random, is_stopped);
-            (episode, evaluations as f64 * school.teacher_cost)
+            let episode = self_play::play(&game, teacher, 1, &mut self.random, is_stopped);
+            (episode, std::mem::take(&mut teacher.evaluations) as f64 * school.teacher_cost)
         } else {
-            self.student.network = locked(&school.student).clone();
-            let (episode, evaluations) =
-                self_play::play(&game, &mut self.student, school.plan.visits, &mut self.random, is_stopped);
+            let mut student = GraphEvaluator::new(&locked(&school.student));
+            let episode =
+                self_play::play(&game, &mut student, school.plan.visits, &mut self.random, is_stopped);
+            let evaluations = student.evaluations;
             let mut tally = locked(&school.tally);
             tally.played.add(evaluations, evaluations as f64 * points, start.elapsed());
             (episode, evaluations as f64)

@@ -5,6 +5,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::cache::{ANSWER_BYTES, Cache};
 use super::evaluator::{self, Evaluator};
 use super::priors;
 use super::puct::{Detail, Prior, Puct};
@@ -13,49 +14,104 @@ use super::tree::Expectation;
 use crate::game::{Payoff, State, Step};
 use crate::network::graph::{Encoder, GraphNetwork, Pass};
 use crate::playout::Random;
-use crate::rules::Colour;
+use crate::rules::{ByColour, Colour};
 
 type Leaf = evaluator::Leaf<Puct>;
 
 /// The least prior of a swap, beside 1 for all else. It is one step among many, and may never have been learnt.
 const LEAST_SWAP_PRIOR: f32 = 0.25;
+/// The cache of an evaluator that works alone. It holds the orders of one long turn.
+const OWN_CACHE_BYTES: usize = 1024 * ANSWER_BYTES;
+
+/// What a network said of one position.
+#[derive(Default)]
+struct Answer {
+    payoff: Payoff,
+    variance: f32,
+    /// In 255ths.
+    owners: Vec<ByColour<u8>>,
+    /// For each legal step, in the referee's order.
+    policy: Vec<f32>,
+}
+
+impl Answer {
+    fn bytes(&self) -> usize {
+        size_of::<Self>() + size_of_val(&self.owners[..]) + size_of_val(&self.policy[..])
+    }
+
+    fn copy(&mut self, other: &Self) {
+        (self.payoff, self.variance) = (other.payoff, other.variance);
+        self.owners.clone_from(&other.owners);
+        self.policy.clone_from(&other.policy);
+    }
+}
 
 pub struct GraphEvaluator {
-    pub network: Arc<GraphNetwork>,
+    network: Arc<GraphNetwork>,
+    cache: Arc<Cache<Answer>>,
     encoder: Encoder,
     pass: Pass,
     random: Random,
-    policy: Vec<f32>,
+    answer: Answer,
     steps: Vec<(Step, Prior)>,
+    /// Positions that the network has been run on.
+    pub evaluations: u64,
 }
 
 impl GraphEvaluator {
     pub fn new(network: &Arc<GraphNetwork>) -> Self {
-        let (encoder, pass, policy, steps) = Default::default();
-        Self { network: network.clone(), encoder, pass, random: Random::new(0), policy, steps }
+        Self::team(network, 1, OWN_CACHE_BYTES).remove(0)
+    }
+
+    /// One evaluator for each of `threads`, with a cache between them that stays within `memory_bytes`.
+    pub fn team(network: &Arc<GraphNetwork>, threads: usize, memory_bytes: usize) -> Vec<Self> {
+        let cache = Arc::new(Cache::new(memory_bytes));
+        let member = |_| {
+            let (encoder, pass, answer, steps, evaluations) = Default::default();
+            let (network, cache, random) = (network.clone(), cache.clone(), Random::new(0));
+            Self { network, cache, encoder, pass, random, answer, steps, evaluations }
+        };
+        (0..threads).map(member).collect()
+    }
+
+    pub fn network(&self) -> &Arc<GraphNetwork> {
+        &self.network
     }
 
     fn fill(&mut self, leaf: &mut Leaf) {
         if leaf.state.has_passed_out() {
             leaf.state.hand_turn_to(leaf.state.to_move());
         }
-        let (inputs, legal) = self.encoder.encode(&leaf.state, leaf.pending);
-        let outputs = self.pass.forward(self.network.prepared(), inputs);
-        let (payoff, variance) = outputs.payoff(&leaf.state, inputs);
-        leaf.value = Value {
-            payoff,
-            variance,
-            detail: Detail { score: payoff.lead, weight: 1.0, ..Detail::default() },
-        };
+        let ((inputs, legal), answer) = (self.encoder.encode(&leaf.state, leaf.pending), &mut self.answer);
+        let key = inputs.hash_without_history(leaf.state.to_move());
+        if !self
+            .cache
+            .read(key, |kept| (kept.policy.len() == legal.len()).then(|| answer.copy(kept)).is_some())
+        {
+            let outputs = self.pass.forward(self.network.prepared(), inputs);
+            self.evaluations += 1;
+            (answer.payoff, answer.variance) = outputs.payoff(&leaf.state, inputs);
+            outputs.policy(legal, &mut answer.policy);
+            let in_bytes =
+                |shares: ByColour<f32>| ByColour(shares.0.map(|share| (255.0 * share + 0.5) as u8));
+            answer.owners.clear();
+            answer.owners.extend(outputs.owners(&leaf.state).map(in_bytes));
+            if answer.bytes() <= ANSWER_BYTES {
+                self.cache.write(key, |kept| kept.copy(answer));
+            }
+        }
+
+        leaf.value = value(answer.payoff, answer.variance);
         leaf.ownership.evaluations += 1.0;
-        for (sums, shares) in leaf.ownership.sums.iter_mut().zip(outputs.owners(&leaf.state)) {
-            Colour::ALL.into_iter().for_each(|colour| sums[colour as usize] += shares[colour]);
+        for (sums, shares) in leaf.ownership.sums.iter_mut().zip(&answer.owners) {
+            for colour in Colour::ALL {
+                sums[colour as usize] += f32::from(shares[colour]) * (1.0 / 255.0);
+            }
         }
         if leaf.expand {
-            outputs.policy(legal, &mut self.policy);
             let steps = &mut self.steps;
             steps.clear();
-            steps.extend(legal.iter().zip(&self.policy).map(|(&step, &share)| (step, Prior::new(share))));
+            steps.extend(legal.iter().zip(&answer.policy).map(|(&step, &share)| (step, Prior::new(share))));
             let swap = steps.pop_if(|(step, _)| *step == Step::Swap);
             leaf.is_complete = priors::shortlist(leaf, steps, &mut self.random);
             leaf.steps
@@ -64,6 +120,10 @@ impl GraphEvaluator {
             priors::normalise(&mut leaf.steps);
         }
     }
+}
+
+fn value(payoff: Payoff, variance: f32) -> Value<Detail> {
+    Value { payoff, variance, detail: Detail { score: payoff.lead, weight: 1.0, ..Detail::default() } }
 }
 
 impl Evaluator for GraphEvaluator {
@@ -81,10 +141,46 @@ impl Evaluator for GraphEvaluator {
     }
 
     fn settle(&self, payoff: Payoff, leaf: &mut Leaf) {
-        leaf.value = Value {
-            payoff,
-            variance: 0.0,
-            detail: Detail { score: payoff.lead, weight: 1.0, ..Detail::default() },
-        };
+        leaf.value = value(payoff, 0.0);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::game::Game;
+    use crate::network::graph::built_in;
+
+    fn judge(evaluator: &mut GraphEvaluator, rules: &str, points: &[u16]) -> Payoff {
+        let mut state = Game::new(rules.parse().unwrap()).unwrap().state().clone();
+        points.iter().for_each(|&point| state.take(Step::Place(point), &mut None).unwrap());
+        let mut leaf = Leaf::new(&state);
+        evaluator.fill(&mut leaf);
+        leaf.value.payoff
+    }
+
+    #[test]
+    fn a_position_is_evaluated_once_whatever_order_it_comes_in() {
+        let mut evaluator = GraphEvaluator::new(built_in().unwrap());
+        let first = judge(&mut evaluator, "progressive", &[40, 20, 60, 22]);
+        assert_eq!(judge(&mut evaluator, "progressive", &[40, 60, 20, 22]), first);
+        assert_eq!(evaluator.evaluations, 1);
+    }
+
+    #[test]
+    fn other_stones_rules_and_boards_are_not_mistaken_for_it() {
+        let mut evaluator = GraphEvaluator::new(built_in().unwrap());
+        let positions: [(&str, &[u16]); 6] = [
+            ("go board=torus:6x8", &[0]),
+            ("go board=torus:8x6", &[0]),
+            ("go board=torus:8x6", &[1]),
+            ("go board=torus:8x6 komi=3", &[1]),
+            ("go board=torus:8x6 first=w", &[1]),
+            ("one_eyed board=torus:8x6", &[1]),
+        ];
+        for (count, (rules, points)) in (1..).zip(positions) {
+            judge(&mut evaluator, rules, points);
+            assert_eq!(evaluator.evaluations, count, "{rules}");
+        }
     }
 }

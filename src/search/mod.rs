@@ -8,6 +8,7 @@
 //! several threads on one position, and [`advance`] puts one thread on many, whose leaves then share a batch.
 //! A [`Shared`] search is taken up by whichever threads are free. A [`Line`] plays a game against itself, with few visits a step.
 
+mod cache;
 mod evaluator;
 mod graph_evaluator;
 mod halving;

@@ -1,13 +1,14 @@
 //! Evaluation by a network: batches, random symmetries, a cache, and its policy as priors.
 
 use std::hash::{Hash, Hasher};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use rustc_hash::FxHasher;
 use smallvec::SmallVec;
 
+use super::cache::Cache;
 use super::evaluator::{self, Evaluator};
 use super::priors;
 use super::puct::{Detail, Prior, Puct};
@@ -29,15 +30,12 @@ const PAIR_SHARE: f32 = 0.3;
 /// An evaluation that a network expects to be this far out, in utility, has a weight of about 1.
 const USUAL_ERROR: f32 = 0.25;
 const MAX_WEIGHT: f32 = 8.0;
-/// The tree keeps its own evaluations, so the cache is only for positions reached in another order.
-const MAX_CACHED: usize = 1 << 15;
 /// How many sizes of board an evaluator stays fitted to.
 const MAX_KITS: usize = 4;
 
-/// What a network said of one position, for its side to move.
+/// What a network said of one position, for its side to move. It fits the cache even on 52x52.
 #[derive(Default)]
 struct Answer {
-    key: u64,
     outlook: Outlook,
     /// Each point's expected owner, in 127ths.
     ownership: Vec<i8>,
@@ -45,9 +43,6 @@ struct Answer {
     steps: Vec<(Step, Prior)>,
     is_complete: bool,
 }
-
-/// Recent answers, shared by the workers of a search. A new one replaces whatever had its slot.
-type Cache = [Mutex<Option<Box<Answer>>>];
 
 /// What is fitted to one size of board.
 struct Kit {
@@ -67,7 +62,7 @@ struct Waiting<'a> {
 /// It takes the leaves of any number of searches, on any boards.
 pub struct NetworkEvaluator {
     network: Arc<Network>,
-    cache: Arc<Cache>,
+    cache: Arc<Cache<Answer>>,
     /// The members of the team that are not running the network.
     idle: Arc<AtomicIsize>,
     /// The one used latest is last.
@@ -88,9 +83,7 @@ impl NetworkEvaluator {
 
     /// One evaluator for each of `threads`, with a cache between them that stays within `memory_bytes`.
     pub fn team(network: &Arc<Network>, threads: usize, memory_bytes: usize) -> Vec<Self> {
-        // No answer takes more than 4 KB, even on 52x52.
-        let cache: Arc<Cache> =
-            (0..(memory_bytes / 4096).clamp(1, MAX_CACHED)).map(|_| Mutex::default()).collect();
+        let cache = Arc::new(Cache::new(memory_bytes));
         let idle = Arc::new(AtomicIsize::new(threads as isize));
         let member = |_| Self {
             idle: idle.clone(),
@@ -107,7 +100,7 @@ impl NetworkEvaluator {
 
     /// Forgets every answer, for the whole team.
     pub fn clear_cache(&self) {
-        self.cache.iter().flat_map(Mutex::lock).for_each(|mut slot| *slot = None);
+        self.cache.clear();
     }
 
     /// How many leaves of different searches fill a batch, on a board of `points`.
@@ -116,9 +109,9 @@ impl NetworkEvaluator {
     }
 
     /// Turns `prediction` into `answer`. `leaf.steps` holds the legal steps, with no priors yet.
-    fn interpret(&mut self, leaf: &Leaf, key: u64) {
+    fn interpret(&mut self, leaf: &Leaf) {
         let (Prediction { policy, ownership, outlook }, answer) = (&self.prediction, &mut self.answer);
-        (answer.key, answer.outlook) = (key, *outlook);
+        answer.outlook = *outlook;
         answer.ownership.clear();
         // A rational stand-in for the hyperbolic tangent, which reaches 1 at 3.6.
         let tangent = |x: f32, square: f32| {
@@ -244,12 +237,11 @@ impl NetworkEvaluator {
         let inputs = kit.encoder.encode_with(&leaf.state, history, doublings);
         let key = is_plain
             .then(|| inputs.hash_without_history() ^ leaf.state.situation_hash() ^ kit.board.0 as u64);
-        if let Some(key) = key
-            && let Ok(slot) = self.cache[key as usize % self.cache.len()].lock()
-            && let Some(answer) = slot.as_ref().filter(|answer| answer.key == key)
-            && answer.steps.iter().all(|&(step, _)| leaf.state.allows(step, None))
-        {
-            deliver(answer, pattern, leaf);
+        let take = |answer: &Answer| {
+            let is_legal = answer.steps.iter().all(|&(step, _)| leaf.state.allows(step, None));
+            is_legal.then(|| deliver(answer, pattern, leaf)).is_some()
+        };
+        if key.is_some_and(|key| self.cache.read(key, take)) {
             return None;
         }
         kit.session.push(inputs, if leaf.manner.fixes_symmetry { 0 } else { self.random.below(SYMMETRIES) });
@@ -269,15 +261,14 @@ impl NetworkEvaluator {
             if leaf.pending.is_none() {
                 list_steps(leaf);
             }
-            self.interpret(leaf, key.unwrap_or(0));
+            self.interpret(leaf);
             deliver(&self.answer, pattern, leaf);
-            if let Some(key) = key
-                && let Ok(mut slot) = self.cache[key as usize % self.cache.len()].lock()
-            {
-                let (kept, new) = (slot.get_or_insert_default(), &self.answer);
-                (kept.key, kept.outlook, kept.is_complete) = (new.key, new.outlook, new.is_complete);
-                kept.ownership.clone_from(&new.ownership);
-                kept.steps.clone_from(&new.steps);
+            if let Some(key) = key {
+                self.cache.write(key, |kept| {
+                    (kept.outlook, kept.is_complete) = (self.answer.outlook, self.answer.is_complete);
+                    kept.ownership.clone_from(&self.answer.ownership);
+                    kept.steps.clone_from(&self.answer.steps);
+                });
             }
         }
         kit.session.clear();

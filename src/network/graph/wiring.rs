@@ -1,5 +1,6 @@
 //! What a graph network knows of a board: which points hear from which, and what never changes about each.
 
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use crate::topology::{Lists, Point, Topology};
@@ -33,6 +34,8 @@ pub struct Wiring {
     /// Each point's steps from the nearest side, or else from a point with fewer neighbours than others, up to 255.
     pub(super) lines: Vec<u8>,
     pub(super) mean_degree: f32,
+    /// Of the whole board's neighbours.
+    pub(super) hash: u64,
 }
 
 impl Wiring {
@@ -49,6 +52,7 @@ impl Wiring {
             neighbours: Relation::new(&neighbours),
             diagonals: Relation::new(&diagonals.unwrap_or_else(|| vec![Vec::new(); topology.len()])),
             lines: lines(topology),
+            hash: rustc_hash::FxBuildHasher.hash_one(&neighbours),
         }
     }
 

@@ -6,10 +6,14 @@
 mod globals;
 mod planes;
 
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
+
+use rustc_hash::FxHasher;
 
 use super::wiring::Wiring;
 use crate::game::{State, Step};
+use crate::rules::Colour;
 use crate::tactics::connection::Needs;
 use crate::tactics::ladder::Ladders;
 use crate::topology::Point;
@@ -56,6 +60,17 @@ impl Inputs {
     /// The points in which a network measures a lead. Doubt about one grows with the board's side.
     pub(super) fn unit_of_lead(&self) -> f32 {
         (self.points() as f32).sqrt()
+    }
+
+    /// The same for two positions of one `mover` that differ only in the order of the latest moves.
+    pub fn hash_without_history(&self, mover: Colour) -> u64 {
+        let mut hasher = FxHasher::default();
+        (mover, self.wiring.hash, self.globals.map(f32::to_bits)).hash(&mut hasher);
+        // The hasher carries bits only upwards, so each word is folded first.
+        for planes in self.planes.iter().map(|planes| planes & !planes::HISTORY) {
+            hasher.write_u64(planes ^ planes >> 32);
+        }
+        hasher.finish()
     }
 
     /// About how much memory it takes.

@@ -32,6 +32,7 @@ const TAKES: [u32; 2] = [25, 29];
 /// A play would leave its chain 1, 2 or 3 liberties.
 const LEAVES: [u32; 2] = [33, 36];
 const RECENT: u32 = 39;
+pub(super) const HISTORY: u64 = 0b111 << RECENT;
 const IN_SERIES: u32 = 42;
 const JUST_LOST: u32 = 43;
 const AREA: u32 = 44;
