@@ -20,6 +20,8 @@ type Leaf = evaluator::Leaf<Puct>;
 
 /// The least prior of a swap, beside 1 for all else. It is one step among many, and may never have been learnt.
 const LEAST_SWAP_PRIOR: f32 = 0.25;
+/// The policy is learnt from searches of a few visits, and is too sure of itself for a long one.
+const TEMPERATURE: f32 = 1.5;
 /// The cache of an evaluator that works alone. It holds the orders of one long turn.
 const OWN_CACHE_BYTES: usize = 1024 * ANSWER_BYTES;
 
@@ -114,6 +116,7 @@ impl GraphEvaluator {
             steps.extend(legal.iter().zip(&answer.policy).map(|(&step, &share)| (step, Prior::new(share))));
             let swap = steps.pop_if(|(step, _)| *step == Step::Swap);
             leaf.is_complete = priors::shortlist(leaf, steps, &mut self.random);
+            priors::soften(steps, TEMPERATURE);
             leaf.steps
                 .extend(swap.map(|(step, prior)| (step, Prior::new(prior.share.max(LEAST_SWAP_PRIOR)))));
             leaf.steps.append(steps);

@@ -40,6 +40,15 @@ pub(super) fn shortlist(leaf: &Leaf<Puct>, steps: &mut Vec<(Step, Prior)>, rando
     is_complete
 }
 
+/// Makes the shares more even, and keeps their sum.
+pub(super) fn soften(steps: &mut [(Step, Prior)], temperature: f32) {
+    let total = |steps: &[(Step, Prior)]| steps.iter().map(|(_, prior)| prior.share).sum::<f32>();
+    let before = total(steps);
+    steps.iter_mut().for_each(|(_, prior)| prior.share = libm::powf(prior.share, temperature.recip()));
+    let scale = before / total(steps).max(f32::MIN_POSITIVE);
+    steps.iter_mut().for_each(|(_, prior)| prior.share *= scale);
+}
+
 pub(super) fn normalise(steps: &mut [(Step, Prior)]) {
     let total: f32 = steps.iter().map(|(_, prior)| prior.share).sum();
     for (_, prior) in steps {

@@ -1,0 +1,106 @@
+//! The graph networks that come with kalpa. `tools/rebuild_networks.sh` makes them.
+
+use std::sync::{Arc, OnceLock};
+
+use super::GraphNetwork;
+use crate::rules::Rules;
+
+/// A network, and the games in which matches have shown it to be kalpa's best player.
+struct Player {
+    file: &'static [u8],
+    games: &'static [&'static str],
+}
+
+impl Player {
+    const fn new(file: &'static [u8], games: &'static [&'static str]) -> Self {
+        Self { file, games }
+    }
+}
+
+/// The first has learnt a little of every game, and the others are what it became with more of a few.
+const PLAYERS: [Player; 6] = [
+    Player::new(
+        include_bytes!("general.kalpa"),
+        &[
+            "atari",
+            "killall",
+            "three_liberty",
+            "rosette",
+            "multi_hexgo",
+            "medusa",
+            "one_eyed",
+            "capture_in_atari",
+            "paper",
+        ],
+    ),
+    Player::new(include_bytes!("hex.kalpa"), &["hexgo", "trigo"]),
+    Player::new(include_bytes!("connect.kalpa"), &["gonnect", "hexgonnect"]),
+    Player::new(include_bytes!("nogo.kalpa"), &["nogo"]),
+    Player::new(include_bytes!("series.kalpa"), &["progressive", "progressive_atari", "progressive_hexgo"]),
+    Player::new(include_bytes!("dots.kalpa"), &["dots"]),
+];
+
+/// Each is decoded when it is first needed.
+fn network(index: usize) -> Option<&'static Arc<GraphNetwork>> {
+    static NETWORKS: [OnceLock<Option<Arc<GraphNetwork>>>; PLAYERS.len()] =
+        [const { OnceLock::new() }; PLAYERS.len()];
+    NETWORKS.get(index)?.get_or_init(|| decode(PLAYERS[index].file)).as_ref()
+}
+
+fn decode(bytes: &[u8]) -> Option<Arc<GraphNetwork>> {
+    let network = GraphNetwork::read(bytes);
+    network.inspect_err(|error| log::error!("cannot use a built-in network: {error}")).ok().map(Arc::new)
+}
+
+/// The network from which one for new rules starts.
+pub fn built_in() -> Option<&'static Arc<GraphNetwork>> {
+    network(0)
+}
+
+/// The network that guides the reading of fights.
+pub fn built_in_reader() -> Option<&'static Arc<GraphNetwork>> {
+    static READER: OnceLock<Option<Arc<GraphNetwork>>> = OnceLock::new();
+    READER.get_or_init(|| decode(include_bytes!("reader.kalpa"))).as_ref()
+}
+
+/// The network that plays these rules by default.
+pub fn built_in_for(rules: &Rules) -> Option<&'static Arc<GraphNetwork>> {
+    static GAMES: OnceLock<[Vec<Rules>; PLAYERS.len()]> = OnceLock::new();
+    let games = GAMES.get_or_init(|| {
+        PLAYERS.map(|player| player.games.iter().map(|game| game.parse().expect("a built-in game")).collect())
+    });
+    let plays = |&index: &usize| games[index].iter().any(|game| game.is_like(rules));
+    (0..PLAYERS.len()).filter(plays).filter_map(network).find(|network| network.header.suits(rules))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn player_of(rules: &str) -> Option<usize> {
+        let found = built_in_for(&rules.parse().unwrap())?;
+        (0..PLAYERS.len()).find(|&index| Arc::ptr_eq(network(index).unwrap(), found))
+    }
+
+    #[test]
+    fn each_network_plays_the_games_that_are_listed_for_it() {
+        for (index, player) in PLAYERS.iter().enumerate() {
+            player.games.iter().for_each(|game| assert_eq!(player_of(game), Some(index), "{game}"));
+        }
+    }
+
+    #[test]
+    fn a_network_also_plays_nearby_boards_and_rules_but_no_others() {
+        for near in ["hexgo board=hex:8", "hexgo board=hex:4 komi=3 suicide=true"] {
+            assert_eq!(player_of(near), player_of("hexgo"), "{near}");
+        }
+        for far in ["hexgo board=hex:14", "hexgo capture=one_eyed", "chinese board=9", "dagger board=9"] {
+            assert_eq!(player_of(far), None, "{far}");
+        }
+    }
+
+    #[test]
+    fn the_weights_stay_within_six_megabytes() {
+        assert!(PLAYERS.iter().map(|player| player.file.len()).sum::<usize>() <= 6_000_000);
+    }
+}
