@@ -6,6 +6,7 @@ use crate::topology::{Point, Topology};
 
 type Place = (i32, i32);
 
+const CENTRE: Place = (9, 9);
 /// Tibetan Go's corners: the 1-1 point, the 3-3 point and whose it is.
 const CORNERS: [(Place, Place, Colour); 4] = [
     ((1, 1), (3, 3), Colour::White),
@@ -213,7 +214,13 @@ impl State {
         if let Some(taker) = turn.button_taker {
             points[taker] += 0.5;
         }
-        self.add_tibetan_bonus(&mut points, owners);
+        if self.rules.bonus.applies() {
+            let owns = |point, colour| f64::from(owners.get(usize::from(point)) == Some(&Some(colour)));
+            self.rules
+                .colours()
+                .iter()
+                .for_each(|&colour| points[colour] += self.tibetan_bonus(colour, owns));
+        }
         Count { points, players: self.rules.colours() }
     }
 
@@ -221,32 +228,33 @@ impl State {
     pub fn prizes(&self) -> impl Iterator<Item = (Point, Colour)> {
         let corners =
             CORNERS.into_iter().flat_map(|(corner, post, holder)| [(corner, holder), (post, holder)]);
-        let centre = [Colour::Black, Colour::White].map(|colour| ((9, 9), colour));
+        let centre = [Colour::Black, Colour::White].map(|colour| (CENTRE, colour));
         let all = centre.into_iter().filter(|_| self.turn().centre_taker.is_none()).chain(corners);
         all.take_while(|_| self.rules.bonus.applies())
             .filter_map(|((x, y), colour)| Some((self.topology().at(x, y)?, colour)))
     }
 
-    fn add_tibetan_bonus(&self, points: &mut ByColour<f64>, owners: &[Option<Colour>]) {
-        let owner = |(x, y)| self.topology().at(x, y).and_then(|point| *owners.get(usize::from(point))?);
+    /// The point whose first stone earns a bonus, while nobody has played there.
+    pub fn open_centre(&self) -> Option<Point> {
+        let is_open = self.rules.bonus == Bonus::CentreAndCorners && self.turn().centre_taker.is_none();
+        is_open.then(|| self.topology().at(CENTRE.0, CENTRE.1))?
+    }
+
+    /// What `colour` can expect of Tibetan Go's bonuses, from each colour's `chance` of owning each point. It is exact
+    /// if those are all 0 or 1.
+    pub fn tibetan_bonus(&self, colour: Colour, chance: impl Fn(Point, Colour) -> f64) -> f64 {
+        let owns = |(x, y), colour| self.topology().at(x, y).map_or(0.0, |point| chance(point, colour));
         match self.rules.bonus {
-            Bonus::None => {}
+            Bonus::None => 0.0,
             Bonus::Sweep => {
-                let sweeps =
-                    |&colour: &Colour| CORNERS.iter().all(|&(corner, ..)| owner(corner) == Some(colour));
-                if let Some(colour) = owner((1, 1)).filter(sweeps) {
-                    points[colour] += if owner((9, 9)) == Some(colour) { 25.0 } else { 20.0 };
-                }
+                let sweeps: f64 = CORNERS.iter().map(|&(corner, ..)| owns(corner, colour)).product();
+                sweeps * (20.0 + 5.0 * owns(CENTRE, colour))
             }
             Bonus::CentreAndCorners => {
-                if let Some(taker) = self.turn().centre_taker {
-                    points[taker] += 5.0;
-                }
-                for (corner, post, holder) in CORNERS {
-                    if [owner(corner), owner(post)].contains(&Some(holder.opponent())) {
-                        points[holder] -= 20.0;
-                    }
-                }
+                let taken = |place| owns(place, colour.opponent());
+                let own = CORNERS.iter().filter(|&&(.., holder)| holder == colour);
+                let lost: f64 = own.map(|&(corner, post, _)| taken(corner).max(taken(post))).sum();
+                5.0 * f64::from(self.turn().centre_taker == Some(colour)) - 20.0 * lost
             }
         }
     }

@@ -10,6 +10,7 @@
 
 mod cache;
 mod evaluator;
+mod extras;
 mod graph_evaluator;
 mod halving;
 mod manner;

@@ -10,10 +10,10 @@ use smallvec::SmallVec;
 
 use super::cache::Cache;
 use super::evaluator::{self, Evaluator};
-use super::priors;
 use super::puct::{Detail, Prior, Puct};
 use super::selection::Value;
 use super::tree::Expectation;
+use super::{extras, priors};
 use crate::game::{Action, Payoff, State, Step};
 use crate::network::{Encoder, Network, Outlook, Prediction, ROOT_OPTIMISM, SYMMETRIES, Session, grid};
 use crate::playout::Random;
@@ -24,9 +24,6 @@ type Leaf = evaluator::Leaf<Puct>;
 
 /// On narrower boards a network did no better than playouts given far less time.
 const NARROWEST: usize = 5;
-/// Dagger Go: how many of the likeliest plays are offered as the start of a pair, and their share of its prior.
-const PAIR_STARTS: usize = 4;
-const PAIR_SHARE: f32 = 0.3;
 /// An evaluation that a network expects to be this far out, in utility, has a weight of about 1.
 const USUAL_ERROR: f32 = 0.25;
 const MAX_WEIGHT: f32 = 8.0;
@@ -128,10 +125,9 @@ impl NetworkEvaluator {
             leaf.steps.iter().map(|&(step, _)| (step, Prior::new(libm::expf(logit(step) - most).max(1e-12)))),
         );
         answer.is_complete = priors::shortlist(leaf, steps, &mut self.random);
-        if leaf.pending.is_none() && leaf.state.may_pair(leaf.state.to_move()) {
-            offer_pairs(&leaf.state, steps);
+        answer.is_complete &= leaf.pending.is_some() || !leaf.state.may_pair(leaf.state.to_move());
+        if extras::offer(&leaf.state, leaf.pending, &leaf.steps, steps) {
             steps.sort_unstable_by(priors::likelier);
-            answer.is_complete = false;
         }
         if leaf.state.allows(Step::Swap, leaf.pending) {
             // A network knows nothing of the pie rule, so both sides of it are searched alike.
@@ -147,16 +143,6 @@ fn list_steps(leaf: &mut Leaf) {
     leaf.steps.extend(steps.map(|step| (step, Prior::new(0.0))));
 }
 
-/// A network knows nothing of pairs, so it is asked for one stone and then for another.
-fn offer_pairs(state: &State, steps: &mut Vec<(Step, Prior)>) {
-    for at in 0..steps.len().min(PAIR_STARTS) {
-        let (Some(first), share) = (steps[at].0.landing(), steps[at].1.share) else { continue };
-        if state.allows(Step::First(first), None) {
-            steps.push((Step::First(first), Prior::new(PAIR_SHARE * share)));
-        }
-    }
-}
-
 /// Fills in a leaf, and adds to the ownership.
 fn deliver(answer: &Answer, pattern: u64, leaf: &mut Leaf) {
     let (mover, outlook) = (leaf.state.to_move(), answer.outlook);
@@ -165,24 +151,28 @@ fn deliver(answer: &Answer, pattern: u64, leaf: &mut Leaf) {
         leaf.steps.extend_from_slice(&answer.steps);
         leaf.is_complete = answer.is_complete;
     }
+    let for_black = |owner: i8| 0.5 + mover.sign() * f32::from(owner) / 254.0;
+    let surplus =
+        extras::surplus(&leaf.state, leaf.pending, |point| for_black(answer.ownership[usize::from(point)]));
+    let variance = (outlook.score_squared - outlook.score * outlook.score).max(0.0);
     let win = 0.5 + mover.sign() * (outlook.win - outlook.loss) / 2.0;
-    let payoff = Payoff::for_black(win, mover.sign() * outlook.lead);
+    let win = if surplus == 0.0 { win } else { extras::shifted(win, variance, surplus) };
+    let payoff = Payoff::for_black(win, mover.sign() * outlook.lead + surplus);
     // A point is worth about this much utility.
     let slope = 0.25 / (answer.ownership.len() as f32).sqrt();
     let error = outlook.doubt.map(|doubt| doubt.value_error + slope * doubt.score_error);
     let weight = error.map_or(1.0, |error| USUAL_ERROR / (error.min(10.0) + USUAL_ERROR / MAX_WEIGHT));
     let detail = Detail {
-        score: ByColour::opposed(mover.sign() * outlook.score),
+        score: ByColour::opposed(mover.sign() * outlook.score + surplus),
         weight,
         pattern,
         no_result: outlook.no_result,
     };
-    let variance = (outlook.score_squared - outlook.score * outlook.score).max(0.0);
     (leaf.value, leaf.outlook) = (Value { payoff, variance, detail }, Some(outlook));
 
     leaf.ownership.evaluations += 1.0;
     for (sums, &owner) in leaf.ownership.sums.iter_mut().zip(&answer.ownership) {
-        let black = 0.5 + mover.sign() * f32::from(owner) / 254.0;
+        let black = for_black(owner);
         sums[Colour::Black as usize] += black;
         sums[Colour::White as usize] += 1.0 - black;
     }

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::evaluator::{Evaluator, Leaf};
+use super::extras::stab;
 use super::rave::Rave;
 use super::tree::Expectation;
 use crate::game::{Payoff, State, Step};
@@ -151,18 +152,4 @@ fn probe(root: &State, playouts: &mut Playouts, seed: u64) -> (ByColour<f32>, f3
         mean_square += leads[root.to_move()].powi(2) / PROBES as f32;
     }
     (means, (mean_square - means[root.to_move()].powi(2)).max(1.0).sqrt())
-}
-
-/// The point that, played together with `first`, would capture a sizeable chain.
-fn stab(state: &State, first: Point) -> Option<Point> {
-    let board = state.board();
-    let is_prey =
-        |&&stone: &&Point| board.cell(stone).is_enemy_of(state.to_move()) && board.chain_size(stone) > 2;
-    let liberties = state
-        .topology()
-        .neighbours(first)
-        .iter()
-        .filter(is_prey)
-        .find_map(|&stone| board.two_liberties(stone))?;
-    liberties.into_iter().find(|&liberty| liberty != first)
 }

@@ -12,7 +12,7 @@ use std::hash::Hasher;
 
 use super::{GLOBALS, Network};
 use crate::board::Board;
-use crate::game::{Action, State};
+use crate::game::{Action, Illegal, State};
 use crate::rules::{Colour, KataGoKo};
 use crate::topology::Point;
 use area::Areas;
@@ -149,11 +149,12 @@ impl Encoder {
         }
     }
 
-    /// Marks what our rules forbid beyond the suicides that a network knows about, so a variant's bans too.
+    /// Marks what our rules forbid beyond the suicides that a network knows about, so a variant's bans too. Points that
+    /// are out of reach are not marked: a network has only seen a ban or two, and takes dozens for a lost game.
     fn mark_bans(&mut self, state: &State) {
         let (board, mover) = (state.board(), state.to_move());
         for &point in board.empties() {
-            if state.check(Action::Place(point)).is_err() {
+            if state.check(Action::Place(point)).is_err_and(|why| !matches!(why, Illegal::OutOfReach)) {
                 let joins =
                     state.topology().neighbours(point).iter().any(|&near| board.stone(near) == Some(mover));
                 if !board.is_suicide(point, mover) || (state.rules().suicide && joins) {

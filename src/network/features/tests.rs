@@ -56,6 +56,11 @@ fn a_ko_is_banned_but_a_suicide_is_left_to_the_network() {
 }
 
 #[test]
+fn a_point_out_of_reach_is_no_ko() {
+    assert_eq!(marked(&position("tibetan", "wD4"), plane::BANNED), "");
+}
+
+#[test]
 fn a_stone_inside_pass_alive_chains_is_their_area() {
     let state = position("cgos board=5x3", "bB1 bB2 bB3 bA2 bC2 bD2 bE2 wD1");
     assert_eq!(marked(&state, plane::AREA).split(' ').count(), 15);
