@@ -27,6 +27,13 @@ games=('0.15* alak' hexgo '0.8* trigo' '0.25* trigo paired=true board=hex:5' thr
     '0.15* blunt_dagger board=9' '0.15* simultaneous board=7' one_eyed capture_in_atari '0.15* no_ko board=7'
     '0.1* geneva board=7' '0.15* stoical board=7' '0.8* paper' '1.2* gonnect' hexgonnect '1.2* anchor' '1.2* medusa'
     '1.5* dots' '0.7* atari' '0.7* nogo' '0.6* killall' '0.2* go board=cube:4' '0.8* chinese board=13')
-stage general go 60 0.002 "${games[@]}"
+stage general go 96 0.002 "${games[@]}"
 
-cp "$folder/general.kalpa" "$(dirname "$0")/../src/network/graph/"
+# A few minutes on one kind of game gain more than an hour on them all.
+stage hex general 7 0.002 '3* hexgo' trigo '0.3* multi_hexgo'
+stage connect general 6 0.002 '2* hexgonnect' gonnect
+stage nogo general 5 0.002 nogo
+stage series general 8 0.002 '2* progressive' '1.2* progressive_atari' progressive_hexgo '0.7* keima'
+stage dots general 6 0.002 dots
+
+cp "$folder"/{general,hex,connect,nogo,series,dots}.kalpa "$(dirname "$0")/../src/network/graph/built_in/"
