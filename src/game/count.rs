@@ -236,7 +236,10 @@ impl State {
 
     /// The point whose first stone earns a bonus, while nobody has played there.
     pub fn open_centre(&self) -> Option<Point> {
-        let is_open = self.rules.bonus == Bonus::CentreAndCorners && self.turn().centre_taker.is_none();
+        let is_open = match self.rules.bonus {
+            Bonus::None | Bonus::Sweep => false,
+            Bonus::CentreAndCorners => self.turn().centre_taker.is_none(),
+        };
         is_open.then(|| self.topology().at(CENTRE.0, CENTRE.1))?
     }
 
