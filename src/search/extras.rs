@@ -58,7 +58,7 @@ pub(super) fn offer(
     if pending.is_none() && state.may_pair(state.to_move()) {
         let plays =
             steps.iter().take(PAIR_STARTS).filter_map(|(step, prior)| Some((step.landing()?, prior.share)));
-        let empty = state.topology().points().filter(|&point| state.board().is_empty(point));
+        let empty = state.board().empties().iter().copied();
         let stabs = empty.filter(|&point| stab(state, point).is_some_and(|other| point < other));
         let firsts = plays.chain(stabs.map(|point| (point, likeliest)));
         offers.extend(
@@ -86,7 +86,7 @@ pub(super) fn surplus(state: &State, pending: Option<Step>, chance: impl Fn(Poin
         return bonus;
     }
     let points = state.topology().len() as f32;
-    let empty = state.topology().points().filter(|&point| state.board().is_empty(point)).count() as f32;
+    let empty = state.board().empties().len() as f32;
     let left = ((empty / points - EMPTY_AT_THE_END) / (1.0 - EMPTY_AT_THE_END)).max(0.0);
     // With more daggers than there are uses for, spending one costs nothing.
     bonus + left * (daggers as f32 * DAGGER_WORTH).min(points / 2.0)

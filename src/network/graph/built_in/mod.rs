@@ -11,17 +11,11 @@ struct Player {
     games: &'static [&'static str],
 }
 
-impl Player {
-    const fn new(file: &'static [u8], games: &'static [&'static str]) -> Self {
-        Self { file, games }
-    }
-}
-
 /// The first has learnt a little of every game, and the others are what it became with more of a few.
 const PLAYERS: [Player; 6] = [
-    Player::new(
-        include_bytes!("general.kalpa"),
-        &[
+    Player {
+        file: include_bytes!("general.kalpa"),
+        games: &[
             "atari",
             "killall",
             "three_liberty",
@@ -32,12 +26,15 @@ const PLAYERS: [Player; 6] = [
             "capture_in_atari",
             "paper",
         ],
-    ),
-    Player::new(include_bytes!("hex.kalpa"), &["hexgo", "trigo"]),
-    Player::new(include_bytes!("connect.kalpa"), &["gonnect", "hexgonnect"]),
-    Player::new(include_bytes!("nogo.kalpa"), &["nogo"]),
-    Player::new(include_bytes!("series.kalpa"), &["progressive", "progressive_atari", "progressive_hexgo"]),
-    Player::new(include_bytes!("dots.kalpa"), &["dots"]),
+    },
+    Player { file: include_bytes!("hex.kalpa"), games: &["hexgo", "trigo"] },
+    Player { file: include_bytes!("connect.kalpa"), games: &["gonnect", "hexgonnect"] },
+    Player { file: include_bytes!("nogo.kalpa"), games: &["nogo"] },
+    Player {
+        file: include_bytes!("series.kalpa"),
+        games: &["progressive", "progressive_atari", "progressive_hexgo"],
+    },
+    Player { file: include_bytes!("dots.kalpa"), games: &["dots"] },
 ];
 
 /// Each is decoded when it is first needed.
