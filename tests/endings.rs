@@ -26,13 +26,15 @@ fn a_decided_game_on_an_open_board_is_played_on() {
 
 #[test]
 fn no_level_fills_its_own_territory_whoever_is_ahead() {
-    for (seed, level) in [1, 4, 7, 10].into_iter().enumerate() {
+    for (seed, level) in
+        ["level 1", "level 4", "level 7", "level 10", "rank 25k", "rank 1d"].into_iter().enumerate()
+    {
         for rules in ["chinese", "japanese"] {
             let mut engine =
-                player(&format!("--seed {seed} --visits 200 --no-resign --level {level} --rules {rules}"));
+                player(&format!("--seed {seed} --visits 200 --no-resign --{level} --rules {rules}"));
             for komi in [-40.5, -9.5, -8.5, 0.5, 30.5] {
                 let reply = engine.run(&format!("{FINISHED}; komi {komi}; play w pass; genmove b"));
-                assert!(!reply.starts_with(['A', 'B', 'C']), "level {level}, {rules}, komi {komi}: {reply}");
+                assert!(!reply.starts_with(['A', 'B', 'C']), "{level}, {rules}, komi {komi}: {reply}");
             }
         }
     }

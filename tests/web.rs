@@ -183,6 +183,7 @@ fn bad_requests_are_refused_with_their_cause() {
         ("save", json!({"game": small, "dead": [9]}), "no point"),
         ("think", json!({"game": small, "purpose": "play", "level": 1}), "over"),
         ("think", json!({"game": small, "purpose": "play", "level": 0}), "levels"),
+        ("think", json!({"game": small, "purpose": "play", "level": "40k"}), "rank"),
         ("start", json!({"rules": "japanes"}), "japanese"),
     ] {
         let refusal = server.refusal(name, request);

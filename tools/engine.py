@@ -1,9 +1,10 @@
-"""A GTP engine, as the tools drive one."""
+"""A GTP engine, as the tools drive one or stand in for one."""
 
 import os
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 
 # So many commands fit in a pipe.
 AT_ONCE = 150
@@ -56,3 +57,14 @@ class Engine:
         self.ask("quit")
         _, _, usage = os.wait4(self.process.pid, 0)
         return usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
+
+
+def serve(answer: Callable[[str], str]) -> None:
+    """Answers the commands on standard input, up to `quit`."""
+    for command in filter(None, map(str.strip, sys.stdin)):
+        try:
+            print(f"= {answer(command)}\n", flush=True)
+        except Refused as refusal:
+            print(f"? {refusal}\n", flush=True)
+        if command == "quit":
+            return

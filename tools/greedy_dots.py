@@ -6,9 +6,8 @@ It takes the most dots, or else stops the opponent's best capture, or else press
 
 import argparse
 import random
-import sys
 
-from engine import Engine, Refused
+from engine import Engine, Refused, serve
 
 COMMANDS = ["name", "list_commands", "kalpa-variant", "clear_board", "komi", "play", "genmove", "quit"]
 OTHER = {"b": "w", "w": "b"}
@@ -66,14 +65,7 @@ def main() -> None:
     parser.add_argument("kalpa")
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
-    player = Greedy(Engine([options.kalpa, "--model", "none"]), options.seed)
-    for command in filter(None, map(str.strip, sys.stdin)):
-        try:
-            print(f"= {player.answer(command)}\n", flush=True)
-        except Refused as refusal:
-            print(f"? {refusal}\n", flush=True)
-        if command == "quit":
-            return
+    serve(Greedy(Engine([options.kalpa, "--model", "none"]), options.seed).answer)
 
 
 if __name__ == "__main__":

@@ -158,11 +158,11 @@ fn options(fields: &mut Fields, usual: &Options, warnings: &mut Vec<Fault>) -> R
             options.tune_by_json(&name, &value)
         };
         match tuned {
+            Ok(()) if name == "antiMirror" && !options.tuning.ignores_mirror => {
+                warnings.push(Fault::new(FIELD, "antiMirror is ignored: it changes play, and not analysis"))
+            }
             Ok(()) => {}
             Err(SettingError::Unknown) => unknown.push(name),
-            Err(cause @ SettingError::Lacking(_)) => {
-                warnings.push(Fault::new(FIELD, format!("{name} is ignored: {cause}")))
-            }
             Err(cause) => return Err(Fault::new(FIELD, format!("Could not set {name}: {cause}"))),
         }
     }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use clap::value_parser;
 
-use crate::engine::{Engine, MAX_THREADS, Model, Options, STRONGEST_LEVEL};
+use crate::engine::{Engine, MAX_THREADS, Model, Options, Rank, STRONGEST_LEVEL, Skill};
 use crate::rules::Rules;
 
 #[derive(Clone, clap::Args)]
@@ -30,6 +30,9 @@ pub struct EngineArgs {
     /// From 1, a beginner's sparring partner, to 10, full strength. Only level 10 resigns
     #[arg(long, value_name = "N", default_value_t = STRONGEST_LEVEL, value_parser = value_parser!(u8).range(1..=i64::from(STRONGEST_LEVEL)))]
     pub level: u8,
+    /// Play like a person of about this rank, from 25k to 3d, in place of a level
+    #[arg(long, value_name = "RANK", conflicts_with = "level")]
+    pub rank: Option<Rank>,
     /// Play every game to the end
     #[arg(long)]
     pub no_resign: bool,
@@ -74,7 +77,7 @@ impl EngineArgs {
             visits: self.visits,
             seed: self.seed,
             model: self.model.clone(),
-            level: self.level,
+            skill: self.rank.map_or(Skill::Level(self.level), Skill::Rank),
             resign: !self.no_resign,
             ponder: self.ponder,
             cleanup: self.cleanup,

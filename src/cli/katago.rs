@@ -71,7 +71,7 @@ pub struct CommonArgs {
 #[derive(clap::Args)]
 #[command(
     mut_args(|arg| match arg.get_id().as_str() {
-        "rules" | "level" | "no_resign" | "ponder" | "cleanup" | "lag" => arg.hide(true),
+        "rules" | "level" | "rank" | "no_resign" | "ponder" | "cleanup" | "lag" => arg.hide(true),
         _ => arg,
     }),
     after_help = "KataGo's options may have one dash, as in: kalpa analysis -model b18.bin.gz -config analysis.cfg"

@@ -1,10 +1,11 @@
-//! Choosing a move: time, passing, levels and resignation.
+//! Choosing a move: time, passing, skill and resignation.
 
 use std::time::Instant;
 
+use super::mirror::Mirror;
 use super::passing::{self, Territories};
 use super::thought::Thought;
-use super::{Engine, STRONGEST_LEVEL, level, racing, resigning};
+use super::{Engine, Skill, level, racing, resigning};
 use crate::game::{Action, State};
 use crate::network::AnyNetwork;
 use crate::playout::Random;
@@ -47,7 +48,7 @@ impl Engine {
         if !request.is_advice {
             self.note_choice(&state);
         }
-        let (level, mut random) = (self.options.level, Random::new(!self.seed_for(&state)));
+        let (skill, mut random) = (self.skill(), Random::new(!self.seed_for(&state)));
         let binding = Binding::new(&request.restrictions, colour, 0);
         let cleanup = request.cleanup || self.options.cleanup || !state.rules().dead_stones.are_agreed();
         let leads_to_count = passing::leads_to_count(&state);
@@ -56,21 +57,26 @@ impl Engine {
             state.forget_passes();
         }
         let limits = self.limits_for(&state);
-        let may_prove = level == STRONGEST_LEVEL && binding.list().is_none() && limits.visits != Some(1);
+        let may_prove = skill == Skill::FULL && binding.list().is_none() && limits.visits != Some(1);
         let perfect = (may_prove && self.is_solvable(colour))
             .then(|| self.solve_ending(leads_to_count && !cleanup, &mut effort(limits, FOR_SOLVING)))
             .flatten();
         let racers = if may_prove && perfect.is_none() { racing::racers(&state) } else { Vec::new() };
         let (whole, limits) =
             (limits, if racers.is_empty() { limits } else { shortened(limits, 1.0 - FOR_RACES) });
+        let mirror =
+            (may_prove && !self.options.tuning.ignores_mirror).then(|| Mirror::notice(&state)).flatten();
         let mut thought = Thought::new(self, &state, limits, &request.restrictions, observer);
-        let (report, best) = if leads_to_count {
-            passing::choose(&mut thought, cleanup)
-        } else {
-            let report = thought.search(1.0, None);
-            let best = report.candidates.first().map(|candidate| candidate.action);
-            (report, best)
-        };
+        let (report, best) =
+            if let Some((report, play)) = mirror.and_then(|mirror| mirror.answer(&mut thought)) {
+                (report, Some(play))
+            } else if leads_to_count {
+                passing::choose(&mut thought, cleanup)
+            } else {
+                let report = thought.search(1.0, None);
+                let best = report.candidates.first().map(|candidate| candidate.action);
+                (report, best)
+            };
         // A proof overrules the search only where that is wrong, since it knows nothing of other ways to count.
         let best = best.map(|best| match perfect.as_ref().map(|solution| &solution.best) {
             Some(perfect) if !perfect.contains(&best) => {
@@ -92,12 +98,19 @@ impl Engine {
                     binding.permits(action) && (!leads_to_count || Territories::is_contested(&report, action))
                 };
                 let learnt = matches!(self.player(), Some(AnyNetwork::Graph(_))).then_some(&report);
-                level::slip(level, &state, learnt, is_wanted, &mut random).unwrap_or(best)
+                let slip = match skill {
+                    Skill::Level(level) => level::slip(level, &state, learnt, is_wanted, &mut random),
+                    // A point can look decided just because the best play is expected there.
+                    Skill::Rank(rank) => {
+                        rank.pick(&state, &report, |action| action == best || is_wanted(action), &mut random)
+                    }
+                };
+                slip.unwrap_or(best)
             }
         };
-        // A weak level is a sparring partner, whose opponent has earned the count.
+        // A weak level or a rank is a sparring partner, whose opponent has earned the count.
         let may_resign =
-            self.options.resign && level == STRONGEST_LEVEL && !request.never_resign && !request.cleanup;
+            self.options.resign && skill == Skill::FULL && !request.never_resign && !request.cleanup;
         let resigns = may_resign
             && perfect.is_none_or(|solution| solution.margin * f64::from(colour.sign()) < 0.0)
             && binding.list().is_none()
@@ -112,6 +125,14 @@ impl Engine {
         );
         self.report = Some(report);
         if resigns { Choice::Resign } else { Choice::Play(action) }
+    }
+
+    /// A rank needs a network, and without one a level stands in for it.
+    pub(super) fn skill(&self) -> Skill {
+        match self.options.skill {
+            Skill::Rank(rank) if !self.uses_network() => Skill::Level(rank.level()),
+            skill => skill,
+        }
     }
 
     fn limits_for(&self, state: &State) -> Limits {

@@ -1,6 +1,6 @@
 //! Weaker play: less reading, and now and then a move made on instinct.
 
-use super::STRONGEST_LEVEL;
+use super::skill::STRONGEST_LEVEL;
 use crate::game::{Action, State};
 use crate::playout::{Hints, Random};
 use crate::search::{Candidate, Report};

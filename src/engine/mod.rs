@@ -3,11 +3,14 @@
 mod choice;
 mod handicap;
 mod level;
+mod mirror;
 mod model;
 mod options;
 mod passing;
 mod racing;
+mod rank;
 mod resigning;
+mod skill;
 mod solving;
 mod thought;
 mod tuning;
@@ -23,7 +26,8 @@ use crate::search::{Limits, Manner, Observer, Report, Restriction, Searcher};
 use crate::solve::Solver;
 pub use choice::{Choice, Request};
 pub use model::judge_by_default;
-pub use options::{MAX_THREADS, Model, Options, STRONGEST_LEVEL};
+pub use options::{MAX_THREADS, Model, Options};
+pub use skill::{Rank, STRONGEST_LEVEL, Skill};
 pub use tuning::{SETTINGS, SettingError};
 
 /// Why an engine cannot start.
@@ -101,7 +105,7 @@ impl Engine {
     }
 
     /// Searches the position with `colour` to move until `limits` or `observer` says stop, ignoring the clock, the
-    /// level and the options' own limits. Returns `None` at once if `colour` can do nothing: in a variant, it is
+    /// skill and the options' own limits. Returns `None` at once if `colour` can do nothing: in a variant, it is
     /// not its turn or the game is over.
     pub fn analyse(
         &mut self,

@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use super::skill::Skill;
 use super::tuning::Tuning;
 use crate::clock::{Budget, DEFAULT_LAG};
 use crate::proof::{Effort, Stop};
 use crate::reading::OPINION_NODES;
 use crate::search::Limits;
 
-pub const STRONGEST_LEVEL: u8 = 10;
 pub const MAX_THREADS: usize = 256;
 /// The thought for a move when nothing else limits it.
 const DEFAULT_THOUGHT: Duration = Duration::from_secs(3);
@@ -39,8 +39,7 @@ pub struct Options {
     /// `None` draws a new one for each game.
     pub seed: Option<u64>,
     pub model: Model,
-    /// From 1 to `STRONGEST_LEVEL`.
-    pub level: u8,
+    pub skill: Skill,
     pub resign: bool,
     pub ponder: bool,
     /// Whether to capture dead stones before passing.
@@ -60,7 +59,7 @@ impl Default for Options {
             visits: None,
             seed: None,
             model: Model::default(),
-            level: STRONGEST_LEVEL,
+            skill: Skill::FULL,
             resign: true,
             ponder: false,
             cleanup: false,

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::{Engine, choice, level};
+use super::{Engine, Skill, choice, level};
 use crate::game::{Action, State};
 use crate::search::{Limits, Observer, Progress, Report, Restriction};
 use crate::topology::Point;
@@ -18,7 +18,8 @@ pub(super) struct Thought<'a> {
     restrictions: &'a [Restriction],
     observer: Observer<'a>,
     is_stopped: bool,
-    level: u8,
+    /// What a weak level or a rank allows.
+    most_visits: Option<u64>,
     start: Instant,
     limits: Limits,
     /// When the clock would run out.
@@ -33,10 +34,24 @@ impl<'a> Thought<'a> {
         restrictions: &'a [Restriction],
         observer: Observer<'a>,
     ) -> Self {
-        let (start, level) = (Instant::now(), engine.options.level);
+        let most_visits = match engine.skill() {
+            Skill::Level(level) => level::most_visits(level, engine.uses_network()),
+            Skill::Rank(rank) => Some(rank.evaluations()),
+        };
+        let start = Instant::now();
         let budget = engine.clock.budget(choice::player(state.to_move()), 1, 1, None);
         let last_moment = budget.map(|budget| start + budget.limit);
-        Self { engine, state, restrictions, observer, is_stopped: false, level, start, limits, last_moment }
+        Self {
+            engine,
+            state,
+            restrictions,
+            observer,
+            is_stopped: false,
+            most_visits,
+            start,
+            limits,
+            last_moment,
+        }
     }
 
     /// Searches for a `share` of the whole allowance, among `only` these actions if they are given.
@@ -68,8 +83,7 @@ impl<'a> Thought<'a> {
     }
 
     fn visits(&self, allowed: Option<u64>, share: f32) -> Option<u64> {
-        let most =
-            allowed.into_iter().chain(level::most_visits(self.level, self.engine.uses_network())).min();
+        let most = allowed.into_iter().chain(self.most_visits).min();
         most.map(|visits| (visits as f64 * f64::from(share)).round().max(1.0) as u64)
     }
 
@@ -100,10 +114,13 @@ impl<'a> Thought<'a> {
         if self.has_policy() { 0.0 } else { (report.new_visits as f32).sqrt().recip() }
     }
 
-    /// Lifts a weak level's limit on visits. Says whether there was one.
+    /// Lifts a weak player's limit on visits. Says whether there was one.
     pub fn sharpen(&mut self) -> bool {
-        let was_weak = self.level < LEVEL_AT_THE_END;
-        self.level = self.level.max(LEVEL_AT_THE_END);
+        let enough = level::most_visits(LEVEL_AT_THE_END, self.engine.uses_network());
+        let was_weak = self.most_visits.is_some() && self.most_visits < enough;
+        if was_weak {
+            self.most_visits = enough;
+        }
         was_weak
     }
 

@@ -24,6 +24,7 @@ pub struct Tuning {
     pub side: Option<Colour>,
     /// The most moves shown after a candidate.
     pub variation_length: Option<usize>,
+    pub ignores_mirror: bool,
     /// `maxVisits` and `maxPlayouts`. The lower one holds.
     limits: [Option<u64>; 2],
 }
@@ -46,9 +47,6 @@ impl Tuning {
 pub enum SettingError {
     #[error("kalpa has no such setting")]
     Unknown,
-    /// The setting is known, but kalpa cannot do what this value asks for.
-    #[error("{0}")]
-    Lacking(&'static str),
     #[error("it must be {0}")]
     Value(String),
 }
@@ -137,8 +135,7 @@ pub static SETTINGS: &[Setting] = &[
     setting!("reportAnalysisWinratesAs", |o| side_name(o.tuning.side), |o, text| o.tuning.side => side(text)?),
     setting!("analysisPVLen", |o| json!(o.tuning.variation_length.unwrap_or(crate::search::LONGEST_VARIATION - 1)),
         |o, text| o.tuning.variation_length => Some(count(text)?.min(1000) as usize)),
-    Setting { names: &["antiMirror"], get: |_| json!(false),
-        set: |_, text| if switch(text)? { Err(SettingError::Lacking("kalpa has no special answer to mirror play")) } else { Ok(()) } },
+    setting!("antiMirror", |o| json!(!o.tuning.ignores_mirror), |o, text| o.tuning.ignores_mirror => !switch(text)?),
     Setting { names: &["humanSLProfile"], get: |_| json!(""),
         set: |_, text| if text.is_empty() { Ok(()) } else { Err(SettingError::Value("empty, since kalpa has no human network".to_owned())) } },
 ];

@@ -31,7 +31,7 @@ impl Service {
         match name {
             "defaults" => caller.send(&json!({
                 "rules": self.opening.as_ref().map(|rules| rules.self_contained().to_string()),
-                "level": self.engines.level(),
+                "level": self.engines.skill(),
             })),
             "status" => caller.send(&json!({ "searches": self.engines.at_work() })),
             "catalogue" => caller.send(&gallery::catalogue()?),

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::Refusal;
 use super::caller::Caller;
-use crate::engine::Engine;
+use crate::engine::{Engine, Skill};
 use crate::game::Game;
 
 /// Searches at once, which share the memory allowance equally. Further ones wait.
@@ -16,7 +16,7 @@ const MAX_SEARCHES: usize = 4;
 pub struct Engines {
     /// The others are its siblings, so that the network is loaded once.
     pattern: Mutex<Engine>,
-    level: u8,
+    skill: Skill,
     idle: Mutex<Vec<Engine>>,
     at_work: AtomicUsize,
 }
@@ -34,15 +34,15 @@ impl Engines {
     pub fn new(mut first: Engine) -> Self {
         first.options.memory_mb /= MAX_SEARCHES;
         Self {
-            level: first.options.level,
+            skill: first.options.skill,
             pattern: Mutex::new(first),
             idle: Mutex::default(),
             at_work: AtomicUsize::new(0),
         }
     }
 
-    pub fn level(&self) -> u8 {
-        self.level
+    pub fn skill(&self) -> Skill {
+        self.skill
     }
 
     pub fn at_work(&self) -> usize {

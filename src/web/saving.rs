@@ -8,6 +8,7 @@ use super::count::stones_among;
 use super::engines::Engines;
 use super::line::check_length;
 use super::sheet::{self, DEAD, ENGINE, RESIGNS, SEATS, Sheet, last_node};
+use crate::engine::Skill;
 use crate::game::Game;
 use crate::records::{self, Header, NodeId, Record, Tree};
 use crate::rules::{Colour, Rules};
@@ -160,7 +161,7 @@ impl Saving<'_> {
     /// Only in kalpa's own records does the engine lend its name to a seat, and never in place of a person's.
     fn note_seats(&mut self, game: &Game) {
         let mut levels = self.sheet.levels.clone();
-        levels.retain(|_, level| *level > 0);
+        levels.retain(|_, level| *level != Skill::Level(0));
         let is_native = Header::of(&self.tree).is_native();
         if levels == self.before.levels {
             return;

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Refusal;
 use super::line::{Entry, Line, check_length};
-use crate::engine::STRONGEST_LEVEL;
+use crate::engine::Skill;
 use crate::game::{Event, Game, Setup, Standing};
 use crate::problem::{Problem, REGION_MARKS, STAKE_MARKS};
 use crate::records::{self, Collection, Edit, Header, NodeId, Record, Tree};
@@ -47,8 +47,8 @@ pub struct Sheet {
     /// The rules and the starting position, with no steps.
     pub start: Line,
     pub nodes: Vec<Node>,
-    /// The engine's level in each seat, by the colour that the seat began with.
-    pub levels: BTreeMap<Colour, u8>,
+    /// The engine's level or rank in each seat, by the colour that the seat began with.
+    pub levels: BTreeMap<Colour, Skill>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -275,18 +275,18 @@ fn start(tree: &Tree, game: &Game, root: Edit) -> Result<Game, Refusal> {
 }
 
 /// Earlier releases only named the engine.
-fn levels(tree: &Tree, game: &Game) -> BTreeMap<Colour, u8> {
+fn levels(tree: &Tree, game: &Game) -> BTreeMap<Colour, Skill> {
     let colours = game.rules().colours();
     let seat = |value: String| {
         let (colour, level) = value.split_once(':')?;
-        let level = level.parse().ok().filter(|level| (1..=STRONGEST_LEVEL).contains(level))?;
+        let level = Skill::parse(level)?;
         Some((Colour::parse(colour).filter(|colour| colours.contains(colour))?, level))
     };
     if tree.root().has(SEATS) || !Header::of(tree).is_native() {
         return tree.root().values(SEATS).filter_map(seat).collect();
     }
     let engines = names(tree, game.rules()).into_iter().filter(|(_, name)| name == ENGINE);
-    engines.map(|(colour, _)| (seat_of(game, colour), STRONGEST_LEVEL)).collect()
+    engines.map(|(colour, _)| (seat_of(game, colour), Skill::FULL)).collect()
 }
 
 /// Servers mark the players' dead stones as the opponent's territory.

@@ -8,7 +8,7 @@ use super::Refusal;
 use super::caller::Caller;
 use super::engines::Engines;
 use super::line::Line;
-use crate::engine::{Choice, Engine, Request, STRONGEST_LEVEL};
+use crate::engine::{Choice, Engine, Request, STRONGEST_LEVEL, Skill};
 use crate::game::{Action, Game, Outcome, State};
 use crate::rules::Colour;
 use crate::search::{self, Limits, Progress};
@@ -32,7 +32,7 @@ enum Purpose {
 pub struct ThinkRequest {
     game: Line,
     purpose: Purpose,
-    level: u8,
+    level: Skill,
 }
 
 /// One line of the answer: reports, and at the end of a search for a move its choice.
@@ -116,7 +116,7 @@ impl Report {
 }
 
 pub fn think(request: &ThinkRequest, engines: &Engines, caller: &Caller) -> Result<(), Refusal> {
-    if !(1..=STRONGEST_LEVEL).contains(&request.level) {
+    if matches!(request.level, Skill::Level(level) if !(1..=STRONGEST_LEVEL).contains(&level)) {
         return Err(Refusal(format!("levels run from 1 to {STRONGEST_LEVEL}")));
     }
     let game = request.game.replay()?;
@@ -130,8 +130,8 @@ pub fn think(request: &ThinkRequest, engines: &Engines, caller: &Caller) -> Resu
         return Ok(());
     }
     engines.lend(&game, caller, |engine| {
-        engine.options.level = request.level;
-        if request.level < STRONGEST_LEVEL {
+        engine.options.skill = request.level;
+        if request.level != Skill::FULL {
             // A gentle opponent must not inherit the search behind a hint.
             engine.clear_tree();
         }

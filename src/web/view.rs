@@ -8,7 +8,7 @@ use super::drawing::Drawing;
 use super::line::{Line, check_points};
 use super::position::Position;
 use super::{Refusal, gallery};
-use crate::engine::STRONGEST_LEVEL;
+use crate::engine::{Rank, STRONGEST_LEVEL};
 use crate::game::{Action, Game, Illegal, Reason, State, Step, fixed_handicap};
 use crate::problem::Problem;
 use crate::rules::{Colour, KEYS, MARKER_RANGE, Rules, Traits};
@@ -217,6 +217,7 @@ pub struct Start {
     has_long_turns: bool,
     has_problems: bool,
     levels: u8,
+    ranks: Vec<Rank>,
 }
 
 pub fn start(request: &StartRequest) -> Result<Start, Refusal> {
@@ -244,6 +245,7 @@ pub fn start(request: &StartRequest) -> Result<Start, Refusal> {
         has_long_turns: rules.has_long_turns(),
         has_problems: Problem::new(game.state()).is_ok(),
         levels: STRONGEST_LEVEL,
+        ranks: Rank::all().collect(),
     })
 }
 

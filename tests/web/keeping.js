@@ -72,6 +72,18 @@ test("saving changes only what the user did", async () => {
   );
 });
 
+test("a seat at a rank plays, and comes back from a record", async () => {
+  await begin(page, "chinese", { size: "7" });
+  await page.selectOption("[data-colour=white]", "8k");
+  await settled(page);
+  await play(page, "D4");
+  assert.match(await stones(page), /white/);
+  const record = await save();
+  assert.match(record, /KSEAT\[W:8k\]/);
+  await open(record);
+  assert.equal(await page.inputValue("[data-colour=white]"), "8k");
+});
+
 test("the agreed dead stones, a resignation and the engine's seats come back", async () => {
   await withFriend("chinese board=square:7 komi=0.5");
   await play(page, "D1 E1 D2 E2 D3 E3 D4 E4 D5 E5 D6 E6 D7 E7 B4 A1 B6 pass pass A1");

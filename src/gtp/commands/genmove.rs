@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use crate::engine::{Choice, Request, STRONGEST_LEVEL};
+use crate::engine::{Choice, Request, Skill};
 use crate::gtp::args::Args;
 use crate::gtp::chat;
 use crate::gtp::info::{self, Format};
@@ -163,8 +163,8 @@ fn explanation(session: &Session, chosen: &str, choice: Choice) -> String {
 /// Thinks on the opponent's time until a line arrives, if the engine's move is still the last one.
 pub fn ponder(session: &mut Session) {
     let (game, options) = (session.game(), &session.engine.options);
-    // A weak level would play above itself on a pondered tree.
-    let is_wanted = options.ponder && options.level == STRONGEST_LEVEL;
+    // A weak level or a rank would play above itself on a pondered tree.
+    let is_wanted = options.ponder && options.skill == Skill::FULL;
     if !is_wanted || session.ponders_at != Some(game.events().len()) || game.state().is_over() {
         return;
     }

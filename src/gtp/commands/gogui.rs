@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{referee, rules};
-use crate::engine::{MAX_THREADS, STRONGEST_LEVEL};
+use crate::engine::{MAX_THREADS, Rank, STRONGEST_LEVEL, Skill};
 use crate::gtp::args::{Args, boolean, integer, seconds};
 use crate::gtp::graphics;
 use crate::gtp::names::Names;
@@ -46,7 +46,7 @@ pub const COMMANDS: &[Command] = &[
     Command::new(
         "kalpa-param_search [KEY VALUE]",
         search_parameters,
-        "Lists or changes `level`, `seconds`, `visits`, `threads`, `memory`, `resign`, `ponder`, `cleanup` and \
+        "Lists or changes `level`, `rank`, `seconds`, `visits`, `threads`, `memory`, `resign`, `ponder`, `cleanup` and \
          `live_graphics`. A limit of 0 is none.",
     )
     .menu(&["param/Search/"]),
@@ -116,14 +116,22 @@ fn rule_parameters(session: &mut Session, args: &Args) -> Reply {
     Ok(KEYS.iter().filter(|key| key.name != "board").map(line).collect::<Vec<_>>().join("\n"))
 }
 
+const NO_RANK: &str = "none";
+
 fn search_parameters(session: &mut Session, args: &Args) -> Reply {
     if let Some((key, value)) = args.pairs()?.next() {
         return set_search_parameter(session, key, value).map(|()| String::new());
     }
     let options = &session.engine.options;
     let levels: Vec<String> = (1..=STRONGEST_LEVEL).map(|level| level.to_string()).collect();
+    let ranks: Vec<String> = Rank::all().map(|rank| rank.to_string()).collect();
+    let (level, rank) = match options.skill {
+        Skill::Level(level) => (level, NO_RANK.to_owned()),
+        Skill::Rank(rank) => (STRONGEST_LEVEL, rank.to_string()),
+    };
     let mut lines = vec![
-        format!("[list/{}] level {}", levels.join("/"), options.level),
+        format!("[list/{}] level {level}", levels.join("/")),
+        format!("[list/{NO_RANK}/{}] rank {rank}", ranks.join("/")),
         format!("[string] seconds {}", options.seconds.as_ref().map_or(0.0, Duration::as_secs_f64)),
         format!("[string] visits {}", options.visits.unwrap_or(0)),
         format!("[string] threads {}", options.threads),
@@ -146,7 +154,11 @@ fn set_search_parameter(session: &mut Session, key: &str, value: &str) -> Result
     };
     let options = &mut session.engine.options;
     match key {
-        "level" => options.level = within(1, STRONGEST_LEVEL.into())? as u8,
+        "level" => options.skill = Skill::Level(within(1, STRONGEST_LEVEL.into())? as u8),
+        "rank" if value != NO_RANK => {
+            options.skill = Skill::Rank(value.parse().map_err(|why: String| Failure::new(why))?)
+        }
+        "rank" => options.skill = options.skill.rank().map_or(options.skill, |_| Skill::FULL),
         "seconds" => options.seconds = Some(seconds(value)?).filter(|time| !time.is_zero()),
         "visits" => options.visits = Some(integer(value)?).filter(|&visits| visits > 0),
         "threads" => options.threads = within(1, MAX_THREADS)?,

@@ -20,7 +20,11 @@ pub const COMMANDS: &[Command] = &[
     Command::new("cgos-opponent_name [NAME...]", note, "Logs it."),
     Command::new("cgos-opponent_rating [RATING...]", note, "Logs it."),
     Command::new("cgos-gameover [RESULT...]", game_over, "Logs the result and stops pondering."),
-    Command::new("gomill-describe_engine", describe, "The name, version, evaluator, threads and level."),
+    Command::new(
+        "gomill-describe_engine",
+        describe,
+        "The name, version, evaluator, threads, and level or rank.",
+    ),
     Command::new(
         "gomill-explain_last_move",
         |session, _| Ok(session.explanation.clone()),
@@ -56,8 +60,9 @@ const NAME_AND_VERSION: &str = concat!("kalpa ", env!("CARGO_PKG_VERSION"));
 
 fn describe(session: &mut Session, _: &Args) -> Reply {
     let (evaluator, options) = (session.engine.evaluator_name(), &session.engine.options);
+    let kind = if options.skill.rank().is_some() { "rank" } else { "level" };
     Ok(format!(
-        "{NAME_AND_VERSION}\nevaluator {evaluator}, threads {}, level {}",
-        options.threads, options.level
+        "{NAME_AND_VERSION}\nevaluator {evaluator}, threads {}, {kind} {}",
+        options.threads, options.skill
     ))
 }

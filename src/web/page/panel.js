@@ -1,7 +1,7 @@
 // What stands beside the board about the position itself: players, status, buttons, the count and the rules.
 
 import { button, capitalised, chip, html, paragraphs, part, update, write } from "./dom.js";
-import { levelOf } from "./session.js";
+import { levelOf, rankName } from "./session.js";
 import { moveOf } from "./tree.js";
 
 /** @import { Table } from "./table.js" */
@@ -10,10 +10,10 @@ import { moveOf } from "./tree.js";
  * A player's name is a menu, which hands the colour to the engine or takes it back.
  * @param {Colour} colour
  * @param {string} person
- * @param {number} level
- * @param {number} levels
+ * @param {Skill} level
+ * @param {Start} start
  */
-function seat(colour, person, level, levels) {
+function seat(colour, person, level, { levels, ranks }) {
   const engines = Array.from({ length: levels }, (_, below) => levels - below);
   const menu = html(
     "select",
@@ -22,6 +22,7 @@ function seat(colour, person, level, levels) {
     ...engines.map((value) =>
       html("option", { value }, value === levels ? "kalpa" : `kalpa, level ${value}`),
     ),
+    ...ranks.map((value) => html("option", { value }, `kalpa, ${rankName(value)}`)),
   );
   menu.value = String(level);
   return html("li", {}, chip(colour), menu, html("small"));
@@ -32,11 +33,11 @@ function showPlayers({ view, sheet, start, people, activity, isOver }) {
   part("players").hidden = sheet.problem !== null;
   const seats = view.players.map(({ colour }) => {
     const level = levelOf(sheet, colour);
-    const person = sheet.names[colour] ?? (people === (level > 0 ? 0 : 1) ? "You" : capitalised(colour));
+    const person = sheet.names[colour] ?? (people === (level === 0 ? 1 : 0) ? "You" : capitalised(colour));
     return { colour, person, level };
   });
   update("players", seats, () =>
-    seats.map(({ colour, person, level }) => seat(colour, person, level, start.levels)),
+    seats.map(({ colour, person, level }) => seat(colour, person, level, start)),
   );
   view.players.forEach(({ colour, notes }, at) => {
     const card = part("players").children[at];

@@ -6,6 +6,7 @@ import { Cursor } from "./cursor.js";
 import { capitalised, find, forgetDrawn, input, onPress, part, toast } from "./dom.js";
 import { showPanel } from "./panel.js";
 import { connectRecord, showRecord, variations } from "./record.js";
+import { skillOf } from "./session.js";
 import { Table } from "./table.js";
 import { following, lineOf, pathTo, siblings } from "./tree.js";
 
@@ -166,7 +167,7 @@ connectRecord(currentTable);
 
 part("players").addEventListener("change", ({ target }) => {
   if (!(target instanceof HTMLSelectElement)) return;
-  current?.table.reseat(/** @type {Colour} */ (target.dataset.colour), Number(target.value));
+  current?.table.reseat(/** @type {Colour} */ (target.dataset.colour), skillOf(target.value));
   element.focus({ preventScroll: true });
 });
 

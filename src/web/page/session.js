@@ -36,7 +36,7 @@ export function seatOf(sheet, colour, at = sheet.at) {
 }
 
 /**
- * The level at which the engine plays this colour, or 0 if a person does.
+ * The level or rank at which the engine plays this colour, or 0 if a person does.
  * @param {Sheet} sheet
  * @param {Colour} colour
  */
@@ -48,14 +48,23 @@ export const levelOf = (sheet, colour, at = sheet.at) => sheet.levels[seatOf(she
  * @param {Colour} colour
  */
 export function isEngine(sheet, colour, at = sheet.at) {
-  if (!sheet.problem) return levelOf(sheet, colour, at) > 0;
+  if (!sheet.problem) return levelOf(sheet, colour, at) !== 0;
   return sheet.problem.task !== null && colour !== sheet.problem.task.solver;
 }
 
 /**
+ * @param {string} value That of a menu's option.
+ * @returns {Skill}
+ */
+export const skillOf = (value) => (/^\d+$/.test(value) ? Number(value) : value);
+
+/** @param {string} rank */
+export const rankName = (rank) => rank.replace(/k$/, " kyu").replace(/d$/, " dan");
+
+/**
  * Seats the engine at each of these colours.
  * @param {Colour[]} colours
- * @param {number} level
+ * @param {Skill} level
  * @returns {Sheet["levels"]}
  */
 export const seated = (colours, level) => Object.fromEntries(colours.map((colour) => [colour, level]));
@@ -68,6 +77,6 @@ export function fileName(session) {
   if (session.name !== null) return `${session.name.replace(/\.\w{2,4}$/, "")}.sgf`;
   const sheet = sheetOf(session);
   const player = (/** @type {Colour} */ colour) =>
-    levelOf(sheet, colour) > 0 ? "kalpa" : (sheet.names[colour] ?? colour);
+    levelOf(sheet, colour) !== 0 ? "kalpa" : (sheet.names[colour] ?? colour);
   return `${session.pages[0].date ?? today()}-${player("black")}-vs-${player("white")}.sgf`;
 }

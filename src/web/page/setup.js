@@ -3,7 +3,7 @@
 import { call } from "./api.js";
 import { picture } from "./board.js";
 import { button, capitalised, causeOf, chip, find, html, input, onFile, paragraphs, part } from "./dom.js";
-import { seated } from "./session.js";
+import { rankName, seated, skillOf } from "./session.js";
 
 /** @typedef {{start: Start, levels: Sheet["levels"]}} Choice */
 
@@ -80,7 +80,8 @@ function showRules(start) {
     const remark = below === 0 ? ", full strength" : level === 1 ? ", for a beginner" : "";
     return /** @type {[string, string]} */ ([String(level), `Level ${level}${remark}`]);
   });
-  fillMenu(select("level"), levels, select("level").value);
+  const ranks = start.ranks.map((rank) => /** @type {[string, string]} */ ([rank, `About ${rankName(rank)}`]));
+  fillMenu(select("level"), [...levels, ...ranks], select("level").value);
   const counts = Array.from({ length: Math.max(0, mostHandicap - 1) }, (_, at) => String(at + 2));
   const handicaps = counts.map((count) => /** @type {[string, string]} */ ([count, `${count} stones`]));
   fillMenu(select("handicap"), [["0", "None"], ...handicaps], String(start.handicap));
@@ -176,7 +177,7 @@ function option({ name, about, words, meanings }) {
 /**
  * Fills in and connects the dialog's controls.
  * @param {Catalogue} catalogue
- * @param {number} level The strength to offer first.
+ * @param {Skill} level The strength to offer first.
  * @param {(choice: Choice) => void} onBegin
  */
 export function buildSetup(catalogue, level, onBegin) {
@@ -219,7 +220,7 @@ export function buildSetup(catalogue, level, onBegin) {
       (colour) => opponent === "watch" || (opponent === "engine" && colour !== own),
     );
     dialog.close();
-    onBegin({ start: accepted, levels: seated(engines, Number(select("level").value)) });
+    onBegin({ start: accepted, levels: seated(engines, skillOf(select("level").value)) });
   });
 }
 

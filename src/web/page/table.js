@@ -190,7 +190,7 @@ export class Table {
     const { sheet, node } = this;
     const paced = new Promise((resolve) => setTimeout(resolve, this.#isEngines(sheet.at) ? PACE : 0));
     this.#become("thinking");
-    const isGentle = levelOf(sheet, this.view.toMove) < this.start.levels;
+    const isGentle = levelOf(sheet, this.view.toMove) !== this.start.levels;
     if (isGentle && this.session.shows.winrate && !node.evaluation)
       await this.#think("glance", sheet.at, signal);
     const choice = await this.#think("play", sheet.at, signal);
@@ -217,7 +217,7 @@ export class Table {
     )) {
       chosen = choice ?? null;
       // Hints and the graph are at full strength, whatever the opponent's level.
-      if (!report || level < start.levels) continue;
+      if (!report || level !== start.levels) continue;
       sheet.nodes[id].evaluation = report.evaluation;
       if (id === sheet.at) this.report = report;
       this.#onChange();
@@ -404,7 +404,7 @@ export class Table {
     this.refresh();
   }
 
-  /** @param {Colour} colour @param {number} level The engine's, or 0 for a person. */
+  /** @param {Colour} colour @param {Skill} level The engine's, or 0 for a person. */
   reseat(colour, level) {
     this.sheet.levels[seatOf(this.sheet, colour)] = level;
     if (this.sheet.nodes.length > 1) this.#noteChange();

@@ -153,7 +153,12 @@ interface Start {
   hasProblems: boolean;
   /** The strongest level. */
   levels: number;
+  /** Strongest first. */
+  ranks: string[];
 }
+
+/** A level, or a rank such as "8k". A seat at level 0 is a person's. */
+type Skill = number | string;
 
 interface Card {
   title: string;
@@ -171,7 +176,7 @@ interface Catalogue {
 interface Defaults {
   /** The rules given on the command line. */
   rules: string | null;
-  level: number;
+  level: Skill;
 }
 
 /** A shape, a label, or a line between two points. */
@@ -206,7 +211,7 @@ interface Opened {
   start: Game;
   nodes: TreeNode[];
   /** The engine's strength in each seat that it holds. */
-  levels: Partial<Record<Colour, number>>;
+  levels: Partial<Record<Colour, Skill>>;
   names: Partial<Record<Colour, string>>;
   facts: [label: string, text: string][];
   /** The node on the board. */
@@ -282,7 +287,7 @@ interface Calls {
   start: [{ rules: string; handicap?: number }, Start];
   graph: [Blob, string];
   view: [{ game: Game; dagger: boolean; held: number | null }, View];
-  think: [{ game: Game; purpose: "play" | "analyse" | "glance"; level: number }, Thought];
+  think: [{ game: Game; purpose: "play" | "analyse" | "glance"; level: Skill }, Thought];
   count: [
     { game: Game; judged: { dead: number[]; seki: number[] | null } | null; toggle: number | null },
     Count,

@@ -1,0 +1,99 @@
+//! Playing like a person of some rank.
+//!
+//! A weak player reads little. Such a player thinks of a few moves that look right, mostly near the last stones, and is
+//! not sure which is best. So every mistake is a move that the network itself would consider. A strong player takes
+//! the best move of a short search.
+
+use super::skill::Rank;
+use crate::game::{Action, State};
+use crate::playout::Random;
+use crate::search::{Candidate, Report};
+use crate::topology::Point;
+
+/// The moves that a player chooses among.
+const THOUGHT_OF: usize = 12;
+/// Beyond so many steps from the last stones, distance makes no more difference.
+const FAR: usize = 6;
+
+#[derive(Clone, Copy)]
+struct Habits {
+    /// The temperature of the policy. At 0 the search chooses.
+    vagueness: f32,
+    /// What each step away from the last stones takes from a move's logit.
+    myopia: f32,
+    /// How often one evaluation is doubled.
+    doublings: f32,
+}
+
+/// Set by matches on 19x19, which `docs/performance.md` gives. The ranks between them lie on straight lines.
+const ANCHORS: [(Rank, Habits); 6] = [
+    (Rank::WEAKEST, Habits { vagueness: 2.4, myopia: 0.75, doublings: 0.0 }),
+    (Rank::kyu(15), Habits { vagueness: 1.25, myopia: 0.3, doublings: 0.0 }),
+    (Rank::kyu(8), Habits { vagueness: 0.88, myopia: 0.12, doublings: 0.0 }),
+    (Rank::kyu(3), Habits { vagueness: 0.3, myopia: 0.0, doublings: 0.0 }),
+    (Rank::kyu(2), Habits { vagueness: 0.0, myopia: 0.0, doublings: 2.0 }),
+    (Rank::STRONGEST, Habits { vagueness: 0.0, myopia: 0.0, doublings: 7.0 }),
+];
+
+impl Rank {
+    fn habits(self) -> Habits {
+        let above = ANCHORS.partition_point(|&(rank, _)| rank < self).clamp(1, ANCHORS.len() - 1);
+        let [(weaker, from), (stronger, to)] = [ANCHORS[above - 1], ANCHORS[above]];
+        let share = f32::from(self.0 - weaker.0) / f32::from(stronger.0 - weaker.0);
+        let between = |from: f32, to: f32| from + share * (to - from);
+        Habits {
+            vagueness: between(from.vagueness, to.vagueness),
+            myopia: between(from.myopia, to.myopia),
+            doublings: between(from.doublings, to.doublings),
+        }
+    }
+
+    pub(super) fn evaluations(self) -> u64 {
+        libm::exp2f(self.habits().doublings).round() as u64
+    }
+
+    /// The level that stands in where there is no network.
+    pub(super) fn level(self) -> u8 {
+        (1 + 8 * i32::from(self.0 - Self::WEAKEST.0) / i32::from(Self::STRONGEST.0 - Self::WEAKEST.0)) as u8
+    }
+
+    /// The play of a weak player, among those that are `wanted`.
+    pub(super) fn pick(
+        self,
+        state: &State,
+        report: &Report,
+        wanted: impl Fn(Action) -> bool,
+        random: &mut Random,
+    ) -> Option<Action> {
+        let Habits { vagueness, myopia, .. } = Some(self.habits()).filter(|habits| habits.vagueness > 0.0)?;
+        let steps = steps_from_last_stones(state);
+        let appeal = |play: &Candidate| {
+            let distance = play.action.landings().iter().map(|&point| steps[usize::from(point)]).min()?;
+            Some((play.action, libm::logf(play.prior) / vagueness - myopia * distance as f32))
+        };
+        let is_possible = |play: &&Candidate| play.prior > 0.0 && wanted(play.action);
+        let mut plays: Vec<_> = report.candidates.iter().filter(is_possible).filter_map(appeal).collect();
+        plays.sort_by(|a, b| b.1.total_cmp(&a.1));
+        plays.truncate(THOUGHT_OF);
+        let most = plays.first()?.1;
+        random.weighted(&plays, |&(_, appeal)| libm::expf(appeal - most)).map(|&(action, _)| action)
+    }
+}
+
+/// For each point, up to [`FAR`]. A diagonal is one step, and the player's own last stone draws the eye a step less.
+fn steps_from_last_stones(state: &State) -> Vec<usize> {
+    let topology = state.topology();
+    let (mut steps, mut latest) = (vec![FAR; topology.len()], state.recent_actions().take(2));
+    let mut ring: Vec<Point> = Vec::new();
+    for distance in 0..FAR {
+        ring.extend(latest.next().iter().flat_map(|(_, action)| action.landings().to_vec()));
+        ring.retain(|&point| {
+            let is_new = steps[usize::from(point)] == FAR;
+            steps[usize::from(point)] = steps[usize::from(point)].min(distance);
+            is_new
+        });
+        let around = |&point: &Point| topology.neighbours(point).iter().chain(topology.diagonals(point));
+        ring = ring.iter().flat_map(around).copied().filter(|&near| near != topology.wall()).collect();
+    }
+    steps
+}
