@@ -12,21 +12,12 @@ struct Player {
 }
 
 /// The first has learnt a little of every game, and the others are what it became with more of a few.
-const PLAYERS: [Player; 6] = [
+const PLAYERS: [Player; 7] = [
     Player {
         file: include_bytes!("general.kalpa"),
-        games: &[
-            "atari",
-            "killall",
-            "three_liberty",
-            "rosette",
-            "multi_hexgo",
-            "medusa",
-            "one_eyed",
-            "capture_in_atari",
-            "paper",
-        ],
+        games: &["atari", "three_liberty", "rosette", "multi_hexgo", "medusa", "capture_in_atari"],
     },
+    Player { file: include_bytes!("kin.kalpa"), games: &["one_eyed", "paper", "killall"] },
     Player { file: include_bytes!("hex.kalpa"), games: &["hexgo", "trigo"] },
     Player { file: include_bytes!("connect.kalpa"), games: &["gonnect", "hexgonnect"] },
     Player { file: include_bytes!("nogo.kalpa"), games: &["nogo"] },
