@@ -35,10 +35,11 @@ stage connect general 6 0.002 '2* hexgonnect' gonnect
 stage nogo general 5 0.002 nogo
 stage short_series general 8 0.002 '2* progressive' '1.2* progressive_atari' progressive_hexgo '0.7* keima'
 stage series short_series 12 0.002 '0.5* progressive' '1.5* progressive_atari' '1.3* progressive_hexgo' '0.2* keima'
+stage anchor general 14 0.002 anchor
 stage dots general 6 0.002 dots
 
 # Go's close kin need more of Go itself first, on the large board too.
 stage more_go general 11 0.002 'chinese board=9' '1.5* chinese board=13' '1.5* chinese'
 stage kin more_go 19 0.002 '1.5* one_eyed' '1.2* paper' toroidal '0.6* killall' '0.7* chinese'
 
-cp "$folder"/{general,kin,hex,connect,nogo,series,dots}.kalpa "$(dirname "$0")/../src/network/graph/built_in/"
+cp "$folder"/{general,kin,hex,connect,nogo,series,anchor,dots}.kalpa "$(dirname "$0")/../src/network/graph/built_in/"

@@ -12,7 +12,7 @@ struct Player {
 }
 
 /// The first has learnt a little of every game, and the others are what it became with more of a few.
-const PLAYERS: [Player; 7] = [
+const PLAYERS: [Player; 8] = [
     Player {
         file: include_bytes!("general.kalpa"),
         games: &["atari", "three_liberty", "rosette", "multi_hexgo", "medusa", "capture_in_atari"],
@@ -25,6 +25,7 @@ const PLAYERS: [Player; 7] = [
         file: include_bytes!("series.kalpa"),
         games: &["progressive", "progressive_atari", "progressive_hexgo"],
     },
+    Player { file: include_bytes!("anchor.kalpa"), games: &["anchor"] },
     Player { file: include_bytes!("dots.kalpa"), games: &["dots"] },
 ];
 
