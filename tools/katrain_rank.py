@@ -21,7 +21,7 @@ from katrain.core.game import BaseGame, KaTrainSGF  # type: ignore[import-not-fo
 
 class Opponent:
     def __init__(self, kalpa: str, rank: str) -> None:
-        self.referee = Engine([kalpa, "--threads", "1"])
+        self.referee = Engine([kalpa, "--threads", "1", "--visits", "1", "--no-resign"])
         # To KaTrain, 1 dan is 0 kyu.
         self.kyu = int(rank[:-1]) if rank.endswith("k") else 1 - int(rank[:-1])
         KaTrainBase.log = lambda *_: None
