@@ -80,7 +80,8 @@ function showRules(start) {
     const remark = below === 0 ? ", full strength" : level === 1 ? ", for a beginner" : "";
     return /** @type {[string, string]} */ ([String(level), `Level ${level}${remark}`]);
   });
-  const ranks = start.ranks.map((rank) => /** @type {[string, string]} */ ([rank, `About ${rankName(rank)}`]));
+  /** @type {[string, string][]} */
+  const ranks = start.ranks.map((rank) => [rank, `About ${rankName(rank)}`]);
   fillMenu(select("level"), [...levels, ...ranks], select("level").value);
   const counts = Array.from({ length: Math.max(0, mostHandicap - 1) }, (_, at) => String(at + 2));
   const handicaps = counts.map((count) => /** @type {[string, string]} */ ([count, `${count} stones`]));
