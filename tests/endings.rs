@@ -2,16 +2,12 @@
 
 pub mod common;
 
-use common::Gtp;
+use common::player;
 
 /// Black has columns A to D and White the rest. Black is ten points behind on the board.
 const FINISHED: &str = "boardsize 9; kalpa-setup black D1 D2 D3 D4 D5 D6 D7 D8 D9 B2 B4 C6 B8 \
                         white E1 E2 E3 E4 E5 E6 E7 E8 E9 H2 H5 F6 F3 G3 H8";
 const NINE_STONES: &str = "D4 D10 D16 K4 K10 K16 Q4 Q10 Q16";
-
-fn player(flags: &str) -> Gtp {
-    Gtp::start(&format!("--threads 1 {flags}").split(' ').collect::<Vec<_>>())
-}
 
 #[test]
 fn a_decided_game_on_an_open_board_is_played_on() {
@@ -117,4 +113,9 @@ fn a_handicap_game_saved_without_its_handicap_is_not_resigned() {
         player("--seed 1 --visits 200").run("loadsgf tests/endings/nine-stones.sgf; genmove w"),
         "resign"
     );
+}
+
+#[test]
+fn four_by_four_is_solved() {
+    assert_eq!(player("--seed 1").run("kalpa-variant go board=4 komi=0; kalpa-solve 110"), "+2 B3 C3 B2 C2");
 }

@@ -48,6 +48,18 @@ fn a_folder_may_hold_the_servers_formats() {
 }
 
 #[test]
+fn a_student_leads_to_other_positions() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::copy(TEACHER, folder.path().join("student.kalpa")).unwrap();
+    let [alone, led] = [("a", ""), ("b", " --student student.kalpa")].map(|(out, student)| {
+        label(folder.path(), &format!("--out {out} --positions 60{student}")).success();
+        shards(&folder.path().join(out)).into_values().collect::<Vec<_>>()
+    });
+    assert_ne!(alone, led);
+    assert!(complaint(label(folder.path(), "--out c --positions 1 --student absent")).contains("absent"));
+}
+
+#[test]
 fn the_seed_decides_the_positions() {
     let folder = tempfile::tempdir().unwrap();
     let [first, again, other] = [("a", 7), ("b", 7), ("c", 8)].map(|(out, seed)| {

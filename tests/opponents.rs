@@ -2,11 +2,7 @@
 
 pub mod common;
 
-use common::Gtp;
-
-fn player(flags: &str) -> Gtp {
-    Gtp::start(&format!("--threads 1 {flags}").split(' ').collect::<Vec<_>>())
-}
+use common::player;
 
 /// The first moves of a game against itself.
 fn opening(flags: &str) -> String {

@@ -13,7 +13,7 @@ stage() {
     shift 4
     [ -e "$out.done" ] && return
     [ "$from" = none ] || from="$folder/$from.kalpa"
-    "$kalpa" learn "${@/#/--rules=}" --teacher "$teacher" --from "$from" --minutes "$minutes" --rate "$rate" \
+    "$kalpa" learn "${@/#/--rules=}" ${teacher:+--teacher "$teacher"} --from "$from" --minutes "$minutes" --rate "$rate" \
         --memory 4000 --seed 1 --out "$out"
     touch "$out.done"
 }
@@ -38,8 +38,11 @@ stage series short_series 12 0.002 '0.5* progressive' '1.5* progressive_atari' '
 stage anchor general 14 0.002 anchor
 stage dots general 6 0.002 dots
 
+# The teacher misjudges small boards, so self-play has the last word there.
+teacher='' stage small general 4 0.002 'chinese board=7' 'chinese board=6' 'chinese board=5' 'go board=4'
+
 # Go's close kin need more of Go itself first, on the large board too.
 stage more_go general 11 0.002 'chinese board=9' '1.5* chinese board=13' '1.5* chinese'
 stage kin more_go 19 0.002 '1.5* one_eyed' '1.2* paper' toroidal '0.6* killall' '0.7* chinese'
 
-cp "$folder"/{general,kin,hex,connect,nogo,series,anchor,dots}.kalpa "$(dirname "$0")/../src/network/graph/built_in/"
+cp "$folder"/{general,kin,hex,connect,nogo,series,anchor,dots,small}.kalpa "$(dirname "$0")/../src/network/graph/built_in/"

@@ -17,6 +17,7 @@ def label(options: argparse.Namespace, folder: Path, positions: int, processes: 
     first = 1 + max((int(seed) for seed in used if seed.isdecimal()), default=options.seed * 1000)
     command = [options.kalpa, "label", options.records, "--teacher", options.teacher, "--out", folder]
     command += ["--positions", str(max(1, positions // processes))]
+    command += ["--student", options.resume] if options.resume else []
     children = [subprocess.Popen([*command, "--seed", str(first + index)]) for index in range(processes)]
     statuses = [child.wait() for child in children]
     if any(statuses):

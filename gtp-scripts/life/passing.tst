@@ -122,3 +122,54 @@ kalpa-setup black C5 F5 H5 C4 F4 G4 H4 J4 C3 H3 J3 C2 D2 F2 G2 H2 J2 E1 F1 G1 H1
 #? [premature\nunsettled C2 C3 C4 C5 D2 by=either move=G3 proved]
 91 kalpa-pass_check white
 #? [premature\nunsettled C2 C3 C4 C5 D2 by=either move=D[45] proved]
+
+# White can take two stones and keep one of its own where they stood, although Black keeps one there too.
+#
+#    4 . X . X O . O
+#    3 X X X X O O O
+#    2 X X O O O . O
+#    1 X . X X O O O
+#      A B C D E F G
+kalpa-variant japanese board=square:7x4 komi=0
+kalpa-setup black B4 D4 A3 B3 C3 D3 A2 B2 A1 C1 D1 white E4 G4 E3 F3 G3 C2 D2 E2 G2 E1 F1 G1
+100 kalpa-pass_check black
+#? [premature\nteire B1 by=black move=B1 .*]
+
+# Two kos of opposite colours, between groups that live without them.
+#
+#    5 X X . X O O O
+#    4 X X X O O . O
+#    3 . X X O O O O
+#    2 X X X O O . O
+#    1 . X O . O O O
+#      A B C D E F G
+kalpa-variant japanese board=square:7x5 komi=0
+kalpa-setup black A5 B5 D5 A4 B4 C4 B3 C3 A2 B2 C2 B1 white E5 F5 G5 D4 E4 G4 D3 E3 F3 G3 D2 E2 G2 C1 E1 F1 G1
+110 kalpa-pass_check black
+#? [premature\nko C1 D1 by=either move=D1 proved\nko C5 D5 by=either move=C5 proved]
+
+# The same two kos hold a seki together, and are left open.
+#
+#    5 X X . X X
+#    4 X X X X X
+#    3 . X X X O
+#    2 X O O O .
+#    1 O O . O O
+#      A B C D E
+kalpa-variant japanese board=square:5x5 komi=0
+kalpa-setup black A5 B5 D5 E5 A4 B4 C4 D4 E4 B3 C3 D3 A2 white E3 B2 C2 D2 A1 B1 D1 E1
+120 kalpa-pass_check black
+#? [clear]
+
+# White can push into the territory by taking the stone that closes it.
+#
+#    5 . X . X X O . O
+#    4 X X X X X O O O
+#    3 . . . . X O . O
+#    2 . . . X X O O O
+#    1 . . X O O O O O
+#      A B C D E F G H
+kalpa-variant japanese board=square:8x5 komi=0
+kalpa-setup black B5 D5 E5 A4 B4 C4 D4 E4 E3 D2 E2 C1 white F5 H5 F4 G4 H4 F3 H3 F2 G2 H2 D1 E1 F1 G1 H1
+130 kalpa-pass_check black
+#? [premature\nscore-loss .* by=black move=C2 proved]

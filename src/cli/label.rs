@@ -26,6 +26,9 @@ pub struct LabelArgs {
     /// The network whose opinions are written down
     #[arg(long, value_name = "FILE")]
     teacher: PathBuf,
+    /// The network that is to learn. It makes some of the moves, and what it misjudges is followed up
+    #[arg(long, value_name = "FILE")]
+    student: Option<PathBuf>,
     /// The folder that receives a shard for each size of board
     #[arg(long, value_name = "FOLDER")]
     out: PathBuf,
@@ -54,8 +57,9 @@ pub fn library(paths: &[PathBuf]) -> anyhow::Result<Library> {
 
 pub fn run(args: LabelArgs) -> anyhow::Result<ExitCode> {
     let start = ProcessTime::now();
-    let teacher =
-        Network::load(&args.teacher).with_context(|| format!("cannot load {}", args.teacher.display()))?;
+    let load =
+        |path: &PathBuf| Network::load(path).with_context(|| format!("cannot load {}", path.display()));
+    let (teacher, student) = (load(&args.teacher)?, args.student.as_ref().map(load).transpose()?);
     let library = library(&args.records)?;
     std::fs::create_dir_all(&args.out).with_context(|| format!("cannot create {}", args.out.display()))?;
     let is_enough = |positions| {
@@ -64,6 +68,7 @@ pub fn run(args: LabelArgs) -> anyhow::Result<ExitCode> {
     };
     let share = f64::from(args.records_share) / 100.0;
     let mut labeller = Labeller::new(teacher, library, share, args.out, args.seed);
+    labeller.student = student.map(Into::into);
     let positions = labeller.run(is_enough).context("cannot write a shard")?;
     print(&format!("{positions} positions in {:.0} seconds\n", start.elapsed().as_secs_f64()))?;
     Ok(ExitCode::SUCCESS)

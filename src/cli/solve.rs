@@ -44,7 +44,7 @@ pub struct SolveArgs {
     /// Threads [default: the cores available]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=MAX_THREADS as i64))]
     threads: Option<u32>,
-    /// The built-in networks, none, one from `kalpa drill` to read with, or one of KataGo's to choose among equal moves
+    /// The built-in networks, none, one from `kalpa drill` to read with, or one of KataGo's for a second opinion
     #[arg(long, value_name = "embedded|none|PATH", default_value = "embedded", value_parser = model)]
     model: Model,
     /// The rules for a record that names none that kalpa knows
@@ -208,7 +208,7 @@ fn solve(
     let effort = || engine.options.effort(Instant::now(), stop);
     let mut first_effort = effort();
     let posed = Posed::read(tree, &args.rules, args.before_move.map(|number| number as usize), args.to_move)?;
-    let (topology, instinct) = (posed.state.topology(), engine.instinct(&posed.state));
+    let topology = posed.state.topology();
     let chosen = |given: &[String], marked: &[Point]| {
         if given.is_empty() { Ok(marked.to_vec()) } else { points(given, topology) }
     };
@@ -216,7 +216,7 @@ fn solve(
     let problem = Problem {
         stake: &stake,
         region: &region,
-        instinct: instinct.as_deref(),
+        network: engine.network_for(posed.state.rules()),
         ..Problem::new(&posed.state)?
     };
     let mut solution = problem.solve(reader, &mut first_effort)?;

@@ -58,8 +58,8 @@ impl Engine {
         }
         let limits = self.limits_for(&state);
         let may_prove = skill == Skill::FULL && binding.list().is_none() && limits.visits != Some(1);
-        let perfect = (may_prove && self.is_solvable(colour))
-            .then(|| self.solve_ending(leads_to_count && !cleanup, &mut effort(limits, FOR_SOLVING)))
+        let perfect = may_prove
+            .then(|| self.solve_ending(colour, leads_to_count && !cleanup, &mut effort(limits, FOR_SOLVING)))
             .flatten();
         let racers = if may_prove && perfect.is_none() { racing::racers(&state) } else { Vec::new() };
         let (whole, limits) =

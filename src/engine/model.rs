@@ -56,9 +56,9 @@ impl Engine {
         }
     }
 
-    /// How likely the mover is to play on each point, if there is a network to say.
-    pub fn instinct(&self, state: &State) -> Option<Vec<f32>> {
-        network::policy(NetworkEvaluator::serves(state.rules()).then(|| self.network())??, state)
+    /// The engine's network of KataGo's kind, if it suits these rules.
+    pub fn network_for(&self, rules: &Rules) -> Option<&Arc<Network>> {
+        NetworkEvaluator::serves(rules).then(|| self.network())?
     }
 
     /// The network that plays the present game.
@@ -72,7 +72,7 @@ impl Engine {
             Some(AnyNetwork::Graph(network)) => Some(network).filter(|network| network.header.suits(rules)),
             _ => None,
         };
-        let grid = || NetworkEvaluator::serves(rules).then(|| self.network())?.cloned().map(AnyNetwork::Grid);
+        let grid = || self.network_for(rules).cloned().map(AnyNetwork::Grid);
         learnt.cloned().map(AnyNetwork::Graph).or_else(grid)
     }
 
@@ -153,7 +153,7 @@ impl Engine {
 
     /// [`Engine::judge`], which is only a guess if `stop` cuts it short.
     pub fn judge_until(&self, state: &State, stop: Stop) -> Judgement {
-        judge(state, NetworkEvaluator::serves(state.rules()).then(|| self.network()).flatten(), stop)
+        judge(state, self.network_for(state.rules()), stop)
     }
 }
 

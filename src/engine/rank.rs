@@ -21,18 +21,18 @@ struct Habits {
     vagueness: f32,
     /// What each step away from the last stones takes from a move's logit.
     myopia: f32,
-    /// How often one evaluation is doubled.
-    doublings: f32,
+    /// The logarithm of its evaluations, to base 2.
+    depth: f32,
 }
 
 /// Set by matches on 19x19, which `docs/performance.md` gives. The ranks between them lie on straight lines.
 const ANCHORS: [(Rank, Habits); 6] = [
-    (Rank::WEAKEST, Habits { vagueness: 2.4, myopia: 0.75, doublings: 0.0 }),
-    (Rank::kyu(15), Habits { vagueness: 1.25, myopia: 0.3, doublings: 0.0 }),
-    (Rank::kyu(8), Habits { vagueness: 0.88, myopia: 0.12, doublings: 0.0 }),
-    (Rank::kyu(3), Habits { vagueness: 0.3, myopia: 0.0, doublings: 0.0 }),
-    (Rank::kyu(2), Habits { vagueness: 0.0, myopia: 0.0, doublings: 2.0 }),
-    (Rank::STRONGEST, Habits { vagueness: 0.0, myopia: 0.0, doublings: 7.0 }),
+    (Rank::WEAKEST, Habits { vagueness: 2.4, myopia: 0.75, depth: 0.0 }),
+    (Rank::kyu(15), Habits { vagueness: 1.25, myopia: 0.3, depth: 0.0 }),
+    (Rank::kyu(8), Habits { vagueness: 0.88, myopia: 0.12, depth: 0.0 }),
+    (Rank::kyu(3), Habits { vagueness: 0.3, myopia: 0.0, depth: 0.0 }),
+    (Rank::kyu(2), Habits { vagueness: 0.0, myopia: 0.0, depth: 2.0 }),
+    (Rank::STRONGEST, Habits { vagueness: 0.0, myopia: 0.0, depth: 7.0 }),
 ];
 
 impl Rank {
@@ -44,12 +44,12 @@ impl Rank {
         Habits {
             vagueness: between(from.vagueness, to.vagueness),
             myopia: between(from.myopia, to.myopia),
-            doublings: between(from.doublings, to.doublings),
+            depth: between(from.depth, to.depth),
         }
     }
 
     pub(super) fn evaluations(self) -> u64 {
-        libm::exp2f(self.habits().doublings).round() as u64
+        libm::exp2f(self.habits().depth).round() as u64
     }
 
     /// The level that stands in where there is no network.

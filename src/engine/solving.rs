@@ -6,7 +6,7 @@ use crate::network::AnyNetwork;
 use crate::proof::Effort;
 use crate::reading::Reader;
 use crate::rules::Colour;
-use crate::solve::{Solution, Solver, Unsolved};
+use crate::solve::{Solution, Solver, Unsolved, settled};
 use crate::tactics::benson::pass_alive;
 use crate::topology::Point;
 
@@ -16,7 +16,7 @@ const FEW_POINTS: usize = 11;
 impl Engine {
     /// The game's value under perfect play.
     pub fn solve(&self, effort: &mut Effort) -> Result<Solution, Unsolved> {
-        Solver::default().solve(&self.game, &self.solving(), effort)
+        Solver::default().solve(&self.game, &[], &self.solving(), effort)
     }
 
     /// A network that has not learnt the game would only mislead.
@@ -25,42 +25,62 @@ impl Engine {
         Reader { network, ..self.reader() }
     }
 
-    pub(super) fn is_solvable(&self, colour: Colour) -> bool {
+    /// If few points are still open to both: the owners of the others, where those count as they are.
+    fn closed(&self, lifts_dead: bool, effort: &mut Effort) -> Option<Vec<Option<Colour>>> {
         let (state, rules) = (self.game.state(), self.game.rules());
         let may_live = rules.has_ordinary_life() && state.board().empties().len() <= 8 * FEW_POINTS;
+        if may_live && lifts_dead {
+            return effort.share(0.3, |effort| settled(state, FEW_POINTS, &self.reader(), effort));
+        }
         let alive = if may_live { pass_alive(state.board(), rules.suicide) } else { Vec::new() };
         let is_open = |&point: &Point| {
             state.is_open(point) && alive.get(usize::from(point)).is_none_or(Option::is_none)
         };
-        // On territory the solver would pay for capturing the dead.
-        let is_judged =
-            state.to_move() == colour && rules.players == 2 && !state.traits().is_played_out_by_area();
-        is_judged && state.topology().points().filter(is_open).count() <= FEW_POINTS
+        (state.topology().points().filter(is_open).count() <= FEW_POINTS).then(Vec::new)
     }
 
     /// The best result and the actions that keep it, if they can be proved. The solver takes every stone to be alive at the
     /// end. So where the game `lifts_dead` stones, a pass is taken to end nothing.
-    pub(super) fn solve_ending(&mut self, lifts_dead: bool, effort: &mut Effort) -> Option<Solution> {
-        let (reader, colour) = (self.solving(), self.game.state().to_move());
+    pub(super) fn solve_ending(
+        &mut self,
+        colour: Colour,
+        lifts_dead: bool,
+        effort: &mut Effort,
+    ) -> Option<Solution> {
+        let state = self.game.state();
+        // On territory the solver would pay for capturing the dead.
+        if state.rules().players != 2
+            || state.traits().is_played_out_by_area()
+            || state.to_move() != colour && !lifts_dead
+        {
+            return None;
+        }
+        let (reader, closed) = (self.solving(), self.closed(lifts_dead, effort)?);
         let resumed = |mover: Colour| {
             let mut game: Game = self.game.clone();
             game.edit(Vec::new(), mover).ok().map(|()| game)
         };
-        let game = if lifts_dead && self.game.state().turn().passes > 0 {
+        let game = if state.to_move() != colour || lifts_dead && state.turn().passes > 0 {
             resumed(colour)?
         } else {
             self.game.clone()
         };
         let passed = lifts_dead.then(|| resumed(colour.opponent())).flatten();
         self.solver.prepare(&game);
-        let Solution { margin, mut best } = self.solver.solve(&game, &reader, effort).ok()?;
+        let Solution { margin, mut best } = self.solver.solve(&game, &closed, &reader, effort).ok()?;
+        log::debug!(
+            "solved: {margin:+} by {:?}",
+            best.iter().map(|action| action.name(game.topology())).collect::<Vec<_>>()
+        );
+        // Resuming lifts a simple ko.
+        best.retain(|&action| self.game.check(colour, action).is_ok());
         if margin * f64::from(colour.sign()) > 0.0 {
             best = self.solver.quickest(game.state(), &best);
         }
         if let Some(passed) = passed.filter(|_| !best.contains(&Action::Pass)) {
-            let gain = (self.solver.solve(&passed, &reader, effort).ok()?.margin - margin)
-                * f64::from(colour.sign());
-            best.extend((gain >= 0.0).then_some(Action::Pass));
+            let loses = |after: Solution| (after.margin - margin) * f64::from(colour.sign()) < 0.0;
+            let is_wrong = self.solver.solve(&passed, &closed, &reader, effort).is_ok_and(loses);
+            best.extend((!is_wrong).then_some(Action::Pass));
         }
         Some(Solution { margin, best })
     }

@@ -4,6 +4,7 @@
 use rand::RngExt;
 use rand::seq::{IndexedRandom, IteratorRandom};
 
+use super::cutting::Cutting;
 use super::{Random, Size, weighted};
 use crate::game::{Action, Game, State, fixed_handicap};
 use crate::network::Prediction;
@@ -24,6 +25,9 @@ const RULE_SETS: [(&str, u32); 10] = [
 ];
 /// Episodes begun from one record. Few, since positions from one game teach much the same about who is winning.
 const EPISODES_PER_RECORD: usize = 5;
+/// Where the student's chance of winning is this far from the teacher's, its episode lasts so many more positions.
+const MISJUDGED: f32 = 0.25;
+const FOLLOWED_UP: usize = 2;
 
 pub struct Episode {
     game: Game,
@@ -35,6 +39,10 @@ pub struct Episode {
     carelessness: f64,
     /// Whether komi follows the lead, so that a blunder does not leave the rest of the game with nothing at stake.
     kept_close: bool,
+    /// Whether the student makes the moves, if there is one.
+    pub is_students: bool,
+    /// The points that moves keep to. With none, they go anywhere.
+    region: Vec<Point>,
 }
 
 impl Episode {
@@ -45,7 +53,12 @@ impl Episode {
         let points = size.0 * size.1;
         if random.random_bool(if points > 150 { 0.45 } else { 0.12 }) {
             let stones = random.random_range(2..=(2 + points / 45).min(9));
-            if let Some(stones) = fixed_handicap(game.topology(), stones) {
+            if let Some(mut stones) = fixed_handicap(game.topology(), stones) {
+                if random.random_bool(0.25) {
+                    let inner = |point: &Point| game.topology().sides(*point) == 0 && !stones.contains(point);
+                    let more = random.random_range(0..=points / 30);
+                    stones.extend(game.topology().points().filter(inner).sample(random, more));
+                }
                 game.set_handicap(&stones).expect("the board is empty");
                 game.set_komi(*[0.5, 0.5, 0.0, 7.5].choose(random).expect("there are choices"));
             }
@@ -88,6 +101,21 @@ impl Episode {
         episodes
     }
 
+    /// Two ways through a problem. There are none if the cut has left a chain with no liberty.
+    pub fn from_problem(cutting: &Cutting, random: &mut Random) -> Vec<Self> {
+        let (width, height) = (cutting.size.0 as _, cutting.size.1 as _);
+        let mut game = Game::new(any_rules(Shape::Square { width, height }, random)).expect("a rectangle");
+        game.edit(cutting.stones.clone(), cutting.to_move).expect("the colours are players");
+        let board = game.state().board();
+        let ways = if board.chains().any(|head| board.liberties(head).is_empty()) { 0 } else { 2 };
+        let way = |_| Self {
+            region: cutting.region.clone(),
+            kept_close: true,
+            ..Self::new(game.clone(), random.random_range(2..10), random)
+        };
+        (0..ways).map(way).collect()
+    }
+
     fn new(game: Game, remaining: usize, random: &mut Random) -> Self {
         Self {
             game,
@@ -95,6 +123,8 @@ impl Episode {
             temperature: random.random_range(0.7..1.4),
             carelessness: weighted(&[(0.01, 5), (0.05, 4), (0.25, 1)], random),
             kept_close: random.random_bool(0.65),
+            is_students: random.random_bool(0.6),
+            region: Vec::new(),
         }
     }
 
@@ -120,10 +150,15 @@ impl Episode {
         }
     }
 
-    /// Moves on from a position of which the teacher has given its opinion.
-    pub fn advance(&mut self, prediction: &Prediction, random: &mut Random) {
+    /// Moves on from a position of which the teacher has given its `lesson`, and the student perhaps its `attempt`.
+    pub fn advance(&mut self, lesson: &Prediction, attempt: Option<&Prediction>, random: &mut Random) {
         self.remaining -= 1;
-        let (outlook, points) = (&prediction.outlook, self.game.topology().len() as f32);
+        let (outlook, points) = (&lesson.outlook, self.game.topology().len() as f32);
+        if attempt.is_some_and(|attempt| (attempt.outlook.win - outlook.win).abs() > MISJUDGED)
+            && random.random_bool(0.7)
+        {
+            self.remaining = self.remaining.max(FOLLOWED_UP);
+        }
         // A rout teaches little, and so does one side's filling points while the other passes.
         let chance_of_stopping = match self.state().turn().passes {
             0 if outlook.lead.abs() > 15.0 + points / 8.0 => 0.03,
@@ -133,7 +168,10 @@ impl Episode {
         if random.random_bool(chance_of_stopping) {
             self.remaining = 0;
         }
-        if self.kept_close && (outlook.win - outlook.loss).abs() > 0.8 && random.random_bool(0.3) {
+        if self.kept_close
+            && (outlook.win - outlook.loss).abs() > 0.8
+            && random.random_bool(if self.region.is_empty() { 0.3 } else { 0.9 })
+        {
             let black_lead = outlook.lead * self.state().to_move().sign();
             let komi = self.game.rules().komi as f32 + black_lead * random.random_range(0.4..1.4);
             let limit = 15.0 + points / 6.0;
@@ -148,7 +186,12 @@ impl Episode {
         }
         // The largest logit after adding Gumbel noise is a draw from the softmax.
         let mut noisy = |logit: f32| logit / self.temperature - (-random.random_range(1e-9..1f32).ln()).ln();
-        let draws = prediction.policy.iter().map(|&logit| noisy(logit)).enumerate();
+        let is_open = |&(index, _): &(usize, &f32)| {
+            lesson.policy[index].is_finite()
+                && (self.region.is_empty() || self.region.contains(&(index as Point)))
+        };
+        let logits = attempt.unwrap_or(lesson).policy.iter().enumerate().filter(is_open);
+        let draws = logits.map(|(index, &logit)| (index, noisy(logit)));
         let best = draws.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(usize::MAX, |(index, _)| index);
         self.play(self.action(best));
     }

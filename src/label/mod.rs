@@ -1,8 +1,10 @@
 //! Makes the data that `training/` learns from: positions, each with a teacher network's opinion of it.
 //!
-//! An `episode` is a run of positions, begun from a game in a library or from an empty board and carried on by
-//! the teacher's own policy. The [`Labeller`] evaluates episodes side by side, and writes them to `shard`s.
+//! An `episode` is a run of positions, begun from a game in a library, a `cutting` of one or an empty board, and carried
+//! on by the teacher's policy or the student's. The [`Labeller`] evaluates episodes side by side, and writes them to `shard`s.
 
+mod cutting;
+mod desk;
 mod episode;
 mod shard;
 
@@ -14,8 +16,10 @@ use std::sync::Arc;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 
-use crate::network::{Encoder, Network, Prediction, SYMMETRIES, Session};
+use crate::network::{Encoder, Network};
 use crate::records::Library;
+use cutting::Cutting;
+use desk::Desk;
 use episode::Episode;
 use shard::{Sample, Shard};
 
@@ -43,23 +47,28 @@ const BOARDS: [(Size, u32); 14] = [
 ];
 /// Points evaluated in one batch: enough that fetching the weights costs little.
 const BATCH_POINTS: usize = 1100;
+/// The chance that a record gives a problem too.
+const PROBLEMS: f64 = 0.3;
 
 /// What is needed for one size of board.
-struct Desk {
-    session: Session,
+struct Room {
     encoder: Encoder,
+    teacher: Desk,
+    student: Option<Desk>,
     shard: Shard,
 }
 
 pub struct Labeller {
     teacher: Arc<Network>,
+    /// The network that will learn from the labels. It makes the moves of some episodes, so that they go where it would.
+    pub student: Option<Arc<Network>>,
     library: Library,
     /// The share of the work that goes to positions from the library.
     records_share: f64,
     folder: PathBuf,
     seed: u64,
     random: Random,
-    desks: HashMap<Size, Desk>,
+    rooms: HashMap<Size, Room>,
     /// Points labelled in episodes from the library, and in all.
     record_points: usize,
     points: usize,
@@ -70,12 +79,13 @@ impl Labeller {
     pub fn new(teacher: Network, library: Library, records_share: f64, folder: PathBuf, seed: u64) -> Self {
         Self {
             teacher: Arc::new(teacher),
+            student: None,
             library,
             records_share,
             folder,
             seed,
             random: Random::seed_from_u64(seed),
-            desks: HashMap::new(),
+            rooms: HashMap::new(),
             record_points: 0,
             points: 0,
             positions: 0,
@@ -92,6 +102,12 @@ impl Labeller {
             if let Some((size, game)) = drawn.flatten() {
                 let episodes = Episode::from_record(&game, &mut self.random);
                 self.label(size, episodes, &is_enough)?;
+                let cutting =
+                    self.random.random_bool(PROBLEMS).then(|| Cutting::from_record(&game, &mut self.random));
+                if let Some(cutting) = cutting.flatten() {
+                    let episodes = Episode::from_problem(&cutting, &mut self.random);
+                    self.label(cutting.size, episodes, &is_enough)?;
+                }
                 self.record_points += self.points - before;
             } else {
                 let size = weighted(&BOARDS, &mut self.random);
@@ -111,30 +127,30 @@ impl Labeller {
         is_enough: impl Fn(usize) -> bool,
     ) -> io::Result<()> {
         let Some(first) = episodes.first() else { return Ok(()) };
-        let desk = match self.desks.entry(size) {
-            Entry::Occupied(desk) => desk.into_mut(),
-            Entry::Vacant(place) => place.insert(Desk {
-                session: Session::new(self.teacher.clone(), size.0, size.1),
+        let room = match self.rooms.entry(size) {
+            Entry::Occupied(room) => room.into_mut(),
+            Entry::Vacant(place) => place.insert(Room {
                 encoder: Encoder::new(&self.teacher, first.state()),
+                teacher: Desk::new(&self.teacher, size),
+                student: self.student.as_ref().map(|student| Desk::new(student, size)),
                 shard: Shard::create(&self.folder, size, self.seed)?,
             }),
         };
-        let mut prediction = Prediction::default();
         while !episodes.is_empty() && !is_enough(self.positions) {
             let inputs: Vec<_> =
-                episodes.iter().map(|episode| desk.encoder.encode(episode.state()).clone()).collect();
-            desk.session.clear();
-            for inputs in &inputs {
-                desk.session.push(inputs, self.random.random_range(0..SYMMETRIES));
+                episodes.iter().map(|episode| room.encoder.encode(episode.state()).clone()).collect();
+            let lessons = room.teacher.ask(inputs.iter(), &mut self.random);
+            let tried = inputs.iter().zip(&episodes).filter(|(_, episode)| episode.is_students);
+            let attempts =
+                room.student.as_mut().map(|desk| desk.ask(tried.map(|pair| pair.0), &mut self.random));
+            let mut attempts = attempts.into_iter().flatten();
+            for ((episode, inputs), mut lesson) in episodes.iter_mut().zip(&inputs).zip(lessons) {
+                episode.strike_out_illegal(&mut lesson.policy);
+                room.shard.push(&Sample { inputs, prediction: &lesson });
+                let attempt = episode.is_students.then(|| attempts.next()).flatten();
+                episode.advance(&lesson, attempt.as_ref(), &mut self.random);
             }
-            desk.session.run();
-            for (index, (episode, inputs)) in episodes.iter_mut().zip(&inputs).enumerate() {
-                desk.session.read(index, 0.0, &mut prediction);
-                episode.strike_out_illegal(&mut prediction.policy);
-                desk.shard.push(&Sample { inputs, prediction: &prediction });
-                episode.advance(&prediction, &mut self.random);
-            }
-            desk.shard.flush()?;
+            room.shard.flush()?;
             self.positions += episodes.len();
             self.points += episodes.len() * size.0 * size.1;
             episodes.retain(|episode| !episode.is_over());

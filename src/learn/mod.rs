@@ -25,6 +25,7 @@ mod worker;
 pub use course::Course;
 pub use drill::Drill;
 pub use plan::{Origin, Plan};
+pub use posing::Sketch;
 pub use school::Standing;
 #[cfg(any(test, fuzzing))]
 pub use shard::parse as parse_episodes;

@@ -43,10 +43,20 @@ impl Sketch {
         let (aim, alive) =
             (if random.percent(18) { Aim::Breathe } else { Aim::Live }, pass_alive(&board, false));
         let wants_enclosed = aim == Aim::Live && random.percent(70);
+        let wants_race = wants_enclosed && random.percent(30);
+        let is_racing = |head: Point| {
+            board.chain_size(head) >= 3
+                && Air::of(&board, head).is_some_and(|air| !air.has_room(&board, |_| true))
+        };
         let weight = |&head: &Point| {
             let (size, liberties) = (board.chain_size(head) as f32, board.liberties_up_to(head, 8).len());
             if alive[usize::from(head)].is_some() {
                 0.0
+            } else if wants_race {
+                let mut near = board.stones(head).flat_map(|stone| board.topology().neighbours(stone));
+                let is_rival =
+                    |&at: &Point| !board.is_empty(at) && board.cell(at) != board.cell(head) && is_racing(at);
+                if is_racing(head) && near.any(is_rival) { size.min(8.0) } else { 0.0 }
             } else if wants_enclosed {
                 let is_low = |air: &Air| air.empties.iter().any(|&point| board.topology().sides(point) != 0);
                 let air = Air::of(&board, head).filter(|air| air.empties.len() >= 4 && air.stones.len() >= 4);
@@ -70,6 +80,10 @@ impl Sketch {
             sketch.isolate(group.unwrap_or_else(|| sketch.question.points.clone()), 2 + random.below(3));
         }
         Some(sketch)
+    }
+
+    pub fn board(&self) -> &Board {
+        &self.board
     }
 
     /// Clears all but the stones within so many `steps` of the `group`, as a book does.

@@ -14,7 +14,6 @@ use crate::game::State;
 use crate::game::territory::{Dame, Holding, Holdings};
 use crate::proof::{Prover, Table};
 use crate::reading::{Aim, Claim, Fight, Kos, Question, Side, Trial, region};
-use crate::rules::Rules;
 use crate::tactics::benson::pass_alive;
 use crate::topology::Point;
 
@@ -279,19 +278,16 @@ fn search(inquiry: &mut Inquiry, head: Point, total: &mut i64) -> Option<bool> {
     (status != Some(Status::Capturable2)).then_some(false)
 }
 
-/// Whether a large chain is captured even if its owner starts and has ko threats. Hypothetical play would also have to
-/// show that nothing can live where it stood, which is too much to read.
+/// Whether a chain too large to be a sacrifice is captured even if its owner starts. Its status would also need a proof
+/// that nothing can live where it stood, which is too much to read.
 fn loses_race(survey: &Survey, head: Point, budget: &mut i64) -> bool {
     let board = survey.board;
-    if *budget <= 0 || board.chain_size(head) < region::HEAVY || survey.stands_alone(board, head, None) {
+    if *budget <= 0 || board.chain_size(head) < region::ROOM_TO_LIVE || survey.stands_alone(board, head, None)
+    {
         return false;
     }
     let question = Question { first: Side::Owner, ..Question::about(board, head, Aim::Live) };
-    let fight = Fight::new(
-        region::open(board, &question, &[], region::REACH),
-        &question,
-        Kos::in_play(&Rules::default()),
-    );
+    let fight = Fight::new(region::open(board, &question, &[], region::REACH), &question, survey.kos);
     let trial = Trial::new(Arc::new(fight), Claim::outright(Side::Attacker), None);
     let (allowed, mut prover) = (*budget / 2, Prover::new(trial, Table::new(1, 64 << 20)));
     *budget -= allowed;

@@ -30,16 +30,3 @@ pub fn ownership(network: &Arc<Network>, state: &State) -> Option<Vec<f32>> {
     }
     Some(means)
 }
-
-/// The mover's chance of playing on each point, legal or not.
-pub fn policy(network: &Arc<Network>, state: &State) -> Option<Vec<f32>> {
-    let ((columns, lines), mut prediction) = (grid(state.rules())?, Prediction::default());
-    let mut session = Session::new(network.clone(), columns, lines);
-    session.push(Encoder::new(network, state).encode(state), 0);
-    session.run();
-    session.read(0, 0.0, &mut prediction);
-    let most = prediction.policy.iter().copied().fold(f32::MIN, f32::max);
-    let weights = prediction.policy[..columns * lines].iter().map(|logit| libm::expf(logit - most));
-    let total: f32 = weights.clone().sum();
-    Some(weights.map(|weight| weight / total.max(1e-20)).collect())
-}

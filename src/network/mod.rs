@@ -36,7 +36,7 @@ use std::sync::{Arc, OnceLock};
 use crate::rules::Rules;
 pub use benchmark::Benchmark;
 pub use features::{Encoder, Inputs};
-pub use first_sight::{ownership, policy};
+pub use first_sight::ownership;
 use graph::GraphNetwork;
 use kernels::KernelSet;
 use kernels::rounding::Format;

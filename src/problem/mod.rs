@@ -5,19 +5,25 @@ mod audit;
 mod choice;
 mod lesson;
 mod posed;
+mod profit;
 pub mod queries;
 mod stake;
 
 use std::fmt;
+use std::sync::Arc;
 
 use crate::game::{Action, Illegal, State};
+use crate::network::Network;
 use crate::proof::Effort;
 use crate::reading::{Fight, Grade, Kos, Position, Question, Reader, Side, Strength, Study, Verdict, region};
 use crate::rules::Colour;
 use crate::topology::Point;
 pub use answer::Answer;
 pub use audit::Fault;
+use choice::Choice;
 pub use posed::{Posed, REGION_MARKS, STAKE_MARKS};
+use profit::Profit;
+use stake::Stake;
 
 /// The longest line that is shown.
 const LINE_MOVES: usize = 13;
@@ -26,6 +32,8 @@ const RIVALS: usize = 4;
 const NEARLY: f32 = 0.12;
 /// The most nodes for those moves.
 const FOR_RIVALS: i64 = 400_000;
+/// With no stake given, a point matters this much as much for each step from the stones.
+const SPREAD: f32 = 0.5;
 
 /// Why a position is not a problem.
 #[derive(Debug, thiserror::Error)]
@@ -53,8 +61,8 @@ pub struct Problem<'a> {
     pub stake: &'a [Point],
     /// The points that may be played on. With none, they are worked out.
     pub region: &'a [Point],
-    /// How likely a player would be to play on each point, if that is known.
-    pub instinct: Option<&'a [f32]>,
+    /// A Go network for a second opinion, if one suits the rules.
+    pub network: Option<&'a Arc<Network>>,
 }
 
 /// Moves in turn. `None` is a pass, or a play elsewhere.
@@ -78,7 +86,7 @@ impl<'a> Problem<'a> {
     pub fn new(state: &'a State) -> Result<Self, ProblemError> {
         let is_defined = state.rules().has_ordinary_life() && state.rules().players == 2;
         is_defined
-            .then_some(Self { state, stake: &[], region: &[], instinct: None })
+            .then_some(Self { state, stake: &[], region: &[], network: None })
             .ok_or(ProblemError::Rules)
     }
 
@@ -97,27 +105,39 @@ impl<'a> Problem<'a> {
         Ok(Study::new(reader, board, fight))
     }
 
+    /// Searches for the most points among the stakes.
+    fn profit(&self, stakes: &[Stake], effort: &mut Effort) -> Option<Profit> {
+        let (board, is_near) = (self.state.board(), |point| stakes.iter().any(|stake| stake.reaches(point)));
+        let stones: Vec<Point> = board.topology().points().filter(|&point| !board.is_empty(point)).collect();
+        let weights = if self.stake.is_empty() { (&stones[..], SPREAD) } else { (self.stake, 0.0) };
+        let mut profit = Profit::new(self.network?, self.state, weights, is_near)?;
+        profit.search(effort);
+        Some(profit)
+    }
+
     pub fn solve(&self, reader: &Reader, effort: &mut Effort) -> Result<Solution, ProblemError> {
-        let mut stakes = effort.share(0.3, |effort| stake::find(self, reader, effort))?;
+        let mut stakes = effort.share(0.2, |effort| stake::find(self, reader, effort))?;
+        let profit = effort.share(0.5, |effort| self.profit(&stakes, effort));
         let start = stakes[0].study.fight.start;
-        let mut verdict = effort.share(0.6, |effort| stakes[0].study.decide(&start, effort));
+        let mut verdict = effort.share(0.5, |effort| stakes[0].study.decide(&start, effort));
         stakes[0].worths[0] = start.mover.view(verdict.worth);
         let likeliest = stakes[0].study.fight.point(verdict.best);
-        let (play, at) = effort.share(0.4, |effort| choice::weigh(self, &mut stakes, likeliest, effort));
-        let (mut study, mut moves) = (stakes.swap_remove(at).study, vec![play]);
+        let Choice { play, stake: at, worth, lead } =
+            effort.share(0.6, |effort| choice::weigh(self, &mut stakes, profit, likeliest, effort));
+        let (Stake { mut study, size, .. }, mut moves) = (stakes.swap_remove(at), vec![play]);
         let (fight, start) = (study.fight.clone(), study.fight.start);
         if let Some(after) = fight.after_point(&start, play).filter(|_| (play, at) != (likeliest, 0)) {
             let is_sure = at == 0 && verdict.strength > Strength::Estimated;
             let found = effort.share(0.6, |effort| study.decide(&after, effort));
-            // A move that looked as good for the main stake, and is not, gives way to the one that is.
-            if at == 0
-                && (start.mover.view(found.worth) < start.mover.view(verdict.worth) - NEARLY
-                    || is_sure && found.grade != verdict.grade)
-            {
+            let is_worse = start.mover.view(found.worth) < start.mover.view(verdict.worth) - NEARLY
+                || is_sure && found.grade != verdict.grade;
+            // A move that does worse for the main stake gives way, unless it is still ahead and the stake only a guess.
+            let is_ahead = self.stake.is_empty() && lead > size * (worth - start.mover.view(found.worth));
+            if at == 0 && is_worse && !is_ahead {
                 moves[0] = likeliest;
             } else {
                 // That the mover can do no better is not proved by what follows one move.
-                let is_best = is_sure
+                let is_best = is_sure && !is_worse
                     || found.grade == start.at_best(start.mover)
                     || found.grade == Grade::Seki && start.mover == Side::Owner;
                 verdict =

@@ -1,14 +1,23 @@
 //! Questions about given stones: can they be taken, can they be saved, and who wins a race.
 
+use super::profit::{Gain, Profit};
 use super::stake::clusters;
 use super::{Problem, ProblemError};
 use crate::board::Board;
 use crate::proof::Effort;
-use crate::reading::{Aim, Grade, Move, Question, Reader, Side, Strength, Study, Verdict};
+use crate::reading::{Aim, Grade, Move, Position, Question, Reader, Side, Strength, Study, Verdict};
 use crate::topology::Point;
 
 /// The most moves that are compared in a race.
 const RACE_MOVES: usize = 3;
+/// The moves that a second opinion suggests, and the visits that it gives to any move that is compared.
+const FAVOURITES: usize = 2;
+const VISITS: u32 = 24;
+/// What a point of profit adds to a move's worth.
+const TIE: f32 = 0.005;
+/// Its share in an estimate. A network is seldom quite sure who will own a stone, so its forecast is stretched.
+const SECOND_OPINION: f32 = 0.45;
+const STRETCH: f32 = 0.9;
 
 /// How well the side that starts can do, and its move.
 #[derive(Clone, Copy)]
@@ -64,6 +73,20 @@ impl Problem<'_> {
         self.study(reader, &question, also)
     }
 
+    /// The search for the profit in the stones of these studies, with the first one's first player to move.
+    fn second_opinion(&self, studies: &[&Study], effort: &mut Effort) -> Option<Profit> {
+        let (question, mut state) = (&studies[0].fight.question, self.state.clone());
+        // A network says what will become of stones, and not how many liberties they could get.
+        let network = self.network.filter(|_| question.aim == Aim::Live)?;
+        state.hand_turn_to(question.colour_of(question.first));
+        let stones: Vec<Point> =
+            studies.iter().flat_map(|study| study.fight.question.points.clone()).collect();
+        let is_near = |point| studies.iter().any(|study| study.fight.arena.vertex(point).is_some());
+        let mut profit = Profit::new(network, &state, (&stones, 0.0), is_near)?;
+        profit.search(effort);
+        Some(profit)
+    }
+
     /// The fate of the stones at `stone` if `first` starts, with the `given` play or pass if there is one.
     pub fn fate(
         &self,
@@ -73,8 +96,10 @@ impl Problem<'_> {
         given: Option<Option<Point>>,
         effort: &mut Effort,
     ) -> Result<Finding, ProblemError> {
+        let is_alone = self.network.is_none() || aim != Aim::Live || given.is_some();
         let mut study = self.about(reader, stone, aim, first, &[])?;
-        let start = study.fight.start;
+        let (start, finding) =
+            (study.fight.start, |Verdict { grade, strength, .. }, play| Finding { grade, strength, play });
         let Some(position) = given.map_or(Some(start), |play| study.fight.after_point(&start, play)) else {
             return Ok(Finding {
                 grade: start.at_best(first.other()),
@@ -82,8 +107,38 @@ impl Problem<'_> {
                 play: None,
             });
         };
-        let Verdict { grade, strength, best, .. } = study.decide(&position, effort);
-        Ok(Finding { grade, strength, play: given.unwrap_or(study.fight.point(best)) })
+        let verdict =
+            effort.share(if is_alone { 1.0 } else { 0.5 }, |effort| study.decide(&position, effort));
+        let (own, is_sure) = (study.fight.point(verdict.best), verdict.strength > Strength::Estimated);
+        if is_alone || is_sure && verdict.grade == start.at_best(first.other()) {
+            return Ok(finding(verdict, given.unwrap_or(own)));
+        }
+        let mut profit = effort.share(0.6, |effort| self.second_opinion(&[&study], effort));
+        let (mut best, mut plays) = ((f32::MIN, finding(verdict, own)), vec![own]);
+        plays.extend(favourites(profit.as_ref()).into_iter().filter(|&play| play != own));
+        for (at, &play) in plays.iter().enumerate() {
+            let gain = profit.as_mut().and_then(|profit| profit.gain(play, VISITS, effort));
+            let found = match study.fight.after_point(&start, play).filter(|_| play != own) {
+                Some(after) => {
+                    let found =
+                        effort.share(1.0 / (plays.len() - at) as f32, |effort| study.decide(&after, effort));
+                    // That the mover can do no better is known only from the start.
+                    Verdict {
+                        strength: found.strength.min(verdict.strength),
+                        ..blend(&study, &after, found, gain)
+                    }
+                }
+                None => blend(&study, &start, verdict, gain),
+            };
+            // Of two moves that do the same, the one that keeps more is what a player would choose.
+            let merit = first.view(found.worth)
+                + gain.map_or(0.0, |gain| TIE * (gain.points + libm::logf(gain.visits as f32)));
+            let is_sound = !is_sure || found.grade == verdict.grade && found.strength > Strength::Estimated;
+            if is_sound && merit > best.0 {
+                best = (merit, finding(found, play));
+            }
+        }
+        Ok(best.1)
     }
 
     /// With the owner of `own` to move: the grades of both dragons after the move that is best for both, and that move.
@@ -98,6 +153,7 @@ impl Problem<'_> {
             self.about(reader, own, Aim::Live, Side::Owner, &[other])?,
             self.about(reader, other, Aim::Live, Side::Attacker, &[own])?,
         ];
+        let mut profit = effort.share(0.3, |effort| self.second_opinion(&studies.each_ref(), effort));
         let (mut plays, mut hopes) = (Vec::new(), Vec::new());
         for (study, share) in studies.iter_mut().zip([0.3, 0.45]) {
             let start = study.fight.start;
@@ -109,23 +165,46 @@ impl Problem<'_> {
             );
             hopes.push(verdict);
         }
+        plays.push(favourites(profit.as_ref()));
         // A pass comes first, so that it is the answer where no play does better.
         let mut tried = vec![None];
-        for play in (0..RACE_MOVES).flat_map(|rank| [1, 0].map(|at| plays[at].get(rank).copied().flatten())) {
+        for play in
+            (0..RACE_MOVES).flat_map(|rank| [2, 1, 0].map(|at| plays[at].get(rank).copied().flatten()))
+        {
             tried.extend(Some(play).filter(|play| !tried.contains(play)));
         }
         let mut best = (f32::MIN, [Grade::Dead, Grade::Alive], None);
         for play in tried {
+            let gain = profit.as_mut().and_then(|profit| profit.gain(play, VISITS, effort));
             let [defence, attack] = [0, 1].map(|at| {
-                let (study, start) = (&mut studies[at], plays[at][0]);
-                let after = study.fight.after_point(&study.fight.start, play).filter(|_| play != start);
-                after.map_or(hopes[at], |after| effort.share(0.2, |effort| study.decide(&after, effort)))
+                let (study, own) = (&mut studies[at], plays[at][0]);
+                let (start, after) = (
+                    study.fight.start,
+                    study.fight.after_point(&study.fight.start, play).filter(|_| play != own),
+                );
+                let found =
+                    after.map_or(hopes[at], |after| effort.share(0.2, |effort| study.decide(&after, effort)));
+                blend(study, &after.unwrap_or(start), found, gain)
             });
-            let gain = defence.worth - attack.worth;
-            if gain > best.0 + 0.08 {
-                best = (gain, [defence.grade, attack.grade], play);
+            let lead = defence.worth - attack.worth;
+            if lead > best.0 + 0.08 {
+                best = (lead, [defence.grade, attack.grade], play);
             }
         }
         Ok((best.1, best.2))
     }
+}
+
+fn favourites(profit: Option<&Profit>) -> Vec<Option<Point>> {
+    profit.iter().flat_map(|profit| profit.gains()).take(FAVOURITES).map(|gain| gain.play).collect()
+}
+
+/// Moves an estimated verdict on a `position` towards the network's forecast for it, as far as proofs leave room.
+fn blend(study: &Study, position: &Position, verdict: Verdict, gain: Option<Gain>) -> Verdict {
+    let Some(gain) = gain.filter(|_| verdict.strength == Strength::Estimated) else { return verdict };
+    let (forecast, [least, most]) =
+        ((0.5 + STRETCH * gain.hold(study.fight.question.owner)).clamp(0.0, 1.0), verdict.bounds);
+    let worth =
+        (verdict.worth + SECOND_OPINION * (forecast - verdict.worth)).clamp(least.worth(), most.worth());
+    Verdict { worth, grade: study.grade(position, worth).clamp(least, most), ..verdict }
 }

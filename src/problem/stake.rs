@@ -67,13 +67,17 @@ impl Stake {
     /// To the problem's mover, after a play. It is taken to be no better than the best that has been found.
     pub fn worth_after(&mut self, play: Option<Point>, visits: u32, effort: &mut Effort) -> f32 {
         let [start, passed] = self.starts();
-        match play.filter(|&play| self.study.fight.arena.vertex(play).is_some()) {
+        match play.filter(|&play| self.reaches(play)) {
             None => self.worths[1],
             play => {
                 let after = self.study.fight.after_point(&start, play).unwrap_or(passed);
                 start.mover.view(self.study.estimate(&after, visits, effort)).min(self.worths[0])
             }
         }
+    }
+
+    pub fn reaches(&self, point: Point) -> bool {
+        self.study.fight.arena.vertex(point).is_some()
     }
 
     /// To the owner, with the attacker to move.

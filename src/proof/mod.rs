@@ -71,6 +71,8 @@ pub trait Contest {
 
     /// How many proofs are kept for one position, of which each may hold only on some ways there.
     const WAYS: u64 = 1;
+    /// Whether it pays to look at what each of the prover's moves shows at sight, before searching any.
+    const GLANCES: bool = false;
 
     /// Up to this depth moves are ordered in haste. A deeper search tries that first, and then orders them with care.
     fn shallow(&self) -> i32;
@@ -146,6 +148,10 @@ impl<C: Contest> Prover<C> {
     /// Whether the latest round ended without needing more depth. Only repetition can then still hide a proof.
     pub fn is_exhausted(&self) -> bool {
         self.is_exhausted
+    }
+
+    pub fn depth(&self) -> i32 {
+        self.depth
     }
 
     /// The prover's first move in the proof, if it moves first and needs one.
@@ -280,6 +286,13 @@ impl<C: Contest> Prover<C> {
 
     /// The prover's turn: one winning move is enough.
     fn find_one(&mut self, listing: &Listing<C::Move>, depth: i32, stop: Stop) -> Searched<C> {
+        for &(choice, _) in listing.moves.iter().filter(|_| C::GLANCES) {
+            if self.contest.enter(choice).is_ok()
+                && let found @ Found::Proof(_) = self.follow(0, true, stop)
+            {
+                return (found, Some(choice));
+            }
+        }
         let (mut failure, mut rank) = (Found::Nothing, 0_u32);
         for &(choice, price) in &listing.moves {
             let cost = price.map_or(1 + 2 * (2 * rank + 1).ilog2() as i32, i32::from);

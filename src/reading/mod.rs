@@ -25,6 +25,7 @@ pub use estimate::{Estimate, Rated};
 pub use fight::{Fight, Kos, Move, Position};
 pub use guide::{Guide, OPINION_NODES};
 pub use question::{Aim, Grade, Question, Side};
-pub use set::{CAPACITY, bit};
+pub use safety::sure_points;
+pub use set::{CAPACITY, Set, bit};
 pub use study::{Reader, Strength, Study, Verdict};
 pub use trial::{Claim, Trial};

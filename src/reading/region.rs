@@ -12,13 +12,13 @@ use crate::topology::Point;
 
 /// A chain with this many stones may be drawn together into one vertex: the prover's own, and anybody's.
 const HEAVY_FOR_PROVER: usize = 5;
-pub const HEAVY: usize = 10;
+const HEAVY: usize = 10;
 /// The moves that the owner needs to get out of an open region.
 pub const REACH: usize = 5;
 /// A chain with more air than this is out in the open.
 const MOST_AIR: usize = 30;
 /// No killing shape has so many points.
-const ROOM_TO_LIVE: usize = 7;
+pub const ROOM_TO_LIVE: usize = 7;
 
 /// An arena in which the `prover` has every doubt against it. Whatever lies outside counts as its opponent's stones
 /// that can never be captured, except its own stones for which `is_wall` holds. So its win there is a win on the whole

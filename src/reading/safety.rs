@@ -78,6 +78,33 @@ impl Safe {
         }
     }
 
+    /// Whether the other side has no room for two eyes in an `area` that these stones enclose. They fill it in from their
+    /// own side, so eyes can only arise on points that they cannot be sure to get beside, and that are not `kept`.
+    fn commands(&self, arena: &Arena, position: &Position, area: Set, kept: Set) -> bool {
+        let inner = area & !self.reach & !kept;
+        let mut approaches = area & self.reach & arena.empty(position.stones) & !self.reserved;
+        if area & self.reach == 0 || inner.count_ones() > approaches.count_ones() / 2 + 2 {
+            return false;
+        }
+        let (mut room, mut pending) = (0, inner);
+        // The points with no ways to spare choose first, and take those that others need least.
+        while let Some(point) = vertices(pending).min_by_key(|&at| (arena.next(at) & approaches).count_ones())
+        {
+            pending &= !bit(point);
+            let ways = arena.next(point) & approaches;
+            if has_two(ways) {
+                let private = ways & !arena.around(pending);
+                let first = lowest(if private == 0 { ways } else { private });
+                approaches &= !first & !lowest(if has_two(private) { private } else { ways } & !first);
+            } else if room & !arena.next(point) == 0 && !has_two(room) {
+                room |= bit(point);
+            } else {
+                return false;
+            }
+        }
+        true
+    }
+
     /// What the safety of all of `stones` rests on.
     pub fn zone(&self, stones: Set) -> Set {
         self.blocks.iter().filter(|block| block.stones & stones != 0).fold(0, |zone, block| zone | block.zone)
@@ -156,39 +183,25 @@ fn is_eye(arena: &Arena, region: Set, empty: Set, beside: Set) -> bool {
 }
 
 /// The zone of a proof that the attacker can capture every stone that the owner has, or ever
-/// plays, on `points`. The attacker fills in from safe stones, so eyes can only arise on points
-/// that it cannot be sure to get beside. The points of `kept` are no room for eyes, as their
-/// capture would settle the question.
+/// plays, on `points`. The points of `kept` are no room for eyes, as their capture would settle the question.
 pub fn doomed(arena: &Arena, position: &Position, points: Set, kept: Set) -> Option<Set> {
     let safe = Safe::find(arena, position, Side::Attacker, 0);
     let (mut zone, mut walls) = (points, points & safe.stones);
     for (area, around) in arena.parts(points, arena.all & !safe.stones) {
-        if area & arena.edge(Side::Owner) != 0 || area & safe.reach == 0 {
+        if area & arena.edge(Side::Owner) != 0 || !safe.commands(arena, position, area, kept) {
             return None;
-        }
-        let inner = area & !safe.reach & !kept;
-        let mut approaches = area & safe.reach & arena.empty(position.stones) & !safe.reserved;
-        if inner.count_ones() > approaches.count_ones() / 2 + 2 {
-            return None;
-        }
-        let (mut room, mut pending) = (0, inner);
-        // The points with no ways to spare choose first, and take those that others need least.
-        while let Some(point) = vertices(pending).min_by_key(|&at| (arena.next(at) & approaches).count_ones())
-        {
-            pending &= !bit(point);
-            let ways = arena.next(point) & approaches;
-            if has_two(ways) {
-                let private = ways & !arena.around(pending);
-                let first = lowest(if private == 0 { ways } else { private });
-                approaches &= !first & !lowest(if has_two(private) { private } else { ways } & !first);
-            } else if room & !arena.next(point) == 0 && !has_two(room) {
-                room |= bit(point);
-            } else {
-                return None;
-            }
         }
         zone |= area;
         walls |= around;
     }
     Some(zone | safe.zone(walls))
+}
+
+/// The vertices that `side` can end with: its safe stones, and the areas between them in which nothing else can live.
+pub fn sure_points(arena: &Arena, position: &Position, side: Side) -> Set {
+    let safe = Safe::find(arena, position, side, 0);
+    let areas = arena.parts(safe.reach, arena.all & !safe.stones).map(|(area, _)| area);
+    areas
+        .filter(|&area| area & arena.edge(side.other()) == 0 && safe.commands(arena, position, area, 0))
+        .fold(safe.stones, |sure, area| sure | area)
 }

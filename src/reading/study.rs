@@ -49,6 +49,8 @@ pub struct Verdict {
     pub worth: f32,
     pub best: Move,
     pub strength: Strength,
+    /// The worst and the best grade that have not been disproved.
+    pub bounds: [Grade; 2],
 }
 
 pub struct Study {
@@ -102,6 +104,16 @@ impl Study {
     /// The moves that have been estimated, the best first.
     pub fn moves(&self, position: &Position) -> Vec<Rated> {
         self.estimate.moves(position)
+    }
+
+    /// The grade that an estimated `worth` stands for.
+    pub fn grade(&self, position: &Position, worth: f32) -> Grade {
+        // Without a network there is only the middle to go by, and proofs narrow it from there.
+        if self.reader.network.is_some() {
+            self.estimate.grade(position, worth)
+        } else {
+            Grade::nearest(worth)
+        }
     }
 
     /// Carries on with a claim for so many `nodes`. A proof comes with the prover's first move, if it needs one.
@@ -158,13 +170,7 @@ impl Study {
             let best = self.moves(position).first().copied();
             let worth =
                 best.and_then(|best| best.worth).unwrap_or(overall).clamp(sure[0].worth(), sure[1].worth());
-            // Without a network there is only the middle to go by, and proofs narrow it from there.
-            let guess = if self.reader.network.is_some() {
-                self.estimate.grade(position, worth)
-            } else {
-                Grade::nearest(worth)
-            };
-            let grade = guess.clamp(sure[0], sure[1]);
+            let grade = self.grade(position, worth).clamp(sure[0], sure[1]);
             let is_sure = |side: Side| sure[side as usize] == grade;
             let best =
                 proved_move.filter(|_| is_sure(mover)).or(best.map(|best| best.choice)).unwrap_or(Move::Pass);
@@ -172,10 +178,10 @@ impl Study {
             if is_sure(Side::Owner)
                 && (is_sure(Side::Attacker) || grade == Grade::Seki && self.reader.network.is_some())
             {
-                return Verdict { grade, worth: grade.worth(), best, strength };
+                return Verdict { grade, worth: grade.worth(), best, strength, bounds: [grade; 2] };
             }
             if effort.is_spent() {
-                return Verdict { grade, worth, best, strength: Strength::Estimated };
+                return Verdict { grade, worth, best, strength: Strength::Estimated, bounds: sure };
             }
             let side = if grade == Grade::Seki && !is_sure(Side::Owner) {
                 Side::Owner

@@ -7,13 +7,13 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
+use super::bounds::Bounds;
 use super::graph::Graph;
 use super::ordering::Ordering;
 use super::{final_margin, has_superko, hash, is_play, situation};
 use crate::game::{Action, Ban, Ending, Illegal, Outcome, State};
 use crate::proof::{Contest, Found, Listing, Proof};
 use crate::rules::Colour;
-use crate::tactics::benson::Benson;
 use crate::topology::Point;
 
 /// A summary of some positions, by which most others can be told from all of them.
@@ -93,15 +93,22 @@ pub struct Bid {
     path: Vec<Visit>,
     symmetries: Vec<Vec<Point>>,
     pub ordering: Ordering,
-    /// Set where pass-alive points are sure to count.
-    benson: Option<Benson>,
+    /// Set where the area is all that counts.
+    bounds: Option<Bounds>,
+    /// See [`Solver::solve`](super::Solver::solve).
+    closed: Vec<Option<Colour>>,
     superko: bool,
     /// Whether a repetition can do more than take a choice away: draw the game, or force an early count.
     repeats_change_the_game: bool,
 }
 
 impl Bid {
-    pub fn new(state: &State, graph: Option<Arc<Graph>>, ordering: Ordering) -> Self {
+    pub fn new(
+        state: &State,
+        graph: Option<Arc<Graph>>,
+        ordering: Ordering,
+        closed: &[Option<Colour>],
+    ) -> Self {
         let (rules, traits, board) = (state.rules(), state.traits(), state.board());
         let is_plain =
             rules.is_nearly_plain() && !traits.counts_prisoners && !rules.tax.on_seki() && !rules.button;
@@ -117,6 +124,7 @@ impl Bid {
                     .all(|point| board.cell(point) == board.cell(image[usize::from(point)]))
         });
         symmetries.truncate(u32::BITS as usize - 1);
+        let closed = if is_plain { closed.to_vec() } else { Vec::new() };
         let mut bid = Self {
             state: state.clone(),
             graph,
@@ -125,7 +133,8 @@ impl Bid {
             keys_by_way: false,
             path: Vec::new(),
             ordering,
-            benson: is_plain.then(Benson::default),
+            bounds: is_plain.then(|| Bounds::new(board, &closed, rules.suicide)),
+            closed,
             superko: has_superko(state),
             repeats_change_the_game: (rules.cycle.ends_the_game() && !rules.ko.bans_every_repeat())
                 || (has_superko(state) && !rules.pass && traits.is_counted),
@@ -184,18 +193,46 @@ impl Bid {
         }
     }
 
-    /// The least and the most that Black's margin can come to, by the points that are pass-alive. Their owner may have to
-    /// capture stones there first, and so must not be about to be passed out.
+    /// The least and the most that Black's margin can come to. A player may have to capture stones to get the points that it
+    /// is sure of, and so must not be about to be passed out.
     fn bounds(&mut self) -> Option<[f64; 2]> {
-        let (state, mut points) = (&self.state, [0.0; 2]);
-        let owners = self.benson.as_mut()?.owners(state.board(), state.rules().suicide);
-        for colour in
-            owners.iter().flatten().filter(|&&colour| state.turn().passes == 0 || colour == state.to_move())
-        {
-            points[usize::from(*colour == Colour::White)] += 2.0;
-        }
-        let (all, komi) = (owners.len() as f64, state.compensation());
-        Some([points[0] - all - komi, all - points[1] - komi])
+        let (state, [black, white]) = (&self.state, self.bounds.as_mut()?.points(self.state.board()));
+        let sure = |colour, points: u32| {
+            if state.turn().passes == 0 || colour == state.to_move() { 2.0 * f64::from(points) } else { 0.0 }
+        };
+        let (all, komi) = (state.topology().len() as f64, state.compensation());
+        Some([sure(Colour::Black, black) - all - komi, all - sure(Colour::White, white) - komi])
+    }
+
+    /// The owner of each point that counts as it is. The list is empty if none does.
+    fn settled(&self) -> Vec<Option<Colour>> {
+        let bounds = self.bounds.as_ref().filter(|_| !self.closed.is_empty());
+        bounds.map(|bounds| bounds.owners(self.state.board())).unwrap_or_default()
+    }
+
+    /// The actions that may matter, some of them illegal. A swap changes no value.
+    pub fn actions(&self) -> SmallVec<[Action; 48]> {
+        let is_banned =
+            |&point: &Point| matches!(self.state.check(Action::Place(point)), Err(Illegal::Repeats { .. }));
+        let (settled, needs_threat) =
+            (self.settled(), !self.closed.is_empty() && self.state.lost().iter().any(is_banned));
+        let is_owned = |owners: &[Option<Colour>], point: Point| {
+            owners.get(usize::from(point)).is_some_and(Option::is_some)
+        };
+        let matters = |action: &Action| match *action {
+            Action::Place(point) => !is_owned(if needs_threat { &self.closed } else { &settled }, point),
+            action => action != Action::Swap,
+        };
+        self.state.candidates().filter(matters).collect()
+    }
+
+    /// The margin if the game ends here.
+    fn margin(&self) -> f64 {
+        let is_dead = |&(point, owner): &(Point, Option<Colour>)| {
+            owner.is_some_and(|owner| self.state.board().cell(point).is_enemy_of(owner))
+        };
+        let dead: Vec<Point> = (0..).zip(self.settled()).filter(is_dead).map(|(point, _)| point).collect();
+        final_margin(&self.state, &dead)
     }
 
     /// Forgets the stamps that the proof itself brings about, which are not among the first so many `visits`.
@@ -212,6 +249,7 @@ impl Contest for Bid {
     type Cover = Option<Grounds>;
 
     const WAYS: u64 = 8;
+    const GLANCES: bool = true;
 
     fn shallow(&self) -> i32 {
         self.ordering.shallow()
@@ -254,7 +292,7 @@ impl Contest for Bid {
             let by_cycle = matches!(ending, Ending::Decided(Outcome::Draw | Outcome::NoResult));
             let earlier =
                 self.path[..self.ply()].iter().position(|visit| visit.position == self.latest().position);
-            return Some(self.ends_with(final_margin(&self.state), by_cycle.then(|| earlier.unwrap_or(0))));
+            return Some(self.ends_with(self.margin(), by_cycle.then(|| earlier.unwrap_or(0))));
         }
         if let Some((graph, value)) =
             self.graph.as_ref().and_then(|graph| Some((graph, graph.value(self.latest().situation)?)))
@@ -275,19 +313,15 @@ impl Contest for Bid {
 
     fn at_sight(&mut self) -> Option<Found<Grounds>> {
         if !self.state.rules().pass && self.is_provers_turn() && self.state.legal_actions().next().is_none() {
-            return Some(self.ends_with(final_margin(&self.state), self.superko.then_some(0)));
+            return Some(self.ends_with(self.margin(), self.superko.then_some(0)));
         }
         let [least, most] = self.bounds()?;
         (self.wins(least) == self.wins(most)).then(|| self.ends_with(self.worse(least, most), None))
     }
 
     fn list(&mut self, with_care: bool) -> Listing<Action> {
-        // A swap changes no value.
-        let mut actions: SmallVec<[Action; 48]> = self
-            .state
-            .candidates()
-            .filter(|&action| action != Action::Swap && self.representative(action) == action)
-            .collect();
+        let mut actions = self.actions();
+        actions.retain(|&mut action| self.representative(action) == action);
         if self.is_provers_turn() {
             actions.retain(|&mut action| self.state.check(action).is_ok());
         }
@@ -364,7 +398,7 @@ impl Contest for Bid {
             (grounds.fresh.shared, grounds.fresh.marks) = ([0; 2], u128::MAX);
         }
         // With no legal reply, the game is counted as it stands.
-        grounds.margin = if grounds.margin.is_finite() { grounds.margin } else { final_margin(&self.state) };
+        grounds.margin = if grounds.margin.is_finite() { grounds.margin } else { self.margin() };
         self.wins(grounds.margin).then_some(grounds)
     }
 

@@ -101,7 +101,7 @@ impl Exploration {
             let node = &mut graph.nodes[*listed as usize];
             node.exits = (edges.len() - before) as u32;
             if node.exits == 0 {
-                node.value.margin = final_margin(state);
+                node.value.margin = final_margin(state, &[]);
             }
             (*listed, effort.nodes) = (*listed + 1, effort.nodes - 1 - i64::from(node.exits) / 4);
         }

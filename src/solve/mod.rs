@@ -7,8 +7,10 @@
 //! A margin is Black's. Endless play and a void game are worth 0, and every stone left counts as alive.
 
 mod bid;
+mod bounds;
 mod graph;
 mod ordering;
+mod settled;
 mod solver;
 
 use std::hash::{BuildHasher, Hash};
@@ -17,6 +19,8 @@ use rustc_hash::FxBuildHasher;
 
 use crate::game::{Action, Outcome, State};
 use crate::rules::Colour;
+use crate::topology::Point;
+pub use settled::settled;
 pub use solver::Solver;
 
 /// The value of a position.
@@ -38,11 +42,11 @@ pub enum Unsolved {
 }
 
 /// The margin of a game that is over.
-fn final_margin(state: &State) -> f64 {
+fn final_margin(state: &State, dead: &[Point]) -> f64 {
     if state.is_decided_by_count() {
-        return state.count(&[]).lead(Colour::Black);
+        return state.count(dead).lead(Colour::Black);
     }
-    match state.outcome_if_ended(&[]) {
+    match state.outcome_if_ended(dead) {
         Outcome::Win(colour) => colour.sign().into(),
         Outcome::Draw | Outcome::NoResult => 0.0,
     }

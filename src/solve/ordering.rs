@@ -16,6 +16,8 @@ use crate::rules::Colour;
 /// many points.
 const SHALLOW: i32 = 3;
 const NODES_A_POINT: i64 = 3;
+/// The depth that a bid pays for each halving of its chance. More would starve a proof that the network does not believe in.
+const TOLL: f32 = 0.5;
 /// The network's opinions are forgotten when there are this many.
 const MOST_REMEMBERED: usize = 300_000;
 
@@ -104,7 +106,7 @@ impl Ordering {
             scored.iter().map(|&(promise, _)| promise).find(|&promise| promise < i64::MAX).unwrap_or(0);
         let cost = |promise: i64| match promise {
             i64::MAX => Some(1),
-            _ => odds.map(|_| (1 + 2 * (best - promise + 1) / 3).min(20) as u8),
+            _ => odds.map(|_| (2 + best - promise).min(20) as u8),
         };
         Listing {
             moves: scored.into_iter().map(|(promise, action)| (action, cost(promise))).collect(),
@@ -134,7 +136,7 @@ impl Ordering {
             odds[place] = odds[place].min((-3.0 * libm::log2f(share)) as u8);
         }
         odds.extend(
-            [outputs.chance(), 1.0 - outputs.chance()].map(|chance| (-2.0 * libm::log2f(chance)) as u8),
+            [outputs.chance(), 1.0 - outputs.chance()].map(|chance| (-TOLL * libm::log2f(chance)) as u8),
         );
         if self.known.len() == MOST_REMEMBERED {
             self.known.clear();

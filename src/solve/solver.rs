@@ -15,6 +15,8 @@ use crate::rules::{Colour, Rules};
 /// they are many.
 const FIRST_NODES: i64 = 200;
 const NODES_FOR_HELP: i64 = 20_000;
+/// The less likely bid still gets one node for each of so many that the other does.
+const MOST_DOUBT: i32 = 8;
 
 #[derive(Default)]
 pub struct Solver {
@@ -51,16 +53,27 @@ impl Solver {
     }
 
     /// Solves the game as it stands. The `reader`'s network, if it has one, plays games.
-    pub fn solve(&mut self, game: &Game, reader: &Reader, effort: &mut Effort) -> Result<Solution, Unsolved> {
+    ///
+    /// Where dead stones are lifted at the end, `closed` may give the owners of the [`settled`](super::settled) points.
+    /// They then count as they are, as do those that a player becomes sure of, which are played on only for a ko threat.
+    /// That is far quicker, but overlooks a play that prepares threats.
+    pub fn solve(
+        &mut self,
+        game: &Game,
+        closed: &[Option<Colour>],
+        reader: &Reader,
+        effort: &mut Effort,
+    ) -> Result<Solution, Unsolved> {
         let state = game.state();
         if state.rules().colours().len() != 2 {
             return Err(Unsolved::ThreePlayers);
         }
         if state.is_over() {
-            return Ok(Solution { margin: final_margin(state), best: Vec::new() });
+            return Ok(Solution { margin: final_margin(state, &[]), best: Vec::new() });
         }
         let graph = self.graph(game, effort).ok_or(Unsolved::Stopped)?;
-        let mut solution = Auction::new(state, graph, reader).solve(effort).ok_or(Unsolved::Stopped)?;
+        let mut solution =
+            Auction::new(state, graph, closed, reader).solve(effort).ok_or(Unsolved::Stopped)?;
         // A swap changes nothing on the board, so it is right exactly when Black's side is no worse.
         if state.check(Action::Swap).is_ok() {
             let gain = -solution.margin * f64::from(state.to_move().sign());
@@ -91,10 +104,15 @@ struct Auction<'a> {
 }
 
 impl<'a> Auction<'a> {
-    fn new(state: &'a State, graph: Option<Arc<Graph>>, reader: &Reader) -> Self {
+    fn new(state: &'a State, graph: Option<Arc<Graph>>, closed: &[Option<Colour>], reader: &Reader) -> Self {
         let table = Table::new(reader.threads, reader.memory_bytes / 4 * 3);
         let prover = |colour| {
-            let mut bid = Bid::new(state, graph.clone(), Ordering::new(state, reader.network.as_ref()));
+            let mut bid = Bid::new(
+                state,
+                graph.clone(),
+                Ordering::new(state, reader.network.as_ref()),
+                if graph.is_none() { closed } else { &[] },
+            );
             bid.prover = colour;
             Prover::new(bid, table.clone())
         };
@@ -117,8 +135,8 @@ impl<'a> Auction<'a> {
         }
         let (threshold, mut best) =
             (if mover == Colour::Black { least } else { least.next_up() }, Vec::new());
-        let mut actions: Vec<Action> =
-            self.state.legal_actions().filter(|&action| action != Action::Swap).collect();
+        let mut actions = self.teams[0][0].contest.actions();
+        actions.retain(|&mut action| self.state.check(action).is_ok());
         actions.sort_unstable();
         for action in actions {
             let like = self.teams[0][0].contest.representative(action);
@@ -146,8 +164,12 @@ impl<'a> Auction<'a> {
         let mut allowed = FIRST_NODES;
         while !effort.is_spent() {
             self.bids().for_each(|bid| bid.ordering.is_guided = allowed >= NODES_FOR_HELP);
+            let least = self.teams[0][0].depth().min(self.teams[1][0].depth());
             for team in &mut self.teams {
-                let allowed = if team[0].is_exhausted() { allowed / 8 + 1 } else { allowed };
+                // A bid that goes deep so cheaply is being refuted.
+                let doubt =
+                    if team[0].is_exhausted() { MOST_DOUBT } else { MOST_DOUBT.min(team[0].depth() / least) };
+                let allowed = allowed / i64::from(doubt);
                 let (limits, threads) = (*effort, if allowed < NODES_FOR_HELP { 1 } else { team.len() });
                 let mut left = allowed;
                 let proof = proof::together(&mut team[..threads], &mut left, &|| limits.is_late());
@@ -165,6 +187,10 @@ impl<'a> Auction<'a> {
                 self.bids().for_each(|bid| bid.keys_by_way = true);
                 self.teams.iter_mut().flatten().for_each(Prover::restart);
             }
+            log::trace!(
+                "depths {:?} after turns of {allowed} nodes",
+                self.teams.each_ref().map(|team| team[0].depth())
+            );
             allowed = (allowed + allowed / 4).min(effort.nodes);
         }
         None

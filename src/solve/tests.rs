@@ -4,14 +4,17 @@ use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
+use super::bounds::Bounds;
 use super::*;
+use crate::board::Board;
 use crate::game::Game;
 use crate::proof::{Effort, Stop};
 use crate::reading::Reader;
+use crate::tactics::samples::{TWO_COLOURS, endings};
 
 fn solve(game: &Game, stop: Stop) -> Result<Solution, Unsolved> {
     let reader = Reader { network: None, threads: 1, memory_bytes: 1 << 28 };
-    Solver::default().solve(game, &reader, &mut Effort { nodes: 20_000_000, deadline: None, stop })
+    Solver::default().solve(game, &[], &reader, &mut Effort { nodes: 20_000_000, deadline: None, stop })
 }
 
 /// As `kalpa-solve` prints it.
@@ -70,7 +73,7 @@ fn it_stops_when_told_and_refuses_three_players() {
 fn minimax(state: &mut State, (mut alpha, mut beta): (f64, f64), budget: &mut usize) -> Option<f64> {
     *budget = budget.checked_sub(1).filter(|_| state.ply() < 200)?;
     if state.is_over() {
-        return Some(final_margin(state));
+        return Some(final_margin(state, &[]));
     }
     let black = state.to_move() == Colour::Black;
     for action in state.legal_actions().collect::<Vec<_>>().into_iter().rev() {
@@ -143,4 +146,54 @@ fn remembering_changes_no_value_under_any_rules() {
         compared += 1;
     }
     assert!(compared > 80, "only {compared} positions were small enough");
+}
+
+const READER: Reader = Reader { network: None, threads: 1, memory_bytes: 1 << 26 };
+
+fn brief() -> Effort<'static> {
+    Effort { nodes: 30_000, deadline: None, stop: &|| false }
+}
+
+fn game_on(board: &Board, rules: &str, mover: Colour) -> Game {
+    let mut game =
+        Game::new(format!("{rules} komi=0 board={}", board.topology().shape()).parse().unwrap()).unwrap();
+    game.edit(board.topology().points().map(|point| (point, board.stone(point))).collect(), mover).unwrap();
+    game
+}
+
+/// Where suicide is allowed the solver uses only Benson's bounds, so it is a second opinion.
+#[test]
+fn a_player_gets_the_points_that_it_is_sure_of() {
+    let mut compared = 0;
+    for board in
+        ["square:4x3", "square:5x3", "hex:2"].into_iter().flat_map(|shape| endings(shape, 15, 5).take(150))
+    {
+        let [answering, passing] =
+            [false, true].map(|suicide| Bounds::new(&board, &[], suicide).points(&board));
+        for (at, colour) in TWO_COLOURS.into_iter().enumerate().filter(|&(at, _)| answering[at] > passing[at])
+        {
+            let game = game_on(&board, "go suicide=true", colour.opponent());
+            let Ok(solution) = Solver::default().solve(&game, &[], &READER, &mut brief()) else { continue };
+            let least = f64::from(2 * answering[at]) - board.topology().len() as f64;
+            assert!(solution.margin * f64::from(colour.sign()) >= least, "{colour}: {board:?}");
+            compared += 1;
+        }
+    }
+    assert!(compared > 15, "only {compared} positions were compared");
+}
+
+#[test]
+fn closing_the_settled_points_keeps_an_endings_margin() {
+    let mut compared = 0;
+    for (board, mover) in endings("square:5", 13, 6).take(60).zip(TWO_COLOURS.into_iter().cycle()) {
+        let game = game_on(&board, "go", mover);
+        let Some(closed) = settled(game.state(), 11, &READER, &mut brief()) else { continue };
+        let margin =
+            |closed| Solver::default().solve(&game, closed, &READER, &mut brief()).map(|found| found.margin);
+        if let (Ok(quick), Ok(exact)) = (margin(&closed), margin(&[])) {
+            assert_eq!(quick, exact, "{mover}: {board:?}");
+            compared += 1;
+        }
+    }
+    assert!(compared > 15, "only {compared} positions were compared");
 }

@@ -75,8 +75,7 @@ pub fn pose(request: &PoseRequest, engines: &Engines, caller: &Caller) -> Result
     let stake: Vec<Point> =
         request.stake.iter().copied().filter(|&point| !state.board().is_empty(point)).collect();
     let solution = with_effort(&game, engines, caller, |engine, effort| {
-        let instinct = engine.instinct(state);
-        Problem { stake: &stake, region, instinct: instinct.as_deref(), ..Problem::new(state)? }
+        Problem { stake: &stake, region, network: engine.network_for(state.rules()), ..Problem::new(state)? }
             .solve(&engine.reader(), effort)
     })?;
     let (solver, owner, hedge) = (solution.mover, solution.owner, hedge(solution.strength));

@@ -162,3 +162,8 @@ pub fn small_games() -> Vec<String> {
     let presets = Gtp::start(&[]).ask("kalpa-variants");
     presets.lines().filter_map(|line| line.split_whitespace().next()).map(on_small_board).collect()
 }
+
+/// An engine on one thread, with these flags.
+pub fn player(flags: &str) -> Gtp {
+    Gtp::start(&format!("--threads 1 {flags}").split(' ').collect::<Vec<_>>())
+}

@@ -53,7 +53,13 @@ fn reading<T>(
     state.hand_turn_to(mover.unwrap_or(state.to_move()));
     let mut effort = session.engine.options.effort(Instant::now(), &stop);
     Problem::new(&state)
-        .and_then(|problem| work(problem, &session.engine.reader(), &mut effort))
+        .and_then(|problem| {
+            work(
+                Problem { network: session.engine.network_for(state.rules()), ..problem },
+                &session.engine.reader(),
+                &mut effort,
+            )
+        })
         .map_err(Failure::new)
 }
 
@@ -73,8 +79,7 @@ fn stone(session: &Session, word: &str) -> Result<Point, Failure> {
 fn problem(session: &mut Session, args: &Args) -> Reply {
     let (mover, stake) = (session.player(args[0])?, session.points(&args[1..])?);
     let solution = reading(session, Some(mover), |problem, reader, effort| {
-        let instinct = session.engine.instinct(problem.state);
-        Problem { stake: &stake, instinct: instinct.as_deref(), ..problem }.solve(reader, effort)
+        Problem { stake: &stake, ..problem }.solve(reader, effort)
     })?;
     let list = |line: &[Option<Point>]| {
         session.names().action_list(line.iter().map(|point| point.map_or(Action::Pass, Action::Place)))

@@ -12,7 +12,7 @@ struct Player {
 }
 
 /// The first has learnt a little of every game, and the others are what it became with more of a few.
-const PLAYERS: [Player; 8] = [
+const PLAYERS: [Player; 9] = [
     Player {
         file: include_bytes!("general.kalpa"),
         games: &["atari", "three_liberty", "rosette", "multi_hexgo", "medusa", "capture_in_atari"],
@@ -27,7 +27,11 @@ const PLAYERS: [Player; 8] = [
     },
     Player { file: include_bytes!("anchor.kalpa"), games: &["anchor"] },
     Player { file: include_bytes!("dots.kalpa"), games: &["dots"] },
+    Player { file: include_bytes!("small.kalpa"), games: &["go board=7"] },
 ];
+
+/// On larger boards ordinary Go is the Go network's, whose teacher misjudges small ones.
+const SMALL_BOARD: usize = 49;
 
 /// Each is decoded when it is first needed.
 fn network(index: usize) -> Option<&'static Arc<GraphNetwork>> {
@@ -58,7 +62,8 @@ pub fn built_in_for(rules: &Rules) -> Option<&'static Arc<GraphNetwork>> {
     let games = GAMES.get_or_init(|| {
         PLAYERS.map(|player| player.games.iter().map(|game| game.parse().expect("a built-in game")).collect())
     });
-    let plays = |&index: &usize| games[index].iter().any(|game| game.is_like(rules));
+    let is_large_go = |game: &Rules| game.is_like(&Rules::default()) && rules.board.points() > SMALL_BOARD;
+    let plays = |&index: &usize| games[index].iter().any(|game| game.is_like(rules) && !is_large_go(game));
     (0..PLAYERS.len()).filter(plays).filter_map(network).find(|network| network.header.suits(rules))
 }
 
@@ -83,6 +88,7 @@ mod tests {
         for near in ["hexgo board=hex:8", "hexgo board=hex:4 komi=3 suicide=true"] {
             assert_eq!(player_of(near), player_of("hexgo"), "{near}");
         }
+        assert!(player_of("japanese board=5").is_some() && player_of("chinese board=8").is_none());
         for far in ["hexgo board=hex:14", "hexgo capture=one_eyed", "chinese board=9", "dagger board=9"] {
             assert_eq!(player_of(far), None, "{far}");
         }
