@@ -83,7 +83,7 @@ impl Engine {
                 let by_search = report.candidates.iter().map(|candidate| candidate.action);
                 by_search
                     .chain(perfect.iter().copied())
-                    .find(|action| perfect.contains(action))
+                    .find(|&action| perfect.contains(&action) && binding.permits(action))
                     .unwrap_or(best)
             }
             _ if racers.is_empty() => best,

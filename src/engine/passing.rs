@@ -70,6 +70,10 @@ impl<'a> Territories<'a> {
                 }
             }
         }
+        // A network that has solved a small board knows at the first stone who owns it all. The opponent may not.
+        if !owners.contains(&Some(state.to_move())) && 3 * board.empties().len() > 2 * owners.len() {
+            is_settled.fill(false);
+        }
         Self { state, is_settled, doomed }
     }
 

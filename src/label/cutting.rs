@@ -2,24 +2,26 @@
 
 use rand::RngExt;
 
+use super::terms::any_rules;
 use super::{Random, Size};
 use crate::game::Game;
 use crate::learn::Sketch;
 use crate::network::{graph, grid};
 use crate::playout;
 use crate::rules::Colour;
-use crate::topology::Point;
+use crate::topology::{Point, Shape};
 
 const WIDTHS: [usize; 3] = [9, 11, 13];
 /// The lines that are kept between a fight and a side that the cut has made.
 const MARGIN: usize = 2;
 
-/// Its points are those of the new board.
+/// A fight on a board of its own, whose points these are.
 pub struct Cutting {
     pub size: Size,
     pub stones: Vec<(Point, Option<Colour>)>,
     pub to_move: Colour,
     pub region: Vec<Point>,
+    pub stake: Vec<Point>,
 }
 
 impl Cutting {
@@ -40,8 +42,22 @@ impl Cutting {
             size: (width, width),
             stones: points.clone().map(|point| (point, sketch.board().stone(old(point) as Point))).collect(),
             to_move: fight.question.colour_of(fight.start.mover),
+            stake: points
+                .clone()
+                .filter(|&point| fight.question.points.contains(&(old(point) as Point)))
+                .collect(),
             region: points.filter(|&point| region.contains(&old(point))).collect(),
         })
+    }
+
+    /// Under any rules. `None` if a chain has been left with no liberty.
+    pub fn game(&self, random: &mut Random) -> Option<Game> {
+        let board = Shape::Square { width: self.size.0 as _, height: self.size.1 as _ };
+        let mut game = Game::new(any_rules(board, random)).ok()?;
+        game.edit(self.stones.clone(), self.to_move).ok()?;
+        let board = game.state().board();
+        let breathes = board.chains().all(|head| !board.liberties(head).is_empty());
+        breathes.then_some(game)
     }
 }
 

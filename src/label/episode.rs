@@ -4,25 +4,12 @@
 use rand::RngExt;
 use rand::seq::{IndexedRandom, IteratorRandom};
 
-use super::cutting::Cutting;
-use super::{Random, Size, weighted};
+use super::terms::{any_rules, evening_komi};
+use super::{Random, Size, action, weighted};
 use crate::game::{Action, Game, State, fixed_handicap};
 use crate::network::Prediction;
-use crate::rules::Rules;
 use crate::topology::{Point, Shape};
 
-const RULE_SETS: [(&str, u32); 10] = [
-    ("chinese", 42),
-    ("japanese", 22),
-    ("tromp_taylor", 10),
-    ("aga", 7),
-    ("new_zealand", 5),
-    ("cgos", 4),
-    ("chinese ko=simple cycle=no_result", 4),
-    ("stone_scoring", 2),
-    ("aga button=true", 2),
-    ("japanese tax=none", 2),
-];
 /// Episodes begun from one record. Few, since positions from one game teach much the same about who is winning.
 const EPISODES_PER_RECORD: usize = 5;
 /// Where the student's chance of winning is this far from the teacher's, its episode lasts so many more positions.
@@ -101,19 +88,9 @@ impl Episode {
         episodes
     }
 
-    /// Two ways through a problem. There are none if the cut has left a chain with no liberty.
-    pub fn from_problem(cutting: &Cutting, random: &mut Random) -> Vec<Self> {
-        let (width, height) = (cutting.size.0 as _, cutting.size.1 as _);
-        let mut game = Game::new(any_rules(Shape::Square { width, height }, random)).expect("a rectangle");
-        game.edit(cutting.stones.clone(), cutting.to_move).expect("the colours are players");
-        let board = game.state().board();
-        let ways = if board.chains().any(|head| board.liberties(head).is_empty()) { 0 } else { 2 };
-        let way = |_| Self {
-            region: cutting.region.clone(),
-            kept_close: true,
-            ..Self::new(game.clone(), random.random_range(2..10), random)
-        };
-        (0..ways).map(way).collect()
+    /// A few moves in the `region` of a problem.
+    pub fn from_problem(game: Game, region: Vec<Point>, random: &mut Random) -> Self {
+        Self { region, kept_close: true, ..Self::new(game, random.random_range(2..10), random) }
     }
 
     fn new(game: Game, remaining: usize, random: &mut Random) -> Self {
@@ -134,20 +111,6 @@ impl Episode {
 
     pub fn is_over(&self) -> bool {
         self.remaining == 0 || self.state().is_over()
-    }
-
-    /// The action that an index into a policy stands for.
-    fn action(&self, index: usize) -> Action {
-        if index < self.game.topology().len() { Action::Place(index as Point) } else { Action::Pass }
-    }
-
-    /// Gives each illegal move a logit of minus infinity.
-    pub fn strike_out_illegal(&self, policy: &mut [f32]) {
-        for (index, logit) in policy.iter_mut().enumerate() {
-            if self.state().check(self.action(index)).is_err() {
-                *logit = f32::NEG_INFINITY;
-            }
-        }
     }
 
     /// Moves on from a position of which the teacher has given its `lesson`, and the student perhaps its `attempt`.
@@ -172,10 +135,7 @@ impl Episode {
             && (outlook.win - outlook.loss).abs() > 0.8
             && random.random_bool(if self.region.is_empty() { 0.3 } else { 0.9 })
         {
-            let black_lead = outlook.lead * self.state().to_move().sign();
-            let komi = self.game.rules().komi as f32 + black_lead * random.random_range(0.4..1.4);
-            let limit = 15.0 + points / 6.0;
-            self.game.set_komi(to_half_point(komi.clamp(-limit, limit)));
+            self.game.set_komi(evening_komi(self.state(), outlook.lead, random));
         }
         if random.random_bool(self.carelessness) {
             // An early pass shows the student that the opponent's pass is no proof that the game is over.
@@ -193,7 +153,7 @@ impl Episode {
         let logits = attempt.unwrap_or(lesson).policy.iter().enumerate().filter(is_open);
         let draws = logits.map(|(index, &logit)| (index, noisy(logit)));
         let best = draws.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(usize::MAX, |(index, _)| index);
-        self.play(self.action(best));
+        self.play(action(self.state(), best));
     }
 
     /// Plays at random: anywhere, or within two points of the last move, as a weak player would.
@@ -222,15 +182,4 @@ impl Episode {
 /// The start of a record under other rules, unless they forbid one of its moves.
 fn replay(record: &Game, moves: usize, random: &mut Random) -> Option<Game> {
     record.replayed(any_rules(record.rules().board.clone(), random), moves, false).ok()
-}
-
-fn any_rules(board: Shape, random: &mut Random) -> Rules {
-    let rules = Rules::parse_without_files(weighted(&RULE_SETS, random)).expect("a built-in rule set");
-    let spread = weighted(&[(0.1, 45), (2.0, 25), (8.0, 22), (25.0, 8)], random);
-    let komi = to_half_point(rules.komi as f32 + random.random_range(-spread..spread));
-    Rules { board, komi, ..rules }
-}
-
-fn to_half_point(komi: f32) -> f64 {
-    f64::from((komi * 2.0).round() / 2.0)
 }

@@ -6,7 +6,10 @@
 mod cutting;
 mod desk;
 mod episode;
+mod hindsight;
+mod ring;
 mod shard;
+mod terms;
 
 use std::collections::hash_map::{Entry, HashMap};
 use std::io;
@@ -16,17 +19,22 @@ use std::sync::Arc;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 
-use crate::network::{Encoder, Network};
+use crate::game::{Action, Game, State};
+use crate::network::{Encoder, Network, Prediction};
 use crate::records::Library;
+use crate::topology::Point;
 use cutting::Cutting;
 use desk::Desk;
 use episode::Episode;
+use hindsight::Line;
 use shard::{Sample, Shard};
 
 type Random = rand_xoshiro::Xoshiro256PlusPlus;
 
 /// Columns and lines.
 type Size = (usize, usize);
+
+type Posing = fn(&Game, &mut Random) -> Option<Cutting>;
 
 /// The boards of the teacher's own games, and how often each is drawn. Small ones teach fighting and endings cheaply.
 const BOARDS: [(Size, u32); 14] = [
@@ -47,8 +55,9 @@ const BOARDS: [(Size, u32); 14] = [
 ];
 /// Points evaluated in one batch: enough that fetching the weights costs little.
 const BATCH_POINTS: usize = 1100;
-/// The chance that a record gives a problem too.
-const PROBLEMS: f64 = 0.3;
+/// The fights that a record may give too, and how often.
+const FIGHTS: [(Option<Posing>, u32); 3] =
+    [(None, 66), (Some(Cutting::from_record), 28), (Some(ring::draw), 6)];
 
 /// What is needed for one size of board.
 struct Room {
@@ -103,10 +112,9 @@ impl Labeller {
                 let episodes = Episode::from_record(&game, &mut self.random);
                 self.label(size, episodes, &is_enough)?;
                 let cutting =
-                    self.random.random_bool(PROBLEMS).then(|| Cutting::from_record(&game, &mut self.random));
-                if let Some(cutting) = cutting.flatten() {
-                    let episodes = Episode::from_problem(&cutting, &mut self.random);
-                    self.label(cutting.size, episodes, &is_enough)?;
+                    weighted(&FIGHTS, &mut self.random).and_then(|pose| pose(&game, &mut self.random));
+                if let Some(cutting) = cutting {
+                    self.label_fight(&cutting, &is_enough)?;
                 }
                 self.record_points += self.points - before;
             } else {
@@ -119,6 +127,54 @@ impl Labeller {
         Ok(self.positions)
     }
 
+    /// A room is made on first use.
+    fn room(&mut self, size: Size, state: &State) -> io::Result<(&mut Room, &mut Random)> {
+        let room = match self.rooms.entry(size) {
+            Entry::Occupied(room) => room.into_mut(),
+            Entry::Vacant(place) => place.insert(Room {
+                encoder: Encoder::new(&self.teacher, state),
+                teacher: Desk::new(&self.teacher, size),
+                student: self.student.as_ref().map(|student| Desk::new(student, size)),
+                shard: Shard::create(&self.folder, size, self.seed)?,
+            }),
+        };
+        Ok((room, &mut self.random))
+    }
+
+    fn count(&mut self, size: Size, positions: usize) {
+        self.positions += positions;
+        self.points += positions * size.0 * size.1;
+    }
+
+    /// Follows the proof of a fight if there is one, and otherwise a policy.
+    fn label_fight(&mut self, cutting: &Cutting, is_enough: impl Fn(usize) -> bool) -> io::Result<()> {
+        let Some(game) = cutting.game(&mut self.random).filter(|_| !is_enough(self.positions)) else {
+            return Ok(());
+        };
+        let Some(mut line) = Line::read(&game, &cutting.stake) else {
+            let episodes = [(); 2]
+                .map(|()| Episode::from_problem(game.clone(), cutting.region.clone(), &mut self.random));
+            return self.label(cutting.size, episodes.into(), is_enough);
+        };
+        let (room, random) = self.room(cutting.size, game.state())?;
+        let end = &line.states[line.states.len() - 1];
+        let lead = room.teacher.ask([room.encoder.encode(end)].into_iter(), random)[0].outlook.lead;
+        let komi = terms::evening_komi(end, lead, random);
+        line.states.iter_mut().for_each(|state| state.set_komi(komi));
+        let inputs: Vec<_> = line.states.iter().map(|state| room.encoder.encode(state).clone()).collect();
+        let mut lessons = room.teacher.ask(inputs.iter(), random);
+        line.states.iter().zip(&mut lessons).for_each(|(state, lesson)| strike_out_illegal(state, lesson));
+        if line.correct(&mut lessons) {
+            inputs
+                .iter()
+                .zip(&lessons)
+                .for_each(|(inputs, prediction)| room.shard.push(&Sample { inputs, prediction }));
+            room.shard.flush()?;
+            self.count(cutting.size, lessons.len());
+        }
+        Ok(())
+    }
+
     /// Plays out episodes of one size side by side.
     fn label(
         &mut self,
@@ -126,36 +182,39 @@ impl Labeller {
         mut episodes: Vec<Episode>,
         is_enough: impl Fn(usize) -> bool,
     ) -> io::Result<()> {
-        let Some(first) = episodes.first() else { return Ok(()) };
-        let room = match self.rooms.entry(size) {
-            Entry::Occupied(room) => room.into_mut(),
-            Entry::Vacant(place) => place.insert(Room {
-                encoder: Encoder::new(&self.teacher, first.state()),
-                teacher: Desk::new(&self.teacher, size),
-                student: self.student.as_ref().map(|student| Desk::new(student, size)),
-                shard: Shard::create(&self.folder, size, self.seed)?,
-            }),
-        };
         while !episodes.is_empty() && !is_enough(self.positions) {
+            let (room, random) = self.room(size, episodes[0].state())?;
             let inputs: Vec<_> =
                 episodes.iter().map(|episode| room.encoder.encode(episode.state()).clone()).collect();
-            let lessons = room.teacher.ask(inputs.iter(), &mut self.random);
+            let lessons = room.teacher.ask(inputs.iter(), random);
             let tried = inputs.iter().zip(&episodes).filter(|(_, episode)| episode.is_students);
-            let attempts =
-                room.student.as_mut().map(|desk| desk.ask(tried.map(|pair| pair.0), &mut self.random));
+            let attempts = room.student.as_mut().map(|desk| desk.ask(tried.map(|pair| pair.0), random));
             let mut attempts = attempts.into_iter().flatten();
             for ((episode, inputs), mut lesson) in episodes.iter_mut().zip(&inputs).zip(lessons) {
-                episode.strike_out_illegal(&mut lesson.policy);
+                strike_out_illegal(episode.state(), &mut lesson);
                 room.shard.push(&Sample { inputs, prediction: &lesson });
                 let attempt = episode.is_students.then(|| attempts.next()).flatten();
-                episode.advance(&lesson, attempt.as_ref(), &mut self.random);
+                episode.advance(&lesson, attempt.as_ref(), random);
             }
             room.shard.flush()?;
-            self.positions += episodes.len();
-            self.points += episodes.len() * size.0 * size.1;
+            self.count(size, episodes.len());
             episodes.retain(|episode| !episode.is_over());
         }
         Ok(())
+    }
+}
+
+/// The action that an index into a policy stands for.
+fn action(state: &State, index: usize) -> Action {
+    if index < state.topology().len() { Action::Place(index as Point) } else { Action::Pass }
+}
+
+/// Gives each illegal move a logit of minus infinity.
+fn strike_out_illegal(state: &State, lesson: &mut Prediction) {
+    for (index, logit) in lesson.policy.iter_mut().enumerate() {
+        if state.check(action(state, index)).is_err() {
+            *logit = f32::NEG_INFINITY;
+        }
     }
 }
 

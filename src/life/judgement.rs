@@ -12,8 +12,9 @@ use super::{Stop, seki};
 use crate::board::Board;
 use crate::game::State;
 use crate::game::territory::{Dame, Holding, Holdings};
+use crate::network::graph::built_in_reader;
 use crate::proof::{Prover, Table};
-use crate::reading::{Aim, Claim, Fight, Kos, Question, Side, Trial, region};
+use crate::reading::{Aim, Claim, Fight, Guide, Kos, Question, Side, Trial, region};
 use crate::tactics::benson::pass_alive;
 use crate::topology::Point;
 
@@ -288,7 +289,8 @@ fn loses_race(survey: &Survey, head: Point, budget: &mut i64) -> bool {
     }
     let question = Question { first: Side::Owner, ..Question::about(board, head, Aim::Live) };
     let fight = Fight::new(region::open(board, &question, &[], region::REACH), &question, survey.kos);
-    let trial = Trial::new(Arc::new(fight), Claim::outright(Side::Attacker), None);
+    let guide = Guide::new(built_in_reader(), board, &fight);
+    let trial = Trial::new(Arc::new(fight), Claim::outright(Side::Attacker), Some(guide));
     let (allowed, mut prover) = (*budget / 2, Prover::new(trial, Table::new(1, 64 << 20)));
     *budget -= allowed;
     let mut left = allowed;

@@ -166,7 +166,7 @@ fn game_on(board: &Board, rules: &str, mover: Colour) -> Game {
 fn a_player_gets_the_points_that_it_is_sure_of() {
     let mut compared = 0;
     for board in
-        ["square:4x3", "square:5x3", "hex:2"].into_iter().flat_map(|shape| endings(shape, 15, 5).take(150))
+        ["square:4x3", "square:5x3", "hex:2"].into_iter().flat_map(|shape| endings(shape, 15, 5).take(300))
     {
         let [answering, passing] =
             [false, true].map(|suicide| Bounds::new(&board, &[], suicide).points(&board));

@@ -27,11 +27,11 @@ const PLAYERS: [Player; 9] = [
     },
     Player { file: include_bytes!("anchor.kalpa"), games: &["anchor"] },
     Player { file: include_bytes!("dots.kalpa"), games: &["dots"] },
-    Player { file: include_bytes!("small.kalpa"), games: &["go board=7"] },
+    Player { file: include_bytes!("small.kalpa"), games: &["go board=5"] },
 ];
 
 /// On larger boards ordinary Go is the Go network's, whose teacher misjudges small ones.
-const SMALL_BOARD: usize = 49;
+const SMALL_BOARD: usize = 36;
 
 /// Each is decoded when it is first needed.
 fn network(index: usize) -> Option<&'static Arc<GraphNetwork>> {
@@ -88,7 +88,7 @@ mod tests {
         for near in ["hexgo board=hex:8", "hexgo board=hex:4 komi=3 suicide=true"] {
             assert_eq!(player_of(near), player_of("hexgo"), "{near}");
         }
-        assert!(player_of("japanese board=5").is_some() && player_of("chinese board=8").is_none());
+        assert!(player_of("japanese board=5").is_some() && player_of("chinese board=7").is_none());
         for far in ["hexgo board=hex:14", "hexgo capture=one_eyed", "chinese board=9", "dagger board=9"] {
             assert_eq!(player_of(far), None, "{far}");
         }
