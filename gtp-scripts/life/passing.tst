@@ -173,3 +173,22 @@ kalpa-variant japanese board=square:8x5 komi=0
 kalpa-setup black B5 D5 E5 A4 B4 C4 D4 E4 E3 D2 E2 C1 white F5 H5 F4 G4 H4 F3 H3 F2 G2 H2 D1 E1 F1 G1 H1
 130 kalpa-pass_check black
 #? [premature\nscore-loss .* by=black move=C2 proved]
+
+# No ko stands yet, but White can throw in at C1 and fight one for D1.
+#
+#    6 . O X . X O . O
+#    5 O O X X X O O O
+#    4 . O X . X O . O
+#    3 O O X X X O O O
+#    2 O O X O O O O O
+#    1 O . . X . O O O
+#      A B C D E F G H
+kalpa-variant japanese board=square:8x6 komi=0
+kalpa-setup black C6 E6 C5 D5 E5 C4 E4 C3 D3 E3 C2 D1 white B6 F6 H6 A5 B5 F5 G5 H5 B4 F4 H4 A3 B3 F3 G3 H3 A2 B2 D2 E2 F2 G2 H2 A1 F1 G1 H1
+140 kalpa-pass_check black
+#? [premature\nko B1 C1 by=black move=C1 estimated.*]
+
+# With D2 its own, Black has nothing to lose by that ko.
+kalpa-setup black C6 E6 C5 D5 E5 C4 E4 C3 D3 E3 C2 D2 D1 white B6 F6 H6 A5 B5 F5 G5 H5 B4 F4 H4 A3 B3 F3 G3 H3 A2 B2 E2 F2 G2 H2 A1 F1 G1 H1
+141 kalpa-pass_check black
+#? [!.*\nko .*]

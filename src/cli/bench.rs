@@ -141,7 +141,7 @@ fn peak(args: &EngineArgs, time: Duration, out: &mut impl Write) -> anyhow::Resu
 /// Answers from the cache are not counted.
 fn games(args: &EngineArgs, time: Duration, out: &mut impl Write) -> anyhow::Result<f64> {
     let engine = args.engine()?;
-    let network = engine.network().filter(|_| NetworkEvaluator::serves(&args.rules));
+    let network = engine.network_for(&args.rules);
     let (network, start) = (network.context("no network plays under these rules")?, engine.game.state());
     writeln!(out, "network {network}")?;
     let (counts, seconds) = on_threads(args, |thread| {

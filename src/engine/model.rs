@@ -58,7 +58,7 @@ impl Engine {
 
     /// The engine's network of KataGo's kind, if it suits these rules.
     pub fn network_for(&self, rules: &Rules) -> Option<&Arc<Network>> {
-        NetworkEvaluator::serves(rules).then(|| self.network())?
+        NetworkEvaluator::serves(rules).then(|| self.network())?.filter(|network| network.sees(rules))
     }
 
     /// The network that plays the present game.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rand::RngExt;
 
 use super::{Random, Size};
-use crate::network::{Inputs, Network, Prediction, SYMMETRIES, Session};
+use crate::network::{Inputs, Lattice, Network, Prediction, SYMMETRIES, Session};
 
 pub struct Desk {
     session: Session,
@@ -13,7 +13,7 @@ pub struct Desk {
 
 impl Desk {
     pub fn new(network: &Arc<Network>, (columns, lines): Size) -> Self {
-        Self { session: Session::new(network.clone(), columns, lines) }
+        Self { session: Session::new(network.clone(), Lattice::flat(columns, lines)) }
     }
 
     /// Its opinion of each position, seen through a random symmetry.

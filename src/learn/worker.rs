@@ -70,8 +70,11 @@ impl Worker {
         let (start, progress) = (Instant::now(), school.progress());
         let (lesson, game) = locked(&school.syllabus).next(progress);
         let points = game.topology().len() as f64;
-        let teacher =
-            self.teacher.as_mut().filter(|_| game.is_ordinary() && NetworkEvaluator::serves(game.rules()));
+        let teacher = self.teacher.as_mut().filter(|_| {
+            game.is_ordinary()
+                && game.rules().board.square().is_some()
+                && NetworkEvaluator::serves(game.rules())
+        });
         let (episode, cost) = if let Some(teacher) = teacher {
             let episode = self_play::play(&game, teacher, 1, &mut self.random, is_stopped);
             (episode, std::mem::take(&mut teacher.evaluations) as f64 * school.teacher_cost)

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use super::Survey;
 use crate::board::Board;
 use crate::proof::{Prover, Table};
-use crate::reading::{CAPACITY, Claim, Fight, Question, Side, Trial, region};
+use crate::reading::{CAPACITY, Claim, Fight, Kos, Question, Side, Trial, region};
 use crate::topology::Point;
 
 /// The most empty points in each arena that a side tries.
@@ -52,6 +52,20 @@ pub fn decide(
     total: &mut i64,
     survey: &Survey,
 ) -> Option<Answer> {
+    let claims: Vec<Claim> = sides.iter().copied().map(Claim::outright).collect();
+    decide_between(board, footing, question, (&claims, survey.kos), most, total, survey)
+}
+
+/// The same for any claims, one to a side, and any way of playing kos.
+pub fn decide_between(
+    board: &Board,
+    footing: &[Footing],
+    question: &Question,
+    (claims, kos): (&[Claim], Kos),
+    most: i64,
+    total: &mut i64,
+    survey: &Survey,
+) -> Option<Answer> {
     let floor = (*total - most).max(0);
     let target = question.points.first().map(|&stone| board.chain(stone));
     // Playouts may call a chain safe just because they kill the target. It cannot then be a wall in the target's fight.
@@ -69,16 +83,16 @@ pub fn decide(
     question.points.iter().for_each(|&stone| footing[usize::from(stone)] = Footing::Open);
     let footing = |stone: Point| footing[usize::from(stone)];
     let side_of = |stone: Point| board.stone(stone).map(|colour| question.side_of(colour));
-    let mut provers: Vec<(Side, usize, Option<Prover<Trial>>)> =
-        sides.iter().flat_map(|&side| ROOMS.map(|room| (side, room, None))).collect();
+    let mut provers: Vec<(Claim, usize, Option<Prover<Trial>>)> =
+        claims.iter().flat_map(|&claim| ROOMS.map(|room| (claim, room, None))).collect();
     let mut round = FIRST_ROUND;
     while *total > floor && !provers.is_empty() {
         let mut index = 0;
-        while let Some((side, room, slot)) = provers.get_mut(index).filter(|_| *total > floor) {
+        while let Some((claim, room, slot)) = provers.get_mut(index).filter(|_| *total > floor) {
             if (survey.stop)() {
                 return None;
             }
-            let (side, room) = (*side, *room);
+            let (claim, side, room) = (*claim, claim.side, *room);
             let mut closed = false;
             if slot.is_none() {
                 // A short-winded enemy chain may be what the prover has to capture.
@@ -90,11 +104,11 @@ pub fn decide(
                 };
                 *slot = region::fenced(board, question, side, is_wall, room).map(|(arena, is_closed)| {
                     closed = is_closed;
-                    let fight = Arc::new(Fight::new(arena, question, survey.kos));
-                    Prover::new(Trial::new(fight, Claim::outright(side), None), Table::new(1, TABLE_BYTES))
+                    let fight = Arc::new(Fight::new(arena, question, kos));
+                    Prover::new(Trial::new(fight, claim, None), Table::new(1, TABLE_BYTES))
                 });
             }
-            let allowed = (if side == sides[0] { round } else { round / 4 }).min(*total - floor);
+            let allowed = (if claim == claims[0] { round } else { round / 4 }).min(*total - floor);
             if let Some(prover) = slot {
                 let mut left = allowed;
                 let zone = prover.run(&mut left, survey.stop);
@@ -115,7 +129,7 @@ pub fn decide(
                 index += 1;
             }
             if closed {
-                provers.retain(|later| later.0 != side || later.1 <= room || later.1 == CAPACITY);
+                provers.retain(|later| later.0 != claim || later.1 <= room || later.1 == CAPACITY);
             }
         }
         round *= 3;

@@ -15,6 +15,7 @@ use crate::game::territory::{Dame, Holding, Holdings};
 use crate::network::graph::built_in_reader;
 use crate::proof::{Prover, Table};
 use crate::reading::{Aim, Claim, Fight, Guide, Kos, Question, Side, Trial, region};
+use crate::rules::Colour;
 use crate::tactics::benson::pass_alive;
 use crate::topology::Point;
 
@@ -98,10 +99,24 @@ pub(super) fn judge_survey(survey: &Survey, may_search: bool) -> Judgement {
         in_seki: survey.fates.iter().map(|fate| fate.seki >= 0.5).collect(),
     };
     if may_search {
-        judge.search_the_doubtful();
+        if let Some(fallen) = judge.search_the_doubtful() {
+            return after_collapse(survey, fallen);
+        }
         judge.close_borders();
     }
     judge.conclude(may_search)
+}
+
+/// Playouts took the `fallen` chain for part of a seki, so their word on the rest is void. It is judged without that chain.
+fn after_collapse(survey: &Survey, fallen: Point) -> Judgement {
+    let mut board = survey.board.clone();
+    board.edit(&survey.board.stones(fallen).map(|stone| (stone, None)).collect::<Vec<_>>());
+    let rest =
+        Survey { kos: survey.kos, ..Survey::until(&board, &[Colour::Black, Colour::White], survey.stop) };
+    let mut judgement = judge_survey(&rest, true);
+    judgement.dead.extend(survey.board.stones(fallen));
+    judgement.dead.sort_unstable();
+    judgement
 }
 
 /// Both lists are indexed by the heads of chains.
@@ -117,7 +132,8 @@ impl Judge<'_> {
         self.health[usize::from(self.board.chain(stone))]
     }
 
-    fn search_the_doubtful(&mut self) {
+    /// Stops at a large dead chain whose fall may bring down a seki, and returns it.
+    fn search_the_doubtful(&mut self) -> Option<Point> {
         let (survey, board, mut budget) = (self.survey, self.board, TOTAL_BUDGET);
         let mut inquiry = Inquiry { survey, footing: survey.footing(|_| true), budget: 0 };
         let fights = seki::standing_fights(survey, &mut budget);
@@ -133,18 +149,21 @@ impl Judge<'_> {
         let mut for_races = RACE_BUDGET;
         let mut doubtful: Vec<Point> = board.chains().filter(is_doubtful).collect();
         doubtful.sort_by_key(|&head| (usize::MAX - board.chain_size(head), head));
-        for head in doubtful {
+        for &head in &doubtful {
             let verdict = search(&mut inquiry, head, &mut budget)
                 .or_else(|| loses_race(survey, head, &mut for_races).then_some(false));
             log::debug!("{}: {:?}, searched: {verdict:?}", board.topology().name(head), survey.fate(head));
             if let Some(lives) = verdict {
                 self.health[usize::from(head)] = if lives { SEARCHED } else { -SEARCHED };
-                // Smaller chains may then lean on it, unless it is so short of liberties that it may be in seki.
-                if lives && survey.fate(head).firm >= 0.7 && board.liberties_up_to(head, 4).len() > 3 {
-                    board
-                        .stones(head)
-                        .for_each(|stone| inquiry.footing[usize::from(stone)] = Footing::Assumed);
-                }
+            }
+            let in_seki =
+                |other: Point| self.in_seki[usize::from(other)] && board.cell(other) == board.cell(head);
+            if verdict == Some(false)
+                && board.chain_size(head) >= region::ROOM_TO_LIVE
+                && in_seki(head)
+                && doubtful.iter().any(|&other| other != head && in_seki(other))
+            {
+                return Some(head);
             }
         }
         for fight in fights {
@@ -155,11 +174,11 @@ impl Judge<'_> {
                 }
             }
         }
+        None
     }
 
     /// Players do not stop with a wide area still open. So a doubtful group is dead if its life
-    /// would leave such an area, and its death would make territory of it. Nor do they stop
-    /// with a group that is shut in by safe stones and has yet to make an eye. The doubtful part of
+    /// would leave such an area, and its death would make territory of it. The doubtful part of
     /// a group that is mostly dead goes with the rest.
     fn close_borders(&mut self) {
         let (board, topology) = (self.board, self.board.topology());
@@ -184,13 +203,10 @@ impl Judge<'_> {
             let is_open = |&&at: &&Point| {
                 reached[usize::from(at)] && !topology.neighbours(at).iter().any(|&near| is_living(near))
             };
-            let walls = area.iter().flat_map(|&at| topology.neighbours(at)).filter(|&&near| is_wall(near));
-            let is_helpless = walls.into_iter().all(|&wall| self.survey.is_firm(wall))
-                && area.iter().all(|&at| is_living(at) || reached[usize::from(at)]);
             let mostly_dead = group.iter().map(|&stone| self.health(stone)).sum::<f32>()
                 < GROUP_DEAD_BELOW * group.len() as f32;
             if group.iter().all(|&stone| self.health(stone) < DOUBTFUL_BELOW)
-                && (mostly_dead || is_helpless || area.iter().filter(is_open).count() >= WIDE_OPEN)
+                && (mostly_dead || area.iter().filter(is_open).count() >= WIDE_OPEN)
             {
                 group.into_iter().for_each(|stone| self.health[usize::from(stone)] = -1.0);
             }

@@ -84,12 +84,12 @@ pub struct GridGames {
 
 impl GridGames {
     fn new(network: &Arc<Network>, start: &State, seed: u64) -> Option<Self> {
-        let (columns, lines) = super::grid(start.rules())?;
+        let lattice = super::Lattice::of(start.rules()).filter(|_| network.sees(start.rules()))?;
         Some(Self {
             start: start.clone(),
-            games: vec![start.clone(); network.batch_size(columns * lines)],
+            games: vec![start.clone(); network.batch_size(lattice.points())],
             encoder: Encoder::new(network, start),
-            session: Session::new(network.clone(), columns, lines),
+            session: Session::new(network.clone(), lattice),
             prediction: Prediction::default(),
             random: Random::new(seed),
         })

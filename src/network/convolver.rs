@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use super::Backend;
 use super::kernels::multiply::{Left, Product};
 use super::kernels::pointwise::{Affine, normalise};
 use super::kernels::rounding::{Format, round_rows};
@@ -11,6 +10,7 @@ use super::kernels::{LANES, Lanes, Simd, dispatch, floats, floats_mut, room, vec
 use super::model::{Convolution, Norm};
 use super::packing::{BLOCK, Packed, pack};
 use super::tiling::{Tile, Tiling};
+use super::{Backend, Lattice};
 
 /// Rows of channels: one for each point of each board, or one for each board. Its storage never shrinks.
 #[derive(Default)]
@@ -132,8 +132,7 @@ impl Loaded {
 /// Holds one transformed input, which several convolutions of one size may then share.
 pub struct Convolver {
     backend: Backend,
-    board_width: usize,
-    board_height: usize,
+    lattice: Lattice,
     loaded: Loaded,
     /// Indexed by frequency, tile and channel.
     input: Vec<Lanes>,
@@ -147,11 +146,10 @@ pub struct Convolver {
 }
 
 impl Convolver {
-    pub fn new(backend: Backend, board_width: usize, board_height: usize) -> Self {
+    pub fn new(backend: Backend, lattice: Lattice) -> Self {
         Self {
             backend,
-            board_width,
-            board_height,
+            lattice,
             loaded: Loaded::default(),
             input: Vec::new(),
             units: Vec::new(),
@@ -168,9 +166,8 @@ impl Convolver {
         let (side, tiles, tiling) = if convolution.size == 1 {
             (1, rows, 0)
         } else {
-            let (columns, lines) = (self.board_width, self.board_height);
-            let (known, boards) = (self.tilings.len(), rows / (columns * lines));
-            self.tilings.extend((known + 1..=boards).map(|boards| Tiling::new(columns, lines, boards)));
+            let (known, boards) = (self.tilings.len(), rows / self.lattice.points());
+            self.tilings.extend((known + 1..=boards).map(|boards| Tiling::new(self.lattice, boards)));
             (self.tilings[boards - 1].side, self.tilings[boards - 1].tiles.len(), boards - 1)
         };
         self.loaded = Loaded { side, tiles, tiling, rows, width, format };
@@ -275,10 +272,10 @@ impl Convolver {
         for (index, tile) in self.tilings[self.loaded.tiling].tiles.iter().enumerate() {
             to_points::<S, SIDE, BLOCK>(simd, &self.products[index * SIDE * SIDE..], sink.width, &mut points);
             if sink.width == BLOCK {
-                sink.put::<S, BLOCK>(simd, (tile, self.board_width), 0, &points);
+                sink.put::<S, BLOCK>(simd, (tile, self.lattice.columns), 0, &points);
             } else {
                 for channel in 0..sink.width {
-                    sink.put::<S, 1>(simd, (tile, self.board_width), channel, &points);
+                    sink.put::<S, 1>(simd, (tile, self.lattice.columns), channel, &points);
                 }
             }
         }

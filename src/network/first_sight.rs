@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Encoder, Network, Prediction, SYMMETRIES, Session, grid};
+use super::{Encoder, Lattice, Network, Prediction, SYMMETRIES, Session};
 use crate::game::State;
 use crate::rules::Colour;
 
@@ -11,10 +11,9 @@ const LARGE: usize = 20_000_000;
 
 /// From -1 for White to 1 for Black: the mean over symmetries and both movers, as if play could go on.
 pub fn ownership(network: &Arc<Network>, state: &State) -> Option<Vec<f32>> {
-    let (columns, lines) = grid(state.rules())?;
-    let (mut session, mut encoder) =
-        (Session::new(network.clone(), columns, lines), Encoder::new(network, state));
-    let (mut prediction, mut means) = (Prediction::default(), vec![0.0; columns * lines]);
+    let lattice = Lattice::of(state.rules())?;
+    let (mut session, mut encoder) = (Session::new(network.clone(), lattice), Encoder::new(network, state));
+    let (mut prediction, mut means) = (Prediction::default(), vec![0.0; lattice.points()]);
     let views = if network.weights() > LARGE { 2 } else { SYMMETRIES };
     for (symmetry, mover) in (0..views).zip([Colour::Black, Colour::White].into_iter().cycle()) {
         let mut state = state.clone();

@@ -2,6 +2,7 @@
 
 use std::panic::resume_unwind;
 
+use super::Lattice;
 use super::convolver::{Convolver, Sink, Tensor};
 use super::kernels::pointwise::{normalise, normalise_rows, pool, sum_of_squares};
 use super::kernels::{LANES, Lanes, dispatch, floats_mut, vectors};
@@ -26,8 +27,7 @@ pub struct Heads {
 /// One thread's working memory. It grows to fit the largest batch, and allocates nothing after that.
 pub struct Forward {
     backend: Backend,
-    columns: usize,
-    lines: usize,
+    lattice: Lattice,
     stem: Stem,
     convolver: Convolver,
     transformer: Transformer,
@@ -55,14 +55,13 @@ fn entry_norm<'a>(blocks: &'a [Block], after: Option<&'a Norm>) -> Option<&'a No
 }
 
 impl Forward {
-    pub fn new(model: &Model, backend: Backend, columns: usize, lines: usize) -> Self {
+    pub fn new(model: &Model, backend: Backend, lattice: Lattice) -> Self {
         Self {
             backend,
-            columns,
-            lines,
-            stem: Stem::new(model, backend.kernels, columns, lines),
-            convolver: Convolver::new(backend, columns, lines),
-            transformer: Transformer::new(backend, columns, lines),
+            lattice,
+            stem: Stem::new(model, backend.kernels, lattice),
+            convolver: Convolver::new(backend, lattice),
+            transformer: Transformer::new(backend, lattice.columns, lattice.lines),
             has_help: false,
             halves: None,
             trunks: Vec::new(),
@@ -75,7 +74,7 @@ impl Forward {
     }
 
     fn points(&self) -> usize {
-        self.columns * self.lines
+        self.lattice.points()
     }
 
     /// Fills `heads` for one or more boards, whose `planes` follow each other.
@@ -122,7 +121,7 @@ impl Forward {
 
     /// Adds the model's blocks to `trunk`, on two threads.
     fn in_halves(&mut self, model: &Model, trunk: &mut Tensor) {
-        let new = || Box::new(Self::new(model, self.backend, self.columns, self.lines));
+        let new = || Box::new(Self::new(model, self.backend, self.lattice));
         let [one, two] = self.halves.take().unwrap_or_else(|| [new(), new()]);
         let (width, middle) = (trunk.width, trunk.rows / 2);
         let [own, other] = Link::pair(middle, trunk.rows);

@@ -16,6 +16,7 @@ mod first_sight;
 mod forward;
 pub mod graph;
 mod kernels;
+mod lattice;
 mod linear;
 mod model;
 mod packing;
@@ -40,6 +41,7 @@ pub use first_sight::ownership;
 use graph::GraphNetwork;
 use kernels::KernelSet;
 use kernels::rounding::Format;
+pub use lattice::Lattice;
 use model::Model;
 pub use session::{Outlook, Prediction, ROOT_OPTIMISM, SYMMETRIES, Session};
 
@@ -130,7 +132,7 @@ impl Backend {
     }
 }
 
-/// The columns and lines of the board, if a network can be shown games under these rules.
+/// The columns and lines of a flat board, which every network can be shown.
 pub fn grid(rules: &Rules) -> Option<(usize, usize)> {
     rules.board.square().filter(|_| rules.players == 2)
 }
@@ -167,6 +169,11 @@ impl Network {
     /// Whether its predictions say how far out they are likely to be.
     pub fn predicts_its_errors(&self) -> bool {
         self.model.version >= 9
+    }
+
+    /// A transformer knows how far apart two points are only on a flat board.
+    pub fn sees(&self, rules: &Rules) -> bool {
+        Lattice::of(rules).is_some_and(|lattice| lattice.is_flat() || !self.model.is_transformer())
     }
 
     /// Whether it has learnt from games in which one player thought longer, as KataGo's own have.

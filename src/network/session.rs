@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::forward::Forward;
 use super::model::Model;
-use super::{GLOBALS, Inputs, Network};
+use super::{GLOBALS, Inputs, Lattice, Network};
 
 /// Flips and transpositions of a square. An oblong has the first four, and repeats them.
 pub const SYMMETRIES: usize = 8;
@@ -58,16 +58,17 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn new(network: Arc<Network>, columns: usize, lines: usize) -> Self {
+    pub fn new(network: Arc<Network>, lattice: Lattice) -> Self {
+        let Lattice { columns, lines, .. } = lattice;
         let image = |symmetry: usize, point: usize| {
             let (x, y) = (point % columns, point / columns);
             let x = if symmetry & 2 != 0 { columns - 1 - x } else { x };
             let y = if symmetry & 1 != 0 { lines - 1 - y } else { y };
-            (if symmetry & 4 != 0 && columns == lines { x * columns + y } else { y * columns + x }) as u16
+            (if symmetry & 4 != 0 && lattice.transposes() { x * columns + y } else { y * columns + x }) as u16
         };
         let points = columns * lines;
         Self {
-            forward: Forward::new(&network.model, network.backend, columns, lines),
+            forward: Forward::new(&network.model, network.backend, lattice),
             network,
             points,
             images: std::array::from_fn(|symmetry| (0..points).map(|point| image(symmetry, point)).collect()),

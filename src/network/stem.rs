@@ -3,15 +3,14 @@
 use super::kernels::pointwise::add_to;
 use super::kernels::{KernelSet, Lanes, Simd, dispatch, floats_mut, vectors};
 use super::model::Model;
-use super::{GLOBALS, PLANES};
+use super::{GLOBALS, Lattice, PLANES};
 
 pub struct Stem {
     kernels: KernelSet,
     size: usize,
     /// Vectors for each point.
     width: usize,
-    columns: usize,
-    lines: usize,
+    lattice: Lattice,
     /// What each plane adds to the square of points around a set bit.
     patches: Vec<Lanes>,
     /// The sum for plane 0, which is set at every point.
@@ -20,7 +19,7 @@ pub struct Stem {
 }
 
 impl Stem {
-    pub fn new(model: &Model, kernels: KernelSet, columns: usize, lines: usize) -> Self {
+    pub fn new(model: &Model, kernels: KernelSet, lattice: Lattice) -> Self {
         let (size, channels) = (model.planes.size, model.planes.outputs);
         let (width, taps) = (vectors(channels), size * size);
         let mut patches = vec![Lanes::default(); PLANES * taps * width];
@@ -30,9 +29,9 @@ impl Stem {
             floats_mut(&mut patches[(plane * taps + tap) * width..])[..channels].copy_from_slice(weights);
         }
         let shift = vec![Lanes::default(); width];
-        let mut stem = Self { kernels, size, width, columns, lines, patches, empty_board: Vec::new(), shift };
-        let mut empty_board = vec![Lanes::default(); columns * lines * width];
-        stem.add_planes(&vec![1; columns * lines], !0, &mut empty_board);
+        let mut stem = Self { kernels, size, width, lattice, patches, empty_board: Vec::new(), shift };
+        let mut empty_board = vec![Lanes::default(); lattice.points() * width];
+        stem.add_planes(&vec![1; lattice.points()], !0, &mut empty_board);
         stem.empty_board = empty_board;
         stem
     }
@@ -52,22 +51,46 @@ impl Stem {
     }
 
     fn add_planes(&self, planes: &[u32], mask: u32, trunk: &mut [Lanes]) {
-        dispatch!(self.kernels, |simd| self.scatter(simd, planes, mask, trunk));
+        if self.lattice.is_flat() {
+            dispatch!(self.kernels, |simd| self.scatter(simd, planes, mask, trunk));
+        } else {
+            dispatch!(self.kernels, |simd| self.scatter_across_seams(simd, planes, mask, trunk));
+        }
+    }
+
+    /// Tap by tap, since a patch's line need not be one run of points.
+    #[inline(always)]
+    fn scatter_across_seams<S: Simd>(&self, simd: S, planes: &[u32], mask: u32, trunk: &mut [Lanes]) {
+        let (size, width, columns) = (self.size, self.width, self.lattice.columns);
+        for (point, bits) in planes.iter().enumerate().filter(|(_, bits)| **bits & mask != 0) {
+            let [left, top] = [point % columns, point / columns].map(|at| at as isize - (size / 2) as isize);
+            for (down, across) in (0..size).flat_map(|down| (0..size).map(move |across| (down, across))) {
+                let Some(target) = self.lattice.point(left + across as isize, top + down as isize) else {
+                    continue;
+                };
+                let mut bits = bits & mask;
+                while bits != 0 {
+                    let tap = (bits.trailing_zeros() as usize * size + down) * size + across;
+                    add_to(simd, &mut trunk[target * width..][..width], &self.patches[tap * width..]);
+                    bits &= bits - 1;
+                }
+            }
+        }
     }
 
     #[inline(always)]
     fn scatter<S: Simd>(&self, simd: S, planes: &[u32], mask: u32, trunk: &mut [Lanes]) {
         let (size, reach, width) = (self.size, self.size / 2, self.width);
-        for (y, line) in planes.chunks_exact(self.columns).enumerate() {
+        let Lattice { columns, lines, .. } = self.lattice;
+        for (y, line) in planes.chunks_exact(columns).enumerate() {
             for (x, bits) in line.iter().enumerate() {
-                let (left, right) = (x.saturating_sub(reach), self.columns.min(x + reach + 1));
+                let (left, right) = (x.saturating_sub(reach), columns.min(x + reach + 1));
                 let mut bits = bits & mask;
                 while bits != 0 {
                     let patch = &self.patches[bits.trailing_zeros() as usize * size * size * width..];
                     bits &= bits - 1;
-                    for target in y.saturating_sub(reach)..self.lines.min(y + reach + 1) {
-                        let sums =
-                            &mut trunk[(target * self.columns + left) * width..][..(right - left) * width];
+                    for target in y.saturating_sub(reach)..lines.min(y + reach + 1) {
+                        let sums = &mut trunk[(target * columns + left) * width..][..(right - left) * width];
                         add_to(
                             simd,
                             sums,

@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use super::Lattice;
 use super::kernels::winograd::best_side;
 
 pub struct Tile {
@@ -28,7 +29,8 @@ pub struct Tiling {
 }
 
 impl Tiling {
-    pub fn new(columns: usize, lines: usize, boards: usize) -> Self {
+    pub fn new(lattice: Lattice, boards: usize) -> Self {
+        let Lattice { columns, lines, .. } = lattice;
         let (side, rows, mut tiles) = (best_side(columns, lines), boards * columns * lines, Vec::new());
         let whole = side - 2;
         for board in (0..rows).step_by(columns * lines) {
@@ -38,8 +40,8 @@ impl Tiling {
                     columns: whole.min(columns - left),
                     lines: whole.min(lines - top),
                     reads: std::array::from_fn(|at| {
-                        let (x, y) = ((left + at % side).wrapping_sub(1), (top + at / side).wrapping_sub(1));
-                        (if x < columns && y < lines { board + y * columns + x } else { rows }) as u32
+                        let (x, y) = ((left + at % side) as isize - 1, (top + at / side) as isize - 1);
+                        lattice.point(x, y).map_or(rows, |point| board + point) as u32
                     }),
                 }));
             }

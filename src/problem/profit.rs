@@ -8,7 +8,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::game::{Action, Game, Illegal, State};
-use crate::network::{Encoder, Network, Prediction, SYMMETRIES, Session, grid};
+use crate::network::{Encoder, Lattice, Network, Prediction, SYMMETRIES, Session};
 use crate::proof::Effort;
 use crate::rules::{Colour, Rules};
 use crate::topology::Point;
@@ -119,8 +119,8 @@ impl Profit {
         is_allowed: impl Fn(Point) -> bool,
     ) -> Option<Self> {
         // Only a simple ko is lifted by the passes that stand for a threat and its answer.
-        let ((columns, lines), rules) =
-            (grid(state.rules())?, Rules::parse_without_files("chinese ko=simple").ok()?);
+        let (lattice, rules) =
+            (Lattice::of(state.rules())?, Rules::parse_without_files("chinese ko=simple").ok()?);
         let mut game = Game::new(Rules { board: state.rules().board.clone(), ..rules }).ok()?;
         let cells = state.topology().points().map(|point| (point, state.board().stone(point)));
         game.edit(cells.collect(), state.to_move()).ok()?;
@@ -128,7 +128,7 @@ impl Profit {
         let weight: f32 = region.iter().map(|(_, weights)| weights[0]).sum();
         region.iter_mut().for_each(|(_, weights)| weights[0] *= weight.max(LEAST_WEIGHT) / weight);
         let mut profit = Self {
-            session: Session::new(network.clone(), columns, lines),
+            session: Session::new(network.clone(), lattice),
             encoder: Encoder::new(network, &root),
             prediction: Prediction::default(),
             root: root.clone(),

@@ -153,9 +153,9 @@ impl Problem<'_> {
             self.about(reader, own, Aim::Live, Side::Owner, &[other])?,
             self.about(reader, other, Aim::Live, Side::Attacker, &[own])?,
         ];
-        let mut profit = effort.share(0.3, |effort| self.second_opinion(&studies.each_ref(), effort));
+        let mut profit = effort.share(0.25, |effort| self.second_opinion(&studies.each_ref(), effort));
         let (mut plays, mut hopes) = (Vec::new(), Vec::new());
-        for (study, share) in studies.iter_mut().zip([0.3, 0.45]) {
+        for (study, share) in studies.iter_mut().zip([0.2, 0.25]) {
             let start = study.fight.start;
             let verdict = effort.share(share, |effort| study.decide(&start, effort));
             let moves =
@@ -173,7 +173,7 @@ impl Problem<'_> {
         {
             tried.extend(Some(play).filter(|play| !tried.contains(play)));
         }
-        let mut best = (f32::MIN, [Grade::Dead, Grade::Alive], None);
+        let mut best = (f32::MIN, None, None);
         for play in tried {
             let gain = profit.as_mut().and_then(|profit| profit.gain(play, VISITS, effort));
             let [defence, attack] = [0, 1].map(|at| {
@@ -182,16 +182,27 @@ impl Problem<'_> {
                     study.fight.start,
                     study.fight.after_point(&study.fight.start, play).filter(|_| play != own),
                 );
-                let found =
-                    after.map_or(hopes[at], |after| effort.share(0.2, |effort| study.decide(&after, effort)));
+                let found = after
+                    .map_or(hopes[at], |after| effort.share(0.08, |effort| study.decide(&after, effort)));
                 blend(study, &after.unwrap_or(start), found, gain)
             });
             let lead = defence.worth - attack.worth;
             if lead > best.0 + 0.08 {
-                best = (lead, [defence.grade, attack.grade], play);
+                best = (lead, gain, play);
             }
         }
-        Ok((best.1, best.2))
+        let (_, gain, play) = best;
+        let [defence, attack] = [(0, 0.5), (1, 1.0)].map(|(at, share)| {
+            let (start, study) = (studies[at].fight.start, &mut studies[at]);
+            let after = study.fight.after_point(&start, play).unwrap_or(start);
+            let found = effort.share(share, |effort| study.decide(&after, effort));
+            blend(study, &after, found, gain).grade
+        });
+        // Stones that are captured have still won if that leaves their captor dead.
+        let by_attack =
+            [Grade::Alive, Grade::GoodKo, Grade::BadKo, Grade::Dead, Grade::Dead][attack as usize];
+        let defence = defence.max(by_attack);
+        Ok(([defence, attack], play.filter(|_| defence > Grade::Dead)))
     }
 }
 
@@ -206,5 +217,13 @@ fn blend(study: &Study, position: &Position, verdict: Verdict, gain: Option<Gain
         ((0.5 + STRETCH * gain.hold(study.fight.question.owner)).clamp(0.0, 1.0), verdict.bounds);
     let worth =
         (verdict.worth + SECOND_OPINION * (forecast - verdict.worth)).clamp(least.worth(), most.worth());
-    Verdict { worth, grade: study.grade(position, worth).clamp(least, most), ..verdict }
+    let is_ko = |grade| matches!(grade, Grade::BadKo | Grade::GoodKo);
+    let grade = match study.grade(position, worth) {
+        // Two opinions that differ do not make a ko.
+        grade if is_ko(grade) && !is_ko(verdict.grade) => {
+            position.at_best(if worth > 0.5 { Side::Owner } else { Side::Attacker })
+        }
+        grade => grade,
+    };
+    Verdict { worth, grade: grade.clamp(least, most), ..verdict }
 }

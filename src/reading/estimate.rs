@@ -144,7 +144,7 @@ impl Estimate {
     }
 
     /// The grade that a `worth` stands for. One between life and death may mean a ko or a seki, or just doubt, and the
-    /// likeliest line tells which.
+    /// likeliest line tells which. A ko on it counts only if somebody spends a threat.
     pub fn grade(&self, position: &Position, worth: f32) -> Grade {
         let next = |node: &&Node| {
             let best = self.edges[node.edges.start as usize..node.edges.end as usize]
@@ -155,9 +155,7 @@ impl Estimate {
         let mut line = std::iter::successors(self.find(position), next).take(LONGEST_LINE);
         let (grade, is_sure) = (Grade::nearest(worth), self.find(position).is_some_and(|node| node.is_final));
         let is_borne_out = match grade {
-            Grade::BadKo | Grade::GoodKo => {
-                line.any(|node| node.position.banned != 0 || node.position.master.is_some())
-            }
+            Grade::BadKo | Grade::GoodKo => line.any(|node| node.position.master.is_some()),
             Grade::Seki => line.any(|node| node.position.passes > 0 && node.position.mover == Side::Attacker),
             Grade::Dead | Grade::Alive => true,
         };

@@ -34,6 +34,11 @@ impl Kos {
         Self { forgets_passes: rules.ko.forgets_passes(), ..Self::HYPOTHETICAL }
     }
 
+    /// The same, but with ko threats.
+    pub fn with_threats(self) -> Self {
+        Self { has_threats: true, ..self }
+    }
+
     /// During such a game.
     pub fn in_play(rules: &Rules) -> Self {
         Self { has_threats: true, bans_cycles: rules.ko.is_superko(), ..Self::hypothetical(rules) }

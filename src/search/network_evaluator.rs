@@ -1,11 +1,11 @@
 //! Evaluation by a network: batches, random symmetries, a cache, and its policy as priors.
 
-use std::hash::{Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
 use std::time::Duration;
 
-use rustc_hash::FxHasher;
+use rustc_hash::{FxBuildHasher, FxHasher};
 use smallvec::SmallVec;
 
 use super::cache::Cache;
@@ -15,7 +15,7 @@ use super::selection::Value;
 use super::tree::Expectation;
 use super::{extras, priors};
 use crate::game::{Action, Payoff, State, Step};
-use crate::network::{Encoder, Network, Outlook, Prediction, ROOT_OPTIMISM, SYMMETRIES, Session, grid};
+use crate::network::{Encoder, Lattice, Network, Outlook, Prediction, ROOT_OPTIMISM, SYMMETRIES, Session};
 use crate::playout::Random;
 use crate::rules::{ByColour, Colour, Rules};
 use crate::topology::Point;
@@ -43,7 +43,7 @@ struct Answer {
 
 /// What is fitted to one size of board.
 struct Kit {
-    board: (usize, usize),
+    board: Lattice,
     encoder: Encoder,
     session: Session,
 }
@@ -74,7 +74,7 @@ pub struct NetworkEvaluator {
 impl NetworkEvaluator {
     /// Whether a network plays under these rules better than playouts do.
     pub fn serves(rules: &Rules) -> bool {
-        let board = grid(rules).is_some_and(|(columns, lines)| columns.min(lines) >= NARROWEST);
+        let board = Lattice::of(rules).is_some_and(|board| board.columns.min(board.lines) >= NARROWEST);
         board && rules.has_ordinary_life() && rules.has_ordinary_course()
     }
 
@@ -179,7 +179,7 @@ fn deliver(answer: &Answer, pattern: u64, leaf: &mut Leaf) {
 }
 
 /// See [`Detail::pattern`].
-fn pattern(state: &State, (columns, lines): (usize, usize)) -> u64 {
+fn pattern(state: &State, Lattice { columns, lines, .. }: Lattice) -> u64 {
     let mut actions = state.recent_actions();
     let (Some((mover, Action::Place(point))), Some((_, before))) = (actions.next(), actions.next()) else {
         return 0;
@@ -203,12 +203,12 @@ impl NetworkEvaluator {
 
     /// The kit for a position's board, which the caller gives back.
     fn take_kit(&mut self, state: &State) -> Kit {
-        let board = grid(state.rules()).expect("a network serves only square grids");
+        let board = Lattice::of(state.rules()).expect("a network serves only square grids");
         if let Some(at) = self.kits.iter().position(|kit| kit.board == board) {
             return self.kits.remove(at);
         }
         self.kits.drain(..self.kits.len().saturating_sub(MAX_KITS - 1));
-        let session = Session::new(self.network.clone(), board.0, board.1);
+        let session = Session::new(self.network.clone(), board);
         Kit { board, encoder: Encoder::new(&self.network, state), session }
     }
 
@@ -225,8 +225,9 @@ impl NetworkEvaluator {
         let history = if leaf.manner.forgets_history { leaf.state.ply() - leaf.root_ply } else { usize::MAX };
         let doublings = if self.network.heeds_doublings() { leaf.manner.doublings } else { 0.0 };
         let inputs = kit.encoder.encode_with(&leaf.state, history, doublings);
-        let key = is_plain
-            .then(|| inputs.hash_without_history() ^ leaf.state.situation_hash() ^ kit.board.0 as u64);
+        let key = is_plain.then(|| {
+            inputs.hash_without_history() ^ leaf.state.situation_hash() ^ FxBuildHasher.hash_one(kit.board)
+        });
         let take = |answer: &Answer| {
             let is_legal = answer.steps.iter().all(|&(step, _)| leaf.state.allows(step, None));
             is_legal.then(|| deliver(answer, pattern, leaf)).is_some()
@@ -289,7 +290,7 @@ impl Evaluator for NetworkEvaluator {
             let most = self.room(first.state.topology().len());
             let mut kit = self.take_kit(&first.state);
             while batch.len() < most
-                && let Some(leaf) = leaves.next_if(|leaf| grid(leaf.state.rules()) == Some(kit.board))
+                && let Some(leaf) = leaves.next_if(|leaf| Lattice::of(leaf.state.rules()) == Some(kit.board))
             {
                 batch.extend(self.enter(&mut kit, leaf));
             }

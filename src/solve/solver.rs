@@ -127,10 +127,14 @@ impl<'a> Auction<'a> {
     fn solve(mut self, effort: &mut Effort) -> Option<Solution> {
         let (mut least, mut most) = (f64::NEG_INFINITY, f64::INFINITY);
         let (mut threshold, mover) = (-self.state.compensation(), self.state.to_move());
+        let (mut stride, mut latest) = (0.0, None);
         while least < most {
-            match self.settle(threshold, effort)? {
-                (Colour::Black, margin) => (least, threshold) = (margin, margin.next_up()),
-                (_, margin) => (most, threshold) = (margin, margin),
+            let (winner, margin) = self.settle(threshold, effort)?;
+            // A proof seldom gives more than was asked, so a player who keeps winning bids in ever longer strides.
+            stride = if latest.replace(winner) == Some(winner) { 2.0 * stride + 1.0 } else { 0.0 };
+            match winner {
+                Colour::Black => (least, threshold) = (margin, (margin + stride).next_up().min(most)),
+                _ => (most, threshold) = (margin, (margin - stride).max(least.next_up())),
             }
         }
         let (threshold, mut best) =

@@ -43,7 +43,7 @@ fn raw_network(session: &mut Session, args: &Args) -> Reply {
     };
     state.hand_turn_to(colour.unwrap_or(state.to_move()));
 
-    let mut batch = network::Session::new(network.clone(), columns, lines);
+    let mut batch = network::Session::new(network.clone(), network::Lattice::flat(columns, lines));
     let mut encoder = Encoder::new(network, &state);
     let inputs = encoder.encode(&state);
     let (mut prediction, mut reply) = (Prediction::default(), String::new());

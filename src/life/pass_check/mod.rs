@@ -2,6 +2,7 @@
 
 mod chains;
 mod invasions;
+mod kos;
 mod neutral;
 mod seki;
 
@@ -9,12 +10,12 @@ use std::fmt;
 use std::iter::Copied;
 use std::slice::Iter;
 
-use super::hypothetical::{Answer, Footing, decide};
+use super::hypothetical::{Answer, Footing, decide_between};
 use super::judgement::judge_survey;
 use super::survey::Survey;
 use crate::board::Board;
 use crate::game::territory::{Dame, Holding, Holdings};
-use crate::reading::{Aim, Question, Side};
+use crate::reading::{Aim, Claim, Kos, Question, Side};
 use crate::rules::Colour;
 use crate::topology::Point;
 
@@ -102,6 +103,7 @@ pub fn pass_check(survey: &Survey, colour: Colour) -> PassCheck {
     checker.dame();
     checker.seki_plays();
     checker.chains();
+    checker.possible_kos();
     checker.teire();
     checker.invasions();
     checker.drop_losing_advice();
@@ -166,6 +168,11 @@ impl<'a> Checker<'a> {
 
     /// Searches on `board`, which may differ from the real one by a few plays.
     fn ask(&mut self, board: &Board, question: &Question, likely: Side) -> Option<Answer> {
+        self.weigh(board, question, [likely, likely.other()].map(Claim::outright), self.survey.kos)
+    }
+
+    /// The same for two claims that deny each other, the likelier first.
+    fn weigh(&mut self, board: &Board, question: &Question, claims: [Claim; 2], kos: Kos) -> Option<Answer> {
         if self.budget <= 0 || (self.survey.stop)() {
             return None;
         }
@@ -177,7 +184,7 @@ impl<'a> Checker<'a> {
             board.stones(head).for_each(|at| footing[usize::from(at)] = best);
         }
         let most = if self.survey.is_small() { SMALL_BOARD_BUDGET } else { SEARCH_BUDGET };
-        decide(board, &footing, question, &[likely, likely.other()], most, &mut self.budget, self.survey)
+        decide_between(board, &footing, question, (&claims, kos), most, &mut self.budget, self.survey)
     }
 
     /// Whether the chain on `stone` lives with `first` to move.

@@ -1,4 +1,4 @@
-//! Kos and dame: the plays that either side may make.
+//! Dame, and the other plays that either side may make.
 
 use super::{Checker, Kind};
 use crate::game::territory::Holding;
@@ -7,34 +7,6 @@ use crate::rules::Colour;
 use crate::topology::Point;
 
 impl Checker<'_> {
-    pub(super) fn kos(&mut self) {
-        let board = self.board;
-        let mut kos = Vec::new();
-        for stone in board.chains().filter(|&head| board.chain_size(head) == 1) {
-            let Some(point) = board.last_liberty(stone) else { continue };
-            let mut mouth = self.near(point).filter(|&at| at != stone);
-            let is_ko = mouth.clone().all(|at| board.cell(at) == board.cell(stone) && !board.in_atari(at));
-            // A ko among dead stones changes nothing.
-            if is_ko && mouth.any(|at| self.is_alive(at)) && self.near(stone).any(|at| self.is_alive(at)) {
-                kos.push((stone, point));
-            }
-        }
-        for &(stone, point) in &kos {
-            let touches = |at: Point, head: Point| self.near(at).any(|near| board.chain(near) == head);
-            let is_balanced =
-                kos.iter().filter(|other| board.cell(other.0) != board.cell(stone)).any(|other| {
-                    let between = |at: Point, other: Point| {
-                        self.near(at).any(|near| self.is_in_seki(near) && touches(other, board.chain(near)))
-                    };
-                    between(point, other.0) && between(stone, other.1)
-                });
-            if !is_balanced {
-                let proved = self.near(point).chain(self.near(stone)).filter(|&at| self.survey.is_proved(at));
-                self.report(Kind::Ko, vec![point, stone], None, Some(point), proved.count() >= 2);
-            }
-        }
-    }
-
     pub(super) fn dame(&mut self) {
         let board = self.board;
         for mut area in self.areas(|point| self.is_neutral(point) && !self.is_reported(point)) {
@@ -57,7 +29,7 @@ impl Checker<'_> {
     }
 
     /// Whether a play is illegal, or can be shown to cost `colour` stones that are now alive.
-    fn loses(&mut self, play: Point, colour: Colour) -> bool {
+    pub(super) fn loses(&mut self, play: Point, colour: Colour) -> bool {
         let mut after = self.board.clone();
         if after.is_suicide(play, colour) {
             return true;

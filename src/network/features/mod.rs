@@ -89,7 +89,7 @@ impl Inputs {
     }
 }
 
-/// One thread's working memory for describing two-colour positions on one square or oblong board.
+/// One thread's working memory for describing two-colour positions on one board.
 pub struct Encoder {
     assumes_suicide: bool,
     board: Board,

@@ -49,11 +49,35 @@ fn predict(
     symmetry: usize,
 ) -> Prediction {
     let (mut session, mut prediction) =
-        (Session::new(network.clone(), columns, lines), Prediction::default());
+        (Session::new(network.clone(), Lattice::flat(columns, lines)), Prediction::default());
     session.push(inputs, symmetry);
     session.run();
     session.read(0, 0.0, &mut prediction);
     prediction
+}
+
+#[test]
+fn a_joined_board_looks_the_same_from_either_side_of_its_seams() {
+    let (network, inputs) = (Arc::new(read(&random_file(8, 16, true)).unwrap()), random_inputs(7 * 6, 0));
+    let policy = |joins, inputs: &Inputs| {
+        let mut session = Session::new(network.clone(), Lattice { columns: 7, lines: 6, joins });
+        let mut prediction = Prediction::default();
+        session.push(inputs, 0);
+        session.run();
+        session.read(0, 0.0, &mut prediction);
+        prediction.policy
+    };
+    for joins in [[false, false], [true, false], [true, true]] {
+        for (across, down) in [(3, 0), (0, 1), (2, 5)] {
+            let moved = |point: usize| (point / 7 + down) % 6 * 7 + (point + across) % 7;
+            let planes = (0..7 * 6).map(|point| inputs.planes[moved(point)]).collect();
+            let (before, after) =
+                (policy(joins, &inputs), policy(joins, &Inputs { planes, ..inputs.clone() }));
+            let is_same = (0..7 * 6).all(|point| (after[point] - before[moved(point)]).abs() < 0.02);
+            let is_symmetry = (across == 0 || joins[0]) && (down == 0 || joins[1]);
+            assert_eq!(is_same, is_symmetry, "{joins:?}, moved {across} and {down}");
+        }
+    }
 }
 
 #[test]
@@ -81,7 +105,7 @@ fn every_backend_agrees_with_the_oracle_on_every_version_and_shape() {
         let globals: Vec<_> = inputs.iter().map(|inputs| inputs.globals).collect();
         for backend in backends() {
             let model = Network::read(&file[..], backend).unwrap().model;
-            let mut forward = Forward::new(&model, backend, columns, lines);
+            let mut forward = Forward::new(&model, backend, Lattice::flat(columns, lines));
             // What an earlier batch leaves in the buffers must not matter.
             forward.run(&model, &planes[..columns * lines], &[[9.0; GLOBALS]]);
             forward.run(&model, &planes, &globals);
@@ -109,7 +133,8 @@ fn transformer(channels: usize) -> Model {
 }
 
 fn logits(model: &Model, backend: Backend, side: usize, has_help: bool) -> Vec<f32> {
-    let (mut forward, inputs) = (Forward::new(model, backend, side, side), random_inputs(side * side, 0));
+    let (mut forward, inputs) =
+        (Forward::new(model, backend, Lattice::flat(side, side)), random_inputs(side * side, 0));
     forward.has_help = has_help;
     forward.run(model, &inputs.planes, &[inputs.globals]);
     (0..side * side).map(|point| forward.heads.policy.row(point)[0]).collect()
@@ -145,7 +170,7 @@ fn integer_sums_survive_inputs_that_line_up_with_the_weights() {
             Convolution { size: 1, inputs: 4096, outputs: 1, weights, packed: Default::default() };
         let (mut input, mut output) = (Tensor::default(), Tensor::default());
         input.reshape(1, 256).fill(Lanes([3.0; 16]));
-        Convolver::new(backend, 1, 1).convolve(&input, &convolution, Sink::raw(&mut output));
+        Convolver::new(backend, Lattice::flat(1, 1)).convolve(&input, &convolution, Sink::raw(&mut output));
         assert!((output.row(0)[0] / -24_576.0 - 1.0).abs() < 0.002, "{backend:?}: {:?}", output.row(0));
     }
 }
