@@ -2,7 +2,7 @@
 """Runs an engine on tests of reading, and prints how many pass for each command.
 
 Each line of the file is a JSON object with id, size, board (rows of X, O and .), command and expect. That is a regular
-expression for the whole reply, and a leading ! negates it.
+expression for the whole reply, and a leading ! negates it. Scoring is by territory, as in GNU Go's suite.
 """
 
 import argparse
@@ -34,7 +34,7 @@ def main() -> None:
     asked: Counter[str] = Counter()
     passed: Counter[str] = Counter()
     for test in map(json.loads, args.tests.read_text().splitlines()[args.first :: args.every]):
-        engine.ask(f"kalpa-variant chinese board={test['size']}")
+        engine.ask(f"kalpa-variant japanese komi=0 board={test['size']}")
         engine.ask(f"kalpa-setup black {stones(test['board'], 'X')} white {stones(test['board'], 'O')}")
         reply, kind = engine.ask(test["command"]), test["command"].split()[0]
         is_right = bool(re.fullmatch(test["expect"].lstrip("!"), reply, re.IGNORECASE)) != test["expect"].startswith("!")
