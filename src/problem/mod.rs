@@ -8,6 +8,8 @@ mod posed;
 mod profit;
 pub mod queries;
 mod stake;
+#[cfg(test)]
+mod tests;
 
 use std::fmt;
 use std::sync::Arc;
@@ -34,6 +36,9 @@ const NEARLY: f32 = 0.12;
 const FOR_RIVALS: i64 = 400_000;
 /// With no stake given, a point matters this much as much for each step from the stones.
 const SPREAD: f32 = 0.5;
+/// A `local` verdict is looked at again in a region that reaches so far, for so many visits.
+const WIDER_REACH: usize = region::REACH + 2;
+const WIDER_VISITS: u32 = 400;
 
 /// Why a position is not a problem.
 #[derive(Debug, thiserror::Error)]
@@ -63,6 +68,8 @@ pub struct Problem<'a> {
     pub region: &'a [Point],
     /// A Go network for a second opinion, if one suits the rules.
     pub network: Option<&'a Arc<Network>>,
+    /// The moves that it takes to get out of a region that is worked out.
+    pub reach: usize,
 }
 
 /// Moves in turn. `None` is a pass, or a play elsewhere.
@@ -86,7 +93,7 @@ impl<'a> Problem<'a> {
     pub fn new(state: &'a State) -> Result<Self, ProblemError> {
         let is_defined = state.rules().has_ordinary_life() && state.rules().players == 2;
         is_defined
-            .then_some(Self { state, stake: &[], region: &[], network: None })
+            .then_some(Self { state, stake: &[], region: &[], network: None, reach: region::REACH })
             .ok_or(ProblemError::Rules)
     }
 
@@ -94,7 +101,7 @@ impl<'a> Problem<'a> {
     fn study(&self, reader: &Reader, question: &Question, also: &[Point]) -> Result<Study, ProblemError> {
         let (state, board) = (self.state, self.state.board());
         let arena = match self.region {
-            [] => region::open(board, question, also, region::REACH),
+            [] => region::with_ladders(board, question, region::open(board, question, also, self.reach)),
             points => region::within(board, question, &[points, &question.points].concat())
                 .ok_or(ProblemError::LargeRegion)?,
         };
@@ -113,6 +120,26 @@ impl<'a> Problem<'a> {
         let mut profit = Profit::new(self.network?, self.state, weights, is_near)?;
         profit.search(effort);
         Some(profit)
+    }
+
+    /// Whether the verdict on a `narrow` fight, which starts with `play`, seems to be overturned in this problem's region.
+    fn overturns(
+        &self,
+        reader: &Reader,
+        narrow: &Fight,
+        (grade, play): (Grade, Option<Point>),
+        effort: &mut Effort,
+    ) -> Result<bool, ProblemError> {
+        let mut study = self.study(reader, &narrow.question, &[])?;
+        let start = study.fight.start;
+        if study.fight.arena.all.count_ones() <= narrow.arena.all.count_ones() {
+            return Ok(false);
+        }
+        // Where nothing helps, the play is only a try.
+        let after =
+            study.fight.after_point(&start, play).filter(|_| grade != start.at_best(start.mover.other()));
+        let worth = study.estimate(&after.unwrap_or(start), WIDER_VISITS, effort);
+        Ok(!effort.is_spent() && (worth - grade.worth()).abs() > 0.5)
     }
 
     pub fn solve(&self, reader: &Reader, effort: &mut Effort) -> Result<Solution, ProblemError> {
@@ -146,6 +173,18 @@ impl<'a> Problem<'a> {
         } else if verdict.strength == Strength::Estimated {
             verdict = effort.share(0.9, |effort| study.decide(&start, effort));
             moves[0] = fight.point(verdict.best);
+        }
+        // Stones that reach the edge count as safe, though they may only be crawling along the side to their death.
+        let may_widen = self.region.is_empty() && self.reach < WIDER_REACH && reader.network.is_some();
+        if may_widen && verdict.strength == Strength::Local {
+            let wider = Self { reach: WIDER_REACH, ..*self };
+            if effort
+                .share(0.3, |effort| wider.overturns(reader, &fight, (verdict.grade, moves[0]), effort))?
+            {
+                // Each study may hold all the memory that is allowed.
+                drop((stakes, study));
+                return wider.solve(reader, effort);
+            }
         }
         if verdict.grade != start.at_best(start.mover.other()) {
             // A quick solution should not be held up long by moves that look as good.

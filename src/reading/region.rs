@@ -8,6 +8,7 @@ use super::{Aim, Arena, Question, Side};
 use crate::board::Board;
 use crate::rules::Colour;
 use crate::tactics::benson::pass_alive;
+use crate::tactics::ladder::Ladders;
 use crate::topology::Point;
 
 /// A chain with this many stones may be drawn together into one vertex: the prover's own, and anybody's.
@@ -159,6 +160,22 @@ pub fn open(board: &Board, question: &Question, also: &[Point], reach: usize) ->
     let mut points: Vec<Point> = found.into_iter().flat_map(|(_, block)| block).collect();
     trim(board, question, &mut points);
     within(board, question, &points).expect("it has been cut to size")
+}
+
+/// An [`open`] arena, with the course of each ladder that catches the target. Stones in a ladder get nowhere by running out
+/// of reach.
+pub fn with_ladders(board: &Board, question: &Question, arena: Arena) -> Arena {
+    let (mut ladders, mut points) = (Ladders::new(board), Vec::new());
+    for &stone in question.points.iter().filter(|&&stone| board.chain(stone) == stone) {
+        points.extend(ladders.course(board, stone));
+    }
+    if points.iter().all(|&point| arena.vertex(point).is_some()) {
+        return arena;
+    }
+    let near = points.iter().flat_map(|&point| board.topology().neighbours(point)).copied();
+    let caught_too: Vec<Point> = near.filter(|&near| board.stone(near) == Some(question.owner)).collect();
+    points.extend(caught_too.into_iter().chain(arena.points_of(arena.all)));
+    within(board, question, &points).unwrap_or(arena)
 }
 
 /// Leaves out chains that are safe by a liberty outside, and whatever those cut off from the target.
