@@ -114,7 +114,8 @@ test("the graph shows values under the pointer, and steps between the worst mist
   assert((await sheet(page)).nodes.every((node) => node.evaluation));
   assert(!(await page.isVisible("#review")));
   assert((await page.locator("#chart .mistake").count()) >= 2);
-  await press("first later-mistake");
+  // Whether the first move is a mistake is a matter of taste.
+  await press("first forward later-mistake");
   assert.match(await text("mistake"), /^White's A9 went from \d+% to \d+%; \w+ was better\.$/);
   await type(">");
   assert.match(await text("mistake"), /^Black's J1/);
