@@ -36,6 +36,14 @@ static const vector ZERO;
 
 INLINE vector where_positive(vector test, vector value) { return (vector)((test > ZERO) & (mask)value); }
 
+// Otherwise GCC loads a vector again for each use, which slows the weights' gradient by two fifths.
+INLINE vector in_register(vector value) {
+#ifdef __AVX__
+    __asm__("" : "+v"(value));
+#endif
+    return value;
+}
+
 // Floats between one frequency's matrix and the next. The extra line keeps them out of one cache set.
 static size_t slot(int channels) { return (size_t)CHUNK * channels + 16; }
 
@@ -135,8 +143,10 @@ INLINE void multiply_panel(product p, stream *streams, int column, const int row
             if (!adds) __builtin_prefetch(b + p.depth * p.width + top / rows * LANES);
             else __builtin_prefetch(c + rows * p.width + k * LANES);
             UNROLL for (int s = 0; s < 3 - adds; s++) __builtin_prefetch((void *)(streams[s].at += streams[s].step), 0, 2);
+            vector row[4];
+            UNROLL for (int j = 0; j < vectors; j++) row[j] = in_register(AT(b + j * LANES));
             UNROLL for (int i = 0; i < rows; i++)
-                UNROLL for (int j = 0; j < vectors; j++) sums[i][j] += a[i * p.down] * AT(b + j * LANES);
+                UNROLL for (int j = 0; j < vectors; j++) sums[i][j] += a[i * p.down] * row[j];
         }
         UNROLL for (int i = 0; i < rows; i++)
             UNROLL for (int j = 0; j < vectors; j++) {
