@@ -44,3 +44,13 @@ fn it_gives_each_side_of_a_wall_to_its_builder() {
     assert_eq!(owners.len(), 49);
     assert!(owners.iter().enumerate().all(|(point, &white)| (white > 0.0) == (point % 7 >= 3)), "{owners:?}");
 }
+
+#[test]
+fn a_stored_network_of_its_kind_gives_the_same_answers() {
+    let mut gtp = Gtp::start(&["--model", "tests/stored-networks/go-1.kalpa"]);
+    gtp.ask("boardsize 9");
+    gtp.ask("play black E5");
+    for (name, value) in [("whiteWin", 0.512), ("whiteLead", 0.546)] {
+        assert!((raw(&mut gtp, name)[0] - value).abs() < 0.005, "{name}");
+    }
+}
