@@ -11,7 +11,7 @@ from shards import Batch
 
 # A softened policy teaches the order of the moves that the teacher rejects, which a search also needs.
 _SOFTNESS = 2.5
-_WEIGHTS = {"policy": 1.0, "soft": 2.0, "value": 1.5, "score": 0.4, "ownership": 5.0}
+_WEIGHTS = {"policy": 1.0, "soft": 2.0, "value": 2.0, "score": 0.7, "ownership": 15.0}
 
 
 def _divergence(logits: Tensor, target: Tensor) -> Tensor:

@@ -25,8 +25,8 @@ log = logging.getLogger(__name__)
 # A step sums the gradients of this many batches, each of one size of board.
 BATCHES = 4
 WARM_UP_STEPS = 60
-# The saved network is an average over about this many steps, which is worth much while the rate is still high.
-AVERAGED_STEPS = 150
+# The saved network averages the last tenth of the steps, up to this many. That is worth much while the rate is high.
+AVERAGED_STEPS = 1000
 REPORT_SECONDS = 120
 
 
