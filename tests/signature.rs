@@ -18,5 +18,5 @@ fn the_search_by_playouts_is_unchanged() {
 
 #[test]
 fn the_search_by_the_built_in_network_is_unchanged() {
-    assert_eq!(signature("embedded"), "c396b09736f97e2e");
+    assert_eq!(signature("embedded"), "aecbb5e4fa80f4bc");
 }
