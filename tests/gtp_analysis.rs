@@ -34,6 +34,19 @@ fn analysis_is_from_the_side_being_analysed() {
 }
 
 #[test]
+fn no_line_is_streamed_before_a_move_has_been_visited() {
+    // On so large a board, with the slowest kernels, an evaluation outlasts the interval.
+    let mut command = Command::new(KALPA);
+    command.args(["--threads", "1", "--rules", "chinese board=25"]).env("KALPA_KERNELS", "portable");
+    let mut engine = Gtp::spawn(&mut command);
+    for first in ["D4", "E3", "C6"] {
+        engine.run(&format!("clear_board; play b {first}"));
+        let line = engine.analysis("kata-analyze w 1", 0);
+        assert_ne!(values(&line, "visits")[0], "0", "{line}");
+    }
+}
+
+#[test]
 fn avoid_allow_and_the_move_counts_choose_the_candidates() {
     let mut engine = Gtp::quick(&["--rules", "chinese board=5"]);
     let mut candidates = |options: &str| {

@@ -38,7 +38,11 @@ pub fn watch<'a>(
         if let Some((format, ticker)) = &mut stream
             && ticker.is_due()
         {
-            output.stream(&format.line(&progress.report(), &names));
+            let report = progress.report();
+            // Clients take shares of the visits that they are shown, so a line without one is of no use.
+            if report.candidates.first().is_some_and(|best| best.visits > 0) {
+                output.stream(&format.line(&report, &names));
+            }
         }
         if live_graphics.as_mut().is_some_and(Ticker::is_due) {
             // Each frame wipes the board's marks, the referee's among them.
