@@ -60,6 +60,20 @@ fn a_student_leads_to_other_positions() {
 }
 
 #[test]
+fn a_student_moves_between_lessons() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::copy(TEACHER, folder.path().join("student.kalpa")).unwrap();
+    let [alone, led] = [("a", ""), ("b", " --student student.kalpa")].map(|(out, student)| {
+        label(folder.path(), &format!("--out {out} --positions 75 --seed 2{student}")).success();
+        let shard = &shards(&folder.path().join(out))["19x19-2.shard"];
+        let stones =
+            |sample: &[u8]| sample.chunks(4).take(361).filter(|planes| planes[0] & 0b110 != 0).count();
+        shard[16..].chunks(6 * 361 + 101).map(stones).max().unwrap()
+    });
+    assert!(led > alone + 30, "the fullest boards had {alone} and {led} stones");
+}
+
+#[test]
 fn the_seed_decides_the_positions() {
     let folder = tempfile::tempdir().unwrap();
     let [first, again, other] = [("a", 7), ("b", 7), ("c", 8)].map(|(out, seed)| {

@@ -39,7 +39,7 @@ pub struct LabelArgs {
     #[arg(long, group = "limit", value_name = "N")]
     positions: Option<usize>,
     /// The share of the work that goes to positions from the records
-    #[arg(long, value_name = "PERCENT", default_value = "60", value_parser = clap::value_parser!(u8).range(..=100))]
+    #[arg(long, value_name = "PERCENT", default_value = "40", value_parser = clap::value_parser!(u8).range(..=100))]
     records_share: u8,
     /// Chooses the positions and names the shards; each run into one folder needs its own
     #[arg(long, value_name = "N", default_value = "1")]

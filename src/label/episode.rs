@@ -15,11 +15,15 @@ const EPISODES_PER_RECORD: usize = 5;
 /// Where the student's chance of winning is this far from the teacher's, its episode lasts so many more positions.
 const MISJUDGED: f32 = 0.25;
 const FOLLOWED_UP: usize = 2;
+/// Neighbouring positions teach much the same, so a student moves unwatched between lessons: at most once for so many points.
+const POINTS_PER_UNWATCHED_MOVE: usize = 45;
 
 pub struct Episode {
     game: Game,
-    /// Positions still to be labelled.
+    /// Positions still to be visited.
     remaining: usize,
+    /// How many of those a student may pass through before the next lesson.
+    unwatched: usize,
     /// Divides the teacher's logits when a move is drawn.
     temperature: f32,
     /// The chance that a move is made without asking the teacher.
@@ -58,7 +62,7 @@ impl Episode {
         }
         // A large board's positions are dear, and many beginnings teach more than a few whole games.
         if points > 200 && random.random_bool(0.7) {
-            episode.remaining = random.random_range(points / 12..points / 2);
+            episode.remaining = random.random_range(points / 6..points * 2 / 3);
         }
         episode
     }
@@ -97,6 +101,7 @@ impl Episode {
         Self {
             game,
             remaining,
+            unwatched: 0,
             temperature: random.random_range(0.7..1.4),
             carelessness: weighted(&[(0.01, 5), (0.05, 4), (0.25, 1)], random),
             kept_close: random.random_bool(0.65),
@@ -115,13 +120,32 @@ impl Episode {
 
     /// Moves on from a position of which the teacher has given its `lesson`, and the student perhaps its `attempt`.
     pub fn advance(&mut self, lesson: &Prediction, attempt: Option<&Prediction>, random: &mut Random) {
-        self.remaining -= 1;
-        let (outlook, points) = (&lesson.outlook, self.game.topology().len() as f32);
-        if attempt.is_some_and(|attempt| (attempt.outlook.win - outlook.win).abs() > MISJUDGED)
+        if attempt.is_some_and(|attempt| (attempt.outlook.win - lesson.outlook.win).abs() > MISJUDGED)
             && random.random_bool(0.7)
         {
-            self.remaining = self.remaining.max(FOLLOWED_UP);
+            self.remaining = self.remaining.max(1 + FOLLOWED_UP);
+            self.unwatched = 0;
+        } else {
+            self.unwatched = random.random_range(0..=self.game.topology().len() / POINTS_PER_UNWATCHED_MOVE);
         }
+        self.move_on(lesson, attempt.unwrap_or(lesson), random);
+    }
+
+    /// The last position is always labelled, and so is the answer to a pass.
+    pub fn may_go_unwatched(&self) -> bool {
+        self.unwatched > 0 && self.remaining > 1 && self.state().turn().passes == 0 && !self.is_over()
+    }
+
+    /// Moves on by the student's `attempt` alone.
+    pub fn advance_unwatched(&mut self, attempt: &Prediction, random: &mut Random) {
+        self.unwatched -= 1;
+        self.move_on(attempt, attempt, random);
+    }
+
+    /// The `judge` says who leads and, by its finite logits, what is legal. The `mover` chooses.
+    fn move_on(&mut self, judge: &Prediction, mover: &Prediction, random: &mut Random) {
+        self.remaining -= 1;
+        let (outlook, points) = (&judge.outlook, self.game.topology().len() as f32);
         // A rout teaches little, and so does one side's filling points while the other passes.
         let chance_of_stopping = match self.state().turn().passes {
             0 if outlook.lead.abs() > 15.0 + points / 8.0 => 0.03,
@@ -147,10 +171,10 @@ impl Episode {
         // The largest logit after adding Gumbel noise is a draw from the softmax.
         let mut noisy = |logit: f32| logit / self.temperature - (-random.random_range(1e-9..1f32).ln()).ln();
         let is_open = |&(index, _): &(usize, &f32)| {
-            lesson.policy[index].is_finite()
+            judge.policy[index].is_finite()
                 && (self.region.is_empty() || self.region.contains(&(index as Point)))
         };
-        let logits = attempt.unwrap_or(lesson).policy.iter().enumerate().filter(is_open);
+        let logits = mover.policy.iter().enumerate().filter(is_open);
         let draws = logits.map(|(index, &logit)| (index, noisy(logit)));
         let best = draws.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(usize::MAX, |(index, _)| index);
         self.play(action(self.state(), best));

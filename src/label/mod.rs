@@ -46,8 +46,8 @@ const BOARDS: [(Size, u32); 14] = [
     ((12, 12), 4),
     ((13, 13), 18),
     ((15, 15), 4),
-    ((19, 19), 12),
-    ((25, 25), 1),
+    ((19, 19), 200),
+    ((25, 25), 2),
     ((7, 11), 4),
     ((9, 13), 4),
     ((12, 8), 3),
@@ -195,6 +195,12 @@ impl Labeller {
                 room.shard.push(&Sample { inputs, prediction: &lesson });
                 let attempt = episode.is_students.then(|| attempts.next()).flatten();
                 episode.advance(&lesson, attempt.as_ref(), random);
+                while let Some(desk) = room.student.as_mut().filter(|_| episode.may_go_unwatched()) {
+                    let inputs = room.encoder.encode(episode.state());
+                    let mut attempt = desk.ask([inputs].into_iter(), random).swap_remove(0);
+                    strike_out_illegal(episode.state(), &mut attempt);
+                    episode.advance_unwatched(&attempt, random);
+                }
             }
             room.shard.flush()?;
             self.count(size, episodes.len());
