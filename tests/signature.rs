@@ -18,5 +18,5 @@ fn the_search_by_playouts_is_unchanged() {
 
 #[test]
 fn the_search_by_the_built_in_network_is_unchanged() {
-    assert_eq!(signature("embedded"), "aecbb5e4fa80f4bc");
+    assert_eq!(signature("embedded"), "70c66669e8d09380");
 }
