@@ -26,12 +26,13 @@ struct Habits {
 }
 
 /// Set by matches on 19x19, which `docs/performance.md` gives. The ranks between them lie on straight lines.
-const ANCHORS: [(Rank, Habits); 6] = [
+const ANCHORS: [(Rank, Habits); 7] = [
     (Rank::WEAKEST, Habits { vagueness: 2.4, myopia: 0.75, depth: 0.0 }),
     (Rank::kyu(15), Habits { vagueness: 1.25, myopia: 0.3, depth: 0.0 }),
-    (Rank::kyu(8), Habits { vagueness: 0.88, myopia: 0.12, depth: 0.0 }),
-    (Rank::kyu(3), Habits { vagueness: 0.3, myopia: 0.0, depth: 0.0 }),
-    (Rank::kyu(2), Habits { vagueness: 0.0, myopia: 0.0, depth: 2.0 }),
+    (Rank::kyu(8), Habits { vagueness: 0.5, myopia: 0.05, depth: 0.0 }),
+    (Rank::kyu(6), Habits { vagueness: 0.2, myopia: 0.0, depth: 0.0 }),
+    (Rank::kyu(5), Habits { vagueness: 0.0, myopia: 0.0, depth: 2.0 }),
+    (Rank::kyu(2), Habits { vagueness: 0.0, myopia: 0.0, depth: 4.0 }),
     (Rank::STRONGEST, Habits { vagueness: 0.0, myopia: 0.0, depth: 7.0 }),
 ];
 
