@@ -1,22 +1,79 @@
-//! The searches' fingerprints. Moving code keeps them. A change of strength alters them, and quotes a match.
+//! Signatures of the searches and of the engine's choices. A refactoring keeps them. A change of strength alters
+//! them, and quotes a match.
 
-use assert_cmd::Command;
+pub mod common;
 
-fn signature(model: &str) -> String {
-    let mut kalpa = Command::new(env!("CARGO_BIN_EXE_kalpa"));
-    kalpa.args(["bench", "search", "--seconds", "0", "--rules", "chinese board=9", "--model", model]);
-    // These kernels give the same bits on every processor.
-    let text = String::from_utf8(kalpa.env("KALPA_KERNELS", "portable").output().unwrap().stdout).unwrap();
+use std::process::Command;
+
+use common::{Gtp, KALPA};
+
+/// The portable kernels give the same bits on every processor.
+fn kalpa(rules: &str, options: &str) -> Command {
+    let mut kalpa = Command::new(KALPA);
+    kalpa.env("KALPA_KERNELS", "portable").args(options.split(' ')).args(["--rules", rules]);
+    kalpa
+}
+
+fn search_signature(rules: &str, model: &str) -> String {
+    let output = kalpa(rules, &format!("bench search --seconds 0 --model {model}")).output().unwrap();
+    let text = String::from_utf8(output.stdout).unwrap();
     assert!(text.lines().last().unwrap().starts_with("per_second "));
     text.lines().find_map(|line| line.strip_prefix("signature ")).unwrap().to_owned()
 }
 
 #[test]
 fn the_search_by_playouts_is_unchanged() {
-    assert_eq!(signature("none"), "32ed56e4c71c5d56");
+    assert_eq!(search_signature("chinese board=9", "none"), "32ed56e4c71c5d56");
 }
 
 #[test]
 fn the_search_by_the_built_in_network_is_unchanged() {
-    assert_eq!(signature("embedded"), "70c66669e8d09380");
+    assert_eq!(search_signature("chinese board=9", "embedded"), "70c66669e8d09380");
+}
+
+#[test]
+fn the_search_by_a_graph_network_is_unchanged() {
+    assert_eq!(search_signature("hexgo board=hex:4", "embedded"), "6328ddde8279ef27");
+}
+
+/// Whole games, so that passing, the solver, levels and ranks all have their say.
+#[test]
+fn the_engine_s_choices_are_unchanged() {
+    for (rules, player, game) in [
+        (
+            "japanese board=7",
+            "--model embedded",
+            "D4 E4 D3 E5 D5 E3 E6 F6 D6 D2 C2 E2 D1 E1 C1 C3 B3 C4 C5 E7 F7 G7 D7 F5 F7 B4 B5 E7 A4 F7 pass pass",
+        ),
+        (
+            "tromp_taylor board=5",
+            "--model embedded",
+            "C3 C2 B2 D3 D2 C4 C1 B3 C2 E4 D5 A4 D4 B5 A2 A3 E3 C5 E5 pass pass",
+        ),
+        (
+            "chinese board=5",
+            "--model none",
+            "B2 D2 E2 D3 E3 E4 D4 E1 C1 C4 C5 D5 B4 B5 A4 A2 A3 C3 B3 E3 D1 E2 C2 A5 C5 A5 B1 B5 C5 B5 A1 A5 C5 \
+             A5 B5 pass pass",
+        ),
+        (
+            "chinese board=7",
+            "--rank 12k",
+            "D4 E5 D5 E4 D3 E3 E2 F2 D2 D6 C6 E6 D7 F1 E7 F7 C7 C5 B5 C4 B4 C3 C2 B3 B2 F6 E1 pass pass",
+        ),
+        (
+            "progressive_hexgo board=hex:4",
+            "--level 4",
+            "D4 D3 E4 E3 A4 C4 D5 F3 E2 E5 C3 F2 D2 C5 C6 D6 C7 G2 A6 B7 B6 G1 B5 A5 E1 F1 F4 F5 E6 G3 G4 F4 pass \
+             C2 pass pass pass",
+        ),
+    ] {
+        let options = format!("{player} --threads 1 --seed 1 --visits 8 --no-resign");
+        let mut gtp = Gtp::spawn(&mut kalpa(rules, &options));
+        let genmove = |_| {
+            let colour = gtp.ask("kalpa-to_move");
+            gtp.ask(&format!("genmove {colour}"))
+        };
+        assert_eq!(game.split(' ').map(genmove).collect::<Vec<_>>().join(" "), game, "{rules}");
+    }
 }
