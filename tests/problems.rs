@@ -1,6 +1,9 @@
 //! `kalpa solve` and `kalpa drill`.
 
+pub mod common;
+
 use assert_cmd::Command;
+use common::Gtp;
 use serde_json::{Value, json};
 
 /// Three in a row in the upper left corner, whose vital point is B19.
@@ -155,4 +158,25 @@ fn a_drilled_network_reads_and_is_not_taken_for_a_player() {
     let before = std::fs::read(folder.path().join("reader.kalpa")).unwrap();
     kalpa(&folder, &["learn", "--rules", "atari", "--games", "1", "--out", "reader.kalpa"]).assert().code(2);
     assert_eq!(std::fs::read(folder.path().join("reader.kalpa")).unwrap(), before);
+}
+
+#[test]
+fn a_corner_that_was_captured_and_partly_refilled_is_solved() {
+    let folder = with_file("(;SZ[19];B[aa];W[ab];B[ba];W[bb];B[pp];W[ca];B[ba])");
+    let arguments = ["solve", "a problem.sgf", "--visits", "20", "--threads", "1"];
+    let solved = kalpa(&folder, &arguments).assert().success();
+    assert!(String::from_utf8_lossy(&solved.get_output().stdout).contains("white to play"));
+}
+
+#[test]
+fn a_move_to_be_tried_must_be_on_an_empty_point() {
+    let mut kalpa = Gtp::quick(&[]);
+    kalpa.run("boardsize 9; play b A1; play w A2; play b J9");
+    assert_eq!(kalpa.ask("does_attack B1 A1"), "1");
+    for command in ["does_attack", "does_defend", "owl_does_attack", "owl_does_defend"] {
+        for taken in ["A1", "A2", "J9"] {
+            assert_eq!(kalpa.refusal(&format!("{command} {taken} A1")), "move vertex must be empty");
+        }
+        assert_eq!(kalpa.refusal(&format!("{command} B1 E5")), "vertex must not be empty");
+    }
 }

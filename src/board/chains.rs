@@ -56,9 +56,9 @@ pub(super) fn around<const QUAD: bool>(topology: &Topology, point: Point) -> &[P
 pub(super) struct Chains {
     pub cells: PerPoint<Cell>,
     pub heads: PerPoint<Point>,
-    /// Each chain is a circular list.
-    pub next: PerPoint<Point>,
-    /// Valid at heads.
+    /// Each chain is a circular list. A lifted stone keeps its stale link, so others walk only by [`Stones`].
+    next: PerPoint<Point>,
+    /// Valid at heads. It is 0 at an empty point and at the wall.
     pub sizes: PerPoint<u16>,
     /// Valid at heads.
     pub liberties: PerPoint<Liberties>,
@@ -69,7 +69,37 @@ pub(super) struct Chains {
     pub hash: u64,
 }
 
+/// A walk round one chain. It counts the stones down, so it always ends, and from an empty point it follows no link.
+/// It borrows the board, so the chain cannot be lifted under it.
+pub struct Stones<'a> {
+    next: &'a PerPoint<Point>,
+    at: Point,
+    left: u16,
+}
+
+impl Iterator for Stones<'_> {
+    type Item = Point;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Point> {
+        self.left = self.left.checked_sub(1)?;
+        let stone = self.at;
+        self.at = self.next[stone];
+        Some(stone)
+    }
+
+    #[inline(always)]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (self.left.into(), Some(self.left.into()))
+    }
+}
+
 impl Chains {
+    #[inline(always)]
+    pub fn stones(&self, start: Point) -> Stones<'_> {
+        Stones { next: &self.next, at: start, left: self.sizes[self.heads[start]] }
+    }
+
     pub fn blank() -> Box<Self> {
         Box::new(Self {
             cells: PerPoint::new(),
@@ -101,7 +131,7 @@ impl Chains {
         self.cells.copy_first(&other.cells, points + 1);
         self.heads.copy_first(&other.heads, points + 1);
         self.next.copy_first(&other.next, points);
-        self.sizes.copy_first(&other.sizes, points);
+        self.sizes.copy_first(&other.sizes, points + 1);
         self.liberties.copy_first(&other.liberties, points);
         self.empties.copy_first(&other.empties, other.empty_count.into());
         self.slots.copy_first(&other.slots, points);
@@ -114,6 +144,7 @@ impl Chains {
         self.hash ^= self.cells[point].key(point);
         self.cells[point] = Cell::EMPTY;
         self.heads[point] = point;
+        self.sizes[point] = 0;
         self.empties[self.empty_count] = point;
         self.slots[point] = self.empty_count;
         self.empty_count += 1;
@@ -149,7 +180,6 @@ impl Chains {
         self.liberties[host] = self.liberties[host].plus(brought);
         self.cells[point] = own;
         self.heads[point] = host;
-        self.sizes[point] = 0;
         self.sizes[host] += 1;
         self.next[point] = point;
         self.next[point] = self.next[host];

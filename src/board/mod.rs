@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 use crate::rules::Colour;
 use crate::topology::{Point, Topology};
 pub use cell::Cell;
-use chains::{Chains, around};
+use chains::{Chains, Stones, around};
 use liberties::Liberties;
 
 /// A power of two above `MAX_POINTS`.
@@ -122,17 +122,16 @@ impl Board {
         self.topology.points().filter(|&point| self.chain(point) == point && !self.is_empty(point))
     }
 
+    /// 0 for an empty point.
     #[inline(always)]
     pub fn chain_size(&self, stone: Point) -> usize {
         self.chains.sizes[self.chain(stone)].into()
     }
 
-    /// The stones of the chain that holds `stone`, starting with it.
+    /// The stones of the chain that holds `stone`, starting with it. An empty point has none.
     #[inline(always)]
-    pub fn stones(&self, stone: Point) -> impl Iterator<Item = Point> {
-        std::iter::successors(Some(stone), move |&at| {
-            Some(self.chains.next[at]).filter(|&next| next != stone)
-        })
+    pub fn stones(&self, stone: Point) -> Stones<'_> {
+        self.chains.stones(stone)
     }
 
     #[inline(always)]
@@ -378,6 +377,10 @@ mod tests {
         assert_eq!(board.hash(), topology.points().fold(0, |hash, at| hash ^ board.cell(at).key(at)));
         let empties: BTreeSet<Point> = topology.points().filter(|&at| board.is_empty(at)).collect();
         assert_eq!(board.empties().iter().copied().collect::<BTreeSet<_>>(), empties);
+        for &point in empties.iter().chain([&topology.wall()]) {
+            assert_eq!((board.stones(point).next(), board.chain_size(point)), (None, 0));
+            assert!(board.liberties(point).is_empty() && board.two_liberties(point).is_none());
+        }
         for head in board.chains() {
             let (stones, liberties) = recount(board, head);
             assert_eq!(board.stones(head).collect::<BTreeSet<_>>(), stones);

@@ -36,8 +36,9 @@ impl Stake {
         points: Vec<Point>,
         effort: &mut Effort,
     ) -> Result<Self, ProblemError> {
-        let mut question = Question { points, ..Question::about(problem.state.board(), 0, Aim::Live) };
-        question.owner = problem.state.board().stone(question.points[0]).unwrap_or(question.owner);
+        let owner = points.first().and_then(|&stone| problem.state.board().stone(stone));
+        let owner = owner.ok_or(ProblemError::NoStake)?;
+        let mut question = Question { owner, points, aim: Aim::Live, first: Side::Attacker };
         question.first = question.side_of(problem.state.to_move());
         question.points.sort_unstable();
         let mut stake = Self {

@@ -96,6 +96,9 @@ fn problem(session: &mut Session, args: &Args) -> Reply {
 fn read(session: &Session, args: &Args, aim: Aim, side: Side) -> Reply {
     let (stone, given) =
         (stone(session, args[args.len() - 1])?, session.points(&args[..args.len() - 1])?.pop());
+    if given.is_some_and(|point| !session.game().state().board().is_empty(point)) {
+        return Err(Failure::new("move vertex must be empty"));
+    }
     let Finding { grade, play, .. } = reading(session, None, |problem, reader, effort| {
         problem.fate(reader, stone, (aim, side), given.map(Some), effort)
     })?;
