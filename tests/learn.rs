@@ -41,7 +41,13 @@ fn a_network_that_has_learnt_beats_its_starting_point_and_is_not_replaced_by_a_w
     };
     learn(1, "start.kalpa");
     assert!(learn(3000, "learnt.kalpa").contains("against playouts"));
-    assert_eq!(header(&folder.join("start.kalpa"))["samples"], 0);
+    let start = header(&folder.join("start.kalpa"));
+    assert!(start["samples"] == 0 && start["rules"] == serde_json::json!([]), "{start}");
+    // Only a network that names the game is let play it.
+    let bytes = fs::read(folder.join("start.kalpa")).unwrap();
+    let at = bytes.windows(2).position(|pair| pair == b"[]").unwrap() + 1;
+    fs::write(folder.join("start.kalpa"), [&bytes[..at], b"\"atari board=5\"", &bytes[at..]].concat())
+        .unwrap();
     let player = |file: &str| format!("\"'{KALPA}' --threads 1 --visits 4 --seed 1 --model {file}\"");
     let players = format!("--first {} --second {}", player("learnt.kalpa"), player("start.kalpa"));
     succeed(folder, &format!("match {rules} {players} --games 40 --opening-moves 1 --out games --quiet"));
@@ -53,7 +59,8 @@ fn a_network_that_has_learnt_beats_its_starting_point_and_is_not_replaced_by_a_w
     assert!(points >= 32.0, "{points} of 40");
 
     let before = fs::read(folder.join("learnt.kalpa")).unwrap();
-    assert!(learn(2, "learnt.kalpa").contains("not saved"));
+    assert!(learn(2, "learnt.kalpa").contains("too few games"));
+    assert!(learn(100, "learnt.kalpa").contains(": not saved"));
     assert!(before == fs::read(folder.join("learnt.kalpa")).unwrap());
 }
 
@@ -155,6 +162,53 @@ fn players_write_shards_and_a_trainer_takes_them_in() {
         (1, true),
         "{warnings}"
     );
+}
+
+#[test]
+fn a_network_keeps_the_games_that_it_has_learnt() {
+    let folder = tempfile::tempdir().unwrap();
+    let (folder, file) = (folder.path(), folder.path().join("net.kalpa"));
+    fs::copy("tests/stored-networks/graph-1.kalpa", &file).unwrap();
+    let (before, learnt) = (fs::read(&file).unwrap(), header(&file)["rules"][0].clone());
+    let other = "learn --rules 'nogo board=4' --games 200 --visits 6 --threads 1 --seed 1 --out net.kalpa";
+    assert!(complaint(folder, other).contains("would forget `atari"));
+    assert!(before == fs::read(&file).unwrap());
+    assert!(succeed(folder, &format!("{other} --rules 'atari board=4'")).contains(": saved"));
+    let rules = header(&file)["rules"].as_array().unwrap().clone();
+    assert!(rules.len() == 3 && rules.contains(&learnt), "{rules:?}");
+    succeed(folder, &format!("{other} --from net.kalpa --force"));
+    assert_eq!(header(&file)["rules"], serde_json::json!(["nogo board=square:4"]));
+}
+
+#[test]
+fn a_trainer_that_gets_no_games_fails_and_leaves_no_network() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::create_dir(folder.path().join("empty")).unwrap();
+    for (shards, message) in [("mistyped", "there is no folder mistyped"), ("empty", "no game to train on")] {
+        let command =
+            format!("learn --rules nogo --minutes 0.002 --no-play --shards {shards} --out net.kalpa");
+        assert!(complaint(folder.path(), &command).contains(message), "{shards}");
+        assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+    }
+}
+
+#[test]
+fn an_exam_that_the_minutes_cut_short_keeps_both_the_network_and_the_student() {
+    let folder = tempfile::tempdir().unwrap();
+    let (folder, file) = (folder.path(), folder.path().join("net.kalpa"));
+    let stored = fs::read("tests/stored-networks/graph-1.kalpa").unwrap();
+    let at = stored.windows(7).position(|key| key == b"\"games\"").unwrap();
+    let spent = b"\"run\":{\"seconds\":60,\"games\":0},";
+    fs::write(&file, &stored).unwrap();
+    let checkpoint = file.with_added_extension("checkpoint");
+    fs::write(&checkpoint, [&stored[..at], spent, &stored[at..]].concat()).unwrap();
+    let rules = header(&file)["rules"][0].clone();
+    let report = succeed(folder, &format!("learn --rules {rules} --minutes 1 --threads 1 --out net.kalpa"));
+    assert!(
+        report.contains("saved network 0 of 0: not saved") && report.contains("time ran out"),
+        "{report}"
+    );
+    assert!(fs::read(&file).unwrap() == stored && header(&checkpoint)["run"]["seconds"] == 0.0);
 }
 
 #[test]

@@ -75,7 +75,7 @@ fn a_failed_write_leaves_the_old_record_and_nothing_else() {
     fs::write(&path, "(;C[good])").unwrap();
     // No file may grow, as on a full disk.
     let mut gtp = Gtp::spawn(confined("trap '' XFSZ; ulimit -f 0;", &[]).current_dir(&folder));
-    assert!(gtp.refusal("printsgf game.sgf").starts_with("cannot write game.sgf"));
+    assert!(gtp.refusal("printsgf --force game.sgf").starts_with("cannot write game.sgf"));
     assert_eq!(fs::read_to_string(&path).unwrap(), "(;C[good])");
     assert_eq!(folder.path().read_dir().unwrap().count(), 1);
 }

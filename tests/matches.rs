@@ -131,6 +131,9 @@ fn stored_results_of_every_version_open_and_resume() {
             [&resumed, &fresh].map(|folder| play(folder.path(), &["random"; 2], SMALL, &options));
         assert_eq!((report, games(resumed.path())), (whole, games(fresh.path())));
         assert!(fs::read_to_string(&results).unwrap().starts_with(&text));
+        assert!(
+            fs::read_to_string(fresh.path().join("out/results.jsonl")).unwrap().contains("\"version\":2")
+        );
         assert!(!resumed.path().join("out/game-0003.sgf").exists());
     }
 }
@@ -198,15 +201,21 @@ fn handicap(folder: &Path, game: usize) -> (i64, Vec<(u8, u8)>, String) {
 fn a_fixed_handicap_goes_to_the_first_player_and_is_compensated() {
     let folder = folder();
     fs::write(folder.path().join("book.sgf"), "(;SZ[7]HA[2]AB[ec][ce];W[cc])(;SZ[7];W[ee])").unwrap();
-    let options = ["--handicap", "2", "--games", "2", "--openings", "book.sgf", "--move-limit", "1"];
+    let options = ["--handicap", "2", "--games", "2", "--openings", "book.sgf"];
     let rules = "chinese board=7 komi=0.5 dead_stones=alive";
-    let report = play(folder.path(), &["random", &kalpa()], rules, &options);
+    let report = play(folder.path(), &["random"; 2], rules, &options);
     assert_eq!(row(&report, "stones"), "2, fixed, for first");
     for (number, game) in (1..).zip(games(folder.path())) {
         assert_eq!(handicap(folder.path(), number), (2, vec![(2, 4), (4, 2)], "W".to_owned()));
-        assert_eq!((&game["players"][0]["colour"], &game["result"]), (&"black".into(), &"W+1.5".into()));
+        assert_eq!(game["players"][0]["colour"], "black");
+        let lead = |record: &str| {
+            kalpa::Game::from_sgf(record.as_bytes()).unwrap().lead(kalpa::Colour::Black, &[]).unwrap()
+        };
+        let record = record(folder.path(), number);
+        let recorded = game["result"].as_str().unwrap().replace("B+", "").replace("W+", "-");
+        assert_eq!(recorded.parse(), Ok(lead(&record.replace("HA[2]", "")) - 2.0), "{record}");
     }
-    let arguments = ["--first", "random", "--second", &kalpa(), "--rules", rules, "--out", "out"];
+    let arguments = ["--first", "random", "--second", "random", "--rules", rules, "--out", "out"];
     let (status, _, errors) = run(folder.path(), &[&arguments[..], &options, &["--alternate"]].concat());
     assert!(status == Some(2) && errors.contains("another match: handicap"), "{errors}");
 }
@@ -283,11 +292,54 @@ fn a_swap_exchanges_the_players_colours() {
 }
 
 #[test]
-fn lag_is_charged_to_the_mover_and_the_move_limit_stops_a_game() {
+fn lag_is_charged_to_the_mover() {
     let lagged = ["--games", "2", "--clock", "absolute 1", "--lag", "400"];
     assert_eq!(row(&play(folder().path(), &["random", "random"], SMALL, &lagged), "on time"), "1 1");
-    let limited = play(folder().path(), &["random", "random"], SMALL, &["--games", "2", "--move-limit", "4"]);
-    assert_eq!(row(&limited, "games stopped at the move limit:"), "2");
+}
+
+#[test]
+fn games_stopped_at_the_move_limit_are_kept_out_of_the_score() {
+    let folder = folder();
+    let options = ["--games", "20", "--move-limit", "26", "--sprt", "0,10"];
+    let report = play(folder.path(), &["random"; 2], SMALL, &options);
+    let games = games(folder.path());
+    let is_finished = |game: &&Value| game["ending"] != "move_limit";
+    let finished: Vec<_> = games.iter().filter(is_finished).collect();
+    assert!((1..20).contains(&finished.len()), "{report}");
+    assert_eq!(row(&report, "games stopped at the move limit:"), (20 - finished.len()).to_string());
+    let points: f64 = finished.iter().map(|game| game["players"][0]["points"].as_f64().unwrap()).sum();
+    assert!(
+        report.contains(&format!("first scores {:.1}%", 100.0 * points / finished.len() as f64)),
+        "{report}"
+    );
+    let pairs = games.chunks(2).filter(|pair| pair.iter().all(|game| is_finished(&game))).count();
+    assert!(report.contains(&format!("undecided after {} games", 2 * pairs)), "{report}");
+    let stopped = games.iter().position(|game| !is_finished(&game)).unwrap();
+    assert!(record(folder.path(), stopped + 1).contains("RE[Void]"));
+
+    // The first release gave such games points.
+    let stored = include_str!("stored-matches/version-1.jsonl").replace("played", "move_limit");
+    fs::write(folder.path().join("old.jsonl"), stored).unwrap();
+    let report = run(folder.path(), &["--report", "old.jsonl"]).1;
+    assert!(row(&report, "wins") == "0 0" && report.contains("there is no score"), "{report}");
+}
+
+#[test]
+fn a_game_that_is_repeated_counts_once_and_a_test_of_such_games_is_given_up() {
+    let folder = folder();
+    fs::write(folder.path().join("book.sgf"), "(;SZ[2];B[aa];W[ab])").unwrap();
+    // Black takes the white stone at once, whoever has that colour.
+    let engine = format!("'{KALPA}' --threads 1 --visits 50 --seed 1 --model none");
+    let report = play(
+        folder.path(),
+        &[&engine, &engine],
+        "atari board=2",
+        &["--openings", "book.sgf", "--sprt", "0,50"],
+    );
+    assert_eq!([row(&report, "games  "), row(&report, "wins")], ["102", "1 1"]);
+    assert_eq!(row(&report, "games that repeat another move for move:"), "100");
+    assert!(report.contains("50.0% (95% interval 9.5% to 90.5%)"), "{report}");
+    assert!(report.contains("SPRT: given up for lack of new games after 2 games"), "{report}");
 }
 
 #[test]

@@ -85,6 +85,17 @@ fn nothing_is_overwritten_unless_forced() {
     assert!(String::from_utf8(saved()).unwrap().contains("SBKV"));
 }
 
+#[test]
+fn the_help_gives_one_default_and_only_the_options_of_a_review() {
+    let folder = folder_with(RECORD);
+    let help = printed(review(folder.path(), &["--help"]));
+    assert!(help.contains("[default: 1 with no --visits]") && !help.contains("[default: 3"), "{help}");
+    for option in ["--level", "--rank", "--no-resign", "--ponder", "--cleanup", "--lag", "clock"] {
+        assert!(!help.contains(option), "{option}");
+    }
+    review(folder.path(), &["--no-resign", "--memory", "16", "--model", "none", "-f"]).success();
+}
+
 /// White is in atari, but could capture first. Playing elsewhere turns a win into a loss.
 fn blunder(root: &str, at_mistake: &str) -> String {
     format!("(;RU[atari]SZ[5]AB[aa][ed]AW[ba][ee]PL[W]{root};W[cc]{at_mistake};B[de])")

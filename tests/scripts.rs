@@ -129,7 +129,17 @@ fn outline(xml: &str) -> Vec<String> {
         match reader.read_event().unwrap() {
             Event::Eof => return elements,
             Event::Start(element) | Event::Empty(element) => {
-                let keys = ["name", "line", "tests", "failures", "errors", "skipped", "message"];
+                // Of the attributes in Jenkins's `junit-10.xsd`, those that a report has use for.
+                let allowed = match &*element.name().0.to_string() {
+                    "testsuites" => "name tests failures errors time",
+                    "testsuite" => "name tests failures errors time skipped file",
+                    "testcase" => "name classname time",
+                    _ => "message",
+                };
+                for key in element.attributes().map(|attribute| attribute.unwrap().key.0.to_string()) {
+                    assert!(allowed.split(' ').any(|allowed| allowed == key), "{key} in {xml}");
+                }
+                let keys = ["name", "tests", "failures", "errors", "skipped", "message"];
                 let values = keys.into_iter().filter_map(|key| element.try_get_attribute(key).unwrap());
                 let values =
                     values.map(|value| quick_xml::escape::unescape(&value.value).unwrap().into_owned());
@@ -149,22 +159,30 @@ fn the_junit_report_has_every_test_and_keeps_text_as_text() {
     fs::write(folder.path().join("empty.tst"), "").unwrap();
     assert_eq!(regress(folder.path(), &["a&b.tst", "empty.tst", "--junit", "new/report.xml"]).0, Some(2));
     let expected = [
-        "testsuites 6|2|2|1",
+        "testsuites kalpa regress|6|2|2",
         "testsuite a&b.tst|5|2|1|1",
-        "testcase 1 name|1",
-        "testcase 2 name|2",
+        "testcase 1 name",
+        "testcase 2 name",
         "failure 2 unexpected FAIL: Correct '<a b=\"&\">\u{fffd}\u{fffd}', got 'kalpa'",
-        "testcase 3 name|4",
+        "testcase 3 name",
         "skipped 3 failed as known: Correct 'x', got 'kalpa'",
-        "testcase 4 name|6",
+        "testcase 4 name",
         "failure 4 unexpected PASS!",
-        "testcase 5 name|9",
+        "testcase 5 name",
         "error expected `#? [pattern]`, with `*` or `&` at most after it",
         "testsuite empty.tst|1|0|1|0",
         "testcase the script",
         "error the script holds no command",
     ];
-    assert_eq!(outline(&fs::read_to_string(folder.path().join("new/report.xml")).unwrap()), expected);
+    let report = fs::read_to_string(folder.path().join("new/report.xml")).unwrap();
+    assert_eq!(outline(&report), expected);
+    assert!(report.contains(">a&amp;b.tst:6: 4 unexpected PASS!<"), "{report}");
+
+    let of_first_release = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n\
+        <testsuites tests=\"0\" failures=\"0\" errors=\"0\" skipped=\"0\" time=\"0.000\">\n</testsuites>\n";
+    fs::write(folder.path().join("old.xml"), of_first_release).unwrap();
+    regress(folder.path(), &["a&b.tst", "empty.tst", "--junit", "old.xml"]);
+    assert_eq!(outline(&fs::read_to_string(folder.path().join("old.xml")).unwrap()), expected);
 
     assert_eq!(regress(folder.path(), &["--junit", "a&b.tst", "empty.tst"]).0, Some(2));
     assert_eq!(fs::read_to_string(folder.path().join("a&b.tst")).unwrap(), script);

@@ -341,7 +341,8 @@ fn every_front_end_gives_the_same_count() {
         let folder = tempfile::tempdir().unwrap();
         let mut arguments =
             vec!["match", "--games", "1", "--rules", &rules, "--first", &player, "--second", "random"];
-        arguments.extend(["--out", folder.path().to_str().unwrap()]);
+        // A game that is stopped at the move limit has no result to compare.
+        arguments.extend(["--move-limit", "2000", "--out", folder.path().to_str().unwrap()]);
         arguments.extend(rules.starts_with("multi").then_some(["--third", "random"]).into_iter().flatten());
         kalpa(&arguments);
         let file = folder.path().join("game-0001.sgf");

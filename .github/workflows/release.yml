@@ -15,9 +15,9 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          # An old Debian, so that the binary runs on an old C library.
-          - { os: ubuntu-latest, target: x86_64-unknown-linux-gnu, container: "rust:1-bullseye" }
-          - { os: ubuntu-26.04-arm, target: aarch64-unknown-linux-gnu, container: "rust:1-bullseye" }
+          # The oldest Debian that Rust's images support, so that the binary runs on an old C library.
+          - { os: ubuntu-latest, target: x86_64-unknown-linux-gnu, container: "rust:1-bookworm" }
+          - { os: ubuntu-26.04-arm, target: aarch64-unknown-linux-gnu, container: "rust:1-bookworm" }
           - { os: macos-latest, target: aarch64-apple-darwin }
           - { os: macos-26-intel, target: x86_64-apple-darwin }
           - { os: windows-latest, target: x86_64-pc-windows-msvc, flags: -C target-feature=+crt-static }

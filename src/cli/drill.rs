@@ -29,10 +29,14 @@ pub struct DrillArgs {
     training: TrainingArgs,
 }
 
-pub fn run(DrillArgs { records, minutes, out, training }: DrillArgs) -> anyhow::Result<ExitCode> {
+pub fn run(
+    DrillArgs { records, minutes, out, training }: DrillArgs,
+    force: bool,
+) -> anyhow::Result<ExitCode> {
     let drill = Drill {
         origin: training.origin()?,
         out,
+        force,
         time: minutes,
         rate: training.rate,
         threads: training.threads(),

@@ -1,6 +1,6 @@
 //! `kalpa label`: make training data.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
 
@@ -9,6 +9,7 @@ use cpu_time::ProcessTime;
 
 use super::engine_options::positive_seconds;
 use super::output::print;
+use crate::files::{self, Lock};
 use crate::label::Labeller;
 use crate::network::Network;
 use crate::records::Library;
@@ -55,13 +56,26 @@ pub fn library(paths: &[PathBuf]) -> anyhow::Result<Library> {
     Ok(library)
 }
 
+/// Shards are made as the work reaches each size of board, so all the names of a seed are claimed first.
+fn claim_seed(folder: &Path, seed: u64) -> anyhow::Result<Lock> {
+    files::prepare_folder(folder)?;
+    let lock = Lock::take(&folder.join(format!("seed-{seed}")))
+        .with_context(|| format!("cannot write seed {seed} in {}", folder.display()))?;
+    for entry in folder.read_dir()? {
+        let path = entry?.path();
+        let is_of_seed = path.to_string_lossy().ends_with(&format!("-{seed}.shard"));
+        anyhow::ensure!(!is_of_seed, "{} exists already: give another --seed", path.display());
+    }
+    Ok(lock)
+}
+
 pub fn run(args: LabelArgs) -> anyhow::Result<ExitCode> {
     let start = ProcessTime::now();
     let load =
         |path: &PathBuf| Network::load(path).with_context(|| format!("cannot load {}", path.display()));
     let (teacher, student) = (load(&args.teacher)?, args.student.as_ref().map(load).transpose()?);
     let library = library(&args.records)?;
-    std::fs::create_dir_all(&args.out).with_context(|| format!("cannot create {}", args.out.display()))?;
+    let _lock = claim_seed(&args.out, args.seed)?;
     let is_enough = |positions| {
         args.positions.is_some_and(|limit| positions >= limit)
             || args.seconds.is_some_and(|limit| start.elapsed() >= limit)

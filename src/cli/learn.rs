@@ -12,7 +12,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::interrupt;
 use super::output::print;
 use crate::engine::{MAX_THREADS, Options};
-use crate::learn::{Course, Origin, Plan, Standing, Subject};
+use crate::learn::{Course, Ending, Origin, Plan, Standing, Subject};
 use crate::network::Network;
 use crate::network::graph::Build;
 use crate::rules::Rules;
@@ -32,7 +32,7 @@ pub struct LearnArgs {
     /// The game to learn. Given several, one network learns them all; "3* go" gives one three shares of the work
     #[arg(long, value_name = "STRING", required = true, value_parser = subject)]
     rules: Vec<Subject>,
-    /// Stop after this long
+    /// Stop after this long, exams included
     #[arg(long, group = "limit", value_name = "M", value_parser = minutes)]
     minutes: Option<Duration>,
     /// Stop after this many games
@@ -145,11 +145,12 @@ impl TrainingArgs {
 }
 
 impl LearnArgs {
-    fn plan(self) -> anyhow::Result<Plan> {
+    fn plan(self, force: bool) -> anyhow::Result<Plan> {
         Ok(Plan {
             subjects: self.rules,
             origin: self.training.origin()?,
             out: self.out,
+            force,
             shards: self.shards,
             plays: !self.no_play,
             teacher: self.teacher.as_deref().map(teacher).transpose()?,
@@ -164,12 +165,12 @@ impl LearnArgs {
     }
 }
 
-pub fn run(args: LearnArgs) -> anyhow::Result<ExitCode> {
-    let plan = args.plan()?;
-    let mut course = Course::open(&plan, interrupt::watch())?;
+pub fn run(args: LearnArgs, force: bool) -> anyhow::Result<ExitCode> {
+    let plan = args.plan(force)?;
+    let course = Course::open(&plan, interrupt::watch())?;
     let bar = ProgressBar::new(TICKS).with_style(ProgressStyle::with_template("{bar:30} {percent}% {msg}")?);
     let mut last = None;
-    let has_finished = course.run(&mut |standing| {
+    let ending = course.run(&mut |standing| {
         bar.set_position((standing.progress * TICKS as f32) as u64);
         bar.set_message(format!(
             "{} games, {} samples trained on",
@@ -181,11 +182,16 @@ pub fn run(args: LearnArgs) -> anyhow::Result<ExitCode> {
     })?;
     bar.finish_and_clear();
     print(&last.as_ref().map(speeds).unwrap_or_default())?;
-    if !has_finished {
-        print("Stopped. The same command goes on from here.\n")?;
-        return Ok(interrupt::exit_code());
-    }
-    Ok(ExitCode::SUCCESS)
+    print(match ending {
+        Ending::Finished => "",
+        Ending::Stopped => "Stopped. The same command goes on from here.\n",
+        Ending::Untrained => "There were too few games to train on, so the student was not saved.\n",
+        Ending::Unexamined => {
+            "The time ran out in the last exam, so the student stays in the checkpoint. \
+             The same command goes on from it: give it more --minutes.\n"
+        }
+    })?;
+    Ok(if ending == Ending::Stopped { interrupt::exit_code() } else { ExitCode::SUCCESS })
 }
 
 fn exam(Standing { progress, tally, exam, .. }: &Standing) -> Option<String> {

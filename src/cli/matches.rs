@@ -68,7 +68,7 @@ pub struct MatchArgs {
     /// Charge every move this much on top of its thought, as a network would
     #[arg(long, value_name = "MS", default_value_t = 0, requires = "clock")]
     lag: u32,
-    /// Stop and count a game after this many moves [default: 100, plus 6 for each point, or 20 in Medusa]
+    /// Stop a game after this many moves, and leave it out of the score [default: 100, plus 6 for each point, or 20 in Medusa]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=1_000_000))]
     move_limit: Option<u32>,
     /// Random plays that open each game [default: one a player; 1 with the pie rule; 0 with --openings]
@@ -100,7 +100,7 @@ pub struct MatchArgs {
 pub fn run(args: MatchArgs) -> anyhow::Result<ExitCode> {
     if !args.report.is_empty() {
         let results = Results::merge(&args.report)?.context("no results were found")?;
-        print(&Report { results: &results, sprt: args.sprt }.to_string())?;
+        print(&Report::new(&results, args.sprt).to_string())?;
         return Ok(ExitCode::SUCCESS);
     }
     let series = series(&args)?;
@@ -126,7 +126,7 @@ pub fn run(args: MatchArgs) -> anyhow::Result<ExitCode> {
             let _ = std::fs::remove_dir(&folder);
         }
     } else {
-        print(&format!("{}saved in {}\n", Report { results, sprt: args.sprt }, folder.display()))?;
+        print(&format!("{}saved in {}\n", Report::new(results, args.sprt), folder.display()))?;
     }
     played.map_err(|reason| anyhow!(reason))?;
     if stop.load(Ordering::Relaxed) {

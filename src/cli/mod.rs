@@ -16,6 +16,7 @@ mod regress;
 mod review;
 mod score;
 mod serve;
+mod solutions;
 mod solve;
 mod web;
 
@@ -23,7 +24,6 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Context;
 use clap::{CommandFactory, Parser, Subcommand};
 
 /// A Go engine. With no subcommand it speaks GTP on standard input and output.
@@ -49,6 +49,9 @@ struct CommandLine {
     /// Append the log to this file instead of standard error; RUST_LOG filters it
     #[arg(long, global = true, value_name = "PATH")]
     log_file: Option<PathBuf>,
+    /// Write to an output file or a log even if it holds something else
+    #[arg(long, short, global = true)]
+    force: bool,
 }
 
 #[derive(Subcommand)]
@@ -95,35 +98,32 @@ pub fn run_command_line() -> ExitCode {
 }
 
 fn run(command_line: CommandLine) -> anyhow::Result<ExitCode> {
-    start_log(command_line.log_file)?;
+    let force = command_line.force;
+    start_log(command_line.log_file, force)?;
     match command_line.job {
         None => serve::run(command_line.serve),
         Some(Job::Analysis(args)) => katago::analysis(args),
         Some(Job::Gtp(args)) => katago::gtp(args),
-        Some(Job::Regress(args)) => regress::run(args),
+        Some(Job::Regress(args)) => regress::run(args, force),
         Some(Job::Match(args)) => matches::run(*args),
         Some(Job::Score(args)) => score::run(args),
-        Some(Job::Solve(args)) => solve::run(args),
-        Some(Job::Review(args)) => review::run(args),
+        Some(Job::Solve(args)) => solve::run(args, force),
+        Some(Job::Review(args)) => review::run(args, force),
         Some(Job::Bench(args)) => bench::run(args),
         Some(Job::Census(args)) => census::run(args),
         Some(Job::Web(args)) => web::run(args),
-        Some(Job::Learn(args)) => learn::run(args),
-        Some(Job::Drill(args)) => drill::run(args),
+        Some(Job::Learn(args)) => learn::run(args, force),
+        Some(Job::Drill(args)) => drill::run(args, force),
         Some(Job::Label(args)) => label::run(args),
         Some(Job::Completions(args)) => completions::run(args, CommandLine::command()),
     }
 }
 
-fn start_log(file: Option<PathBuf>) -> anyhow::Result<()> {
+fn start_log(file: Option<PathBuf>, force: bool) -> anyhow::Result<()> {
     let level = if file.is_some() { "info" } else { "warn" };
     let mut logger = env_logger::Builder::from_env(env_logger::Env::new().default_filter_or(level));
     if let Some(path) = file {
-        let file = std::fs::File::options()
-            .create(true)
-            .append(true)
-            .open(&path)
-            .with_context(|| format!("cannot open the log file {}", path.display()))?;
+        let file = crate::files::open_log(&path, force)?;
         logger.target(env_logger::Target::Pipe(Box::new(file)));
     }
     // A program that embeds kalpa may have a logger of its own already.

@@ -5,15 +5,14 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::{Context, anyhow, ensure};
+use anyhow::{anyhow, ensure};
 
 use super::engine_options::positive_seconds;
 use crate::controller::Program;
-use crate::files;
-use crate::files::unless_closed;
+use crate::files::{self, Output, unless_closed};
 use crate::regress::junit;
 use crate::regress::selection::Selection;
-use crate::regress::{Case, Finding, Runner, Suite, find_scripts, is_named_as_script};
+use crate::regress::{Case, Finding, Runner, Script, Suite, find_scripts};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -44,17 +43,12 @@ pub struct RegressArgs {
     verbose: bool,
 }
 
-pub fn run(args: RegressArgs) -> anyhow::Result<ExitCode> {
-    if let Some(path) = &args.junit {
-        // `--junit *.tst` must not cost a script.
-        ensure!(!is_named_as_script(path), "--junit names the report, and {} is a script", path.display());
-    }
+pub fn run(args: RegressArgs, force: bool) -> anyhow::Result<ExitCode> {
     let scripts = find_scripts(&args.paths)?;
     ensure!(!scripts.is_empty(), "no .tst script was found");
     let engine = args.engine.map_or_else(Program::own, Ok)?;
     let runner = Runner { engine, patience: args.timeout, selection: args.tests };
-    // A bad path shows at once, and a run that is cut short leaves no older report to be taken for its own.
-    write_junit(args.junit.as_deref(), &[])?;
+    let report = args.junit.as_deref().map(|path| claim_report(path, &scripts, force)).transpose()?;
 
     let (mut suites, mut written) = (Vec::new(), Ok(()));
     for script in &scripts {
@@ -68,12 +62,16 @@ pub fn run(args: RegressArgs) -> anyhow::Result<ExitCode> {
             break;
         }
     }
-    write_junit(args.junit.as_deref(), &suites)?;
-    unless_closed(written.and_then(|()| writeln!(io::stdout(), "{}", summary(&suites))))?;
-    if let Some(selection) = runner.selection.filter(|_| suites.len() == scripts.len()) {
-        let numbers: Vec<_> = suites.iter().flat_map(|suite| &suite.numbers).copied().collect();
-        selection.check(&numbers).map_err(|reason| anyhow!(reason))?;
+    let numbers: Vec<_> = suites.iter().flat_map(|suite| &suite.numbers).copied().collect();
+    let selection = runner.selection.filter(|_| suites.len() == scripts.len());
+    let selected = selection.map_or(Ok(()), |selection| selection.check(&numbers));
+    match report {
+        Some(mut report) if selected.is_ok() => report.write(&junit::document(&suites)?)?,
+        Some(mut report) => drop(report.write_partial(&junit::document(&suites)?)?),
+        None => {}
     }
+    unless_closed(written.and_then(|()| writeln!(io::stdout(), "{}", summary(&suites))))?;
+    selected.map_err(|reason| anyhow!(reason))?;
     let status = cases(&suites).map(|case| match case.finding {
         Finding::Passed | Finding::KnownFailure | Finding::Ignored => 0,
         Finding::UnexpectedFailure | Finding::UnexpectedPass => 1,
@@ -94,17 +92,16 @@ fn is_shown(case: &Case, verbose: bool) -> bool {
     }
 }
 
-fn write_junit(path: Option<&Path>, suites: &[Suite]) -> anyhow::Result<()> {
-    let Some(path) = path else { return Ok(()) };
-    let write = || {
-        path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
-        files::write_whole(path, &junit::document(suites)?)
-    };
-    // A device or a pipe keeps all that it is sent, so it gets only the finished report.
-    if suites.is_empty() && path.metadata().is_ok_and(|old| !old.is_file() && !old.is_dir()) {
-        return Ok(());
+fn claim_report(path: &Path, scripts: &[Script], force: bool) -> anyhow::Result<Output> {
+    if !path.exists() {
+        files::prepare_folder(files::folder_of(path))?;
     }
-    write().with_context(|| format!("cannot write {}", path.display()))
+    let inputs: Vec<_> = scripts.iter().map(|script| script.path.clone()).collect();
+    let (report, _) = Output::claim(path, &inputs, force, |path| {
+        let is_report = files::beginning(path).is_ok_and(|text| junit::is_document(&text));
+        is_report.then_some(()).ok_or_else(|| "it is not a report of `kalpa regress`".to_owned())
+    })?;
+    Ok(report)
 }
 
 fn summary(suites: &[Suite]) -> String {

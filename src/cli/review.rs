@@ -12,7 +12,7 @@ use indicatif::ProgressBar;
 
 use super::engine_options::EngineArgs;
 use super::output::{print, progress_bar};
-use crate::files;
+use crate::files::{self, Output, OutputError, real_path};
 use crate::records::{self, Collection, Fidelity, Record, Tree};
 use crate::review::{Tally, review};
 use crate::rules::{Colour, Rules};
@@ -28,8 +28,8 @@ const POSITIONS_PER_LINE: u64 = 25;
   kalpa review game.sgf --seconds 5 --mistakes 10 --out deep.sgf
   kalpa review club/*.sgf tygem/*.gib --out reviews
 
-Each position gets one second unless --seconds or --visits says otherwise. \
---rules serves for a record that names none.")]
+An existing file is replaced only with --force, and the record itself only if nothing of it would be lost.")]
+#[command(mut_args = as_for_review)]
 pub struct ReviewArgs {
     /// SGF, GIB, NGF or UGF files; every game of a collection is reviewed
     #[arg(required = true, value_name = "FILE")]
@@ -37,9 +37,6 @@ pub struct ReviewArgs {
     /// Where to write: a file, a folder, or - for standard output [default: FILE.review.sgf]
     #[arg(long, short, value_name = "FILE")]
     out: Option<PathBuf>,
-    /// Replace that file if it exists, even the record itself if nothing of it would be lost
-    #[arg(long, short)]
-    force: bool,
     /// The most mistakes to mark in a game
     #[arg(long, value_name = "N", default_value_t = 5)]
     mistakes: usize,
@@ -48,6 +45,17 @@ pub struct ReviewArgs {
     quiet: bool,
     #[command(flatten)]
     engine: EngineArgs,
+}
+
+/// The engine's options, in a review's words. Those that only bear on playing a game are not shown.
+fn as_for_review(option: clap::Arg) -> clap::Arg {
+    match option.get_id().as_str() {
+        "rules" => option.help("The rules of a record that names none"),
+        "seconds" => option.help("Most thought for a position [default: 1 with no --visits]"),
+        "visits" => option.help("Most playouts or network evaluations for a position"),
+        "level" | "rank" | "no_resign" | "ponder" | "cleanup" | "lag" => option.hide(true),
+        _ => option,
+    }
 }
 
 /// One file to review.
@@ -64,12 +72,16 @@ struct Job<'a> {
 /// The number of games and their sum, by the player's name.
 type Players = BTreeMap<String, (usize, Tally)>;
 
-pub fn run(mut args: ReviewArgs) -> anyhow::Result<ExitCode> {
+pub fn run(mut args: ReviewArgs, force: bool) -> anyhow::Result<ExitCode> {
     // All that can go wrong should do so before the long wait.
     let files = std::mem::take(&mut args.files);
     let jobs =
         files.iter().map(|file| Job::new(file, files.len(), &args)).collect::<anyhow::Result<Vec<_>>>()?;
     check_apart(&jobs)?;
+    // All outputs are tried now, but only one is held at a time, since a process can hold only so many.
+    let claim_for = |job: &Job| job.out.as_deref().map(|out| claim(out, force)).transpose();
+    jobs[1..].iter().try_for_each(|job| claim_for(job).map(drop))?;
+    let mut first_output = Some(claim_for(&jobs[0])?);
     let positions = jobs.iter().map(|job| job.positions).sum();
     if args.engine.visits.is_none() {
         args.engine.seconds.get_or_insert(DEFAULT_THOUGHT);
@@ -88,6 +100,7 @@ pub fn run(mut args: ReviewArgs) -> anyhow::Result<ExitCode> {
     };
     let mut players = Players::new();
     for job in &jobs {
+        let mut output = first_output.take().map_or_else(|| claim_for(job), Ok)?;
         let (mut reviewed, mut marked) = (String::new(), String::new());
         let file = if jobs.len() > 1 { format!("{}: ", job.file.display()) } else { String::new() };
         let is_collection = Collection::new(&job.bytes).nth(1).is_some();
@@ -104,9 +117,9 @@ pub fn run(mut args: ReviewArgs) -> anyhow::Result<ExitCode> {
             }
             write!(reviewed, "{tree}")?;
         }
-        let text = match &job.out {
+        let text = match &mut output {
             None => reviewed,
-            Some(out) => marked + &job.save(out, &reviewed, args.force)?,
+            Some(out) => marked + &job.save(out, &reviewed)?,
         };
         bar.suspend(|| print(&text))?;
     }
@@ -147,40 +160,26 @@ impl<'a> Job<'a> {
             !is_in_place || fidelity < Fidelity::Partial,
             "the review would not hold all that is in {name}, so it may not replace it: name another file with --out"
         );
-        out.as_deref().map_or(Ok(()), |out| check_free(out, args.force))?;
         Ok(Job { file, bytes, positions, out, needs_copy: is_in_place && fidelity != Fidelity::Whole })
     }
 
     /// Says what it wrote.
-    fn save(&self, out: &Path, reviewed: &str, force: bool) -> anyhow::Result<String> {
-        check_free(out, force)?;
-        let write = |path: &Path, bytes: &[u8]| {
-            files::write_whole(path, bytes).with_context(|| format!("cannot write {}", path.display()))
-        };
+    fn save(&self, out: &mut Output, reviewed: &str) -> anyhow::Result<String> {
         let mut report = String::new();
         if self.needs_copy {
-            let mut copy = out.with_added_extension("orig");
-            while copy.symlink_metadata().is_ok() {
-                copy.add_extension("orig");
-            }
-            write(&copy, &self.bytes)?;
-            writeln!(report, "the original is kept in {}", copy.display())?;
+            let longer = |name: &PathBuf| Some(name.with_added_extension("orig"));
+            let names = std::iter::successors(Some(out.name().to_owned()), longer).skip(1);
+            writeln!(report, "the original is kept in {}", files::add_file(names, &self.bytes)?.display())?;
         }
-        write(out, reviewed.as_bytes())?;
-        writeln!(report, "saved in {}", out.display())?;
+        out.write(reviewed.as_bytes())?;
+        writeln!(report, "saved in {}", out.name().display())?;
         Ok(report)
     }
 }
 
-/// One name for a file, however it is reached, and whether or not it exists yet.
-fn real_path(path: &Path) -> PathBuf {
-    let in_real_folder =
-        |_| folder_of(path).canonicalize().map(|folder| folder.join(path.file_name().unwrap_or_default()));
-    path.canonicalize().or_else(in_real_folder).unwrap_or_else(|_| path.to_owned())
-}
-
-fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+/// An earlier review cannot be told from one that a person has added to, so no file is taken for kalpa's own.
+fn claim(out: &Path, force: bool) -> Result<Output, OutputError> {
+    Output::claim(out, &[], force, |_| Err::<(), _>("it exists already".to_owned())).map(|(output, _)| output)
 }
 
 /// No review may replace another one, or another record.
@@ -225,17 +224,4 @@ fn games(bytes: &[u8], rules: &Rules) -> impl Iterator<Item = anyhow::Result<(Tr
         );
         Ok((tree, record))
     })
-}
-
-fn check_free(out: &Path, force: bool) -> anyhow::Result<()> {
-    let name = out.display();
-    ensure!(!out.is_dir(), "{name} is a folder");
-    ensure!(
-        force || !out.is_file(),
-        "{name} exists already: name another file with --out, or replace it with --force"
-    );
-    if !out.exists() {
-        tempfile::tempfile_in(folder_of(out)).with_context(|| format!("cannot write {name}"))?;
-    }
-    Ok(())
 }

@@ -16,8 +16,9 @@ use super::engine_options::{model, positive_seconds};
 use super::entry::{Entry, Outcome, write_line};
 use super::interrupt;
 use super::output::progress_bar;
+use super::solutions::{Position, Solutions};
 use crate::engine::{Engine, MAX_THREADS, Model, Options};
-use crate::files::{self, unless_closed};
+use crate::files::unless_closed;
 use crate::problem::{Fault, Posed, Problem};
 use crate::reading::{Reader, Strength};
 use crate::records::{self, Collection, SgfError, Tree};
@@ -91,8 +92,9 @@ struct Solved {
     warnings: Vec<String>,
     #[serde(skip)]
     sentence: String,
+    /// The solution as a record, if one is wanted and nothing cut it short.
     #[serde(skip)]
-    lesson: String,
+    lesson: Option<(Position, String)>,
 }
 
 #[derive(Serialize)]
@@ -106,15 +108,7 @@ struct Misjudged {
     sentence: String,
 }
 
-pub fn run(args: SolveArgs) -> anyhow::Result<ExitCode> {
-    let is_input = |out: &&PathBuf| {
-        out.canonicalize()
-            .is_ok_and(|out| args.files.iter().any(|file| file.canonicalize().is_ok_and(|file| file == out)))
-    };
-    anyhow::ensure!(
-        args.out.as_ref().filter(is_input).is_none(),
-        "--out would replace one of the problems' own files"
-    );
+pub fn run(args: SolveArgs, force: bool) -> anyhow::Result<ExitCode> {
     let mut options = Options {
         model: args.model.clone(),
         seconds: args.seconds,
@@ -129,14 +123,18 @@ pub fn run(args: SolveArgs) -> anyhow::Result<ExitCode> {
             .map_or_else(|error| vec![Err(error)], |bytes| Collection::new(&bytes).collect());
         tasks.extend((1..).zip(trees).map(|(game, tree)| (path.display().to_string(), game, tree)));
     }
+    let asked =
+        tasks.iter().filter_map(|(.., tree)| Some(Position::of(&pose(tree.as_ref().ok()?, &args).ok()?)));
+    let mut solutions =
+        args.out.as_ref().map(|out| Solutions::claim(out, &args.files, force, asked)).transpose()?;
     let bar = progress_bar(tasks.len());
     let (workers, reader) = (engine.options.threads.min(tasks.len()).max(1), engine.reader());
     let reader =
         Reader { threads: reader.threads / workers, memory_bytes: reader.memory_bytes / workers, ..reader };
     let (tasks, stop, (sender, receiver)) =
         (Mutex::new(tasks.into_iter().enumerate()), interrupt::watch(), mpsc::channel());
-    let (mut lessons, mut all_read) = (String::new(), true);
-    let written = std::thread::scope(|scope| {
+    let (mut written, mut all_read) = (Ok(()), true);
+    std::thread::scope(|scope| {
         for (sender, engine) in std::iter::repeat_n(sender, workers).map(|sender| (sender, engine.sibling()))
         {
             let (tasks, args, reader) = (&tasks, &args, &reader);
@@ -160,20 +158,27 @@ pub fn run(args: SolveArgs) -> anyhow::Result<ExitCode> {
             bar.inc(1);
             while let Some(entry) = early.remove(&next) {
                 next += 1;
-                match &entry.outcome {
-                    Outcome::Done(solved) => lessons += &solved.lesson,
-                    Outcome::Failed { .. } => all_read = false,
+                match (&entry.outcome, &mut solutions) {
+                    (Outcome::Done(Solved { lesson: Some((position, lesson)), .. }), Some(solutions)) => {
+                        solutions.add(position, lesson);
+                    }
+                    (Outcome::Done(_), _) => {}
+                    (Outcome::Failed { .. }, _) => all_read = false,
                 }
-                bar.suspend(|| if args.json { entry.write_json(&mut out) } else { print(&entry, &mut out) })?;
+                if written.is_ok() {
+                    written = bar.suspend(|| {
+                        if args.json { entry.write_json(&mut out) } else { print(&entry, &mut out) }
+                    });
+                }
+                // A file is worth finishing even if nobody reads the lines.
+                if written.is_err() && solutions.is_none() {
+                    return;
+                }
             }
         }
-        Ok(())
     });
     bar.finish_and_clear();
-    if let Some(out) = args.out.as_ref().filter(|_| !lessons.is_empty()) {
-        files::write_whole(out, lessons.as_bytes())
-            .with_context(|| format!("cannot write {}", out.display()))?;
-    }
+    solutions.map_or(Ok(()), |solutions| solutions.save(stop.load(Relaxed)))?;
     unless_closed(written)?;
     Ok(if stop.load(Relaxed) { interrupt::exit_code() } else { ExitCode::from(u8::from(!all_read)) })
 }
@@ -198,6 +203,10 @@ fn points(words: &[String], topology: &Topology) -> anyhow::Result<Vec<Point>> {
     Ok(points)
 }
 
+fn pose(tree: &Tree, args: &SolveArgs) -> anyhow::Result<Posed> {
+    Ok(Posed::read(tree, &args.rules, args.before_move.map(|number| number as usize), args.to_move)?)
+}
+
 fn solve(
     tree: &Tree,
     args: &SolveArgs,
@@ -207,7 +216,7 @@ fn solve(
 ) -> anyhow::Result<Solved> {
     let effort = || engine.options.effort(Instant::now(), stop);
     let mut first_effort = effort();
-    let posed = Posed::read(tree, &args.rules, args.before_move.map(|number| number as usize), args.to_move)?;
+    let posed = pose(tree, args)?;
     let topology = posed.state.topology();
     let chosen = |given: &[String], marked: &[Point]| {
         if given.is_empty() { Ok(marked.to_vec()) } else { points(given, topology) }
@@ -221,8 +230,8 @@ fn solve(
     };
     let mut solution = problem.solve(reader, &mut first_effort)?;
     let (faults, checked) = solution.audit(tree, &posed, &mut effort());
-    let lesson =
-        args.out.as_ref().map(|_| solution.lesson(&posed, &mut effort()).to_string()).unwrap_or_default();
+    let lesson = args.out.as_ref().map(|_| solution.lesson(&posed, &mut effort()).to_string());
+    let lesson = lesson.filter(|_| !stop()).map(|lesson| (Position::of(&posed), lesson));
     let name = |point: &Option<Point>| point.map_or("pass", |point| topology.name(point)).to_owned();
     let misjudged = |Fault { line, is_called_right, outcome, answer, strength }| Misjudged {
         line: line.iter().map(name).collect(),

@@ -3,33 +3,35 @@
 //! The output file holds the best network so far. Beside it, a checkpoint holds the student and the run's progress
 //! until the run is over.
 
+use std::cell::{RefCell, RefMut};
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use super::exam::{self, Exam};
+use super::exam::{self, Exam, GATE_ROUNDS};
 use super::plan::{Origin, Plan};
 use super::replay::Replay;
+use super::saves::{Saved, load};
 use super::school::{School, Standing, locked};
 use super::shard::{self, Inbox};
 use super::syllabus::Syllabus;
 use super::trainer::Trainer;
 use super::worker::Worker;
-use crate::files;
+use crate::files::{self, OutputError};
 use crate::game::GameError;
 use crate::network::LoadError;
-use crate::network::graph::{self, Build, GraphNetwork, Header, Losses};
+use crate::network::graph::{self, Build, GraphNetwork, Header, Losses, Run};
 use crate::rules::Rules;
 
 const TERMS: u32 = 8;
 /// The shares of a term's work that go to the match against the saved network, and to the one against playouts.
 const FOR_GATE: f64 = 0.04;
 const FOR_YARDSTICK: f64 = 0.012;
-/// An exam is put off until the work since the last one pays for this many rounds.
-const GATE_ROUNDS: u64 = 5;
 const BETWEEN_SAVES: Duration = Duration::from_secs(20);
+/// A trainer may be started just before the players that make its folder.
+const WAIT_FOR_FOLDER: Duration = Duration::from_secs(10);
 
 #[derive(Debug, thiserror::Error)]
 pub enum LearnError {
@@ -41,8 +43,12 @@ pub enum LearnError {
     File { path: PathBuf, cause: io::Error },
     #[error(transparent)]
     Kernels(#[from] LoadError),
-    #[error("{} belongs to a run with other rules or another size of network: finish that run, or delete the file", .0.display())]
-    OtherRun(PathBuf),
+    #[error(transparent)]
+    Output(#[from] OutputError),
+    #[error("no game to train on arrived in {}", .0.display())]
+    NoShards(PathBuf),
+    #[error("there is no folder {}: check its name, or make it if the players start later", .0.display())]
+    NoFolder(PathBuf),
     #[error("a network that plays games cannot learn to read fights, nor the other way round")]
     OtherKind,
     #[error("no record holds a game of ordinary Go")]
@@ -51,48 +57,63 @@ pub enum LearnError {
     Failed,
 }
 
-pub(super) fn load(path: &Path) -> Result<Arc<GraphNetwork>, LearnError> {
-    let read = || GraphNetwork::read(io::BufReader::new(std::fs::File::open(path)?));
-    read().map(Arc::new).map_err(|cause| LearnError::Load { path: path.to_owned(), cause })
+/// How a run ended.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Ending {
+    Finished,
+    Stopped,
+    /// There were too few games to train on.
+    Untrained,
+    /// The time ran out before the last exam could decide. The checkpoint keeps the student.
+    Unexamined,
 }
 
-pub(super) fn load_if_there(path: &Path) -> Result<Option<Arc<GraphNetwork>>, LearnError> {
-    path.exists().then(|| load(path)).transpose()
+/// The files of a run that trains.
+struct Files {
+    out: Saved,
+    checkpoint: Saved,
+    /// Whether this run made the output file.
+    is_new: bool,
 }
 
-fn at(path: &Path) -> impl Fn(io::Error) -> LearnError {
-    |cause| LearnError::File { path: path.to_owned(), cause }
-}
-
-pub(super) fn save(network: &GraphNetwork, path: &Path) -> Result<(), LearnError> {
-    network.to_bytes().and_then(|bytes| files::write_whole(path, &bytes)).map_err(at(path))
+impl Files {
+    /// Training on some games makes a network forget the others, so the output file may hold only those of `rules`.
+    fn claim(plan: &Plan, rules: &[Rules]) -> Result<Option<Self>, LearnError> {
+        let Some(path) = &plan.out else { return Ok(None) };
+        let checkpoint = Saved::claim_checkpoint(path, false, plan.force, |header| {
+            plan.origin.may_lead_to(header) && header.rules.starts_with(rules)
+        })?;
+        // Shards may have brought other games to the run.
+        let resumed = checkpoint.network.as_ref().filter(|_| plan.shards.is_some());
+        let rules = resumed.map_or(rules, |resumed| &resumed.header.rules).to_vec();
+        let out = Saved::claim(path, false, plan.force, |header| {
+            let next = Header { rules, ..header.clone() };
+            let lost = header.rules.iter().find(|learnt| !next.suits(learnt))?;
+            Some(format!("its network would forget `{lost}`, which is not among the --rules"))
+        })?;
+        Ok(Some(Self { is_new: out.output.is_empty(), out, checkpoint }))
+    }
 }
 
 pub struct Course<'a> {
     school: School<'a>,
-    /// What the output file holds.
-    best: Arc<GraphNetwork>,
-    checkpoint: Option<PathBuf>,
+    /// The student as this process found it.
+    first: Arc<GraphNetwork>,
+    files: Option<RefCell<Files>>,
 }
 
 impl<'a> Course<'a> {
-    /// Reads the files, and writes the output file if there is none yet. Setting `stop` ends the run early.
+    /// Claims and reads the files, and writes the output file if there is none yet, for players to start from.
+    /// Setting `stop` ends the run early.
     pub fn open(plan: &'a Plan, stop: &'a AtomicBool) -> Result<Self, LearnError> {
         let syllabus = Syllabus::new(&plan.subjects)?;
         let rules: Vec<Rules> = syllabus.rules().map(Rules::self_contained).collect();
-        let checkpoint = plan.out.as_ref().map(|out| out.with_added_extension("checkpoint"));
-        let saved = plan.out.as_deref().map_or(Ok(None), load_if_there)?;
-        let resumed = checkpoint.as_deref().map_or(Ok(None), load_if_there)?;
+        let files = Files::claim(plan, &rules)?;
+        let saved = files.as_ref().and_then(|files| files.out.network.clone());
+        let resumed = files.as_ref().and_then(|files| files.checkpoint.network.clone());
         let untaught = |build| GraphNetwork::untaught(build, false, plan.seed).map(Arc::new);
         let first = match (&resumed, &plan.origin) {
-            (Some(resumed), origin) => {
-                let is_other_build =
-                    matches!(origin, Origin::Nothing(build) if *build != resumed.header.build);
-                if is_other_build || !resumed.header.rules.starts_with(&rules) {
-                    return Err(LearnError::OtherRun(checkpoint.unwrap_or_default()));
-                }
-                resumed.clone()
-            }
+            (Some(resumed), _) => resumed.clone(),
             (None, Origin::File(path)) => load(path)?,
             (None, Origin::Nothing(build)) => untaught(*build)?,
             (None, Origin::Best) => {
@@ -104,16 +125,17 @@ impl<'a> Course<'a> {
                 saved.as_ref().or_else(built_in).cloned().map_or_else(|| untaught(Build::USUAL), Ok)?
             }
         };
-        if first.header.reads || saved.as_ref().is_some_and(|saved| saved.header.reads) {
+        if first.header.reads {
             return Err(LearnError::OtherKind);
         }
-        let folder = plan.shards.as_deref();
-        folder.map(|folder| std::fs::create_dir_all(folder).map_err(at(folder))).transpose()?;
-        let inbox = folder
-            .filter(|_| plan.trains())
-            .map(|folder| Inbox::new(folder).map_err(at(folder)))
-            .transpose()?;
-        let rules = resumed.as_ref().map_or(rules, |resumed| resumed.header.rules.clone());
+        plan.shards.as_deref().filter(|_| plan.plays).map_or(Ok(()), files::prepare_folder)?;
+        let mut rules = resumed.as_ref().map_or(rules, |resumed| resumed.header.rules.clone());
+        // The saved network's games are all much like this run's, so a student that starts from it keeps them.
+        for old in saved.iter().flat_map(|saved| &saved.header.rules) {
+            if first.header.rules.contains(old) && !rules.contains(old) {
+                rules.push(old.clone());
+            }
+        }
         let trainer = Trainer::new(&first.weights, first.backend, plan.rate, plan.threads);
         let school = School {
             plan,
@@ -121,6 +143,8 @@ impl<'a> Course<'a> {
             start: Instant::now(),
             earlier: resumed.and_then(|resumed| resumed.header.run).unwrap_or_default(),
             header: Mutex::new(Header { rules, run: None, ..first.header.clone() }),
+            met: Mutex::default(),
+            exam_cost: exam::least_cost(&syllabus.exams()),
             // Winograd's method makes a convolution three times cheaper than its weights suggest.
             teacher_cost: plan.teacher.as_ref().map_or(0.0, |teacher| {
                 (teacher.weights() / 3) as f64 / first.header.build.work() as f64 + 12.0
@@ -130,18 +154,65 @@ impl<'a> Course<'a> {
             latest: Mutex::new(trainer.prepared.clone()),
             trainer: Mutex::new(trainer),
             student: Mutex::new(first.clone()),
-            inbox: inbox.map(Mutex::new),
+            inbox: plan.shards.as_deref().filter(|_| plan.trains()).map(Inbox::new).map(Mutex::new),
             outbox: Mutex::default(),
             tally: Mutex::default(),
         };
-        if let (Some(out), None) = (&plan.out, &saved) {
-            save(&school.graduate(None), out)?;
+        let course = Self { school, first, files: files.map(RefCell::new) };
+        if let Some(mut files) = course.files().filter(|files| files.is_new) {
+            files.out.save(course.graduate())?;
         }
-        Ok(Self { school, best: saved.unwrap_or(first), checkpoint })
+        Ok(course)
     }
 
-    /// Runs to the end, or until it is stopped, and reports now and then. Says whether it reached the end.
-    pub fn run(&mut self, report: &mut dyn FnMut(Standing)) -> Result<bool, LearnError> {
+    fn files(&self) -> Option<RefMut<'_, Files>> {
+        self.files.as_ref().map(RefCell::borrow_mut)
+    }
+
+    /// Whether the student has been trained in this run, before or since it was resumed.
+    fn has_trained(&self) -> bool {
+        self.first.header.run.is_some() || locked(&self.school.tally).trained.positions > 0
+    }
+
+    /// The student as the output file would hold it, which names only the games that it has learnt.
+    fn graduate(&self) -> GraphNetwork {
+        let (mut student, has_trained) = (self.school.graduate(None), self.has_trained());
+        let met = locked(&self.school.met);
+        let was_taught = |rules: &Rules| self.school.plan.plays || met.iter().any(|met| met.is_like(rules));
+        student
+            .header
+            .rules
+            .retain(|rules| self.first.header.suits(rules) || (has_trained && was_taught(rules)));
+        student
+    }
+
+    /// Runs to the end, or until it is stopped, and reports now and then.
+    pub fn run(&self, report: &mut dyn FnMut(Standing)) -> Result<Ending, LearnError> {
+        let plan = self.school.plan;
+        let Some(folder) = plan.shards.clone().filter(|_| !plan.plays) else {
+            return self.hold_terms(report);
+        };
+        while !folder.is_dir()
+            && self.school.start.elapsed() < WAIT_FOR_FOLDER
+            && !self.school.is_out_of_time()
+            && !self.school.stop.load(Relaxed)
+        {
+            std::thread::sleep(Duration::from_millis(20));
+        }
+        let ending = match folder.is_dir().then(|| self.hold_terms(report)) {
+            None => Err(LearnError::NoFolder(folder)),
+            Some(Ok(Ending::Untrained)) if locked(&self.school.met).is_empty() => {
+                Err(LearnError::NoShards(folder))
+            }
+            Some(ending) => return ending,
+        };
+        if let Some(mut files) = self.files().filter(|files| files.is_new) {
+            files.out.output.remove()?;
+        }
+        ending
+    }
+
+    fn hold_terms(&self, report: &mut dyn FnMut(Standing)) -> Result<Ending, LearnError> {
         let (plan, stop) = (self.school.plan, self.school.stop);
         let seed = plan.seed.wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ self.school.earlier.games << 20;
         let mut workers: Vec<Worker> =
@@ -150,19 +221,25 @@ impl<'a> Course<'a> {
             let term = ((self.school.progress() * TERMS as f32) as u32 + 1).min(TERMS);
             self.learn(&mut workers, term as f32 / TERMS as f32, report)?;
             let is_last = self.school.progress() >= 1.0;
-            if let Some(out) = plan.out.as_ref().filter(|_| !stop.load(Relaxed)) {
-                self.examine(out, seed.rotate_left(term), is_last, report)?;
-            }
+            let ending = match self.files() {
+                Some(_) if !self.has_trained() => Ending::Untrained,
+                Some(mut files) => self.examine(&mut files.out, seed.rotate_left(term), is_last, report)?,
+                None => Ending::Finished,
+            };
             if stop.load(Relaxed) {
-                return Ok(false);
+                return Ok(Ending::Stopped);
             }
             if is_last {
                 report(self.school.standing(None));
-                self.checkpoint
-                    .as_deref()
-                    .map(|path| std::fs::remove_file(path).map_err(at(path)))
-                    .transpose()?;
-                return Ok(true);
+                match (self.files(), ending) {
+                    // With its time set back, the same command goes on from this student.
+                    (Some(mut files), Ending::Unexamined) => {
+                        files.checkpoint.save(self.school.graduate(Some(Run::default())))?
+                    }
+                    (Some(mut files), _) => files.checkpoint.output.remove()?,
+                    (None, _) => {}
+                }
+                return Ok(ending);
             }
         }
     }
@@ -197,45 +274,49 @@ impl<'a> Course<'a> {
     /// Writes the checkpoint, or the episodes that have been played.
     fn save_work(&self) -> Result<(), LearnError> {
         let episodes = std::mem::take(&mut *locked(&self.school.outbox));
-        match (&self.checkpoint, &self.school.plan.shards) {
-            (Some(path), _) => save(&self.school.graduate(Some(self.school.run())), path),
-            (None, Some(folder)) if !episodes.is_empty() => {
-                shard::write(folder, &episodes).map_err(at(folder))
+        match (self.files(), &self.school.plan.shards) {
+            (Some(mut files), _) if self.has_trained() => {
+                files.checkpoint.save(self.school.graduate(Some(self.school.run())))
             }
-            (None, _) => Ok(()),
+            (None, Some(folder)) if !episodes.is_empty() => shard::write(folder, &episodes),
+            _ => Ok(()),
         }
     }
 
+    /// Holds an exam if one is due, and saves a student that passes. Says how the run would end if it ended now.
     fn examine(
-        &mut self,
-        out: &Path,
+        &self,
+        out: &mut Saved,
         seed: u64,
         is_last: bool,
         report: &mut dyn FnMut(Standing),
-    ) -> Result<(), LearnError> {
+    ) -> Result<Ending, LearnError> {
         let school = &self.school;
-        let (student, games) = (Arc::new(school.graduate(None)), locked(&school.syllabus).exams());
+        let (student, games) = (Arc::new(self.graduate()), locked(&school.syllabus).exams());
         let cost = locked(&school.tally).cost * if is_last { 2.0 } else { 1.0 };
+        // An exam is put off until the work since the last one pays for it.
         if !is_last && FOR_GATE * cost < GATE_ROUNDS as f64 * exam::cost_of_round(&games) {
-            return Ok(());
+            return Ok(Ending::Unexamined);
         }
         locked(&school.tally).cost = 0.0;
         let hold = |rival, rounds, share: f64| {
             Exam { games: &games, student: &student, rival, rounds, budget: share * cost, seed }
-                .hold(school.plan.threads, school.stop)
+                .hold(school.plan.threads, &|| school.stop.load(Relaxed) || school.is_out_of_time())
         };
-        let (Some(yardstick), Some(gate)) =
-            (hold(None, 1, FOR_YARDSTICK), hold(Some(&self.best), GATE_ROUNDS, FOR_GATE))
-        else {
-            return Ok(());
-        };
-        let has_passed = gate.points >= gate.even - 1e-3;
+        let gate = hold(Some(out.network.as_ref().unwrap_or(&self.first)), GATE_ROUNDS, FOR_GATE);
+        let yardstick = hold(None, 1, FOR_YARDSTICK);
+        if school.stop.load(Relaxed) {
+            return Ok(Ending::Stopped);
+        }
+        // Any student is better than a file that has learnt nothing.
+        let is_unopposed = out.network.as_ref().is_none_or(|saved| saved.header.rules.is_empty());
+        let is_decided = is_unopposed || gate.rounds >= GATE_ROUNDS;
+        let has_passed = is_unopposed || (is_decided && gate.points >= gate.rounds as f32 - 1e-3);
         if has_passed {
-            save(&student, out)?;
-            self.best = student;
+            out.save(self.graduate())?;
         }
         report(school.standing(Some((yardstick, gate, has_passed))));
         locked(&school.tally).losses = Losses::default();
-        Ok(())
+        Ok(if is_decided { Ending::Finished } else { Ending::Unexamined })
     }
 }

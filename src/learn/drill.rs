@@ -1,17 +1,20 @@
-//! Teaching a network to read fights, on every thread. The output file is also the checkpoint.
+//! Teaching a network to read fights, on every thread. The output file is also the checkpoint, unless it holds a
+//! finished reader, which only another finished one replaces.
 
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use super::course::{LearnError, load, load_if_there, save};
+use super::course::LearnError;
 use super::plan::Origin;
 use super::posing::Sketch;
 use super::replay::Replay;
+use super::saves::{Saved, load};
 use super::school::locked;
 use super::sparring::spar;
 use super::trainer::{BATCH_POINTS, Grader, Trainer};
+use crate::files::real_path;
 use crate::network::graph::{self, GraphNetwork, Header, Losses, Run};
 use crate::playout::Random;
 use crate::records::Library;
@@ -24,6 +27,8 @@ const BETWEEN_SAVES: Duration = Duration::from_secs(60);
 pub struct Drill {
     pub origin: Origin,
     pub out: PathBuf,
+    /// Whether `out` may be replaced whatever it holds.
+    pub force: bool,
     pub time: Duration,
     pub rate: f32,
     pub threads: usize,
@@ -49,10 +54,24 @@ impl Drill {
         stop: &AtomicBool,
         report: &mut dyn FnMut(f32, &Header, &Losses),
     ) -> Result<bool, LearnError> {
-        let saved = load_if_there(&self.out)?;
-        let has_player = saved.as_ref().is_some_and(|saved| !saved.header.reads);
-        let earlier = saved.as_ref().and_then(|saved| saved.header.run);
-        let first = match (saved.clone().filter(|_| earlier.is_some()), &self.origin) {
+        let mut checkpoint =
+            Saved::claim_checkpoint(&self.out, true, self.force, |header| self.origin.may_lead_to(header))?;
+        let mut out = Saved::claim(&self.out, true, self.force, |header| {
+            let goes_on = match &self.origin {
+                _ if header.run.is_some() => self.origin.may_lead_to(header),
+                Origin::Best => true,
+                Origin::File(path) => real_path(path) == real_path(&self.out),
+                Origin::Nothing(_) => false,
+            };
+            (!goes_on).then(|| "it holds a trained reader, and --from starts from another".to_owned())
+        })?;
+        let saved = out.network.clone();
+        let unfinished = saved.clone().filter(|saved| saved.header.run.is_some());
+        let uses_checkpoint =
+            !checkpoint.output.is_empty() || (!out.output.is_empty() && unfinished.is_none());
+        let resumed = checkpoint.network.clone().or(unfinished);
+        let earlier = resumed.as_ref().and_then(|resumed| resumed.header.run);
+        let first = match (resumed, &self.origin) {
             (Some(resumed), _) => resumed,
             (None, Origin::File(path)) => load(path)?,
             (None, Origin::Nothing(build)) => Arc::new(GraphNetwork::untaught(*build, true, self.seed)?),
@@ -60,7 +79,7 @@ impl Drill {
                 saved.or_else(|| graph::built_in_reader().cloned()).ok_or(LearnError::OtherKind)?
             }
         };
-        if !first.header.reads || has_player {
+        if !first.header.reads {
             return Err(LearnError::OtherKind);
         }
         let gym = Gym {
@@ -97,7 +116,13 @@ impl Drill {
             let run = (!is_over).then(|| Run { seconds: seconds(), games: 0 });
             let header = Header { games, samples, run, ..first.header.clone() };
             report(progress(), &header, &losses);
-            save(&GraphNetwork::new(header, locked(&gym.trainer).average.clone(), first.backend), &self.out)?;
+            let student = GraphNetwork::new(header, locked(&gym.trainer).average.clone(), first.backend);
+            if is_over {
+                out.save(student)?;
+                checkpoint.output.remove()?;
+            } else {
+                if uses_checkpoint { &mut checkpoint } else { &mut out }.save(student)?;
+            }
             if is_over || stop.load(Relaxed) {
                 return Ok(is_over);
             }

@@ -1,12 +1,14 @@
 //! Short matches that say whether the student has improved.
 
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
+use super::school::locked;
 use super::{episode, self_play};
 use crate::game::{Game, State, Step};
 use crate::network::graph::GraphNetwork;
 use crate::playout::Random;
+use crate::proof::Stop;
 use crate::rules::Colour;
 use crate::search::{GraphEvaluator, Limits, Line, PlayoutEvaluator, Searcher, Team};
 
@@ -15,15 +17,18 @@ pub const VISITS: u64 = 16;
 pub const PLAYOUTS: u64 = 200;
 /// A playout costs about as much as this many evaluations.
 const PLAYOUT_COST: f64 = 0.7;
+/// The fewest rounds against the saved network that can replace it.
+pub const GATE_ROUNDS: u64 = 5;
 /// However cheap the games, no more rounds than this are played.
 const MAX_ROUNDS: u64 = 200;
 
-/// The student's points, of which chance would give it `even`.
+/// The student's points, of which chance would give it one a round.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Marks {
     pub points: f32,
-    pub even: f32,
     pub games: u32,
+    /// The rounds that were played to their end. No other game counts.
+    pub rounds: u64,
 }
 
 /// One match. In each round the student takes each colour in turn, after the same random opening.
@@ -46,6 +51,12 @@ pub fn cost_of_round(games: &[Game]) -> f64 {
     games.iter().map(cost).sum::<f64>() / games.len() as f64
 }
 
+/// About how many points are evaluated in the shortest exam: its rounds against the saved network, and one against playouts.
+pub fn least_cost(games: &[Game]) -> f64 {
+    let against_playouts = (1.0 + PLAYOUTS as f64 * PLAYOUT_COST / VISITS as f64) / 2.0;
+    (GATE_ROUNDS as f64 + against_playouts) * cost_of_round(games)
+}
+
 enum Player {
     Network(Box<GraphEvaluator>),
     Playouts(Team<PlayoutEvaluator>),
@@ -58,7 +69,7 @@ impl Player {
     }
 
     /// Takes a step, or a whole action. Returns what that cost, in evaluations.
-    fn act(&mut self, line: &mut Line, random: &mut Random) -> f64 {
+    fn act(&mut self, line: &mut Line, random: &mut Random, stop: Stop) -> f64 {
         match self {
             Self::Network(evaluator) => {
                 let step = line.think(&mut **evaluator, VISITS, 0.0, random).step;
@@ -68,7 +79,7 @@ impl Player {
             Self::Playouts(team) => {
                 let (limits, seed) =
                     (Limits { visits: Some(PLAYOUTS), ..Limits::default() }, random.below(1 << 30) as u64);
-                let report = team.run(line.state().clone(), limits, &[], seed, &mut |_| false);
+                let report = team.run(line.state().clone(), limits, &[], seed, &mut |_| stop());
                 let best = report
                     .candidates
                     .first()
@@ -92,39 +103,32 @@ fn colour_of(seat: Colour, state: &State) -> Colour {
 }
 
 impl Exam<'_> {
-    /// `None` if it was stopped.
-    pub fn hold(&self, threads: usize, stop: &AtomicBool) -> Option<Marks> {
+    pub fn hold(&self, threads: usize, stop: &(dyn Fn() -> bool + Sync)) -> Marks {
         let (next, totals) = (AtomicU64::new(0), Mutex::new((Marks::default(), 0.0)));
         let sit = || {
             let mut players = [Some(self.student), self.rival].map(Player::new);
             loop {
                 let round = next.fetch_add(1, Relaxed);
-                let is_paid_for =
-                    round < MAX_ROUNDS && totals.lock().is_ok_and(|totals| totals.1 < self.budget);
+                let is_paid_for = round < MAX_ROUNDS && locked(&totals).1 < self.budget;
                 if round >= self.rounds && !is_paid_for {
                     return;
                 }
                 let seed = self.seed.wrapping_add(round);
                 let game = &self.games[(seed % self.games.len() as u64) as usize];
-                for &seat in game.rules().colours() {
-                    let Some((points, cost)) = play(game, seat, &mut players, Random::new(seed), stop) else {
-                        return;
-                    };
-                    let Ok(mut totals) = totals.lock() else { return };
-                    let (marks, even) = (totals.0, (game.rules().players as f32).recip());
-                    *totals = (
-                        Marks {
-                            points: marks.points + points,
-                            even: marks.even + even,
-                            games: marks.games + 1,
-                        },
-                        totals.1 + cost,
-                    );
+                let colours = game.rules().colours();
+                let played =
+                    colours.iter().map(|&seat| play(game, seat, &mut players, Random::new(seed), stop));
+                let Some(played) = played.collect::<Option<Vec<_>>>() else { return };
+                let (marks, spent) = &mut *locked(&totals);
+                for (points, cost) in played {
+                    (marks.points, marks.games, *spent) =
+                        (marks.points + points, marks.games + 1, *spent + cost);
                 }
+                marks.rounds += 1;
             }
         };
         std::thread::scope(|scope| (0..threads).for_each(|_| drop(scope.spawn(sit))));
-        totals.into_inner().ok().map(|(marks, _)| marks).filter(|_| !stop.load(Relaxed))
+        locked(&totals).0
     }
 }
 
@@ -134,7 +138,7 @@ fn play(
     seat: Colour,
     players: &mut [Player; 2],
     mut random: Random,
-    stop: &AtomicBool,
+    stop: Stop,
 ) -> Option<(f32, f64)> {
     let (mut line, mut cost) = (Line::new(episode::opening(game)), 0.0);
     while line.state().ply() < game.rules().players as usize {
@@ -142,11 +146,11 @@ fn play(
         line.take(step, false);
     }
     while !line.state().is_over() && line.state().ply() < self_play::longest(line.state()) {
-        if stop.load(Relaxed) {
+        if stop() {
             return None;
         }
         let is_rival = line.state().to_move() != colour_of(seat, line.state());
-        cost += players[usize::from(is_rival)].act(&mut line, &mut random);
+        cost += players[usize::from(is_rival)].act(&mut line, &mut random, stop);
     }
     Some((
         self_play::result(line.state()).win[colour_of(seat, line.state())],

@@ -13,6 +13,7 @@ mod exam;
 mod plan;
 mod posing;
 mod replay;
+mod saves;
 mod school;
 mod self_play;
 mod shard;
@@ -22,7 +23,7 @@ mod syllabus;
 mod trainer;
 mod worker;
 
-pub use course::Course;
+pub use course::{Course, Ending};
 pub use drill::Drill;
 pub use plan::{Origin, Plan};
 pub use posing::Sketch;

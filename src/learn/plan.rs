@@ -23,6 +23,8 @@ pub struct Plan {
     pub origin: Origin,
     /// Without one there is no training, and episodes go to the `shards`.
     pub out: Option<PathBuf>,
+    /// Whether `out` may be replaced whatever it holds.
+    pub force: bool,
     pub shards: Option<PathBuf>,
     pub plays: bool,
     /// It answers for ordinary Go, in place of a search.

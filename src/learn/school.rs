@@ -4,7 +4,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::exam::Marks;
+use super::exam::{GATE_ROUNDS, Marks};
 use super::plan::Plan;
 use super::replay::Replay;
 use super::shard::Inbox;
@@ -13,8 +13,8 @@ use super::trainer::Trainer;
 use crate::network::graph::{Build, GraphNetwork, Header, Losses, Prepared, Run, Weights};
 use crate::rules::Rules;
 
-/// The share of the time that is kept for the last exam, which is twice as long as the others.
-const FOR_LAST_EXAM: f64 = 0.02;
+/// The least and the most of the time that is kept for the last exam, which is twice as long as the others.
+const FOR_LAST_EXAM: (f64, f64) = (0.02, 0.4);
 
 /// Positions that have been through the network, and the threads' time that they took.
 #[derive(Clone, Copy, Debug, Default)]
@@ -65,8 +65,12 @@ pub(super) struct School<'a> {
     pub start: Instant,
     /// What was done before the run was resumed.
     pub earlier: Run,
-    /// The first student's.
+    /// The first student's, with the rules of this run.
     pub header: Mutex<Header>,
+    /// The rules of the episodes that have been taken in.
+    pub met: Mutex<Vec<Rules>>,
+    /// What the shortest exam costs, in points evaluated.
+    pub exam_cost: f64,
     /// What an evaluation by the teacher costs, beside one by the student.
     pub teacher_cost: f64,
     pub syllabus: Mutex<Syllabus>,
@@ -93,17 +97,37 @@ impl School<'_> {
         }
     }
 
+    /// Whether the run has had all its minutes, which bound its exams too.
+    pub fn is_out_of_time(&self) -> bool {
+        self.plan.time.is_some_and(|time| self.run().seconds >= time.as_secs_f64())
+    }
+
+    /// The share of the time that the last exam needs, at the speed so far and with as much again to spare.
+    fn kept_for_exam(&self) -> f64 {
+        let Tally { played, trained, .. } = *locked(&self.tally);
+        let seconds_a_point =
+            (played.time + trained.time).as_secs_f64() / (played.points + 3.0 * trained.points).max(1.0);
+        let seconds =
+            2.0 * self.exam_cost * seconds_a_point / self.plan.threads.min(GATE_ROUNDS as usize) as f64;
+        self.plan
+            .time
+            .map_or(0.0, |time| (seconds / time.as_secs_f64()).clamp(FOR_LAST_EXAM.0, FOR_LAST_EXAM.1))
+    }
+
     pub fn progress(&self) -> f32 {
-        let (run, kept) = (self.run(), if self.plan.trains() { FOR_LAST_EXAM } else { 0.0 });
+        let (run, kept) = (self.run(), if self.plan.trains() { self.kept_for_exam() } else { 0.0 });
         let by_time = self.plan.time.map_or(0.0, |time| run.seconds / time.as_secs_f64() / (1.0 - kept));
         by_time.max(self.plan.games.map_or(0.0, |games| run.games as f64 / games as f64)).min(1.0) as f32
     }
 
     pub fn note_rules(&self, rules: &Rules) {
-        let learnt = &mut locked(&self.header).rules;
-        if !learnt.contains(rules) {
-            learnt.push(rules.clone());
-        }
+        let note = |list: &mut Vec<Rules>| {
+            if !list.contains(rules) {
+                list.push(rules.clone());
+            }
+        };
+        note(&mut locked(&self.header).rules);
+        note(&mut locked(&self.met));
     }
 
     pub fn hand_in(&self, gradient: &mut Weights, losses: &Losses) {

@@ -12,7 +12,9 @@ use nom::multi::{count, length_count, length_data, many0};
 use nom::number::complete::{le_f32, le_u16, le_u32, u8 as byte};
 use nom::{IResult, Parser};
 
+use super::course::LearnError;
 use super::episode::{Answer, Episode, Moment};
+use crate::files;
 use crate::game::{Game, Payoff, Step};
 use crate::rules::{ByColour, Rules};
 
@@ -111,10 +113,13 @@ fn pack(content: &[u8]) -> io::Result<Vec<u8>> {
 }
 
 /// Writes a shard whose name begins with the time, so that a trainer reads the oldest first.
-pub fn write(folder: &Path, content: &[u8]) -> io::Result<()> {
+pub fn write(folder: &Path, content: &[u8]) -> Result<(), LearnError> {
     let seconds = std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
     let hash = std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, content);
-    crate::files::write_whole(&folder.join(format!("{seconds}-{hash:016x}.{EXTENSION}")), &pack(content)?)
+    let path = folder.join(format!("{seconds}-{hash:016x}.{EXTENSION}"));
+    let packed = pack(content).map_err(|cause| LearnError::File { path: path.clone(), cause })?;
+    files::add_file(files::numbered(&path), &packed)?;
+    Ok(())
 }
 
 /// A folder that other processes fill.
@@ -125,12 +130,8 @@ pub struct Inbox {
 }
 
 impl Inbox {
-    pub fn new(folder: &Path) -> io::Result<Self> {
-        folder.read_dir().map(|_| Self {
-            folder: folder.to_owned(),
-            seen: BTreeSet::new(),
-            episodes: Vec::new(),
-        })
+    pub fn new(folder: &Path) -> Self {
+        Self { folder: folder.to_owned(), seen: BTreeSet::new(), episodes: Vec::new() }
     }
 
     /// The next episode, if one has come. A shard that cannot be read is left out, with a warning.
@@ -142,7 +143,7 @@ impl Inbox {
                     path.extension().is_some_and(|it| it == EXTENSION) && !self.seen.contains(path)
                 })
                 .min()?;
-            match crate::files::read_limited(&path, MAX_BYTES).and_then(|bytes| read(&bytes)) {
+            match files::read_limited(&path, MAX_BYTES).and_then(|bytes| read(&bytes)) {
                 Ok(episodes) => self.episodes = episodes,
                 Err(error) => log::warn!("{} was left out: {error}", path.display()),
             }

@@ -51,7 +51,7 @@ pub struct Contest<'a, 'b> {
 /// How the game came out.
 struct Verdict {
     ending: Ending,
-    /// One colour, or those that share a draw.
+    /// One colour, those that share a draw, or none in an unfinished game.
     winners: Vec<Colour>,
     result: String,
     dead: Vec<Point>,
@@ -185,13 +185,16 @@ impl<'a, 'b> Contest<'a, 'b> {
             let result = format!("{}+{letter}", winner.initial());
             return Verdict { ending: Ending::Exit, winners: in_play, result, dead: Vec::new() };
         }
+        if !self.game.state().is_over() {
+            let result = "Void".to_owned();
+            return Verdict { ending: Ending::MoveLimit, winners: Vec::new(), result, dead: Vec::new() };
+        }
         let (dead, disputed) = self.settle_dead_stones();
         let state = self.game.state();
         let ending = match state.outcome(&dead) {
-            None => Ending::MoveLimit,
             Some(Outcome::NoResult) => Ending::NoResult,
-            Some(_) if disputed => Ending::Arbitrated,
-            Some(_) => Ending::Played,
+            _ if disputed => Ending::Arbitrated,
+            _ => Ending::Played,
         };
         let count = state.count(&dead);
         let mut winners = in_play;
@@ -221,7 +224,7 @@ impl<'a, 'b> Contest<'a, 'b> {
         {
             return (Vec::new(), false);
         }
-        let asked = self.in_play().into_iter().filter(|_| state.is_over());
+        let asked = self.in_play().into_iter();
         let views: Vec<_> =
             asked.map(|colour| self.players[self.holders[colour]].dead_stones(state)).collect();
         let given: Vec<_> = views.iter().flatten().collect();

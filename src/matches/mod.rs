@@ -10,7 +10,6 @@ mod player;
 mod random;
 pub mod report;
 pub mod results;
-pub mod saving;
 pub mod series;
 pub mod statistics;
 

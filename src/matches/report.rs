@@ -5,51 +5,77 @@ use std::fmt::{self, Display, Formatter};
 use rustc_hash::FxHashSet;
 
 use super::handicap::{Handicap, Placement};
-use super::results::{Ending, Exit, Part, Results};
+use super::results::{Ending, Exit, GameResult, Part, Results};
 use super::statistics::{Evidence, Score, Sprt};
 
 /// What the players are called, in the order of their options.
 pub const SEATS: [&str; 3] = ["first", "second", "third"];
 
+/// A sequential test is given up once this many games in a row have been left out of the score.
+const MOST_LEFT_OUT: usize = 100;
+
 /// Results, with the sequential test to apply to them.
 pub struct Report<'a> {
-    pub results: &'a Results,
-    pub sprt: Option<Sprt>,
+    results: &'a Results,
+    sprt: Option<Sprt>,
+    /// The games that are evidence, in order: those that were finished, and repeat no earlier one.
+    scored: Vec<&'a GameResult>,
 }
 
-impl Report<'_> {
+impl<'a> Report<'a> {
+    pub fn new(results: &'a Results, sprt: Option<Sprt>) -> Self {
+        let mut seen = FxHashSet::default();
+        // The same moves with the colours exchanged are another game. Without it, the score would favour one player.
+        let is_new = |game: &&'a GameResult| {
+            let colours = [0, 1].map(|seat| &game.players[seat].colour);
+            seen.insert((&game.fingerprint, &game.result, colours))
+        };
+        let finished = results.games.values().filter(|game| game.ending != Ending::MoveLimit);
+        Self { results, sprt, scored: finished.filter(is_new).collect() }
+    }
+
     fn seats(&self) -> usize {
         self.results.conditions.players.len()
     }
 
     fn parts(&self, seat: usize) -> impl Iterator<Item = &Part> {
-        self.results.games.values().map(move |game| &game.players[seat])
+        self.scored.iter().map(move |game| &game.players[seat])
     }
 
     fn score(&self, seat: usize) -> Score {
         let points = self.parts(seat).fold(0.0, |sum, part| sum + part.points);
-        Score { points, games: self.results.games.len(), seats: self.seats() }
+        Score { points, games: self.scored.len(), seats: self.seats() }
     }
 
     /// Wins, draws and losses.
     fn record(&self, seat: usize) -> [usize; 3] {
         let wins = self.parts(seat).filter(|part| part.points == 1.0).count();
         let losses = self.parts(seat).filter(|part| part.points == 0.0).count();
-        [wins, self.results.games.len() - wins - losses, losses]
+        [wins, self.scored.len() - wins - losses, losses]
     }
 
-    /// The first player's points in each round that is complete, in order.
+    /// The first player's points in each round whose games are all scored, in order.
     fn rounds(&self) -> Vec<f64> {
         let length = self.results.conditions.games_per_round();
-        let games: Vec<_> = self.results.games.values().collect();
-        let rounds = games.chunk_by(|one, next| (one.game - 1) / length == (next.game - 1) / length);
+        let rounds = self.scored.chunk_by(|one, next| (one.game - 1) / length == (next.game - 1) / length);
         let complete = rounds.filter(|round| round.len() == length);
         complete.map(|round| round.iter().map(|game| game.players[0].points).sum()).collect()
     }
 
     /// Where the sequential test of the first player stands.
-    pub fn evidence(&self) -> Option<Evidence> {
+    fn evidence(&self) -> Option<Evidence> {
         Some(self.sprt?.weigh(self.rounds(), self.results.conditions.games_per_round(), self.seats()))
+    }
+
+    /// Whether the games have stopped giving evidence.
+    fn is_stalled(&self) -> bool {
+        let last_scored = self.scored.last().map_or(0, |game| game.game);
+        self.results.games.range(last_scored.saturating_add(1)..).nth(MOST_LEFT_OUT - 1).is_some()
+    }
+
+    /// Whether the sequential test is decided, or given up.
+    pub fn is_test_over(&self) -> bool {
+        self.evidence().is_some_and(|evidence| evidence.accepted.is_some() || self.is_stalled())
     }
 
     /// The first player's standing, in a few words.
@@ -84,20 +110,23 @@ impl Report<'_> {
             row(label, &|seat| self.parts(seat).filter(|part| part.exit == Some(exit)).count().to_string())?;
         }
         row("seconds a move", &|seat| {
-            let moves = self.parts(seat).fold(0.0, |sum, part| sum + part.moves as f64);
-            format!("{:.3}", self.parts(seat).fold(0.0, |sum, part| sum + part.seconds) / moves.max(1.0))
+            let parts = || self.results.games.values().map(|game| &game.players[seat]);
+            let moves = parts().fold(0.0, |sum, part| sum + part.moves as f64);
+            format!("{:.3}", parts().fold(0.0, |sum, part| sum + part.seconds) / moves.max(1.0))
         })
     }
 
     fn notes(&self, out: &mut Formatter<'_>) -> fmt::Result {
         let games = &self.results.games;
-        let ended = |ending| games.values().filter(|game| game.ending == ending).count();
-        let distinct: FxHashSet<_> = games.values().map(|game| &game.fingerprint).collect();
+        let ended = |ending| self.scored.iter().filter(|game| game.ending == ending).count();
+        let unfinished = games.values().filter(|game| game.ending == Ending::MoveLimit).count();
+        let left_out = games.len() - self.scored.len();
         for (count, what) in [
             (ended(Ending::Arbitrated), "games whose dead stones the referee chose"),
-            (ended(Ending::MoveLimit), "games stopped at the move limit"),
             (ended(Ending::NoResult), "games with no result, counted as draws"),
-            (games.len() - distinct.len(), "games that repeat another move for move"),
+            (left_out, "games left out of the table and the score"),
+            (unfinished, "  games stopped at the move limit"),
+            (left_out - unfinished, "  games that repeat another move for move"),
         ] {
             if count > 0 {
                 writeln!(out, "{what}: {count}")?;
@@ -133,6 +162,9 @@ impl Display for Report<'_> {
         self.table(out)?;
         writeln!(out)?;
         self.notes(out)?;
+        if self.scored.is_empty() {
+            return writeln!(out, "no game was finished, so there is no score");
+        }
         // With two players the second's figures only mirror the first's.
         for (seat, name) in SEATS.iter().enumerate().take(if self.seats() == 2 { 1 } else { 3 }) {
             let score = self.score(seat);
@@ -153,6 +185,7 @@ impl Display for Report<'_> {
             }
             let verdict = match evidence.accepted {
                 Some(which) => format!("H{which} (Elo {:+}) accepted", sprt.elo[which]),
+                None if self.is_stalled() => "given up for lack of new games".to_owned(),
                 None => "undecided".to_owned(),
             };
             let [floor, ceiling] = sprt.bounds();

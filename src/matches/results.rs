@@ -3,17 +3,16 @@
 //! Lines are only ever appended, so an interruption can spoil nothing but the last one.
 
 use std::collections::BTreeMap;
-use std::fs::{File, TryLockError};
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use super::handicap::Handicap;
-use crate::files;
+use crate::files::{self, Output, OutputError};
 
 const FORMAT: &str = "kalpa-match";
-/// Version 2 adds handicaps. An even match is still written as version 1, which older programs can read.
+/// Version 2 adds handicaps. Version 1 is read as a match with none.
 const VERSION: u32 = 2;
 const MAX_RESULTS_BYTES: u64 = 256 << 20;
 
@@ -80,6 +79,7 @@ pub enum Ending {
     Arbitrated,
     /// One player was left.
     Exit,
+    /// Unfinished, so its points are left out of the score, whatever the file gives.
     MoveLimit,
     NoResult,
 }
@@ -125,14 +125,15 @@ pub struct Results {
 
 /// Results cannot be read, written or combined.
 #[derive(Debug, thiserror::Error)]
-#[error("{}: {reason}", path.display())]
-pub struct ResultsError {
-    path: PathBuf,
-    reason: String,
+pub enum ResultsError {
+    #[error("{}: {reason}", path.display())]
+    Unusable { path: PathBuf, reason: String },
+    #[error(transparent)]
+    Output(#[from] OutputError),
 }
 
 fn error(path: &Path, reason: impl ToString) -> ResultsError {
-    ResultsError { path: path.to_owned(), reason: reason.to_string() }
+    ResultsError::Unusable { path: path.to_owned(), reason: reason.to_string() }
 }
 
 impl Results {
@@ -224,13 +225,10 @@ fn parse(text: &str) -> Result<Option<Results>, String> {
 
 /// A results file open for more games, and locked against a second writer.
 pub struct Ledger {
-    path: PathBuf,
-    file: File,
-    /// Locking the results themselves would, on Windows, shut out the readers.
-    _lock: File,
+    output: Output,
     /// Its games, and those of the other results files in its folder.
     pub results: Results,
-    /// The file was not there before.
+    /// The file held nothing before.
     is_new: bool,
     /// The folder held results of this match already.
     pub is_resumed: bool,
@@ -240,33 +238,16 @@ impl Ledger {
     /// Opens or creates `name` in `folder`, which must hold no results of another match.
     pub fn open(folder: &Path, name: &str, conditions: Conditions) -> Result<Ledger, ResultsError> {
         let path = folder.join(name);
-        let failed = |cause: io::Error| error(&path, cause);
-        std::fs::create_dir_all(folder).map_err(|cause| error(folder, cause))?;
-        let merge = || {
-            let mut results = Results { conditions: conditions.clone(), games: BTreeMap::new() };
-            let Some(earlier) = Results::merge(&[folder.to_owned()])? else { return Ok((results, false)) };
-            results.absorb(earlier).map_err(|reason| error(folder, reason))?;
-            Ok((results, true))
-        };
-        // A folder that is refused gets no lock file. What was read before the lock may be stale, though.
-        merge()?;
-        let lock = File::options()
-            .create(true)
-            .truncate(false)
-            .write(true)
-            .open(lock_path(&path))
-            .map_err(failed)?;
-        // Some network file systems cannot lock at all; that is no reason to stop.
-        if let Err(TryLockError::WouldBlock) = lock.try_lock() {
-            return Err(error(&path, "another match is writing to this file"));
-        }
-        let (results, is_resumed) = merge()?;
-        let is_new = path.symlink_metadata().is_err();
+        files::prepare_folder(folder)?;
+        // The merge reads this file with the folder's others, and refuses all that is not of this match.
+        let (mut output, _) = Output::claim(&path, &[], false, |_| Ok(()))?;
+        let earlier = Results::merge(&[folder.to_owned()])?;
+        let (is_new, is_resumed) = (output.is_empty(), earlier.is_some());
+        let mut results = Results { conditions, games: BTreeMap::new() };
+        earlier.map_or(Ok(()), |earlier| results.absorb(earlier)).map_err(|reason| error(folder, reason))?;
 
-        let mut text = match files::read_text(&path, MAX_RESULTS_BYTES) {
-            Err(cause) if cause.kind() == io::ErrorKind::NotFound => String::new(),
-            text => text.map_err(failed)?,
-        };
+        let text = (!is_new).then(|| files::read_text(&path, MAX_RESULTS_BYTES));
+        let mut text = text.transpose().map_err(|cause| error(&path, cause))?.unwrap_or_default();
         let whole_lines = text.rfind('\n').map_or(0, |end| end + 1);
         if serde_json::from_str::<serde_json::Value>(&text[whole_lines..]).is_ok() {
             text.push('\n');
@@ -275,37 +256,24 @@ impl Ledger {
         }
         if text.trim().is_empty() {
             let conditions = serde_json::json!(results.conditions);
-            let version = if results.conditions.handicap.is_some() { VERSION } else { 1 };
-            text = json_line(&Header { format: FORMAT.to_owned(), version, conditions });
+            text = json_line(&Header { format: FORMAT.to_owned(), version: VERSION, conditions });
         }
-        files::write_whole(&path, text.as_bytes()).map_err(failed)?;
-        let file = File::options().append(true).open(&path).map_err(failed)?;
-        Ok(Ledger { path, file, _lock: lock, results, is_new, is_resumed })
+        output.write(text.as_bytes())?;
+        Ok(Ledger { output, results, is_new, is_resumed })
     }
 
     /// Closes a ledger that holds no game, and removes its file if it made it. Nothing depends on success.
-    pub fn discard(self) {
-        let Ledger { path, file, _lock: lock, is_new, .. } = self;
-        let lock_is_ours = lock.metadata().is_ok_and(|lock| lock.len() == 0);
-        drop((file, lock));
-        if is_new {
-            let _ = std::fs::remove_file(&path);
-        }
-        if lock_is_ours {
-            let _ = std::fs::remove_file(lock_path(&path));
+    pub fn discard(mut self) {
+        if self.is_new {
+            let _ = self.output.remove();
         }
     }
 
     pub fn append(&mut self, game: GameResult) -> Result<(), ResultsError> {
-        let written = self.file.write_all(json_line(&game).as_bytes());
-        written.and_then(|()| self.file.sync_data()).map_err(|cause| error(&self.path, cause))?;
+        self.output.append(json_line(&game).as_bytes())?;
         self.results.games.insert(game.game, game);
         Ok(())
     }
-}
-
-fn lock_path(results: &Path) -> PathBuf {
-    results.with_file_name(format!(".{}.lock", results.file_name().unwrap_or_default().display()))
 }
 
 fn json_line(value: &impl Serialize) -> String {

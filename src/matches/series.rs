@@ -12,8 +12,8 @@ use super::openings::{Book, opening};
 use super::player::{Entrant, Player};
 use super::report::Report;
 use super::results::{Conditions, GameResult, Ledger, orders};
-use super::saving;
 use super::statistics::Sprt;
+use crate::files;
 
 /// One of several equal parts of a match, written `I/N`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -44,6 +44,11 @@ impl Shard {
             count => format!("results-{}-of-{count}.jsonl", self.index),
         }
     }
+}
+
+/// What the record of a game is called, if that name is free.
+fn usual_name(game: usize) -> String {
+    format!("game-{game:04}.sgf")
 }
 
 /// A match, ready to play.
@@ -88,7 +93,7 @@ impl Series {
         (1..=self.games).filter(|&game| self.round(game) % self.shard.count == self.shard.index - 1)
     }
 
-    /// Plays the games that `ledger` lacks, until they run out, the test is decided or `stop` is set.
+    /// Plays the games that `ledger` lacks, until they run out, the test is over or `stop` is set.
     ///
     /// # Errors
     ///
@@ -101,7 +106,7 @@ impl Series {
         stop: &AtomicBool,
         observer: Observer,
     ) -> Result<(), String> {
-        let mut paths = self.own_games().map(|game| folder.join(saving::usual_name(game)));
+        let mut paths = self.own_games().map(|game| folder.join(usual_name(game)));
         if !ledger.is_resumed
             && let Some(path) = paths.find(|path| path.symlink_metadata().is_ok())
         {
@@ -111,10 +116,9 @@ impl Series {
         let lock = || shared.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
         let next_game = || {
             let (ledger, games) = &mut *lock();
-            let evidence = Report { results: &ledger.results, sprt: self.sprt }.evidence();
-            let decided = evidence.is_some_and(|evidence| evidence.accepted.is_some());
+            let is_over = self.sprt.is_some() && Report::new(&ledger.results, self.sprt).is_test_over();
             // A late result can undo a decision, so no game may be used up by one.
-            if decided { None } else { games.find(|game| !ledger.results.games.contains_key(game)) }
+            if is_over { None } else { games.find(|game| !ledger.results.games.contains_key(game)) }
         };
         let work = || -> Result<(), String> {
             let mut players: Vec<_> =
@@ -124,19 +128,19 @@ impl Series {
                 let (book, seed) = (self.book.as_ref(), self.format.seed);
                 let opening = opening(contest.game(), book, self.opening_moves, seed, self.round(number));
                 let Some((mut result, record)) = contest.play(&opening, stop) else { break };
-                // The record goes first: a game that has a result always has its record too.
-                let name = saving::save(folder, number, record.to_string().as_bytes())
-                    .map_err(|error| format!("cannot save game {number} in {}: {error}", folder.display()))?;
-                if name != saving::usual_name(number) {
-                    log::warn!(
-                        "{} is taken, so game {number} is saved as {name}",
-                        saving::usual_name(number)
-                    );
+                // The record goes first: a game that has a result always has its record too. One that is left
+                // without a result serves again, if the game comes out the same.
+                let usual = folder.join(usual_name(number));
+                let path = files::add_file(files::numbered(&usual), record.to_string().as_bytes())
+                    .map_err(|error| error.to_string())?;
+                if path != usual {
+                    let name = path.file_name().unwrap_or_default().display().to_string();
+                    log::warn!("{} is taken, so game {number} is saved as {name}", usual_name(number));
                     result.record = Some(name);
                 }
                 let (ledger, _) = &mut *lock();
                 ledger.append(result.clone()).map_err(|error| error.to_string())?;
-                observer(&result, &Report { results: &ledger.results, sprt: self.sprt });
+                observer(&result, &Report::new(&ledger.results, self.sprt));
             }
             Ok(())
         };

@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use super::script::{self, Mark, ScriptError, Statement};
 use super::selection::{Selection, has_lasting_effect};
 use crate::controller::{Controller, Program, Reply, excerpt};
-use crate::files;
+use crate::files::{self, folder_of};
 
 /// The largest script or list of scripts, in bytes.
 const MAX_SCRIPT_BYTES: u64 = 64 << 20;
@@ -67,7 +67,7 @@ pub fn find_scripts(paths: &[PathBuf]) -> Result<Vec<Script>, Unreadable> {
     Ok(scripts)
 }
 
-pub fn is_named_as_script(path: &Path) -> bool {
+fn is_named_as_script(path: &Path) -> bool {
     path.extension().is_some_and(|end| end.eq_ignore_ascii_case("tst"))
 }
 
@@ -85,10 +85,6 @@ fn source(folder: &Path, name: PathBuf) -> (PathBuf, bool) {
         Some(list) => (folder.join(list), true),
         None => (folder.join(name), false),
     }
-}
-
-fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 /// How a test came out, or why it could not.

@@ -1,13 +1,15 @@
 //! Reading and writing records.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::setup;
+use crate::files::Output;
 use crate::gtp::args::{Args, unquoted};
 use crate::gtp::reply::{Failure, Reply};
 use crate::gtp::session::Session;
 use crate::gtp::table::Command;
-use crate::{files, records};
+use crate::records::{self, Collection};
+use crate::rules::Rules;
 
 pub const COMMANDS: &[Command] = &[
     Command::new(
@@ -16,7 +18,7 @@ pub const COMMANDS: &[Command] = &[
         "Replays a record's main line to just before move `MOVE`, or to its end, under its rules if they are known.",
     )
     .standard(),
-    Command::new("printsgf [FILE]", print, "The game as SGF, or writes it to `FILE`.").menu(&["none/Save Game/%w"]),
+    Command::new("printsgf [FILE]", print, "The game as SGF, or writes it to `FILE`. To replace a file that `printsgf` did not write, put `--force` before its name.").menu(&["none/Save Game/%w"]),
 ];
 
 fn load(session: &mut Session, args: &Args) -> Reply {
@@ -63,8 +65,32 @@ fn print(session: &mut Session, args: &Args) -> Reply {
         return Ok(record);
     }
     check_name_is_whole(args)?;
-    let path = PathBuf::from(unquoted(args.text()));
-    let written = files::write_whole(&path, record.as_bytes());
-    written.map_err(|cause| Failure::new(format!("cannot write {}: {cause}", path.display())))?;
+    let forced =
+        args.text().strip_prefix("--force").filter(|rest| rest.is_empty() || rest.starts_with([' ', '\t']));
+    let path = PathBuf::from(unquoted(forced.unwrap_or(args.text()).trim_start()));
+    if path.as_os_str().is_empty() {
+        return Err(Failure::syntax("--force needs a file"));
+    }
+    let recognise = |path: &Path| {
+        is_as_printed(path, session.rules())
+            .then_some(())
+            .ok_or_else(|| "`printsgf` did not write it".to_owned())
+    };
+    Output::claim(&path, &[], forced.is_some(), recognise)
+        .and_then(|(mut output, _)| output.write(record.as_bytes()))
+        .map_err(|error| Failure::new(error.to_string()))?;
     Ok(String::new())
+}
+
+/// Whether a file is just what `printsgf` gives for its game, with no name, comment or variation added.
+fn is_as_printed(path: &Path, rules: &Rules) -> bool {
+    let compare = || {
+        let bytes = records::read_file(path).ok()?;
+        let version =
+            Collection::first(&bytes).ok()?.root().get("AP").filter(|name| name.starts_with("kalpa:"))?;
+        let mut printed = records::to_tree(&records::load(&bytes, rules, None).ok()?.game);
+        printed.root_mut().set("AP", version);
+        Some(printed.to_string().as_bytes() == bytes)
+    };
+    compare() == Some(true)
 }

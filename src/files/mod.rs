@@ -1,8 +1,16 @@
 //! Reading and writing users' files safely.
 
+mod lock;
+mod output;
+
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::Path;
+
+pub use lock::Lock;
+pub use output::{
+    Output, OutputError, add_file, beginning, folder_of, numbered, open_log, prepare_folder, real_path,
+};
 
 /// Reads a whole file, refusing one of more than `limit` bytes, endless ones included.
 pub fn read_limited(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
@@ -27,26 +35,6 @@ pub fn read_text(path: &Path, limit: u64) -> io::Result<String> {
 /// Decodes UTF-8, or what a byte-order mark names. Lines end in `\n` afterwards.
 pub fn decode_text(bytes: &[u8]) -> String {
     encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n").replace('\r', "\n")
-}
-
-/// Replaces a file in one step, so that a failure never leaves half of it in place of a good one.
-pub fn write_whole(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    // A link is written through, and a device or pipe cannot be replaced.
-    let path = &path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let existing = path.metadata().ok();
-    if existing.as_ref().is_some_and(|old| !old.is_file()) {
-        return std::fs::write(path, bytes);
-    }
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
-    let mut draft = tempfile::Builder::new()
-        .prefix(".kalpa")
-        .make_in(folder.unwrap_or(Path::new(".")), |name| File::create_new(name))?;
-    if let Some(old) = existing {
-        draft.as_file().set_permissions(old.permissions())?;
-    }
-    draft.write_all(bytes)?;
-    draft.as_file().sync_all()?;
-    draft.persist(path).map(drop).map_err(|failure| failure.error)
 }
 
 /// Takes a closed pipe for success.
