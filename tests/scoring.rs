@@ -149,6 +149,25 @@ fn score_reports_each_record_and_carries_on_past_a_damaged_one() {
 }
 
 #[test]
+fn score_counts_only_finished_games_and_compares_in_points() {
+    let walls = "SZ[9]KM[7.5]AB[ea:ei]AW[fa:fi]";
+    for (record, rules, said) in [
+        (&*format!("{walls}RE[B+0.75]"), "chinese", "B+1.5, recorded B+0.75\n"),
+        (&format!("{walls}RE[B+1.25]"), "chinese", "B+1.5, recorded B+1.25 (differs)"),
+        (&format!("{walls}RE[B+R]"), "chinese", "B+1.5, recorded B+R\n"),
+        (&format!("{walls}RU[Chinese]RE[B+8.5]"), "japanese komi=0.5", "B+8.5, recorded B+8.5\n"),
+        // Nine dame are left.
+        ("SZ[9]AB[da:di]AW[fa:fi]RE[0]", "chinese", "0, recorded 0\n"),
+        ("SZ[9]RE[B+3.5];B[cc];W[gg];B[cg];W[gc]", "chinese", "unfinished, recorded B+3.5\n"),
+        ("SZ[9];B[cc];W[gg];B[];W[]", "chinese", "0, no result recorded\n"),
+        ("GM[40]SZ[9];B[cc];W[gg]", "chinese", "unfinished"),
+    ] {
+        let output = kalpa(&["score", "--rules", rules, "a.sgf"], &[("a.sgf", &format!("(;{record})"))]);
+        assert!(text(&output).starts_with(&format!("a.sgf: {said}")), "{record}: {}", text(&output));
+    }
+}
+
+#[test]
 fn census_refutes_the_first_hypothesis_and_refuses_what_is_too_large() {
     let output = kalpa(&["census", "3", "--max-entry", "4"], &[]);
     for expected in

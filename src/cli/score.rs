@@ -14,13 +14,17 @@ use crate::files::unless_closed;
 use crate::game::State;
 use crate::game::territory::{Dame, Holding, Holdings};
 use crate::life::Judgement;
-use crate::records::{self, Collection, Record, SgfError};
-use crate::rules::Rules;
+use crate::records::{self, Collection, GivenRules, Header, Record, SgfError, Tree};
 use crate::topology::Point;
+
+/// A game with an open border is unfinished if more than this share of the board counts for nobody. The dame that
+/// players leave unfilled come to less.
+const MOST_NEUTRAL: f64 = 0.1;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   kalpa score game.sgf
+  kalpa score --rules komi=6.5 game.sgf
   kalpa score --json --rules japanese games/*.sgf
 
 The exit status is 0 if every record was read, and 1 if one was not.")]
@@ -28,9 +32,9 @@ pub struct ScoreArgs {
     /// SGF files, each with one game or several, or GIB, NGF or UGF files
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
-    /// The rules for a record that names none that kalpa knows
+    /// The rules for a record that names none that kalpa knows. Each key, such as komi=6.5, overrules any record
     #[arg(long, value_name = "STRING", default_value = "chinese")]
-    rules: Rules,
+    rules: GivenRules,
     /// What helps to judge dead stones: the built-in network, playouts alone, or a KataGo network file
     #[arg(long, value_name = "embedded|none|PATH", default_value = "embedded", value_parser = model)]
     model: Model,
@@ -42,6 +46,7 @@ pub struct ScoreArgs {
 #[derive(Serialize)]
 struct Score {
     rules: String,
+    /// `None` if the game is unfinished.
     result: Option<String>,
     recorded: Option<String>,
     /// `None` unless both results are counts.
@@ -55,7 +60,8 @@ struct Score {
 }
 
 pub fn run(args: ScoreArgs) -> anyhow::Result<ExitCode> {
-    let engine = Engine::new(args.rules.clone(), Options { model: args.model, ..Options::default() })?;
+    let engine =
+        Engine::new(args.rules.fallback.clone(), Options { model: args.model, ..Options::default() })?;
     let style = ProgressStyle::with_template("{bar:30} {pos}/{len} files, {msg}")?;
     let bar = ProgressBar::new(args.files.len() as u64).with_style(style);
     let (mut out, mut all_read) = (io::stdout().lock(), true);
@@ -67,8 +73,10 @@ pub fn run(args: ScoreArgs) -> anyhow::Result<ExitCode> {
             false => print(&entry, &mut out),
         })
     };
-    let written =
-        args.files.iter().try_for_each(|path| score_file(path, &engine, &mut emit).inspect(|()| bar.inc(1)));
+    let written = args
+        .files
+        .iter()
+        .try_for_each(|path| score_file(path, &args.rules, &engine, &mut emit).inspect(|()| bar.inc(1)));
     bar.finish_and_clear();
     unless_closed(written)?;
     Ok(ExitCode::from(u8::from(!all_read)))
@@ -76,65 +84,74 @@ pub fn run(args: ScoreArgs) -> anyhow::Result<ExitCode> {
 
 fn score_file(
     path: &Path,
+    rules: &GivenRules,
     engine: &Engine,
     emit: &mut impl FnMut(Entry<Score>) -> io::Result<()>,
 ) -> io::Result<()> {
-    let entry = |game, record: Result<Record, SgfError>| {
-        let scored = record.map(|record| score(record, engine)).map_err(|error| error.to_string());
+    let entry = |game, tree: Result<Tree, SgfError>| {
+        let scored = tree.and_then(|tree| score(&tree, rules, engine)).map_err(|error| error.to_string());
         Entry::new(path.display().to_string(), game, scored)
     };
     match records::read_file(path) {
         Err(error) => emit(entry(1, Err(error))),
-        Ok(bytes) => (1..).zip(Collection::new(&bytes)).try_for_each(|(game, tree)| {
-            emit(entry(game, tree.and_then(|tree| Record::from_tree(&tree, engine.game.rules(), None))))
-        }),
+        Ok(bytes) => (1..).zip(Collection::new(&bytes)).try_for_each(|(game, tree)| emit(entry(game, tree))),
     }
 }
 
-fn score(record: Record, engine: &Engine) -> Score {
+fn score(tree: &Tree, rules: &GivenRules, engine: &Engine) -> Result<Score, SgfError> {
+    let mut record = Record::under(tree, rules, None)?;
     let state = record.game.state();
+    let recorded_margin = Header::of(tree).margin(state.rules(), &mut record.warnings);
     let Judgement { dead, seki } = engine.judge(state);
-    let result = state.result(&dead);
+    let neutral = Neutral::of(state, &dead);
+    let looks_finished = match &neutral {
+        Some(neutral) => {
+            neutral.open == 0 || neutral.all as f64 <= MOST_NEUTRAL * state.topology().len() as f64
+        }
+        // Where the board cannot tell, the players' count does.
+        None => recorded_margin.is_some(),
+    };
+    let result = state.result(&dead).filter(|_| state.is_over() || looks_finished);
     let names =
         |points: &[Point]| points.iter().map(|&point| state.topology().name(point).to_owned()).collect();
-    let margins = result.as_deref().and_then(margin).zip(record.result.as_deref().and_then(margin));
-    Score {
+    Ok(Score {
         rules: state.rules().to_string(),
-        agrees: margins.map(|(ours, theirs)| ours == theirs),
+        agrees: result.as_deref().and_then(margin).zip(recorded_margin).map(|(ours, theirs)| ours == theirs),
         result,
-        open_points: open_points(state, &dead),
+        open_points: neutral.map_or(0, |neutral| neutral.open),
         dead: names(&dead),
         seki: names(&seki),
         illegal: record.illegal.iter().map(|illegal| illegal.describe(&record.game)).collect(),
         recorded: record.result,
         warnings: record.warnings,
-    }
+    })
 }
 
-/// Black's margin in a result such as `W+3.5`.
+/// Black's margin in one of kalpa's own results, such as `W+3.5` or `0`.
 fn margin(result: &str) -> Option<f64> {
-    match result.trim().to_ascii_uppercase().split_once('+') {
-        Some(("B", points)) => points.trim().parse().ok(),
-        Some(("W", points)) => points.trim().parse().ok().map(|points: f64| -points),
-        Some(_) => None,
-        None => {
-            ["0", "draw", "jigo"].iter().any(|word| result.trim().eq_ignore_ascii_case(word)).then_some(0.0)
-        }
-    }
+    result.replace("B+", "").replace("W+", "-").parse().ok()
 }
 
-/// Counts the neutral points that touch no living stone, and so are no mere dame.
-fn open_points(state: &State, dead: &[Point]) -> usize {
-    if !state.rules().has_ordinary_life() {
-        return 0;
+/// How many points count for nobody.
+struct Neutral {
+    all: usize,
+    /// Those that touch no living stone, and so are no mere dame.
+    open: usize,
+}
+
+impl Neutral {
+    /// `None` under rules in which borders mean nothing.
+    fn of(state: &State, dead: &[Point]) -> Option<Self> {
+        state.rules().has_ordinary_life().then(|| {
+            let (topology, holdings) = (state.topology(), Holdings::new(state.board(), dead, Dame::Filled));
+            let is_neutral = |point: &Point| {
+                matches!(holdings.points[usize::from(*point)], Holding::Dame | Holding::SekiDame)
+            };
+            let points = || topology.points().filter(is_neutral);
+            let open = points().filter(|&point| topology.neighbours(point).iter().all(is_neutral)).count();
+            Self { all: points().count(), open }
+        })
     }
-    let holdings = Holdings::new(state.board(), dead, Dame::Filled);
-    let is_neutral =
-        |point: Point| matches!(holdings.points[usize::from(point)], Holding::Dame | Holding::SekiDame);
-    let inner = |&point: &Point| {
-        is_neutral(point) && state.topology().neighbours(point).iter().all(|&at| is_neutral(at))
-    };
-    state.topology().points().filter(inner).count()
 }
 
 fn print(entry: &Entry<Score>, out: &mut impl Write) -> io::Result<()> {

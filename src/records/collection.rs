@@ -84,6 +84,7 @@ impl Iterator for Collection<'_> {
         let is_plain = is_bare && std::str::from_utf8(&text[..length]).is_ok();
         tree.fidelity = slips.fidelity().max(if is_plain { Fidelity::Whole } else { Fidelity::Mended });
         tree.warnings = slips.warnings(line_at).collect();
+        super::q5go::turn_cylinder(&mut tree);
         self.line = line_at(length);
         self.offset = Some(offset + before.len() + length);
         Some(Ok(tree))

@@ -2,7 +2,7 @@
 
 use super::numbers::{self, Amount};
 use super::tree::{Node, Tree};
-use super::{SgfError, quoted, rule_names};
+use super::{GivenRules, SgfError, dots, q5go, quoted, rule_names};
 use crate::rules::Rules;
 use crate::topology::Shape;
 
@@ -63,13 +63,33 @@ impl<'a> Header<'a> {
         !self.is_native() && self.mentions(&["AP"], &["foxwq", "yuanyu"])
     }
 
-    pub fn rules(&self, fallback: &Rules, warnings: &mut Vec<String>) -> Result<Rules, SgfError> {
-        if let Some(game) = self.get("GM").filter(|game| game.parse().is_ok_and(|number: u32| number != 1)) {
-            return Err(SgfError::NotGo(game));
+    fn game_number(&self) -> Option<u32> {
+        self.get("GM")?.parse().ok()
+    }
+
+    /// Whether a Dots program wrote the record. kalpa's own records of Dots have a rules string instead.
+    pub(super) fn is_from_dots(&self) -> bool {
+        self.game_number() == Some(dots::GAME_NUMBER) && !self.is_native()
+    }
+
+    pub(super) fn rules(&self, given: &GivenRules, warnings: &mut Vec<String>) -> Result<Rules, SgfError> {
+        let mut rules = self.own_rules(&given.fallback, warnings)?;
+        rules.board = q5go::board(self.0[0], rules.board)?;
+        given.overrule(&mut rules, self.get("SZ").is_some(), warnings).map_err(SgfError::Given)?;
+        Ok(rules)
+    }
+
+    fn own_rules(&self, fallback: &Rules, warnings: &mut Vec<String>) -> Result<Rules, SgfError> {
+        if let Some(number) = self.game_number().filter(|number| ![1, dots::GAME_NUMBER].contains(number)) {
+            return Err(SgfError::NotGo(number.to_string()));
         }
         let name = self.rules_name(warnings)?;
         let states = |key: &str| name.to_ascii_lowercase().contains(key);
-        let named = if name.is_empty() { None } else { rule_names::read(&name, warnings)? };
+        let named = match &*name {
+            name if self.is_from_dots() => Some(dots::rules(name, warnings)),
+            "" => None,
+            name => rule_names::read(name, warnings)?,
+        };
         let mut rules = match named {
             Some(rules) if rules.board.grid().is_none() => rules,
             Some(rules) if states("board=") => {
@@ -185,6 +205,32 @@ impl<'a> Header<'a> {
             warnings.push(format!("{} was read as a komi of {komi}{reason}{tail}", quoted(name, &text)));
         }
         Some(komi)
+    }
+
+    /// Black's margin in points, if `RE` is a count.
+    pub fn margin(&self, rules: &Rules, warnings: &mut Vec<String>) -> Option<f64> {
+        let text = self.get("RE")?;
+        let lower = text.to_lowercase();
+        let (sign, amount) = match lower.split_once('+').map(|(winner, amount)| (winner.trim(), amount)) {
+            Some(("b", amount)) => (1.0, amount),
+            Some(("w", amount)) => (-1.0, amount),
+            _ => return ["0", "draw", "jigo"].contains(&&*lower).then_some(0.0),
+        };
+        // Fox writes `W+0.0` where it has no margin.
+        let Amount { value, in_stones, .. } = numbers::amount(amount).filter(|amount| {
+            amount.value > 0.0 && (amount.tail.is_empty() || amount.tail.starts_with('('))
+        })?;
+        // A count in points has no quarters unless the komi has. Fox counts area in stones, and with a whole komi
+        // those have no quarters either.
+        let has_quarter = |number: f64| number.abs() % 0.5 == 0.25;
+        let is_foxs_area = self.is_from_fox() && !rules.scoring.is_territory() && rules.komi.fract() == 0.0;
+        if !(in_stones || is_foxs_area || has_quarter(value) && !has_quarter(rules.komi)) {
+            return Some(sign * value);
+        }
+        let points = 2.0 * value;
+        warnings
+            .push(format!("{} was read as {points} points, at two points to a stone", quoted("RE", &text)));
+        Some(sign * points)
     }
 }
 

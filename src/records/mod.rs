@@ -6,14 +6,17 @@
 mod collection;
 #[cfg(test)]
 mod damage;
+mod dots;
 mod encoding;
 mod gaps;
+mod given;
 mod grammar;
 mod header;
 mod library;
 mod names;
 mod numbers;
 mod points;
+mod q5go;
 mod record;
 mod rule_names;
 mod servers;
@@ -25,6 +28,7 @@ mod write;
 use std::path::Path;
 
 pub use collection::Collection;
+pub use given::GivenRules;
 pub use header::Header;
 pub use library::Library;
 pub use points::{read_action, read_points};
@@ -66,6 +70,8 @@ pub enum SgfError {
     Size(String),
     #[error("RU: {0}")]
     Rules(RulesError),
+    #[error("the rules given do not fit the record: {0}")]
+    Given(RulesError),
     #[error("{0} has no meaning in this game")]
     Value(String),
     #[error("move {number}, {text}: {reason}")]

@@ -75,6 +75,10 @@ pub fn read_action(topology: &Topology, text: &str) -> Option<Action> {
     if let Some((a, b)) = text.split_once('+') {
         return Some(Action::pair(read_point(topology, a)?, read_point(topology, b)?));
     }
+    // A Dots record may follow a point with the loops that it closes, which the rules find for themselves.
+    if let Some((point, _)) = text.split_once('.') {
+        return read_point(topology, point).map(Action::Place);
+    }
     read_point(topology, &text).map(Action::Place).or_else(|| match letters(&text, grid) {
         // Old programs pass at `tt`, or just beyond the far corner.
         Some(beyond) => (beyond == (19, 19) || beyond == grid).then_some(Action::Pass),

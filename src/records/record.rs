@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::header::Header;
 use super::points::{SETUPS, read_action, read_points};
 use super::tree::{Node, NodeId, Tree};
-use super::{SgfError, gaps, quoted};
+use super::{GivenRules, SgfError, dots, gaps, quoted};
 use crate::game::{Action, Game, Illegal, Setup, fixed_handicap};
 use crate::rules::{Colour, Rules};
 use crate::topology::{Point, Topology};
@@ -84,9 +84,14 @@ impl Record {
     ///
     /// `fallback` serves where the record names no rules that we know.
     pub fn from_tree(tree: &Tree, fallback: &Rules, before_move: Option<usize>) -> Result<Record, SgfError> {
+        Self::under(tree, &fallback.clone().into(), before_move)
+    }
+
+    /// [`Record::from_tree`], where the user may have overruled some of the record's rules.
+    pub fn under(tree: &Tree, given: &GivenRules, before_move: Option<usize>) -> Result<Record, SgfError> {
         let header = Header::of(tree);
         let mut warnings = tree.warnings.clone();
-        let mut game = Game::new(header.rules(fallback, &mut warnings)?)?;
+        let mut game = Game::new(header.rules(given, &mut warnings)?)?;
         let topology = game.topology().clone();
         let line: Vec<NodeId> = tree.main_line().collect();
         let movers: Vec<Colour> =
@@ -105,7 +110,7 @@ impl Record {
 
         let mut record =
             Record { game, nodes: Vec::new(), result: header.get("RE"), illegal: Vec::new(), warnings };
-        let mut played = 0;
+        let (mut played, is_from_dots) = (0, header.is_from_dots());
         for (at, &node) in line.iter().enumerate().skip(first_move) {
             if at > first_move {
                 let mut edit = Edit::default();
@@ -113,6 +118,9 @@ impl Record {
                 record.edit(node, edit, movers.get(played).copied())?;
             }
             for (colour, value) in tree[node].moves() {
+                if is_from_dots && dots::is_resignation(&value) {
+                    continue;
+                }
                 played += 1;
                 if before_move.is_some_and(|stop| played >= stop) {
                     // In a variant the turn order speaks for itself, and at the start the setup has.
@@ -121,6 +129,7 @@ impl Record {
                     return Ok(record);
                 }
                 record.play(node, played, colour, &value)?;
+                record.illegal.pop_if(|illegal| is_from_dots && dots::is_servers_move(illegal));
             }
         }
         Ok(record)
@@ -242,6 +251,13 @@ mod tests {
             ("RU[toroidal]SZ[5]", "toroidal board=torus:5"),
             ("RU[bga komi=1 board=line:5]", "bga board=line:5 komi=1"),
             ("GM[1];SZ[9]KM[7.5]", "aga board=square:9"),
+            ("GM[q5go-1]TO[3]SZ[7]KM[7.5]", "aga board=torus:7"),
+            ("GM[q5go-1]TO[1]SZ[7:5]RU[Japanese]KM[6.5]", "japanese board=cylinder:7x5"),
+            ("GM[q5go-1]TO[2]SZ[7:5]KM[7.5]", "aga board=cylinder:5x7"),
+            ("GM[1]TO[3]KM[7.5]", "aga"),
+            ("GM[40]", "dots"),
+            ("GM[40]SZ[20]RU[russian]KM[0.5]", "dots board=square:20 komi=0.5"),
+            ("GM[40]SZ[39:32]RU[Punish=0,Pass=1]", "dots pass=true"),
         ] {
             assert_eq!(read(&format!("(;{root})")).game.rules().to_string(), rules, "{root}");
         }
@@ -269,6 +285,7 @@ mod tests {
             ("SZ[9][13]KM[7.5]", "aga board=square:9", "a later SZ[13]"),
             ("HA[two or three]KM[7.5]", "aga", "no number of stones"),
             ("HA[２子]KM[7.5];W[aa]", "aga", "was read as 2"),
+            ("GM[40]RU[Holes=1,MustSurr=0,AddTurn=1]", "dots", "has no RU[MustSurr=0,AddTurn=1]"),
             ("KM[7.5];B[aa];X[bb];B[cc]", "aga", "X[bb]"),
             ("KM[7.5];B[aa]TW[bb];B[cc]", "aga", "TW[bb]"),
             ("KM[7.5];B[aa]TB[bb];B[cc]", "aga", "TB[bb]"),
@@ -292,6 +309,70 @@ mod tests {
         ] {
             let record = read(&format!("(;{root})"));
             assert_eq!((record.game.rules().komi, record.warnings), (komi, vec![]), "{root}");
+        }
+    }
+
+    #[test]
+    fn stones_touch_across_the_sides_that_q5go_joins() {
+        let black =
+            |sides, moves| stones(&read(&format!("(;GM[q5go-1]SZ[7:5]TO[{sides}]{moves})")), Colour::Black);
+        let corner = ";B[aa];W[ba];B[dc];W[ab]";
+        assert_eq!([0, 1, 3].map(|sides| black(sides, corner)), ["D3", "A5 D3", "A5 D3"]);
+        assert_eq!(black(1, "AB[aa]AW[ba][ab];W[ga]"), "");
+        assert_eq!(black(2, "AB[aa][fb:gb]AW[ba][ab];W[ae]"), "B2 B1");
+    }
+
+    #[test]
+    fn a_dots_servers_loops_opening_and_ending_are_read_without_complaint() {
+        let root = "GM[40]SZ[39:32]RU[Punish=0,Holes=1,AddTurn=0,MustSurr=1,MinArea=1,Pass=0,Stop=1]";
+        for ending in ["", ";W[]", ";W[resign]", ";B[Aa][Ab]"] {
+            let record =
+                read(&format!("(;{root};B[sp];W[tp];W[sq];B[tq];B[to];W[kk];B[up.uptqsptoup]{ending})"));
+            assert_eq!(record.game.state().result(&[]).as_deref(), Some("B+1"), "{ending}");
+            assert_eq!(record.remarks().collect::<Vec<_>>(), [""; 0], "{ending}");
+        }
+    }
+
+    #[test]
+    fn keys_that_are_given_overrule_the_record_and_a_name_does_not() {
+        for (given, root, rules) in [
+            ("aga", "RU[Japanese]KM[0]", "japanese komi=0"),
+            ("aga", "KM[3]", "aga komi=3"),
+            ("japanese komi=6.5", "RU[Japanese]KM[0]", "japanese"),
+            ("komi=7.5", "RU[Japanese]KM[0]", "japanese komi=7.5"),
+            ("aga komi=2", "", "aga komi=2"),
+            ("aga suicide=true", "RU[Chinese]KM[7.5]", "chinese suicide=true"),
+            ("board=torus:9", "SZ[7]KM[7.5]", "chinese board=torus:7"),
+            ("board=9", "KM[7.5]", "chinese board=square:9"),
+            ("suicide=true", "GM[40]", "the rules given do not fit the record"),
+        ] {
+            let tree = super::super::Collection::first(format!("(;{root})").as_bytes()).unwrap();
+            match Record::under(&tree, &given.parse().unwrap(), None) {
+                Ok(record) => assert_eq!(record.game.rules().to_string(), rules, "{given}"),
+                Err(error) => assert!(error.to_string().starts_with(rules), "{given}: {error}"),
+            }
+        }
+    }
+
+    #[test]
+    fn a_margin_in_stones_is_worth_twice_as_many_points() {
+        for (root, margin) in [
+            ("RE[W+2.50]", Some(-2.5)),
+            ("RE[b+3 points]", Some(3.0)),
+            ("RE[Draw]", Some(0.0)),
+            ("RE[W+1.25]KM[7.5]", Some(-2.5)),
+            ("RE[B+1又3/4子]", Some(3.5)),
+            ("RE[B+1.25]KM[0.75]", Some(1.25)),
+            ("RE[B+3.5]AP[foxwq]RU[Chinese]KM[0]HA[1]", Some(7.0)),
+            ("RE[B+3.5]AP[foxwq]RU[Chinese]KM[375]", Some(3.5)),
+            ("RE[B+3]AP[foxwq]RU[Japanese]KM[0]HA[1]", Some(3.0)),
+            ("RE[W+0.0]", None),
+            ("RE[W+Resign]", None),
+            ("RE[B+]", None),
+        ] {
+            let text = format!("(;{root})");
+            let tree = super::super::Collection::first(text.as_bytes()).unwrap();
+            assert_eq!(Header::of(&tree).margin(read(&text).game.rules(), &mut Vec::new()), margin, "{root}");
         }
     }
 
@@ -355,6 +436,8 @@ mod tests {
             ("SZ[9]AB[aa:zz]", "AB[aa:zz]"),
             ("SZ[53]", "SZ[53]"),
             ("GM[2]", "not Go"),
+            ("GM[q5go-1]TO[4]", "TO[4]"),
+            ("GM[q5go-2]", "GM[q5go-2]"),
             ("RU[go board=graph:Cargo.toml]", "a graph file cannot be named here"),
             ("RU[go ko=supper]", "no value for ko"),
             (&format!("SZ[52]{}", "AB[aa:ZZ]".repeat(800)), "sets more than"),

@@ -156,6 +156,20 @@ impl Node {
         }
     }
 
+    /// Adds to the comment, on a new line. An empty text adds nothing.
+    pub(super) fn add_comment(&mut self, text: &str) {
+        match self
+            .properties
+            .iter_mut()
+            .filter(|property| property.name == "C")
+            .find_map(|comment| comment.values.last_mut())
+        {
+            _ if text.is_empty() => {}
+            Some(comment) => comment.extend(["\n", &escape(text)]),
+            None => self.set("C", text),
+        }
+    }
+
     pub fn remove(&mut self, name: &str) {
         self.properties.retain(|property| property.name != name);
     }

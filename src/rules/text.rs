@@ -65,24 +65,32 @@ fn value(text: &str) -> IResult<&str, String> {
 impl Rules {
     /// Reads a rules string that comes from a record or a page, and so may not name a file.
     pub fn parse_without_files(text: &str) -> Result<Self, RulesError> {
-        Self::parse(text, false)
+        Ok(Self::parse(text, false)?.0)
+    }
+
+    /// Reads a rules string, and lists the keys that it spells out.
+    pub fn parse_with_keys(text: &str) -> Result<(Self, Vec<&'static Key>), RulesError> {
+        Self::parse(text, true)
     }
 
     /// With no preset, the overrides apply to the default rules.
-    fn parse(text: &str, may_read_files: bool) -> Result<Self, RulesError> {
+    fn parse(text: &str, may_read_files: bool) -> Result<(Self, Vec<&'static Key>), RulesError> {
         let (mut rest, mut rules) = match (name, opt(char('='))).parse(text) {
             Ok((rest, (preset, None))) => (rest, Preset::named(preset)?.rules()),
             Ok(_) => (text, Self::default()),
             Err(_) => return Err(RulesError::Syntax(shortened(text))),
         };
+        let mut keys = Vec::new();
         while !rest.trim().is_empty() {
             let (after, (key, value)) =
                 (name, value).parse(rest).map_err(|_| RulesError::Syntax(shortened(rest.trim())))?;
-            Key::named(key)?.apply(&mut rules, &value, may_read_files)?;
+            let key = Key::named(key)?;
+            key.apply(&mut rules, &value, may_read_files)?;
+            keys.push(key);
             rest = after;
         }
         rules.validate()?;
-        Ok(rules)
+        Ok((rules, keys))
     }
 
     /// Changes one key, without checking it against the others.
@@ -100,7 +108,7 @@ impl FromStr for Rules {
     type Err = RulesError;
 
     fn from_str(text: &str) -> Result<Self, RulesError> {
-        Self::parse(text, true)
+        Ok(Self::parse(text, true)?.0)
     }
 }
 

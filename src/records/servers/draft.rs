@@ -136,19 +136,52 @@ impl Draft {
         colour: Option<Colour>,
         place: Option<Place>,
     ) -> Result<(), String> {
-        if 2 * self.nodes.len() > MAX_ITEMS {
-            return Err(Damage::TooLarge.to_string());
-        }
+        self.count(line, number);
+        let colour = colour.unwrap_or(self.to_move);
+        let point = place.map(|place| self.point(line, place)).transpose()?;
+        let node = self.add_move(self.nodes[self.moves()], colour, point.unwrap_or_default())?;
+        self.nodes.push(node);
+        self.to_move = colour.opponent();
+        Ok(())
+    }
+
+    /// Takes note of a line's number, which should be the next.
+    pub fn count(&mut self, line: Line, number: u32) {
         let last = std::mem::replace(&mut self.last_number, number);
         if number != last.wrapping_add(1) {
             self.warn(format!("line {}: move {number} follows move {last}, so moves may be missing", line.0));
         }
-        let colour = colour.unwrap_or(self.to_move);
-        let point = place.map(|place| self.point(line, place)).transpose()?;
-        let node = self.tree.add_child(self.nodes[self.moves()]);
-        self.tree[node].set(&colour.initial().to_string(), point.unwrap_or_default());
-        self.nodes.push(node);
-        self.to_move = colour.opponent();
+    }
+
+    fn add_move(&mut self, parent: NodeId, colour: Colour, point: String) -> Result<NodeId, String> {
+        if 2 * self.tree.nodes().len() > MAX_ITEMS {
+            return Err(Damage::TooLarge.to_string());
+        }
+        let node = self.tree.add_child(parent);
+        self.tree[node].set(&colour.initial().to_string(), point);
+        Ok(node)
+    }
+
+    /// Adds a line of play from the start of the finished game, with `text` at its end. `None` is a pass.
+    pub fn add_variation(
+        &mut self,
+        moves: &[(Line, Option<(Colour, Place)>)],
+        text: &str,
+    ) -> Result<(), String> {
+        let (mut node, mut colour) =
+            (Tree::ROOT, if self.setup.is_empty() { Colour::White } else { Colour::Black });
+        for &(line, stone) in moves {
+            colour = stone.map_or(colour.opponent(), |(colour, _)| colour);
+            let point = stone.map(|(_, place)| self.point(line, place)).transpose()?.unwrap_or_default();
+            let is_same = |&child: &NodeId| self.tree[child].moves().eq([(colour, point.clone())]);
+            node = match self.tree[node].children().iter().copied().find(is_same) {
+                Some(child) => child,
+                // A first child of the last move would lengthen the game itself.
+                None if node == self.nodes[self.moves()] => break,
+                None => self.add_move(node, colour, point)?,
+            };
+        }
+        self.tree[node].add_comment(text);
         Ok(())
     }
 
@@ -164,7 +197,7 @@ impl Draft {
     /// Comments on the position after that many moves, if the game has so many.
     pub fn comment(&mut self, moves: usize, text: &str) {
         if let Some(&node) = self.nodes.get(moves) {
-            self.tree[node].set("C", text);
+            self.tree[node].add_comment(text);
         }
     }
 

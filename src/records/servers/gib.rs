@@ -1,4 +1,5 @@
-//! Tygem's GIB: `\[KEY=value\]` lines between `\HS` and `\HE`, then the moves between `\GS` and `\GE`.
+//! Tygem's GIB: `\[KEY=value\]` lines between `\HS` and `\HE`, then the moves between `\GS` and `\GE`, then any
+//! commentary, each piece between `\RS` and `\RE`.
 
 use std::collections::BTreeMap;
 
@@ -10,7 +11,7 @@ use nom::multi::separated_list1;
 use nom::sequence::{preceded, separated_pair};
 use nom::{IResult, Parser};
 
-use super::draft::{Draft, Place, fault};
+use super::draft::{Draft, Line, Place, fault};
 use super::lines;
 use crate::records::excerpt;
 use crate::records::tree::Tree;
@@ -28,10 +29,13 @@ impl<'a> Header<'a> {
         let key = key.to_ascii_uppercase();
         let items = value.split(',').map(str::trim);
         let parts: Vec<_> = match &*key {
-            "GAMEINFOMAIN" | "GAMEINFOSUB" => {
+            "GAMEINFOMAIN" | "GAMEINFOSUB" | "BUSERINFO" | "WUSERINFO" => {
                 items.filter_map(|item| item.split_once(':')).take(MAX_KEYS).collect()
             }
-            "GAMETAG" => items.filter_map(|item| item.split_at_checked(1)).take(MAX_KEYS).collect(),
+            "GAMETAG" => {
+                let parts = items.filter_map(|item| item.split_at_checked(1));
+                parts.map(|(part, value)| (part, value.trim_start_matches(':'))).take(MAX_KEYS).collect()
+            }
             _ => Vec::new(),
         };
         let parts =
@@ -63,16 +67,42 @@ impl<'a> Header<'a> {
         Some(format!("{winner}+{how}"))
     }
 
-    fn describe(&self, draft: &mut Draft) -> Result<(), String> {
-        for (colour, key) in [(Colour::Black, "GAMEBLACKNAME"), (Colour::White, "GAMEWHITENAME")] {
-            let player = self.get(&[key]).unwrap_or_default();
-            let (name, rank) =
-                player.strip_suffix(')').and_then(|text| text.rsplit_once('(')).unwrap_or((player, ""));
-            draft.set_player(colour, name, rank);
+    /// Older files have `name (rank)`. Newer ones have only an account, a nickname and a level, in two places.
+    fn player(&self, colour: Colour) -> (&'a str, String) {
+        let (whole, names, levels) = if colour == Colour::Black {
+            (
+                "GAMEBLACKNAME",
+                ["BUSERINFO.BID", "GAMETAG.M", "BUSERINFO.BNICK", "GAMETAG.B"],
+                ["BUSERINFO.BLV", "GAMETAG.N"],
+            )
+        } else {
+            (
+                "GAMEWHITENAME",
+                ["WUSERINFO.WID", "GAMETAG.I", "WUSERINFO.WNICK", "GAMETAG.A"],
+                ["WUSERINFO.WLV", "GAMETAG.L"],
+            )
+        };
+        let player = self.get(&[whole]);
+        if let Some((name, rank)) = player.and_then(|text| text.strip_suffix(')')?.rsplit_once('(')) {
+            return (name, rank.to_owned());
         }
-        draft.set("GN", self.get(&["GAMENAME"]).unwrap_or_default());
-        draft.set("PC", self.get(&["GAMEPLACE"]).unwrap_or_default());
-        draft.set("GC", self.get(&["GAMECOMMENT"]).unwrap_or_default());
+        let rank = match self.get(&levels).and_then(|level| level.parse::<u8>().ok()) {
+            Some(level @ 0..=17) => format!("{}k", 18 - level),
+            Some(level @ 18..=26) => format!("{}d", level - 17),
+            Some(level @ 27..=35) => format!("{}p", level - 26),
+            _ => String::new(),
+        };
+        (player.or(self.get(&names)).unwrap_or_default(), rank)
+    }
+
+    fn describe(&self, draft: &mut Draft) -> Result<(), String> {
+        for colour in [Colour::Black, Colour::White] {
+            let (name, rank) = self.player(colour);
+            draft.set_player(colour, name, &rank);
+        }
+        draft.set("GN", self.get(&["GAMENAME", "GAMEINFOSUB.GNAME"]).unwrap_or_default());
+        draft.set("PC", self.get(&["GAMEPLACE", "GAMEINFOSUB.GPLC"]).unwrap_or_default());
+        draft.set("GC", self.get(&["GAMECOMMENT", "GAMEINFOSUB.GCMT"]).unwrap_or_default());
         draft.set_date(self.get(&["GAMETAG.C", "GAMEINFOSUB.GDATE", "GAMEDATE"]).unwrap_or_default());
         draft.set("RE", &self.result().unwrap_or_default());
         draft.set_size(self.get(&["GAMEINFOMAIN.LINE"]).unwrap_or("19"))?;
@@ -98,22 +128,48 @@ enum Event {
     Handicap(u32),
     /// Its number counts the handicap's line as 1.
     Move(u32, Option<(Colour, Place)>),
+    /// A step in the marking of dead stones. It is numbered among the moves.
+    Marking(u32),
     /// The counts that open the section.
     Counts,
 }
 
 fn event(line: &str) -> IResult<&str, Event> {
     let numbered = |word| preceded((tag_no_case(word), space1, u32, space1), u32);
-    let colour = one_of("12").map(|digit| if digit == '1' { Colour::Black } else { Colour::White });
-    let stone = (preceded(space1, colour), (preceded(space1, i32), preceded(space1, i32)));
+    let colour = || one_of("12").map(|digit| if digit == '1' { Colour::Black } else { Colour::White });
+    let stone = (preceded(space1, colour()), (preceded(space1, i32), preceded(space1, i32)));
     let remark = || alt((eof, recognize((space0, char('&'), rest))));
     all_consuming(alt((
         (numbered("STO"), stone).map(|(number, stone)| Event::Move(number, Some(stone))),
-        numbered("SKI").map(|number| Event::Move(number, None)),
+        (numbered("SKI"), opt((space1, colour()))).map(|(number, _)| Event::Move(number, None)),
+        (numbered("REM"), rest).map(|(number, _)| Event::Marking(number)),
         (numbered("INI"), space1, u32, remark()).map(|(_, _, stones, _)| Event::Handicap(stones)),
         (separated_list1(space1, u32), opt(remark())).map(|_| Event::Counts),
     )))
     .parse(line)
+}
+
+/// One piece of commentary, up to its `\RE`: a text on the position after `REFSUSUN` moves, or on a diagram, which
+/// lists its moves from the start of the game. A value may run over many lines.
+fn commentary<'a>(lines: &mut impl Iterator<Item = Line<'a>>, draft: &mut Draft) -> Result<(), String> {
+    let (mut key, mut moves, mut text, mut diagram) = ("", 0, Vec::new(), Vec::new());
+    for (number, line) in lines.take_while(|(_, line)| !line.eq_ignore_ascii_case("\\RE")) {
+        let value;
+        (key, value) =
+            entry(line).map_or((key, line.strip_suffix("\\]").unwrap_or(line)), |(_, entry)| entry);
+        match (key, event(value)) {
+            ("REFSUSUN", _) => moves = value.trim().parse().unwrap_or(moves),
+            ("REFEXPLAIN", _) => text.push(value),
+            ("REFGIBO", Ok((_, Event::Move(_, stone)))) => diagram.push(((number, line), stone)),
+            _ => {}
+        }
+    }
+    let text = text.join("\n");
+    if diagram.is_empty() {
+        draft.comment(moves.min(draft.moves()), text.trim());
+        return Ok(());
+    }
+    draft.add_variation(&diagram, text.trim())
 }
 
 pub fn read(text: &str) -> Result<Tree, String> {
@@ -130,15 +186,17 @@ pub fn read(text: &str) -> Result<Tree, String> {
     header.describe(&mut draft)?;
 
     let mut has_ended = false;
-    for line in lines {
+    while let Some(line) = lines.next() {
         let is_step = ["STO", "SKI", "INI"].iter().any(|word| line.1.starts_with(word));
         match event(line.1).map(|(_, event)| event) {
+            _ if has_ended && line.1.eq_ignore_ascii_case("\\RS") => commentary(&mut lines, &mut draft)?,
             _ if has_ended => draft.skip(line),
             _ if line.1.eq_ignore_ascii_case("\\GE") => has_ended = true,
             Ok(Event::Move(number, stone)) => {
                 let (colour, place) = stone.unzip();
                 draft.play(line, number.saturating_sub(1), colour, place)?;
             }
+            Ok(Event::Marking(number)) => draft.count(line, number.saturating_sub(1)),
             Ok(Event::Handicap(stones)) if draft.moves() == 0 => draft.place_handicap(stones as usize)?,
             Ok(Event::Counts) if draft.moves() == 0 => {}
             Err(_) if is_step => return Err(fault(line, "is no move")),

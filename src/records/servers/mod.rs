@@ -70,7 +70,7 @@ mod tests {
     use encoding_rs::{EUC_KR, SHIFT_JIS};
 
     use super::super::Collection;
-    use super::super::damage::{GIB, NGF, UGF};
+    use super::super::damage::{GIB, NEWER_GIB, NGF, UGF};
 
     fn converted(bytes: impl AsRef<[u8]>) -> (String, String) {
         match Collection::first(bytes.as_ref()) {
@@ -89,6 +89,11 @@ mod tests {
                  ;W[pp];B[qf];W[];B[nq];W[as])",
             ),
             (
+                NEWER_GIB,
+                "PB[one]BR[13k]PW[two]WR[3d]GN[club game]PC[Tygem]DT[2025-03-04]RE[B+3.5]SZ[19]KM[6.5]RU[Korean]\
+                 ;B[pd]C[A corner,as usual.](;W[dp];B[];W[cc])(;W[dd]C[Or here.]))",
+            ),
+            (
                 NGF,
                 "GN[Rated game]PW[two]WR[3k]PB[one]BR[9p]PC[example]DT[2020-01-02]RE[B+R]SZ[19]KM[6.5]RU[Korean]\
                  ;B[pd];W[dp];B[qp];W[];B[as])",
@@ -105,7 +110,7 @@ mod tests {
 
     #[test]
     fn files_as_people_save_them_read_like_clean_ones() {
-        for (text, encoding) in [(GIB, EUC_KR), (NGF, EUC_KR), (UGF, SHIFT_JIS)] {
+        for (text, encoding) in [(GIB, EUC_KR), (NEWER_GIB, EUC_KR), (NGF, EUC_KR), (UGF, SHIFT_JIS)] {
             let forms: [Vec<u8>; 8] = [
                 encoding.encode(text).0.into(),
                 format!("\u{FEFF}{text}").into(),
@@ -142,6 +147,15 @@ mod tests {
             let (_, remarks) = converted(text.replace(from, to));
             assert!(remarks.contains(said), "{to}: {remarks}");
         }
+    }
+
+    #[test]
+    fn either_place_in_a_newer_gib_names_the_players() {
+        for lost in ["USERINFO", "GAMETAG"] {
+            assert_eq!(converted(NEWER_GIB.replace(lost, "OTHER")), converted(NEWER_GIB));
+        }
+        let nicknames = converted(NEWER_GIB.replace(":one", ":").replace(":two", ":")).0;
+        assert!(nicknames.contains("PB[first]BR[13k]PW[second]"), "{nicknames}");
     }
 
     #[test]
