@@ -180,3 +180,42 @@ fn a_move_to_be_tried_must_be_on_an_empty_point() {
         assert_eq!(kalpa.refusal(&format!("{command} B1 E5")), "vertex must not be empty");
     }
 }
+
+/// How many moves were checked and how many faults found, for each record.
+fn audits(records: impl Iterator<Item = String>, flags: &[&str]) -> Vec<(u64, usize)> {
+    let replies = solve(&records.collect::<String>(), flags);
+    let audit =
+        |reply: &Value| (reply["checked"].as_u64().unwrap(), reply["faults"].as_array().unwrap().len());
+    replies.iter().map(audit).collect()
+}
+
+#[test]
+fn each_way_of_marking_a_line_is_followed() {
+    // `ba` is the vital point. With the two points exchanged, the same marks are both faults.
+    let marked = [
+        "(;B[aa];W[ba]C[Wrong])(;B[ba])",
+        "(;B[aa];W[ba]C[不正解])(;B[ba]C[正解])",
+        "(;B[aa];W[ba])(;B[ba]CH[1])",
+        "(;B[aa]TR[aa];W[ba])(;B[ba])",
+        "(;B[aa]WV[];W[ba]TE[1])(;B[ba];W[aa]BM[1])",
+        "(;B[aa]TR[aa];W[ba]N[오답])(;B[ba]TR[ba])",
+    ];
+    let exchanged = marked.map(|lines| lines.replace("aa", "xx").replace("ba", "aa").replace("xx", "ba"));
+    let problem = |lines: &str| format!("(;{THREE}MA[da]{lines})");
+    assert_eq!(audits(marked.into_iter().map(problem), &[]), [(2, 0); 6]);
+    assert_eq!(audits(exchanged.iter().map(|lines| problem(lines)), &[]), [(2, 2); 6]);
+}
+
+#[test]
+fn the_moves_of_a_game_are_no_solution() {
+    let moves = ";W[da];B[ea];W[ab];B[eb];W[bb];B[ac];W[cb];B[bc];W[db];B[cc];W[pp];B[dc];W[pq];B[ec];W[pr]";
+    let starts = ["", "HA[2]AB[pd][dp]", "AB[pd][dp]"];
+    let games =
+        |end: &'static str| starts.into_iter().map(move |start| format!("(;SZ[19]{start}{moves}{end})"));
+    let flags = ["--stake", "D19", "--move", "16"];
+    assert_eq!(audits(games(";B[aa];W[ba]C[Right!]"), &flags), [(0, 0); 3]);
+    assert_eq!(audits(games("(;B[aa];W[ba])(;B[ba]C[RIGHT])(;B[ca])"), &flags), [(1, 0); 3]);
+    for reply in solve(&games("").collect::<String>(), &flags[..2]) {
+        assert_eq!(gist(&reply), json!(["black", "dead", "B19", "local"]));
+    }
+}

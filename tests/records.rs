@@ -127,3 +127,14 @@ fn a_hash_in_a_name_never_leads_to_another_file() {
     names.sort();
     assert_eq!(names, ["game #1.sgf", "plain"]);
 }
+
+#[test]
+fn a_key_that_is_given_overrules_the_record_in_each_command() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("game.sgf"), "(;SZ[5]RU[Chinese]KM[0]AB[ca:ce]AW[da:de];W[];B[])").unwrap();
+    let run = |line: &str| run(folder.path(), &line.split(' ').collect::<Vec<_>>(), "").0;
+    assert!(run("score game.sgf --rules japanese").starts_with("game.sgf: B+5,"));
+    assert!(run("score game.sgf --rules komi=6.5").starts_with("game.sgf: W+1.5,"));
+    assert!(run("review game.sgf --rules komi=6.5 --visits 1 --threads 1 --out -").contains("SBKS[-1.50]"));
+    assert!(run("solve game.sgf --rules komi=6.5 --visits 1 --threads 1").contains("komi=0 was overruled"));
+}

@@ -1,17 +1,24 @@
 //! The options that every subcommand with an engine shares.
 
+use std::str::FromStr;
 use std::time::Duration;
 
 use clap::value_parser;
 
 use crate::engine::{Engine, MAX_THREADS, Model, Options, Rank, STRONGEST_LEVEL, Skill};
-use crate::rules::Rules;
+use crate::records::GivenRules;
+use crate::rules::{Rules, RulesError};
+
+/// What `--rules` is read as. A command that reads records also keeps which keys were spelled out.
+pub trait RulesOption: FromStr<Err = RulesError> + Into<Rules> + Clone + Send + Sync + 'static {}
+impl RulesOption for Rules {}
+impl RulesOption for GivenRules {}
 
 #[derive(Clone, clap::Args)]
-pub struct EngineArgs {
+pub struct EngineArgs<R: RulesOption = Rules> {
     /// A preset, then overrides, such as "japanese board=square:9 komi=7"
     #[arg(long, value_name = "STRING", default_value = "chinese")]
-    pub rules: Rules,
+    pub rules: R,
     /// Search threads [default: the cores available]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=MAX_THREADS as i64))]
     pub threads: Option<u32>,
@@ -68,7 +75,7 @@ pub fn model(text: &str) -> Result<Model, std::convert::Infallible> {
     })
 }
 
-impl EngineArgs {
+impl<R: RulesOption> EngineArgs<R> {
     pub fn options(&self) -> Options {
         let defaults = Options::default();
         Options {
@@ -88,6 +95,6 @@ impl EngineArgs {
     }
 
     pub fn engine(&self) -> anyhow::Result<Engine> {
-        Ok(Engine::new(self.rules.clone(), self.options())?)
+        Ok(Engine::new(self.rules.clone().into(), self.options())?)
     }
 }

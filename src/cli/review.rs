@@ -13,9 +13,9 @@ use indicatif::ProgressBar;
 use super::engine_options::EngineArgs;
 use super::output::{print, progress_bar};
 use crate::files::{self, Output, OutputError, real_path};
-use crate::records::{self, Collection, Fidelity, Record, Tree};
+use crate::records::{self, Collection, Fidelity, GivenRules, Record, Tree};
 use crate::review::{Tally, review};
-use crate::rules::{Colour, Rules};
+use crate::rules::Colour;
 
 /// A game has hundreds of positions, so each gets less thought than a move in play does.
 const DEFAULT_THOUGHT: Duration = Duration::from_secs(1);
@@ -44,13 +44,13 @@ pub struct ReviewArgs {
     #[arg(long, short)]
     quiet: bool,
     #[command(flatten)]
-    engine: EngineArgs,
+    engine: EngineArgs<GivenRules>,
 }
 
 /// The engine's options, in a review's words. Those that only bear on playing a game are not shown.
 fn as_for_review(option: clap::Arg) -> clap::Arg {
     match option.get_id().as_str() {
-        "rules" => option.help("The rules of a record that names none"),
+        "rules" => option.help("The rules of a record that names none. A key overrules any record"),
         "seconds" => option.help("Most thought for a position [default: 1 with no --visits]"),
         "visits" => option.help("Most playouts or network evaluations for a position"),
         "level" | "rank" | "no_resign" | "ponder" | "cleanup" | "lag" => option.hide(true),
@@ -214,10 +214,10 @@ fn summary(players: &Players) -> String {
     format!("\ngames  moves  mistakes  very bad  points lost  player\n{}", rows.collect::<String>())
 }
 
-fn games(bytes: &[u8], rules: &Rules) -> impl Iterator<Item = anyhow::Result<(Tree, Record)>> {
+fn games(bytes: &[u8], rules: &GivenRules) -> impl Iterator<Item = anyhow::Result<(Tree, Record)>> {
     (1..).zip(Collection::new(bytes)).map(move |(number, tree)| {
         let tree = tree?;
-        let record = Record::from_tree(&tree, rules, None).with_context(|| format!("game {number}"))?;
+        let record = Record::under(&tree, rules, None).with_context(|| format!("game {number}"))?;
         ensure!(
             record.game.rules().colours().len() == 2,
             "game {number} has three colours, and a review two sides"

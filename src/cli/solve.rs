@@ -21,8 +21,8 @@ use crate::engine::{Engine, MAX_THREADS, Model, Options};
 use crate::files::unless_closed;
 use crate::problem::{Fault, Posed, Problem};
 use crate::reading::{Reader, Strength};
-use crate::records::{self, Collection, SgfError, Tree};
-use crate::rules::{Colour, Rules};
+use crate::records::{self, Collection, GivenRules, SgfError, Tree};
+use crate::rules::Colour;
 use crate::topology::{Point, Topology};
 
 #[derive(clap::Args)]
@@ -48,9 +48,9 @@ pub struct SolveArgs {
     /// The built-in networks, none, one from `kalpa drill` to read with, or one of KataGo's for a second opinion
     #[arg(long, value_name = "embedded|none|PATH", default_value = "embedded", value_parser = model)]
     model: Model,
-    /// The rules for a record that names none that kalpa knows
+    /// The rules for a record that names none that kalpa knows. Each key, such as ko=simple, overrules any record
     #[arg(long, value_name = "STRING", default_value = "chinese")]
-    rules: Rules,
+    rules: GivenRules,
     /// Who plays first [default: as the record has it, or else Black]
     #[arg(long, value_name = "COLOUR", value_parser = player)]
     to_move: Option<Colour>,
@@ -116,7 +116,7 @@ pub fn run(args: SolveArgs, force: bool) -> anyhow::Result<ExitCode> {
         ..Options::default()
     };
     options.threads = args.threads.map_or(options.threads, |threads| threads as usize);
-    let engine = Engine::new(args.rules.clone(), options)?;
+    let engine = Engine::new(args.rules.fallback.clone(), options)?;
     let mut tasks: Vec<(String, usize, Result<Tree, SgfError>)> = Vec::new();
     for path in &args.files {
         let trees = records::read_file(path)

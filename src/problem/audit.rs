@@ -1,9 +1,10 @@
 //! Checking the solution that a record gives.
 
+use super::marks::{has_triangle, mark};
 use super::{Line, Outcome, Posed, Solution};
 use crate::game::Action;
 use crate::proof::Effort;
-use crate::reading::{Position, Strength};
+use crate::reading::{Position, Side, Strength};
 use crate::records::{NodeId, Tree, read_action};
 use crate::topology::Point;
 
@@ -29,41 +30,83 @@ struct Given {
     is_called_right: bool,
 }
 
-/// What a node's own marks say of the line that leads to it.
-fn mark(tree: &Tree, node: NodeId) -> Option<bool> {
-    let node = &tree[node];
-    let text = format!("{} {}", node.get("N").unwrap_or_default(), node.get("C").unwrap_or_default());
-    let opening = text.trim_start().to_lowercase();
-    let says = |capitals: &[&str], openings: &[&str]| {
-        capitals.iter().any(|word| text.contains(word))
-            || openings.iter().any(|word| opening.starts_with(word))
+/// A node of the record's solution.
+#[derive(Clone)]
+struct Step {
+    node: NodeId,
+    /// Its parent's place among the steps, which is before its own.
+    parent: usize,
+    line: Line,
+    position: Position,
+    /// Whose move it holds, if any.
+    mover: Option<Side>,
+}
+
+/// For each step, whether it lies on a line that the record calls right, or only on lines that it calls wrong.
+///
+/// Where some line is marked right, every other is wrong. Otherwise the first line that is not marked wrong is the
+/// solution, unless the steps are variations on a game.
+fn verdicts(tree: &Tree, steps: &[Step], is_game: bool) -> Vec<Option<bool>> {
+    let is_opponents = |step: &Step| step.mover == Some(steps[0].position.mover.other());
+    let mut marks: Vec<Option<bool>> =
+        steps.iter().map(|step| mark(&tree[step.node], is_opponents(step))).collect();
+    marks[0] = None;
+    let mut children = vec![Vec::new(); steps.len()];
+    (1..steps.len()).for_each(|at| children[steps[at].parent].push(at));
+    // Whether some line through each step ends without a mark of wrong from there on.
+    let sound = |marks: &[Option<bool>]| {
+        let mut is_sound = vec![false; steps.len()];
+        for at in (0..steps.len()).rev() {
+            is_sound[at] = marks[at].unwrap_or_else(|| {
+                children[at].is_empty() || children[at].iter().any(|&child| is_sound[child])
+            });
+        }
+        is_sound
     };
-    if node.has("BM")
-        || node.has("WV")
-        || says(&["WRONG", "INCORRECT", "失敗", "失败", "실패"], &["wrong", "incorrect", "fail"])
-    {
-        return Some(false);
+    let has_right = marks.contains(&Some(true));
+    if !has_right && !is_game {
+        let triangle = |at: usize| (at > 0 && has_triangle(&tree[steps[at].node])).then_some(false);
+        let with_triangles: Vec<_> = (0..steps.len()).map(|at| marks[at].or(triangle(at))).collect();
+        // Triangles on every line only show the latest move.
+        if sound(&with_triangles)[0] {
+            marks = with_triangles;
+        }
     }
-    (node.has("TE")
-        || says(
-            &["RIGHT", "CORRECT", "正解", "정해"],
-            &["right", "correct", "also correct", "solution", "+"],
-        ))
-    .then_some(true)
+    let is_sound = sound(&marks);
+    let mut is_right: Vec<bool> = marks.iter().map(|&mark| mark == Some(true)).collect();
+    if !has_right && !is_game {
+        let next = |&at: &usize| children[at].iter().copied().find(|&child| is_sound[child]);
+        std::iter::successors(Some(0), next).for_each(|at| is_right[at] = true);
+    }
+    for at in (1..steps.len()).rev() {
+        is_right[at] &= marks[at] != Some(false);
+        is_right[steps[at].parent] |= is_right[at];
+    }
+    let is_wrong = |at: usize| !is_sound[at] || has_right && !is_game;
+    (0..steps.len()).map(|at| if is_right[at] { Some(true) } else { is_wrong(at).then_some(false) }).collect()
 }
 
 impl Solution {
-    /// The solver's moves in the record, the earliest first. Without any mark of right, the main line is the solution.
-    fn given(&self, tree: &Tree, posed: &Posed) -> Vec<Given> {
-        // Each node with its parent's place here, its line and its position.
-        let mut nodes = vec![(posed.node, 0, Line::new(), self.study.fight.start)];
-        let mut at = 0;
-        while let Some((node, _, line, position)) = nodes.get(at).filter(|_| at < MOST_MOVES).cloned() {
-            for &child in tree[node].children() {
-                let Some((colour, value)) = tree[child].moves().next() else {
+    /// The problem's node and those after it that the solver can follow, the earliest first.
+    fn steps(&self, tree: &Tree, posed: &Posed) -> Vec<Step> {
+        let position = self.study.fight.start;
+        let mut steps = vec![Step { node: posed.node, parent: 0, line: Line::new(), position, mover: None }];
+        let mut parent = 0;
+        while let Some(Step { node, line, position, .. }) =
+            steps.get(parent).filter(|_| parent < MOST_MOVES).cloned()
+        {
+            // In a game, the first child is what was played.
+            for &node in tree[node].children().iter().skip(usize::from(posed.is_game && parent == 0)) {
+                let Some((colour, value)) = tree[node].moves().next() else {
                     // A diagram of its own is no part of the solution.
-                    let is_diagram = ["AB", "AW", "AE"].iter().any(|name| tree[child].has(name));
-                    nodes.extend((!is_diagram).then(|| (child, at, line.clone(), position)));
+                    let is_diagram = ["AB", "AW", "AE"].iter().any(|name| tree[node].has(name));
+                    steps.extend((!is_diagram).then(|| Step {
+                        node,
+                        parent,
+                        line: line.clone(),
+                        position,
+                        mover: None,
+                    }));
                     continue;
                 };
                 let point = if let Some(Action::Place(point)) = read_action(posed.state.topology(), &value) {
@@ -72,40 +115,26 @@ impl Solution {
                     None
                 };
                 let is_in_turn = colour == self.study.fight.question.colour_of(position.mover);
+                let (line, mover) = ([&line[..], &[point]].concat(), Some(position.mover));
                 let after = self.after(&position, point).filter(|_| is_in_turn);
-                nodes.extend(after.map(|after| (child, at, [&line[..], &[point]].concat(), after)));
+                steps.extend(after.map(|position| Step { node, parent, line, position, mover }));
             }
-            at += 1;
+            parent += 1;
         }
-        let marks: Vec<Option<bool>> =
-            nodes.iter().map(|&(node, ..)| mark(tree, node).filter(|_| node != posed.node)).collect();
-        let (has_marks, main_line) =
-            (marks.contains(&Some(true)), tree.main_line().take(MOST_MOVES).collect::<Vec<_>>());
-        let mut is_right: Vec<bool> = (0..nodes.len())
-            .map(|at| {
-                if has_marks {
-                    marks[at] == Some(true)
-                } else {
-                    main_line.contains(&nodes[at].0) && marks[at].is_none()
-                }
-            })
-            .collect();
-        for at in (1..nodes.len()).rev() {
-            is_right[at] &= marks[at] != Some(false);
-            is_right[nodes[at].1] |= is_right[at];
-        }
-        let is_judged = |at: usize| {
-            let (_, parent, line, _) = &nodes[at];
-            let is_solvers = line.len() % 2 == 1 && nodes[*parent].2.len() < line.len();
+        steps
+    }
+
+    /// The solver's moves that the record judges, the earliest first.
+    fn given(&self, tree: &Tree, posed: &Posed) -> Vec<Given> {
+        let steps = self.steps(tree, posed);
+        let (verdicts, solver) = (verdicts(tree, &steps, posed.is_game), steps[0].position.mover);
+        let given = |(Step { line, position, mover, .. }, verdict): (Step, Option<bool>)| {
             // Later on, a move may be called wrong for being slow.
-            is_solvers && (is_right[at] || line.len() == 1 && (has_marks || marks[at].is_some()))
+            let is_called_right =
+                verdict.filter(|&is_right| mover == Some(solver) && (is_right || line.len() == 1))?;
+            Some(Given { line, after: position, is_called_right })
         };
-        let given = |at: usize| Given {
-            line: nodes[at].2.clone(),
-            after: nodes[at].3,
-            is_called_right: is_right[at],
-        };
-        (1..nodes.len()).filter(|&at| is_judged(at)).map(given).collect()
+        steps.into_iter().zip(verdicts).filter_map(given).collect()
     }
 
     /// The record's faults, and how many of its moves were checked.

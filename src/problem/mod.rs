@@ -4,6 +4,7 @@ mod answer;
 mod audit;
 mod choice;
 mod lesson;
+mod marks;
 mod posed;
 mod profit;
 pub mod queries;

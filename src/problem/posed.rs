@@ -1,36 +1,41 @@
 //! A problem as a record has it.
 
-use crate::game::{Game, State};
-use crate::records::{NodeId, Record, SgfError, Tree};
-use crate::rules::{Colour, Rules};
+use crate::game::{Game, Setup, State, fixed_handicap};
+use crate::records::{GivenRules, Header, NodeId, Record, SgfError, Tree};
+use crate::rules::Colour;
 use crate::topology::Point;
 
 /// The marks that put stones at stake, and those that show the region. A circle is for the latest move.
 pub const STAKE_MARKS: [&str; 3] = ["MA", "TR", "SQ"];
 pub const REGION_MARKS: [&str; 1] = ["SL"];
 
+/// A main line with a result and more moves than this is a game, whatever stones it starts from.
+const LONGEST_SOLUTION: usize = 50;
+
 pub struct Posed {
     pub game: Game,
     pub state: State,
     /// Where the record's own solution starts.
     pub node: NodeId,
+    /// The main line is a game that was played, and so no solution.
+    pub is_game: bool,
     pub stake: Vec<Point>,
     pub region: Vec<Point>,
     pub warnings: Vec<String>,
 }
 
 impl Posed {
-    /// The position before move `before_move`. By default that is the first, or the end if no stones are set up.
+    /// The position before move `before_move`. By default that is the first, or the end of a game.
     pub fn read(
         tree: &Tree,
-        fallback: &Rules,
+        rules: &GivenRules,
         before_move: Option<usize>,
         mover: Option<Colour>,
     ) -> Result<Self, SgfError> {
-        let mut record = Record::from_tree(tree, fallback, before_move.or(Some(1)))?;
-        let has_stones = |record: &Record| record.game.state().board().chains().next().is_some();
-        if before_move.is_none() && !has_stones(&record) {
-            record = Record::from_tree(tree, fallback, None)?;
+        let mut record = Record::under(tree, rules, before_move.or(Some(1)))?;
+        let is_game = is_game(tree, &record.game);
+        if before_move.is_none() && is_game {
+            record = Record::under(tree, rules, None)?;
         }
         let Record { game, nodes, warnings, .. } = record;
         let start =
@@ -62,8 +67,20 @@ impl Posed {
         state.hand_turn_to(
             mover.filter(|colour| game.rules().colours().contains(colour)).unwrap_or(state.to_move()),
         );
-        Ok(Self { game, state, node, stake, region, warnings })
+        Ok(Self { game, state, node, is_game, stake, region, warnings })
     }
+}
+
+/// Whether a record is of a whole game: it starts with no stones, or a handicap, or else it is long and has a result.
+fn is_game(tree: &Tree, game: &Game) -> bool {
+    let Setup { stones, handicap, .. } = game.setup();
+    let is_black = stones.iter().all(|&(_, colour)| colour == Colour::Black);
+    let is_on_stars = fixed_handicap(game.topology(), stones.len())
+        .is_some_and(|stars| stones.iter().all(|(point, _)| stars.contains(point)));
+    let is_long = tree.main_line().flat_map(|node| tree[node].moves()).nth(LONGEST_SOLUTION).is_some();
+    stones.is_empty()
+        || is_black && (*handicap > 0 || is_on_stars)
+        || is_long && Header::of(tree).get("RE").is_some()
 }
 
 /// The colour that a comment first names as the one to play.
