@@ -74,7 +74,11 @@ fn solved_in(path: &Path) -> Option<HashSet<Position>> {
             && tree.root().get("AP").is_some_and(|program| program.starts_with("kalpa:"))
             && !comments.is_empty()
             && comments.iter().all(|comment| ours.is_match(comment));
-        Posed::read(&tree, &Rules::default(), None, None).ok().filter(|_| is_ours).as_ref().map(Position::of)
+        Posed::read(&tree, &Rules::default().into(), None, None)
+            .ok()
+            .filter(|_| is_ours)
+            .as_ref()
+            .map(Position::of)
     };
     let bytes = records::read_file(path).ok()?;
     Collection::new(&bytes).map(|tree| position(tree.ok()?)).collect()

@@ -7,6 +7,9 @@ use crate::rules::{Preset, Rules};
 
 pub const GAME_NUMBER: u32 = 40;
 
+/// Starts the warning about settings that kalpa cannot follow.
+pub const LACKS: &str = "kalpa's Dots has no";
+
 /// The settings in `RU` that agree with kalpa's Dots. `Stop` only says how a game may end.
 const AGREED: [&str; 13] = [
     "russian",
@@ -31,8 +34,7 @@ pub fn rules(name: &str, warnings: &mut Vec<String>) -> Rules {
     for setting in name.split(',').map(str::trim).filter(|setting| !setting.is_empty()) {
         let lower = setting.to_lowercase();
         // KataGo's fork for Dots runs its settings together.
-        let is_agreed = AGREED.contains(&&*lower)
-            || lower.starts_with("dotscaptureemptybase0") && !lower.contains("sui0");
+        let is_agreed = AGREED.contains(&&*lower) || lower.starts_with("dotscaptureemptybase0");
         if lower == "pass=1" {
             rules.pass = true;
         } else if !is_agreed {
@@ -41,7 +43,7 @@ pub fn rules(name: &str, warnings: &mut Vec<String>) -> Rules {
     }
     if !foreign.is_empty() {
         let settings = quoted("RU", &foreign.join(","));
-        warnings.push(format!("kalpa's Dots has no {settings}, so enclosures and the count may differ"));
+        warnings.push(format!("{LACKS} {settings}, so enclosures and the count may differ"));
     }
     rules
 }

@@ -153,7 +153,10 @@ impl Record {
         };
         let action = read_action(self.game.topology(), value)
             .ok_or_else(|| refuse("the board has no such point".to_owned()))?;
-        let broken = self.game.force(colour, action).map_err(|cause| refuse(cause.to_string()))?;
+        let broken = self.game.force(colour, action).map_err(|cause| {
+            let foreign = self.warnings.iter().find(|warning| warning.starts_with(dots::LACKS));
+            refuse(foreign.map_or(cause.to_string(), |foreign| format!("{cause}; {foreign}")))
+        })?;
         self.illegal.extend(broken.map(|cause| IllegalMove { number, colour, action, cause }));
         self.nodes.push(node);
         Ok(())
@@ -436,6 +439,7 @@ mod tests {
             ("SZ[9]AB[aa:zz]", "AB[aa:zz]"),
             ("SZ[53]", "SZ[53]"),
             ("GM[2]", "not Go"),
+            ("GM[40]RU[MustSurr=0];B[aa];W[aa]", "occupied; kalpa's Dots has no RU[MustSurr=0]"),
             ("GM[q5go-1]TO[4]", "TO[4]"),
             ("GM[q5go-2]", "GM[q5go-2]"),
             ("RU[go board=graph:Cargo.toml]", "a graph file cannot be named here"),
