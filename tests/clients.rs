@@ -159,6 +159,30 @@ fn kgsgtp_announces_rules_chats_and_disputes() {
 }
 
 #[test]
+fn no_chat_names_a_move() {
+    let mut engine = Gtp::quick(&[]);
+    engine.run("boardsize 9; genmove b");
+    let points = engine.ask("kalpa-points") + " pass";
+    let names_a_move = |text: &str| {
+        let mut words = text.split(|letter: char| !letter.is_alphanumeric());
+        words.any(|word| points.split(' ').any(|point| point.eq_ignore_ascii_case(word)))
+    };
+    assert!(names_a_move(&engine.ask("gomill-explain_last_move")), "the controller is told the line");
+    // An adjourned game is over too, and will go on.
+    for state in ["name", "genmove w", "undo", "kgs-game_over"] {
+        engine.ask(state);
+        for (kind, text) in ["private", "game"]
+            .into_iter()
+            .flat_map(|kind| ["winrate", "WinRate pv", "pv", "E5", ""].map(|text| (kind, text)))
+        {
+            let reply = engine.ask(&format!("kgs-chat {kind} opponent {text}"));
+            assert!(!names_a_move(&reply), "{reply}");
+            assert_eq!(reply.starts_with("Win rate"), text.to_lowercase().contains("winrate"), "{reply}");
+        }
+    }
+}
+
+#[test]
 fn the_cgos_tcl_client_gets_a_move_with_no_time_left() {
     let replies = Replies::to(
         "list_commands; boardsize 9; clear_board; komi 7.0; time_settings 300 0 0; play b E5; time_left w 300 0;

@@ -272,7 +272,7 @@ fn the_first_visits_go_to_the_likeliest_moves_despite_the_noise() {
 #[test]
 fn a_bad_line_gets_its_error_and_an_unknown_key_its_warning() {
     let mut client = Client::start("analysis", "", &[]);
-    for line in ["{", "[]", "{}", r#"{"id":"a","action":"dance"}"#, &"x".repeat(3 << 20)] {
+    for line in ["{", "[]", "{}", &"x".repeat(3 << 20)] {
         assert!(client.ask(line)["error"].is_string(), "{line:.20}");
     }
     for (field, more, words) in [
@@ -283,7 +283,8 @@ fn a_bad_line_gets_its_error_and_an_unknown_key_its_warning() {
         ("rules", json!({"rules": "go board=graph:a.txt"}), "cannot be named"),
         ("boardXSize", json!({"boardXSize": 53}), "52"),
         ("boardXSize", json!({"rules": "hexgo"}), "cannot take"),
-        ("rules", json!({"komi": 6.3}), "half"),
+        ("komi", json!({"komi": 6.3}), "half"),
+        ("action", json!({"action": "dance"}), "query_version"),
         ("komi", json!({"komi": 401}), "400"),
         ("analyzeTurns", json!({"analyzeTurns": [1]}), "Invalid turn"),
         ("maxVisits", json!({"maxVisits": 0}), "from 1"),
@@ -334,6 +335,73 @@ fn handicap_stones_a_retaken_ko_and_variants_are_analysed() {
     );
     let end = client.until(|reply| reply["id"] == "won");
     assert_eq!((&end["rootInfo"]["winrate"], moves(&end).len()), (&json!(0.0), 0));
+}
+
+#[test]
+fn no_turns_get_no_reply() {
+    let mut client = Client::start("analysis", "", &[]);
+    client.send(query("none", "B:D4", json!({"analyzeTurns": []})));
+    assert_eq!(client.finish().0, Vec::<Value>::new());
+}
+
+#[test]
+fn a_pass_that_leaves_a_dead_stone_is_no_blunder() {
+    // Black has the five columns on the left, with a dead stone in them, and would lose if that were counted.
+    let wall = (1..=7).flat_map(|line| [json!(["B", format!("E{line}")]), json!(["W", format!("F{line}")])]);
+    let stones: Vec<Value> = wall.chain([json!(["W", "A1"])]).collect();
+    let mut client = Client::start("analysis", "", &["--threads", "1"]);
+    let mut lead_after_pass = |moves: &str, settings: Value| {
+        let more = json!({"rules": "tromp-taylor", "initialStones": stones, "overrideSettings": settings,
+            "allowMoves": [{"player": "W", "moves": ["pass"], "untilDepth": 1}]});
+        client.ask(query("q", moves, more))["rootInfo"]["scoreLead"].as_f64().unwrap()
+    };
+    assert_eq!(lead_after_pass("B:pass", json!({"conservativePass": false})), 17.0);
+    for moves in ["B:pass", "W:pass B:pass"] {
+        assert!(lead_after_pass(moves, json!({})) < 0.0, "{moves}");
+    }
+    let mut raw = |moves: &str| {
+        let more = json!({"rules": "tromp-taylor", "initialStones": stones, "initialPlayer": "W", "maxVisits": 1,
+            "overrideSettings": {"nnRandomize": false, "ignorePreRootHistory": false}});
+        client.ask(query("q", moves, more))["rootInfo"]["rawLead"].take()
+    };
+    assert_eq!(raw("W:pass B:pass"), raw(""), "the network is not shown the passes");
+}
+
+#[test]
+fn initial_stones_capture_and_further_black_moves_add_to_a_handicap() {
+    let mut client = Client::start("analysis", "nnRandomize = false", &["--threads", "1"]);
+    let mut glance = |stones: &str, moves: &str| {
+        let stones: Vec<_> = stones.split(' ').filter_map(|pair| pair.split_once(':')).collect();
+        let mut reply = client.ask(query(
+            "q",
+            moves,
+            json!({"initialStones": stones, "maxVisits": 1, "includePolicy": true}),
+        ));
+        (reply["rootInfo"].take(), numbers(&reply["policy"]))
+    };
+    for (stones, moves, same) in [
+        ("W:A1 B:A2 B:B1", "", "B:A2 B:B1"),
+        ("B:A2 B:B1 W:A1", "", "B:A2 B:B1"),
+        ("B:A2 B:B2 B:C1 W:A1 W:B1", "", "B:A2 B:B2 B:C1"),
+        ("W:C3 B:C3 B:E5 B:E5", "", "B:C3 B:E5"),
+        ("B:C3 B:E5", "B:C5", "B:C3 B:E5 B:C5"),
+        ("B:C3", "B:E5", "B:C3 B:E5"),
+    ] {
+        assert_eq!(glance(stones, moves), glance(same, ""), "{stones} {moves}");
+    }
+}
+
+#[test]
+fn the_policy_temperature_holds_all_over_the_tree() {
+    let mut client = Client::start("analysis", "nnRandomize = false\nwideRootNoise = 0", &["--threads", "1"]);
+    let mut ask = |temperature: f64| {
+        let more = json!({"includePolicy": true, "overrideSettings": {"nnPolicyTemperature": temperature}});
+        client.ask(query("q", "B:D4 W:C3", more))
+    };
+    let (usual, hot) = (ask(1.0), ask(4.0));
+    let odds = |reply: &Value| numbers(&reply["policy"])[23] / numbers(&reply["policy"])[0];
+    assert!((odds(&hot).powi(4) / odds(&usual) - 1.0).abs() < 1e-3);
+    assert_eq!(ask(1.0), usual, "the cache keeps the temperatures apart");
 }
 
 #[test]
@@ -391,9 +459,14 @@ fn lizzieyzy_takes_it_for_katago() {
 fn a_damaged_config_is_named_and_stops_the_start() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("gtp.cfg");
-    for (config, cause) in
-        [("maxVisits 5", "line 1"), ("maxVisits = few", "maxVisits = few"), ("rules = nope", "rules")]
-    {
+    for (config, cause) in [
+        ("maxVisits 5", "line 1"),
+        ("maxVisits = few", "maxVisits = few"),
+        ("rules = nope", "rules"),
+        ("defaultBoardSize = 99", "defaultBoardSize = 99"),
+        ("ignoreGTPAndForceKomi = nan", "-400"),
+        ("resignThreshold = 0.9", "-1 to 0"),
+    ] {
         std::fs::write(&path, config).unwrap();
         let output = Command::new(common::KALPA)
             .args(["gtp", "-config"])

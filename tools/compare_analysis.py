@@ -2,13 +2,17 @@
 """Puts the same queries to `kalpa analysis` and to KataGo's, and compares the replies.
 
 They must have the same shape: the same fields with the same types and lengths, and errors and warnings about the same
-fields. At one visit the policy, the ownership and the win rate must also agree.
+fields. At one visit the policy, the ownership and the win rate must also agree. A few games over GTP must have the
+same komi, board, handicap and fields of analysis.
 """
 
 from __future__ import annotations
 
 import argparse
 import json
+import os
+import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -19,6 +23,7 @@ from typing import Any
 Json = dict[str, Any]
 
 TOLERANCE = 0.02
+LEAD_TOLERANCE = 0.2
 CONFIG = """\
 numAnalysisThreads = 1
 numSearchThreads = 1
@@ -28,9 +33,12 @@ nnMutexPoolSizePowerOfTwo = 8
 nnRandomize = false
 maxVisits = 4
 """
+# With an even side no move is its own mirror image, so an empty board is sure to have `isSymmetryOf`.
+GTP = "defaultBoardSize=8,logAllGTPCommunication=false,logSearchInfo=false"
 # Ogatak would compare these with hashes of its own. Symmetric copies come and go with the search.
 UNCOMPARED = {"thisHash", "symHash", "isSymmetryOf"}
 OPENING = "B:E5 W:E7 B:C6 W:G6 B:F3 W:C7 B:D6"
+WALLS = " ".join(f"B:F{line} W:G{line}" for line in range(1, 10)) + " W:A1"
 KO = "B:A2 W:B2 B:B1 W:C1 B:G7 W:A1"
 
 
@@ -51,6 +59,14 @@ def listed(player: str, moves: str, depth: int = 1) -> Json:
     return {"player": player, "moves": moves.split(), "untilDepth": depth}
 
 
+PASSES: list[tuple[str, str, Json]] = [
+    ("B:pass", "tromp-taylor", {}),
+    ("B:pass", "tromp-taylor", {"conservativePass": False}),
+    ("B:C5 W:J5 B:pass", "tromp-taylor", {"ignorePreRootHistory": False}),
+    ("W:pass B:pass", "tromp-taylor", {}),
+    ("W:pass B:pass", "chinese", {}),
+    ("B:pass", "japanese", {}),
+]
 # `clear_cache` is left out, since it crashes KataGo 1.16.4 when there is no human model.
 QUERIES: list[Json] = [
     *(glance(rules=rules) for rules in ["chinese", "Japanese", "tromp-taylor", "aga", "new_zealand", "Stone Scoring"]),
@@ -64,6 +80,17 @@ QUERIES: list[Json] = [
     glance("W:E5", initialStones=pairs("B:C3 B:G7 B:C7"), komi=0.5, whiteHandicapBonus="N-1"),
     glance("B:C3 B:G7 W:E5", komi=0.5),
     glance("", initialStones=pairs("B:C3 W:G7"), initialPlayer="W"),
+    glance("B:C7", initialStones=pairs("B:C3 B:G7"), komi=0.5),
+    glance("B:C7 W:E5", initialStones=pairs("B:C3"), komi=0.5),
+    glance("B:C3 W:pass B:G7 W:E5", komi=0.5),
+    glance("W:E5 W:E3", initialStones=pairs("B:C3 B:G7"), komi=0.5),
+    glance("", initialStones=pairs("W:A1 B:A2 B:B1")),
+    glance("", initialStones=pairs("B:A2 B:B1 W:A1 B:H8 B:J8 B:G9 W:H9 W:J9 W:E5 B:E5 W:E3")),
+    *(
+        glance(line, initialStones=pairs(WALLS), rules=rules, overrideSettings=settings)
+        for line, rules, settings in PASSES
+    ),
+    glance(overrideSettings={"nnPolicyTemperature": 2.5}),
     glance(KO),
     glance(KO + " B:B1"),
     glance("B:E5 W:C3 W:G7 B:pass"),
@@ -92,9 +119,10 @@ QUERIES: list[Json] = [
     query(initialStones=pairs("B:pass")),
     query(initialPlayer="X"),
     query(rules="nonsense"),
-    query(komi=6.3),
+    query(komi=401),
     query(whiteHandicapBonus=0),
     query(boardXSize=100),
+    query(analyzeTurns=[]),
     query(analyzeTurns=[8]),
     query(analyzeTurns=[1], priorities=[1, 2]),
     query(analyzeTurns=[1], priorities=[1], priority=1),
@@ -111,7 +139,16 @@ QUERIES: list[Json] = [
     {"action": "terminate_all", "turnNumbers": [99]},
 ]
 # These are answered without an id.
-BAD_LINES = ["{", "[1]", '{"moves":[]}', '{"id":"x","action":"dance"}']
+BAD_LINES = ["{", "[1]", '{"moves":[]}']
+# A board and a config's settings, for GTP. Each is followed by the same questions.
+GAMES = [
+    ("", "rules=japanese"),
+    ("komi 3", "rules=aga-button,ignoreGTPAndForceKomi=0.5,defaultBoardYSize=6"),
+    ("set_position b C3 b G7;play b C7;play w E3", "rules=chinese"),
+    ("set_position b C3 b G7 w E5;play b C7;play w G3", "rules=chinese"),
+    ("loadsgf game.sgf", "rules=japanese"),
+]
+RECORD = "(;SZ[9]KM[0.5]RU[Chinese]AB[cc][gg];B[cg];W[eg])"
 
 
 def replies(program: str, model: str, config: Path) -> dict[str | None, list[Json]]:
@@ -154,17 +191,40 @@ def difference(ours: Json, theirs: Json) -> float:
     return max(abs(a - b) for a, b in zip(figures(ours), figures(theirs), strict=True))
 
 
+def gtp_findings(program: str, model: str, config: Path, commands: str, settings: str) -> tuple[Json, float]:
+    """What must be the same in a game over GTP, and the network's lead, which shows the handicap."""
+    questions = ["get_komi", "kata-get-param analysisIgnorePreRootHistory", "kata-raw-nn 0"]
+    lines = [*filter(None, commands.split(";")), *questions, "kata-search_analyze b rootInfo true", "quit", ""]
+    command = [program, "gtp", "-model", model, "-config", config.name, "-override-config", f"{GTP},{settings}"]
+    done = subprocess.run(
+        command, input="\n".join(lines), cwd=config.parent, capture_output=True, text=True, check=True
+    )
+    komi, history, raw, analysis, _ = done.stdout.removeprefix("=").split("\n=")[len(lines) - 6 :]
+    moves, root = (set(re.findall(r"\b[a-z]\w+", part)) - {"pass"} for part in analysis.split("rootInfo"))
+    lead = re.findall(r"whiteLead (\S+)", raw)[0]
+    facts = {"komi": float(komi), "history": history.strip(), "size": len(raw.split()), "moves": moves, "root": root}
+    return facts, float(lead)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     for option in ("--kalpa", "--katago", "--model"):
         parser.add_argument(option, required=True)
     args = parser.parse_args()
+    # A game over GTP runs in another folder.
+    programs = [os.path.abspath(shutil.which(program) or program) for program in (args.kalpa, args.katago)]
+    model = os.path.abspath(args.model)
     with tempfile.TemporaryDirectory() as folder:
         config = Path(folder, "analysis.cfg")
         config.write_text(CONFIG)
-        ours, theirs = (replies(program, args.model, config) for program in (args.kalpa, args.katago))
+        ours, theirs = (replies(program, model, config) for program in programs)
+        Path(folder, "game.sgf").write_text(RECORD)
+        games = [[gtp_findings(program, model, config, *game) for program in programs] for game in GAMES]
 
     faults, largest = [], 0.0
+    for game, ((our_facts, our_lead), (their_facts, their_lead)) in zip(GAMES, games, strict=True):
+        if our_facts != their_facts or abs(our_lead - their_lead) > LEAD_TOLERANCE:
+            faults.append(f"{game}\n  kalpa:  {our_facts} {our_lead}\n  KataGo: {their_facts} {their_lead}")
     for name, asked in [*((str(number), fields) for number, fields in enumerate(QUERIES)), (None, {})]:
         shapes = [[shape(reply) for reply in found.get(name, [])] for found in (ours, theirs)]
         if shapes[0] != shapes[1]:
@@ -174,7 +234,8 @@ def main() -> int:
             largest = max(largest, gap)
             faults += [f"{json.dumps(asked)}\n  differs by {gap:.3f}"] if gap > TOLERANCE else []
     print(*faults, sep="\n")
-    print(f"{len(QUERIES) + len(BAD_LINES)} queries, {len(faults)} faults; at one visit, at most {largest:.4f} apart")
+    asked_for = f"{len(QUERIES) + len(BAD_LINES)} queries and {len(GAMES)} games"
+    print(f"{asked_for}, {len(faults)} faults; at one visit, at most {largest:.4f} apart")
     return int(bool(faults))
 
 

@@ -6,11 +6,10 @@ use serde_json::Value;
 
 use super::fields::{Fault, Fields};
 use crate::game::{Action, Game, Setup};
-use crate::rules::{Colour, KataGoRules, Rules};
-use crate::topology::{MAX_SIDE, Topology};
+use crate::rules::{Colour, KataGoRules, MAX_KATAGO_KOMI, Rules};
+use crate::topology::{MAX_SIDE, Point, Topology};
 
 const PAIRS: &str = "an array of pairs such as [\"B\",\"C4\"]";
-const MAX_KOMI: f64 = 400.0;
 pub const MAX_MOVES: usize = 20_000;
 
 /// A game in few bytes, since thousands may be waiting. Its moves have been found to be playable.
@@ -25,9 +24,6 @@ impl Played {
     pub fn read(fields: &mut Fields) -> Result<(Self, Game), Fault> {
         let mut game = Game::new(rules(fields)?).map_err(|cause| Fault::new("rules", cause))?;
         let moves = pairs(fields.needed("moves", PAIRS)?, "moves", &game)?;
-        if moves.len() > MAX_MOVES {
-            return Err(Fault::new("moves", format!("There are more than the limit of {MAX_MOVES} moves")));
-        }
         let setup = setup(fields, &game, moves.first().map(|&(colour, _)| colour))?;
         game.set_up(setup.clone()).map_err(|cause| Fault::new("initialStones", cause))?;
         for (number, &(colour, action)) in moves.iter().enumerate() {
@@ -45,6 +41,7 @@ impl Played {
     pub fn at(&self, turn: usize) -> Game {
         let mut game = Game::new(self.rules.clone()).expect("these rules have been played under");
         game.set_up(self.setup.clone()).expect("this setup has been played from");
+        game.count_handicap_from_stones();
         for &(colour, action) in &self.moves[..turn] {
             game.play_leniently(colour, action).expect("these moves have been played");
         }
@@ -71,7 +68,7 @@ fn rules(fields: &mut Fields) -> Result<Rules, Fault> {
             ));
         }
     };
-    let by_katago = KataGoRules::parse(&text, &Rules::default()).map(|read| read.rules);
+    let by_katago = KataGoRules::for_new_game(&text);
     let is_katagos = by_katago.is_ok() || text.starts_with('{');
     let rules = if is_katagos { by_katago } else { Rules::parse_without_files(&text) };
     let mut rules = rules.map_err(|cause| Fault::new("rules", format!("Could not parse rules: {cause}")))?;
@@ -85,14 +82,12 @@ fn rules(fields: &mut Fields) -> Result<Rules, Fault> {
         (None, _) => return Err(Fault::new("boardXSize", "Must be given")),
         (_, None) => return Err(Fault::new("boardYSize", "Must be given")),
     }
-    match fields.within("komi", "a whole or half number", -MAX_KOMI..=MAX_KOMI)? {
+    match fields.within("komi", "a whole or half number", -MAX_KATAGO_KOMI..=MAX_KATAGO_KOMI)? {
         Some(komi) if (2.0 * komi).fract() != 0.0 => {
-            return Err(Fault::new("rules", "The komi must be a whole or half number"));
+            return Err(Fault::new("komi", "Must be a whole or half number"));
         }
         Some(komi) => rules.set_komi(komi),
-        None if !is_katagos || text.contains("komi") => {}
-        None if rules.scoring.is_territory() => rules.komi = 6.5,
-        None => rules.komi = if rules.button { 7.0 } else { 7.5 },
+        None => {}
     }
     if let Some(bonus) = fields.get::<&str>("whiteHandicapBonus", "\"0\", \"N\" or \"N-1\"")? {
         rules.set("handicap_bonus", bonus).map_err(|cause| Fault::new("whiteHandicapBonus", cause))?;
@@ -102,15 +97,16 @@ fn rules(fields: &mut Fields) -> Result<Rules, Fault> {
 
 fn setup(fields: &mut Fields, game: &Game, first_mover: Option<Colour>) -> Result<Setup, Fault> {
     let mut setup = game.setup().clone();
-    let mut stones = BTreeMap::new();
+    let mut placed = Vec::new();
     for (colour, action) in
         pairs(fields.get("initialStones", PAIRS)?.unwrap_or_default(), "initialStones", game)?
     {
         let Action::Place(point) = action else {
             return Err(Fault::new("initialStones", "Must name points"));
         };
-        stones.insert(point, colour);
+        placed.push((point, colour));
     }
+    let stones = if game.is_ordinary() { survivors(game, placed) } else { placed.into_iter().collect() };
     if stones.len() >= 2 && stones.values().all(|&colour| colour == Colour::Black) {
         (setup.handicap, setup.to_move) = (stones.len() as u32, Colour::White);
     }
@@ -123,6 +119,22 @@ fn setup(fields: &mut Fields, game: &Game, first_mover: Option<Colour>) -> Resul
         .transpose()?;
     setup.to_move = named.or(first_mover).unwrap_or(setup.to_move);
     Ok(setup)
+}
+
+/// What is left when stones are put on an empty board in order, as KataGo does it. Each replaces any that is there,
+/// and captures as a play would, so every chain ends with a liberty.
+fn survivors(game: &Game, placed: Vec<(Point, Colour)>) -> BTreeMap<Point, Colour> {
+    let mut game = game.clone();
+    for (point, colour) in placed {
+        match game.state().board().stone(point) {
+            Some(stone) if stone == colour => continue,
+            Some(_) => game.edit(vec![(point, None)], colour).expect("the colour plays"),
+            None => {}
+        }
+        game.force(colour, Action::Place(point)).expect("the point is empty");
+    }
+    let board = game.state().board();
+    game.topology().points().filter_map(|point| Some((point, board.stone(point)?))).collect()
 }
 
 pub fn player(name: &str, field: &str, game: &Game) -> Result<Colour, Fault> {
@@ -143,6 +155,9 @@ pub fn action(text: &str, field: &str, topology: &Topology) -> Result<Action, Fa
 }
 
 fn pairs(texts: Vec<(&str, &str)>, field: &str, game: &Game) -> Result<Vec<(Colour, Action)>, Fault> {
+    if texts.len() > MAX_MOVES {
+        return Err(Fault::new(field, format!("There are more than the limit of {MAX_MOVES} moves")));
+    }
     texts
         .into_iter()
         .map(|(colour, text)| Ok((player(colour, field, game)?, action(text, field, game.topology())?)))

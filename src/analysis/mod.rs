@@ -172,9 +172,8 @@ impl Desk<'_, '_> {
                 });
             }
             _ => {
-                let error =
-                    "\"action\" must be query_version, query_models, clear_cache, terminate or terminate_all";
-                echo = json!({ "error": error });
+                let text = "Must be query_version, query_models, clear_cache, terminate or terminate_all";
+                return Err(Fault::new("action", text));
             }
         }
         self.send(&echo);

@@ -11,7 +11,7 @@ use super::task::Task;
 use crate::game::{Action, State, Step};
 use crate::network::Outlook;
 use crate::rules::Colour;
-use crate::search::{Candidate, Report, Spread};
+use crate::search::{Listed, Report, Spread, Symmetries};
 use crate::topology::Point;
 
 /// Ownership is rounded, since it is most of a reply.
@@ -167,7 +167,7 @@ impl<'a> Writer<'a> {
                 figures,
                 raw: report.outlook.map(|raw| self.raw(raw)),
             },
-            owners: self.owners(None, wishes.owners, None),
+            owners: self.owners(None, wishes.owners),
             policy: wishes.policy.then(|| self.policy()),
         }
     }
@@ -187,19 +187,10 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn owners(
-        &self,
-        spread: Option<&Spread>,
-        [mean, deviation]: [bool; 2],
-        images: Option<&[Point]>,
-    ) -> Owners {
+    fn owners(&self, spread: Option<&Spread>, [mean, deviation]: [bool; 2]) -> Owners {
         let laid_out = |value: &dyn Fn(Point) -> f32| {
-            let mut values = vec![0.0; self.state.topology().len()];
-            for point in self.state.topology().points() {
-                let image = images.map_or(point, |images| images[usize::from(point)]);
-                values[usize::from(image)] = (value(point) * OWNER_STEPS).round() / OWNER_STEPS + 0.0;
-            }
-            values
+            let rounded = |point| (value(point) * OWNER_STEPS).round() / OWNER_STEPS + 0.0;
+            self.state.topology().points().map(rounded).collect()
         };
         let hold = |point| self.report.hold_after(spread, point, self.side);
         let doubt = |point| self.report.doubt_after(spread, point);
@@ -227,30 +218,11 @@ impl<'a> Writer<'a> {
 
     /// Each move that has been visited, and after it the unsearched ones that mirror it.
     fn moves(&self) -> Vec<MoveInfo> {
-        let (board, candidates) = (self.state.board(), &self.report.candidates);
-        let mut unvisited = vec![None; board.topology().len()];
-        let mut is_listed = vec![false; unvisited.len()];
-        for candidate in candidates {
-            let Action::Place(point) = candidate.action else { continue };
-            is_listed[usize::from(point)] = true;
-            unvisited[usize::from(point)] = (candidate.visits == 0).then_some(candidate.prior);
-        }
-        let merges = self.query.player.is_some()
-            && self.query.restrictions.is_empty()
-            && self.state.rules().is_ordinary();
-        let mut symmetries = if merges { board.topology().symmetries() } else { Vec::new() };
-        let look = |point: Point| (board.cell(point), is_listed[usize::from(point)]);
-        symmetries.retain(|images| (0..).zip(images).all(|(point, &image)| look(point) == look(image)));
-        let mut infos = Vec::new();
-        for candidate in candidates.iter().filter(|candidate| candidate.visits > 0) {
-            infos.push(self.info(candidate, infos.len(), None));
-            let Action::Place(point) = candidate.action else { continue };
-            for images in &symmetries {
-                if let Some(prior) = unvisited[usize::from(images[usize::from(point)])].take() {
-                    infos.push(MoveInfo { prior, ..self.info(candidate, infos.len(), Some(images)) });
-                }
-            }
-        }
+        let merges = self.query.player.is_some() && self.query.restrictions.is_empty();
+        let symmetries = if merges { Symmetries::of(self.state) } else { Symmetries::default() };
+        let visited = self.report.candidates.iter().filter(|candidate| candidate.visits > 0);
+        let listed = symmetries.list(self.report, visited);
+        let mut infos: Vec<_> = (0..).zip(&listed).map(|(order, listed)| self.info(listed, order)).collect();
         // The best move need not be the most visited, but must have the highest value.
         let mut most = 0.0;
         for info in infos.iter_mut().rev() {
@@ -260,12 +232,8 @@ impl<'a> Writer<'a> {
         infos
     }
 
-    fn info(&self, candidate: &Candidate, order: usize, images: Option<&[Point]>) -> MoveInfo {
-        let (wishes, topology) = (&self.query.wishes, self.state.topology());
-        let name = |action| match (action, images) {
-            (Action::Place(point), Some(images)) => topology.name(images[usize::from(point)]).to_owned(),
-            _ => Action::name(action, topology),
-        };
+    fn info(&self, Listed { candidate, image_of }: &Listed, order: usize) -> MoveInfo {
+        let (wishes, name) = (&self.query.wishes, |action: Action| action.name(self.state.topology()));
         let length = self.query.options.tuning.variation_length.map_or(usize::MAX, |length| length + 1);
         let visits = wishes
             .variation_visits
@@ -289,13 +257,13 @@ impl<'a> Writer<'a> {
             score_mean: self.signed(candidate.lead),
             prior: candidate.prior,
             lcb: self.rate(candidate.lower_bound),
-            utility_lcb: self.signed(utility - 2.0 * (candidate.win_rate - candidate.lower_bound)),
+            utility_lcb: self.signed(candidate.utility_bound()),
             pv: candidate.variation.iter().take(length).map(|&(_, action)| name(action)).collect(),
-            is_symmetry_of: images.map(|_| candidate.action.name(topology)),
+            is_symmetry_of: image_of.map(name),
             no_result_value: wishes.no_result.then_some(candidate.particulars.no_result),
             pv_edge_visits: visits.clone(),
             pv_visits: visits,
-            owners: self.owners(candidate.spread.as_ref(), wishes.moves_owners, images),
+            owners: self.owners(candidate.spread.as_ref(), wishes.moves_owners),
         }
     }
 }

@@ -48,7 +48,7 @@ impl Task {
             if !is_over {
                 state.hand_turn_to(mover);
             }
-            let (visits, manner) = (query.visits(), query.options.tuning.for_analysis(mover));
+            let (visits, manner) = (query.visits(), query.options.tuning.for_analysis(&mut state));
             let search = match query.player {
                 _ if is_over => Search::Over,
                 Some(_) => Search::Guided(Shared::new(

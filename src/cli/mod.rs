@@ -6,6 +6,7 @@ mod completions;
 mod drill;
 mod engine_options;
 mod entry;
+mod hangup;
 mod interrupt;
 mod katago;
 mod label;
@@ -56,10 +57,8 @@ struct CommandLine {
 
 #[derive(Subcommand)]
 enum Job {
-    /// Answer KataGo's JSON queries, for KaTrain, Ogatak and the like
-    Analysis(katago::AnalysisArgs),
-    /// Speak GTP under KataGo's name and command line, for the Lizzies
-    Gtp(katago::GtpArgs),
+    #[command(flatten)]
+    KataGo(katago::Job),
     /// Run .tst scripts against kalpa or any GTP engine
     Regress(regress::RegressArgs),
     /// Referee a series of games between GTP engines
@@ -99,11 +98,13 @@ pub fn run_command_line() -> ExitCode {
 
 fn run(command_line: CommandLine) -> anyhow::Result<ExitCode> {
     let force = command_line.force;
-    start_log(command_line.log_file, force)?;
+    // KataGo's configs may say where the log goes.
+    if !matches!(command_line.job, Some(Job::KataGo(_))) {
+        start_log(command_line.log_file.clone(), force)?;
+    }
     match command_line.job {
         None => serve::run(command_line.serve),
-        Some(Job::Analysis(args)) => katago::analysis(args),
-        Some(Job::Gtp(args)) => katago::gtp(args),
+        Some(Job::KataGo(job)) => katago::run(job, katago::Log { file: command_line.log_file, force }),
         Some(Job::Regress(args)) => regress::run(args, force),
         Some(Job::Match(args)) => matches::run(*args),
         Some(Job::Score(args)) => score::run(args),

@@ -32,8 +32,9 @@ pub fn run(args: ServeArgs) -> anyhow::Result<ExitCode> {
         lenient: args.lenient,
         gogui: args.gogui,
         ogs_chat: args.ogs_chat,
-        as_katago: false,
+        ..Settings::default()
     };
+    super::hangup::exit_with_client();
     gtp::serve(args.engine.engine()?, settings, io::stdin(), io::stdout()).context("cannot write a reply")?;
     Ok(ExitCode::SUCCESS)
 }

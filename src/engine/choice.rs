@@ -5,7 +5,7 @@ use std::time::Instant;
 use super::mirror::Mirror;
 use super::passing::{self, Territories};
 use super::thought::Thought;
-use super::{Engine, Skill, level, racing, resigning};
+use super::{Engine, Skill, level, racing};
 use crate::game::{Action, State};
 use crate::network::AnyNetwork;
 use crate::playout::Random;
@@ -108,6 +108,7 @@ impl Engine {
                 slip.unwrap_or(best)
             }
         };
+        self.win_rates.note(&state, &report);
         // A weak level or a rank is a sparring partner, whose opponent has earned the count.
         let may_resign =
             self.options.resign && skill == Skill::FULL && !request.never_resign && !request.cleanup;
@@ -115,7 +116,7 @@ impl Engine {
             && perfect.is_none_or(|solution| solution.margin * f64::from(colour.sign()) < 0.0)
             && binding.list().is_none()
             && !matches!(action, Action::Pass | Action::Swap)
-            && resigning::is_hopeless(&state, &report, self.uses_network());
+            && self.options.resignation.is_due(&state, &report, &self.win_rates, self.uses_network());
         log::info!(
             "{colour} {}: {} visits, win rate {:.1}%, lead {:.1}",
             action.name(state.topology()),

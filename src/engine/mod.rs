@@ -22,11 +22,12 @@ use crate::game::{Game, GameError, State};
 use crate::network::{AnyNetwork, LoadError};
 use crate::playout::draw_seed;
 use crate::rules::{Colour, Rules};
-use crate::search::{Limits, Manner, Observer, Report, Restriction, Searcher};
+use crate::search::{Limits, Manner, Observer, Report, Restriction, Searcher, Work};
 use crate::solve::Solver;
 pub use choice::{Choice, Request};
 pub use model::judge_by_default;
 pub use options::{MAX_THREADS, Model, Options};
+use resigning::WinRates;
 pub use skill::{Rank, STRONGEST_LEVEL, Skill};
 pub use tuning::{SETTINGS, SettingError};
 
@@ -61,6 +62,7 @@ pub struct Engine {
     drawn_seed: u64,
     /// The ply of the latest choice.
     chose_at: Option<usize>,
+    win_rates: WinRates,
 }
 
 impl Engine {
@@ -87,6 +89,7 @@ impl Engine {
             solver: Solver::default(),
             drawn_seed,
             chose_at: None,
+            win_rates: WinRates::default(),
         }
     }
 
@@ -114,10 +117,24 @@ impl Engine {
         restrictions: &[Restriction],
         observer: Observer,
     ) -> Option<&Report> {
-        let state = self.position_for(colour)?;
-        let manner = self.options.tuning.for_analysis(colour);
+        let mut state = self.position_for(colour)?;
+        let manner = self.options.tuning.for_analysis(&mut state);
         let report = self.search(state, limits, restrictions, manner, observer);
         Some(self.report.insert(report))
+    }
+
+    /// Searches for the side to move in the manner of play, so that the next move can use the tree. Gives the visits.
+    pub fn ponder(&mut self, observer: Observer) -> u64 {
+        let mover = self.game.state().to_move();
+        let Some(state) = self.position_for(mover) else { return 0 };
+        let (limits, manner) = (self.options.ponder_limits(), self.options.tuning.for_play(mover));
+        let report = self.search(state, limits, &[], manner, observer);
+        self.report.insert(report).new_visits
+    }
+
+    /// What the network has done since the searches were last forgotten.
+    pub fn network_work(&mut self) -> Work {
+        self.search.as_mut().map(|(_, search)| search.network_work()).unwrap_or_default()
     }
 
     /// The limits for one move under the options alone, starting now.

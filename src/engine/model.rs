@@ -76,7 +76,7 @@ impl Engine {
         learnt.cloned().map(AnyNetwork::Graph).or_else(grid)
     }
 
-    pub(super) fn uses_network(&self) -> bool {
+    pub fn uses_network(&self) -> bool {
         self.player().is_some()
     }
 

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use super::resigning::Resignation;
 use super::skill::Skill;
 use super::tuning::Tuning;
 use crate::clock::{Budget, DEFAULT_LAG};
@@ -13,6 +14,8 @@ use crate::search::Limits;
 pub const MAX_THREADS: usize = 256;
 /// The thought for a move when nothing else limits it.
 const DEFAULT_THOUGHT: Duration = Duration::from_secs(3);
+/// An opponent may have left, or be a correspondent, so pondering does not go on for ever.
+const DEFAULT_PONDER: Duration = Duration::from_secs(300);
 /// Longer limits are taken as this, which an `Instant` can hold on every system.
 const A_YEAR: Duration = Duration::from_secs(365 * 86_400);
 
@@ -41,7 +44,10 @@ pub struct Options {
     pub model: Model,
     pub skill: Skill,
     pub resign: bool,
+    pub resignation: Resignation,
     pub ponder: bool,
+    /// The most thought after one move, on the opponent's time.
+    pub ponder_seconds: Option<Duration>,
     /// Whether to capture dead stones before passing.
     pub cleanup: bool,
     /// The most memory for the tree and the evaluation cache, in megabytes.
@@ -61,7 +67,9 @@ impl Default for Options {
             model: Model::default(),
             skill: Skill::FULL,
             resign: true,
+            resignation: Resignation::default(),
             ponder: false,
+            ponder_seconds: Some(DEFAULT_PONDER),
             cleanup: false,
             memory_mb: 1024,
             lag: DEFAULT_LAG,
@@ -78,6 +86,12 @@ impl Options {
             i64::try_from(visits).unwrap_or(i64::MAX).saturating_mul(OPINION_NODES)
         });
         Effort { nodes: nodes.min(i64::MAX / 2), deadline: time.map(|time| now + time.min(A_YEAR)), stop }
+    }
+
+    /// The limits for pondering that starts now.
+    pub(super) fn ponder_limits(&self) -> Limits {
+        let deadline = Instant::now() + self.ponder_seconds.unwrap_or(A_YEAR).min(A_YEAR);
+        Limits { visits: self.tuning.ponder_visits(), target: None, deadline: Some(deadline) }
     }
 
     /// The limits for a move that starts now. A clock's budget can only shorten them.

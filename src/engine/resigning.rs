@@ -1,10 +1,11 @@
 //! When to resign.
 //!
 //! A search's win rate assumes an opponent who plays as well as it does, and one who was given stones or komi does
-//! not. So a counted game is given up only when the position itself leaves no room for that opponent's mistakes,
-//! however the deficit came about.
+//! not. So by default a counted game is given up only when the position itself leaves no room for that opponent's
+//! mistakes, however the deficit came about. A user may set a plain threshold instead.
 
 use crate::game::State;
+use crate::rules::Colour;
 use crate::search::Report;
 
 /// Below this win rate, a game is lost against an equal.
@@ -13,23 +14,87 @@ const HOPELESS: f32 = 0.03;
 const YOUNG: f32 = 1.0 / 3.0;
 /// On a larger board a network's idea of who is winning is too far out to resign by.
 const MAX_TRUSTED_POINTS: usize = 29 * 29;
+/// The komi of an even game. A further stone is worth twice as much.
+const FAIR_KOMI: f32 = 7.0;
+/// In moves for each point of the board: White is expected to make up a head start between these two times.
+const CATCHING_UP: [f32; 2] = [0.2, 0.6];
 
-pub(super) fn is_hopeless(state: &State, report: &Report, by_network: bool) -> bool {
-    let (rules, topology) = (state.rules(), state.topology());
-    let is_trusted = if by_network {
-        report.visits >= 3 && topology.len() <= MAX_TRUSTED_POINTS
-    } else {
-        report.visits >= 50
-    };
-    let is_out_of_reach = || {
-        let filled = topology.points().filter(|&point| !state.is_open(point)).count();
-        // What the engine would gain if every doubt went its way.
-        let at_stake: f32 =
-            topology.points().map(|point| 1.0 - report.hold_on(point, report.mover).abs()).sum();
-        filled as f32 >= YOUNG * topology.len() as f32 && -report.lead > 1.0 + at_stake
-    };
-    rules.players == 2
-        && is_trusted
-        && report.win_rate < HOPELESS
-        && (!state.traits().is_counted || is_out_of_reach())
+/// What it takes for the engine to give up a game.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Resignation {
+    /// The win rate below which a game is lost. With `None` the engine judges for itself.
+    pub threshold: Option<f32>,
+    /// How many of the engine's moves in a row must find the win rate too low.
+    pub turns: usize,
+    /// The fewest points that it must be behind, if above zero.
+    pub deficit: f32,
+    /// The fewest moves that the game must have had, for each point of the board.
+    pub moves_per_point: f32,
+}
+
+impl Default for Resignation {
+    fn default() -> Self {
+        Self { threshold: None, turns: 1, deficit: 0.0, moves_per_point: 0.0 }
+    }
+}
+
+/// Black's win rate at each of the engine's moves in one line of play, with that move's ply and line hash.
+#[derive(Default)]
+pub(super) struct WinRates(Vec<(usize, u64, f32)>);
+
+impl WinRates {
+    /// Forgets the moves that did not lead here, so neither `undo` nor a new game needs to be announced.
+    pub fn note(&mut self, state: &State, report: &Report) {
+        let line: Vec<u64> = state.line_hashes().collect();
+        self.0.retain(|&(ply, hash, _)| ply < state.ply() && line[ply] == hash);
+        self.0.push((state.ply(), line[state.ply()], seen_by(report.mover, report.win_rate)));
+    }
+}
+
+/// Turns Black's win rate into that of `colour`, or back.
+fn seen_by(colour: Colour, rate: f32) -> f32 {
+    if colour == Colour::Black { rate } else { 1.0 - rate }
+}
+
+impl Resignation {
+    /// The `report` must be the latest of the `rates`.
+    pub(super) fn is_due(&self, state: &State, report: &Report, rates: &WinRates, by_network: bool) -> bool {
+        let points = state.topology().len();
+        let is_low = |rate| seen_by(report.mover, rate) < self.threshold.unwrap_or(HOPELESS);
+        let low_turns = rates.0.iter().rev().take_while(|&&(.., rate)| is_low(rate)).count();
+        let is_trusted = match (by_network, self.threshold) {
+            (true, Some(_)) => true,
+            (true, None) => report.visits >= 3 && points <= MAX_TRUSTED_POINTS,
+            (false, _) => report.visits >= 50,
+        };
+        let is_beyond_help = || match self.threshold {
+            Some(_) => !may_catch_up(state, report),
+            None => is_out_of_reach(state, report),
+        };
+        state.rules().players == 2
+            && is_trusted
+            && low_turns >= self.turns
+            && state.ply() >= (self.moves_per_point * points as f32) as usize
+            && (!state.traits().is_counted
+                || (self.deficit == 0.0 || -report.lead >= self.deficit) && is_beyond_help())
+    }
+}
+
+fn is_out_of_reach(state: &State, report: &Report) -> bool {
+    let topology = state.topology();
+    let filled = topology.points().filter(|&point| !state.is_open(point)).count();
+    // What the engine would gain if every doubt went its way.
+    let at_stake: f32 = topology.points().map(|point| 1.0 - report.hold_on(point, report.mover).abs()).sum();
+    filled as f32 >= YOUNG * topology.len() as f32 && -report.lead > 1.0 + at_stake
+}
+
+/// Whether the mover is White, gave a head start, and is not yet well behind the pace that would make it up. Any
+/// threshold would otherwise give up a handicap game at the first move.
+fn may_catch_up(state: &State, report: &Report) -> bool {
+    let stones = state.handicap().saturating_sub(1) as f32;
+    let head_start = FAIR_KOMI * (1.0 + 2.0 * stones) - state.compensation() as f32;
+    let (age, [first, last]) = (state.ply() as f32 / state.topology().len() as f32, CATCHING_UP);
+    let still_owed = head_start * ((last - age) / (last - first)).clamp(0.0, 1.0);
+    let slack = 5.0 + 0.15 * head_start;
+    report.mover == Colour::White && head_start >= 1.0 && (age <= first || -report.lead < still_owed + slack)
 }

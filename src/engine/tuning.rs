@@ -6,6 +6,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::{MAX_THREADS, Options};
+use crate::game::State;
 use crate::rules::Colour;
 use crate::search::Manner;
 
@@ -25,12 +26,32 @@ pub struct Tuning {
     /// The most moves shown after a candidate.
     pub variation_length: Option<usize>,
     pub ignores_mirror: bool,
+    /// Whether analysis takes no pass at the root to end the game. Play never does.
+    passes_conservatively: bool,
     /// `maxVisits` and `maxPlayouts`. The lower one holds.
     limits: [Option<u64>; 2],
+    /// The same two for pondering.
+    ponder_limits: [Option<u64>; 2],
 }
 
 impl Tuning {
-    pub fn for_analysis(&self, mover: Colour) -> Manner {
+    /// Also makes `state`, which must be a copy, into the position to search.
+    pub fn for_analysis(&self, state: &mut State) -> Manner {
+        // Under territory scoring, KataGo's second pass ends a phase and not the game.
+        let pass_would_end =
+            state.turn().passes > 0 && !state.traits().scores_territory && state.rules().is_ordinary();
+        let hides_passes = self.passes_conservatively && pass_would_end;
+        if hides_passes {
+            state.forget_passes();
+        }
+        Manner { hides_passes, ..self.for_mover(state.to_move()) }
+    }
+
+    pub(super) fn ponder_visits(&self) -> Option<u64> {
+        self.ponder_limits.into_iter().flatten().min()
+    }
+
+    fn for_mover(&self, mover: Colour) -> Manner {
         Manner {
             doublings: self.manner.doublings * self.doubler.unwrap_or(mover).sign() + 0.0,
             ..self.manner
@@ -39,7 +60,7 @@ impl Tuning {
 
     /// Noise and forgetting only serve a human reader.
     pub(super) fn for_play(&self, mover: Colour) -> Manner {
-        Manner { root_noise: 0.0, forgets_history: false, ..self.for_analysis(mover) }
+        Manner { root_noise: 0.0, forgets_history: false, ..self.for_mover(mover) }
     }
 }
 
@@ -89,8 +110,29 @@ fn short(number: f32) -> Value {
     json!(number.to_string().parse::<f64>().ok())
 }
 
+fn limit(text: &str) -> Result<Option<u64>, SettingError> {
+    Ok(Some(count(text)?).filter(|&count| count < ENDLESS_VISITS))
+}
+
+fn time(text: &str) -> Result<Option<Duration>, SettingError> {
+    Ok(Duration::try_from_secs_f64(number(text, 0.0..=ENDLESS_SECONDS)?).ok())
+}
+
+fn seconds(time: Option<Duration>) -> Value {
+    json!(time.map_or(ENDLESS_SECONDS, |time| time.as_secs_f64()))
+}
+
+/// KataGo's runs from -1 for a sure loss to 0 for an even game. An empty one leaves it to the engine.
+fn threshold(text: &str) -> Result<Option<f32>, SettingError> {
+    (!text.is_empty()).then(|| Ok(((number(text, -1.0..=0.0)? + 1.0) / 2.0) as f32)).transpose()
+}
+
+fn threshold_value(win_rate: Option<f32>) -> Value {
+    win_rate.map_or(json!(""), |rate| json!(((2.0 * f64::from(rate) - 1.0) * 1e6).round() / 1e6))
+}
+
 fn set_limit(options: &mut Options, which: usize, text: &str) -> Result<(), SettingError> {
-    options.tuning.limits[which] = Some(count(text)?).filter(|&count| count < ENDLESS_VISITS);
+    options.tuning.limits[which] = limit(text)?;
     options.visits = options.tuning.limits.into_iter().flatten().min();
     Ok(())
 }
@@ -113,13 +155,26 @@ pub static SETTINGS: &[Setting] = &[
     Setting { names: &["maxVisits"], get: |o| json!(o.tuning.limits[0].or(o.visits.filter(|_| o.tuning.limits[1].is_none())).unwrap_or(ENDLESS_VISITS)),
         set: |o, text| set_limit(o, 0, text) },
     Setting { names: &["maxPlayouts"], get: |o| json!(o.tuning.limits[1].unwrap_or(ENDLESS_VISITS)), set: |o, text| set_limit(o, 1, text) },
-    setting!("maxTime", |o| json!(o.seconds.map_or(ENDLESS_SECONDS, |time| time.as_secs_f64())),
-        |o, text| o.seconds => Duration::try_from_secs_f64(number(text, 0.0..=ENDLESS_SECONDS)?).ok()),
+    setting!("maxTime", |o| seconds(o.seconds), |o, text| o.seconds => time(text)?),
     // Configs are sized for a graphics card, on which most threads only wait.
     setting!("numSearchThreads", |o| json!(o.threads),
         |o, text| o.threads => count(text)?.min(Options::default().threads.min(MAX_THREADS) as u64) as usize),
     setting!("ponderingEnabled", |o| json!(o.ponder), |o, text| o.ponder => switch(text)?),
+    setting!("maxTimePondering", |o| seconds(o.ponder_seconds), |o, text| o.ponder_seconds => time(text)?),
+    setting!("maxVisitsPondering", |o| json!(o.tuning.ponder_limits[0].unwrap_or(ENDLESS_VISITS)),
+        |o, text| o.tuning.ponder_limits[0] => limit(text)?),
+    setting!("maxPlayoutsPondering", |o| json!(o.tuning.ponder_limits[1].unwrap_or(ENDLESS_VISITS)),
+        |o, text| o.tuning.ponder_limits[1] => limit(text)?),
     setting!("allowResignation", |o| json!(o.resign), |o, text| o.resign => switch(text)?),
+    setting!("resignThreshold", |o| threshold_value(o.resignation.threshold), |o, text| o.resignation.threshold => threshold(text)?),
+    setting!("resignConsecTurns", |o| json!(o.resignation.turns), |o, text| o.resignation.turns => count(text)?.min(100) as usize),
+    setting!("resignMinScoreDifference", |o| short(o.resignation.deficit),
+        |o, text| o.resignation.deficit => number(text, 0.0..=1000.0)? as f32),
+    setting!("resignMinMovesPerBoardArea", |o| short(o.resignation.moves_per_point),
+        |o, text| o.resignation.moves_per_point => number(text, 0.0..=1.0)? as f32),
+    setting!("conservativePass", |o| json!(o.tuning.passes_conservatively), |o, text| o.tuning.passes_conservatively => switch(text)?),
+    setting!("nnPolicyTemperature", |o| short(o.tuning.manner.temperature),
+        |o, text| o.tuning.manner.temperature => number(text, 0.01..=5.0)? as f32),
     setting!("playoutDoublingAdvantage", |o| short(o.tuning.manner.doublings),
         |o, text| o.tuning.manner.doublings => number(text, -3.0..=3.0)? as f32),
     setting!("playoutDoublingAdvantagePla", |o| side_name(o.tuning.doubler), |o, text| o.tuning.doubler => side(text)?),

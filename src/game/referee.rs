@@ -61,6 +61,8 @@ pub struct Game {
     events: Vec<Event>,
     /// [`Rules::is_ordinary`], which is too slow to ask at every move.
     ordinary: bool,
+    /// See [`Game::count_handicap_from_stones`].
+    handicap_from_stones: bool,
 }
 
 impl Game {
@@ -84,8 +86,13 @@ impl Game {
             return Err(GameError::TurnZero);
         }
         let ordinary = rules.is_ordinary();
-        let mut game =
-            Self { state: State::new(rules, topology, &setup), setup, events: Vec::new(), ordinary };
+        let mut game = Self {
+            state: State::new(rules, topology, &setup),
+            setup,
+            events: Vec::new(),
+            ordinary,
+            handicap_from_stones: false,
+        };
         game.state.handicap = game.find_handicap();
         Ok(game)
     }
@@ -119,6 +126,14 @@ impl Game {
     /// Makes turn order hold even in ordinary Go, until the game is replaced, cleared or given other rules.
     pub fn hold_to_turn_order(&mut self) {
         self.ordinary = false;
+    }
+
+    /// Makes the handicap in ordinary Go what KataGo takes it for, until the game is replaced, cleared or given other
+    /// rules: all the black stones that come before the first white one, whether they are set up or played, and whatever
+    /// number was stated. Passes between them do not matter.
+    pub fn count_handicap_from_stones(&mut self) {
+        self.handicap_from_stones = self.ordinary;
+        self.state.handicap = self.find_handicap();
     }
 
     /// Replaces the position and its history.
@@ -319,8 +334,8 @@ impl Game {
     }
 
     fn refresh_handicap(&mut self) {
-        // Only the opening bears on it, and an opening run cannot outnumber the points.
-        if self.events.len() <= self.topology().len() + 2 {
+        // Only the opening bears on it, and an opening run has at most a stone and a pass for each point.
+        if self.events.len() <= 2 * self.topology().len() + 2 {
             self.state.handicap = self.find_handicap();
         }
     }
@@ -329,11 +344,24 @@ impl Game {
     /// which is a problem being set up.
     fn find_handicap(&self) -> u32 {
         let is_stone = |event: &Event, of| matches!(*event, Event::Move { colour, action: Action::Place(_), .. } if colour == of);
-        let run = self.events.iter().take_while(|event| is_stone(event, Colour::Black)).count();
+        let is_skipped = |event: &Event| {
+            self.handicap_from_stones && matches!(event, Event::Move { action: Action::Pass, .. })
+        };
+        let run = self
+            .events
+            .iter()
+            .take_while(|event| is_stone(event, Colour::Black) || is_skipped(event))
+            .count();
         let two_white =
             self.events[run..].iter().take(2).filter(|event| is_stone(event, Colour::White)).count() == 2;
         match self.setup.handicap {
             _ if self.ordinary && two_white => 0,
+            _ if self.handicap_from_stones => {
+                let is_all_black = self.setup.stones.iter().all(|&(_, colour)| colour == Colour::Black);
+                let played = self.events[..run].iter().filter(|event| !is_skipped(event)).count();
+                let stones = self.setup.stones.len() + played;
+                if is_all_black && stones >= 2 { stones as u32 } else { 0 }
+            }
             0 if self.ordinary && run >= 2 && self.setup.stones.is_empty() => run as u32,
             given => given,
         }

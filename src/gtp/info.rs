@@ -6,7 +6,7 @@ use super::names::Names;
 use super::session::Session;
 use crate::game::Action;
 use crate::rules::Colour;
-use crate::search::{Candidate, Particulars, Report, Spread};
+use crate::search::{Candidate, Listed, Particulars, Report, Spread, Symmetries};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
@@ -30,8 +30,10 @@ pub struct Format {
     pub variation_visits: bool,
     pub edge_visits: bool,
     pub no_result: bool,
-    /// Every move that has been visited, since the Lizzies add up the visits that they are shown.
-    shows_all: bool,
+    /// Those by which unsearched moves are listed beside the searched ones.
+    pub symmetries: Symmetries,
+    /// All of KataGo's fields, and every move that has been visited, since the Lizzies add up the visits that they see.
+    as_katago: bool,
     /// From whose side the figures are, if not the mover's.
     side: Option<Colour>,
     variation_length: usize,
@@ -50,7 +52,8 @@ impl Format {
             variation_visits: false,
             edge_visits: false,
             no_result: false,
-            shows_all: session.settings.as_katago,
+            symmetries: Symmetries::default(),
+            as_katago: session.settings.as_katago,
             side: tuning.side.filter(|_| session.rules().players == 2),
             variation_length: tuning.variation_length.map_or(usize::MAX, |length| length + 1),
         }
@@ -59,9 +62,10 @@ impl Format {
     /// One line. It is empty while there is no candidate.
     pub fn line(&self, report: &Report, names: &Names) -> String {
         let visited =
-            report.candidates.iter().rposition(|candidate| candidate.visits > 0).filter(|_| self.shows_all);
+            report.candidates.iter().rposition(|candidate| candidate.visits > 0).filter(|_| self.as_katago);
         let least = self.min_moves.max(visited.map_or(0, |last| last + 1));
-        let shown: Vec<&Candidate> = worth_showing(report, least).take(self.max_moves).collect();
+        let mut shown = self.symmetries.list(report, worth_showing(report, least));
+        shown.truncate(self.max_moves);
         if self.dialect == Dialect::Cgos {
             return cgos_line(report, &shown, names);
         }
@@ -70,7 +74,7 @@ impl Format {
         }
         let writer = Writer { format: self, report, names, side: self.side.unwrap_or(report.mover) };
         let parts: Vec<String> =
-            (0..).zip(shown).map(|(order, shown)| writer.candidate(shown, order)).collect();
+            (0..).zip(&shown).map(|(order, shown)| writer.candidate(shown, order)).collect();
         let root = self.root_info.then(|| {
             let figures = writer.figures(
                 report.win_rate,
@@ -79,7 +83,7 @@ impl Format {
                 report.utility,
                 report.particulars,
             );
-            format!(" rootInfo visits {}{figures}", report.visits)
+            format!(" rootInfo visits {}{figures}{}", report.visits, writer.doubts())
         });
         parts.join(" ") + &root.unwrap_or_default() + &writer.owners(None, self.owners, "ownership")
     }
@@ -93,6 +97,20 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
+    fn has_every_field(&self) -> bool {
+        self.format.dialect == Dialect::Kata && self.format.as_katago
+    }
+
+    /// How far the network expects its opinion of the root to move, with -1 for what it does not predict.
+    fn doubts(&self) -> String {
+        let Some(outlook) = self.report.outlook.filter(|_| self.has_every_field()) else {
+            return String::new();
+        };
+        let [value, score, time] =
+            outlook.doubt.map_or([-1.0; 3], |doubt| [doubt.value_error, doubt.score_error, doubt.time_left]);
+        format!(" rawStWrError {value:.6} rawStScoreError {score:.3} rawVarTimeLeft {time:.3}")
+    }
+
     fn signed(&self, lead: f32) -> f32 {
         if self.side == self.report.mover { lead } else { -lead }
     }
@@ -120,7 +138,7 @@ impl Writer<'_> {
         if self.format.dialect == Dialect::Kata {
             text += &format!(" scoreMean {lead:.3} scoreStdev {deviation:.3} scoreLead {lead:.3}");
         }
-        if self.format.dialect == Dialect::Kata && self.format.shows_all {
+        if self.has_every_field() {
             let (score, utility) = (self.signed(particulars.score), self.signed(2.0 * utility - 1.0));
             text +=
                 &format!(" scoreSelfplay {score:.3} utility {utility:.6} weight {:.3}", particulars.weight);
@@ -129,13 +147,18 @@ impl Writer<'_> {
     }
 
     /// Clients read `pv` to the end of a move's part, or to one of the lists that follow it.
-    fn candidate(&self, candidate: &Candidate, order: usize) -> String {
+    fn candidate(&self, Listed { candidate, image_of }: &Listed, order: usize) -> String {
         let (format, &Candidate { win_rate, lead, lead_deviation, utility, particulars, .. }) =
             (self.format, candidate);
         let mut text =
             format!("info move {} visits {}", self.names.action_name(candidate.action), candidate.visits);
         text += &self.figures(win_rate, lead, lead_deviation, utility, particulars);
         text += &format!(" prior {} lcb {}", self.share(candidate.prior), self.rate(candidate.lower_bound));
+        if self.has_every_field() {
+            let bound = self.signed(candidate.utility_bound());
+            text += &format!(" utilityLcb {bound:.6} edgeVisits {}", candidate.visits);
+            text.extend(image_of.map(|action| format!(" isSymmetryOf {}", self.names.action_name(action))));
+        }
         if format.no_result {
             text += &format!(" noResultValue {:.6}", particulars.no_result);
         }
@@ -208,11 +231,11 @@ fn ownership(report: &Report, names: &Names) -> impl Iterator<Item = f32> {
     names.topology().points().map(|point| report.hold_on(point, report.mover).clamp(-1.0, 1.0))
 }
 
-fn cgos_line(report: &Report, shown: &[&Candidate], names: &Names) -> String {
+fn cgos_line(report: &Report, shown: &[Listed], names: &Names) -> String {
     const LEVELS: &[u8; 63] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+";
     let level = |hold: f32| char::from(LEVELS[((hold + 1.0) * 31.0).round() as usize]);
     let short = |number: f32| (f64::from(number) * 1e4).round() / 1e4;
-    let moves = shown.iter().map(|candidate| {
+    let moves = shown.iter().map(|Listed { candidate, .. }| {
         json!({
             "move": names.action_name(candidate.action),
             "visits": candidate.visits,

@@ -27,8 +27,18 @@ pub struct Settings {
     pub gogui: bool,
     /// Each move's win rate and variation go to standard error, for gtp2ogs to post.
     pub ogs_chat: bool,
-    /// The name is one that the Lizzies take for KataGo's, and analysis is as they expect it of KataGo.
+    /// The name is one that the Lizzies take for KataGo's, and analysis and handicaps are as KataGo has them.
     pub as_katago: bool,
+    /// The komi of every game, whatever a command or a record says.
+    pub forced_komi: Option<f64>,
+}
+
+/// What the engine thought of a move of its own.
+pub struct Explanation {
+    /// The win rate and the lead, which anybody may be told.
+    pub opinion: String,
+    /// The expected line, which tells an opponent the best reply and the engine's next move.
+    pub line: String,
 }
 
 /// What commands act on.
@@ -45,7 +55,7 @@ pub struct Session<'a> {
     /// The length of the game after the engine's last move, while it awaits the answer.
     pub ponders_at: Option<usize>,
     /// What the engine thought of its last move in this game.
-    pub explanation: String,
+    pub explanation: Option<Explanation>,
     /// The client's last word on KataGo's `friendlyPassOk`, which under territory scoring is no rule.
     pub friendly_pass: bool,
     /// Clients ask for the dead stones, the sekis and the score of one position in turn.
@@ -78,7 +88,7 @@ pub fn serve(
         client_shaped_board: false,
         live_graphics: settings.gogui,
         ponders_at: None,
-        explanation: String::new(),
+        explanation: None,
         friendly_pass: false,
         judged: None,
         tried: Vec::new(),
@@ -118,7 +128,7 @@ impl Session<'_> {
         self.tried.clear();
         self.engine.clock.restart();
         self.ponders_at = None;
-        self.explanation.clear();
+        self.explanation = None;
     }
 
     pub fn rules(&self) -> &Rules {
@@ -161,6 +171,7 @@ impl Session<'_> {
 
     /// Responses are flushed only when no more input waits, which makes a piped script fast.
     fn next_line(&mut self) -> Option<Line> {
+        self.impose_settings();
         if !self.has_quit && !self.input.is_ready() {
             self.output.flush();
             genmove::ponder(self);
@@ -173,9 +184,6 @@ impl Session<'_> {
         let Some(Request { id, name, arguments, comment }) = parse::request(&line) else { return };
         log::debug!("command: {}", String::from_utf8_lossy(&line));
         self.output.expect(id);
-        if self.settings.gogui && !referee::is_gogui_board(self.rules()) {
-            self.game_mut().hold_to_turn_order();
-        }
         let name = String::from_utf8_lossy(name);
         let Some((command, arity)) = table::find(self, &name) else {
             return self.refuse("input", &Failure::of_kind("unknown command", &name), true);
@@ -195,6 +203,19 @@ impl Session<'_> {
         match reply {
             Ok(text) => self.output.succeed(&text),
             Err(failure) => self.refuse(&name, &failure, command.is_standard),
+        }
+    }
+
+    /// Many commands replace the game, so this comes between all of them, and none of them has to remember it.
+    fn impose_settings(&mut self) {
+        if let Some(komi) = self.settings.forced_komi {
+            self.game_mut().set_komi(komi);
+        }
+        if self.settings.gogui && !referee::is_gogui_board(self.rules()) {
+            self.game_mut().hold_to_turn_order();
+        }
+        if self.settings.as_katago {
+            self.game_mut().count_handicap_from_stones();
         }
     }
 

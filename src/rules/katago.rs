@@ -12,6 +12,9 @@ use serde_json::{Map, Value, json};
 use super::text::shortened;
 use super::{Cycle, DeadStones, Ko, PRESETS, Recapture, Rules, RulesError, Tie};
 
+/// The largest komi, for either side, that KataGo takes from a user.
+pub const MAX_KATAGO_KOMI: f64 = 400.0;
+
 /// KataGo's names, and their rules strings.
 const NAMES: &[(&[&str], &str)] = &[
     (&["chinese"], "chinese ko=simple cycle=no_result"),
@@ -74,6 +77,19 @@ impl KataGoRules {
         };
         read.rules.validate()?;
         Ok(read)
+    }
+
+    /// The same with no rules to go by. Unless `text` has a komi, it is the one that KataGo gives such rules.
+    pub fn for_new_game(text: &str) -> Result<Rules, RulesError> {
+        let mut rules = Self::parse(text, &Rules::default())?.rules;
+        if !text.to_ascii_lowercase().contains("komi") {
+            rules.komi = match (rules.scoring.is_territory(), rules.button) {
+                (true, _) => 6.5,
+                (false, true) => 7.0,
+                (false, false) => 7.5,
+            };
+        }
+        Ok(rules)
     }
 
     /// A missing field is as in Tromp-Taylor rules, except that territory scoring leaves out eyes in seki.

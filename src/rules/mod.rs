@@ -11,7 +11,7 @@ mod traits;
 mod wording;
 
 pub use colour::{ByColour, Colour};
-pub use katago::{KataGoKo, KataGoRules};
+pub use katago::{KataGoKo, KataGoRules, MAX_KATAGO_KOMI};
 pub use keys::{KEYS, Key};
 pub use parts::{
     AtariStop, Bonus, Capture, Cycle, DeadStones, Family, Goal, HandicapBonus, HeadStart, Ko, Link, Reach,

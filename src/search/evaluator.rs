@@ -105,6 +105,21 @@ impl Ownership {
     }
 }
 
+/// How often a network has been run. Answers from a cache are not counted.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Work {
+    pub evaluations: u64,
+    pub batches: u64,
+}
+
+impl std::ops::Add for Work {
+    type Output = Self;
+
+    fn add(self, more: Self) -> Self {
+        Self { evaluations: self.evaluations + more.evaluations, batches: self.batches + more.batches }
+    }
+}
+
 /// Judges positions for one thread.
 pub trait Evaluator: Send + 'static {
     type Selection: Selection;
@@ -122,6 +137,11 @@ pub trait Evaluator: Send + 'static {
 
     /// Fills in each leaf.
     fn evaluate<'a>(&mut self, leaves: impl Iterator<Item = &'a mut Leaf<Self::Selection>>);
+
+    /// What its network, if it has one, has done so far.
+    fn work(&self) -> Work {
+        Work::default()
+    }
 
     /// Fills in the value of a result that is certain.
     fn settle(&self, payoff: Payoff, leaf: &mut Leaf<Self::Selection>);

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::cache::{ANSWER_BYTES, Cache};
-use super::evaluator::{self, Evaluator};
+use super::evaluator::{self, Evaluator, Work};
 use super::priors;
 use super::puct::{Detail, Prior, Puct};
 use super::selection::Value;
@@ -116,7 +116,7 @@ impl GraphEvaluator {
             steps.extend(legal.iter().zip(&answer.policy).map(|(&step, &share)| (step, Prior::new(share))));
             let swap = steps.pop_if(|(step, _)| *step == Step::Swap);
             leaf.is_complete = priors::shortlist(leaf, steps, &mut self.random);
-            priors::soften(steps, TEMPERATURE);
+            priors::soften(steps, TEMPERATURE * leaf.manner.temperature);
             leaf.steps
                 .extend(swap.map(|(step, prior)| (step, Prior::new(prior.share.max(LEAST_SWAP_PRIOR)))));
             leaf.steps.append(steps);
@@ -141,6 +141,10 @@ impl Evaluator for GraphEvaluator {
 
     fn evaluate<'a>(&mut self, leaves: impl Iterator<Item = &'a mut Leaf>) {
         leaves.for_each(|leaf| self.fill(leaf));
+    }
+
+    fn work(&self) -> Work {
+        Work { evaluations: self.evaluations, batches: self.evaluations }
     }
 
     fn settle(&self, payoff: Payoff, leaf: &mut Leaf) {

@@ -11,12 +11,18 @@ pub struct Manner {
     pub root_temperature: f32,
     /// How much worse than the root an untried step from it is taken to be.
     pub root_reduction: f32,
+    /// Above 1 it flattens a network's policy all over the tree, and below 1 it sharpens it.
+    pub temperature: f32,
+    /// Whether a network is kept from seeing that a pass at the root would have ended the game.
+    pub hides_passes: bool,
     /// Whether a network is shown only the moves below the root.
     pub forgets_history: bool,
     /// Whether it always sees the board the same way round.
     pub fixes_symmetry: bool,
     /// Whether each node keeps its owners, so that a report can give them for each action.
     pub keeps_owners: bool,
+    /// Whether a report must have the network's own outlook, which an earlier tree keeps only for its root.
+    pub needs_outlook: bool,
 }
 
 impl Default for Manner {
@@ -26,9 +32,12 @@ impl Default for Manner {
             root_noise: 0.0,
             root_temperature: 1.0,
             root_reduction: 0.1,
+            temperature: 1.0,
+            hides_passes: false,
             forgets_history: false,
             fixes_symmetry: false,
             keeps_owners: false,
+            needs_outlook: false,
         }
     }
 }
@@ -36,7 +45,7 @@ impl Default for Manner {
 impl Manner {
     /// Whether a tree that was grown in an `earlier` manner will do for this one.
     pub(super) fn can_follow(&self, earlier: &Self) -> bool {
-        (self.doublings, self.forgets_history) == (earlier.doublings, earlier.forgets_history)
-            && self.keeps_owners <= earlier.keeps_owners
+        let evaluation = |manner: &Self| (manner.doublings, manner.temperature, manner.forgets_history);
+        evaluation(self) == evaluation(earlier) && self.keeps_owners <= earlier.keeps_owners
     }
 }

@@ -26,13 +26,14 @@ mod rounds;
 mod selection;
 mod shared;
 mod spread;
+mod symmetry;
 mod team;
 #[cfg(test)]
 mod tests;
 mod tree;
 mod walk;
 
-pub use evaluator::Evaluator;
+pub use evaluator::{Evaluator, Work};
 pub use graph_evaluator::GraphEvaluator;
 pub use halving::{Finding, Line};
 pub use manner::Manner;
@@ -46,4 +47,5 @@ pub use rounds::{Table, advance};
 pub use selection::Particulars;
 pub use shared::{Shared, visit_all};
 pub use spread::Spread;
+pub use symmetry::{Listed, Symmetries};
 pub use team::{Limits, Observer, Progress, Searcher, Team};

@@ -9,7 +9,7 @@ use rustc_hash::{FxBuildHasher, FxHasher};
 use smallvec::SmallVec;
 
 use super::cache::Cache;
-use super::evaluator::{self, Evaluator};
+use super::evaluator::{self, Evaluator, Work};
 use super::puct::{Detail, Prior, Puct};
 use super::selection::Value;
 use super::tree::Expectation;
@@ -66,6 +66,7 @@ pub struct NetworkEvaluator {
     kits: Vec<Kit>,
     /// Positions that the network has been run on.
     pub evaluations: u64,
+    batches: u64,
     random: Random,
     prediction: Prediction,
     answer: Answer,
@@ -88,6 +89,7 @@ impl NetworkEvaluator {
             cache: cache.clone(),
             kits: Vec::new(),
             evaluations: 0,
+            batches: 0,
             random: Random::new(0),
             prediction: Prediction::default(),
             answer: Answer::default(),
@@ -117,7 +119,9 @@ impl NetworkEvaluator {
         let owner = |x: f32| (127.0 * tangent(x, x * x) + 0.5f32.copysign(x)) as i8;
         answer.ownership.extend(ownership.iter().map(|raw| owner(raw.clamp(-3.6, 3.6))));
 
-        let logit = |step: Step| policy[step.landing().map_or(policy.len() - 1, usize::from)];
+        let logit = |step: Step| {
+            policy[step.landing().map_or(policy.len() - 1, usize::from)] / leaf.manner.temperature
+        };
         let most = leaf.steps.iter().map(|&(step, _)| logit(step)).fold(f32::MIN, f32::max);
         let steps = &mut answer.steps;
         steps.clear();
@@ -224,9 +228,18 @@ impl NetworkEvaluator {
         }
         let history = if leaf.manner.forgets_history { leaf.state.ply() - leaf.root_ply } else { usize::MAX };
         let doublings = if self.network.heeds_doublings() { leaf.manner.doublings } else { 0.0 };
-        let inputs = kit.encoder.encode_with(&leaf.state, history, doublings);
+        let inputs = if leaf.is_root && leaf.manner.hides_passes {
+            kit.encoder.encode_as_if_play_goes_on(&leaf.state, doublings)
+        } else {
+            kit.encoder.encode_with(&leaf.state, history, doublings)
+        };
+        // An answer holds priors, so each temperature has keys of its own.
+        let temperature = u64::from(leaf.manner.temperature.to_bits() ^ 1f32.to_bits());
         let key = is_plain.then(|| {
-            inputs.hash_without_history() ^ leaf.state.situation_hash() ^ FxBuildHasher.hash_one(kit.board)
+            inputs.hash_without_history()
+                ^ leaf.state.situation_hash()
+                ^ FxBuildHasher.hash_one(kit.board)
+                ^ temperature
         });
         let take = |answer: &Answer| {
             let is_legal = answer.steps.iter().all(|&(step, _)| leaf.state.allows(step, None));
@@ -247,6 +260,7 @@ impl NetworkEvaluator {
         kit.session.run();
         self.idle.fetch_add(1, Relaxed);
         self.evaluations += batch.len() as u64;
+        self.batches += u64::from(!batch.is_empty());
         for (index, Waiting { leaf, key, pattern }) in batch.drain(..).enumerate() {
             kit.session.read(index, if leaf.is_root { ROOT_OPTIMISM } else { 1.0 }, &mut self.prediction);
             if leaf.pending.is_none() {
@@ -297,6 +311,10 @@ impl Evaluator for NetworkEvaluator {
             self.flush(&mut kit, &mut batch);
             self.kits.push(kit);
         }
+    }
+
+    fn work(&self) -> Work {
+        Work { evaluations: self.evaluations, batches: self.batches }
     }
 
     fn settle(&self, payoff: Payoff, leaf: &mut Leaf) {

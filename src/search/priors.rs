@@ -2,9 +2,9 @@
 
 use super::evaluator::Leaf;
 use super::puct::{Prior, Puct};
+use super::symmetry::Symmetries;
 use crate::game::{State, Step};
 use crate::playout::Random;
-use crate::topology::Point;
 
 /// Steps kept below the root. The rest have almost no prior, and would take nine tenths of the tree's memory.
 const MAX_STEPS: usize = 32;
@@ -62,9 +62,8 @@ fn merge_symmetric(state: &State, steps: &mut [(Step, Prior)], random: &mut Rand
     for (at, (step, _)) in steps.iter().enumerate() {
         step.landing().inspect(|&point| places[usize::from(point)] = Some(at));
     }
-    let look = |point: Point| (state.board().cell(point), places[usize::from(point)].is_some());
-    let mut symmetries = state.topology().symmetries();
-    symmetries.retain(|images| (0..).zip(images).all(|(point, &image)| look(point) == look(image)));
+    let symmetries = Symmetries::of(state);
+    let symmetries = symmetries.preserving(|point| places[usize::from(point)].is_some());
     let turn = &symmetries[random.below(symmetries.len())];
     for (point, place) in places.iter().enumerate() {
         let first = symmetries.iter().map(|images| images[point]).min();

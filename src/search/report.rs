@@ -38,6 +38,13 @@ pub struct Candidate {
     pub spread: Option<Spread>,
 }
 
+impl Candidate {
+    /// The utility at the win rate's lower bound, from -1 to 1 as KataGo has it.
+    pub fn utility_bound(&self) -> f32 {
+        2.0 * (self.utility - self.win_rate + self.lower_bound) - 1.0
+    }
+}
+
 /// The state of a search. All figures are from the side of `mover`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Report {
@@ -57,7 +64,7 @@ pub struct Report {
     pub particulars: Particulars,
     /// If the search keeps owners.
     pub spread: Option<Spread>,
-    /// What a network of KataGo's kind made of the position by itself, if this search asked.
+    /// What a network of KataGo's kind made of the position by itself. See [`super::Manner::needs_outlook`].
     pub outlook: Option<Outlook>,
     /// The prior of each step that the evaluator listed, whatever the restrictions.
     pub policy: Vec<(Step, f32)>,

@@ -9,6 +9,7 @@ use super::selection::Selection;
 use super::tree::{Memory, Node};
 use super::walk::Search;
 use crate::game::{State, Step};
+use crate::network::Outlook;
 
 /// How many earlier roots are kept, so that a user can step back through a game.
 const MAX_ROOTS: usize = 64;
@@ -20,6 +21,7 @@ struct Root<S: Selection> {
     state: State,
     line: u64,
     node: Arc<Node<S>>,
+    outlook: Option<Outlook>,
 }
 
 /// The trees of one game's recent searches, and the memory that they may take.
@@ -50,12 +52,10 @@ impl<S: Selection> Trees<S> {
     pub fn start(&mut self, state: State, visits: Option<u64>, restrictions: &[Restriction]) -> Search<S> {
         let is_bound = Binding::new(restrictions, state.to_move(), 0).binds();
         let latest = self.roots.last().map(|root| Arc::downgrade(&root.node));
-        let node = if is_reusable(restrictions) { self.find(&state) } else { Arc::default() };
-        let (root, earlier) = if node.expansion().is_none_or(|steps| S::suits_root(steps, is_bound)) {
-            (node, None)
-        } else {
-            (Arc::new(node.successor()), Some(node))
-        };
+        let (node, outlook) = if is_reusable(restrictions) { self.find(&state) } else { Default::default() };
+        let lacks_outlook = self.manner.needs_outlook && outlook.is_none();
+        let will_do = node.expansion().is_none_or(|steps| S::suits_root(steps, is_bound) && !lacks_outlook);
+        let (root, earlier) = if will_do { (node, None) } else { (Arc::new(node.successor()), Some(node)) };
         let resumed = self
             .selection
             .take()
@@ -63,6 +63,9 @@ impl<S: Selection> Trees<S> {
         let mut search =
             Search::new(state, root, earlier, self.memory.clone(), restrictions, visits, resumed);
         search.manner = self.manner;
+        if let Some(outlook) = outlook.filter(|_| will_do) {
+            search.outlook = outlook.into();
+        }
         search
     }
 
@@ -70,7 +73,8 @@ impl<S: Selection> Trees<S> {
     pub fn keep(&mut self, search: &Search<S>) {
         if is_reusable(&search.restrictions) {
             let line = search.state.line_hashes().last().unwrap_or_default();
-            self.roots.push(Root { state: search.state.clone(), line, node: search.root.clone() });
+            let (node, outlook) = (search.root.clone(), search.outlook.get().copied());
+            self.roots.push(Root { state: search.state.clone(), line, node, outlook });
             self.selection = Some(search.selection.clone());
         }
     }
@@ -101,8 +105,8 @@ impl<S: Selection> Trees<S> {
         }
     }
 
-    /// The node for `state`, which is new if no earlier search reached it.
-    fn find(&mut self, state: &State) -> Arc<Node<S>> {
+    /// The node for `state`, which is new if no earlier search reached it, and its outlook if it has been a root.
+    fn find(&mut self, state: &State) -> (Arc<Node<S>>, Option<Outlook>) {
         let is_same_game =
             |root: &Root<S>| (root.state.rules(), root.state.handicap()) == (state.rules(), state.handicap());
         if !self.roots.last().is_none_or(is_same_game) {
@@ -112,10 +116,10 @@ impl<S: Selection> Trees<S> {
         let reached = self.roots.iter().filter(|root| lines.get(root.state.ply()) == Some(&root.line));
         let found = reached.filter_map(|root| follow(root, state)).max_by_key(|node| node.totals.visits());
         let node = found.cloned().unwrap_or_default();
-        self.roots.retain(|root| !Arc::ptr_eq(&root.node, &node));
+        let same = self.roots.extract_if(.., |root| Arc::ptr_eq(&root.node, &node)).last();
         // Old roots hold their whole trees, so they go as soon as room is short.
         self.truncate(if self.memory.share_used() > 0.25 { 0 } else { MAX_ROOTS });
-        node
+        (node, same.and_then(|root| root.outlook))
     }
 }
 

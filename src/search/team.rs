@@ -7,7 +7,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use super::evaluator::{Evaluator, Leaf};
+use super::evaluator::{Evaluator, Leaf, Work};
 use super::manner::Manner;
 use super::report::{self, Report};
 use super::restriction::Restriction;
@@ -66,6 +66,9 @@ pub trait Searcher: Send {
 
     /// Forgets the earlier trees.
     fn clear(&mut self);
+
+    /// What the network has done for all searches so far. It waits for the workers.
+    fn network_work(&mut self) -> Work;
 }
 
 /// The workers and the trees, both kept from one search to the next.
@@ -107,6 +110,11 @@ impl<E: Evaluator> Searcher for Team<E> {
 
     fn clear(&mut self) {
         self.trees.clear();
+    }
+
+    fn network_work(&mut self) -> Work {
+        self.join_workers();
+        self.evaluators.iter().fold(Work::default(), |sum, evaluator| sum + evaluator.work())
     }
 }
 

@@ -32,7 +32,7 @@ pub struct Search<S: Selection> {
     memory: Arc<Memory>,
     pub(super) restrictions: Vec<Restriction>,
     pub(super) manner: Manner,
-    /// What a network said of the root, if this search evaluated it.
+    /// What a network said of the root, if it has evaluated it as one.
     pub(super) outlook: OnceLock<Outlook>,
     most_visits: u64,
     started_visits: AtomicU64,

@@ -12,7 +12,7 @@ use crate::gtp::table::Command;
 use crate::gtp::watch::{Stop, watch};
 use crate::proof::Effort;
 use crate::rules::Colour;
-use crate::search::{Limits, Restriction};
+use crate::search::{Limits, Restriction, Symmetries};
 use crate::solve::{Solution, Unsolved};
 
 // `analyze` and `genmove_analyze` must not exist: Sabaki prefers them, and misreads their win rates.
@@ -75,7 +75,7 @@ struct Order {
 }
 
 impl Order {
-    /// Also tells the engine whether to keep the owners that the order needs.
+    /// Also tells the engine to keep what the order needs.
     fn read(session: &mut Session, args: &Args, dialect: Dialect) -> Result<Self, Failure> {
         let mut words = args.iter().copied().peekable();
         let colour = match words.next_if(|word| dialect == Dialect::Cgos || Colour::parse(word).is_some()) {
@@ -109,10 +109,15 @@ impl Order {
         if keeps_owners && session.rules().players > 2 {
             return Err(Failure::new("with three colours, only the root's ownership is given"));
         }
-        session.engine.options.tuning.manner.keeps_owners = keeps_owners;
+        let (as_katago, manner) = (session.settings.as_katago, &mut session.engine.options.tuning.manner);
+        (manner.keeps_owners, manner.needs_outlook) = (keeps_owners, as_katago && order.format.root_info);
+        let merges = session.engine.uses_network() && order.request.restrictions.is_empty();
+        if as_katago && merges && dialect != Dialect::Cgos {
+            order.format.symmetries = Symmetries::of(session.game().state());
+        }
         // Lizzie asks for Leela's format when it avoids moves, and reads the answer as KataGo's all the same.
         session.reads_kata |= dialect == Dialect::Kata;
-        if session.settings.as_katago
+        if as_katago
             && session.reads_kata
             && dialect == Dialect::Leela
             && !order.request.restrictions.is_empty()

@@ -7,11 +7,11 @@ use crate::gtp::args::Args;
 use crate::gtp::chat;
 use crate::gtp::info::{self, Format};
 use crate::gtp::reply::{Failure, Reply};
-use crate::gtp::session::Session;
+use crate::gtp::session::{Explanation, Session};
 use crate::gtp::table::Command;
 use crate::gtp::watch::{Stop, watch};
 use crate::rules::Colour;
-use crate::search::{Limits, Restriction};
+use crate::search::Restriction;
 
 pub const COMMANDS: &[Command] = &[
     Command::new("genmove COLOUR", genmove, "Chooses an action and plays it, or answers `resign`.")
@@ -50,9 +50,6 @@ pub const COMMANDS: &[Command] = &[
     Command::new("clear_cache", clear_cache, "Forgets every earlier search.")
         .menu(&["none/Forget Searches/"]),
 ];
-
-/// An opponent may have left, or be a correspondent, so pondering does not go on for ever.
-const LONGEST_PONDER: Duration = Duration::from_secs(300);
 
 fn genmove(session: &mut Session, args: &Args) -> Reply {
     generate(session, session.player(args[0])?, &Request::default(), None)
@@ -147,17 +144,17 @@ pub fn generate(
         if let (true, Choice::Play(action), Some(report)) =
             (session.settings.ogs_chat, choice, session.engine.last_report())
         {
-            chat::post(report, action, &session.names());
+            chat::post(report, action, session.engine.options.tuning.side, &session.names());
         }
     }
     Ok(chosen)
 }
 
-fn explanation(session: &Session, chosen: &str, choice: Choice) -> String {
-    let Some(report) = session.engine.last_report() else { return String::new() };
+fn explanation(session: &Session, chosen: &str, choice: Choice) -> Option<Explanation> {
+    let report = session.engine.last_report()?;
     let candidate = report.candidates.iter().find(|candidate| Choice::Play(candidate.action) == choice);
     let line = candidate.map(|candidate| session.names().action_list(info::variation(candidate)));
-    format!("{}: {}", info::summary(report), line.as_deref().unwrap_or(chosen))
+    Some(Explanation { opinion: info::summary(report), line: line.unwrap_or_else(|| chosen.to_owned()) })
 }
 
 /// Thinks on the opponent's time until a line arrives, if the engine's move is still the last one.
@@ -168,9 +165,7 @@ pub fn ponder(session: &mut Session) {
     if !is_wanted || session.ponders_at != Some(game.events().len()) || game.state().is_over() {
         return;
     }
-    let colour = game.state().to_move();
-    let limits = Limits { deadline: Some(Instant::now() + LONGEST_PONDER), ..Limits::default() };
     let (engine, mut observer) = watch(session, Stop::OnAnyLine, None);
-    let visits = engine.analyse(colour, limits, &[], &mut observer).map_or(0, |report| report.new_visits);
+    let visits = engine.ponder(&mut observer);
     log::info!("pondered for {visits} visits");
 }

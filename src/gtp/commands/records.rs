@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 
 use super::setup;
 use crate::files::Output;
+use crate::game::{Game, Setup};
 use crate::gtp::args::{Args, unquoted};
 use crate::gtp::reply::{Failure, Reply};
 use crate::gtp::session::Session;
 use crate::gtp::table::Command;
 use crate::records::{self, Collection};
-use crate::rules::Rules;
+use crate::rules::{Colour, Rules};
 
 pub const COMMANDS: &[Command] = &[
     Command::new(
@@ -24,13 +25,28 @@ pub const COMMANDS: &[Command] = &[
 fn load(session: &mut Session, args: &Args) -> Reply {
     check_name_is_whole(args)?;
     let (path, before_move) = file_and_move(args.text());
-    let record =
-        records::read_file(&path).and_then(|bytes| records::load(&bytes, session.rules(), before_move));
-    let record = record
-        .map_err(|cause| Failure::of_kind("cannot load file", format!("{}: {cause}", path.display())))?;
+    let refusal = |cause| Failure::of_kind("cannot load file", format!("{}: {cause}", path.display()));
+    let bytes = records::read_file(&path).map_err(refusal)?;
+    let mut record = records::load(&bytes, session.rules(), before_move).map_err(refusal)?;
     record.log_warnings();
+    if session.settings.as_katago && is_bare_handicap(&bytes, &record.game) {
+        let setup = Setup { to_move: Colour::White, ..record.game.setup().clone() };
+        record.game.set_up(setup).map_err(Failure::new)?;
+    }
     setup::start(session, record.game);
     Ok(String::new())
+}
+
+/// Whether the record of `game` has black stones, and neither a move nor a word on who is to play. To KataGo it is White.
+fn is_bare_handicap(bytes: &[u8], game: &Game) -> bool {
+    let stones = &game.setup().stones;
+    let has_no_move =
+        || records::load(bytes, game.rules(), None).is_ok_and(|whole| whole.game.events().is_empty());
+    game.is_ordinary()
+        && !stones.is_empty()
+        && stones.iter().all(|&(_, colour)| colour == Colour::Black)
+        && Collection::first(bytes).is_ok_and(|tree| tree.root().get("PL").is_none())
+        && has_no_move()
 }
 
 /// Refuses a name that a `#` has cut short, such as `game#1.sgf`: what is left would name another file.

@@ -3,7 +3,7 @@
 use super::about;
 use crate::gtp::args::Args;
 use crate::gtp::reply::Reply;
-use crate::gtp::session::Session;
+use crate::gtp::session::{Explanation, Session};
 use crate::gtp::table::Command;
 
 pub const COMMANDS: &[Command] = &[
@@ -15,7 +15,7 @@ pub const COMMANDS: &[Command] = &[
     Command::new(
         "kgs-chat KIND NAME [TEXT...]",
         chat,
-        "The engine's name and version or, if the text has `winrate`, its opinion of its last move.",
+        "The engine's name and version or, if the text has `winrate`, its win rate and lead at its last move. Never a move or a line.",
     ),
     Command::new("cgos-opponent_name [NAME...]", note, "Logs it."),
     Command::new("cgos-opponent_rating [RATING...]", note, "Logs it."),
@@ -27,7 +27,7 @@ pub const COMMANDS: &[Command] = &[
     ),
     Command::new(
         "gomill-explain_last_move",
-        |session, _| Ok(session.explanation.clone()),
+        explain,
         "The win rate, lead and expected line behind the engine's last move.",
     ),
     Command::new("gomill-cpu_time", about::cputime, "As `cputime`."),
@@ -44,15 +44,21 @@ fn note(_: &mut Session, args: &Args) -> Reply {
     Ok(String::new())
 }
 
-/// The reply is posted in public, so nothing of the visitor's text goes into it.
+fn explain(session: &mut Session, _: &Args) -> Reply {
+    let text = |Explanation { opinion, line }: &Explanation| format!("{opinion}: {line}");
+    Ok(session.explanation.as_ref().map(text).unwrap_or_default())
+}
+
+/// The reply is posted in public, so nothing of the visitor's text goes into it. Nor does any move: the visitor may be
+/// the opponent, and a game that is over may only be adjourned.
 fn chat(session: &mut Session, args: &Args) -> Reply {
     let asks_opinion = args[2..].concat().to_lowercase().contains("winrate");
-    Ok(match session.explanation.as_str() {
+    Ok(match &session.explanation {
         _ if !asks_opinion => {
             format!("I am {NAME_AND_VERSION}, a Go engine. Say winrate for my view of the game.")
         }
-        "" => "I have not moved in this game yet.".into(),
-        explanation => explanation.into(),
+        None => "I have not moved in this game yet.".into(),
+        Some(explanation) => explanation.opinion.clone(),
     })
 }
 

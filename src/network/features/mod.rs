@@ -135,6 +135,13 @@ impl Encoder {
         &self.inputs
     }
 
+    /// With no history, and no sign that a pass would end the game.
+    pub fn encode_as_if_play_goes_on(&mut self, state: &State, doublings: f32) -> &Inputs {
+        self.encode_with(state, 0, doublings);
+        self.inputs.globals[global::PASS_ENDS] = 0.0;
+        &self.inputs
+    }
+
     fn mark_stones(&mut self, state: &State) {
         let board = state.board();
         for chain in board.chains() {
