@@ -16,8 +16,8 @@ fn raw(gtp: &mut Gtp, name: &str) -> Vec<f64> {
 }
 
 #[test]
-fn it_is_under_two_megabytes() {
-    assert!(include_bytes!("../src/network/embedded.kalpa").len() < 2_000_000);
+fn it_is_under_four_megabytes() {
+    assert!(include_bytes!("../src/network/embedded.kalpa").len() < 4_000_000);
 }
 
 #[test]

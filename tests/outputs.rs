@@ -30,7 +30,7 @@ struct Writer {
     repeats: bool,
 }
 
-const WRITERS: [Writer; 7] = [
+const WRITERS: [Writer; 6] = [
     Writer {
         line: "solve --threads 1 --visits 5 --out OUT WORK",
         work: ["a.sgf b.sgf", "a.sgf many.sgf b.sgf"],
@@ -58,13 +58,6 @@ const WRITERS: [Writer; 7] = [
         lock: ".out.lock",
         other_work: "--minutes 0.001 --from none",
         repeats: true,
-    },
-    Writer {
-        line: "label --teacher teacher.kalpa --out OUT WORK",
-        work: ["--positions 1", "--seconds 600 --seed 2"],
-        lock: "out/.seed-2.lock",
-        other_work: "--positions 100",
-        repeats: false,
     },
     Writer {
         line: "match --first random --second random --rules 'cgos board=4' --out OUT WORK",

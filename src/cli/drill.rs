@@ -44,7 +44,7 @@ pub fn run(
         seed: training.seed(),
     };
     let has_finished = drill.run(
-        super::label::library(&records)?,
+        super::positions::library(&records)?,
         interrupt::watch(),
         &mut |progress, header, losses| {
             let [policy, win] = [losses.policy, losses.win].map(|loss| loss / losses.samples.max(1.0));

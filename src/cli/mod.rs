@@ -9,10 +9,10 @@ mod entry;
 mod hangup;
 mod interrupt;
 mod katago;
-mod label;
 mod learn;
 mod matches;
 mod output;
+mod positions;
 mod regress;
 mod review;
 mod score;
@@ -79,8 +79,8 @@ enum Job {
     Learn(learn::LearnArgs),
     /// Teach a network to read life and death
     Drill(drill::DrillArgs),
-    /// Label positions with a teacher network, to train on
-    Label(label::LabelArgs),
+    /// Make varied positions, to train a network on
+    Positions(positions::PositionsArgs),
     /// Print a completion script for a shell
     Completions(completions::CompletionsArgs),
 }
@@ -115,7 +115,7 @@ fn run(command_line: CommandLine) -> anyhow::Result<ExitCode> {
         Some(Job::Web(args)) => web::run(args),
         Some(Job::Learn(args)) => learn::run(args, force),
         Some(Job::Drill(args)) => drill::run(args, force),
-        Some(Job::Label(args)) => label::run(args),
+        Some(Job::Positions(args)) => positions::run(args),
         Some(Job::Completions(args)) => completions::run(args, CommandLine::command()),
     }
 }

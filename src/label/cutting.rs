@@ -1,4 +1,4 @@
-//! Life-and-death problems to be labelled: a posed fight, cut out of its game onto the smallest board that holds it.
+//! Life-and-death problems to train on: a posed fight, cut out of its game onto the smallest board that holds it.
 
 use rand::RngExt;
 

@@ -1,39 +1,44 @@
-//! Runs of positions to be labelled, with what professional records lack: other boards, rules and komi, handicaps,
+//! Runs of positions, with what professional records lack: other boards, rules and komi, handicaps,
 //! blunders and their punishment, and endings played out to the passes.
 
 use rand::RngExt;
 use rand::seq::{IndexedRandom, IteratorRandom};
 
-use super::terms::{any_rules, evening_komi};
-use super::{Random, Size, action, weighted};
+use super::neglect::Neglect;
+use super::terms::{any_doublings, any_rules, evening_komi};
+use super::{Random, Size, weighted};
 use crate::game::{Action, Game, State, fixed_handicap};
 use crate::network::Prediction;
 use crate::topology::{Point, Shape};
 
 /// Episodes begun from one record. Few, since positions from one game teach much the same about who is winning.
 const EPISODES_PER_RECORD: usize = 5;
-/// Where the student's chance of winning is this far from the teacher's, its episode lasts so many more positions.
-const MISJUDGED: f32 = 0.25;
-const FOLLOWED_UP: usize = 2;
-/// Neighbouring positions teach much the same, so a student moves unwatched between lessons: at most once for so many points.
-const POINTS_PER_UNWATCHED_MOVE: usize = 45;
+/// Neighbouring positions of a game teach much the same, so on a board of more points than this some are left out.
+const POINTS_KEPT_WHOLE: f64 = 170.0;
+/// In a game that is a third full, the chance at each move that the players start to neglect a group.
+const NEGLECT_CHANCE: f64 = 0.04;
 
 pub struct Episode {
     game: Game,
-    /// Positions still to be visited.
+    /// Black's `playoutDoublingAdvantage`.
+    pub doublings: f32,
+    /// Positions still to be visited, this one included.
     remaining: usize,
-    /// How many of those a student may pass through before the next lesson.
-    unwatched: usize,
-    /// Divides the teacher's logits when a move is drawn.
+    /// The chance that a position is written.
+    kept: f64,
+    /// Divides the player's logits when a move is drawn.
     temperature: f32,
-    /// The chance that a move is made without asking the teacher.
+    /// The chance that a move is made without asking the player.
     carelessness: f64,
     /// Whether komi follows the lead, so that a blunder does not leave the rest of the game with nothing at stake.
     kept_close: bool,
-    /// Whether the student makes the moves, if there is one.
-    pub is_students: bool,
     /// The points that moves keep to. With none, they go anywhere.
     region: Vec<Point>,
+    /// The chance at each move that a `neglect` starts.
+    neglect_chance: f64,
+    neglect: Option<Neglect>,
+    /// Whether there is nothing more to the episode than one neglect.
+    ends_with_neglect: bool,
 }
 
 impl Episode {
@@ -54,7 +59,11 @@ impl Episode {
                 game.set_komi(*[0.5, 0.5, 0.0, 7.5].choose(random).expect("there are choices"));
             }
         }
-        let mut episode = Self::new(game, 2 * points, random);
+        let mut episode = Self {
+            kept: (POINTS_KEPT_WHOLE / points as f64).min(1.0),
+            neglect_chance: if random.random() { NEGLECT_CHANCE } else { 0.0 },
+            ..Self::new(game, 2 * points, random)
+        };
         if random.random_bool(0.5) {
             for _ in 0..random.random_range(1..=2 + points / 16) {
                 episode.play_carelessly(false, random);
@@ -92,6 +101,15 @@ impl Episode {
         episodes
     }
 
+    /// A record's middle or end, from which the players neglect a large group.
+    pub fn with_neglect(record: &Game, random: &mut Random) -> Option<Self> {
+        let length = record.events().len();
+        let game = replay(record, random.random_range(length * 2 / 5..=length), random)?;
+        let episode = Self::new(game, record.topology().len(), random);
+        Some(Self { kept: 0.7, neglect_chance: 1.0, ends_with_neglect: true, ..episode })
+            .filter(|episode| !episode.is_over())
+    }
+
     /// A few moves in the `region` of a problem.
     pub fn from_problem(game: Game, region: Vec<Point>, random: &mut Random) -> Self {
         Self { region, kept_close: true, ..Self::new(game, random.random_range(2..10), random) }
@@ -99,14 +117,17 @@ impl Episode {
 
     fn new(game: Game, remaining: usize, random: &mut Random) -> Self {
         Self {
+            doublings: any_doublings(game.state(), random),
             game,
             remaining,
-            unwatched: 0,
+            kept: 1.0,
             temperature: random.random_range(0.7..1.4),
             carelessness: weighted(&[(0.01, 5), (0.05, 4), (0.25, 1)], random),
             kept_close: random.random_bool(0.65),
-            is_students: random.random_bool(0.6),
             region: Vec::new(),
+            neglect_chance: 0.0,
+            neglect: None,
+            ends_with_neglect: false,
         }
     }
 
@@ -118,34 +139,20 @@ impl Episode {
         self.remaining == 0 || self.state().is_over()
     }
 
-    /// Moves on from a position of which the teacher has given its `lesson`, and the student perhaps its `attempt`.
-    pub fn advance(&mut self, lesson: &Prediction, attempt: Option<&Prediction>, random: &mut Random) {
-        if attempt.is_some_and(|attempt| (attempt.outlook.win - lesson.outlook.win).abs() > MISJUDGED)
-            && random.random_bool(0.7)
-        {
-            self.remaining = self.remaining.max(1 + FOLLOWED_UP);
-            self.unwatched = 0;
-        } else {
-            self.unwatched = random.random_range(0..=self.game.topology().len() / POINTS_PER_UNWATCHED_MOVE);
-        }
-        self.move_on(lesson, attempt.unwrap_or(lesson), random);
+    /// Whether a move is to be made from this position.
+    pub fn goes_on(&self) -> bool {
+        self.remaining > 1
     }
 
-    /// The last position is always labelled, and so is the answer to a pass.
-    pub fn may_go_unwatched(&self) -> bool {
-        self.unwatched > 0 && self.remaining > 1 && self.state().turn().passes == 0 && !self.is_over()
+    /// Whether this position is to be written. The answer to a pass always is.
+    pub fn keeps_position(&self, random: &mut Random) -> bool {
+        self.state().turn().passes > 0 || random.random_bool(self.kept)
     }
 
-    /// Moves on by the student's `attempt` alone.
-    pub fn advance_unwatched(&mut self, attempt: &Prediction, random: &mut Random) {
-        self.unwatched -= 1;
-        self.move_on(attempt, attempt, random);
-    }
-
-    /// The `judge` says who leads and, by its finite logits, what is legal. The `mover` chooses.
-    fn move_on(&mut self, judge: &Prediction, mover: &Prediction, random: &mut Random) {
+    /// Makes a move, given the player's `prediction` for this position.
+    pub fn advance(&mut self, prediction: &Prediction, random: &mut Random) {
         self.remaining -= 1;
-        let (outlook, points) = (&judge.outlook, self.game.topology().len() as f32);
+        let (outlook, points) = (&prediction.outlook, self.game.topology().len() as f32);
         // A rout teaches little, and so does one side's filling points while the other passes.
         let chance_of_stopping = match self.state().turn().passes {
             0 if outlook.lead.abs() > 15.0 + points / 8.0 => 0.03,
@@ -161,23 +168,45 @@ impl Episode {
         {
             self.game.set_komi(evening_komi(self.state(), outlook.lead, random));
         }
-        if random.random_bool(self.carelessness) {
+        self.update_neglect(prediction, random);
+        if self.neglect.is_none() && random.random_bool(self.carelessness) {
             // An early pass shows the student that the opponent's pass is no proof that the game is over.
             if random.random_bool(0.08) && self.state().turn().passes == 0 {
                 return self.play(Action::Pass);
             }
             return self.play_carelessly(random.random_bool(0.6), random);
         }
+        self.play(self.draw_move(&prediction.policy, random));
+    }
+
+    fn update_neglect(&mut self, prediction: &Prediction, random: &mut Random) {
+        let state = self.game.state();
+        let has_groups =
+            self.ends_with_neglect || 3 * state.board().empties().len() < 2 * state.topology().len();
+        if self.neglect.is_none() && has_groups && random.random_bool(self.neglect_chance) {
+            self.neglect = Neglect::choose(state, prediction, random);
+        }
+        self.neglect = self.neglect.take().and_then(|neglect| neglect.advance(state, prediction, random));
+        if self.neglect.is_none() && self.ends_with_neglect {
+            self.remaining = 0;
+        }
+    }
+
+    /// A legal move from the softmax of the `policy`, or a pass if none is open.
+    fn draw_move(&self, policy: &[f32], random: &mut Random) -> Action {
+        let state = self.state();
+        let plays = state.board().empties().iter().filter_map(|&point| {
+            let bias = self.neglect.as_ref().map_or(Some(0.0), |neglect| neglect.bias(state, point))?;
+            let is_open = self.region.is_empty() || self.region.contains(&point);
+            is_open.then(|| (Action::Place(point), policy[usize::from(point)] + bias))
+        });
+        let may_pass = self.region.is_empty() && self.neglect.is_none();
+        let pass = may_pass.then(|| (Action::Pass, policy[state.topology().len()]));
         // The largest logit after adding Gumbel noise is a draw from the softmax.
         let mut noisy = |logit: f32| logit / self.temperature - (-random.random_range(1e-9..1f32).ln()).ln();
-        let is_open = |&(index, _): &(usize, &f32)| {
-            judge.policy[index].is_finite()
-                && (self.region.is_empty() || self.region.contains(&(index as Point)))
-        };
-        let logits = mover.policy.iter().enumerate().filter(is_open);
-        let draws = logits.map(|(index, &logit)| (index, noisy(logit)));
-        let best = draws.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(usize::MAX, |(index, _)| index);
-        self.play(action(self.state(), best));
+        let legal = plays.chain(pass).filter(|&(action, _)| state.check(action).is_ok());
+        let draws = legal.map(|(action, logit)| (action, noisy(logit)));
+        draws.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(Action::Pass, |(action, _)| action)
     }
 
     /// Plays at random: anywhere, or within two points of the last move, as a weak player would.

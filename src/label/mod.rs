@@ -1,33 +1,30 @@
-//! Makes the data that `training/` learns from: positions, each with a teacher network's opinion of it.
+//! Makes the positions that `training/` labels with a teacher network and trains on.
 //!
 //! An `episode` is a run of positions, begun from a game in a library, a `cutting` of one or an empty board, and carried
-//! on by the teacher's policy or the student's. The [`Labeller`] evaluates episodes side by side, and writes them to `shard`s.
+//! on by a small network's policy. In some, the players `neglect` a large group. The [`Generator`] plays episodes side by
+//! side, and gathers their positions into `block`s.
 
+mod block;
 mod cutting;
-mod desk;
 mod episode;
-mod hindsight;
+mod neglect;
+mod proved_line;
 mod ring;
-mod shard;
 mod terms;
 
-use std::collections::hash_map::{Entry, HashMap};
-use std::io;
-use std::path::PathBuf;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 
-use crate::game::{Action, Game, State};
-use crate::network::{Encoder, Network, Prediction};
+use crate::game::{Game, State};
+use crate::network::{Encoder, Lattice, Network, Prediction, SYMMETRIES, Session};
 use crate::records::Library;
-use crate::topology::Point;
+use block::Block;
 use cutting::Cutting;
-use desk::Desk;
 use episode::Episode;
-use hindsight::Line;
-use shard::{Sample, Shard};
+use proved_line::ProvedLine;
 
 type Random = rand_xoshiro::Xoshiro256PlusPlus;
 
@@ -36,7 +33,7 @@ type Size = (usize, usize);
 
 type Posing = fn(&Game, &mut Random) -> Option<Cutting>;
 
-/// The boards of the teacher's own games, and how often each is drawn. Small ones teach fighting and endings cheaply.
+/// The boards of the player's own games, and how often each is drawn. Small ones teach fighting and endings cheaply.
 const BOARDS: [(Size, u32); 14] = [
     ((5, 5), 10),
     ((7, 7), 16),
@@ -55,172 +52,152 @@ const BOARDS: [(Size, u32); 14] = [
 ];
 /// Points evaluated in one batch: enough that fetching the weights costs little.
 const BATCH_POINTS: usize = 1100;
-/// The fights that a record may give too, and how often.
-const FIGHTS: [(Option<Posing>, u32); 3] =
-    [(None, 66), (Some(Cutting::from_record), 28), (Some(ring::draw), 6)];
+/// A block is handed out once it has so many positions.
+const BLOCK_POSITIONS: usize = 32;
+const FIGHTS: [(Posing, u32); 2] = [(Cutting::from_record, 28), (ring::draw, 6)];
+/// Each source's share of the points that are written.
+const SOURCES: [(Source, usize); 4] =
+    [(Source::Excursions, 34), (Source::Neglect, 32), (Source::Games, 28), (Source::Fights, 6)];
+
+#[derive(Clone, Copy)]
+enum Source {
+    Games,
+    Excursions,
+    Neglect,
+    Fights,
+}
 
 /// What is needed for one size of board.
-struct Room {
+struct Workspace {
     encoder: Encoder,
-    teacher: Desk,
-    student: Option<Desk>,
-    shard: Shard,
+    session: Session,
+    block: Block,
 }
 
-pub struct Labeller {
-    teacher: Arc<Network>,
-    /// The network that will learn from the labels. It makes the moves of some episodes, so that they go where it would.
-    pub student: Option<Arc<Network>>,
+impl Workspace {
+    /// The player's opinion of each state, seen through a random symmetry.
+    fn predict<'a>(
+        &mut self,
+        states: impl Iterator<Item = &'a State>,
+        random: &mut Random,
+    ) -> Vec<Prediction> {
+        self.session.clear();
+        let push = |state| self.session.push(self.encoder.encode(state), random.random_range(0..SYMMETRIES));
+        let indices: Vec<_> = states.map(push).collect();
+        self.session.run();
+        let read = |index| {
+            let mut prediction = Prediction::default();
+            self.session.read(index, 0.0, &mut prediction);
+            prediction
+        };
+        indices.into_iter().map(read).collect()
+    }
+}
+
+pub struct Generator {
+    /// The network that makes the moves.
+    player: Arc<Network>,
     library: Library,
-    /// The share of the work that goes to positions from the library.
-    records_share: f64,
-    folder: PathBuf,
-    seed: u64,
     random: Random,
-    rooms: HashMap<Size, Room>,
-    /// Points labelled in episodes from the library, and in all.
-    record_points: usize,
-    points: usize,
-    positions: usize,
+    workspaces: BTreeMap<Size, Workspace>,
+    /// The points written for each of the [`SOURCES`].
+    points: [usize; SOURCES.len()],
 }
 
-impl Labeller {
-    pub fn new(teacher: Network, library: Library, records_share: f64, folder: PathBuf, seed: u64) -> Self {
-        Self {
-            teacher: Arc::new(teacher),
-            student: None,
-            library,
-            records_share,
-            folder,
-            seed,
-            random: Random::seed_from_u64(seed),
-            rooms: HashMap::new(),
-            record_points: 0,
-            points: 0,
-            positions: 0,
-        }
+impl Generator {
+    /// With an empty `library`, all the positions are from the player's own games.
+    pub fn new(player: Arc<Network>, library: Library, seed: u64) -> Self {
+        let (workspaces, points) = Default::default();
+        Self { player, library, random: Random::seed_from_u64(seed), workspaces, points }
     }
 
-    /// Labels positions until `is_enough` says so of their number, which it returns.
-    pub fn run(&mut self, is_enough: impl Fn(usize) -> bool) -> io::Result<usize> {
-        while !is_enough(self.positions) {
-            let before = self.points;
-            let wants_record = self.record_points as f64 <= self.records_share * self.points as f64;
-            let drawn = (wants_record && self.records_share > 0.0)
-                .then(|| self.library.draw(|bound| self.random.random_range(0..bound)));
-            if let Some((size, game)) = drawn.flatten() {
-                let episodes = Episode::from_record(&game, &mut self.random);
-                self.label(size, episodes, &is_enough)?;
-                let cutting =
-                    weighted(&FIGHTS, &mut self.random).and_then(|pose| pose(&game, &mut self.random));
-                if let Some(cutting) = cutting {
-                    self.label_fight(&cutting, &is_enough)?;
-                }
-                self.record_points += self.points - before;
-            } else {
-                let size = weighted(&BOARDS, &mut self.random);
-                let games = (BATCH_POINTS / (size.0 * size.1)).clamp(2, 12);
-                let episodes = (0..games).map(|_| Episode::from_nothing(size, &mut self.random)).collect();
-                self.label(size, episodes, &is_enough)?;
+    /// The next block, and the number of positions in it.
+    pub fn next_block(&mut self) -> (Vec<u8>, usize) {
+        loop {
+            let mut workspaces = self.workspaces.iter_mut();
+            if let Some((&size, full)) = workspaces.find(|(_, each)| each.block.positions >= BLOCK_POSITIONS)
+            {
+                let block = std::mem::take(&mut full.block);
+                return (block.to_bytes(size), block.positions);
             }
+            let behind = (0..SOURCES.len()).min_by_key(|&index| self.points[index] / SOURCES[index].1);
+            let index = behind.expect("there are sources");
+            let ((columns, lines), positions) = self.draw_from(SOURCES[index].0);
+            // A draw that gives nothing counts too, or a source that never gives anything would be asked for ever.
+            self.points[index] += columns * lines * positions.max(1);
         }
-        Ok(self.positions)
     }
 
-    /// A room is made on first use.
-    fn room(&mut self, size: Size, state: &State) -> io::Result<(&mut Room, &mut Random)> {
-        let room = match self.rooms.entry(size) {
-            Entry::Occupied(room) => room.into_mut(),
-            Entry::Vacant(place) => place.insert(Room {
-                encoder: Encoder::new(&self.teacher, state),
-                teacher: Desk::new(&self.teacher, size),
-                student: self.student.as_ref().map(|student| Desk::new(student, size)),
-                shard: Shard::create(&self.folder, size, self.seed)?,
-            }),
+    /// Writes a few episodes. Returns the size of their board and the number of positions.
+    fn draw_from(&mut self, source: Source) -> (Size, usize) {
+        let random = &mut self.random;
+        let record = match source {
+            Source::Games => None,
+            _ => self.library.draw(|bound| random.random_range(0..bound)),
         };
-        Ok((room, &mut self.random))
-    }
-
-    fn count(&mut self, size: Size, positions: usize) {
-        self.positions += positions;
-        self.points += positions * size.0 * size.1;
-    }
-
-    /// Follows the proof of a fight if there is one, and otherwise a policy.
-    fn label_fight(&mut self, cutting: &Cutting, is_enough: impl Fn(usize) -> bool) -> io::Result<()> {
-        let Some(game) = cutting.game(&mut self.random).filter(|_| !is_enough(self.positions)) else {
-            return Ok(());
+        let size = record.as_ref().map_or_else(|| weighted(&BOARDS, random), |&(size, _)| size);
+        let batch = 0..(BATCH_POINTS / (size.0 * size.1)).clamp(2, 12);
+        let episodes = match (source, record) {
+            (Source::Excursions, Some((_, game))) => Episode::from_record(&game, random),
+            (Source::Neglect, Some((_, game))) => {
+                batch.filter_map(|_| Episode::with_neglect(&game, random)).collect()
+            }
+            (Source::Fights, Some((_, game))) => {
+                let cutting = weighted(&FIGHTS, random)(&game, random);
+                return cutting.map_or((size, 0), |cutting| (cutting.size, self.fight(&cutting)));
+            }
+            (Source::Games, _) | (_, None) => batch.map(|_| Episode::from_nothing(size, random)).collect(),
         };
-        let Some(mut line) = Line::read(&game, &cutting.stake) else {
+        (size, self.play_out(size, episodes))
+    }
+
+    /// A workspace is made on first use.
+    fn workspace(&mut self, size: Size, state: &State) -> (&mut Workspace, &mut Random) {
+        let workspace = self.workspaces.entry(size).or_insert_with(|| Workspace {
+            encoder: Encoder::new(&self.player, state),
+            session: Session::new(self.player.clone(), Lattice::flat(size.0, size.1)),
+            block: Block::default(),
+        });
+        (workspace, &mut self.random)
+    }
+
+    /// Follows the proof of a fight if there is one, and otherwise the policy. Returns the number of positions written.
+    fn fight(&mut self, cutting: &Cutting) -> usize {
+        let Some(game) = cutting.game(&mut self.random) else { return 0 };
+        let Some(mut line) = ProvedLine::read(&game, &cutting.stake) else {
             let episodes = [(); 2]
                 .map(|()| Episode::from_problem(game.clone(), cutting.region.clone(), &mut self.random));
-            return self.label(cutting.size, episodes.into(), is_enough);
+            return self.play_out(cutting.size, episodes.into());
         };
-        let (room, random) = self.room(cutting.size, game.state())?;
-        let end = &line.states[line.states.len() - 1];
-        let lead = room.teacher.ask([room.encoder.encode(end)].into_iter(), random)[0].outlook.lead;
+        let (workspace, random) = self.workspace(cutting.size, game.state());
+        let end = &line.states[line.plays.len()];
+        let lead = workspace.predict([end].into_iter(), random)[0].outlook.lead;
         let komi = terms::evening_komi(end, lead, random);
         line.states.iter_mut().for_each(|state| state.set_komi(komi));
-        let inputs: Vec<_> = line.states.iter().map(|state| room.encoder.encode(state).clone()).collect();
-        let mut lessons = room.teacher.ask(inputs.iter(), random);
-        line.states.iter().zip(&mut lessons).for_each(|(state, lesson)| strike_out_illegal(state, lesson));
-        if line.correct(&mut lessons) {
-            inputs
-                .iter()
-                .zip(&lessons)
-                .for_each(|(inputs, prediction)| room.shard.push(&Sample { inputs, prediction }));
-            room.shard.flush()?;
-            self.count(cutting.size, lessons.len());
+        for (index, state) in line.states.iter().enumerate() {
+            workspace.block.push(state, workspace.encoder.encode(state), Some((&line, index)));
         }
-        Ok(())
+        line.states.len()
     }
 
-    /// Plays out episodes of one size side by side.
-    fn label(
-        &mut self,
-        size: Size,
-        mut episodes: Vec<Episode>,
-        is_enough: impl Fn(usize) -> bool,
-    ) -> io::Result<()> {
-        while !episodes.is_empty() && !is_enough(self.positions) {
-            let (room, random) = self.room(size, episodes[0].state())?;
-            let inputs: Vec<_> =
-                episodes.iter().map(|episode| room.encoder.encode(episode.state()).clone()).collect();
-            let lessons = room.teacher.ask(inputs.iter(), random);
-            let tried = inputs.iter().zip(&episodes).filter(|(_, episode)| episode.is_students);
-            let attempts = room.student.as_mut().map(|desk| desk.ask(tried.map(|pair| pair.0), random));
-            let mut attempts = attempts.into_iter().flatten();
-            for ((episode, inputs), mut lesson) in episodes.iter_mut().zip(&inputs).zip(lessons) {
-                strike_out_illegal(episode.state(), &mut lesson);
-                room.shard.push(&Sample { inputs, prediction: &lesson });
-                let attempt = episode.is_students.then(|| attempts.next()).flatten();
-                episode.advance(&lesson, attempt.as_ref(), random);
-                while let Some(desk) = room.student.as_mut().filter(|_| episode.may_go_unwatched()) {
-                    let inputs = room.encoder.encode(episode.state());
-                    let mut attempt = desk.ask([inputs].into_iter(), random).swap_remove(0);
-                    strike_out_illegal(episode.state(), &mut attempt);
-                    episode.advance_unwatched(&attempt, random);
-                }
+    /// Plays out episodes of one size side by side. Returns the number of positions written.
+    fn play_out(&mut self, size: Size, mut episodes: Vec<Episode>) -> usize {
+        let mut written = 0;
+        while let Some(first) = episodes.first() {
+            let (workspace, random) = self.workspace(size, first.state());
+            for episode in episodes.iter().filter(|episode| episode.keeps_position(random)) {
+                let inputs = workspace.encoder.encode_with(episode.state(), usize::MAX, episode.doublings);
+                workspace.block.push(episode.state(), inputs, None);
+                written += 1;
             }
-            room.shard.flush()?;
-            self.count(size, episodes.len());
+            episodes.retain(Episode::goes_on);
+            let predictions = workspace.predict(episodes.iter().map(Episode::state), random);
+            for (episode, prediction) in episodes.iter_mut().zip(&predictions) {
+                episode.advance(prediction, random);
+            }
             episodes.retain(|episode| !episode.is_over());
         }
-        Ok(())
-    }
-}
-
-/// The action that an index into a policy stands for.
-fn action(state: &State, index: usize) -> Action {
-    if index < state.topology().len() { Action::Place(index as Point) } else { Action::Pass }
-}
-
-/// Gives each illegal move a logit of minus infinity.
-fn strike_out_illegal(state: &State, lesson: &mut Prediction) {
-    for (index, logit) in lesson.policy.iter_mut().enumerate() {
-        if state.check(action(state, index)).is_err() {
-            *logit = f32::NEG_INFINITY;
-        }
+        written
     }
 }
 

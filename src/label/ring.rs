@@ -63,7 +63,7 @@ fn around(topology: &Topology, points: &[Point], diagonally: bool) -> Vec<Point>
 mod tests {
     use rand::SeedableRng;
 
-    use super::super::hindsight::Line;
+    use super::super::proved_line::ProvedLine;
     use super::*;
 
     #[test]
@@ -73,7 +73,8 @@ mod tests {
         let mut survivals = Vec::new();
         for _ in 0..80 {
             let Some(race) = draw(&record, &mut random) else { continue };
-            let Some(line) = race.game(&mut random).and_then(|game| Line::read(&game, &race.stake)) else {
+            let Some(line) = race.game(&mut random).and_then(|game| ProvedLine::read(&game, &race.stake))
+            else {
                 continue;
             };
             survivals.push(line.states[0].board().stone(race.stake[0]) == Some(line.winner));

@@ -1,4 +1,4 @@
-//! The rules and komi under which positions are labelled.
+//! The rules, komi and `playoutDoublingAdvantage` that positions are given.
 
 use rand::RngExt;
 
@@ -19,12 +19,20 @@ const RULE_SETS: [(&str, u32); 10] = [
     ("aga button=true", 2),
     ("japanese tax=none", 2),
 ];
+/// KataGo's networks know no more than this.
+const MOST_DOUBLINGS: f32 = 3.0;
 
 pub fn any_rules(board: Shape, random: &mut Random) -> Rules {
     let rules = Rules::parse_without_files(weighted(&RULE_SETS, random)).expect("a built-in rule set");
     let spread = weighted(&[(0.1, 45), (2.0, 25), (8.0, 22), (25.0, 8)], random);
     let komi = to_half_point(rules.komi as f32 + random.random_range(-spread..spread));
     Rules { board, komi, ..rules }
+}
+
+/// Black's `playoutDoublingAdvantage`. Whoever gives a handicap is usually the stronger.
+pub fn any_doublings(state: &State, random: &mut Random) -> f32 {
+    let (chance, most) = if state.handicap() > 0 { (0.6, 0.5) } else { (0.12, MOST_DOUBLINGS) };
+    if random.random_bool(chance) { random.random_range(-MOST_DOUBLINGS..most) } else { 0.0 }
 }
 
 fn to_half_point(komi: f32) -> f64 {

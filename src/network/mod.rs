@@ -141,7 +141,6 @@ pub fn grid(rules: &Rules) -> Option<(usize, usize)> {
 pub struct Network {
     model: Model,
     backend: Backend,
-    is_built_in: bool,
 }
 
 impl Network {
@@ -159,9 +158,7 @@ impl Network {
     /// The built-in network, decoded when first needed. Only a lack of memory or a bad choice of kernels denies it.
     pub fn embedded() -> Option<&'static Arc<Self>> {
         static NETWORK: OnceLock<Option<Arc<Network>>> = OnceLock::new();
-        let read = || {
-            Self::from_bytes(include_bytes!("embedded.kalpa")).map(|read| Self { is_built_in: true, ..read })
-        };
+        let read = || Self::from_bytes(include_bytes!("embedded.kalpa"));
         let report = |error: &LoadError| log::error!("cannot use the built-in network: {error}");
         NETWORK.get_or_init(|| read().inspect_err(report).ok().map(Arc::new)).as_ref()
     }
@@ -176,9 +173,9 @@ impl Network {
         Lattice::of(rules).is_some_and(|lattice| lattice.is_flat() || !self.model.is_transformer())
     }
 
-    /// Whether it has learnt from games in which one player thought longer, as KataGo's own have.
+    /// Whether it has learnt from games in which one player thought longer, as all have but kalpa's own of version 8.
     pub fn heeds_doublings(&self) -> bool {
-        !self.is_built_in
+        self.model.version > 8 || !self.model.name.starts_with("kalpa-")
     }
 
     /// The fastest batch on a board of `points`: enough to pay for fetching the weights, yet within the caches.
@@ -212,7 +209,7 @@ impl Network {
         let mut trial = Vec::<u8>::new();
         trial.try_reserve_exact(packed_bytes).map_err(|_| LoadError::OutOfMemory)?;
         std::hint::black_box(&trial);
-        Ok(Self { model, backend, is_built_in: false })
+        Ok(Self { model, backend })
     }
 }
 
