@@ -209,12 +209,12 @@ fn each_way_of_marking_a_line_is_followed() {
 #[test]
 fn the_moves_of_a_game_are_no_solution() {
     let moves = ";W[da];B[ea];W[ab];B[eb];W[bb];B[ac];W[cb];B[bc];W[db];B[cc];W[pp];B[dc];W[pq];B[ec];W[pr]";
-    let starts = ["", "HA[2]AB[pd][dp]", "AB[pd][dp]"];
+    let starts = ["", "HA[2]AB[pd][dp]", "AB[pd][dp]", "RE[W+R]AB[jj]"];
     let games =
         |end: &'static str| starts.into_iter().map(move |start| format!("(;SZ[19]{start}{moves}{end})"));
     let flags = ["--stake", "D19", "--move", "16"];
-    assert_eq!(audits(games(";B[aa];W[ba]C[Right!]"), &flags), [(0, 0); 3]);
-    assert_eq!(audits(games("(;B[aa];W[ba])(;B[ba]C[RIGHT])(;B[ca])"), &flags), [(1, 0); 3]);
+    assert_eq!(audits(games(";B[aa];W[ba]C[Right!]"), &flags), [(0, 0); 4]);
+    assert_eq!(audits(games("(;B[aa];W[ba])(;B[ba]C[RIGHT])(;B[ca])"), &flags), [(1, 0); 4]);
     for reply in solve(&games("").collect::<String>(), &flags[..2]) {
         assert_eq!(gist(&reply), json!(["black", "dead", "B19", "local"]));
     }

@@ -78,9 +78,9 @@ fn is_game(tree: &Tree, game: &Game) -> bool {
     let is_on_stars = fixed_handicap(game.topology(), stones.len())
         .is_some_and(|stars| stones.iter().all(|(point, _)| stars.contains(point)));
     let is_long = tree.main_line().flat_map(|node| tree[node].moves()).nth(LONGEST_SOLUTION).is_some();
-    stones.is_empty()
-        || is_black && (*handicap > 0 || is_on_stars)
-        || is_long && Header::of(tree).get("RE").is_some()
+    let has_result = Header::of(tree).get("RE").is_some();
+    let is_handicap = is_black && (*handicap > 0 || is_on_stars || is_long || has_result);
+    stones.is_empty() || is_handicap || is_long && has_result
 }
 
 /// The colour that a comment first names as the one to play.

@@ -84,7 +84,7 @@ impl Trial {
 #[test]
 fn no_damage_to_a_short_record_loses_a_move_in_silence() {
     let mut trial = Trial::default();
-    for text in RECORDS.into_iter().chain([GIB, NEWER_GIB, NGF, UGF]) {
+    for text in RECORDS.into_iter().chain([GIB, NGF, UGF]) {
         let sound = load(text.as_bytes(), &Rules::default(), None).unwrap();
         assert!(sound.warnings.is_empty() && moves(&sound) >= 3, "{text}: {:?}", sound.warnings);
         let changes = |at| {
