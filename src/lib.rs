@@ -14,66 +14,20 @@
 //! # Ok::<(), kalpa::Error>(())
 //! ```
 
-// The modules are in reading order, and each imports only from those before it; the blank lines stop rustfmt from
-// sorting them. To follow a move, read `board/chains.rs`, `game/plan.rs` and `game/commit.rs`. To follow a `genmove`,
-// read `engine/choice.rs`, `search/walk.rs` and `playout/policy.rs`. `docs/architecture.md` gives the reasons.
+// The modules are in reading order, and each imports only from those before it.
+// `docs/architecture.md` says what each holds, and follows a `genmove` through them.
 
 mod files;
-
-mod katago_config;
-
-mod topology;
-
-mod rules;
-
-mod board;
-
-mod game;
-
-mod clock;
-
-mod records;
-
-mod tactics;
-
-mod playout;
-
+mod go;
 mod network;
-
 mod search;
-
-mod proof;
-
-mod reading;
-
-mod life;
-
-mod problem;
-
-mod solve;
-
-mod learn;
-
+mod solver;
+mod scoring;
 mod engine;
-
-mod review;
-
-mod label;
-
-mod gtp;
-
-mod analysis;
-
-mod web;
-
-mod controller;
-
-mod matches;
-
-mod regress;
-
+mod training;
+mod protocol;
+mod harness;
 mod cli;
-
 mod api;
 
 #[cfg(any(test, fuzzing))]

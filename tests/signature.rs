@@ -1,11 +1,9 @@
 //! Signatures of the searches and of the engine's choices. A refactoring keeps them. A change of strength alters
 //! them, and quotes a match.
 
-pub mod common;
-
 use std::process::Command;
 
-use common::{Gtp, KALPA};
+use crate::common::{Gtp, KALPA};
 
 /// The portable kernels give the same bits on every processor.
 fn kalpa(rules: &str, options: &str) -> Command {

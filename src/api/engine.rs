@@ -4,9 +4,9 @@ use std::fmt;
 use std::time::Duration;
 
 use super::Game;
-use crate::engine::{self, Choice, Options, Request};
-use crate::game::Action;
-use crate::rules::Rules;
+use crate::engine::{self, Choice, MoveRequest, Options};
+use crate::go::game::Action;
+use crate::go::rules::Rules;
 
 /// Chooses actions and judges dead stones, as the `kalpa` program does with no options. It never resigns.
 ///
@@ -66,7 +66,7 @@ impl Engine {
             return None;
         }
         self.0.game.clone_from(&game.0);
-        let request = Request { never_resign: true, ..Request::default() };
+        let request = MoveRequest { never_resign: true, ..MoveRequest::default() };
         let action = match self.0.choose(game.0.state().to_move(), &request, &mut |_| false) {
             Choice::Play(action) => action,
             Choice::Resign => Action::Pass,

@@ -1,10 +1,10 @@
 //! The referee, with points and actions spelled as in GTP.
 
 use super::{Colour, Error};
-use crate::game::{self, Action};
-use crate::records;
-use crate::rules::Rules;
-use crate::topology::Point;
+use crate::go::game::{self, Action};
+use crate::go::records;
+use crate::go::rules::Rules;
+use crate::go::topology::Point;
 
 /// A game under any of kalpa's rules. A refused call changes nothing.
 ///

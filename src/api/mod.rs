@@ -8,7 +8,7 @@ use std::fmt;
 pub use engine::Engine;
 pub use game::Game;
 
-use crate::rules;
+use crate::go::rules;
 
 /// A player, and the colour of that player's stones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

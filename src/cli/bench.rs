@@ -9,11 +9,12 @@ use anyhow::Context;
 
 use super::engine_options::EngineArgs;
 use super::output::print;
-use crate::engine::{Engine, Model};
-use crate::game::Game;
+use crate::engine::{Engine, ModelOption};
+use crate::go::game::Game;
+use crate::go::random::Random;
 use crate::network::{AnyNetwork, Backend, Benchmark};
-use crate::playout::{Random, uniform_playout};
-use crate::search::{Limits, NetworkEvaluator, Table, advance};
+use crate::search::playout::uniform_playout;
+use crate::search::{KataGoEvaluator, Limits, Table, advance};
 
 const DEFAULT_TIME: Duration = Duration::from_secs(3);
 const GAMES: usize = 16;
@@ -27,13 +28,13 @@ const VISITS_IN_GAMES: u64 = 100;
 pub struct BenchArgs {
     /// What to measure
     #[arg(value_enum, default_value = "search")]
-    subject: Subject,
+    subject: BenchKind,
     #[command(flatten)]
     engine: EngineArgs,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Subject {
+enum BenchKind {
     /// Uniform, eye-avoiding, scored playouts of plain Go on the rules' board; one thread unless told
     Playouts,
     /// The whole search from the starting position; with informed playouts under --model none
@@ -50,11 +51,11 @@ pub fn run(args: BenchArgs) -> anyhow::Result<ExitCode> {
     let time = args.engine.seconds.unwrap_or(DEFAULT_TIME);
     let mut out = String::new();
     let per_second = match args.subject {
-        Subject::Playouts => playouts(&args.engine, time, &mut out)?,
-        Subject::Search => search(&args.engine, time, &mut out)?,
-        Subject::Games => games(&args.engine, time, &mut out)?,
-        Subject::Peak => peak(&args.engine, time, &mut out)?,
-        Subject::Network => network(&args.engine, time, &mut out)?,
+        BenchKind::Playouts => playouts(&args.engine, time, &mut out)?,
+        BenchKind::Search => search(&args.engine, time, &mut out)?,
+        BenchKind::Games => games(&args.engine, time, &mut out)?,
+        BenchKind::Peak => peak(&args.engine, time, &mut out)?,
+        BenchKind::Network => network(&args.engine, time, &mut out)?,
     };
     writeln!(out, "per_second {per_second:.*}", usize::from(per_second < 100.0))?;
     print(&out)?;
@@ -106,7 +107,7 @@ fn search(args: &EngineArgs, time: Duration, out: &mut impl Write) -> anyhow::Re
 
 fn network(args: &EngineArgs, time: Duration, out: &mut impl Write) -> anyhow::Result<f64> {
     let engine = args.engine()?;
-    let network = engine.player().or_else(|| engine.network().cloned().map(AnyNetwork::Grid));
+    let network = engine.player().or_else(|| engine.network().cloned().map(AnyNetwork::KataGo));
     let network = network.with_context(|| {
         engine.misfit().unwrap_or("there is no network to measure: name one with --model".into())
     })?;
@@ -131,7 +132,7 @@ fn peak(args: &EngineArgs, time: Duration, out: &mut impl Write) -> anyhow::Resu
     let (counts, seconds) = on_threads(args, |_| {
         let (start, mut count) = (Instant::now(), 0.0);
         while count == 0.0 || start.elapsed() < time {
-            count += backend.spin() as f64;
+            count += backend.run_at_peak() as f64;
         }
         count
     });
@@ -145,7 +146,7 @@ fn games(args: &EngineArgs, time: Duration, out: &mut impl Write) -> anyhow::Res
     let (network, start) = (network.context("no network plays under these rules")?, engine.game.state());
     writeln!(out, "network {network}")?;
     let (counts, seconds) = on_threads(args, |thread| {
-        let mut evaluator = NetworkEvaluator::team(network, 1, 1 << 24).remove(0);
+        let mut evaluator = KataGoEvaluator::per_thread(network, 1, 1 << 24).remove(0);
         let (began, mut random) = (Instant::now(), Random::new(args.seed.unwrap_or(1).wrapping_add(thread)));
         let mut tables: [_; GAMES] = std::array::from_fn(|_| Table::new(1 << 22));
         let mut states: [_; GAMES] = std::array::from_fn(|_| start.clone());
@@ -172,7 +173,7 @@ fn games(args: &EngineArgs, time: Duration, out: &mut impl Write) -> anyhow::Res
 fn signature(engine: &mut Engine) -> u64 {
     let (options, game) = (engine.options.clone(), engine.game.clone());
     (engine.options.threads, engine.options.seed) = (1, Some(1));
-    let visits = if matches!(engine.options.model, Model::File(_)) { 8 } else { 400 };
+    let visits = if matches!(engine.options.model, ModelOption::File(_)) { 8 } else { 400 };
     let mut hasher = rustc_hash::FxHasher::default();
     for _ in 0..4 {
         let mover = engine.game.state().to_move();

@@ -8,8 +8,8 @@ use indicatif::ProgressBar;
 use serde::Serialize;
 
 use crate::files::unless_closed;
-use crate::life::census::{self, Rows};
-use crate::life::nil::{Class, Matrix, describe_rows};
+use crate::scoring::census::{self, Rows};
+use crate::scoring::nil::{NilMatrix, SekiClass, describe_rows};
 
 /// The default bound on entries is the largest that keeps a census to this many matrices.
 const QUICK_MATRICES: f64 = 5e7;
@@ -39,7 +39,7 @@ fn parse_size(text: &str) -> Result<(usize, usize), &'static str> {
 }
 
 #[derive(Serialize)]
-struct Report {
+struct CensusReport {
     version: u32,
     rows: usize,
     columns: usize,
@@ -72,7 +72,7 @@ pub fn run(args: CensusArgs) -> anyhow::Result<ExitCode> {
     uneven.sort_by_key(|rows| !census::is_connected(rows));
     // Five groups a side at index 5 would take minutes.
     let indices = (2..=LAST_THEOREM_INDEX + u8::from(rows < 5)).filter(|_| rows == columns);
-    let report = Report {
+    let report = CensusReport {
         version: 1,
         rows,
         columns,
@@ -96,15 +96,15 @@ fn squares(size: usize, index: u8) -> anyhow::Result<Squares> {
     let classes = census::even_sum_squares(size, index);
     let mut report = Squares { index, classes: classes.len(), first_player_wins: Vec::new() };
     for rows in classes {
-        if Matrix::new(rows.clone(), [None, None])?.solve()?.class() == Class::NotSeki {
+        if NilMatrix::new(rows.clone(), [None, None])?.solve()?.class() == SekiClass::NotSeki {
             report.first_player_wins.push(rows);
         }
     }
     Ok(report)
 }
 
-fn print(report: &Report, out: &mut impl Write) -> io::Result<()> {
-    let Report { rows, columns, max_entry, sekis, complete, .. } = report;
+fn print(report: &CensusReport, out: &mut impl Write) -> io::Result<()> {
+    let CensusReport { rows, columns, max_entry, sekis, complete, .. } = report;
     writeln!(out, "{rows}x{columns} matrices with entries up to {max_entry}: {sekis} sekis")?;
     writeln!(out, "Complete sekis, up to the order of rows and columns: {}", complete.len())?;
     for rows in complete {

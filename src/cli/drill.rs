@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::interrupt;
 use super::learn::{TrainingArgs, minutes};
 use super::output::print;
-use crate::learn::Drill;
+use crate::training::self_play::Drill;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:

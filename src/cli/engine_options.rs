@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use clap::value_parser;
 
-use crate::engine::{Engine, MAX_THREADS, Model, Options, Rank, STRONGEST_LEVEL, Skill};
-use crate::records::GivenRules;
-use crate::rules::{Rules, RulesError};
+use crate::engine::{Engine, MAX_THREADS, ModelOption, Options, Rank, STRONGEST_LEVEL, Skill};
+use crate::go::records::GivenRules;
+use crate::go::rules::{Rules, RulesError};
 
 /// What `--rules` is read as. A command that reads records also keeps which keys were spelled out.
 pub trait RulesOption: FromStr<Err = RulesError> + Into<Rules> + Clone + Send + Sync + 'static {}
@@ -33,7 +33,7 @@ pub struct EngineArgs<R: RulesOption = Rules> {
     pub seed: Option<u64>,
     /// The built-in network, playouts alone, or a KataGo network file
     #[arg(long, value_name = "embedded|none|PATH", default_value = "embedded", value_parser = model)]
-    pub model: Model,
+    pub model: ModelOption,
     /// From 1, a beginner's sparring partner, to 10, full strength. Only level 10 resigns
     #[arg(long, value_name = "N", default_value_t = STRONGEST_LEVEL, value_parser = value_parser!(u8).range(1..=i64::from(STRONGEST_LEVEL)))]
     pub level: u8,
@@ -67,11 +67,11 @@ pub fn positive_seconds(text: &str) -> Result<Duration, &'static str> {
     seconds(text).ok().filter(|time| !time.is_zero()).ok_or("expected a positive number of seconds")
 }
 
-pub fn model(text: &str) -> Result<Model, std::convert::Infallible> {
+pub fn model(text: &str) -> Result<ModelOption, std::convert::Infallible> {
     Ok(match text {
-        "embedded" => Model::Embedded,
-        "none" => Model::None,
-        path => Model::File(path.into()),
+        "embedded" => ModelOption::Embedded,
+        "none" => ModelOption::None,
+        path => ModelOption::File(path.into()),
     })
 }
 

@@ -6,25 +6,25 @@ use serde::Serialize;
 
 /// One game of a file, or the reason why nothing can be said of it.
 #[derive(Serialize)]
-pub struct Entry<T> {
+pub struct GameOutput<T> {
     version: u32,
     pub file: String,
     /// From 1, within the file.
     pub game: usize,
     #[serde(flatten)]
-    pub outcome: Outcome<T>,
+    pub outcome: DoneOrFailed<T>,
 }
 
 #[derive(Serialize)]
 #[serde(untagged)]
-pub enum Outcome<T> {
+pub enum DoneOrFailed<T> {
     Done(T),
     Failed { error: String },
 }
 
-impl<T: Serialize> Entry<T> {
+impl<T: Serialize> GameOutput<T> {
     pub fn new(file: String, game: usize, result: Result<T, String>) -> Self {
-        let outcome = result.map_or_else(|error| Outcome::Failed { error }, Outcome::Done);
+        let outcome = result.map_or_else(|error| DoneOrFailed::Failed { error }, DoneOrFailed::Done);
         Self { version: 1, file, game, outcome }
     }
 

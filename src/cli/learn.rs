@@ -12,10 +12,12 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::interrupt;
 use super::output::print;
 use crate::engine::{MAX_THREADS, Options};
-use crate::learn::{Course, Ending, Origin, Plan, Standing, Subject};
-use crate::network::Network;
-use crate::network::graph::Build;
-use crate::rules::Rules;
+use crate::go::rules::Rules;
+use crate::network::KataGoNetwork;
+use crate::network::graph::NetworkSize;
+use crate::training::self_play::{
+    InitialWeights, RunEnd, SelfPlayConfig, SelfPlayRun, TrainingStatus, WeightedRules,
+};
 
 /// The ticks of the progress bar.
 const TICKS: u64 = 1000;
@@ -31,7 +33,7 @@ After Ctrl-C or a kill, the same command goes on where it stopped. docs/learning
 pub struct LearnArgs {
     /// The game to learn. Given several, one network learns them all; "3* go" gives one three shares of the work
     #[arg(long, value_name = "STRING", required = true, value_parser = subject)]
-    rules: Vec<Subject>,
+    rules: Vec<WeightedRules>,
     /// Stop after this long, exams included
     #[arg(long, group = "limit", value_name = "M", value_parser = minutes)]
     minutes: Option<Duration>,
@@ -65,7 +67,7 @@ pub struct TrainingArgs {
     from: Option<PathBuf>,
     /// With --from none: the network's blocks of two layers, and its channels, a multiple of 16 [default: 5x64]
     #[arg(long, value_name = "BLOCKSxCHANNELS", value_parser = build)]
-    size: Option<Build>,
+    size: Option<NetworkSize>,
     /// The learning rate
     #[arg(long, value_name = "R", default_value_t = 0.003, value_parser = rate)]
     pub rate: f32,
@@ -80,12 +82,12 @@ pub struct TrainingArgs {
     seed: Option<u64>,
 }
 
-fn subject(text: &str) -> anyhow::Result<Subject> {
+fn subject(text: &str) -> anyhow::Result<WeightedRules> {
     let shared =
         text.split_once('*').and_then(|(share, rules)| Some((share.trim().parse::<f32>().ok()?, rules)));
     let (share, rules) = shared.unwrap_or((1.0, text));
     anyhow::ensure!((0.001..=1000.0).contains(&share), "a share must be from 0.001 to 1000");
-    Ok(Subject { rules: rules.parse::<Rules>()?.self_contained(), share })
+    Ok(WeightedRules { rules: rules.parse::<Rules>()?.self_contained(), share })
 }
 
 pub fn minutes(text: &str) -> Result<Duration, &'static str> {
@@ -100,34 +102,34 @@ fn rate(text: &str) -> Result<f32, &'static str> {
         .ok_or("expected a number above 0, and at most 0.1")
 }
 
-fn build(text: &str) -> Result<Build, String> {
+fn build(text: &str) -> Result<NetworkSize, String> {
     let read = |(blocks, channels): (&str, &str)| {
-        Some(Build { blocks: blocks.parse().ok()?, channels: channels.parse().ok()? })
+        Some(NetworkSize { blocks: blocks.parse().ok()?, channels: channels.parse().ok()? })
     };
     text.split_once('x').and_then(read).filter(|build| build.is_valid()).ok_or_else(|| {
         format!(
             "expected up to {} blocks and a multiple of 16 channels up to {}, such as 5x64",
-            Build::MAX_BLOCKS,
-            Build::MAX_CHANNELS
+            NetworkSize::MAX_BLOCKS,
+            NetworkSize::MAX_CHANNELS
         )
     })
 }
 
-fn teacher(path: &Path) -> anyhow::Result<Arc<Network>> {
+fn teacher(path: &Path) -> anyhow::Result<Arc<KataGoNetwork>> {
     if path == Path::new("embedded") {
-        return Network::embedded().cloned().context("there is no built-in network");
+        return KataGoNetwork::embedded().cloned().context("there is no built-in network");
     }
-    Network::load(path).map(Arc::new).with_context(|| format!("cannot load {}", path.display()))
+    KataGoNetwork::load(path).map(Arc::new).with_context(|| format!("cannot load {}", path.display()))
 }
 
 impl TrainingArgs {
-    pub fn origin(&self) -> anyhow::Result<Origin> {
+    pub fn origin(&self) -> anyhow::Result<InitialWeights> {
         match (self.from.clone(), self.size) {
             (Some(from), size) if from == Path::new("none") => {
-                Ok(Origin::Nothing(size.unwrap_or(Build::USUAL)))
+                Ok(InitialWeights::Random(size.unwrap_or(NetworkSize::DEFAULT)))
             }
             (_, Some(_)) => anyhow::bail!("--size needs --from none, since a network keeps its size"),
-            (from, None) => Ok(from.map_or(Origin::Best, Origin::File)),
+            (from, None) => Ok(from.map_or(InitialWeights::Best, InitialWeights::File)),
         }
     }
 
@@ -140,13 +142,13 @@ impl TrainingArgs {
     }
 
     pub fn seed(&self) -> u64 {
-        self.seed.unwrap_or_else(crate::playout::draw_seed)
+        self.seed.unwrap_or_else(crate::go::random::random_seed)
     }
 }
 
 impl LearnArgs {
-    fn plan(self, force: bool) -> anyhow::Result<Plan> {
-        Ok(Plan {
+    fn plan(self, force: bool) -> anyhow::Result<SelfPlayConfig> {
+        Ok(SelfPlayConfig {
             subjects: self.rules,
             origin: self.training.origin()?,
             out: self.out,
@@ -167,14 +169,14 @@ impl LearnArgs {
 
 pub fn run(args: LearnArgs, force: bool) -> anyhow::Result<ExitCode> {
     let plan = args.plan(force)?;
-    let course = Course::open(&plan, interrupt::watch())?;
+    let course = SelfPlayRun::open(&plan, interrupt::watch())?;
     let bar = ProgressBar::new(TICKS).with_style(ProgressStyle::with_template("{bar:30} {percent}% {msg}")?);
     let mut last = None;
     let ending = course.run(&mut |standing| {
         bar.set_position((standing.progress * TICKS as f32) as u64);
         bar.set_message(format!(
             "{} games, {} samples trained on",
-            standing.tally.games, standing.tally.trained.positions
+            standing.stats.games, standing.stats.trained.positions
         ));
         // A run is worth finishing even if nobody reads its lines.
         exam(&standing).inspect(|line| drop(bar.suspend(|| print(line))));
@@ -183,18 +185,18 @@ pub fn run(args: LearnArgs, force: bool) -> anyhow::Result<ExitCode> {
     bar.finish_and_clear();
     print(&last.as_ref().map(speeds).unwrap_or_default())?;
     print(match ending {
-        Ending::Finished => "",
-        Ending::Stopped => "Stopped. The same command goes on from here.\n",
-        Ending::Untrained => "There were too few games to train on, so the student was not saved.\n",
-        Ending::Unexamined => {
+        RunEnd::Finished => "",
+        RunEnd::Stopped => "Stopped. The same command goes on from here.\n",
+        RunEnd::Untrained => "There were too few games to train on, so the student was not saved.\n",
+        RunEnd::Ungated => {
             "The time ran out in the last exam, so the student stays in the checkpoint. \
              The same command goes on from it: give it more --minutes.\n"
         }
     })?;
-    Ok(if ending == Ending::Stopped { interrupt::exit_code() } else { ExitCode::SUCCESS })
+    Ok(if ending == RunEnd::Stopped { interrupt::exit_code() } else { ExitCode::SUCCESS })
 }
 
-fn exam(Standing { progress, tally, exam, .. }: &Standing) -> Option<String> {
+fn exam(TrainingStatus { progress, stats: tally, gating: exam, .. }: &TrainingStatus) -> Option<String> {
     let ((yardstick, gate, has_passed), losses) = (exam.as_ref()?, &tally.losses);
     let [policy, win, lead, owners] =
         [losses.policy, losses.win, losses.lead, losses.owners].map(|sum| sum / losses.samples.max(1.0));
@@ -212,7 +214,7 @@ fn exam(Standing { progress, tally, exam, .. }: &Standing) -> Option<String> {
 }
 
 /// Training takes three times the multiply-adds of an evaluation.
-fn speeds(Standing { elapsed, tally, build, .. }: &Standing) -> String {
+fn speeds(TrainingStatus { elapsed, stats: tally, build, .. }: &TrainingStatus) -> String {
     let seconds = elapsed.as_secs_f64();
     let mut text = format!(
         "{} games and {} positions in {seconds:.0} seconds: {:.1} games a second\n",
@@ -225,8 +227,10 @@ fn speeds(Standing { elapsed, tally, build, .. }: &Standing) -> String {
     {
         if effort.positions > 0 {
             let time = effort.time.as_secs_f64();
-            let (rate, work) =
-                (effort.positions as f64 / time, passes * effort.points * build.work() as f64 / time / 1e9);
+            let (rate, work) = (
+                effort.positions as f64 / time,
+                passes * effort.points * build.multiply_adds() as f64 / time / 1e9,
+            );
             text += &format!(
                 "{name}: {time:.0} seconds of the threads, each making {rate:.0} {things} and {work:.0} billion multiply-adds a second\n"
             );

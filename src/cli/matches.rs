@@ -13,16 +13,16 @@ use indicatif::ProgressBar;
 use super::engine_options::positive_seconds;
 use super::interrupt;
 use super::output::{print, progress_bar};
-use crate::clock::TimeControl;
-use crate::game::Game;
-use crate::matches::Entrant;
-use crate::matches::handicap::{Handicap, Placement};
-use crate::matches::openings::Book;
-use crate::matches::report::{Report, SEATS};
-use crate::matches::results::{GameResult, Ledger, Results};
-use crate::matches::series::{Format, Series, Shard};
-use crate::matches::statistics::Sprt;
-use crate::rules::Rules;
+use crate::go::clock::TimeControl;
+use crate::go::game::Game;
+use crate::go::rules::Rules;
+use crate::harness::matches::PlayerSpec;
+use crate::harness::matches::handicap::{Handicap, Placement};
+use crate::harness::matches::openings::OpeningBook;
+use crate::harness::matches::report::{MatchReport, SEATS};
+use crate::harness::matches::results::{GameResult, Results, ResultsFile};
+use crate::harness::matches::series::{Match, MatchFormat, MatchShard};
+use crate::harness::matches::statistics::Sprt;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -34,13 +34,13 @@ use crate::rules::Rules;
 pub struct MatchArgs {
     /// The first player: a GTP engine's command line, or `random` for the built-in random mover
     #[arg(long, value_name = "CMD", required_unless_present = "report")]
-    first: Option<Entrant>,
+    first: Option<PlayerSpec>,
     /// The second player
     #[arg(long, value_name = "CMD", required_unless_present = "report")]
-    second: Option<Entrant>,
+    second: Option<PlayerSpec>,
     /// The third player, in a game of three colours
     #[arg(long, value_name = "CMD")]
-    third: Option<Entrant>,
+    third: Option<PlayerSpec>,
     /// A preset, then key=value overrides
     #[arg(long, value_name = "STRING", default_value = "chinese")]
     rules: Rules,
@@ -85,7 +85,7 @@ pub struct MatchArgs {
     sprt: Option<Sprt>,
     /// Play only part I of N, counted from 1
     #[arg(long, value_name = "I/N", default_value = "1/1")]
-    shard: Shard,
+    shard: MatchShard,
     /// How long a command may take where no clock limits it
     #[arg(long, value_name = "SECONDS", default_value = "600", value_parser = positive_seconds)]
     timeout: Duration,
@@ -100,13 +100,13 @@ pub struct MatchArgs {
 pub fn run(args: MatchArgs) -> anyhow::Result<ExitCode> {
     if !args.report.is_empty() {
         let results = Results::merge(&args.report)?.context("no results were found")?;
-        print(&Report::new(&results, args.sprt).to_string())?;
+        print(&MatchReport::new(&results, args.sprt).to_string())?;
         return Ok(ExitCode::SUCCESS);
     }
     let series = series(&args)?;
     let folder =
         args.out.clone().map_or_else(new_folder, Ok).context("cannot make a folder for the games")?;
-    let mut ledger = Ledger::open(&folder, &series.shard.file_name(), series.conditions())?;
+    let mut ledger = ResultsFile::open(&folder, &series.shard.file_name(), series.conditions())?;
 
     let stop = interrupt::watch();
     let bar = if args.quiet { ProgressBar::hidden() } else { progress_bar(series.own_games().count()) };
@@ -126,7 +126,7 @@ pub fn run(args: MatchArgs) -> anyhow::Result<ExitCode> {
             let _ = std::fs::remove_dir(&folder);
         }
     } else {
-        print(&format!("{}saved in {}\n", Report::new(results, args.sprt), folder.display()))?;
+        print(&format!("{}saved in {}\n", MatchReport::new(results, args.sprt), folder.display()))?;
     }
     played.map_err(|reason| anyhow!(reason))?;
     if stop.load(Ordering::Relaxed) {
@@ -137,7 +137,7 @@ pub fn run(args: MatchArgs) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn series(args: &MatchArgs) -> anyhow::Result<Series> {
+fn series(args: &MatchArgs) -> anyhow::Result<Match> {
     let entrants: Vec<_> = [&args.first, &args.second, &args.third].into_iter().flatten().cloned().collect();
     let mut start = Game::new(args.rules.clone())?;
     let (placement, alternate) = (args.handicap_style, args.alternate);
@@ -152,8 +152,9 @@ fn series(args: &MatchArgs) -> anyhow::Result<Series> {
     let colours = args.rules.colours().len();
     ensure!(entrants.len() >= colours, "these rules have three colours: add --third");
     ensure!(entrants.len() <= colours, "these rules have two colours: leave out --third");
-    let read_book =
-        |path: &Path| Book::read(path, &start).map_err(|reason| anyhow!("{}: {reason}", path.display()));
+    let read_book = |path: &Path| {
+        OpeningBook::read(path, &start).map_err(|reason| anyhow!("{}: {reason}", path.display()))
+    };
     let book = args.openings.as_deref().map(read_book).transpose()?;
     let usual_opening = match (&book, args.rules.pie) {
         (Some(_), _) => 0,
@@ -162,17 +163,17 @@ fn series(args: &MatchArgs) -> anyhow::Result<Series> {
     };
     // Every jump and the pass that closes a turn are moves too.
     let moves_per_point = if args.rules.traits().jumps { 20 } else { 6 };
-    Ok(Series {
-        entrants,
+    Ok(Match {
+        players: entrants,
         book,
         opening_moves: args.opening_moves.map_or(usual_opening, usize::from),
         games: args.games.unwrap_or(if args.sprt.is_some() { 100_000 } else { 100 }) as usize,
         shard: args.shard,
         sprt: args.sprt,
         jobs: args.jobs.into(),
-        patience: args.timeout,
-        format: Format {
-            terms: args.clock,
+        timeout: args.timeout,
+        format: MatchFormat {
+            time_control: args.clock,
             lag: Duration::from_millis(args.lag.into()),
             move_limit: args
                 .move_limit
@@ -196,7 +197,7 @@ fn new_folder() -> io::Result<PathBuf> {
 }
 
 /// A terminal gets a bar and the forfeits; a log gets a line for every game.
-fn show_progress(bar: &ProgressBar, game: &GameResult, report: &Report) {
+fn show_progress(bar: &ProgressBar, game: &GameResult, report: &MatchReport) {
     bar.inc(1);
     bar.set_message(report.standing());
     let forfeits = SEATS

@@ -44,7 +44,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 Over GTP, `help` describes every command.")]
 struct CommandLine {
     #[command(subcommand)]
-    job: Option<Job>,
+    job: Option<CliCommand>,
     #[command(flatten)]
     serve: serve::ServeArgs,
     /// Append the log to this file instead of standard error; RUST_LOG filters it
@@ -56,9 +56,9 @@ struct CommandLine {
 }
 
 #[derive(Subcommand)]
-enum Job {
+enum CliCommand {
     #[command(flatten)]
-    KataGo(katago::Job),
+    KataGo(katago::KataGoCommand),
     /// Run .tst scripts against kalpa or any GTP engine
     Regress(regress::RegressArgs),
     /// Referee a series of games between GTP engines
@@ -99,24 +99,24 @@ pub fn run_command_line() -> ExitCode {
 fn run(command_line: CommandLine) -> anyhow::Result<ExitCode> {
     let force = command_line.force;
     // KataGo's configs may say where the log goes.
-    if !matches!(command_line.job, Some(Job::KataGo(_))) {
+    if !matches!(command_line.job, Some(CliCommand::KataGo(_))) {
         start_log(command_line.log_file.clone(), force)?;
     }
     match command_line.job {
         None => serve::run(command_line.serve),
-        Some(Job::KataGo(job)) => katago::run(job, katago::Log { file: command_line.log_file, force }),
-        Some(Job::Regress(args)) => regress::run(args, force),
-        Some(Job::Match(args)) => matches::run(*args),
-        Some(Job::Score(args)) => score::run(args),
-        Some(Job::Solve(args)) => solve::run(args, force),
-        Some(Job::Review(args)) => review::run(args, force),
-        Some(Job::Bench(args)) => bench::run(args),
-        Some(Job::Census(args)) => census::run(args),
-        Some(Job::Web(args)) => web::run(args),
-        Some(Job::Learn(args)) => learn::run(args, force),
-        Some(Job::Drill(args)) => drill::run(args, force),
-        Some(Job::Positions(args)) => positions::run(args),
-        Some(Job::Completions(args)) => completions::run(args, CommandLine::command()),
+        Some(CliCommand::KataGo(job)) => katago::run(job, katago::Log { file: command_line.log_file, force }),
+        Some(CliCommand::Regress(args)) => regress::run(args, force),
+        Some(CliCommand::Match(args)) => matches::run(*args),
+        Some(CliCommand::Score(args)) => score::run(args),
+        Some(CliCommand::Solve(args)) => solve::run(args, force),
+        Some(CliCommand::Review(args)) => review::run(args, force),
+        Some(CliCommand::Bench(args)) => bench::run(args),
+        Some(CliCommand::Census(args)) => census::run(args),
+        Some(CliCommand::Web(args)) => web::run(args),
+        Some(CliCommand::Learn(args)) => learn::run(args, force),
+        Some(CliCommand::Drill(args)) => drill::run(args, force),
+        Some(CliCommand::Positions(args)) => positions::run(args),
+        Some(CliCommand::Completions(args)) => completions::run(args, CommandLine::command()),
     }
 }
 

@@ -8,9 +8,9 @@ use std::sync::Arc;
 use anyhow::Context;
 
 use crate::files::unless_closed;
-use crate::label::Generator;
-use crate::network::Network;
-use crate::records::Library;
+use crate::go::records::Library;
+use crate::network::KataGoNetwork;
+use crate::training::positions::PositionGenerator;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:
@@ -46,11 +46,11 @@ pub fn run(args: PositionsArgs) -> anyhow::Result<ExitCode> {
     anyhow::ensure!(!out.is_terminal(), "positions are not text: send them to a file or a pipe");
     let player = match &args.player {
         Some(path) => {
-            Arc::new(Network::load(path).with_context(|| format!("cannot load {}", path.display()))?)
+            Arc::new(KataGoNetwork::load(path).with_context(|| format!("cannot load {}", path.display()))?)
         }
-        None => Network::embedded().context("there is no built-in network")?.clone(),
+        None => KataGoNetwork::embedded().context("there is no built-in network")?.clone(),
     };
-    let mut generator = Generator::new(player, library(&args.records)?, args.seed);
+    let mut generator = PositionGenerator::new(player, library(&args.records)?, args.seed);
     let mut write = || {
         let mut written = 0;
         while args.count.is_none_or(|count| written < count) {

@@ -8,11 +8,11 @@ use std::time::Duration;
 use anyhow::{anyhow, ensure};
 
 use super::engine_options::positive_seconds;
-use crate::controller::Program;
-use crate::files::{self, Output, unless_closed};
-use crate::regress::junit;
-use crate::regress::selection::Selection;
-use crate::regress::{Case, Finding, Runner, Script, Suite, find_scripts};
+use crate::files::{self, OutputFile, unless_closed};
+use crate::harness::controller::Program;
+use crate::harness::regress::junit;
+use crate::harness::regress::selection::TestSelection;
+use crate::harness::regress::{Script, ScriptRunner, TestCase, TestStatus, TestSuite, find_scripts};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -34,7 +34,7 @@ pub struct RegressArgs {
     timeout: Duration,
     /// Run only the tests with these numbers, such as 10,20-30,50-
     #[arg(long, value_name = "NUMBERS")]
-    tests: Option<Selection>,
+    tests: Option<TestSelection>,
     /// Also write the results to this file, as JUnit XML
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
@@ -47,7 +47,7 @@ pub fn run(args: RegressArgs, force: bool) -> anyhow::Result<ExitCode> {
     let scripts = find_scripts(&args.paths)?;
     ensure!(!scripts.is_empty(), "no .tst script was found");
     let engine = args.engine.map_or_else(Program::own, Ok)?;
-    let runner = Runner { engine, patience: args.timeout, selection: args.tests };
+    let runner = ScriptRunner { engine, timeout: args.timeout, selection: args.tests };
     let report = args.junit.as_deref().map(|path| claim_report(path, &scripts, force)).transpose()?;
 
     let (mut suites, mut written) = (Vec::new(), Ok(()));
@@ -72,48 +72,48 @@ pub fn run(args: RegressArgs, force: bool) -> anyhow::Result<ExitCode> {
     }
     unless_closed(written.and_then(|()| writeln!(io::stdout(), "{}", summary(&suites))))?;
     selected.map_err(|reason| anyhow!(reason))?;
-    let status = cases(&suites).map(|case| match case.finding {
-        Finding::Passed | Finding::KnownFailure | Finding::Ignored => 0,
-        Finding::UnexpectedFailure | Finding::UnexpectedPass => 1,
-        Finding::Malformed | Finding::Broken => 2,
+    let status = cases(&suites).map(|case| match case.status {
+        TestStatus::Passed | TestStatus::KnownFailure | TestStatus::Ignored => 0,
+        TestStatus::UnexpectedFailure | TestStatus::UnexpectedPass => 1,
+        TestStatus::Malformed | TestStatus::Broken => 2,
     });
     Ok(ExitCode::from(status.max().unwrap_or(0)))
 }
 
-fn cases(suites: &[Suite]) -> impl Iterator<Item = &Case> {
+fn cases(suites: &[TestSuite]) -> impl Iterator<Item = &TestCase> {
     suites.iter().flat_map(|suite| &suite.cases)
 }
 
-fn is_shown(case: &Case, verbose: bool) -> bool {
-    match case.finding {
-        Finding::Ignored => false,
-        Finding::Passed | Finding::KnownFailure => verbose,
+fn is_shown(case: &TestCase, verbose: bool) -> bool {
+    match case.status {
+        TestStatus::Ignored => false,
+        TestStatus::Passed | TestStatus::KnownFailure => verbose,
         _ => true,
     }
 }
 
-fn claim_report(path: &Path, scripts: &[Script], force: bool) -> anyhow::Result<Output> {
+fn claim_report(path: &Path, scripts: &[Script], force: bool) -> anyhow::Result<OutputFile> {
     if !path.exists() {
         files::prepare_folder(files::folder_of(path))?;
     }
     let inputs: Vec<_> = scripts.iter().map(|script| script.path.clone()).collect();
-    let (report, _) = Output::claim(path, &inputs, force, |path| {
+    let (report, _) = OutputFile::claim(path, &inputs, force, |path| {
         let is_report = files::beginning(path).is_ok_and(|text| junit::is_document(&text));
         is_report.then_some(()).ok_or_else(|| "it is not a report of `kalpa regress`".to_owned())
     })?;
     Ok(report)
 }
 
-fn summary(suites: &[Suite]) -> String {
-    let count = |finding| cases(suites).filter(|case| case.finding == finding).count();
+fn summary(suites: &[TestSuite]) -> String {
+    let count = |finding| cases(suites).filter(|case| case.status == finding).count();
     let plural = if suites.len() == 1 { "" } else { "s" };
-    let mut text = format!("{} script{plural}: {} passed", suites.len(), count(Finding::Passed));
+    let mut text = format!("{} script{plural}: {} passed", suites.len(), count(TestStatus::Passed));
     for (count, what) in [
-        (count(Finding::KnownFailure), "failed as known"),
-        (count(Finding::UnexpectedFailure), "failed unexpectedly"),
-        (count(Finding::UnexpectedPass), "passed unexpectedly"),
-        (count(Finding::Malformed), "malformed"),
-        (count(Finding::Broken), "could not be run"),
+        (count(TestStatus::KnownFailure), "failed as known"),
+        (count(TestStatus::UnexpectedFailure), "failed unexpectedly"),
+        (count(TestStatus::UnexpectedPass), "passed unexpectedly"),
+        (count(TestStatus::Malformed), "malformed"),
+        (count(TestStatus::Broken), "could not be run"),
     ] {
         if count > 0 {
             text += &format!(", {count} {what}");

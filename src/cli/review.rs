@@ -12,13 +12,13 @@ use indicatif::ProgressBar;
 
 use super::engine_options::EngineArgs;
 use super::output::{print, progress_bar};
-use crate::files::{self, Output, OutputError, real_path};
-use crate::records::{self, Collection, Fidelity, GivenRules, Record, Tree};
-use crate::review::{Tally, review};
-use crate::rules::Colour;
+use crate::engine::review::{MistakeTotals, review};
+use crate::files::{self, OutputError, OutputFile, real_path};
+use crate::go::records::{self, Collection, Fidelity, GivenRules, Record, Tree};
+use crate::go::rules::Colour;
 
 /// A game has hundreds of positions, so each gets less thought than a move in play does.
-const DEFAULT_THOUGHT: Duration = Duration::from_secs(1);
+const DEFAULT_TIME: Duration = Duration::from_secs(1);
 /// Where no bar can be drawn, a line is written after this many positions.
 const POSITIONS_PER_LINE: u64 = 25;
 
@@ -59,7 +59,7 @@ fn as_for_review(option: clap::Arg) -> clap::Arg {
 }
 
 /// One file to review.
-struct Job<'a> {
+struct FileToReview<'a> {
     file: &'a Path,
     bytes: Vec<u8>,
     positions: usize,
@@ -70,21 +70,23 @@ struct Job<'a> {
 }
 
 /// The number of games and their sum, by the player's name.
-type Players = BTreeMap<String, (usize, Tally)>;
+type Players = BTreeMap<String, (usize, MistakeTotals)>;
 
 pub fn run(mut args: ReviewArgs, force: bool) -> anyhow::Result<ExitCode> {
     // All that can go wrong should do so before the long wait.
     let files = std::mem::take(&mut args.files);
-    let jobs =
-        files.iter().map(|file| Job::new(file, files.len(), &args)).collect::<anyhow::Result<Vec<_>>>()?;
+    let jobs = files
+        .iter()
+        .map(|file| FileToReview::new(file, files.len(), &args))
+        .collect::<anyhow::Result<Vec<_>>>()?;
     check_apart(&jobs)?;
     // All outputs are tried now, but only one is held at a time, since a process can hold only so many.
-    let claim_for = |job: &Job| job.out.as_deref().map(|out| claim(out, force)).transpose();
+    let claim_for = |job: &FileToReview| job.out.as_deref().map(|out| claim(out, force)).transpose();
     jobs[1..].iter().try_for_each(|job| claim_for(job).map(drop))?;
     let mut first_output = Some(claim_for(&jobs[0])?);
     let positions = jobs.iter().map(|job| job.positions).sum();
     if args.engine.visits.is_none() {
-        args.engine.seconds.get_or_insert(DEFAULT_THOUGHT);
+        args.engine.seconds.get_or_insert(DEFAULT_TIME);
     }
     let mut engine = args.engine.engine()?;
 
@@ -109,8 +111,8 @@ pub fn run(mut args: ReviewArgs, force: bool) -> anyhow::Result<ExitCode> {
             let label = if is_collection { format!("game {number}, ") } else { String::new() };
             let findings = review(&mut tree, &record, &mut engine, args.mistakes, &progress);
             findings.marked.iter().try_for_each(|mistake| writeln!(marked, "{file}{label}{mistake}"))?;
-            let names = findings.tallies.map(|(colour, _)| player_name(&tree, colour));
-            for (name, (colour, tally)) in names.iter().zip(findings.tallies) {
+            let names = findings.totals.map(|(colour, _)| player_name(&tree, colour));
+            for (name, (colour, tally)) in names.iter().zip(findings.totals) {
                 let (games, sum) = players.entry(name.clone()).or_default();
                 *games += usize::from(colour == Colour::Black || *name != names[0]);
                 *sum += tally;
@@ -134,7 +136,7 @@ pub fn run(mut args: ReviewArgs, force: bool) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-impl<'a> Job<'a> {
+impl<'a> FileToReview<'a> {
     fn new(file: &'a Path, files: usize, args: &ReviewArgs) -> anyhow::Result<Self> {
         let name = file.display();
         let bytes = records::read_file(file).with_context(|| format!("cannot read {name}"))?;
@@ -160,11 +162,17 @@ impl<'a> Job<'a> {
             !is_in_place || fidelity < Fidelity::Partial,
             "the review would not hold all that is in {name}, so it may not replace it: name another file with --out"
         );
-        Ok(Job { file, bytes, positions, out, needs_copy: is_in_place && fidelity != Fidelity::Whole })
+        Ok(FileToReview {
+            file,
+            bytes,
+            positions,
+            out,
+            needs_copy: is_in_place && fidelity != Fidelity::Whole,
+        })
     }
 
     /// Says what it wrote.
-    fn save(&self, out: &mut Output, reviewed: &str) -> anyhow::Result<String> {
+    fn save(&self, out: &mut OutputFile, reviewed: &str) -> anyhow::Result<String> {
         let mut report = String::new();
         if self.needs_copy {
             let longer = |name: &PathBuf| Some(name.with_added_extension("orig"));
@@ -178,12 +186,13 @@ impl<'a> Job<'a> {
 }
 
 /// An earlier review cannot be told from one that a person has added to, so no file is taken for kalpa's own.
-fn claim(out: &Path, force: bool) -> Result<Output, OutputError> {
-    Output::claim(out, &[], force, |_| Err::<(), _>("it exists already".to_owned())).map(|(output, _)| output)
+fn claim(out: &Path, force: bool) -> Result<OutputFile, OutputError> {
+    OutputFile::claim(out, &[], force, |_| Err::<(), _>("it exists already".to_owned()))
+        .map(|(output, _)| output)
 }
 
 /// No review may replace another one, or another record.
-fn check_apart(jobs: &[Job]) -> anyhow::Result<()> {
+fn check_apart(jobs: &[FileToReview]) -> anyhow::Result<()> {
     let mut owners: HashMap<_, _> =
         jobs.iter().enumerate().map(|(at, job)| (real_path(job.file), at)).collect();
     for (at, job) in jobs.iter().enumerate() {
@@ -208,16 +217,18 @@ fn player_name(tree: &Tree, colour: Colour) -> String {
 fn summary(players: &Players) -> String {
     let mut rows: Vec<_> = players.iter().collect();
     rows.sort_by_key(|(_, (games, _))| std::cmp::Reverse(*games));
-    let rows = rows.into_iter().map(|(name, &(games, Tally { moves, mistakes, blunders, points }))| {
-        format!("{games:5}  {moves:5}  {mistakes:8}  {blunders:8}  {points:11.1}  {name}\n")
-    });
+    let rows =
+        rows.into_iter().map(|(name, &(games, MistakeTotals { moves, mistakes, blunders, points }))| {
+            format!("{games:5}  {moves:5}  {mistakes:8}  {blunders:8}  {points:11.1}  {name}\n")
+        });
     format!("\ngames  moves  mistakes  very bad  points lost  player\n{}", rows.collect::<String>())
 }
 
 fn games(bytes: &[u8], rules: &GivenRules) -> impl Iterator<Item = anyhow::Result<(Tree, Record)>> {
     (1..).zip(Collection::new(bytes)).map(move |(number, tree)| {
         let tree = tree?;
-        let record = Record::under(&tree, rules, None).with_context(|| format!("game {number}"))?;
+        let record =
+            Record::with_given_rules(&tree, rules, None).with_context(|| format!("game {number}"))?;
         ensure!(
             record.game.rules().colours().len() == 2,
             "game {number} has three colours, and a review two sides"

@@ -8,18 +8,18 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
 use super::engine_options::model;
-use super::entry::{Entry, Outcome, write_line};
-use crate::engine::{Engine, Model, Options};
+use super::entry::{DoneOrFailed, GameOutput, write_line};
+use crate::engine::{Engine, ModelOption, Options};
 use crate::files::unless_closed;
-use crate::game::State;
-use crate::game::territory::{Dame, Holding, Holdings};
-use crate::life::Judgement;
-use crate::records::{self, Collection, GivenRules, Header, Record, SgfError, Tree};
-use crate::topology::Point;
+use crate::go::game::State;
+use crate::go::game::territory::{DameRule, PointStatus, TerritoryMap};
+use crate::go::records::{self, Collection, GameInfo, GivenRules, Record, SgfError, Tree};
+use crate::go::topology::Point;
+use crate::scoring::Judgement;
 
 /// A game with an open border is unfinished if more than this share of the board counts for nobody. The dame that
 /// players leave unfilled come to less.
-const MOST_NEUTRAL: f64 = 0.1;
+const MAX_NEUTRAL: f64 = 0.1;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -37,14 +37,14 @@ pub struct ScoreArgs {
     rules: GivenRules,
     /// What helps to judge dead stones: the built-in network, playouts alone, or a KataGo network file
     #[arg(long, value_name = "embedded|none|PATH", default_value = "embedded", value_parser = model)]
-    model: Model,
+    model: ModelOption,
     /// Print one JSON object a line
     #[arg(long)]
     json: bool,
 }
 
 #[derive(Serialize)]
-struct Score {
+struct ScoredGame {
     rules: String,
     /// `None` if the game is unfinished.
     result: Option<String>,
@@ -65,8 +65,8 @@ pub fn run(args: ScoreArgs) -> anyhow::Result<ExitCode> {
     let style = ProgressStyle::with_template("{bar:30} {pos}/{len} files, {msg}")?;
     let bar = ProgressBar::new(args.files.len() as u64).with_style(style);
     let (mut out, mut all_read) = (io::stdout().lock(), true);
-    let mut emit = |entry: Entry<Score>| {
-        all_read &= matches!(entry.outcome, Outcome::Done(_));
+    let mut emit = |entry: GameOutput<ScoredGame>| {
+        all_read &= matches!(entry.outcome, DoneOrFailed::Done(_));
         bar.set_message(format!("game {} of {}", entry.game, entry.file));
         bar.suspend(|| match args.json {
             true => entry.write_json(&mut out),
@@ -86,11 +86,11 @@ fn score_file(
     path: &Path,
     rules: &GivenRules,
     engine: &Engine,
-    emit: &mut impl FnMut(Entry<Score>) -> io::Result<()>,
+    emit: &mut impl FnMut(GameOutput<ScoredGame>) -> io::Result<()>,
 ) -> io::Result<()> {
     let entry = |game, tree: Result<Tree, SgfError>| {
         let scored = tree.and_then(|tree| score(&tree, rules, engine)).map_err(|error| error.to_string());
-        Entry::new(path.display().to_string(), game, scored)
+        GameOutput::new(path.display().to_string(), game, scored)
     };
     match records::read_file(path) {
         Err(error) => emit(entry(1, Err(error))),
@@ -98,15 +98,15 @@ fn score_file(
     }
 }
 
-fn score(tree: &Tree, rules: &GivenRules, engine: &Engine) -> Result<Score, SgfError> {
-    let mut record = Record::under(tree, rules, None)?;
+fn score(tree: &Tree, rules: &GivenRules, engine: &Engine) -> Result<ScoredGame, SgfError> {
+    let mut record = Record::with_given_rules(tree, rules, None)?;
     let state = record.game.state();
-    let recorded_margin = Header::of(tree).margin(state.rules(), &mut record.warnings);
+    let recorded_margin = GameInfo::of(tree).margin(state.rules(), &mut record.warnings);
     let Judgement { dead, seki } = engine.judge(state);
     let neutral = Neutral::of(state, &dead);
     let looks_finished = match &neutral {
         Some(neutral) => {
-            neutral.open == 0 || neutral.all as f64 <= MOST_NEUTRAL * state.topology().len() as f64
+            neutral.open == 0 || neutral.all as f64 <= MAX_NEUTRAL * state.topology().len() as f64
         }
         // Where the board cannot tell, the players' count does.
         None => recorded_margin.is_some(),
@@ -114,7 +114,7 @@ fn score(tree: &Tree, rules: &GivenRules, engine: &Engine) -> Result<Score, SgfE
     let result = state.result(&dead).filter(|_| state.is_over() || looks_finished);
     let names =
         |points: &[Point]| points.iter().map(|&point| state.topology().name(point).to_owned()).collect();
-    Ok(Score {
+    Ok(ScoredGame {
         rules: state.rules().to_string(),
         agrees: result.as_deref().and_then(margin).zip(recorded_margin).map(|(ours, theirs)| ours == theirs),
         result,
@@ -143,9 +143,10 @@ impl Neutral {
     /// `None` under rules in which borders mean nothing.
     fn of(state: &State, dead: &[Point]) -> Option<Self> {
         state.rules().has_ordinary_life().then(|| {
-            let (topology, holdings) = (state.topology(), Holdings::new(state.board(), dead, Dame::Filled));
+            let (topology, holdings) =
+                (state.topology(), TerritoryMap::new(state.board(), dead, DameRule::Filled));
             let is_neutral = |point: &Point| {
-                matches!(holdings.points[usize::from(*point)], Holding::Dame | Holding::SekiDame)
+                matches!(holdings.points[usize::from(*point)], PointStatus::Dame | PointStatus::SekiDame)
             };
             let points = || topology.points().filter(is_neutral);
             let open = points().filter(|&point| topology.neighbours(point).iter().all(is_neutral)).count();
@@ -154,12 +155,14 @@ impl Neutral {
     }
 }
 
-fn print(entry: &Entry<Score>, out: &mut impl Write) -> io::Result<()> {
+fn print(entry: &GameOutput<ScoredGame>, out: &mut impl Write) -> io::Result<()> {
     let game = if entry.game > 1 { format!(" (game {})", entry.game) } else { String::new() };
     let mut line = |text: String| write_line(out, &text);
     let score = match &entry.outcome {
-        Outcome::Done(score) => score,
-        Outcome::Failed { error } => return line(format!("{}{game}: cannot be read: {error}", entry.file)),
+        DoneOrFailed::Done(score) => score,
+        DoneOrFailed::Failed { error } => {
+            return line(format!("{}{game}: cannot be read: {error}", entry.file));
+        }
     };
     let result = score.result.as_deref().unwrap_or("unfinished");
     let recorded =

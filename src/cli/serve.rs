@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use anyhow::Context;
 
 use super::engine_options::EngineArgs;
-use crate::gtp::{self, Settings};
+use crate::protocol::gtp::{self, GtpSettings};
 
 #[derive(clap::Args)]
 pub struct ServeArgs {
@@ -27,12 +27,12 @@ pub struct ServeArgs {
 }
 
 pub fn run(args: ServeArgs) -> anyhow::Result<ExitCode> {
-    let settings = Settings {
+    let settings = GtpSettings {
         version: args.gtp_version,
         lenient: args.lenient,
         gogui: args.gogui,
         ogs_chat: args.ogs_chat,
-        ..Settings::default()
+        ..GtpSettings::default()
     };
     super::hangup::exit_with_client();
     gtp::serve(args.engine.engine()?, settings, io::stdin(), io::stdout()).context("cannot write a reply")?;

@@ -6,37 +6,37 @@ use std::path::{Path, PathBuf};
 
 use regex::Regex;
 
-use crate::files::{Output, OutputError};
-use crate::problem::Posed;
-use crate::records::{self, Collection, Fidelity, Tree};
-use crate::rules::{Colour, Rules};
+use crate::files::{OutputError, OutputFile};
+use crate::go::records::{self, Collection, Fidelity, Tree};
+use crate::go::rules::{Colour, Rules};
+use crate::solver::tsumego::ProblemRecord;
 
 /// What tells one problem from another: who is to play, and what stands on each point.
 #[derive(PartialEq, Eq, Hash)]
-pub struct Position(Colour, Vec<Option<Colour>>);
+pub struct ProblemKey(Colour, Vec<Option<Colour>>);
 
-impl Position {
-    pub fn of(Posed { state, .. }: &Posed) -> Self {
+impl ProblemKey {
+    pub fn of(ProblemRecord { state, .. }: &ProblemRecord) -> Self {
         Self(state.to_move(), state.topology().points().map(|point| state.board().stone(point)).collect())
     }
 }
 
-pub struct Solutions {
-    output: Output,
+pub struct SolutionsFile {
+    output: OutputFile,
     text: String,
     /// The problems in the file that this run has yet to solve.
-    owed: HashSet<Position>,
+    missing: HashSet<ProblemKey>,
 }
 
-impl Solutions {
+impl SolutionsFile {
     /// `asked` are the problems of this run, which come from the `inputs`.
     pub fn claim(
         path: &Path,
         inputs: &[PathBuf],
         force: bool,
-        asked: impl Iterator<Item = Position>,
+        asked: impl Iterator<Item = ProblemKey>,
     ) -> Result<Self, OutputError> {
-        let (output, owed) = Output::claim(path, inputs, force, |path| {
+        let (output, owed) = OutputFile::claim(path, inputs, force, |path| {
             let solved = solved_in(path).ok_or("it holds something other than kalpa's solutions")?;
             if solved.is_subset(&asked.collect()) {
                 Ok(solved)
@@ -44,11 +44,11 @@ impl Solutions {
                 Err("it holds the solutions of other problems".to_owned())
             }
         })?;
-        Ok(Self { output, text: String::new(), owed: owed.unwrap_or_default() })
+        Ok(Self { output, text: String::new(), missing: owed.unwrap_or_default() })
     }
 
-    pub fn add(&mut self, position: &Position, lesson: &str) {
-        self.owed.remove(position);
+    pub fn add(&mut self, position: &ProblemKey, lesson: &str) {
+        self.missing.remove(position);
         self.text += lesson;
     }
 
@@ -56,7 +56,7 @@ impl Solutions {
         if self.text.is_empty() {
             return Ok(());
         }
-        if !was_stopped && self.owed.is_empty() {
+        if !was_stopped && self.missing.is_empty() {
             return self.output.write(self.text.as_bytes());
         }
         let path = self.output.write_partial(self.text.as_bytes())?;
@@ -66,7 +66,7 @@ impl Solutions {
 }
 
 /// The problems in a file that is as `kalpa solve` wrote it, with no comment of anyone else's.
-fn solved_in(path: &Path) -> Option<HashSet<Position>> {
+fn solved_in(path: &Path) -> Option<HashSet<ProblemKey>> {
     let ours = Regex::new(r"^(\w+ to play|RIGHT|WRONG): .*\)$").expect("a fixed pattern");
     let position = |tree: Tree| {
         let comments: Vec<_> = tree.nodes().filter_map(|node| tree[node].get("C")).collect();
@@ -74,11 +74,11 @@ fn solved_in(path: &Path) -> Option<HashSet<Position>> {
             && tree.root().get("AP").is_some_and(|program| program.starts_with("kalpa:"))
             && !comments.is_empty()
             && comments.iter().all(|comment| ours.is_match(comment));
-        Posed::read(&tree, &Rules::default().into(), None, None)
+        ProblemRecord::read(&tree, &Rules::default().into(), None, None)
             .ok()
             .filter(|_| is_ours)
             .as_ref()
-            .map(Position::of)
+            .map(ProblemKey::of)
     };
     let bytes = records::read_file(path).ok()?;
     Collection::new(&bytes).map(|tree| position(tree.ok()?)).collect()

@@ -13,17 +13,17 @@ use clap::value_parser;
 use serde::Serialize;
 
 use super::engine_options::{model, positive_seconds};
-use super::entry::{Entry, Outcome, write_line};
+use super::entry::{DoneOrFailed, GameOutput, write_line};
 use super::interrupt;
 use super::output::progress_bar;
-use super::solutions::{Position, Solutions};
-use crate::engine::{Engine, MAX_THREADS, Model, Options};
+use super::solutions::{ProblemKey, SolutionsFile};
+use crate::engine::{Engine, MAX_THREADS, ModelOption, Options};
 use crate::files::unless_closed;
-use crate::problem::{Fault, Posed, Problem};
-use crate::reading::{Reader, Strength};
-use crate::records::{self, Collection, GivenRules, SgfError, Tree};
-use crate::rules::Colour;
-use crate::topology::{Point, Topology};
+use crate::go::records::{self, Collection, GivenRules, SgfError, Tree};
+use crate::go::rules::Colour;
+use crate::go::topology::{Point, Topology};
+use crate::solver::local::{Certainty, SolverConfig};
+use crate::solver::tsumego::{Problem, ProblemRecord, RecordFault};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -47,7 +47,7 @@ pub struct SolveArgs {
     threads: Option<u32>,
     /// The built-in networks, none, one from `kalpa drill` to read with, or one of KataGo's for a second opinion
     #[arg(long, value_name = "embedded|none|PATH", default_value = "embedded", value_parser = model)]
-    model: Model,
+    model: ModelOption,
     /// The rules for a record that names none that kalpa knows. Each key, such as ko=simple, overrules any record
     #[arg(long, value_name = "STRING", default_value = "chinese")]
     rules: GivenRules,
@@ -76,10 +76,10 @@ fn player(text: &str) -> Result<Colour, &'static str> {
 }
 
 #[derive(Serialize)]
-struct Solved {
+struct SolvedProblem {
     outcome: &'static str,
     moves: Vec<String>,
-    strength: Strength,
+    strength: Certainty,
     to_move: &'static str,
     owner: &'static str,
     stake: Vec<String>,
@@ -94,7 +94,7 @@ struct Solved {
     sentence: String,
     /// The solution as a record, if one is wanted and nothing cut it short.
     #[serde(skip)]
-    lesson: Option<(Position, String)>,
+    lesson: Option<(ProblemKey, String)>,
 }
 
 #[derive(Serialize)]
@@ -103,7 +103,7 @@ struct Misjudged {
     called: &'static str,
     outcome: &'static str,
     answer: String,
-    strength: Strength,
+    strength: Certainty,
     #[serde(skip)]
     sentence: String,
 }
@@ -124,13 +124,16 @@ pub fn run(args: SolveArgs, force: bool) -> anyhow::Result<ExitCode> {
         tasks.extend((1..).zip(trees).map(|(game, tree)| (path.display().to_string(), game, tree)));
     }
     let asked =
-        tasks.iter().filter_map(|(.., tree)| Some(Position::of(&pose(tree.as_ref().ok()?, &args).ok()?)));
+        tasks.iter().filter_map(|(.., tree)| Some(ProblemKey::of(&pose(tree.as_ref().ok()?, &args).ok()?)));
     let mut solutions =
-        args.out.as_ref().map(|out| Solutions::claim(out, &args.files, force, asked)).transpose()?;
+        args.out.as_ref().map(|out| SolutionsFile::claim(out, &args.files, force, asked)).transpose()?;
     let bar = progress_bar(tasks.len());
     let (workers, reader) = (engine.options.threads.min(tasks.len()).max(1), engine.reader());
-    let reader =
-        Reader { threads: reader.threads / workers, memory_bytes: reader.memory_bytes / workers, ..reader };
+    let reader = SolverConfig {
+        threads: reader.threads / workers,
+        memory_bytes: reader.memory_bytes / workers,
+        ..reader
+    };
     let (tasks, stop, (sender, receiver)) =
         (Mutex::new(tasks.into_iter().enumerate()), interrupt::watch(), mpsc::channel());
     let (mut written, mut all_read) = (Ok(()), true);
@@ -145,7 +148,7 @@ pub fn run(args: SolveArgs, force: bool) -> anyhow::Result<ExitCode> {
                     let solved = tree
                         .map_err(Into::into)
                         .and_then(|tree| solve(&tree, args, &engine, reader, &|| stop.load(Relaxed)));
-                    let entry = Entry::new(file, game, solved.map_err(|error| format!("{error:#}")));
+                    let entry = GameOutput::new(file, game, solved.map_err(|error| format!("{error:#}")));
                     if sender.send((number, entry)).is_err() || stop.load(Relaxed) {
                         break;
                     }
@@ -159,11 +162,14 @@ pub fn run(args: SolveArgs, force: bool) -> anyhow::Result<ExitCode> {
             while let Some(entry) = early.remove(&next) {
                 next += 1;
                 match (&entry.outcome, &mut solutions) {
-                    (Outcome::Done(Solved { lesson: Some((position, lesson)), .. }), Some(solutions)) => {
+                    (
+                        DoneOrFailed::Done(SolvedProblem { lesson: Some((position, lesson)), .. }),
+                        Some(solutions),
+                    ) => {
                         solutions.add(position, lesson);
                     }
-                    (Outcome::Done(_), _) => {}
-                    (Outcome::Failed { .. }, _) => all_read = false,
+                    (DoneOrFailed::Done(_), _) => {}
+                    (DoneOrFailed::Failed { .. }, _) => all_read = false,
                 }
                 if written.is_ok() {
                     written = bar.suspend(|| {
@@ -203,17 +209,17 @@ fn points(words: &[String], topology: &Topology) -> anyhow::Result<Vec<Point>> {
     Ok(points)
 }
 
-fn pose(tree: &Tree, args: &SolveArgs) -> anyhow::Result<Posed> {
-    Ok(Posed::read(tree, &args.rules, args.before_move.map(|number| number as usize), args.to_move)?)
+fn pose(tree: &Tree, args: &SolveArgs) -> anyhow::Result<ProblemRecord> {
+    Ok(ProblemRecord::read(tree, &args.rules, args.before_move.map(|number| number as usize), args.to_move)?)
 }
 
 fn solve(
     tree: &Tree,
     args: &SolveArgs,
     engine: &Engine,
-    reader: &Reader,
+    reader: &SolverConfig,
     stop: &dyn Fn() -> bool,
-) -> anyhow::Result<Solved> {
+) -> anyhow::Result<SolvedProblem> {
     let effort = || engine.options.effort(Instant::now(), stop);
     let mut first_effort = effort();
     let posed = pose(tree, args)?;
@@ -230,10 +236,10 @@ fn solve(
     };
     let mut solution = problem.solve(reader, &mut first_effort)?;
     let (faults, checked) = solution.audit(tree, &posed, &mut effort());
-    let lesson = args.out.as_ref().map(|_| solution.lesson(&posed, &mut effort()).to_string());
-    let lesson = lesson.filter(|_| !stop()).map(|lesson| (Position::of(&posed), lesson));
+    let lesson = args.out.as_ref().map(|_| solution.to_record(&posed, &mut effort()).to_string());
+    let lesson = lesson.filter(|_| !stop()).map(|lesson| (ProblemKey::of(&posed), lesson));
     let name = |point: &Option<Point>| point.map_or("pass", |point| topology.name(point)).to_owned();
-    let misjudged = |Fault { line, is_called_right, outcome, answer, strength }| Misjudged {
+    let misjudged = |RecordFault { line, is_called_right, outcome, answer, certainty: strength }| Misjudged {
         line: line.iter().map(name).collect(),
         called: if is_called_right { "right" } else { "wrong" },
         outcome: outcome.word(),
@@ -241,10 +247,10 @@ fn solve(
         strength,
         sentence: outcome.to_string(),
     };
-    Ok(Solved {
+    Ok(SolvedProblem {
         outcome: solution.outcome().word(),
         moves: solution.moves.iter().map(name).collect(),
-        strength: solution.strength,
+        strength: solution.certainty,
         to_move: solution.mover.name(),
         owner: solution.owner.name(),
         stake: solution.stake.iter().map(|&point| name(&Some(point))).collect(),
@@ -259,12 +265,14 @@ fn solve(
     })
 }
 
-fn print(entry: &Entry<Solved>, out: &mut impl Write) -> io::Result<()> {
+fn print(entry: &GameOutput<SolvedProblem>, out: &mut impl Write) -> io::Result<()> {
     let game = if entry.game > 1 { format!(" (problem {})", entry.game) } else { String::new() };
     let mut line = |text: String| write_line(out, &text);
     let solved = match &entry.outcome {
-        Outcome::Done(solved) => solved,
-        Outcome::Failed { error } => return line(format!("{}{game}: cannot be solved: {error}", entry.file)),
+        DoneOrFailed::Done(solved) => solved,
+        DoneOrFailed::Failed { error } => {
+            return line(format!("{}{game}: cannot be solved: {error}", entry.file));
+        }
     };
     line(format!(
         "{}{game}: {} to play: {} ({})",

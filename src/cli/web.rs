@@ -9,7 +9,7 @@ use clap::parser::ValueSource;
 use clap::{ArgMatches, Command};
 
 use super::engine_options::EngineArgs;
-use crate::web::{self, Service};
+use crate::protocol::web::{self, Service};
 
 /// A tab keeps its game by address, so a steady port lets games outlive the server.
 const USUAL_PORT: u16 = 8361;

@@ -4,22 +4,22 @@ use std::time::Instant;
 
 use super::mirror::Mirror;
 use super::passing::{self, Territories};
-use super::thought::Thought;
+use super::thought::MoveBudget;
 use super::{Engine, Skill, level, racing};
-use crate::game::{Action, State};
+use crate::go::game::{Action, State};
+use crate::go::random::Random;
+use crate::go::rules::Colour;
 use crate::network::AnyNetwork;
-use crate::playout::Random;
-use crate::proof::Effort;
-use crate::reading::OPINION_NODES;
-use crate::rules::Colour;
-use crate::search::{Binding, Limits, Observer, Restriction};
+use crate::search::{ActionFilter, Limits, Observer, Restriction};
+use crate::solver::local::NODES_PER_EVAL;
+use crate::solver::prover::Effort;
 
 /// The shares of a move's thought that go to the solver, and to reading races, when either is called for.
-const FOR_SOLVING: f32 = 0.4;
-const FOR_RACES: f32 = 0.25;
+const SOLVER_SHARE: f32 = 0.4;
+const RACE_SHARE: f32 = 0.25;
 /// In visits. Proofs do not heed a client's interruption, so they get a few seconds at most.
-const LEAST_FOR_RACES: u64 = 3000;
-const MOST_FOR_PROOFS: u64 = 30_000;
+const MIN_RACE_VISITS: u64 = 3000;
+const MAX_PROOF_VISITS: u64 = 30_000;
 
 /// What the engine would do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,7 +30,7 @@ pub enum Choice {
 
 /// The terms of one move, on top of the engine's options.
 #[derive(Clone, Debug, Default)]
-pub struct Request {
+pub struct MoveRequest {
     /// Pass only when no dead stone of the opponent is left.
     pub cleanup: bool,
     pub never_resign: bool,
@@ -42,14 +42,14 @@ pub struct Request {
 impl Engine {
     /// Chooses a legal action for `colour`, without playing it. If `observer` stops the search, the best action so
     /// far is returned. The clock is consulted but not charged.
-    pub fn choose(&mut self, colour: Colour, request: &Request, observer: Observer) -> Choice {
+    pub fn choose(&mut self, colour: Colour, request: &MoveRequest, observer: Observer) -> Choice {
         self.report = None;
         let Some(mut state) = self.position_for(colour) else { return Choice::Play(Action::Pass) };
         if !request.is_advice {
             self.note_choice(&state);
         }
         let (skill, mut random) = (self.skill(), Random::new(!self.seed_for(&state)));
-        let binding = Binding::new(&request.restrictions, colour, 0);
+        let binding = ActionFilter::new(&request.restrictions, colour, 0);
         let cleanup = request.cleanup || self.options.cleanup || !state.rules().dead_stones.are_agreed();
         let leads_to_count = passing::leads_to_count(&state);
         if leads_to_count {
@@ -57,16 +57,16 @@ impl Engine {
             state.forget_passes();
         }
         let limits = self.limits_for(&state);
-        let may_prove = skill == Skill::FULL && binding.list().is_none() && limits.visits != Some(1);
+        let may_prove = skill == Skill::FULL && binding.allowed().is_none() && limits.visits != Some(1);
         let perfect = may_prove
-            .then(|| self.solve_ending(colour, leads_to_count && !cleanup, &mut effort(limits, FOR_SOLVING)))
+            .then(|| self.solve_ending(colour, leads_to_count && !cleanup, &mut effort(limits, SOLVER_SHARE)))
             .flatten();
-        let racers = if may_prove && perfect.is_none() { racing::racers(&state) } else { Vec::new() };
+        let racers = if may_prove && perfect.is_none() { racing::racing_chains(&state) } else { Vec::new() };
         let (whole, limits) =
-            (limits, if racers.is_empty() { limits } else { shortened(limits, 1.0 - FOR_RACES) });
+            (limits, if racers.is_empty() { limits } else { shortened(limits, 1.0 - RACE_SHARE) });
         let mirror =
-            (may_prove && !self.options.tuning.ignores_mirror).then(|| Mirror::notice(&state)).flatten();
-        let mut thought = Thought::new(self, &state, limits, &request.restrictions, observer);
+            (may_prove && !self.options.params.ignores_mirror).then(|| Mirror::detect(&state)).flatten();
+        let mut thought = MoveBudget::new(self, &state, limits, &request.restrictions, observer);
         let (report, best) =
             if let Some((report, play)) = mirror.and_then(|mirror| mirror.answer(&mut thought)) {
                 (report, Some(play))
@@ -87,10 +87,10 @@ impl Engine {
                     .unwrap_or(best)
             }
             _ if racers.is_empty() => best,
-            _ => self.rescue(&state, &racers, &report, best, &mut race_effort(whole)).unwrap_or(best),
+            _ => self.win_race(&state, &racers, &report, best, &mut race_effort(whole)).unwrap_or(best),
         });
         let action = match best {
-            None => hurried_action(&state, binding, &mut random),
+            None => fallback_action(&state, binding, &mut random),
             Some(action @ (Action::Pass | Action::Swap)) => action,
             Some(best) => {
                 // Even a beginner does not play where the game is already decided.
@@ -99,7 +99,7 @@ impl Engine {
                 };
                 let learnt = matches!(self.player(), Some(AnyNetwork::Graph(_))).then_some(&report);
                 let slip = match skill {
-                    Skill::Level(level) => level::slip(level, &state, learnt, is_wanted, &mut random),
+                    Skill::Level(level) => level::weak_move(level, &state, learnt, is_wanted, &mut random),
                     // A point can look decided just because the best play is expected there.
                     Skill::Rank(rank) => {
                         rank.pick(&state, &report, |action| action == best || is_wanted(action), &mut random)
@@ -114,7 +114,7 @@ impl Engine {
             self.options.resign && skill == Skill::FULL && !request.never_resign && !request.cleanup;
         let resigns = may_resign
             && perfect.is_none_or(|solution| solution.margin * f64::from(colour.sign()) < 0.0)
-            && binding.list().is_none()
+            && binding.allowed().is_none()
             && !matches!(action, Action::Pass | Action::Swap)
             && self.options.resignation.is_due(&state, &report, &self.win_rates, self.uses_network());
         log::info!(
@@ -142,11 +142,12 @@ impl Engine {
         // Games of Go end with about a third of the board empty; games without a pass go on until it is full.
         let stones_to_come =
             if rules.pass { (open - 0.3 * state.topology().len() as f64).max(0.25 * open) } else { open };
-        let stones_a_turn = f64::from(rules.allowance(turn.number.saturating_add(2), state.topology().len()));
+        let stones_a_turn =
+            f64::from(rules.stones_allowed(turn.number.saturating_add(2), state.topology().len()));
         let turns_left = (stones_to_come / f64::from(rules.players) / stones_a_turn).ceil() as u32;
         let actions_left = if state.traits().jumps { 2 } else { state.stones_left().min(open as u32) };
         let budget = self.clock.budget(
-            player(state.to_move()),
+            clock_index(state.to_move()),
             turns_left.max(1),
             actions_left.max(1),
             self.options.seconds,
@@ -164,9 +165,9 @@ fn shortened(limits: Limits, share: f32) -> Limits {
 
 /// What proofs may take of some limits.
 fn effort(limits: Limits, share: f32) -> Effort<'static> {
-    let visits = limits.visits.unwrap_or(u64::MAX).min(MOST_FOR_PROOFS) as f32 * share;
+    let visits = limits.visits.unwrap_or(u64::MAX).min(MAX_PROOF_VISITS) as f32 * share;
     Effort {
-        nodes: visits as i64 * OPINION_NODES,
+        nodes: visits as i64 * NODES_PER_EVAL,
         deadline: shortened(limits, share).deadline,
         stop: &|| false,
     }
@@ -174,17 +175,17 @@ fn effort(limits: Limits, share: f32) -> Effort<'static> {
 
 /// All the time that is left. Few visits are no reason to lose a race.
 fn race_effort(limits: Limits) -> Effort<'static> {
-    effort(Limits { visits: limits.visits.map(|visits| visits.max(LEAST_FOR_RACES)), ..limits }, 1.0)
+    effort(Limits { visits: limits.visits.map(|visits| visits.max(MIN_RACE_VISITS)), ..limits }, 1.0)
 }
 
 /// The clock's number for a colour.
-pub(super) fn player(colour: Colour) -> usize {
+pub(super) fn clock_index(colour: Colour) -> usize {
     colour as usize - 1
 }
 
 /// A legal action for when the search has found none. It is a permitted one, if there is any.
-fn hurried_action(state: &State, binding: Binding, random: &mut Random) -> Action {
-    let natural = level::instinct(state, |action| binding.permits(action), random);
+fn fallback_action(state: &State, binding: ActionFilter, random: &mut Random) -> Action {
+    let natural = level::heuristic_move(state, |action| binding.permits(action), random);
     let legal =
         || state.check(Action::Pass).is_ok().then_some(Action::Pass).into_iter().chain(state.legal_actions());
     natural

@@ -1,8 +1,8 @@
 //! Free placement of handicap stones.
 
 use super::Engine;
-use crate::game::fixed_handicap;
-use crate::topology::Point;
+use crate::go::game::fixed_handicap;
+use crate::go::topology::Point;
 
 impl Engine {
     /// Good points for `stones` handicap stones, which must be fewer than the board's points. It starts from the

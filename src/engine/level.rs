@@ -1,8 +1,9 @@
 //! Weaker play: less reading, and now and then a move made on instinct.
 
 use super::skill::STRONGEST_LEVEL;
-use crate::game::{Action, State};
-use crate::playout::{Hints, Random};
+use crate::go::game::{Action, State};
+use crate::go::random::Random;
+use crate::search::playout::RavePriors;
 use crate::search::{Candidate, Report};
 
 /// For levels 1 to 9: the most playouts, the most network evaluations, and the percentage of moves made on instinct.
@@ -19,19 +20,19 @@ const LEVELS: [(u64, u64, usize); STRONGEST_LEVEL as usize - 1] = [
 ];
 
 /// The temperature at which a policy is a beginner's.
-const VAGUENESS: f32 = 3.0;
+const TEMPERATURE: f32 = 3.0;
 
 fn settings(level: u8) -> Option<(u64, u64, usize)> {
     LEVELS.get(usize::from(level.max(1)) - 1).copied()
 }
 
-pub(super) fn most_visits(level: u8, uses_network: bool) -> Option<u64> {
+pub(super) fn max_visits(level: u8, uses_network: bool) -> Option<u64> {
     settings(level).map(|(playouts, evaluations, _)| if uses_network { evaluations } else { playouts })
 }
 
 /// What a player of this level might play instead of the best move, if this is one of the times. A
 /// network that has `learnt` the game lends its own instinct, since the usual one knows only Go.
-pub(super) fn slip(
+pub(super) fn weak_move(
     level: u8,
     state: &State,
     learnt: Option<&Report>,
@@ -39,22 +40,23 @@ pub(super) fn slip(
     random: &mut Random,
 ) -> Option<Action> {
     settings(level).filter(|&(.., chance)| random.percent(chance))?;
-    let Some(report) = learnt else { return instinct(state, wanted, random) };
+    let Some(report) = learnt else { return heuristic_move(state, wanted, random) };
     let is_play = |play: &&Candidate| !play.action.landings().is_empty() && wanted(play.action);
     let plays: Vec<_> = report.candidates.iter().filter(is_play).collect();
-    random.weighted(&plays, |play| play.prior.powf(VAGUENESS.recip())).map(|play| play.action)
+    random.weighted(&plays, |play| play.prior.powf(TEMPERATURE.recip())).map(|play| play.action)
 }
 
 /// A legal play that looks natural but has not been read out: near the last move, a capture, a contact shape.
-pub(super) fn instinct(
+pub(super) fn heuristic_move(
     state: &State,
     wanted: impl Fn(Action) -> bool,
     random: &mut Random,
 ) -> Option<Action> {
     let mut points = Vec::new();
-    Hints::new(state).list(state, &mut points);
+    RavePriors::new(state).list(state, &mut points);
     points.retain(|&(point, hint)| {
-        let harmless = state.forecast(state.to_move(), Action::Place(point)).is_ok_and(|(_, lost)| lost == 0);
+        let harmless =
+            state.capture_counts(state.to_move(), Action::Place(point)).is_ok_and(|(_, lost)| lost == 0);
         hint.wins * 2.0 >= hint.playouts && wanted(Action::Place(point)) && harmless
     });
     // Steep enough that a few natural moves outweigh a board full of idle ones.

@@ -7,20 +7,20 @@
 
 use rustc_hash::FxHashSet;
 
-use super::thought::Thought;
-use crate::game::{Action, State};
+use super::thought::MoveBudget;
+use crate::go::game::{Action, State};
+use crate::go::topology::Point;
 use crate::search::Report;
-use crate::topology::Point;
 
 /// So many copies in a row are no accident.
-const NOTICED_AT: usize = 4;
+const MIN_COPIES: usize = 4;
 /// The points that each copy from then on makes it worth risking.
-const STAKE_PER_COPY: f32 = 1.5;
+const RISK_PER_COPY: f32 = 1.5;
 /// The share of a move's thought for the breaks, and again for the other plays.
-const WEIGHING: f32 = 0.25;
+const SEARCH_SHARE: f32 = 0.25;
 /// The longest race, in own plays, and the positions that are read for one move.
 const LONGEST_RACE: usize = 12;
-const MOST_POSITIONS: usize = 20_000;
+const MAX_POSITIONS: usize = 20_000;
 
 /// An opponent's habit of answering each play at its image.
 pub(super) struct Mirror {
@@ -29,9 +29,9 @@ pub(super) struct Mirror {
 }
 
 impl Mirror {
-    pub fn notice(state: &State) -> Option<Self> {
+    pub fn detect(state: &State) -> Option<Self> {
         let rules = state.rules();
-        if !(rules.has_ordinary_course() && state.traits().captures_as_go) {
+        if !(rules.has_ordinary_turns() && state.traits().captures_as_go) {
             return None;
         }
         let mut actions = state.recent_actions();
@@ -42,20 +42,20 @@ impl Mirror {
             _ => None,
         })
         .collect();
-        let symmetries = if pairs.len() < NOTICED_AT { Vec::new() } else { state.topology().symmetries() };
+        let symmetries = if pairs.len() < MIN_COPIES { Vec::new() } else { state.topology().symmetries() };
         let mirrors = symmetries.into_iter().map(|images| {
             let copies = pairs.iter().take_while(|&&(play, copy)| images[usize::from(play)] == copy).count();
             Self { images, copies }
         });
-        mirrors.max_by_key(|mirror| mirror.copies).filter(|mirror| mirror.copies >= NOTICED_AT)
+        mirrors.max_by_key(|mirror| mirror.copies).filter(|mirror| mirror.copies >= MIN_COPIES)
     }
 
     /// The best play that breaks the mirror, unless it would lose too much to an opponent who stops copying.
-    pub fn answer(&self, thought: &mut Thought) -> Option<(Report, Action)> {
+    pub fn answer(&self, thought: &mut MoveBudget) -> Option<(Report, Action)> {
         let breaks = Some(self.breaks(thought.state)).filter(|breaks| !breaks.is_empty())?;
-        let play = thought.search(WEIGHING, Some(breaks)).candidates.into_iter().next()?;
-        let survey = thought.search(WEIGHING, None);
-        let stake = STAKE_PER_COPY * (1 + self.copies - NOTICED_AT) as f32;
+        let play = thought.search(SEARCH_SHARE, Some(breaks)).candidates.into_iter().next()?;
+        let survey = thought.search(SEARCH_SHARE, None);
+        let stake = RISK_PER_COPY * (1 + self.copies - MIN_COPIES) as f32;
         (play.lead + stake >= survey.candidates.first()?.lead).then_some((survey, play.action))
     }
 
@@ -67,7 +67,7 @@ impl Mirror {
             topology.neighbours(image).iter().any(|beside| near.contains(beside) || *beside == point)
         };
         let targets: Vec<Point> = topology.points().filter(is_central).collect();
-        let mut race = Race { mirror: self, state: state.clone(), lost: FxHashSet::default(), read: 0 };
+        let mut race = MirrorRace { mirror: self, state: state.clone(), lost: FxHashSet::default(), read: 0 };
         for length in 1..=LONGEST_RACE {
             let mut plays = Vec::new();
             for &target in &targets {
@@ -91,7 +91,7 @@ impl Mirror {
 }
 
 /// A search with one player, since the other only copies.
-struct Race<'a> {
+struct MirrorRace<'a> {
     mirror: &'a Mirror,
     state: State,
     /// The positions from which the present target cannot be taken in the plays that were left.
@@ -99,7 +99,7 @@ struct Race<'a> {
     read: usize,
 }
 
-impl Race<'_> {
+impl MirrorRace<'_> {
     /// What may help to capture on `target` within `length` plays: luring a stone there, taking its chain's liberties,
     /// or playing on their images, which are the liberties of one's own chain.
     fn plays(&self, target: Point, length: usize) -> Vec<Point> {
@@ -119,12 +119,12 @@ impl Race<'_> {
     fn wins(&mut self, play: Point, target: Point, length: usize) -> bool {
         let (mover, copy) = (self.state.to_move(), Action::Place(self.mirror.image(play)));
         self.read += 1;
-        let Ok((taken, 0)) = self.state.forecast(mover, Action::Place(play)) else { return false };
+        let Ok((taken, 0)) = self.state.capture_counts(mover, Action::Place(play)) else { return false };
         let was_held = !self.state.board().is_empty(target);
-        if self.read > MOST_POSITIONS || self.state.play(Action::Place(play)).is_err() {
+        if self.read > MAX_POSITIONS || self.state.play(Action::Place(play)).is_err() {
             return false;
         }
-        let taken_back = self.state.forecast(mover.opponent(), copy).map(|(stones, _)| stones);
+        let taken_back = self.state.capture_counts(mover.opponent(), copy).map(|(stones, _)| stones);
         let wins = if was_held && self.state.board().is_empty(target) {
             taken_back.unwrap_or(0) < taken
         } else if length > 1 && taken_back == Ok(taken) && self.state.play(copy).is_ok() {
@@ -147,7 +147,7 @@ impl Race<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::game::Game;
+    use crate::go::game::Game;
 
     fn after(rules: &str, moves: &str) -> State {
         let mut state = Game::new(rules.parse().unwrap()).unwrap().state().clone();
@@ -159,7 +159,7 @@ mod tests {
 
     #[test]
     fn only_a_run_of_copies_up_to_the_last_move_is_noticed() {
-        let copies = |moves| Mirror::notice(&after("chinese board=9", moves)).map(|mirror| mirror.copies);
+        let copies = |moves| Mirror::detect(&after("chinese board=9", moves)).map(|mirror| mirror.copies);
         assert_eq!(copies("E5 C3 G7 C7 G3 B5 H5 E2 E8"), Some(4));
         assert_eq!(copies("E5 C3 G7 C7 G3 B5 H5"), None);
         assert_eq!(copies("E5 C3 G7 C7 G3 B5 H5 E2 E8 A1 A9"), None);
@@ -177,7 +177,7 @@ mod tests {
             let stones = |state: &State, colour| state.board().stones_of(colour).count();
             let start = stones(&state, mover.opponent()) - stones(&state, mover);
             for _ in 0..LONGEST_RACE {
-                let Some(mirror) = Mirror::notice(&state) else { break };
+                let Some(mirror) = Mirror::detect(&state) else { break };
                 let Some(&play) = mirror.breaks(&state).first() else { break };
                 state.play(play).unwrap();
                 let copy = Action::Place(mirror.image(play.landings()[0]));

@@ -10,6 +10,7 @@ mod passing;
 mod racing;
 mod rank;
 mod resigning;
+pub mod review;
 mod skill;
 mod solving;
 mod thought;
@@ -17,19 +18,19 @@ mod tuning;
 
 use std::path::PathBuf;
 
-use crate::clock::Clock;
-use crate::game::{Game, GameError, State};
+use crate::go::clock::Clock;
+use crate::go::game::{Game, GameError, State};
+use crate::go::random::random_seed;
+use crate::go::rules::{Colour, Rules};
 use crate::network::{AnyNetwork, LoadError};
-use crate::playout::draw_seed;
-use crate::rules::{Colour, Rules};
-use crate::search::{Limits, Manner, Observer, Report, Restriction, Searcher, Work};
-use crate::solve::Solver;
-pub use choice::{Choice, Request};
+use crate::search::{Limits, NetworkWork, Observer, Report, Restriction, SearchParams, Searcher};
+use crate::solver::exact::ExactSolver;
+pub use choice::{Choice, MoveRequest};
 pub use model::judge_by_default;
-pub use options::{MAX_THREADS, Model, Options};
+pub use options::{MAX_THREADS, ModelOption, Options};
 use resigning::WinRates;
 pub use skill::{Rank, STRONGEST_LEVEL, Skill};
-pub use tuning::{SETTINGS, SettingError};
+pub use tuning::{PARAMS, ParamError};
 
 /// Why an engine cannot start.
 #[derive(Debug, thiserror::Error)]
@@ -42,7 +43,7 @@ pub enum EngineError {
 
 /// What a [`Searcher`] was built for. When any of it changes, so must the search.
 #[derive(Clone, Copy, PartialEq)]
-struct Outfit {
+struct SearchConfig {
     threads: usize,
     memory_mb: usize,
     /// Which network, if any.
@@ -55,9 +56,9 @@ pub struct Engine {
     pub clock: Clock,
     pub options: Options,
     network_file: Option<AnyNetwork>,
-    search: Option<(Outfit, Box<dyn Searcher>)>,
+    search: Option<(SearchConfig, Box<dyn Searcher>)>,
     report: Option<Report>,
-    solver: Solver,
+    solver: ExactSolver,
     /// The seed of the game in hand, where the options give none.
     drawn_seed: u64,
     /// The ply of the latest choice.
@@ -78,7 +79,7 @@ impl Engine {
     }
 
     fn with(game: Game, options: Options, network_file: Option<AnyNetwork>) -> Self {
-        let (clock, drawn_seed) = (Clock::new(options.lag), draw_seed());
+        let (clock, drawn_seed) = (Clock::new(options.lag), random_seed());
         Self {
             game,
             clock,
@@ -86,7 +87,7 @@ impl Engine {
             network_file,
             search: None,
             report: None,
-            solver: Solver::default(),
+            solver: ExactSolver::default(),
             drawn_seed,
             chose_at: None,
             win_rates: WinRates::default(),
@@ -118,7 +119,7 @@ impl Engine {
         observer: Observer,
     ) -> Option<&Report> {
         let mut state = self.position_for(colour)?;
-        let manner = self.options.tuning.for_analysis(&mut state);
+        let manner = self.options.params.for_analysis(&mut state);
         let report = self.search(state, limits, restrictions, manner, observer);
         Some(self.report.insert(report))
     }
@@ -127,18 +128,18 @@ impl Engine {
     pub fn ponder(&mut self, observer: Observer) -> u64 {
         let mover = self.game.state().to_move();
         let Some(state) = self.position_for(mover) else { return 0 };
-        let (limits, manner) = (self.options.ponder_limits(), self.options.tuning.for_play(mover));
+        let (limits, manner) = (self.options.ponder_limits(), self.options.params.for_play(mover));
         let report = self.search(state, limits, &[], manner, observer);
         self.report.insert(report).new_visits
     }
 
     /// What the network has done since the searches were last forgotten.
-    pub fn network_work(&mut self) -> Work {
+    pub fn network_work(&mut self) -> NetworkWork {
         self.search.as_mut().map(|(_, search)| search.network_work()).unwrap_or_default()
     }
 
     /// The limits for one move under the options alone, starting now.
-    pub fn limits_by_options(&self) -> Limits {
+    pub fn default_limits(&self) -> Limits {
         self.options.limits(None)
     }
 
@@ -146,7 +147,7 @@ impl Engine {
         let plays = self.game.rules().colours().contains(&colour) && !self.game.is_idle(colour);
         plays.then(|| {
             let mut state = self.game.state().clone();
-            state.hand_turn_to(colour);
+            state.set_to_move(colour);
             state
         })
     }
@@ -156,7 +157,7 @@ impl Engine {
     fn note_choice(&mut self, state: &State) {
         let is_new_game = self.chose_at.replace(state.ply()).is_some_and(|ply| state.ply() <= ply);
         if is_new_game && self.options.seed.is_none() {
-            self.drawn_seed = draw_seed();
+            self.drawn_seed = random_seed();
             self.clear_tree();
         }
     }
@@ -164,7 +165,7 @@ impl Engine {
     /// A seed that depends on the position, so that a move does not depend on how many searches came before.
     fn seed_for(&self, state: &State) -> u64 {
         let seed = self.options.seed.unwrap_or(self.drawn_seed);
-        seed.wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ state.line_hashes().last().unwrap_or_default()
+        seed.wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ state.history_hashes().last().unwrap_or_default()
     }
 
     fn search(
@@ -172,10 +173,10 @@ impl Engine {
         state: State,
         limits: Limits,
         restrictions: &[Restriction],
-        manner: Manner,
+        manner: SearchParams,
         observer: Observer,
     ) -> Report {
-        let outfit = Outfit {
+        let outfit = SearchConfig {
             threads: self.options.threads.clamp(1, MAX_THREADS),
             memory_mb: self.options.memory_mb,
             network: self.player().as_ref().map(AnyNetwork::identity),
@@ -188,7 +189,7 @@ impl Engine {
             (outfit, self.searcher(outfit.threads, eighth, 6 * eighth))
         });
         let (_, search) = self.search.insert(fitted);
-        search.set_manner(manner);
+        search.set_params(manner);
         search.run(state, limits, restrictions, seed, observer)
     }
 }

@@ -2,21 +2,21 @@
 
 use std::sync::Arc;
 
-use super::{Engine, EngineError, MAX_THREADS, Model, Options};
-use crate::game::State;
-use crate::life::{self, Judgement, Stop};
+use super::{Engine, EngineError, MAX_THREADS, ModelOption, Options};
+use crate::go::game::State;
+use crate::go::rules::Rules;
 use crate::network::graph::GraphNetwork;
-use crate::network::{self, AnyNetwork, Network, graph};
-use crate::reading::Reader;
-use crate::rules::Rules;
-use crate::search::{GraphEvaluator, NetworkEvaluator, PlayoutEvaluator, Searcher, Team};
+use crate::network::{self, AnyNetwork, KataGoNetwork, graph};
+use crate::scoring::{self, Judgement, Stop};
+use crate::search::{GraphEvaluator, KataGoEvaluator, ParallelSearch, PlayoutEvaluator, Searcher};
+use crate::solver::local::SolverConfig;
 
 /// How many of the games that a network has learnt are named, when it does not suit another.
 const NAMED: usize = 3;
 
 /// Reads the network that `model` names, if it names a file.
-pub(super) fn load(model: &Model) -> Result<Option<AnyNetwork>, EngineError> {
-    let Model::File(path) = model else { return Ok(None) };
+pub(super) fn load(model: &ModelOption) -> Result<Option<AnyNetwork>, EngineError> {
+    let ModelOption::File(path) = model else { return Ok(None) };
     let network =
         AnyNetwork::load(path).map_err(|cause| EngineError::Network { path: path.clone(), cause })?;
     log::info!("loaded {network}");
@@ -25,10 +25,10 @@ pub(super) fn load(model: &Model) -> Result<Option<AnyNetwork>, EngineError> {
 
 impl Engine {
     /// The engine's network of KataGo's kind, whether or not it suits the present game.
-    pub fn network(&self) -> Option<&Arc<Network>> {
+    pub fn network(&self) -> Option<&Arc<KataGoNetwork>> {
         match &self.network_file {
-            Some(AnyNetwork::Grid(network)) => Some(network),
-            _ => self.uses_built_in().then(Network::embedded)?,
+            Some(AnyNetwork::KataGo(network)) => Some(network),
+            _ => self.uses_built_in().then(KataGoNetwork::embedded)?,
         }
     }
 
@@ -41,15 +41,15 @@ impl Engine {
 
     /// A file that reads fights replaces only the network that does that.
     fn uses_built_in(&self) -> bool {
-        self.options.model == Model::Embedded || self.reader_file().is_some()
+        self.options.model == ModelOption::Embedded || self.reader_file().is_some()
     }
 
-    pub fn reader(&self) -> Reader {
+    pub fn reader(&self) -> SolverConfig {
         let network = self
             .reader_file()
-            .or_else(|| (self.options.model != Model::None).then(graph::built_in_reader)?);
+            .or_else(|| (self.options.model != ModelOption::None).then(graph::built_in_reader)?);
         let Options { threads, memory_mb, .. } = self.options;
-        Reader {
+        SolverConfig {
             network: network.cloned(),
             threads: threads.clamp(1, MAX_THREADS),
             memory_bytes: memory_mb.saturating_mul(1 << 20),
@@ -57,8 +57,10 @@ impl Engine {
     }
 
     /// The engine's network of KataGo's kind, if it suits these rules.
-    pub fn network_for(&self, rules: &Rules) -> Option<&Arc<Network>> {
-        NetworkEvaluator::serves(rules).then(|| self.network())?.filter(|network| network.sees(rules))
+    pub fn network_for(&self, rules: &Rules) -> Option<&Arc<KataGoNetwork>> {
+        KataGoEvaluator::supports(rules)
+            .then(|| self.network())?
+            .filter(|network| network.supports_board(rules))
     }
 
     /// The network that plays the present game.
@@ -72,7 +74,7 @@ impl Engine {
             Some(AnyNetwork::Graph(network)) => Some(network).filter(|network| network.header.suits(rules)),
             _ => None,
         };
-        let grid = || self.network_for(rules).cloned().map(AnyNetwork::Grid);
+        let grid = || self.network_for(rules).cloned().map(AnyNetwork::KataGo);
         learnt.cloned().map(AnyNetwork::Graph).or_else(grid)
     }
 
@@ -86,17 +88,18 @@ impl Engine {
     }
 
     pub fn heeds_doublings(&self) -> bool {
-        self.network().is_some_and(|network| network.heeds_doublings())
+        self.network().is_some_and(|network| network.supports_doubling())
     }
 
     /// The network of KataGo's kind, as KataGo lists its own.
     pub fn models(&self) -> serde_json::Value {
-        let describe = |network: &Arc<Network>| {
-            let file = if let Model::File(path) = &self.options.model { path.file_name() } else { None };
+        let describe = |network: &Arc<KataGoNetwork>| {
+            let file =
+                if let ModelOption::File(path) = &self.options.model { path.file_name() } else { None };
             serde_json::json!({
                 "name": file.map_or(network.name().into(), |name| name.to_string_lossy()),
                 "internalName": network.name(),
-                "maxBatchSize": network.longest_batch(1),
+                "maxBatchSize": network.max_batch(1),
                 "usesHumanSLProfile": false,
                 "version": network.version(),
                 "usingFP16": "false",
@@ -133,15 +136,18 @@ impl Engine {
     ) -> Box<dyn Searcher> {
         self.misfit().inspect(|misfit| log::warn!("{misfit}"));
         match self.player() {
-            Some(AnyNetwork::Grid(network)) => {
-                Box::new(Team::new(NetworkEvaluator::team(&network, threads, cache_bytes), tree_bytes))
-            }
-            Some(AnyNetwork::Graph(network)) => {
-                Box::new(Team::new(GraphEvaluator::team(&network, threads, cache_bytes), tree_bytes))
-            }
-            None => {
-                Box::new(Team::new((0..threads).map(|_| PlayoutEvaluator::default()).collect(), tree_bytes))
-            }
+            Some(AnyNetwork::KataGo(network)) => Box::new(ParallelSearch::new(
+                KataGoEvaluator::per_thread(&network, threads, cache_bytes),
+                tree_bytes,
+            )),
+            Some(AnyNetwork::Graph(network)) => Box::new(ParallelSearch::new(
+                GraphEvaluator::per_thread(&network, threads, cache_bytes),
+                tree_bytes,
+            )),
+            None => Box::new(ParallelSearch::new(
+                (0..threads).map(|_| PlayoutEvaluator::default()).collect(),
+                tree_bytes,
+            )),
         }
     }
 
@@ -159,10 +165,10 @@ impl Engine {
 
 /// The judgement of an engine with no options.
 pub fn judge_by_default(state: &State) -> Judgement {
-    judge(state, NetworkEvaluator::serves(state.rules()).then(Network::embedded).flatten(), &|| false)
+    judge(state, KataGoEvaluator::supports(state.rules()).then(KataGoNetwork::embedded).flatten(), &|| false)
 }
 
-fn judge(state: &State, network: Option<&Arc<Network>>, stop: Stop) -> Judgement {
+fn judge(state: &State, network: Option<&Arc<KataGoNetwork>>, stop: Stop) -> Judgement {
     let network = network.filter(|_| state.traits().lifts_dead_stones);
-    life::judge(state, network.and_then(|network| network::ownership(network, state)).as_deref(), stop)
+    scoring::judge(state, network.and_then(|network| network::raw_ownership(network, state)).as_deref(), stop)
 }

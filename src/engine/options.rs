@@ -5,15 +5,15 @@ use std::time::{Duration, Instant};
 
 use super::resigning::Resignation;
 use super::skill::Skill;
-use super::tuning::Tuning;
-use crate::clock::{Budget, DEFAULT_LAG};
-use crate::proof::{Effort, Stop};
-use crate::reading::OPINION_NODES;
+use super::tuning::KataGoParams;
+use crate::go::clock::{DEFAULT_LAG, TimeBudget};
 use crate::search::Limits;
+use crate::solver::local::NODES_PER_EVAL;
+use crate::solver::prover::{Effort, Stop};
 
 pub const MAX_THREADS: usize = 256;
 /// The thought for a move when nothing else limits it.
-const DEFAULT_THOUGHT: Duration = Duration::from_secs(3);
+const DEFAULT_TIME: Duration = Duration::from_secs(3);
 /// An opponent may have left, or be a correspondent, so pondering does not go on for ever.
 const DEFAULT_PONDER: Duration = Duration::from_secs(300);
 /// Longer limits are taken as this, which an `Instant` can hold on every system.
@@ -21,7 +21,7 @@ const A_YEAR: Duration = Duration::from_secs(365 * 86_400);
 
 /// What judges positions.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub enum Model {
+pub enum ModelOption {
     /// The built-in network, where it suits the game.
     #[default]
     Embedded,
@@ -41,7 +41,7 @@ pub struct Options {
     pub visits: Option<u64>,
     /// `None` draws a new one for each game.
     pub seed: Option<u64>,
-    pub model: Model,
+    pub model: ModelOption,
     pub skill: Skill,
     pub resign: bool,
     pub resignation: Resignation,
@@ -54,7 +54,7 @@ pub struct Options {
     pub memory_mb: usize,
     /// The time that a move is assumed to lose on its way to the referee.
     pub lag: Duration,
-    pub tuning: Tuning,
+    pub params: KataGoParams,
 }
 
 impl Default for Options {
@@ -64,7 +64,7 @@ impl Default for Options {
             seconds: None,
             visits: None,
             seed: None,
-            model: Model::default(),
+            model: ModelOption::default(),
             skill: Skill::FULL,
             resign: true,
             resignation: Resignation::default(),
@@ -73,7 +73,7 @@ impl Default for Options {
             cleanup: false,
             memory_mb: 1024,
             lag: DEFAULT_LAG,
-            tuning: Tuning::default(),
+            params: KataGoParams::default(),
         }
     }
 }
@@ -81,9 +81,9 @@ impl Default for Options {
 impl Options {
     /// What reading that starts at `now` may take.
     pub fn effort<'a>(&self, now: Instant, stop: Stop<'a>) -> Effort<'a> {
-        let time = self.seconds.or(self.visits.is_none().then_some(DEFAULT_THOUGHT));
+        let time = self.seconds.or(self.visits.is_none().then_some(DEFAULT_TIME));
         let nodes = self.visits.map_or(i64::MAX, |visits| {
-            i64::try_from(visits).unwrap_or(i64::MAX).saturating_mul(OPINION_NODES)
+            i64::try_from(visits).unwrap_or(i64::MAX).saturating_mul(NODES_PER_EVAL)
         });
         Effort { nodes: nodes.min(i64::MAX / 2), deadline: time.map(|time| now + time.min(A_YEAR)), stop }
     }
@@ -91,12 +91,12 @@ impl Options {
     /// The limits for pondering that starts now.
     pub(super) fn ponder_limits(&self) -> Limits {
         let deadline = Instant::now() + self.ponder_seconds.unwrap_or(A_YEAR).min(A_YEAR);
-        Limits { visits: self.tuning.ponder_visits(), target: None, deadline: Some(deadline) }
+        Limits { visits: self.params.ponder_visits(), target: None, deadline: Some(deadline) }
     }
 
     /// The limits for a move that starts now. A clock's budget can only shorten them.
-    pub(super) fn limits(&self, budget: Option<Budget>) -> Limits {
-        let own = self.seconds.or((self.visits.is_none() && budget.is_none()).then_some(DEFAULT_THOUGHT));
+    pub(super) fn limits(&self, budget: Option<TimeBudget>) -> Limits {
+        let own = self.seconds.or((self.visits.is_none() && budget.is_none()).then_some(DEFAULT_TIME));
         let now = Instant::now();
         let within = |granted: Option<Duration>| {
             own.into_iter().chain(granted).min().map(|time| now + time.min(A_YEAR))

@@ -9,21 +9,21 @@
 //! So it passes only when neither the search's best action nor its best play on open ground gains on passing, and
 //! it plays inside a territory only for a gain. Both hold whichever way the game is counted, and whoever is ahead.
 
-use super::thought::Thought;
-use crate::game::{Action, State};
+use super::thought::MoveBudget;
+use crate::go::game::{Action, State};
+use crate::go::tactics::eyes::is_eye;
+use crate::go::topology::Point;
 use crate::search::{Candidate, Report};
-use crate::tactics::eyes::is_eye;
-use crate::topology::Point;
 
 /// The hold at which a point is settled: five chances in six.
-const FIRM: f32 = 2.0 / 3.0;
+const SETTLED_OWNERSHIP: f32 = 2.0 / 3.0;
 /// A network's holds on a finished board differ by less than this.
-const FAINT: f32 = 0.04;
+const OWNERSHIP_NOISE: f32 = 0.04;
 /// The points that a settled territory's owner may be expected to lose in it.
-const MOST_DOUBT: f32 = 2.0;
+const MAX_DOUBT: f32 = 2.0;
 /// The shares of a move's thought that go to the first look, and to each action weighed after it.
-const SURVEY: f32 = 0.5;
-const WEIGHING: f32 = 0.125;
+const FIRST_SHARE: f32 = 0.5;
+const CHECK_SHARE: f32 = 0.125;
 /// A lead, in points, that calls for neither a gamble nor a needless defence.
 const NARROW_LEAD: f32 = 1.5;
 
@@ -43,15 +43,15 @@ pub(super) struct Territories<'a> {
 }
 
 impl<'a> Territories<'a> {
-    fn new(thought: &Thought<'a>, report: &Report) -> Self {
-        let (state, firm) = (thought.state, FIRM + thought.error_of_hold(report));
+    fn new(thought: &MoveBudget<'a>, report: &Report) -> Self {
+        let (state, firm) = (thought.state, SETTLED_OWNERSHIP + thought.ownership_error(report));
         let (board, points) = (state.board(), || state.topology().points());
         let is_doomed =
-            |&point: &Point| board.stone(point).is_some_and(|owner| report.hold_on(point, owner) < 0.0);
+            |&point: &Point| board.stone(point).is_some_and(|owner| report.ownership_for(point, owner) < 0.0);
         let doomed: Vec<Point> = points().filter(is_doomed).collect();
         let owners = state.area(&doomed);
         let hold =
-            |point: Point| owners[usize::from(point)].map_or(0.0, |owner| report.hold_on(point, owner));
+            |point: Point| owners[usize::from(point)].map_or(0.0, |owner| report.ownership_for(point, owner));
         let mut is_settled: Vec<bool> = points().map(|point| hold(point) >= firm).collect();
         // Playouts have their doubts about any large territory, but a network's add up to a weakness.
         let is_vacant = |point: Point| {
@@ -61,12 +61,12 @@ impl<'a> Territories<'a> {
         for start in points().filter(|&point| is_vacant(point)) {
             if !seen[usize::from(start)] {
                 let territory = state.topology().flood(start, &mut seen, is_vacant);
-                if territory.iter().map(|&point| (1.0 - FAINT - hold(point)).max(0.0)).sum::<f32>()
-                    > MOST_DOUBT
+                if territory.iter().map(|&point| (1.0 - OWNERSHIP_NOISE - hold(point)).max(0.0)).sum::<f32>()
+                    > MAX_DOUBT
                 {
-                    territory
-                        .iter()
-                        .for_each(|&point| is_settled[usize::from(point)] &= hold(point) > 1.0 - FAINT);
+                    territory.iter().for_each(|&point| {
+                        is_settled[usize::from(point)] &= hold(point) > 1.0 - OWNERSHIP_NOISE
+                    });
                 }
             }
         }
@@ -79,7 +79,10 @@ impl<'a> Territories<'a> {
 
     /// Whether `action` puts a stone on a point that nobody firmly holds.
     pub fn is_contested(report: &Report, action: Action) -> bool {
-        action.landings().iter().any(|&point| report.hold_on(point, report.mover).abs() < FIRM)
+        action
+            .landings()
+            .iter()
+            .any(|&point| report.ownership_for(point, report.mover).abs() < SETTLED_OWNERSHIP)
     }
 
     /// Whether `action` puts a stone outside the settled territories, and not in its player's own eye, or swaps.
@@ -111,52 +114,54 @@ fn gains(state: &State, action: &Candidate, other: &Candidate) -> bool {
 /// Whether a pass in place of `action` would cost the mover a point that it expects to own, or its chances on several
 /// in the area that it plays in. A network's lead can be a point out on a finished board, so a gain counts only if it
 /// can be pointed to.
-fn saves(thought: &Thought, action: Action, survey: &Report, after_pass: &Report) -> bool {
-    let holds = |point: Point| [survey, after_pass].map(|report| report.hold_on(point, survey.mover));
+fn saves(thought: &MoveBudget, action: Action, survey: &Report, after_pass: &Report) -> bool {
+    let holds = |point: Point| [survey, after_pass].map(|report| report.ownership_for(point, survey.mover));
     let all = || thought.state.topology().points().map(holds);
     let is_own = action.landings().iter().all(|&point| holds(point)[0] > 0.0);
     let losses = all().filter(|&[hold, _]| (hold > 0.0) == is_own).map(|[hold, left]| hold - left);
-    let noise = FAINT + 2.0 * thought.error_of_hold(after_pass);
+    let noise = OWNERSHIP_NOISE + 2.0 * thought.ownership_error(after_pass);
     losses.filter(|loss| loss.abs() > noise).sum::<f32>() > 1.0
-        || all().any(|[hold, left]| hold > 0.0 && hold - left > 1.0 - FIRM)
+        || all().any(|[hold, left]| hold > 0.0 && hold - left > 1.0 - SETTLED_OWNERSHIP)
 }
 
 /// Searches, and returns the findings and the action to make. That is `None` if no permitted action was found.
-pub(super) fn choose(thought: &mut Thought, cleanup: bool) -> (Report, Option<Action>) {
+pub(super) fn choose(thought: &mut MoveBudget, cleanup: bool) -> (Report, Option<Action>) {
     let state = thought.state;
-    let mut survey = thought.search(SURVEY, None);
+    let mut survey = thought.search(FIRST_SHARE, None);
     let mut territories = Territories::new(thought, &survey);
-    if survey.candidates.first().is_some_and(|best| !territories.is_open(best.action)) && thought.sharpen() {
-        survey = thought.search(SURVEY, None);
+    if survey.candidates.first().is_some_and(|best| !territories.is_open(best.action))
+        && thought.raise_visit_limit()
+    {
+        survey = thought.search(FIRST_SHARE, None);
         territories = Territories::new(thought, &survey);
     }
     let Some(best) = survey.candidates.first().cloned() else { return (survey, None) };
-    let mut ending = Ending { thought, survey, territories };
+    let mut ending = PassDecision { budget: thought, first: survey, territories };
     if ending.territories.is_open(best.action) {
-        return ending.think_on(1.0 - SURVEY, best.action, &best);
+        return ending.finish(1.0 - FIRST_SHARE, best.action, &best);
     }
     let spared = if cleanup { ending.territories.spared(&[]) } else { Vec::new() };
     if let Some(capture) = ending.capture(&spared, &best) {
-        return (ending.survey, Some(capture));
+        return (ending.first, Some(capture));
     }
-    let after_pass = ending.thought.search(WEIGHING, Some(vec![Action::Pass]));
+    let after_pass = ending.budget.search(CHECK_SHARE, Some(vec![Action::Pass]));
     let pass = after_pass.candidates.first();
     if let Some(pass) = pass.filter(|pass| {
-        gains(state, &best, pass) && saves(ending.thought, best.action, &ending.survey, &after_pass)
+        gains(state, &best, pass) && saves(ending.budget, best.action, &ending.first, &after_pass)
     }) {
-        return ending.think_on(1.0 - SURVEY - WEIGHING, best.action, pass);
+        return ending.finish(1.0 - FIRST_SHARE - CHECK_SHARE, best.action, pass);
     }
     let idle = pass.unwrap_or(&best);
     let open = ending.open_actions();
-    let action = ending.weigh(|action| open.contains(&action)).filter(|play| !gains(state, idle, play));
+    let action = ending.best_of(|action| open.contains(&action)).filter(|play| !gains(state, idle, play));
     if let Some(play) = &action {
         // While there is play elsewhere, a stone inside a territory has its price under either count. So one that is
         // preferred to that play is needed.
-        let is_natural = ending.thought.has_policy() && best.prior > play.prior.max(idle.prior);
+        let is_natural = ending.budget.has_policy() && best.prior > play.prior.max(idle.prior);
         if best.action != Action::Pass
             && (is_natural || gains(state, play, idle) || gains(state, &best, play))
         {
-            return ending.think_on(1.0 - SURVEY - 2.0 * WEIGHING, best.action, play);
+            return ending.finish(1.0 - FIRST_SHARE - 2.0 * CHECK_SHARE, best.action, play);
         }
     }
     let action = action.map(|play| play.action).or_else(|| {
@@ -168,33 +173,33 @@ pub(super) fn choose(thought: &mut Thought, cleanup: bool) -> (Report, Option<Ac
         let capture = if cleanup { None } else { ending.capture(&spared, idle) };
         capture.or_else(|| ending.affordable(|action| action != Action::Pass, idle))
     });
-    let action = action.or_else(|| ending.last_look(idle)).unwrap_or(idle.action);
-    (ending.survey, Some(action))
+    let action = action.or_else(|| ending.defence_by_territory(idle)).unwrap_or(idle.action);
+    (ending.first, Some(action))
 }
 
-struct Ending<'a, 'b> {
-    thought: &'a mut Thought<'b>,
-    survey: Report,
+struct PassDecision<'a, 'b> {
+    budget: &'a mut MoveBudget<'b>,
+    first: Report,
     territories: Territories<'b>,
 }
 
-impl Ending<'_, '_> {
+impl PassDecision<'_, '_> {
     fn open_actions(&self) -> Vec<Action> {
-        let actions = self.survey.candidates.iter().map(|candidate| candidate.action);
+        let actions = self.first.candidates.iter().map(|candidate| candidate.action);
         actions.filter(|&action| self.territories.is_open(action)).collect()
     }
 
     /// Spends the rest of the thought. If that finds a better action than `chosen`, it too must be on open ground or
     /// gain on the `yardstick`.
-    fn think_on(self, share: f32, chosen: Action, yardstick: &Candidate) -> (Report, Option<Action>) {
-        if self.thought.is_spent() {
-            return (self.survey, Some(chosen));
+    fn finish(self, share: f32, chosen: Action, yardstick: &Candidate) -> (Report, Option<Action>) {
+        if self.budget.is_spent() {
+            return (self.first, Some(chosen));
         }
-        let mut report = self.thought.finish(share);
-        if report.new_visits < self.survey.new_visits / 4 {
-            report.ownership = self.survey.ownership;
+        let mut report = self.budget.finish(share);
+        if report.new_visits < self.first.new_visits / 4 {
+            report.ownership = self.first.ownership;
         }
-        report.new_visits += self.survey.new_visits;
+        report.new_visits += self.first.new_visits;
         let yardstick =
             report.candidates.iter().find(|new| new.action == yardstick.action).unwrap_or(yardstick);
         let is_earned = |best: &&Candidate| {
@@ -206,22 +211,22 @@ impl Ending<'_, '_> {
     }
 
     /// The best of the `wanted` actions, by a search of them alone.
-    fn weigh(&mut self, wanted: impl Fn(Action) -> bool) -> Option<Candidate> {
-        let known = &mut self.survey.candidates;
+    fn best_of(&mut self, wanted: impl Fn(Action) -> bool) -> Option<Candidate> {
+        let known = &mut self.first.candidates;
         let mut actions: Vec<Action> = known.iter().map(|candidate| candidate.action).collect();
         actions.push(Action::Pass);
         actions.retain(|&action| wanted(action));
         if actions.is_empty() {
             return None;
         }
-        let best = self.thought.search(WEIGHING, Some(actions)).candidates.into_iter().next()?;
+        let best = self.budget.search(CHECK_SHARE, Some(actions)).candidates.into_iter().next()?;
         known.iter_mut().filter(|old| old.action == best.action).for_each(|old| old.clone_from(&best));
         Some(best)
     }
 
     /// The best of the `wanted` plays, unless it loses more than its own stone against the `yardstick`.
     fn affordable(&mut self, wanted: impl Fn(Action) -> bool, yardstick: &Candidate) -> Option<Action> {
-        let (state, mut play) = (self.territories.state, self.weigh(wanted)?);
+        let (state, mut play) = (self.territories.state, self.best_of(wanted)?);
         if state.traits().scores_territory {
             // Cleaning up is done for those who then count without charging for it.
             (play.lead, play.win_rate) = (play.lead + 1.0, 1.0);
@@ -245,10 +250,11 @@ impl Ending<'_, '_> {
     /// A network is careless in a game that is decided, and under area scoring a needless stone is nothing to it. So
     /// it is shown the game as narrowly won on territory. A play that both its policy and its search prefer to a pass
     /// even there is no needless one.
-    fn last_look(&mut self, idle: &Candidate) -> Option<Action> {
+    fn defence_by_territory(&mut self, idle: &Candidate) -> Option<Action> {
         let state = self.territories.state;
         let surplus = (idle.lead - NARROW_LEAD).round() * state.to_move().sign();
-        let report = self.thought.search_as(2.0 * WEIGHING, state.by_territory(surplus.into()))?;
+        let report =
+            self.budget.search_as(2.0 * CHECK_SHARE, state.with_territory_scoring(surplus.into()))?;
         let pass = report.candidates.iter().find(|candidate| candidate.action == Action::Pass)?;
         report.candidates.first().filter(|best| best.prior > pass.prior).map(|best| best.action)
     }
@@ -258,7 +264,7 @@ impl Ending<'_, '_> {
         let Territories { state, doomed, .. } = &self.territories;
         let wins = |dead: &[Point]| state.count(dead).lead(state.to_move()) > 0.0;
         let may_matter = wins(doomed) && !self.territories.spared(&[]).is_empty();
-        let dead = may_matter.then(|| self.thought.dead_stones()).flatten();
+        let dead = may_matter.then(|| self.budget.dead_stones()).flatten();
         dead.filter(|dead| !wins(dead)).map_or(Vec::new(), |dead| self.territories.spared(&dead))
     }
 }

@@ -1,25 +1,25 @@
 //! Checking a move against the capturing races on the board, which networks and playouts both misjudge.
 
 use super::Engine;
-use crate::game::{Action, State};
-use crate::problem::Problem;
-use crate::problem::queries::Finding;
-use crate::proof::Effort;
-use crate::reading::region::Air;
-use crate::reading::{Aim, Grade, Side, Strength};
+use crate::go::game::{Action, State};
+use crate::go::topology::Point;
 use crate::search::Report;
-use crate::topology::Point;
+use crate::solver::local::region::EnclosedArea;
+use crate::solver::local::{Aim, Certainty, Grade, Side};
+use crate::solver::prover::Effort;
+use crate::solver::tsumego::Problem;
+use crate::solver::tsumego::queries::GroupFate;
 
 /// A race is checked if a chain in it has so many stones, and neither has more liberties than this.
 const LARGE: usize = 12;
-const MOST_LIBERTIES: usize = 7;
+const MAX_LIBERTIES: usize = 7;
 
 /// The large chains that are shut in, short of liberties, and beside an enemy chain that is too.
-pub(super) fn racers(state: &State) -> Vec<Point> {
+pub(super) fn racing_chains(state: &State) -> Vec<Point> {
     let board = state.board();
     let is_short = |&head: &Point| {
-        board.liberties_up_to(head, MOST_LIBERTIES + 1).len() <= MOST_LIBERTIES
-            && Air::of(board, head).is_some_and(|air| !air.has_room(board, |_| true))
+        board.liberties_up_to(head, MAX_LIBERTIES + 1).len() <= MAX_LIBERTIES
+            && EnclosedArea::of(board, head).is_some_and(|air| !air.has_room(board, |_| true))
     };
     let has_rival = |&head: &Point| {
         let near = board.stones(head).flat_map(|stone| state.topology().neighbours(stone));
@@ -28,7 +28,7 @@ pub(super) fn racers(state: &State) -> Vec<Point> {
         })
         .any(is_short)
     };
-    let is_plain = state.rules().is_nearly_plain() && state.rules().has_ordinary_life();
+    let is_plain = state.rules().allows_plain_playouts() && state.rules().has_ordinary_life();
     board
         .chains()
         .filter(|&head| is_plain && board.chain_size(head) >= LARGE)
@@ -40,7 +40,7 @@ pub(super) fn racers(state: &State) -> Vec<Point> {
 impl Engine {
     /// A play that is proved to win a race which `action` is proved to lose, unless the search knew of that loss and
     /// chose it.
-    pub(super) fn rescue(
+    pub(super) fn win_race(
         &self,
         state: &State,
         racers: &[Point],
@@ -50,8 +50,10 @@ impl Engine {
     ) -> Option<Action> {
         let (problem, reader, mover) = (Problem::new(state).ok()?, self.reader(), state.to_move());
         let played = if let Action::Place(point) = action { Some(point) } else { None };
-        racers.iter().filter(|&&head| report.hold_on(head, mover) > -0.8 || report.win_rate < 0.5).find_map(
-            |&head| {
+        racers
+            .iter()
+            .filter(|&&head| report.ownership_for(head, mover) > -0.8 || report.win_rate < 0.5)
+            .find_map(|&head| {
                 let side =
                     if state.board().stone(head) == Some(mover) { Side::Owner } else { Side::Attacker };
                 let mut is_proved = |given: Option<Option<Point>>, winner: Side| {
@@ -63,12 +65,11 @@ impl Engine {
                     } else {
                         found.grade == Grade::Dead
                     };
-                    (is_won && found.strength > Strength::Estimated).then_some(found)
+                    (is_won && found.certainty > Certainty::Estimated).then_some(found)
                 };
-                let Finding { play, .. } = is_proved(None, side).filter(|found| found.play != played)?;
+                let GroupFate { play, .. } = is_proved(None, side).filter(|found| found.play != played)?;
                 is_proved(Some(played), side.other())?;
                 play.map(Action::Place).filter(|&action| state.check(action).is_ok())
-            },
-        )
+            })
     }
 }

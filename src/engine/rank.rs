@@ -5,52 +5,52 @@
 //! the best move of a short search.
 
 use super::skill::Rank;
-use crate::game::{Action, State};
-use crate::playout::Random;
+use crate::go::game::{Action, State};
+use crate::go::random::Random;
+use crate::go::topology::Point;
 use crate::search::{Candidate, Report};
-use crate::topology::Point;
 
 /// The moves that a player chooses among.
-const THOUGHT_OF: usize = 12;
+const MAX_CANDIDATES: usize = 12;
 /// Beyond so many steps from the last stones, distance makes no more difference.
 const FAR: usize = 6;
 
 #[derive(Clone, Copy)]
-struct Habits {
+struct RankParams {
     /// The temperature of the policy. At 0 the search chooses.
-    vagueness: f32,
+    temperature: f32,
     /// What each step away from the last stones takes from a move's logit.
-    myopia: f32,
+    locality: f32,
     /// The logarithm of its evaluations, to base 2.
-    depth: f32,
+    log_visits: f32,
 }
 
 /// Set by matches on 19x19, which `docs/performance.md` gives. The ranks between them lie on straight lines.
-const ANCHORS: [(Rank, Habits); 7] = [
-    (Rank::WEAKEST, Habits { vagueness: 2.4, myopia: 0.75, depth: 0.0 }),
-    (Rank::kyu(15), Habits { vagueness: 1.25, myopia: 0.3, depth: 0.0 }),
-    (Rank::kyu(8), Habits { vagueness: 0.5, myopia: 0.05, depth: 0.0 }),
-    (Rank::kyu(6), Habits { vagueness: 0.2, myopia: 0.0, depth: 0.0 }),
-    (Rank::kyu(5), Habits { vagueness: 0.0, myopia: 0.0, depth: 2.0 }),
-    (Rank::kyu(2), Habits { vagueness: 0.0, myopia: 0.0, depth: 4.0 }),
-    (Rank::STRONGEST, Habits { vagueness: 0.0, myopia: 0.0, depth: 7.0 }),
+const CALIBRATION: [(Rank, RankParams); 7] = [
+    (Rank::WEAKEST, RankParams { temperature: 2.4, locality: 0.75, log_visits: 0.0 }),
+    (Rank::kyu(15), RankParams { temperature: 1.25, locality: 0.3, log_visits: 0.0 }),
+    (Rank::kyu(8), RankParams { temperature: 0.5, locality: 0.05, log_visits: 0.0 }),
+    (Rank::kyu(6), RankParams { temperature: 0.2, locality: 0.0, log_visits: 0.0 }),
+    (Rank::kyu(5), RankParams { temperature: 0.0, locality: 0.0, log_visits: 2.0 }),
+    (Rank::kyu(2), RankParams { temperature: 0.0, locality: 0.0, log_visits: 4.0 }),
+    (Rank::STRONGEST, RankParams { temperature: 0.0, locality: 0.0, log_visits: 7.0 }),
 ];
 
 impl Rank {
-    fn habits(self) -> Habits {
-        let above = ANCHORS.partition_point(|&(rank, _)| rank < self).clamp(1, ANCHORS.len() - 1);
-        let [(weaker, from), (stronger, to)] = [ANCHORS[above - 1], ANCHORS[above]];
+    fn params(self) -> RankParams {
+        let above = CALIBRATION.partition_point(|&(rank, _)| rank < self).clamp(1, CALIBRATION.len() - 1);
+        let [(weaker, from), (stronger, to)] = [CALIBRATION[above - 1], CALIBRATION[above]];
         let share = f32::from(self.0 - weaker.0) / f32::from(stronger.0 - weaker.0);
         let between = |from: f32, to: f32| from + share * (to - from);
-        Habits {
-            vagueness: between(from.vagueness, to.vagueness),
-            myopia: between(from.myopia, to.myopia),
-            depth: between(from.depth, to.depth),
+        RankParams {
+            temperature: between(from.temperature, to.temperature),
+            locality: between(from.locality, to.locality),
+            log_visits: between(from.log_visits, to.log_visits),
         }
     }
 
     pub(super) fn evaluations(self) -> u64 {
-        libm::exp2f(self.habits().depth).round() as u64
+        libm::exp2f(self.params().log_visits).round() as u64
     }
 
     /// The level that stands in where there is no network.
@@ -66,7 +66,8 @@ impl Rank {
         wanted: impl Fn(Action) -> bool,
         random: &mut Random,
     ) -> Option<Action> {
-        let Habits { vagueness, myopia, .. } = Some(self.habits()).filter(|habits| habits.vagueness > 0.0)?;
+        let RankParams { temperature: vagueness, locality: myopia, .. } =
+            Some(self.params()).filter(|habits| habits.temperature > 0.0)?;
         let steps = steps_from_last_stones(state);
         let appeal = |play: &Candidate| {
             let distance = play.action.landings().iter().map(|&point| steps[usize::from(point)]).min()?;
@@ -75,7 +76,7 @@ impl Rank {
         let is_possible = |play: &&Candidate| play.prior > 0.0 && wanted(play.action);
         let mut plays: Vec<_> = report.candidates.iter().filter(is_possible).filter_map(appeal).collect();
         plays.sort_by(|a, b| b.1.total_cmp(&a.1));
-        plays.truncate(THOUGHT_OF);
+        plays.truncate(MAX_CANDIDATES);
         let most = plays.first()?.1;
         random.weighted(&plays, |&(_, appeal)| libm::expf(appeal - most)).map(|&(action, _)| action)
     }

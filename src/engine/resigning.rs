@@ -4,8 +4,8 @@
 //! not. So by default a counted game is given up only when the position itself leaves no room for that opponent's
 //! mistakes, however the deficit came about. A user may set a plain threshold instead.
 
-use crate::game::State;
-use crate::rules::Colour;
+use crate::go::game::State;
+use crate::go::rules::Colour;
 use crate::search::Report;
 
 /// Below this win rate, a game is lost against an equal.
@@ -45,7 +45,7 @@ pub(super) struct WinRates(Vec<(usize, u64, f32)>);
 impl WinRates {
     /// Forgets the moves that did not lead here, so neither `undo` nor a new game needs to be announced.
     pub fn note(&mut self, state: &State, report: &Report) {
-        let line: Vec<u64> = state.line_hashes().collect();
+        let line: Vec<u64> = state.history_hashes().collect();
         self.0.retain(|&(ply, hash, _)| ply < state.ply() && line[ply] == hash);
         self.0.push((state.ply(), line[state.ply()], seen_by(report.mover, report.win_rate)));
     }
@@ -84,7 +84,8 @@ fn is_out_of_reach(state: &State, report: &Report) -> bool {
     let topology = state.topology();
     let filled = topology.points().filter(|&point| !state.is_open(point)).count();
     // What the engine would gain if every doubt went its way.
-    let at_stake: f32 = topology.points().map(|point| 1.0 - report.hold_on(point, report.mover).abs()).sum();
+    let at_stake: f32 =
+        topology.points().map(|point| 1.0 - report.ownership_for(point, report.mover).abs()).sum();
     filled as f32 >= YOUNG * topology.len() as f32 && -report.lead > 1.0 + at_stake
 }
 

@@ -1,32 +1,32 @@
 //! Playing perfectly once so little is left that the solver can say how.
 
 use super::Engine;
-use crate::game::{Action, Game};
+use crate::go::game::{Action, Game};
+use crate::go::rules::Colour;
+use crate::go::tactics::benson::pass_alive;
+use crate::go::topology::Point;
 use crate::network::AnyNetwork;
-use crate::proof::Effort;
-use crate::reading::Reader;
-use crate::rules::Colour;
-use crate::solve::{Solution, Solver, Unsolved, settled};
-use crate::tactics::benson::pass_alive;
-use crate::topology::Point;
+use crate::solver::exact::{ExactSolver, GameValue, Unsolved, settled};
+use crate::solver::local::SolverConfig;
+use crate::solver::prover::Effort;
 
 /// The solver is asked when so few empty points are still open to both.
 const FEW_POINTS: usize = 11;
 
 impl Engine {
     /// The game's value under perfect play.
-    pub fn solve(&self, effort: &mut Effort) -> Result<Solution, Unsolved> {
-        Solver::default().solve(&self.game, &[], &self.solving(), effort)
+    pub fn solve(&self, effort: &mut Effort) -> Result<GameValue, Unsolved> {
+        ExactSolver::default().solve(&self.game, &[], &self.exact_reader(), effort)
     }
 
     /// A network that has not learnt the game would only mislead.
-    fn solving(&self) -> Reader {
+    fn exact_reader(&self) -> SolverConfig {
         let network = if let Some(AnyNetwork::Graph(network)) = self.player() { Some(network) } else { None };
-        Reader { network, ..self.reader() }
+        SolverConfig { network, ..self.reader() }
     }
 
     /// If few points are still open to both: the owners of the others, where those count as they are.
-    fn closed(&self, lifts_dead: bool, effort: &mut Effort) -> Option<Vec<Option<Colour>>> {
+    fn settled_owners(&self, lifts_dead: bool, effort: &mut Effort) -> Option<Vec<Option<Colour>>> {
         let (state, rules) = (self.game.state(), self.game.rules());
         let may_live = rules.has_ordinary_life() && state.board().empties().len() <= 8 * FEW_POINTS;
         if may_live && lifts_dead {
@@ -46,7 +46,7 @@ impl Engine {
         colour: Colour,
         lifts_dead: bool,
         effort: &mut Effort,
-    ) -> Option<Solution> {
+    ) -> Option<GameValue> {
         let state = self.game.state();
         // On territory the solver would pay for capturing the dead.
         if state.rules().players != 2
@@ -55,7 +55,7 @@ impl Engine {
         {
             return None;
         }
-        let (reader, closed) = (self.solving(), self.closed(lifts_dead, effort)?);
+        let (reader, closed) = (self.exact_reader(), self.settled_owners(lifts_dead, effort)?);
         let resumed = |mover: Colour| {
             let mut game: Game = self.game.clone();
             game.edit(Vec::new(), mover).ok().map(|()| game)
@@ -67,7 +67,7 @@ impl Engine {
         };
         let passed = lifts_dead.then(|| resumed(colour.opponent())).flatten();
         self.solver.prepare(&game);
-        let Solution { margin, mut best } = self.solver.solve(&game, &closed, &reader, effort).ok()?;
+        let GameValue { margin, mut best } = self.solver.solve(&game, &closed, &reader, effort).ok()?;
         log::debug!(
             "solved: {margin:+} by {:?}",
             best.iter().map(|action| action.name(game.topology())).collect::<Vec<_>>()
@@ -78,10 +78,10 @@ impl Engine {
             best = self.solver.quickest(game.state(), &best);
         }
         if let Some(passed) = passed.filter(|_| !best.contains(&Action::Pass)) {
-            let loses = |after: Solution| (after.margin - margin) * f64::from(colour.sign()) < 0.0;
+            let loses = |after: GameValue| (after.margin - margin) * f64::from(colour.sign()) < 0.0;
             let is_wrong = self.solver.solve(&passed, &closed, &reader, effort).is_ok_and(loses);
             best.extend((!is_wrong).then_some(Action::Pass));
         }
-        Some(Solution { margin, best })
+        Some(GameValue { margin, best })
     }
 }

@@ -3,30 +3,30 @@
 use std::time::{Duration, Instant};
 
 use super::{Engine, Skill, choice, level};
-use crate::game::{Action, State};
+use crate::go::game::{Action, State};
+use crate::go::topology::Point;
 use crate::search::{Limits, Observer, Progress, Report, Restriction};
-use crate::topology::Point;
 
 /// What finding the dead stones can take on a busy machine.
 const SLOWEST_COUNT: Duration = Duration::from_secs(3);
 /// However weak its play, an engine judges the end of a game as well as this level does.
 const LEVEL_AT_THE_END: u8 = 9;
 
-pub(super) struct Thought<'a> {
+pub(super) struct MoveBudget<'a> {
     engine: &'a mut Engine,
     pub state: &'a State,
     restrictions: &'a [Restriction],
     observer: Observer<'a>,
     is_stopped: bool,
     /// What a weak level or a rank allows.
-    most_visits: Option<u64>,
+    max_visits: Option<u64>,
     start: Instant,
     limits: Limits,
     /// When the clock would run out.
     last_moment: Option<Instant>,
 }
 
-impl<'a> Thought<'a> {
+impl<'a> MoveBudget<'a> {
     pub fn new(
         engine: &'a mut Engine,
         state: &'a State,
@@ -35,11 +35,11 @@ impl<'a> Thought<'a> {
         observer: Observer<'a>,
     ) -> Self {
         let most_visits = match engine.skill() {
-            Skill::Level(level) => level::most_visits(level, engine.uses_network()),
+            Skill::Level(level) => level::max_visits(level, engine.uses_network()),
             Skill::Rank(rank) => Some(rank.evaluations()),
         };
         let start = Instant::now();
-        let budget = engine.clock.budget(choice::player(state.to_move()), 1, 1, None);
+        let budget = engine.clock.budget(choice::clock_index(state.to_move()), 1, 1, None);
         let last_moment = budget.map(|budget| start + budget.limit);
         Self {
             engine,
@@ -47,7 +47,7 @@ impl<'a> Thought<'a> {
             restrictions,
             observer,
             is_stopped: false,
-            most_visits,
+            max_visits: most_visits,
             start,
             limits,
             last_moment,
@@ -83,7 +83,7 @@ impl<'a> Thought<'a> {
     }
 
     fn visits(&self, allowed: Option<u64>, share: f32) -> Option<u64> {
-        let most = allowed.into_iter().chain(self.most_visits).min();
+        let most = allowed.into_iter().chain(self.max_visits).min();
         most.map(|visits| (visits as f64 * f64::from(share)).round().max(1.0) as u64)
     }
 
@@ -95,7 +95,7 @@ impl<'a> Thought<'a> {
             self.is_stopped |= (self.observer)(progress);
             self.is_stopped
         };
-        let manner = self.engine.options.tuning.for_play(self.state.to_move());
+        let manner = self.engine.options.params.for_play(self.state.to_move());
         self.engine.search(state, limits, &restrictions, manner, &mut observer)
     }
 
@@ -110,16 +110,16 @@ impl<'a> Thought<'a> {
     }
 
     /// How far a point's hold may be out by chance. A playout only samples the owners, where a network gives a mean.
-    pub fn error_of_hold(&self, report: &Report) -> f32 {
+    pub fn ownership_error(&self, report: &Report) -> f32 {
         if self.has_policy() { 0.0 } else { (report.new_visits as f32).sqrt().recip() }
     }
 
     /// Lifts a weak player's limit on visits. Says whether there was one.
-    pub fn sharpen(&mut self) -> bool {
-        let enough = level::most_visits(LEVEL_AT_THE_END, self.engine.uses_network());
-        let was_weak = self.most_visits.is_some() && self.most_visits < enough;
+    pub fn raise_visit_limit(&mut self) -> bool {
+        let enough = level::max_visits(LEVEL_AT_THE_END, self.engine.uses_network());
+        let was_weak = self.max_visits.is_some() && self.max_visits < enough;
         if was_weak {
-            self.most_visits = enough;
+            self.max_visits = enough;
         }
         was_weak
     }

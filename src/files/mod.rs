@@ -9,7 +9,7 @@ use std::path::Path;
 
 pub use lock::Lock;
 pub use output::{
-    Output, OutputError, add_file, beginning, folder_of, numbered, open_log, prepare_folder, real_path,
+    OutputError, OutputFile, add_file, beginning, folder_of, numbered, open_log, prepare_folder, real_path,
 };
 
 /// Reads a whole file, refusing one of more than `limit` bytes, endless ones included.

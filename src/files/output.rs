@@ -38,7 +38,7 @@ fn stamp(path: &Path) -> Stamp {
 }
 
 /// A file that this process alone may write, until this is dropped.
-pub struct Output {
+pub struct OutputFile {
     /// As the user gave it.
     name: PathBuf,
     /// With links followed, so that they are written through.
@@ -50,7 +50,7 @@ pub struct Output {
     is_forced: bool,
 }
 
-impl Output {
+impl OutputFile {
     /// If the file holds anything, `recognise` either reads it as work that this run takes the place of, or says why
     /// it is not. What it has read is returned.
     pub fn claim<T>(
@@ -58,7 +58,7 @@ impl Output {
         inputs: &[PathBuf],
         is_forced: bool,
         recognise: impl FnOnce(&Path) -> Result<T, String>,
-    ) -> Result<(Output, Option<T>), OutputError> {
+    ) -> Result<(OutputFile, Option<T>), OutputError> {
         let claim = || {
             let (path, found) = (real_path(name), name.metadata().ok());
             let ends_as_folder = name.to_string_lossy().ends_with(std::path::is_separator);
@@ -67,7 +67,10 @@ impl Output {
             }
             if found.as_ref().is_some_and(|found| !found.is_file()) {
                 let name = name.to_owned();
-                return Ok((Output { path: name.clone(), name, lock: None, stamp: None, is_forced }, None));
+                return Ok((
+                    OutputFile { path: name.clone(), name, lock: None, stamp: None, is_forced },
+                    None,
+                ));
             }
             if inputs.iter().any(|input| real_path(input) == path) {
                 return Err(io::Error::other("it is one of the files to be read"));
@@ -80,7 +83,7 @@ impl Output {
                 Some(Err(reason)) if !is_forced => return Err(refusal(&reason)),
                 earlier => earlier.and_then(Result::ok),
             };
-            Ok((Output { name: name.to_owned(), path, lock, stamp, is_forced }, earlier))
+            Ok((OutputFile { name: name.to_owned(), path, lock, stamp, is_forced }, earlier))
         };
         claim().map_err(at(name))
     }
@@ -232,8 +235,8 @@ pub fn folder_of(path: &Path) -> &Path {
 mod tests {
     use super::*;
 
-    fn claim(path: &Path) -> Result<Output, OutputError> {
-        Output::claim(path, &[], false, |_| Ok(())).map(|(output, _)| output)
+    fn claim(path: &Path) -> Result<OutputFile, OutputError> {
+        OutputFile::claim(path, &[], false, |_| Ok(())).map(|(output, _)| output)
     }
 
     #[test]
@@ -259,7 +262,7 @@ mod tests {
         output.write(b"text").unwrap();
         drop(output);
         assert!(link.is_symlink() && fs::read(&file).unwrap() == b"text");
-        assert!(Output::claim(&link, &[file], true, |_| Ok(())).is_err());
+        assert!(OutputFile::claim(&link, &[file], true, |_| Ok(())).is_err());
         assert_eq!(folder.path().read_dir().unwrap().count(), 2);
     }
 }

@@ -8,15 +8,15 @@ use std::io::Cursor;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::engine::{Engine, Model, Options};
-use crate::game::Game;
-use crate::network::Network;
+use crate::engine::{Engine, ModelOption, Options};
+use crate::go::game::Game;
+use crate::go::random::Random;
+use crate::go::records::{Collection, Record, ServerFormat, Tree};
+use crate::go::rules::Rules;
+use crate::go::topology::Shape;
+use crate::network::KataGoNetwork;
 use crate::network::graph::GraphNetwork;
-use crate::playout::Random;
-use crate::records::{Collection, Format, Record, Tree};
-use crate::rules::Rules;
-use crate::search::{GraphEvaluator, Line};
-use crate::topology::Shape;
+use crate::search::{GraphEvaluator, GumbelSearch};
 
 /// Words of commands that touch files, or that are meant to run for as long as they are told to.
 const UNWANTED: [&str; 7] = ["set-param", "sgf", "graph", "solve", "perft", "param_search", "quit"];
@@ -27,7 +27,7 @@ fn quick_engine() -> Engine {
         seconds: Some(Duration::from_millis(20)),
         visits: Some(3),
         seed: Some(1),
-        model: Model::None,
+        model: ModelOption::None,
         memory_mb: 16,
         ..Options::default()
     };
@@ -42,7 +42,7 @@ pub fn gtp(bytes: &[u8]) {
         return;
     }
     let (input, mut output) = ([bytes, b"\nprintsgf\n4321 name\n"].concat(), Vec::new());
-    crate::gtp::serve(quick_engine(), Default::default(), Cursor::new(input), &mut output).unwrap();
+    crate::protocol::gtp::serve(quick_engine(), Default::default(), Cursor::new(input), &mut output).unwrap();
     let output = String::from_utf8(output).unwrap();
     assert!(output.ends_with("\n\n=4321 kalpa\n\n"), "{output}");
     assert!(output.split_terminator("\n\n").all(|response| response.starts_with(['=', '?'])), "{output}");
@@ -56,7 +56,8 @@ pub fn analysis(bytes: &[u8]) {
     let engine = quick_engine();
     let last = b"\n{\"id\":\"last query\",\"moves\":[],\"rules\":\"go board=3\"}";
     let mut output = Vec::new();
-    crate::analysis::serve(&engine, Default::default(), &[bytes, last].concat()[..], &mut output).unwrap();
+    crate::protocol::analysis::serve(&engine, Default::default(), &[bytes, last].concat()[..], &mut output)
+        .unwrap();
     let replies: Vec<serde_json::Map<_, _>> =
         str::from_utf8(&output).unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     assert!(
@@ -73,14 +74,15 @@ pub fn analysis(bytes: &[u8]) {
 
 /// Whatever a config holds, its settings are taken or refused.
 pub fn config(bytes: &[u8]) {
-    let (text, mut config) = (crate::files::decode_text(bytes), crate::katago_config::Config::default());
+    let (text, mut config) =
+        (crate::files::decode_text(bytes), crate::protocol::katago_config::KataGoConfig::default());
     let (_, _, mut options) = (config.add_file(&text), config.add_list(&text), Options::default());
     for (key, value) in config.into_entries() {
-        let before = options.setting(&key).ok();
-        assert!(options.tune(&key, &value).is_ok() || options.setting(&key).ok() == before);
+        let before = options.param(&key).ok();
+        assert!(options.set_param(&key, &value).is_ok() || options.param(&key).ok() == before);
     }
-    let manner = options.tuning.manner;
-    assert!(options.threads > 0 && manner.root_temperature > 0.0 && manner.doublings.abs() <= 3.0);
+    let manner = options.params.search;
+    assert!(options.threads > 0 && manner.root_temperature > 0.0 && manner.playout_doubling.abs() <= 3.0);
 }
 
 /// Whatever is read can be written and read again, as a tree and as a game.
@@ -90,17 +92,17 @@ pub fn sgf(bytes: &[u8]) {
 
 /// As [`sgf`], for any bytes taken as GIB.
 pub fn gib(bytes: &[u8]) {
-    Format::Gib.read(bytes).into_iter().for_each(check_tree);
+    ServerFormat::Gib.read(bytes).into_iter().for_each(check_tree);
 }
 
 /// As [`sgf`], for any bytes taken as NGF.
 pub fn ngf(bytes: &[u8]) {
-    Format::Ngf.read(bytes).into_iter().for_each(check_tree);
+    ServerFormat::Ngf.read(bytes).into_iter().for_each(check_tree);
 }
 
 /// As [`sgf`], for any bytes taken as UGF.
 pub fn ugf(bytes: &[u8]) {
-    Format::Ugf.read(bytes).into_iter().for_each(check_tree);
+    ServerFormat::Ugf.read(bytes).into_iter().for_each(check_tree);
 }
 
 /// Rules that are accepted print as themselves, and can be played under.
@@ -108,7 +110,8 @@ pub fn rules(bytes: &[u8]) {
     if let Ok(rules) = Rules::parse_without_files(&String::from_utf8_lossy(bytes)) {
         check_rules(rules, bytes.len() as u64);
     }
-    if let Ok(read) = crate::rules::KataGoRules::parse(&String::from_utf8_lossy(bytes), &Rules::default()) {
+    if let Ok(read) = crate::go::rules::KataGoRules::parse(&String::from_utf8_lossy(bytes), &Rules::default())
+    {
         check_rules(read.rules, bytes.len() as u64);
     }
 }
@@ -123,12 +126,12 @@ pub fn graph(bytes: &[u8]) {
 /// A script's commands are single lines, and its patterns match or are refused. A selection of tests is never empty.
 pub fn script(bytes: &[u8]) {
     let text = crate::files::decode_text(bytes);
-    if let Ok(selection) = text.parse::<crate::regress::selection::Selection>() {
+    if let Ok(selection) = text.parse::<crate::harness::regress::selection::TestSelection>() {
         assert!(selection.check(&[]).is_err());
     }
-    for step in crate::regress::script::parse(&text).into_iter().flatten() {
+    for step in crate::harness::regress::script::parse(&text).into_iter().flatten() {
         assert!(!step.command.is_empty() && !step.command.contains('\n'));
-        assert!(crate::gtp::split_comment(step.command.as_bytes()).1.is_empty());
+        assert!(crate::protocol::gtp::split_comment(step.command.as_bytes()).1.is_empty());
         if let Some(expectation) = step.expectation {
             let _ = expectation.is_met_by(&Ok("A1 pass".to_owned()));
             let _ = expectation.is_met_by(&Err("illegal move".to_owned()));
@@ -138,9 +141,9 @@ pub fn script(bytes: &[u8]) {
 
 /// A network that is accepted can be run, and gives an ownership within its range.
 pub fn network(bytes: &[u8]) {
-    if let Ok(network) = Network::from_bytes(bytes) {
+    if let Ok(network) = KataGoNetwork::from_bytes(bytes) {
         let game = Game::new("chinese board=square:4x3".parse().unwrap()).unwrap();
-        let owners = crate::network::ownership(&Arc::new(network), game.state()).unwrap();
+        let owners = crate::network::raw_ownership(&Arc::new(network), game.state()).unwrap();
         assert!(owners.iter().all(|owner| owner.abs() <= 1.001), "{owners:?}");
     }
 }
@@ -148,8 +151,9 @@ pub fn network(bytes: &[u8]) {
 /// A learnt network that is accepted can be searched with.
 pub fn graph_network(bytes: &[u8]) {
     if let Ok(network) = GraphNetwork::read(bytes) {
-        let mut line = Line::new(Game::new("gonnect board=3".parse().unwrap()).unwrap().state().clone());
-        let finding = line.think(&mut GraphEvaluator::new(&Arc::new(network)), 6, 1.0, &mut Random::new(1));
+        let mut line =
+            GumbelSearch::new(Game::new("gonnect board=3".parse().unwrap()).unwrap().state().clone());
+        let finding = line.run(&mut GraphEvaluator::new(&Arc::new(network)), 6, 1.0, &mut Random::new(1));
         assert!(
             finding.payoff.win.0.iter().all(|chance| (0.0..=1.0).contains(chance)),
             "{:?}",
@@ -160,7 +164,7 @@ pub fn graph_network(bytes: &[u8]) {
 
 /// A shard of episodes, unpacked, since no change gets past a checksum. What is accepted can be trained on.
 pub fn episodes(bytes: &[u8]) {
-    for episode in crate::learn::parse_episodes(bytes).unwrap_or_default() {
+    for episode in crate::training::self_play::parse_episodes(bytes).unwrap_or_default() {
         for sample in episode.samples(&mut Default::default()).unwrap_or_default() {
             assert!((sample.target.policy.iter().map(|(_, share)| share).sum::<f32>() - 1.0).abs() < 1e-3);
         }
@@ -193,8 +197,8 @@ fn check_tree(tree: Tree) {
 }
 
 fn check_record(game: &Game) {
-    let text = crate::records::to_tree(game).to_string();
-    let again = crate::records::load(text.as_bytes(), &Rules::default(), None).expect(&text).game;
+    let text = crate::go::records::to_tree(game).to_string();
+    let again = crate::go::records::load(text.as_bytes(), &Rules::default(), None).expect(&text).game;
     let stones = |game: &Game| -> Vec<_> {
         game.topology().points().map(|point| game.state().board().stone(point)).collect()
     };

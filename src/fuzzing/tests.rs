@@ -7,8 +7,8 @@ use proptest::sample::Index;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 use super::*;
+use crate::go::rules::{KEYS, PRESETS};
 use crate::network::tests::random_file::random_file;
-use crate::rules::{KEYS, PRESETS};
 
 const SESSIONS: &[&str] = &[
     "1 boardsize 7\nclear_board\nkomi 6.5\nfixed_handicap 2\nplay w D4 # a comment\ngenmove b\nundo\nshowboard\n",
@@ -56,13 +56,13 @@ fn rules_strings() -> Vec<Vec<u8>> {
 }
 
 fn records() -> Vec<Vec<u8>> {
-    let opening = |preset: &'static crate::rules::Preset| {
+    let opening = |preset: &'static crate::go::rules::Preset| {
         let mut game = Game::new(preset.rules()).unwrap();
         for _ in 0..6 {
             let action = game.state().legal_actions().next();
             action.inspect(|&action| game.play(game.state().to_move(), action).unwrap());
         }
-        crate::records::to_tree(&game).to_string().into_bytes()
+        crate::go::records::to_tree(&game).to_string().into_bytes()
     };
     PRESETS.iter().map(opening).chain(texts(RECORDS)).collect()
 }
@@ -71,7 +71,7 @@ type Target = (&'static str, fn(&[u8]), Vec<Vec<u8>>);
 
 /// Each target's name, check and sound inputs.
 fn targets() -> [Target; 13] {
-    let shard = include_bytes!("../../tests/stored-networks/atari-1.episodes");
+    let shard = include_bytes!("../../tests/data/stored-networks/atari-1.episodes");
     let mut unpacked = Vec::new();
     std::io::copy(&mut flate2::read::GzDecoder::new(&shard[b"kalpa-episodes 1\n".len()..]), &mut unpacked)
         .unwrap();
@@ -87,14 +87,18 @@ fn targets() -> [Target; 13] {
             ]),
         ),
         ("sgf", sgf, records()),
-        ("gib", gib, texts(&[include_str!("../../tests/records/tygem.gib")])),
-        ("ngf", ngf, texts(&[include_str!("../../tests/records/wbaduk.ngf")])),
-        ("ugf", ugf, texts(&[include_str!("../../tests/records/pandanet.ugf")])),
+        ("gib", gib, texts(&[include_str!("../../tests/data/records/tygem.gib")])),
+        ("ngf", ngf, texts(&[include_str!("../../tests/data/records/wbaduk.ngf")])),
+        ("ugf", ugf, texts(&[include_str!("../../tests/data/records/pandanet.ugf")])),
         ("rules", rules, rules_strings()),
         ("graph", graph, texts(GRAPHS)),
         ("script", script, texts(SCRIPTS)),
         ("network", network, [8, 11, 15, 17].map(|version| random_file(version, 2, true)).into()),
-        ("learnt", graph_network, vec![include_bytes!("../../tests/stored-networks/graph-1.kalpa").to_vec()]),
+        (
+            "learnt",
+            graph_network,
+            vec![include_bytes!("../../tests/data/stored-networks/graph-1.kalpa").to_vec()],
+        ),
         ("episodes", episodes, vec![unpacked]),
     ]
 }
@@ -127,7 +131,7 @@ fn changed_inputs_break_no_parser() {
 
 #[test]
 fn what_the_fuzzer_found_stays_fixed() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/findings");
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data/findings");
     for file in folder.read_dir().unwrap().map(|entry| entry.unwrap().path()) {
         let name = file.file_name().unwrap().to_string_lossy();
         let (_, check, _) = targets().into_iter().find(|target| name.starts_with(target.0)).unwrap();

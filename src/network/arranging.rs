@@ -9,13 +9,19 @@ use super::packing::{Packed, pack};
 const DEAD: f32 = 1e-9;
 
 /// The old channel that each new one is, if any.
-type Order = Vec<Option<usize>>;
+type ChannelOrder = Vec<Option<usize>>;
 
-fn unchanged(channels: usize) -> Order {
+fn unchanged(channels: usize) -> ChannelOrder {
     (0..channels).map(Some).collect()
 }
 
-fn arranged(backend: Backend, matrix: &Convolution, inputs: &Order, outputs: &Order, factor: f32) -> Packed {
+fn arranged(
+    backend: Backend,
+    matrix: &Convolution,
+    inputs: &ChannelOrder,
+    outputs: &ChannelOrder,
+    factor: f32,
+) -> Packed {
     let mut weights = vec![0.0; inputs.len() * outputs.len()];
     for (row, input) in weights.chunks_exact_mut(outputs.len()).zip(inputs) {
         let Some(old) = input.map(|input| &matrix.weights[input * matrix.outputs..]) else { continue };
@@ -65,7 +71,7 @@ impl Attention {
     /// For queries, keys, values and the last step, with each head in whole vectors.
     pub fn packed(&self, backend: Backend) -> &[Packed; 4] {
         self.packed.get_or_init(|| {
-            let in_heads = |heads: usize, size: usize, head: &[usize]| -> Order {
+            let in_heads = |heads: usize, size: usize, head: &[usize]| -> ChannelOrder {
                 let place = |start| head.iter().map(move |&at| (at < size).then_some(start + at));
                 (0..heads * size).step_by(size).flat_map(place).collect()
             };
@@ -87,7 +93,7 @@ impl Attention {
     }
 
     /// The cosines and sines of the turns of the keys' pairs of channels, for each column and then each line.
-    pub fn turns(&self, columns: usize, lines: usize) -> Vec<[Lanes; 2]> {
+    pub fn rope_table(&self, columns: usize, lines: usize) -> Vec<[Lanes; 2]> {
         let mut turns = Vec::new();
         for (axis, step) in (0..columns).map(|step| (0, step)).chain((0..lines).map(|step| (1, step))) {
             for speeds in

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use super::graph::{self, GraphNetwork, Pass};
-use super::{AnyNetwork, Encoder, Network, Prediction, SYMMETRIES, Session};
-use crate::game::{Action, State, Step};
-use crate::playout::Random;
+use super::graph::{self, GraphNetwork, GraphPass};
+use super::{AnyNetwork, InferenceSession, KataGoEncoder, KataGoNetwork, Prediction, SYMMETRIES};
+use crate::go::game::{Action, State, Step};
+use crate::go::random::Random;
 
 /// Plays games by the network's raw policy, so that every position is new and looks like a real one.
 pub enum Benchmark {
-    Grid(Box<GridGames>),
+    KataGo(Box<KataGoGames>),
     Graph(Box<GraphGame>),
 }
 
@@ -17,7 +17,7 @@ impl Benchmark {
     /// `None` if the network cannot be shown the game.
     pub fn new(network: &AnyNetwork, start: &State, seed: u64) -> Option<Self> {
         Some(match network {
-            AnyNetwork::Grid(network) => Self::Grid(Box::new(GridGames::new(network, start, seed)?)),
+            AnyNetwork::KataGo(network) => Self::KataGo(Box::new(KataGoGames::new(network, start, seed)?)),
             AnyNetwork::Graph(network) => {
                 let (encoder, pass, policy, pending) = Default::default();
                 let (network, state, random) = (network.clone(), start.clone(), Random::new(seed));
@@ -38,7 +38,7 @@ impl Benchmark {
     /// Plays on a little, and returns the number of evaluations.
     pub fn advance(&mut self) -> usize {
         match self {
-            Self::Grid(games) => games.advance(),
+            Self::KataGo(games) => games.advance(),
             Self::Graph(game) => game.advance(),
         }
     }
@@ -49,8 +49,8 @@ pub struct GraphGame {
     start: State,
     state: State,
     pending: Option<Step>,
-    encoder: graph::Encoder,
-    pass: Pass,
+    encoder: graph::GraphEncoder,
+    pass: GraphPass,
     policy: Vec<f32>,
     random: Random,
 }
@@ -62,7 +62,8 @@ impl GraphGame {
         let merits = self.policy.iter().map(|share| share * self.random.fraction());
         let choice = merits.zip(steps).max_by(|a, b| a.0.total_cmp(&b.0));
         let has_room = self.state.ply() - self.start.ply() < self.state.topology().len() * 3 / 4;
-        if !(has_room && choice.is_some_and(|(_, &step)| self.state.take(step, &mut self.pending).is_ok()))
+        if !(has_room
+            && choice.is_some_and(|(_, &step)| self.state.play_step(step, &mut self.pending).is_ok()))
             || self.state.is_over()
         {
             self.state.rewind(&self.start);
@@ -73,23 +74,23 @@ impl GraphGame {
 }
 
 /// A batch of games.
-pub struct GridGames {
+pub struct KataGoGames {
     start: State,
     games: Vec<State>,
-    encoder: Encoder,
-    session: Session,
+    encoder: KataGoEncoder,
+    session: InferenceSession,
     prediction: Prediction,
     random: Random,
 }
 
-impl GridGames {
-    fn new(network: &Arc<Network>, start: &State, seed: u64) -> Option<Self> {
-        let lattice = super::Lattice::of(start.rules()).filter(|_| network.sees(start.rules()))?;
+impl KataGoGames {
+    fn new(network: &Arc<KataGoNetwork>, start: &State, seed: u64) -> Option<Self> {
+        let lattice = super::Lattice::of(start.rules()).filter(|_| network.supports_board(start.rules()))?;
         Some(Self {
             start: start.clone(),
             games: vec![start.clone(); network.batch_size(lattice.points())],
-            encoder: Encoder::new(network, start),
-            session: Session::new(network.clone(), lattice),
+            encoder: KataGoEncoder::new(network, start),
+            session: InferenceSession::new(network.clone(), lattice),
             prediction: Prediction::default(),
             random: Random::new(seed),
         })

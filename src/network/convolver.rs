@@ -105,7 +105,7 @@ impl BlockSink<'_> {
 
 /// The shape of the input that a [`Convolver`] holds.
 #[derive(Clone, Copy, Default)]
-struct Loaded {
+struct InputShape {
     /// Frequencies each way: 1 for a 1x1 convolution, whose tiles are single rows.
     side: usize,
     tiles: usize,
@@ -115,7 +115,7 @@ struct Loaded {
     format: Format,
 }
 
-impl Loaded {
+impl InputShape {
     fn left<'a>(
         self,
         input: &'a [Lanes],
@@ -133,7 +133,7 @@ impl Loaded {
 pub struct Convolver {
     backend: Backend,
     lattice: Lattice,
-    loaded: Loaded,
+    loaded: InputShape,
     /// Indexed by frequency, tile and channel.
     input: Vec<Lanes>,
     units: Vec<f32>,
@@ -150,7 +150,7 @@ impl Convolver {
         Self {
             backend,
             lattice,
-            loaded: Loaded::default(),
+            loaded: InputShape::default(),
             input: Vec::new(),
             units: Vec::new(),
             products: Vec::new(),
@@ -170,7 +170,7 @@ impl Convolver {
             self.tilings.extend((known + 1..=boards).map(|boards| Tiling::new(self.lattice, boards)));
             (self.tilings[boards - 1].side, self.tilings[boards - 1].tiles.len(), boards - 1)
         };
-        self.loaded = Loaded { side, tiles, tiling, rows, width, format };
+        self.loaded = InputShape { side, tiles, tiling, rows, width, format };
         let target = floats_mut(room(&mut self.input, format.room(side * side * tiles, width)));
         let units = room(&mut self.units, side * side * tiles);
         match side {
@@ -188,7 +188,7 @@ impl Convolver {
 
     #[inline(always)]
     fn load_tiles<S: Simd, const SIDE: usize>(&mut self, simd: S, input: &Tensor) {
-        let Loaded { tiles, rows, width, format, .. } = self.loaded;
+        let InputShape { tiles, rows, width, format, .. } = self.loaded;
         let (integer, input) =
             (S::INTEGERS && format != Format::Floats, &input.storage[..(rows + 1) * width]);
         let unrounded = room(&mut self.tile, SIDE * SIDE * width);
@@ -208,7 +208,7 @@ impl Convolver {
 
     /// Applies `convolution`, which has the size and inputs of the one given to [`Self::load`].
     pub fn apply(&mut self, convolution: &Convolution, mut sink: Sink) {
-        let Loaded { side, tiles, rows, format, .. } = self.loaded;
+        let InputShape { side, tiles, rows, format, .. } = self.loaded;
         let kernels = self.backend.kernels;
         let shape = [convolution.size, convolution.inputs, convolution.outputs];
         let packed = convolution.packed[usize::from(side == 5)]

@@ -21,7 +21,7 @@ const WIDEST_FILTER: usize = 9;
 type Result<T> = std::result::Result<T, LoadError>;
 
 /// Reads a model, compressed or not, with text or binary weights.
-pub fn read(mut reader: impl BufRead) -> Result<Model> {
+pub fn read(mut reader: impl BufRead) -> Result<KataGoModel> {
     if reader.fill_buf()?.starts_with(OWN_MARK.as_bytes()) {
         let mut line = Vec::new();
         reader.by_ref().take(64).read_until(b'\n', &mut line)?;
@@ -36,10 +36,10 @@ pub fn read(mut reader: impl BufRead) -> Result<Model> {
         Box::new(reader)
     };
     let tokens = Tokens::new(BufReader::with_capacity(1 << 16, &mut *stream));
-    Parser { tokens, version: 0, blocks: 0 }.model()
+    ModelParser { tokens, version: 0, blocks: 0 }.model()
 }
 
-struct Parser<R> {
+struct ModelParser<R> {
     tokens: Tokens<R>,
     version: usize,
     blocks: usize,
@@ -49,8 +49,8 @@ fn unsupported<T>(feature: impl Into<String>) -> Result<T> {
     Err(LoadError::Unsupported(feature.into()))
 }
 
-impl<R: BufRead> Parser<R> {
-    fn model(mut self) -> Result<Model> {
+impl<R: BufRead> ModelParser<R> {
+    fn model(mut self) -> Result<KataGoModel> {
         let header = self.tokens.word().map(str::to_owned).and_then(|name| Ok((name, self.tokens.number()?)));
         let (name, version) = header.map_err(|error| match error {
             LoadError::Damaged { cause, .. } => LoadError::NotANetwork(cause),
@@ -92,11 +92,15 @@ impl<R: BufRead> Parser<R> {
         let planes = self.filter(PLANES, Some(channels))?;
         let globals = self.matrix(GLOBALS, Some(channels))?;
         let blocks = self.stack(depth, channels, 0)?;
-        let tip = if rms_tip { Tip::Rms(self.rms_tip(channels)?) } else { Tip::Fixed(self.norm(channels)?) };
+        let tip = if rms_tip {
+            TrunkTip::Rms(self.rms_tip(channels)?)
+        } else {
+            TrunkTip::Fixed(self.norm(channels)?)
+        };
         let policy = self.policy_head(channels)?;
         let value = self.value_head(channels)?;
         self.tokens.end()?;
-        Ok(Model {
+        Ok(KataGoModel {
             name,
             version,
             multipliers: Multipliers { score, deviation, lead, time_left, value_error, score_error },
@@ -215,28 +219,28 @@ impl<R: BufRead> Parser<R> {
     }
 
     /// A matrix and its bias, and then an activation if `activated`.
-    fn dense(&mut self, inputs: usize, outputs: Option<usize>, activated: bool) -> Result<Layer> {
+    fn dense(&mut self, inputs: usize, outputs: Option<usize>, activated: bool) -> Result<ConvLayer> {
         let convolution = self.matrix(inputs, outputs)?;
         self.per_channel(convolution.outputs)?;
         let bias = self.tokens.weights(convolution.outputs)?;
         let activation = if activated { self.activation()? } else { Activation::Identity };
-        Ok(Layer { convolution, norm: Norm::new(&vec![1.0; bias.len()], &bias, activation) })
+        Ok(ConvLayer { convolution, norm: Norm::new(&vec![1.0; bias.len()], &bias, activation) })
     }
 
-    fn layer(&mut self, inputs: usize) -> Result<Layer> {
+    fn layer(&mut self, inputs: usize) -> Result<ConvLayer> {
         let convolution = self.convolution(inputs, None)?;
-        Ok(Layer { norm: self.norm(convolution.outputs)?, convolution })
+        Ok(ConvLayer { norm: self.norm(convolution.outputs)?, convolution })
     }
 
     /// A layer with a pooling branch between its convolution and its norm.
-    fn pooled_layer(&mut self, inputs: usize) -> Result<(Layer, Pooling)> {
+    fn pooled_layer(&mut self, inputs: usize) -> Result<(ConvLayer, Pooling)> {
         let convolution = self.convolution(inputs, None)?;
         let layer = self.layer(inputs)?;
         if layer.convolution.size != convolution.size {
             return unsupported("a pooling branch with a filter size of its own");
         }
         let to_shift = self.matrix(3 * layer.convolution.outputs, Some(convolution.outputs))?;
-        Ok((Layer { norm: self.norm(convolution.outputs)?, convolution }, Pooling { layer, to_shift }))
+        Ok((ConvLayer { norm: self.norm(convolution.outputs)?, convolution }, Pooling { layer, to_shift }))
     }
 
     fn rms_norm(&mut self, channels: usize) -> Result<RmsNorm> {
@@ -256,7 +260,7 @@ impl<R: BufRead> Parser<R> {
         Ok(RmsNorm { channels, epsilon, whole_board, norm: Norm::new(&scale, &bias, self.activation()?) })
     }
 
-    fn stack(&mut self, count: usize, channels: usize, nesting: usize) -> Result<Vec<Block>> {
+    fn stack(&mut self, count: usize, channels: usize, nesting: usize) -> Result<Vec<TrunkBlock>> {
         self.blocks += count;
         if self.blocks > MAX_BLOCKS {
             return Err(LoadError::TooLarge { things: "blocks", limit: MAX_BLOCKS });
@@ -267,7 +271,7 @@ impl<R: BufRead> Parser<R> {
         (0..count).map(|_| self.block(channels, nesting)).collect()
     }
 
-    fn block(&mut self, channels: usize, nesting: usize) -> Result<Block> {
+    fn block(&mut self, channels: usize, nesting: usize) -> Result<TrunkBlock> {
         let kind = self.tokens.word()?.to_owned();
         self.tokens.name()?;
         match kind.as_str() {
@@ -279,7 +283,7 @@ impl<R: BufRead> Parser<R> {
                     (self.layer(channels)?, None)
                 };
                 let last = self.convolution(first.convolution.outputs, Some(channels))?;
-                Ok(Block::Residual { entry, first, pooling, last })
+                Ok(TrunkBlock::Residual { entry, first, pooling, last })
             }
             "nested_bottleneck_block" => {
                 let count = self.tokens.count("blocks", MAX_BLOCKS)?;
@@ -288,15 +292,17 @@ impl<R: BufRead> Parser<R> {
                 let blocks = self.stack(count, narrow.outputs, nesting + 1)?;
                 let exit = self.norm(narrow.outputs)?;
                 let widen = self.convolution(narrow.outputs, Some(channels))?;
-                Ok(Block::Nested { entry, narrow, blocks, exit, widen })
+                Ok(TrunkBlock::Nested { entry, narrow, blocks, exit, widen })
             }
-            "transformer_attention_block" => self.attention(channels).map(Box::new).map(Block::Attention),
+            "transformer_attention_block" => {
+                self.attention(channels).map(Box::new).map(TrunkBlock::Attention)
+            }
             "transformer_ffn_block" => {
                 let inner = self.shape(channels, None)?;
                 if !self.tokens.flag()? {
                     return unsupported("a feed-forward block without a gate");
                 }
-                Ok(Block::FeedForward(FeedForward {
+                Ok(TrunkBlock::FeedForward(FeedForward {
                     entry: self.rms_norm(channels)?,
                     values: self.matrix(channels, Some(inner))?,
                     gates: self.matrix(channels, Some(inner))?,

@@ -2,22 +2,23 @@
 
 use std::sync::Arc;
 
-use super::{Encoder, Lattice, Network, Prediction, SYMMETRIES, Session};
-use crate::game::State;
-use crate::rules::Colour;
+use super::{InferenceSession, KataGoEncoder, KataGoNetwork, Lattice, Prediction, SYMMETRIES};
+use crate::go::game::State;
+use crate::go::rules::Colour;
 
 /// Networks with more weights than this are asked twice and not eight times.
 const LARGE: usize = 20_000_000;
 
 /// From -1 for White to 1 for Black: the mean over symmetries and both movers, as if play could go on.
-pub fn ownership(network: &Arc<Network>, state: &State) -> Option<Vec<f32>> {
+pub fn raw_ownership(network: &Arc<KataGoNetwork>, state: &State) -> Option<Vec<f32>> {
     let lattice = Lattice::of(state.rules())?;
-    let (mut session, mut encoder) = (Session::new(network.clone(), lattice), Encoder::new(network, state));
+    let (mut session, mut encoder) =
+        (InferenceSession::new(network.clone(), lattice), KataGoEncoder::new(network, state));
     let (mut prediction, mut means) = (Prediction::default(), vec![0.0; lattice.points()]);
-    let views = if network.weights() > LARGE { 2 } else { SYMMETRIES };
+    let views = if network.weight_count() > LARGE { 2 } else { SYMMETRIES };
     for (symmetry, mover) in (0..views).zip([Colour::Black, Colour::White].into_iter().cycle()) {
         let mut state = state.clone();
-        state.hand_turn_to(mover);
+        state.set_to_move(mover);
         state.forget_passes();
         session.clear();
         session.push(encoder.encode(&state), symmetry);

@@ -6,17 +6,17 @@ use super::Lattice;
 use super::convolver::{Convolver, Sink, Tensor};
 use super::kernels::pointwise::{normalise, normalise_rows, pool, sum_of_squares};
 use super::kernels::{LANES, Lanes, dispatch, floats_mut, vectors};
-use super::model::{Block, Convolution, Layer, Model, Norm, Pooling, RmsNorm, Tip};
+use super::model::{ConvLayer, Convolution, KataGoModel, Norm, Pooling, RmsNorm, TrunkBlock, TrunkTip};
 use super::stem::Stem;
-use super::transformer::{Link, Transformer};
+use super::transformer::{ThreadLink, Transformer};
 use super::{Backend, GLOBALS};
 
 /// On fewer points, a second thread spends its time fetching the same weights.
-const WORTH_HALVING: usize = 64;
+const MIN_POINTS_TO_SPLIT: usize = 64;
 
 /// What the heads give, before any softmax: rows for each point of each board, or for each board.
 #[derive(Default)]
-pub struct Heads {
+pub struct HeadOutputs {
     pub policy: Tensor,
     pub pass: Tensor,
     pub outcome: Tensor,
@@ -25,14 +25,14 @@ pub struct Heads {
 }
 
 /// One thread's working memory. It grows to fit the largest batch, and allocates nothing after that.
-pub struct Forward {
+pub struct ForwardPass {
     backend: Backend,
     lattice: Lattice,
     stem: Stem,
     convolver: Convolver,
     transformer: Transformer,
     /// Whether a second thread may take half of a lone board. The results are the same.
-    pub has_help: bool,
+    pub has_second_thread: bool,
     halves: Option<[Box<Self>; 2]>,
     /// The trunk at each level of nesting.
     trunks: Vec<Tensor>,
@@ -42,34 +42,34 @@ pub struct Forward {
     pooled: Tensor,
     /// A row for each board.
     dense: Tensor,
-    pub heads: Heads,
+    pub heads: HeadOutputs,
 }
 
 /// The norm that starts `blocks`, if the layer before can apply it on the way out.
-fn entry_norm<'a>(blocks: &'a [Block], after: Option<&'a Norm>) -> Option<&'a Norm> {
+fn entry_norm<'a>(blocks: &'a [TrunkBlock], after: Option<&'a Norm>) -> Option<&'a Norm> {
     match blocks.first() {
-        Some(Block::Residual { entry, .. } | Block::Nested { entry, .. }) => Some(entry),
-        Some(Block::Attention(_) | Block::FeedForward(_)) => None,
+        Some(TrunkBlock::Residual { entry, .. } | TrunkBlock::Nested { entry, .. }) => Some(entry),
+        Some(TrunkBlock::Attention(_) | TrunkBlock::FeedForward(_)) => None,
         None => after,
     }
 }
 
-impl Forward {
-    pub fn new(model: &Model, backend: Backend, lattice: Lattice) -> Self {
+impl ForwardPass {
+    pub fn new(model: &KataGoModel, backend: Backend, lattice: Lattice) -> Self {
         Self {
             backend,
             lattice,
             stem: Stem::new(model, backend.kernels, lattice),
             convolver: Convolver::new(backend, lattice),
             transformer: Transformer::new(backend, lattice.columns, lattice.lines),
-            has_help: false,
+            has_second_thread: false,
             halves: None,
             trunks: Vec::new(),
             active: Tensor::default(),
             spare: Tensor::default(),
             pooled: Tensor::default(),
             dense: Tensor::default(),
-            heads: Heads::default(),
+            heads: HeadOutputs::default(),
         }
     }
 
@@ -78,22 +78,26 @@ impl Forward {
     }
 
     /// Fills `heads` for one or more boards, whose `planes` follow each other.
-    pub fn run(&mut self, model: &Model, planes: &[u32], globals: &[[f32; GLOBALS]]) {
+    pub fn run(&mut self, model: &KataGoModel, planes: &[u32], globals: &[[f32; GLOBALS]]) {
         let (points, width) = (self.points(), vectors(model.planes.outputs));
         let mut trunk = self.trunks.pop().unwrap_or_default();
         let boards = trunk.reshape(planes.len(), width).chunks_exact_mut(points * width);
         for ((board, planes), globals) in boards.zip(planes.chunks_exact(points)).zip(globals) {
             self.stem.apply(model, planes, globals, board);
         }
-        let tip = if let Tip::Fixed(norm) = &model.tip { Some(norm) } else { None };
-        if self.has_help && globals.len() == 1 && points >= WORTH_HALVING && model.is_transformer() {
+        let tip = if let TrunkTip::Fixed(norm) = &model.tip { Some(norm) } else { None };
+        if self.has_second_thread
+            && globals.len() == 1
+            && points >= MIN_POINTS_TO_SPLIT
+            && model.is_transformer()
+        {
             self.in_halves(model, &mut trunk);
-            self.enter(tip, &trunk);
+            self.apply_entry_norm(tip, &trunk);
         } else {
-            self.enter(entry_norm(&model.blocks, tip), &trunk);
+            self.apply_entry_norm(entry_norm(&model.blocks, tip), &trunk);
             self.stack(&model.blocks, &mut trunk, tip);
         }
-        if let Tip::Rms(norm) = &model.tip {
+        if let TrunkTip::Rms(norm) = &model.tip {
             self.rms_norm(norm, &trunk);
         }
         // The trunk is spent, and holds the value head's first layer from here on.
@@ -106,7 +110,7 @@ impl Forward {
     }
 
     /// From `trunk` to `active`.
-    fn enter(&mut self, norm: Option<&Norm>, trunk: &Tensor) {
+    fn apply_entry_norm(&mut self, norm: Option<&Norm>, trunk: &Tensor) {
         if let Some(norm) = norm {
             apply_norm(
                 self.backend,
@@ -120,17 +124,17 @@ impl Forward {
     }
 
     /// Adds the model's blocks to `trunk`, on two threads.
-    fn in_halves(&mut self, model: &Model, trunk: &mut Tensor) {
+    fn in_halves(&mut self, model: &KataGoModel, trunk: &mut Tensor) {
         let new = || Box::new(Self::new(model, self.backend, self.lattice));
         let [one, two] = self.halves.take().unwrap_or_else(|| [new(), new()]);
         let (width, middle) = (trunk.width, trunk.rows / 2);
-        let [own, other] = Link::pair(middle, trunk.rows);
-        let work = |mut forward: Box<Self>, link: Link, rows: &mut [Lanes]| {
+        let [own, other] = ThreadLink::pair(middle, trunk.rows);
+        let work = |mut forward: Box<Self>, link: ThreadLink, rows: &mut [Lanes]| {
             let mut half = forward.trunks.pop().unwrap_or_default();
             half.reshape(rows.len() / width, width).copy_from_slice(rows);
             // A failure drops the link with its owner, and so ends the other thread's wait.
             forward.transformer.link = Some(link);
-            forward.enter(entry_norm(&model.blocks, None), &half);
+            forward.apply_entry_norm(entry_norm(&model.blocks, None), &half);
             forward.stack(&model.blocks, &mut half, None);
             forward.transformer.link = None;
             rows.copy_from_slice(half.values());
@@ -145,7 +149,7 @@ impl Forward {
     }
 
     /// Adds `blocks` to `trunk`. `active` holds their [`entry_norm`] before, and the norm `after` afterwards.
-    fn stack(&mut self, blocks: &[Block], trunk: &mut Tensor, after: Option<&Norm>) {
+    fn stack(&mut self, blocks: &[TrunkBlock], trunk: &mut Tensor, after: Option<&Norm>) {
         for (index, block) in blocks.iter().enumerate() {
             let next = entry_norm(&blocks[index + 1..], after);
             if let Some(last) = self.up_to_last(block, trunk) {
@@ -153,24 +157,24 @@ impl Forward {
                 let activated = next.map(|norm| (norm, &mut self.active));
                 self.convolver.apply(last, Sink { raw: Some(trunk), residual: true, activated });
             } else {
-                self.enter(next, trunk);
+                self.apply_entry_norm(next, trunk);
             }
         }
     }
 
     /// Returns a block's last convolution, and leaves its input in `active`. A transformer's block is added whole.
-    fn up_to_last<'a>(&mut self, block: &'a Block, trunk: &mut Tensor) -> Option<&'a Convolution> {
+    fn up_to_last<'a>(&mut self, block: &'a TrunkBlock, trunk: &mut Tensor) -> Option<&'a Convolution> {
         match block {
-            Block::Residual { first, pooling: None, last, .. } => {
+            TrunkBlock::Residual { first, pooling: None, last, .. } => {
                 self.convolver.load(&self.active, &first.convolution);
                 self.convolver.apply(&first.convolution, Sink::activated(&first.norm, &mut self.active));
                 Some(last)
             }
-            Block::Residual { first, pooling: Some(pooling), last, .. } => {
+            TrunkBlock::Residual { first, pooling: Some(pooling), last, .. } => {
                 self.pooled_layer(first, pooling);
                 Some(last)
             }
-            Block::Nested { narrow, blocks, exit, widen, .. } => {
+            TrunkBlock::Nested { narrow, blocks, exit, widen, .. } => {
                 let mut inner = self.trunks.pop().unwrap_or_default();
                 self.convolver.load(&self.active, narrow);
                 let activated = entry_norm(blocks, Some(exit)).map(|norm| (norm, &mut self.active));
@@ -179,11 +183,11 @@ impl Forward {
                 self.trunks.push(inner);
                 Some(widen)
             }
-            Block::Attention(block) => {
+            TrunkBlock::Attention(block) => {
                 self.transformer.attend(block, trunk);
                 None
             }
-            Block::FeedForward(block) => {
+            TrunkBlock::FeedForward(block) => {
                 self.transformer.feed_forward(block, trunk);
                 None
             }
@@ -191,7 +195,7 @@ impl Forward {
     }
 
     /// From `active` to `active`. The pooled values stay in `pooled`.
-    fn pooled_layer(&mut self, layer: &Layer, pooling: &Pooling) {
+    fn pooled_layer(&mut self, layer: &ConvLayer, pooling: &Pooling) {
         let (branch, points) = (&pooling.layer, self.points());
         self.convolver.convolve(&self.active, &layer.convolution, Sink::raw(&mut self.spare));
         self.convolver.apply(&branch.convolution, Sink::activated(&branch.norm, &mut self.active));
@@ -227,7 +231,7 @@ impl Forward {
         }
     }
 
-    fn policy_head(&mut self, model: &Model) {
+    fn policy_head(&mut self, model: &KataGoModel) {
         let head = &model.policy;
         self.pooled_layer(&head.first, &head.pooling);
         self.convolver.convolve(&self.active, &head.points, Sink::raw(&mut self.heads.policy));
@@ -243,7 +247,7 @@ impl Forward {
         self.convolver.convolve(summary, &head.pass, Sink::raw(&mut self.heads.pass));
     }
 
-    fn value_head(&mut self, model: &Model, first: &Tensor) {
+    fn value_head(&mut self, model: &KataGoModel, first: &Tensor) {
         let (head, points) = (&model.value, self.points());
         self.convolver.convolve(first, &head.ownership, Sink::raw(&mut self.heads.ownership));
         pool_boards(self.backend, first, points, head.first.convolution.outputs, false, &mut self.pooled);

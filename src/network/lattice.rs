@@ -3,8 +3,8 @@
 //! A network knows an edge only by the zeros beyond it. Where it reads the opposite side in their place, it plays on a
 //! torus or a cylinder as it would in the middle of a large board.
 
-use crate::rules::Rules;
-use crate::topology::Shape;
+use crate::go::rules::Rules;
+use crate::go::topology::Shape;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Lattice {

@@ -7,12 +7,12 @@ use super::packing::Packed;
 
 /// Room for rows that have been rounded.
 #[derive(Default)]
-pub struct Rounded {
+pub struct RoundedRows {
     lanes: Vec<Lanes>,
     units: Vec<f32>,
 }
 
-impl Rounded {
+impl RoundedRows {
     /// Rows of `width` vectors, as a product in `format` reads them.
     pub fn of<'a>(
         &'a mut self,

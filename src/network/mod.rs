@@ -34,16 +34,16 @@ use std::io::{self, BufRead, BufReader};
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use crate::rules::Rules;
+use crate::go::rules::Rules;
 pub use benchmark::Benchmark;
-pub use features::{Encoder, Inputs};
-pub use first_sight::ownership;
+pub use features::{KataGoEncoder, KataGoInputs};
+pub use first_sight::raw_ownership;
 use graph::GraphNetwork;
 use kernels::KernelSet;
 use kernels::rounding::Format;
 pub use lattice::Lattice;
-use model::Model;
-pub use session::{Outlook, Prediction, ROOT_OPTIMISM, SYMMETRIES, Session};
+use model::KataGoModel;
+pub use session::{InferenceSession, Prediction, ROOT_OPTIMISM, SYMMETRIES, ValueOutputs};
 
 /// Binary inputs for each point.
 const PLANES: usize = 22;
@@ -60,7 +60,7 @@ pub enum LoadError {
     #[error("not a KataGo network: {0}")]
     NotANetwork(String),
     #[error("not a network that `kalpa learn` has made")]
-    NotLearnt,
+    NotAGraphNetwork,
     #[error("the network has model version {0}, and only versions 8 to 17 can be read")]
     Version(usize),
     #[error("the network is damaged at {place}: {cause}")]
@@ -91,7 +91,7 @@ impl Backend {
     }
 
     /// Makes some multiply-adds in vector registers, in the narrowest numbers allowed, and returns how many.
-    pub fn spin(self) -> usize {
+    pub fn run_at_peak(self) -> usize {
         self.kernels.spin(match (self.bytes, self.integers) {
             (true, _) => Format::Bytes,
             (false, true) => Format::Words,
@@ -133,17 +133,17 @@ impl Backend {
 }
 
 /// The columns and lines of a flat board, which every network can be shown.
-pub fn grid(rules: &Rules) -> Option<(usize, usize)> {
+pub fn flat_grid(rules: &Rules) -> Option<(usize, usize)> {
     rules.board.square().filter(|_| rules.players == 2)
 }
 
 /// A network's weights, which any number of threads and board sizes share.
-pub struct Network {
-    model: Model,
+pub struct KataGoNetwork {
+    model: KataGoModel,
     backend: Backend,
 }
 
-impl Network {
+impl KataGoNetwork {
     /// Reads a KataGo network file, compressed or not, with text or binary weights.
     pub fn load(path: &Path) -> Result<Self, LoadError> {
         let backend = Backend::from_environment()?;
@@ -157,7 +157,7 @@ impl Network {
 
     /// The built-in network, decoded when first needed. Only a lack of memory or a bad choice of kernels denies it.
     pub fn embedded() -> Option<&'static Arc<Self>> {
-        static NETWORK: OnceLock<Option<Arc<Network>>> = OnceLock::new();
+        static NETWORK: OnceLock<Option<Arc<KataGoNetwork>>> = OnceLock::new();
         let read = || Self::from_bytes(include_bytes!("embedded.kalpa"));
         let report = |error: &LoadError| log::error!("cannot use the built-in network: {error}");
         NETWORK.get_or_init(|| read().inspect_err(report).ok().map(Arc::new)).as_ref()
@@ -169,12 +169,12 @@ impl Network {
     }
 
     /// A transformer knows how far apart two points are only on a flat board.
-    pub fn sees(&self, rules: &Rules) -> bool {
+    pub fn supports_board(&self, rules: &Rules) -> bool {
         Lattice::of(rules).is_some_and(|lattice| lattice.is_flat() || !self.model.is_transformer())
     }
 
     /// Whether it has learnt from games in which one player thought longer, as all have but kalpa's own of version 8.
-    pub fn heeds_doublings(&self) -> bool {
+    pub fn supports_doubling(&self) -> bool {
         self.model.version > 8 || !self.model.name.starts_with("kalpa-")
     }
 
@@ -185,7 +185,7 @@ impl Network {
     }
 
     /// The same where a long batch delays nothing. Weights that no cache holds are worth a longer one.
-    pub fn longest_batch(&self, points: usize) -> usize {
+    pub fn max_batch(&self, points: usize) -> usize {
         self.batch_size(points)
             * if self.model.weights > 8_000_000 && !self.model.is_transformer() { 4 } else { 1 }
     }
@@ -194,7 +194,7 @@ impl Network {
         self.model.version
     }
 
-    pub fn weights(&self) -> usize {
+    pub fn weight_count(&self) -> usize {
         self.model.weights
     }
 
@@ -213,7 +213,7 @@ impl Network {
     }
 }
 
-impl fmt::Display for Network {
+impl fmt::Display for KataGoNetwork {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let Self { model, backend, .. } = self;
         let backend = Backend { bytes: false, ..*backend };
@@ -241,7 +241,7 @@ impl fmt::Display for Backend {
 /// A network of either kind.
 #[derive(Clone)]
 pub enum AnyNetwork {
-    Grid(Arc<Network>),
+    KataGo(Arc<KataGoNetwork>),
     Graph(Arc<GraphNetwork>),
 }
 
@@ -252,13 +252,13 @@ impl AnyNetwork {
         Ok(if reader.fill_buf()?.starts_with(graph::MARK.as_bytes()) {
             Self::Graph(Arc::new(GraphNetwork::read(reader)?))
         } else {
-            Self::Grid(Arc::new(Network::read(reader, backend)?))
+            Self::KataGo(Arc::new(KataGoNetwork::read(reader, backend)?))
         })
     }
 
     pub fn name(&self) -> String {
         match self {
-            Self::Grid(network) => network.name().to_owned(),
+            Self::KataGo(network) => network.name().to_owned(),
             Self::Graph(network) => network.name(),
         }
     }
@@ -266,7 +266,7 @@ impl AnyNetwork {
     /// A number that no other network has while this one lives.
     pub fn identity(&self) -> usize {
         match self {
-            Self::Grid(network) => Arc::as_ptr(network).addr(),
+            Self::KataGo(network) => Arc::as_ptr(network).addr(),
             Self::Graph(network) => Arc::as_ptr(network).addr(),
         }
     }
@@ -275,7 +275,7 @@ impl AnyNetwork {
 impl fmt::Display for AnyNetwork {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::Grid(network) => network.fmt(out),
+            Self::KataGo(network) => network.fmt(out),
             Self::Graph(network) => network.fmt(out),
         }
     }

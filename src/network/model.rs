@@ -49,21 +49,21 @@ pub struct RmsNorm {
 }
 
 /// A convolution followed by its norm.
-pub struct Layer {
+pub struct ConvLayer {
     pub convolution: Convolution,
     pub norm: Norm,
 }
 
 /// A side branch whose averages and maxima over the board shift the channels of a [`Layer`].
 pub struct Pooling {
-    pub layer: Layer,
+    pub layer: ConvLayer,
     pub to_shift: Convolution,
 }
 
 /// What is added to the trunk at one step.
-pub enum Block {
-    Residual { entry: Norm, first: Layer, pooling: Option<Pooling>, last: Convolution },
-    Nested { entry: Norm, narrow: Convolution, blocks: Vec<Block>, exit: Norm, widen: Convolution },
+pub enum TrunkBlock {
+    Residual { entry: Norm, first: ConvLayer, pooling: Option<Pooling>, last: Convolution },
+    Nested { entry: Norm, narrow: Convolution, blocks: Vec<TrunkBlock>, exit: Norm, widen: Convolution },
     Attention(Box<Attention>),
     FeedForward(FeedForward),
 }
@@ -91,26 +91,26 @@ pub struct Attention {
 }
 
 /// The norm between the trunk and the heads.
-pub enum Tip {
+pub enum TrunkTip {
     Fixed(Norm),
     Rms(RmsNorm),
 }
 
 pub struct PolicyHead {
-    pub first: Layer,
+    pub first: ConvLayer,
     pub pooling: Pooling,
     /// Output 0 is the policy, and output 1, if there is one, the optimistic policy.
     pub points: Convolution,
     /// From version 15, a layer between the pooled values and `pass`.
-    pub pass_hidden: Option<Layer>,
+    pub pass_hidden: Option<ConvLayer>,
     pub pass: Convolution,
 }
 
 pub struct ValueHead {
-    pub first: Layer,
-    pub hidden: Layer,
-    pub outcome: Layer,
-    pub score: Layer,
+    pub first: ConvLayer,
+    pub hidden: ConvLayer,
+    pub outcome: ConvLayer,
+    pub score: ConvLayer,
     pub ownership: Convolution,
 }
 
@@ -124,7 +124,7 @@ pub struct Multipliers {
     pub score_error: f32,
 }
 
-pub struct Model {
+pub struct KataGoModel {
     pub name: String,
     pub version: usize,
     pub multipliers: Multipliers,
@@ -132,24 +132,24 @@ pub struct Model {
     pub assumes_suicide: bool,
     pub planes: Convolution,
     pub globals: Convolution,
-    pub blocks: Vec<Block>,
-    pub tip: Tip,
+    pub blocks: Vec<TrunkBlock>,
+    pub tip: TrunkTip,
     pub policy: PolicyHead,
     pub value: ValueHead,
     /// The number of weights in all.
     pub weights: usize,
 }
 
-impl Model {
+impl KataGoModel {
     /// Whether the trunk's points meet only in attention.
     pub fn is_transformer(&self) -> bool {
-        fn holds_for(blocks: &[Block]) -> bool {
+        fn holds_for(blocks: &[TrunkBlock]) -> bool {
             blocks.iter().all(|block| match block {
-                Block::Residual { .. } => false,
-                Block::Nested { narrow, blocks, widen, .. } => {
+                TrunkBlock::Residual { .. } => false,
+                TrunkBlock::Nested { narrow, blocks, widen, .. } => {
                     narrow.size == 1 && widen.size == 1 && holds_for(blocks)
                 }
-                Block::Attention(_) | Block::FeedForward(_) => true,
+                TrunkBlock::Attention(_) | TrunkBlock::FeedForward(_) => true,
             })
         }
         holds_for(&self.blocks)

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::forward::Forward;
-use super::model::Model;
-use super::{GLOBALS, Inputs, Lattice, Network};
+use super::forward::ForwardPass;
+use super::model::KataGoModel;
+use super::{GLOBALS, KataGoInputs, KataGoNetwork, Lattice};
 
 /// Flips and transpositions of a square. An oblong has the first four, and repeats them.
 pub const SYMMETRIES: usize = 8;
@@ -13,7 +13,7 @@ pub const ROOT_OPTIMISM: f32 = 0.2;
 
 /// What a network expects of the game, for the side to move. All of it is finite.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Outlook {
+pub struct ValueOutputs {
     pub win: f32,
     pub loss: f32,
     pub no_result: f32,
@@ -23,12 +23,12 @@ pub struct Outlook {
     /// The change of komi that would make the game even.
     pub lead: f32,
     /// From version 9 on.
-    pub doubt: Option<Doubt>,
+    pub errors: Option<ExpectedErrors>,
 }
 
 /// How far a network expects its own opinion to move.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Doubt {
+pub struct ExpectedErrors {
     pub time_left: f32,
     pub value_error: f32,
     pub score_error: f32,
@@ -41,13 +41,13 @@ pub struct Prediction {
     pub policy: Vec<f32>,
     /// For each point, the inverse hyperbolic tangent of its expected owner: 1 for the side to move.
     pub ownership: Vec<f32>,
-    pub outlook: Outlook,
+    pub value: ValueOutputs,
 }
 
 /// One thread's use of a network on one size of board.
-pub struct Session {
-    network: Arc<Network>,
-    forward: Forward,
+pub struct InferenceSession {
+    network: Arc<KataGoNetwork>,
+    forward: ForwardPass,
     points: usize,
     /// Where each point goes under each symmetry.
     images: [Vec<u16>; SYMMETRIES],
@@ -57,8 +57,8 @@ pub struct Session {
     queue: Vec<(usize, bool)>,
 }
 
-impl Session {
-    pub fn new(network: Arc<Network>, lattice: Lattice) -> Self {
+impl InferenceSession {
+    pub fn new(network: Arc<KataGoNetwork>, lattice: Lattice) -> Self {
         let Lattice { columns, lines, .. } = lattice;
         let image = |symmetry: usize, point: usize| {
             let (x, y) = (point % columns, point / columns);
@@ -68,7 +68,7 @@ impl Session {
         };
         let points = columns * lines;
         Self {
-            forward: Forward::new(&network.model, network.backend, lattice),
+            forward: ForwardPass::new(&network.model, network.backend, lattice),
             network,
             points,
             images: std::array::from_fn(|symmetry| (0..points).map(|point| image(symmetry, point)).collect()),
@@ -86,7 +86,7 @@ impl Session {
     }
 
     /// Adds a position to the batch, and returns its index there. Symmetries are numbered as in KataGo.
-    pub fn push(&mut self, inputs: &Inputs, symmetry: usize) -> usize {
+    pub fn push(&mut self, inputs: &KataGoInputs, symmetry: usize) -> usize {
         let start = self.planes.len();
         self.planes.resize(start + self.points, 0);
         for (&image, &bits) in self.images[symmetry].iter().zip(&inputs.planes) {
@@ -98,8 +98,8 @@ impl Session {
     }
 
     /// Lets a second thread share the evaluation of a lone position, if the network is a transformer.
-    pub fn set_help(&mut self, has_help: bool) {
-        self.forward.has_help = has_help;
+    pub fn set_second_thread(&mut self, has_help: bool) {
+        self.forward.has_second_thread = has_help;
     }
 
     /// Evaluates the batch.
@@ -121,7 +121,7 @@ impl Session {
         prediction.policy.push(blend(heads.pass.row(index)));
         prediction.ownership.clear();
         prediction.ownership.extend(rows.map(|row| tame(heads.ownership.row(row)[0])));
-        prediction.outlook = outlook(model, heads.outcome.row(index), heads.score.row(index), no_result);
+        prediction.value = value_outputs(model, heads.outcome.row(index), heads.score.row(index), no_result);
     }
 }
 
@@ -134,7 +134,12 @@ fn softplus(x: f32) -> f32 {
     if x > 20.0 { x } else { libm::log1pf(libm::expf(x)) }
 }
 
-fn outlook(model: &Model, outcome: &[f32], score: &[f32], allows_no_result: bool) -> Outlook {
+fn value_outputs(
+    model: &KataGoModel,
+    outcome: &[f32],
+    score: &[f32],
+    allows_no_result: bool,
+) -> ValueOutputs {
     let logits =
         [tame(outcome[0]), tame(outcome[1]), if allows_no_result { tame(outcome[2]) } else { f32::MIN }];
     let most = logits.into_iter().fold(f32::MIN, f32::max);
@@ -147,7 +152,7 @@ fn outlook(model: &Model, outcome: &[f32], score: &[f32], allows_no_result: bool
         10.. => (softplus(raw) * multiplier).sqrt(),
         _ => softplus(raw) * in_version_9,
     };
-    Outlook {
+    ValueOutputs {
         win,
         loss,
         no_result,
@@ -155,7 +160,7 @@ fn outlook(model: &Model, outcome: &[f32], score: &[f32], allows_no_result: bool
         score: mean * (1.0 - no_result),
         score_squared: (mean * mean + deviation * deviation) * (1.0 - no_result),
         lead: tame(score[2] * by.lead) * (1.0 - no_result),
-        doubt: (model.version >= 9).then(|| Doubt {
+        errors: (model.version >= 9).then(|| ExpectedErrors {
             time_left: softplus(score[3]) * by.time_left,
             value_error: error(score[4], by.value_error, 1.0),
             score_error: error(score[5], by.score_error, 10.0),

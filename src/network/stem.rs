@@ -2,7 +2,7 @@
 
 use super::kernels::pointwise::add_to;
 use super::kernels::{KernelSet, Lanes, Simd, dispatch, floats_mut, vectors};
-use super::model::Model;
+use super::model::KataGoModel;
 use super::{GLOBALS, Lattice, PLANES};
 
 pub struct Stem {
@@ -19,7 +19,7 @@ pub struct Stem {
 }
 
 impl Stem {
-    pub fn new(model: &Model, kernels: KernelSet, lattice: Lattice) -> Self {
+    pub fn new(model: &KataGoModel, kernels: KernelSet, lattice: Lattice) -> Self {
         let (size, channels) = (model.planes.size, model.planes.outputs);
         let (width, taps) = (vectors(channels), size * size);
         let mut patches = vec![Lanes::default(); PLANES * taps * width];
@@ -37,7 +37,13 @@ impl Stem {
     }
 
     /// Fills one board of the trunk.
-    pub fn apply(&mut self, model: &Model, planes: &[u32], globals: &[f32; GLOBALS], trunk: &mut [Lanes]) {
+    pub fn apply(
+        &mut self,
+        model: &KataGoModel,
+        planes: &[u32],
+        globals: &[f32; GLOBALS],
+        trunk: &mut [Lanes],
+    ) {
         let shift = floats_mut(&mut self.shift);
         shift.fill(0.0);
         for (weights, value) in model.globals.weights.chunks_exact(model.globals.outputs).zip(globals) {

@@ -13,7 +13,7 @@ use super::kernels::multiply::Left;
 use super::kernels::pointwise::{gate, normalise_rows, rotate};
 use super::kernels::rounding::Format;
 use super::kernels::{Lanes, dispatch, room};
-use super::linear::Rounded;
+use super::linear::RoundedRows;
 use super::model::{Attention, FeedForward, RmsNorm};
 
 /// Whole strips for every kernel.
@@ -24,22 +24,22 @@ pub struct Transformer {
     columns: usize,
     lines: usize,
     /// Set while another thread has the rest of the board.
-    pub link: Option<Link>,
-    bench: Bench,
+    pub link: Option<ThreadLink>,
+    buffers: BandBuffers,
     queries: Tensor,
     keys: Tensor,
     values: Tensor,
-    rounded_keys: Rounded,
+    rounded_keys: RoundedRows,
     /// By board, and then by shared head.
     heads: Vec<Head>,
     /// [`Attention::turns`], by a block's address.
-    turns: FxHashMap<usize, Vec<[Lanes; 2]>>,
+    rope_tables: FxHashMap<usize, Vec<[Lanes; 2]>>,
 }
 
 /// What one band is worked out in.
 #[derive(Default)]
-struct Bench {
-    rounded: Rounded,
+struct BandBuffers {
+    rounded: RoundedRows,
     normed: Vec<Lanes>,
     hidden: Vec<Lanes>,
     gates: Vec<Lanes>,
@@ -47,14 +47,14 @@ struct Bench {
 }
 
 /// One end of two threads' work on one board. Points meet only in attention, so only keys and values cross.
-pub struct Link {
+pub struct ThreadLink {
     own: Range<usize>,
     other: Range<usize>,
     outgoing: Sender<Vec<Lanes>>,
     incoming: Receiver<Vec<Lanes>>,
 }
 
-impl Link {
+impl ThreadLink {
     pub fn pair(middle: usize, points: usize) -> [Self; 2] {
         let ((there, from_here), (here, from_there)) = (mpsc::channel(), mpsc::channel());
         [
@@ -86,12 +86,12 @@ impl Link {
 }
 
 /// A band of the trunk as a block's first matrices read it.
-fn entered<'a>(
+fn normed_input<'a>(
     backend: Backend,
     entry: &RmsNorm,
     band: &[Lanes],
     normed: &'a mut Vec<Lanes>,
-    rounded: &'a mut Rounded,
+    rounded: &'a mut RoundedRows,
 ) -> Left<'a> {
     let (normed, RmsNorm { norm, channels, epsilon, .. }) = (room(normed, band.len()), entry);
     dispatch!(backend.kernels, |simd| normalise_rows(simd, norm.affine(), *channels, *epsilon, band, normed));
@@ -101,15 +101,27 @@ fn entered<'a>(
 impl Transformer {
     pub fn new(backend: Backend, columns: usize, lines: usize) -> Self {
         let (link, bench, queries, keys, values, rounded_keys, heads, turns) = Default::default();
-        Self { backend, columns, lines, link, bench, queries, keys, values, rounded_keys, heads, turns }
+        Self {
+            backend,
+            columns,
+            lines,
+            link,
+            buffers: bench,
+            queries,
+            keys,
+            values,
+            rounded_keys,
+            heads,
+            rope_tables: turns,
+        }
     }
 
     pub fn feed_forward(&mut self, block: &FeedForward, trunk: &mut Tensor) {
         let (backend, kernels, width) = (self.backend, self.backend.kernels, trunk.width);
         let [to_values, to_gates, last] = block.packed(backend);
-        let bench = &mut self.bench;
+        let bench = &mut self.buffers;
         for band in trunk.values_mut().chunks_mut(BAND * width) {
-            let input = entered(backend, &block.entry, band, &mut bench.normed, &mut bench.rounded);
+            let input = normed_input(backend, &block.entry, band, &mut bench.normed, &mut bench.rounded);
             let length = input.rows * to_values.width;
             let (hidden, gates) = (room(&mut bench.hidden, length), room(&mut bench.gates, length));
             input.times(kernels, to_values, hidden, false);
@@ -130,7 +142,7 @@ impl Transformer {
         self.fill_heads(block, format);
         let (last, width) = (&block.packed(self.backend)[3], trunk.width);
         let (query_width, mixed_width) = (self.queries.width, block.heads * block.value_width());
-        let bench = &mut self.bench;
+        let bench = &mut self.buffers;
         for (number, band) in trunk.values_mut().chunks_mut(BAND * width).enumerate() {
             let (start, end) = (number * BAND, number * BAND + band.len() / width);
             let mixed = room(&mut bench.hidden, (end - start) * mixed_width);
@@ -154,18 +166,18 @@ impl Transformer {
             (self.backend, self.backend.kernels, self.columns, self.lines);
         let [to_queries, to_keys, to_values, _] = block.packed(backend);
         let turns = &*self
-            .turns
+            .rope_tables
             .entry(std::ptr::from_ref(block).addr())
-            .or_insert_with(|| block.turns(columns, lines));
+            .or_insert_with(|| block.rope_table(columns, lines));
         let (start, others) = self.link.as_ref().map_or((0, 0), |link| (link.own.start, link.other.len()));
         let queries = self.queries.reshape(trunk.rows, to_queries.width).chunks_mut(BAND * to_queries.width);
         let [keys, values] =
             [(&mut self.keys, to_keys.width), (&mut self.values, to_values.width)].map(|(tensor, width)| {
                 tensor.reshape(trunk.rows + others, width)[start * width..].chunks_mut(BAND * width)
             });
-        let (bands, bench) = (trunk.values().chunks(BAND * trunk.width).enumerate(), &mut self.bench);
+        let (bands, bench) = (trunk.values().chunks(BAND * trunk.width).enumerate(), &mut self.buffers);
         for ((number, band), ((queries, keys), values)) in bands.zip(queries.zip(keys).zip(values)) {
-            let input = entered(backend, &block.entry, band, &mut bench.normed, &mut bench.rounded);
+            let input = normed_input(backend, &block.entry, band, &mut bench.normed, &mut bench.rounded);
             input.times(kernels, to_queries, queries, false);
             input.times(kernels, to_keys, keys, false);
             let (pairs, half) = (turns.len() / (columns + lines), block.key_width() / 2);

@@ -5,20 +5,20 @@
 use std::sync::Mutex;
 
 /// The most that an answer may take.
-pub const ANSWER_BYTES: usize = 4096;
+pub const MAX_ENTRY_BYTES: usize = 4096;
 const MAX_SLOTS: usize = 1 << 15;
 
-type Slot<T> = Mutex<Option<Box<(u64, T)>>>;
+type CacheSlot<T> = Mutex<Option<Box<(u64, T)>>>;
 
 /// A new answer replaces whatever had its slot.
-pub struct Cache<T>(Box<[Slot<T>]>);
+pub struct EvalCache<T>(Box<[CacheSlot<T>]>);
 
-impl<T: Default> Cache<T> {
+impl<T: Default> EvalCache<T> {
     pub fn new(memory_bytes: usize) -> Self {
-        Self((0..(memory_bytes / ANSWER_BYTES).clamp(1, MAX_SLOTS)).map(|_| Mutex::default()).collect())
+        Self((0..(memory_bytes / MAX_ENTRY_BYTES).clamp(1, MAX_SLOTS)).map(|_| Mutex::default()).collect())
     }
 
-    fn slot(&self, key: u64) -> &Slot<T> {
+    fn slot(&self, key: u64) -> &CacheSlot<T> {
         &self.0[key as usize % self.0.len()]
     }
 

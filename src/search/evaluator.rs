@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use super::manner::Manner;
+use super::manner::SearchParams;
 use super::selection::{Selection, Value};
-use super::tree::Expectation;
-use crate::game::{Payoff, State, Step};
-use crate::network::Outlook;
-use crate::rules::Colour;
+use super::tree::ExpectedLead;
+use crate::go::game::{Payoff, State, Step};
+use crate::go::rules::Colour;
+use crate::network::ValueOutputs;
 
 /// The end of a walk down the tree. One leaf serves one search, walk after walk.
 pub struct Leaf<S: Selection> {
@@ -21,7 +21,7 @@ pub struct Leaf<S: Selection> {
     /// Whether a restriction applies here, so that even an unlikely step may be the only one allowed. The tree adds
     /// those that are left out.
     pub is_restricted: bool,
-    pub manner: Manner,
+    pub params: SearchParams,
     /// The ply of the position being searched.
     pub root_ply: usize,
     /// Out: the legal steps worth searching. It arrives empty, and may stay so only if there is no legal step.
@@ -31,19 +31,19 @@ pub struct Leaf<S: Selection> {
     /// Out.
     pub value: Value<S::Detail>,
     /// Out: each evaluation adds to it.
-    pub ownership: Ownership,
+    pub ownership: OwnershipSums,
     /// Out: all that a network of KataGo's kind said, for the side to move.
-    pub outlook: Option<Outlook>,
-    pub(super) way: Way,
+    pub raw_value: Option<ValueOutputs>,
+    pub(super) descent: Descent,
 }
 
 /// What the tree remembers of a walk while its leaf is being evaluated.
 #[derive(Default)]
-pub(super) struct Way {
+pub(super) struct Descent {
     /// Which edge was taken from each node.
     pub edges: Vec<u32>,
     /// The edge to take from the root, if the driver and not the selection chooses it.
-    pub first: Option<usize>,
+    pub forced_edge: Option<usize>,
     pub mover: Option<Colour>,
     pub plies: usize,
     /// Steps that a restriction permits at the leaf.
@@ -53,35 +53,35 @@ pub(super) struct Way {
 impl<S: Selection> Leaf<S> {
     pub(super) fn new(root: &State) -> Self {
         let (pending, expand, is_root, is_restricted, steps, is_complete, value, way) = Default::default();
-        let (state, ownership) = (root.clone(), Ownership::new(root.topology().len()));
-        let (manner, root_ply, outlook) = (Manner::default(), root.ply(), None);
+        let (state, ownership) = (root.clone(), OwnershipSums::new(root.topology().len()));
+        let (manner, root_ply, outlook) = (SearchParams::default(), root.ply(), None);
         Self {
             state,
             pending,
             expand,
             is_root,
             is_restricted,
-            manner,
+            params: manner,
             root_ply,
             steps,
             is_complete,
             value,
             ownership,
-            outlook,
-            way,
+            raw_value: outlook,
+            descent: way,
         }
     }
 }
 
 /// Who owned each point, summed over evaluations.
 #[derive(Clone, Debug)]
-pub struct Ownership {
+pub struct OwnershipSums {
     pub evaluations: f64,
     /// For each point: nobody's share, then each colour's, so that `colour as usize` is the index.
     pub sums: Vec<[f32; 4]>,
 }
 
-impl Ownership {
+impl OwnershipSums {
     pub(super) fn new(points: usize) -> Self {
         Self { evaluations: 0.0, sums: vec![[0.0; 4]; points] }
     }
@@ -95,7 +95,7 @@ impl Ownership {
         }
     }
 
-    pub(super) fn absorb(&mut self, other: &mut Self) {
+    pub(super) fn take_from(&mut self, other: &mut Self) {
         // Halving keeps the sums within what an f32 can still add to.
         let keep = if self.evaluations > 1e6 { 0.5 } else { 1.0 };
         self.evaluations = self.evaluations * f64::from(keep) + std::mem::take(&mut other.evaluations);
@@ -107,12 +107,12 @@ impl Ownership {
 
 /// How often a network has been run. Answers from a cache are not counted.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Work {
+pub struct NetworkWork {
     pub evaluations: u64,
     pub batches: u64,
 }
 
-impl std::ops::Add for Work {
+impl std::ops::Add for NetworkWork {
     type Output = Self;
 
     fn add(self, more: Self) -> Self {
@@ -128,7 +128,7 @@ pub trait Evaluator: Send + 'static {
     const GRACE: Duration;
 
     /// Called before each search by a team. `seed` is the same for all workers, and `worker` counts them from 0.
-    fn prepare(&mut self, root: &State, expectation: Option<Expectation>, seed: u64, worker: u64);
+    fn prepare(&mut self, root: &State, expectation: Option<ExpectedLead>, seed: u64, worker: u64);
 
     /// How many leaves of one tree it would like at once, when the root has this many visits.
     fn batch_size(&self, _root: &State, _root_visits: u64) -> usize {
@@ -139,10 +139,10 @@ pub trait Evaluator: Send + 'static {
     fn evaluate<'a>(&mut self, leaves: impl Iterator<Item = &'a mut Leaf<Self::Selection>>);
 
     /// What its network, if it has one, has done so far.
-    fn work(&self) -> Work {
-        Work::default()
+    fn work(&self) -> NetworkWork {
+        NetworkWork::default()
     }
 
     /// Fills in the value of a result that is certain.
-    fn settle(&self, payoff: Payoff, leaf: &mut Leaf<Self::Selection>);
+    fn evaluate_terminal(&self, payoff: Payoff, leaf: &mut Leaf<Self::Selection>);
 }

@@ -2,24 +2,24 @@
 //! lead leaves out.
 
 use super::puct::Prior;
-use crate::game::{State, Step};
-use crate::rules::Colour;
-use crate::topology::Point;
+use crate::go::game::{State, Step};
+use crate::go::rules::Colour;
+use crate::go::topology::Point;
 
 /// How many of the likeliest plays are offered as the start of a pair.
 const PAIR_STARTS: usize = 4;
 /// The prior of a step that is offered, beside that of the play that it stands for, or else of the likeliest.
-const OFFERED: f32 = 0.3;
+const EXTRA_PRIOR: f32 = 0.3;
 /// A sharp dagger is at least a spare move, which is 14 points on an empty board, and may later kill a group. Its worth
 /// runs out when this share of the board is still empty, as at the end of a game.
-const DAGGER_WORTH: f32 = 24.0;
+const DAGGER_POINTS: f32 = 24.0;
 const EMPTY_AT_THE_END: f32 = 0.35;
 /// How a network's chance of winning follows its lead. The margin's deviation is inflated by a few routs, so this is
 /// steeper than for a normal curve.
-const LOGITS_A_DEVIATION: f32 = 4.5;
+const LOGITS_PER_DEVIATION: f32 = 4.5;
 
 /// The point that, played together with `first`, would capture a sizeable chain.
-pub(super) fn stab(state: &State, first: Point) -> Option<Point> {
+pub(super) fn pair_capture(state: &State, first: Point) -> Option<Point> {
     let board = state.board();
     let is_prey =
         |&&stone: &&Point| board.cell(stone).is_enemy_of(state.to_move()) && board.chain_size(stone) > 2;
@@ -39,7 +39,7 @@ fn is_half_spent(state: &State, pending: Option<Step>) -> bool {
 
 /// Adds to `steps`, which are the likeliest of the `legal` ones and in order, and says whether it did. A network knows
 /// nothing of pairs, so it is asked for one stone and then for another.
-pub(super) fn offer(
+pub(super) fn add_steps(
     state: &State,
     pending: Option<Step>,
     legal: &[(Step, Prior)],
@@ -50,7 +50,7 @@ pub(super) fn offer(
     let second = pending
         .and_then(Step::landing)
         .filter(|_| !is_half_spent(state, pending))
-        .and_then(|first| stab(state, first));
+        .and_then(|first| pair_capture(state, first));
     for point in second.into_iter().chain(state.open_centre()) {
         let step = legal.iter().find(|(step, _)| step.landing() == Some(point));
         offers.extend(step.map(|&(step, _)| (step, likeliest)));
@@ -59,7 +59,7 @@ pub(super) fn offer(
         let plays =
             steps.iter().take(PAIR_STARTS).filter_map(|(step, prior)| Some((step.landing()?, prior.share)));
         let empty = state.board().empties().iter().copied();
-        let stabs = empty.filter(|&point| stab(state, point).is_some_and(|other| point < other));
+        let stabs = empty.filter(|&point| pair_capture(state, point).is_some_and(|other| point < other));
         let firsts = plays.chain(stabs.map(|point| (point, likeliest)));
         offers.extend(
             firsts
@@ -69,15 +69,15 @@ pub(super) fn offer(
     }
     for &(step, share) in &offers {
         match steps.iter_mut().find(|(known, _)| *known == step) {
-            Some((_, prior)) => prior.share = prior.share.max(OFFERED * share),
-            None => steps.push((step, Prior::new(OFFERED * share))),
+            Some((_, prior)) => prior.share = prior.share.max(EXTRA_PRIOR * share),
+            None => steps.push((step, Prior::new(EXTRA_PRIOR * share))),
         }
     }
     !offers.is_empty()
 }
 
 /// The points that Black can expect on top of its lead in Go, from its `chance` of owning each point.
-pub(super) fn surplus(state: &State, pending: Option<Step>, chance: impl Fn(Point) -> f32) -> f32 {
+pub(super) fn extra_lead(state: &State, pending: Option<Step>, chance: impl Fn(Point) -> f32) -> f32 {
     let owns =
         |point, colour| f64::from(if colour == Colour::Black { chance(point) } else { 1.0 - chance(point) });
     let bonus = (state.tibetan_bonus(Colour::Black, owns) - state.tibetan_bonus(Colour::White, owns)) as f32;
@@ -89,13 +89,13 @@ pub(super) fn surplus(state: &State, pending: Option<Step>, chance: impl Fn(Poin
     let empty = state.board().empties().len() as f32;
     let left = ((empty / points - EMPTY_AT_THE_END) / (1.0 - EMPTY_AT_THE_END)).max(0.0);
     // With more daggers than there are uses for, spending one costs nothing.
-    bonus + left * (daggers as f32 * DAGGER_WORTH).min(points / 2.0)
+    bonus + left * (daggers as f32 * DAGGER_POINTS).min(points / 2.0)
 }
 
 /// A chance of winning, once a lead whose `variance` is known has grown by some `points`.
-pub(super) fn shifted(chance: f32, variance: f32, points: f32) -> f32 {
+pub(super) fn shift_win_rate(chance: f32, variance: f32, points: f32) -> f32 {
     let chance = chance.clamp(1e-4, 1.0 - 1e-4);
     let odds = chance / (1.0 - chance)
-        * libm::expf((LOGITS_A_DEVIATION * points / (variance + 1.0).sqrt()).clamp(-30.0, 30.0));
+        * libm::expf((LOGITS_PER_DEVIATION * points / (variance + 1.0).sqrt()).clamp(-30.0, 30.0));
     odds / (1.0 + odds)
 }

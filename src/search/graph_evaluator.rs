@@ -5,29 +5,29 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::cache::{ANSWER_BYTES, Cache};
-use super::evaluator::{self, Evaluator, Work};
+use super::cache::{EvalCache, MAX_ENTRY_BYTES};
+use super::evaluator::{self, Evaluator, NetworkWork};
 use super::priors;
-use super::puct::{Detail, Prior, Puct};
+use super::puct::{Prior, Puct, PuctDetail};
 use super::selection::Value;
-use super::tree::Expectation;
-use crate::game::{Payoff, State, Step};
-use crate::network::graph::{Encoder, GraphNetwork, Pass};
-use crate::playout::Random;
-use crate::rules::{ByColour, Colour};
+use super::tree::ExpectedLead;
+use crate::go::game::{Payoff, State, Step};
+use crate::go::random::Random;
+use crate::go::rules::{ByColour, Colour};
+use crate::network::graph::{GraphEncoder, GraphNetwork, GraphPass};
 
 type Leaf = evaluator::Leaf<Puct>;
 
 /// The least prior of a swap, beside 1 for all else. It is one step among many, and may never have been learnt.
-const LEAST_SWAP_PRIOR: f32 = 0.25;
+const MIN_SWAP_PRIOR: f32 = 0.25;
 /// The policy is learnt from searches of a few visits, and is too sure of itself for a long one.
 const TEMPERATURE: f32 = 1.5;
 /// The cache of an evaluator that works alone. It holds the orders of one long turn.
-const OWN_CACHE_BYTES: usize = 1024 * ANSWER_BYTES;
+const OWN_CACHE_BYTES: usize = 1024 * MAX_ENTRY_BYTES;
 
 /// What a network said of one position.
 #[derive(Default)]
-struct Answer {
+struct GraphEvaluation {
     payoff: Payoff,
     variance: f32,
     /// In 255ths.
@@ -36,7 +36,7 @@ struct Answer {
     policy: Vec<f32>,
 }
 
-impl Answer {
+impl GraphEvaluation {
     fn bytes(&self) -> usize {
         size_of::<Self>() + size_of_val(&self.owners[..]) + size_of_val(&self.policy[..])
     }
@@ -50,11 +50,11 @@ impl Answer {
 
 pub struct GraphEvaluator {
     network: Arc<GraphNetwork>,
-    cache: Arc<Cache<Answer>>,
-    encoder: Encoder,
-    pass: Pass,
+    cache: Arc<EvalCache<GraphEvaluation>>,
+    encoder: GraphEncoder,
+    pass: GraphPass,
     random: Random,
-    answer: Answer,
+    latest: GraphEvaluation,
     steps: Vec<(Step, Prior)>,
     /// Positions that the network has been run on.
     pub evaluations: u64,
@@ -62,16 +62,16 @@ pub struct GraphEvaluator {
 
 impl GraphEvaluator {
     pub fn new(network: &Arc<GraphNetwork>) -> Self {
-        Self::team(network, 1, OWN_CACHE_BYTES).remove(0)
+        Self::per_thread(network, 1, OWN_CACHE_BYTES).remove(0)
     }
 
     /// One evaluator for each of `threads`, with a cache between them that stays within `memory_bytes`.
-    pub fn team(network: &Arc<GraphNetwork>, threads: usize, memory_bytes: usize) -> Vec<Self> {
-        let cache = Arc::new(Cache::new(memory_bytes));
+    pub fn per_thread(network: &Arc<GraphNetwork>, threads: usize, memory_bytes: usize) -> Vec<Self> {
+        let cache = Arc::new(EvalCache::new(memory_bytes));
         let member = |_| {
             let (encoder, pass, answer, steps, evaluations) = Default::default();
             let (network, cache, random) = (network.clone(), cache.clone(), Random::new(0));
-            Self { network, cache, encoder, pass, random, answer, steps, evaluations }
+            Self { network, cache, encoder, pass, random, latest: answer, steps, evaluations }
         };
         (0..threads).map(member).collect()
     }
@@ -82,9 +82,9 @@ impl GraphEvaluator {
 
     fn fill(&mut self, leaf: &mut Leaf) {
         if leaf.state.has_passed_out() {
-            leaf.state.hand_turn_to(leaf.state.to_move());
+            leaf.state.set_to_move(leaf.state.to_move());
         }
-        let ((inputs, legal), answer) = (self.encoder.encode(&leaf.state, leaf.pending), &mut self.answer);
+        let ((inputs, legal), answer) = (self.encoder.encode(&leaf.state, leaf.pending), &mut self.latest);
         let key = inputs.hash_without_history(leaf.state.to_move());
         if !self
             .cache
@@ -98,7 +98,7 @@ impl GraphEvaluator {
                 |shares: ByColour<f32>| ByColour(shares.0.map(|share| (255.0 * share + 0.5) as u8));
             answer.owners.clear();
             answer.owners.extend(outputs.owners(&leaf.state).map(in_bytes));
-            if answer.bytes() <= ANSWER_BYTES {
+            if answer.bytes() <= MAX_ENTRY_BYTES {
                 self.cache.write(key, |kept| kept.copy(answer));
             }
         }
@@ -115,18 +115,21 @@ impl GraphEvaluator {
             steps.clear();
             steps.extend(legal.iter().zip(&answer.policy).map(|(&step, &share)| (step, Prior::new(share))));
             let swap = steps.pop_if(|(step, _)| *step == Step::Swap);
-            leaf.is_complete = priors::shortlist(leaf, steps, &mut self.random);
-            priors::soften(steps, TEMPERATURE * leaf.manner.temperature);
-            leaf.steps
-                .extend(swap.map(|(step, prior)| (step, Prior::new(prior.share.max(LEAST_SWAP_PRIOR)))));
+            leaf.is_complete = priors::prune(leaf, steps, &mut self.random);
+            priors::apply_temperature(steps, TEMPERATURE * leaf.params.temperature);
+            leaf.steps.extend(swap.map(|(step, prior)| (step, Prior::new(prior.share.max(MIN_SWAP_PRIOR)))));
             leaf.steps.append(steps);
             priors::normalise(&mut leaf.steps);
         }
     }
 }
 
-fn value(payoff: Payoff, variance: f32) -> Value<Detail> {
-    Value { payoff, variance, detail: Detail { score: payoff.lead, weight: 1.0, ..Detail::default() } }
+fn value(payoff: Payoff, variance: f32) -> Value<PuctDetail> {
+    Value {
+        payoff,
+        variance,
+        detail: PuctDetail { score: payoff.lead, weight: 1.0, ..PuctDetail::default() },
+    }
 }
 
 impl Evaluator for GraphEvaluator {
@@ -135,7 +138,7 @@ impl Evaluator for GraphEvaluator {
     /// The first evaluation also arranges the weights.
     const GRACE: Duration = Duration::from_secs(1);
 
-    fn prepare(&mut self, _: &State, _: Option<Expectation>, seed: u64, worker: u64) {
+    fn prepare(&mut self, _: &State, _: Option<ExpectedLead>, seed: u64, worker: u64) {
         self.random = Random::new(seed.wrapping_add(worker + 1));
     }
 
@@ -143,11 +146,11 @@ impl Evaluator for GraphEvaluator {
         leaves.for_each(|leaf| self.fill(leaf));
     }
 
-    fn work(&self) -> Work {
-        Work { evaluations: self.evaluations, batches: self.evaluations }
+    fn work(&self) -> NetworkWork {
+        NetworkWork { evaluations: self.evaluations, batches: self.evaluations }
     }
 
-    fn settle(&self, payoff: Payoff, leaf: &mut Leaf) {
+    fn evaluate_terminal(&self, payoff: Payoff, leaf: &mut Leaf) {
         leaf.value = value(payoff, 0.0);
     }
 }
@@ -155,12 +158,12 @@ impl Evaluator for GraphEvaluator {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::game::Game;
+    use crate::go::game::Game;
     use crate::network::graph::built_in;
 
     fn judge(evaluator: &mut GraphEvaluator, rules: &str, points: &[u16]) -> Payoff {
         let mut state = Game::new(rules.parse().unwrap()).unwrap().state().clone();
-        points.iter().for_each(|&point| state.take(Step::Place(point), &mut None).unwrap());
+        points.iter().for_each(|&point| state.play_step(Step::Place(point), &mut None).unwrap());
         let mut leaf = Leaf::new(&state);
         evaluator.fill(&mut leaf);
         leaf.value.payoff

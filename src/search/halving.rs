@@ -6,27 +6,27 @@
 
 use super::evaluator::{Evaluator, Leaf};
 use super::puct::{self, Puct};
-use super::tree::{Edge, Memory};
-use super::walk::{Arrival, Search};
-use crate::game::{Payoff, State, Step};
-use crate::playout::Random;
-use crate::rules::{ByColour, Colour};
+use super::tree::{Edge, MemoryBudget};
+use super::walk::{Gathered, Search};
+use crate::go::game::{Payoff, State, Step};
+use crate::go::random::Random;
+use crate::go::rules::{ByColour, Colour};
 
 /// The logits that a unit of utility is worth, before any visit and for each visit to the favourite.
-const TRUST: f32 = 10.0;
-const TRUST_A_VISIT: f32 = 0.25;
+const VALUE_SCALE: f32 = 10.0;
+const VALUE_SCALE_PER_VISIT: f32 = 0.25;
 /// Each step that is drawn gets about this many of the visits.
-const VISITS_A_RIVAL: u64 = 3;
-const MAX_RIVALS: u64 = 16;
+const VISITS_PER_ARM: u64 = 3;
+const MAX_ARMS: u64 = 16;
 
 /// A game that is played step by step, with the tree that has grown under its position.
-pub struct Line {
+pub struct GumbelSearch {
     search: Search<Puct>,
     leaf: Leaf<Puct>,
 }
 
 /// What a search made of one position.
-pub struct Finding {
+pub struct GumbelResult {
     pub step: Step,
     /// The improved policy, over every legal step.
     pub policy: Vec<(Step, f32)>,
@@ -36,19 +36,27 @@ pub struct Finding {
 }
 
 /// A step that is still in the running.
-struct Rival {
+struct Arm {
     edge: usize,
     /// Its logit, with noise.
-    merit: f32,
+    noisy_logit: f32,
     payoffs: Payoff,
     visits: f32,
 }
 
-impl Line {
+impl GumbelSearch {
     pub fn new(state: State) -> Self {
         let leaf = Leaf::new(&state);
         Self {
-            search: Search::new(state, Default::default(), None, Memory::new(usize::MAX), &[], None, None),
+            search: Search::new(
+                state,
+                Default::default(),
+                None,
+                MemoryBudget::new(usize::MAX),
+                &[],
+                None,
+                None,
+            ),
             leaf,
         }
     }
@@ -65,8 +73,8 @@ impl Line {
     /// Takes a legal step, and keeps the tree below it if `is_kept`.
     pub fn take(&mut self, step: Step, is_kept: bool) {
         self.leaf.state.rewind(&self.search.state);
-        self.leaf.state.take(step, &mut { self.search.pending }).expect("a legal step");
-        self.search.go_on(step, is_kept);
+        self.leaf.state.play_step(step, &mut { self.search.pending }).expect("a legal step");
+        self.search.advance(step, is_kept);
     }
 
     /// Changes the komi. The tree must not have been kept.
@@ -76,8 +84,8 @@ impl Line {
     }
 
     fn visit(&mut self, edge: Option<usize>, evaluator: &mut impl Evaluator<Selection = Puct>) -> Payoff {
-        self.leaf.way.first = edge;
-        if self.search.gather(&mut self.leaf, evaluator) == Arrival::Fresh {
+        self.leaf.descent.forced_edge = edge;
+        if self.search.gather(&mut self.leaf, evaluator) == Gathered::Leaf {
             evaluator.evaluate(std::iter::once(&mut self.leaf));
             self.search.apply(&mut self.leaf);
         }
@@ -86,13 +94,13 @@ impl Line {
 
     /// Searches a position that has not been searched, in a game that is not over. With one visit, the finding is the
     /// evaluator's own. A `noise` of 1 draws the step from the improved policy, and 0 takes the best.
-    pub fn think(
+    pub fn run(
         &mut self,
         evaluator: &mut impl Evaluator<Selection = Puct>,
         visits: u64,
         noise: f32,
         random: &mut Random,
-    ) -> Finding {
+    ) -> GumbelResult {
         let own = self.visit(None, evaluator);
         let root = self.search.root.clone();
         let (expansion, mover) =
@@ -100,14 +108,16 @@ impl Line {
         let logit = |edge: &Edge<Puct>| libm::logf(edge.prior.probability);
         let rival = |(edge, logit): (usize, f32)| {
             let gumbel = -libm::logf(-libm::logf(random.fraction().max(1e-9)));
-            Rival { edge, merit: logit + noise * gumbel, payoffs: Payoff::default(), visits: 0.0 }
+            Arm { edge, noisy_logit: logit + noise * gumbel, payoffs: Payoff::default(), visits: 0.0 }
         };
-        let mut rivals: Vec<Rival> = expansion.edges.iter().map(logit).enumerate().map(rival).collect();
-        rivals.sort_unstable_by(|a, b| b.merit.total_cmp(&a.merit));
-        rivals.truncate((visits / VISITS_A_RIVAL).clamp(1, MAX_RIVALS) as usize);
+        let mut rivals: Vec<Arm> = expansion.edges.iter().map(logit).enumerate().map(rival).collect();
+        rivals.sort_unstable_by(|a, b| b.noisy_logit.total_cmp(&a.noisy_logit));
+        rivals.truncate((visits / VISITS_PER_ARM).clamp(1, MAX_ARMS) as usize);
 
-        let trust =
-            || TRUST + TRUST_A_VISIT * expansion.edges.iter().map(Edge::visits).max().unwrap_or(0) as f32;
+        let trust = || {
+            VALUE_SCALE
+                + VALUE_SCALE_PER_VISIT * expansion.edges.iter().map(Edge::visits).max().unwrap_or(0) as f32
+        };
         let mut left = visits as usize - 1;
         while rivals.len() > 1 {
             let rounds = rivals.len().next_power_of_two().ilog2() as usize;
@@ -116,13 +126,13 @@ impl Line {
                 for _ in 0..each {
                     rival.visits += 1.0;
                     rival.payoffs =
-                        rival.payoffs.towards(self.visit(Some(rival.edge), evaluator), rival.visits.recip());
+                        rival.payoffs.lerp(self.visit(Some(rival.edge), evaluator), rival.visits.recip());
                 }
             }
             left = left.saturating_sub(each * rivals.len());
             let trust = trust();
-            let worth = |rival: &Rival| {
-                rival.merit + trust * puct::utility(&expansion.edges[rival.edge], mover).unwrap_or(0.0)
+            let worth = |rival: &Arm| {
+                rival.noisy_logit + trust * puct::utility(&expansion.edges[rival.edge], mover).unwrap_or(0.0)
             };
             rivals.sort_by_cached_key(|rival| -(worth(rival) * 1e4) as i64);
             rivals.truncate(rivals.len().div_ceil(2));
@@ -147,7 +157,7 @@ impl Line {
         let (winner, ownership) = (&rivals[0], &mut self.leaf.ownership);
         let evaluations = std::mem::take(&mut ownership.evaluations) as f32;
         let shares = |sums: [f32; 4]| ByColour::each(|colour: Colour| sums[colour as usize] / evaluations);
-        Finding {
+        GumbelResult {
             step: expansion.edges[winner.edge].step,
             policy,
             payoff: if winner.visits > 0.0 { winner.payoffs } else { own },

@@ -8,6 +8,7 @@
 //! several threads on one position, and [`advance`] puts one thread on many, whose leaves then share a batch.
 //! A [`Shared`] search is taken up by whichever threads are free. A [`Line`] plays a game against itself, with few visits a step.
 
+pub mod playout;
 mod cache;
 mod evaluator;
 mod extras;
@@ -33,19 +34,19 @@ mod tests;
 mod tree;
 mod walk;
 
-pub use evaluator::{Evaluator, Work};
+pub use evaluator::{Evaluator, NetworkWork};
 pub use graph_evaluator::GraphEvaluator;
-pub use halving::{Finding, Line};
-pub use manner::Manner;
-pub use network_evaluator::NetworkEvaluator;
+pub use halving::{GumbelResult, GumbelSearch};
+pub use manner::SearchParams;
+pub use network_evaluator::KataGoEvaluator;
 pub use playout_evaluator::PlayoutEvaluator;
 pub use puct::Puct;
 pub use rave::Rave;
-pub use report::{Candidate, LONGEST_VARIATION, Report};
-pub use restriction::{Binding, Restriction};
+pub use report::{Candidate, MAX_PV_LENGTH, Report};
+pub use restriction::{ActionFilter, Restriction};
 pub use rounds::{Table, advance};
-pub use selection::Particulars;
-pub use shared::{Shared, visit_all};
-pub use spread::Spread;
-pub use symmetry::{Listed, Symmetries};
-pub use team::{Limits, Observer, Progress, Searcher, Team};
+pub use selection::ExtraStats;
+pub use shared::{SharedSearch, visit_batch};
+pub use spread::TreeOwnership;
+pub use symmetry::{ListedCandidate, Symmetries};
+pub use team::{Limits, Observer, ParallelSearch, Progress, Searcher};

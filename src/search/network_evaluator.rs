@@ -8,32 +8,35 @@ use std::time::Duration;
 use rustc_hash::{FxBuildHasher, FxHasher};
 use smallvec::SmallVec;
 
-use super::cache::Cache;
-use super::evaluator::{self, Evaluator, Work};
-use super::puct::{Detail, Prior, Puct};
+use super::cache::EvalCache;
+use super::evaluator::{self, Evaluator, NetworkWork};
+use super::puct::{Prior, Puct, PuctDetail};
 use super::selection::Value;
-use super::tree::Expectation;
+use super::tree::ExpectedLead;
 use super::{extras, priors};
-use crate::game::{Action, Payoff, State, Step};
-use crate::network::{Encoder, Lattice, Network, Outlook, Prediction, ROOT_OPTIMISM, SYMMETRIES, Session};
-use crate::playout::Random;
-use crate::rules::{ByColour, Colour, Rules};
-use crate::topology::Point;
+use crate::go::game::{Action, Payoff, State, Step};
+use crate::go::random::Random;
+use crate::go::rules::{ByColour, Colour, Rules};
+use crate::go::topology::Point;
+use crate::network::{
+    InferenceSession, KataGoEncoder, KataGoNetwork, Lattice, Prediction, ROOT_OPTIMISM, SYMMETRIES,
+    ValueOutputs,
+};
 
 type Leaf = evaluator::Leaf<Puct>;
 
 /// On narrower boards a network did no better than playouts given far less time.
-const NARROWEST: usize = 5;
+const MIN_BOARD_SIDE: usize = 5;
 /// An evaluation that a network expects to be this far out, in utility, has a weight of about 1.
 const USUAL_ERROR: f32 = 0.25;
 const MAX_WEIGHT: f32 = 8.0;
 /// How many sizes of board an evaluator stays fitted to.
-const MAX_KITS: usize = 4;
+const MAX_BOARDS: usize = 4;
 
 /// What a network said of one position, for its side to move. It fits the cache even on 52x52.
 #[derive(Default)]
-struct Answer {
-    outlook: Outlook,
+struct KataGoEvaluation {
+    value: ValueOutputs,
     /// Each point's expected owner, in 127ths.
     ownership: Vec<i8>,
     /// Likeliest first.
@@ -42,14 +45,14 @@ struct Answer {
 }
 
 /// What is fitted to one size of board.
-struct Kit {
+struct BoardBuffers {
     board: Lattice,
-    encoder: Encoder,
-    session: Session,
+    encoder: KataGoEncoder,
+    session: InferenceSession,
 }
 
 /// A leaf that is waiting in the batch.
-struct Waiting<'a> {
+struct BatchEntry<'a> {
     leaf: &'a mut Leaf,
     /// `None` if the answer does not depend on the inputs alone.
     key: Option<u64>,
@@ -57,42 +60,42 @@ struct Waiting<'a> {
 }
 
 /// It takes the leaves of any number of searches, on any boards.
-pub struct NetworkEvaluator {
-    network: Arc<Network>,
-    cache: Arc<Cache<Answer>>,
+pub struct KataGoEvaluator {
+    network: Arc<KataGoNetwork>,
+    cache: Arc<EvalCache<KataGoEvaluation>>,
     /// The members of the team that are not running the network.
     idle: Arc<AtomicIsize>,
     /// The one used latest is last.
-    kits: Vec<Kit>,
+    buffers: Vec<BoardBuffers>,
     /// Positions that the network has been run on.
     pub evaluations: u64,
     batches: u64,
     random: Random,
     prediction: Prediction,
-    answer: Answer,
+    latest: KataGoEvaluation,
 }
 
-impl NetworkEvaluator {
+impl KataGoEvaluator {
     /// Whether a network plays under these rules better than playouts do.
-    pub fn serves(rules: &Rules) -> bool {
-        let board = Lattice::of(rules).is_some_and(|board| board.columns.min(board.lines) >= NARROWEST);
-        board && rules.has_ordinary_life() && rules.has_ordinary_course()
+    pub fn supports(rules: &Rules) -> bool {
+        let board = Lattice::of(rules).is_some_and(|board| board.columns.min(board.lines) >= MIN_BOARD_SIDE);
+        board && rules.has_ordinary_life() && rules.has_ordinary_turns()
     }
 
     /// One evaluator for each of `threads`, with a cache between them that stays within `memory_bytes`.
-    pub fn team(network: &Arc<Network>, threads: usize, memory_bytes: usize) -> Vec<Self> {
-        let cache = Arc::new(Cache::new(memory_bytes));
+    pub fn per_thread(network: &Arc<KataGoNetwork>, threads: usize, memory_bytes: usize) -> Vec<Self> {
+        let cache = Arc::new(EvalCache::new(memory_bytes));
         let idle = Arc::new(AtomicIsize::new(threads as isize));
         let member = |_| Self {
             idle: idle.clone(),
             network: network.clone(),
             cache: cache.clone(),
-            kits: Vec::new(),
+            buffers: Vec::new(),
             evaluations: 0,
             batches: 0,
             random: Random::new(0),
             prediction: Prediction::default(),
-            answer: Answer::default(),
+            latest: KataGoEvaluation::default(),
         };
         (0..threads).map(member).collect()
     }
@@ -103,14 +106,14 @@ impl NetworkEvaluator {
     }
 
     /// How many leaves of different searches fill a batch, on a board of `points`.
-    pub fn room(&self, points: usize) -> usize {
-        self.network.longest_batch(points)
+    pub fn max_batch(&self, points: usize) -> usize {
+        self.network.max_batch(points)
     }
 
     /// Turns `prediction` into `answer`. `leaf.steps` holds the legal steps, with no priors yet.
     fn interpret(&mut self, leaf: &Leaf) {
-        let (Prediction { policy, ownership, outlook }, answer) = (&self.prediction, &mut self.answer);
-        answer.outlook = *outlook;
+        let (Prediction { policy, ownership, value: outlook }, answer) = (&self.prediction, &mut self.latest);
+        answer.value = *outlook;
         answer.ownership.clear();
         // A rational stand-in for the hyperbolic tangent, which reaches 1 at 3.6.
         let tangent = |x: f32, square: f32| {
@@ -120,7 +123,7 @@ impl NetworkEvaluator {
         answer.ownership.extend(ownership.iter().map(|raw| owner(raw.clamp(-3.6, 3.6))));
 
         let logit = |step: Step| {
-            policy[step.landing().map_or(policy.len() - 1, usize::from)] / leaf.manner.temperature
+            policy[step.landing().map_or(policy.len() - 1, usize::from)] / leaf.params.temperature
         };
         let most = leaf.steps.iter().map(|&(step, _)| logit(step)).fold(f32::MIN, f32::max);
         let steps = &mut answer.steps;
@@ -128,10 +131,10 @@ impl NetworkEvaluator {
         steps.extend(
             leaf.steps.iter().map(|&(step, _)| (step, Prior::new(libm::expf(logit(step) - most).max(1e-12)))),
         );
-        answer.is_complete = priors::shortlist(leaf, steps, &mut self.random);
+        answer.is_complete = priors::prune(leaf, steps, &mut self.random);
         answer.is_complete &= leaf.pending.is_some() || !leaf.state.may_pair(leaf.state.to_move());
-        if extras::offer(&leaf.state, leaf.pending, &leaf.steps, steps) {
-            steps.sort_unstable_by(priors::likelier);
+        if extras::add_steps(&leaf.state, leaf.pending, &leaf.steps, steps) {
+            steps.sort_unstable_by(priors::likeliest_first);
         }
         if leaf.state.allows(Step::Swap, leaf.pending) {
             // A network knows nothing of the pie rule, so both sides of it are searched alike.
@@ -148,31 +151,32 @@ fn list_steps(leaf: &mut Leaf) {
 }
 
 /// Fills in a leaf, and adds to the ownership.
-fn deliver(answer: &Answer, pattern: u64, leaf: &mut Leaf) {
-    let (mover, outlook) = (leaf.state.to_move(), answer.outlook);
+fn fill_leaf(answer: &KataGoEvaluation, pattern: u64, leaf: &mut Leaf) {
+    let (mover, outlook) = (leaf.state.to_move(), answer.value);
     leaf.steps.clear();
     if leaf.expand {
         leaf.steps.extend_from_slice(&answer.steps);
         leaf.is_complete = answer.is_complete;
     }
     let for_black = |owner: i8| 0.5 + mover.sign() * f32::from(owner) / 254.0;
-    let surplus =
-        extras::surplus(&leaf.state, leaf.pending, |point| for_black(answer.ownership[usize::from(point)]));
+    let surplus = extras::extra_lead(&leaf.state, leaf.pending, |point| {
+        for_black(answer.ownership[usize::from(point)])
+    });
     let variance = (outlook.score_squared - outlook.score * outlook.score).max(0.0);
     let win = 0.5 + mover.sign() * (outlook.win - outlook.loss) / 2.0;
-    let win = if surplus == 0.0 { win } else { extras::shifted(win, variance, surplus) };
+    let win = if surplus == 0.0 { win } else { extras::shift_win_rate(win, variance, surplus) };
     let payoff = Payoff::for_black(win, mover.sign() * outlook.lead + surplus);
     // A point is worth about this much utility.
     let slope = 0.25 / (answer.ownership.len() as f32).sqrt();
-    let error = outlook.doubt.map(|doubt| doubt.value_error + slope * doubt.score_error);
+    let error = outlook.errors.map(|doubt| doubt.value_error + slope * doubt.score_error);
     let weight = error.map_or(1.0, |error| USUAL_ERROR / (error.min(10.0) + USUAL_ERROR / MAX_WEIGHT));
-    let detail = Detail {
+    let detail = PuctDetail {
         score: ByColour::opposed(mover.sign() * outlook.score + surplus),
         weight,
         pattern,
         no_result: outlook.no_result,
     };
-    (leaf.value, leaf.outlook) = (Value { payoff, variance, detail }, Some(outlook));
+    (leaf.value, leaf.raw_value) = (Value { payoff, variance, detail }, Some(outlook));
 
     leaf.ownership.evaluations += 1.0;
     for (sums, &owner) in leaf.ownership.sums.iter_mut().zip(&answer.ownership) {
@@ -199,80 +203,80 @@ fn pattern(state: &State, Lattice { columns, lines, .. }: Lattice) -> u64 {
     hasher.finish()
 }
 
-impl NetworkEvaluator {
+impl KataGoEvaluator {
     /// Whether its weights are too many for the caches, so that a batch pays more.
     fn is_large(&self) -> bool {
-        self.network.weights() > 2_000_000
+        self.network.weight_count() > 2_000_000
     }
 
     /// The kit for a position's board, which the caller gives back.
-    fn take_kit(&mut self, state: &State) -> Kit {
+    fn take_buffers(&mut self, state: &State) -> BoardBuffers {
         let board = Lattice::of(state.rules()).expect("a network serves only square grids");
-        if let Some(at) = self.kits.iter().position(|kit| kit.board == board) {
-            return self.kits.remove(at);
+        if let Some(at) = self.buffers.iter().position(|kit| kit.board == board) {
+            return self.buffers.remove(at);
         }
-        self.kits.drain(..self.kits.len().saturating_sub(MAX_KITS - 1));
-        let session = Session::new(self.network.clone(), board);
-        Kit { board, encoder: Encoder::new(&self.network, state), session }
+        self.buffers.drain(..self.buffers.len().saturating_sub(MAX_BOARDS - 1));
+        let session = InferenceSession::new(self.network.clone(), board);
+        BoardBuffers { board, encoder: KataGoEncoder::new(&self.network, state), session }
     }
 
     /// Answers a leaf from the cache, or adds it to the kit's batch.
-    fn enter<'a>(&mut self, kit: &mut Kit, leaf: &'a mut Leaf) -> Option<Waiting<'a>> {
+    fn enqueue<'a>(&mut self, kit: &mut BoardBuffers, leaf: &'a mut Leaf) -> Option<BatchEntry<'a>> {
         let (mover, pattern) = (leaf.state.to_move(), pattern(&leaf.state, kit.board));
         let is_plain = !leaf.is_root && !leaf.is_restricted && leaf.state.turn().daggers == 0;
         if let Some(first) = leaf.pending.and_then(Step::landing) {
             list_steps(leaf);
             if leaf.state.play(Action::Place(first)).is_ok() {
-                leaf.state.hand_turn_to(mover);
+                leaf.state.set_to_move(mover);
             }
         }
-        let history = if leaf.manner.forgets_history { leaf.state.ply() - leaf.root_ply } else { usize::MAX };
-        let doublings = if self.network.heeds_doublings() { leaf.manner.doublings } else { 0.0 };
-        let inputs = if leaf.is_root && leaf.manner.hides_passes {
+        let history = if leaf.params.ignores_history { leaf.state.ply() - leaf.root_ply } else { usize::MAX };
+        let doublings = if self.network.supports_doubling() { leaf.params.playout_doubling } else { 0.0 };
+        let inputs = if leaf.is_root && leaf.params.hides_passes {
             kit.encoder.encode_as_if_play_goes_on(&leaf.state, doublings)
         } else {
             kit.encoder.encode_with(&leaf.state, history, doublings)
         };
         // An answer holds priors, so each temperature has keys of its own.
-        let temperature = u64::from(leaf.manner.temperature.to_bits() ^ 1f32.to_bits());
+        let temperature = u64::from(leaf.params.temperature.to_bits() ^ 1f32.to_bits());
         let key = is_plain.then(|| {
             inputs.hash_without_history()
                 ^ leaf.state.situation_hash()
                 ^ FxBuildHasher.hash_one(kit.board)
                 ^ temperature
         });
-        let take = |answer: &Answer| {
+        let take = |answer: &KataGoEvaluation| {
             let is_legal = answer.steps.iter().all(|&(step, _)| leaf.state.allows(step, None));
-            is_legal.then(|| deliver(answer, pattern, leaf)).is_some()
+            is_legal.then(|| fill_leaf(answer, pattern, leaf)).is_some()
         };
         if key.is_some_and(|key| self.cache.read(key, take)) {
             return None;
         }
-        kit.session.push(inputs, if leaf.manner.fixes_symmetry { 0 } else { self.random.below(SYMMETRIES) });
-        Some(Waiting { leaf, key, pattern })
+        kit.session.push(inputs, if leaf.params.fixes_symmetry { 0 } else { self.random.below(SYMMETRIES) });
+        Some(BatchEntry { leaf, key, pattern })
     }
 
     /// Runs the kit's batch, and leaves it empty.
-    fn flush(&mut self, kit: &mut Kit, batch: &mut SmallVec<[Waiting; 8]>) {
+    fn flush(&mut self, kit: &mut BoardBuffers, batch: &mut SmallVec<[BatchEntry; 8]>) {
         // Until a root is evaluated, the other threads of its search have nothing to do.
         let others = self.idle.fetch_sub(1, Relaxed) - 1;
-        kit.session.set_help(others > 0 && batch.iter().all(|waiting| waiting.leaf.is_root));
+        kit.session.set_second_thread(others > 0 && batch.iter().all(|waiting| waiting.leaf.is_root));
         kit.session.run();
         self.idle.fetch_add(1, Relaxed);
         self.evaluations += batch.len() as u64;
         self.batches += u64::from(!batch.is_empty());
-        for (index, Waiting { leaf, key, pattern }) in batch.drain(..).enumerate() {
+        for (index, BatchEntry { leaf, key, pattern }) in batch.drain(..).enumerate() {
             kit.session.read(index, if leaf.is_root { ROOT_OPTIMISM } else { 1.0 }, &mut self.prediction);
             if leaf.pending.is_none() {
                 list_steps(leaf);
             }
             self.interpret(leaf);
-            deliver(&self.answer, pattern, leaf);
+            fill_leaf(&self.latest, pattern, leaf);
             if let Some(key) = key {
                 self.cache.write(key, |kept| {
-                    (kept.outlook, kept.is_complete) = (self.answer.outlook, self.answer.is_complete);
-                    kept.ownership.clone_from(&self.answer.ownership);
-                    kept.steps.clone_from(&self.answer.steps);
+                    (kept.value, kept.is_complete) = (self.latest.value, self.latest.is_complete);
+                    kept.ownership.clone_from(&self.latest.ownership);
+                    kept.steps.clone_from(&self.latest.steps);
                 });
             }
         }
@@ -280,13 +284,13 @@ impl NetworkEvaluator {
     }
 }
 
-impl Evaluator for NetworkEvaluator {
+impl Evaluator for KataGoEvaluator {
     type Selection = Puct;
 
     /// The first evaluation on a new size of board also arranges the weights.
     const GRACE: Duration = Duration::from_secs(2);
 
-    fn prepare(&mut self, _: &State, _: Option<Expectation>, seed: u64, worker: u64) {
+    fn prepare(&mut self, _: &State, _: Option<ExpectedLead>, seed: u64, worker: u64) {
         self.random = Random::new(seed.wrapping_add(worker + 1));
     }
 
@@ -301,28 +305,28 @@ impl Evaluator for NetworkEvaluator {
     fn evaluate<'a>(&mut self, leaves: impl Iterator<Item = &'a mut Leaf>) {
         let (mut leaves, mut batch) = (leaves.peekable(), SmallVec::new());
         while let Some(first) = leaves.peek() {
-            let most = self.room(first.state.topology().len());
-            let mut kit = self.take_kit(&first.state);
+            let most = self.max_batch(first.state.topology().len());
+            let mut kit = self.take_buffers(&first.state);
             while batch.len() < most
                 && let Some(leaf) = leaves.next_if(|leaf| Lattice::of(leaf.state.rules()) == Some(kit.board))
             {
-                batch.extend(self.enter(&mut kit, leaf));
+                batch.extend(self.enqueue(&mut kit, leaf));
             }
             self.flush(&mut kit, &mut batch);
-            self.kits.push(kit);
+            self.buffers.push(kit);
         }
     }
 
-    fn work(&self) -> Work {
-        Work { evaluations: self.evaluations, batches: self.batches }
+    fn work(&self) -> NetworkWork {
+        NetworkWork { evaluations: self.evaluations, batches: self.batches }
     }
 
-    fn settle(&self, payoff: Payoff, leaf: &mut Leaf) {
+    fn evaluate_terminal(&self, payoff: Payoff, leaf: &mut Leaf) {
         let weight = if self.network.predicts_its_errors() { MAX_WEIGHT } else { 1.0 };
         leaf.value = Value {
             payoff,
             variance: 0.0,
-            detail: Detail { score: payoff.lead, weight, ..Detail::default() },
+            detail: PuctDetail { score: payoff.lead, weight, ..PuctDetail::default() },
         };
     }
 }

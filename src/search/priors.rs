@@ -3,20 +3,20 @@
 use super::evaluator::Leaf;
 use super::puct::{Prior, Puct};
 use super::symmetry::Symmetries;
-use crate::game::{State, Step};
-use crate::playout::Random;
+use crate::go::game::{State, Step};
+use crate::go::random::Random;
 
 /// Steps kept below the root. The rest have almost no prior, and would take nine tenths of the tree's memory.
 const MAX_STEPS: usize = 32;
 /// The most prior that a pass gets, so that a search always looks at playing on too.
 const MAX_PASS_PRIOR: f32 = 0.95;
 
-pub(super) fn likelier(a: &(Step, Prior), b: &(Step, Prior)) -> std::cmp::Ordering {
+pub(super) fn likeliest_first(a: &(Step, Prior), b: &(Step, Prior)) -> std::cmp::Ordering {
     b.1.share.total_cmp(&a.1.share)
 }
 
 /// Sorts a leaf's legal `steps`, of which a pass is the last, and drops the unlikely ones. Says whether all are left.
-pub(super) fn shortlist(leaf: &Leaf<Puct>, steps: &mut Vec<(Step, Prior)>, random: &mut Random) -> bool {
+pub(super) fn prune(leaf: &Leaf<Puct>, steps: &mut Vec<(Step, Prior)>, random: &mut Random) -> bool {
     if let [plays @ .., (Step::Pass, pass)] = &mut steps[..]
         && !plays.is_empty()
     {
@@ -30,18 +30,18 @@ pub(super) fn shortlist(leaf: &Leaf<Puct>, steps: &mut Vec<(Step, Prior)>, rando
     if !is_complete {
         // A pass that ends the game has to be looked at, whatever the network thinks of it.
         let last = steps[steps.len() - 1];
-        steps.select_nth_unstable_by(MAX_STEPS, likelier);
+        steps.select_nth_unstable_by(MAX_STEPS, likeliest_first);
         steps.truncate(MAX_STEPS);
         if leaf.state.turn().passes > 0 && steps.iter().all(|step| step.0 != last.0) {
             steps.push(last);
         }
     }
-    steps.sort_unstable_by(likelier);
+    steps.sort_unstable_by(likeliest_first);
     is_complete
 }
 
 /// Makes the shares more even, and keeps their sum.
-pub(super) fn soften(steps: &mut [(Step, Prior)], temperature: f32) {
+pub(super) fn apply_temperature(steps: &mut [(Step, Prior)], temperature: f32) {
     let total = |steps: &[(Step, Prior)]| steps.iter().map(|(_, prior)| prior.share).sum::<f32>();
     let before = total(steps);
     steps.iter_mut().for_each(|(_, prior)| prior.share = libm::powf(prior.share, temperature.recip()));

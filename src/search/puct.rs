@@ -8,37 +8,37 @@ use std::f32::consts::{FRAC_2_PI, PI};
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
-use super::manner::Manner;
-use super::selection::{self, Particulars, Selection};
-use super::tree::{self, Annotations, Sum};
-use crate::game::{State, Step};
-use crate::playout::Random;
-use crate::rules::{ByColour, Colour};
+use super::manner::SearchParams;
+use super::selection::{self, ExtraStats, Selection};
+use super::tree::{self, AtomicSum, TreeData};
+use crate::go::game::{State, Step};
+use crate::go::random::Random;
+use crate::go::rules::{ByColour, Colour};
 
 type Edge = tree::Edge<Puct>;
 type Expansion = tree::Expansion<Puct>;
 type Node = tree::Node<Puct>;
-type Value = selection::Value<Detail>;
+type Value = selection::Value<PuctDetail>;
 
 /// The utility of the score around zero, and around the score that the root expects.
-const FIXED_SCORE_WEIGHT: f32 = 0.1;
-const MOVING_SCORE_WEIGHT: f32 = 0.3;
-const WORST: f32 = -1.0 - FIXED_SCORE_WEIGHT - MOVING_SCORE_WEIGHT;
+const STATIC_SCORE_UTILITY: f32 = 0.1;
+const DYNAMIC_SCORE_UTILITY: f32 = 0.3;
+const MIN_UTILITY: f32 = -1.0 - STATIC_SCORE_UTILITY - DYNAMIC_SCORE_UTILITY;
 /// Exploration grows by this for each e-fold of the weight beyond 500.
-const EXPLORATION_GROWTH: f32 = 0.45;
+const CPUCT_LOG: f32 = 0.45;
 /// The deviation of utility at which exploration is as usual, and how far it follows the deviation found.
 const USUAL_DEVIATION: f32 = 0.4;
 const DEVIATION_SHARE: f32 = 0.85;
 /// How much worse than its parent an untried step is taken to be. The root has its own.
-const FIRST_PLAY_REDUCTION: f32 = 0.2;
+const FPU_REDUCTION: f32 = 0.2;
 /// The shortfall in utility at which most of a child's visits beyond its prior's share are discounted.
-const NOISE_SCALE: f32 = 0.15;
+const NOISE_PRUNING_SCALE: f32 = 0.15;
 /// The share of a pattern's mean error that is corrected.
 const BIAS_SHARE: f32 = 0.45;
 const BIAS_SLOTS: usize = 1 << 14;
 /// Standard errors below its mean at which a move is judged, and the share of the top weight that it needs.
-const CONFIDENCE: f32 = 5.0;
-const RIVAL_SHARE: f32 = 0.15;
+const LCB_DEVIATIONS: f32 = 5.0;
+const LCB_MIN_WEIGHT: f32 = 0.15;
 /// About how many nodes of each level of a reused tree are valued again before a search.
 const MAX_REVALUED: u64 = 1000;
 
@@ -58,7 +58,7 @@ impl Prior {
 
 /// What a network adds to a payoff.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Detail {
+pub struct PuctDetail {
     /// The expected final margin. Unlike the lead, it includes what a player ahead goes on to gain.
     pub score: ByColour<f32>,
     /// How many ordinary evaluations this one is worth.
@@ -70,13 +70,13 @@ pub struct Detail {
 
 /// A node's figures: its own evaluation, and what its subtree makes of it.
 #[derive(Default)]
-pub struct Estimate(Mutex<Figures>);
+pub struct PuctNode(Mutex<NodeStats>);
 
 #[derive(Clone, Copy, Default)]
-struct Figures {
-    own: Opinion,
+struct NodeStats {
+    own: OwnValue,
     own_utility: ByColour<f32>,
-    subtree: Worth,
+    subtree: UtilityStats,
     /// What the node has added to its pattern's error and weight, and in which search.
     reported: (f32, f32, u32),
     /// Over the visits that this node has counted: how many, the viewpoint's score, and the chance of no result.
@@ -84,13 +84,13 @@ struct Figures {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Opinion {
+struct OwnValue {
     win: ByColour<f32>,
     variance: f32,
-    detail: Detail,
+    detail: PuctDetail,
 }
 
-impl Opinion {
+impl OwnValue {
     fn of(value: &Value) -> Self {
         Self { win: value.payoff.win, variance: value.variance, detail: value.detail }
     }
@@ -98,14 +98,14 @@ impl Opinion {
 
 /// The total weight of some evaluations, and the mean and mean square of each player's utility.
 #[derive(Clone, Copy, Default)]
-struct Worth {
+struct UtilityStats {
     weight: f32,
     utility: ByColour<f32>,
     squared: ByColour<f32>,
 }
 
-impl Worth {
-    fn alike(weight: f32, utility: ByColour<f32>) -> Self {
+impl UtilityStats {
+    fn constant(weight: f32, utility: ByColour<f32>) -> Self {
         Self { weight, utility, squared: ByColour(utility.0.map(|utility| utility * utility)) }
     }
 
@@ -116,14 +116,14 @@ impl Worth {
         match edge.child() {
             _ if visits == 0.0 => Self::default(),
             Some(child) if edge.step == Step::Swap => {
-                let Self { weight, utility, squared } = child.notes.lock().subtree;
+                let Self { weight, utility, squared } = child.data.lock().subtree;
                 Self { weight, utility: utility.swapped(), squared: squared.swapped() }
             }
-            Some(child) => child.notes.lock().subtree,
+            Some(child) => child.data.lock().subtree,
             // The tree had no room for the node.
             None => {
                 let own = 2.0 * edge.utility.get() / visits - 1.0;
-                Self::alike(visits, ByColour::each(|colour| if colour == mover { own } else { -own }))
+                Self::constant(visits, ByColour::each(|colour| if colour == mover { own } else { -own }))
             }
         }
     }
@@ -133,8 +133,8 @@ impl Worth {
     }
 }
 
-impl Estimate {
-    fn lock(&self) -> MutexGuard<'_, Figures> {
+impl PuctNode {
+    fn lock(&self) -> MutexGuard<'_, NodeStats> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -142,10 +142,10 @@ impl Estimate {
 /// How much searching has changed the network's opinion of positions with one pattern. A network that misreads
 /// a local shape misreads it all over the tree, so one subtree's finding corrects the others.
 #[derive(Default)]
-struct Bias {
+struct SubtreeBias {
     pattern: AtomicU64,
-    error: Sum<16>,
-    weight: Sum<16>,
+    error: AtomicSum<16>,
+    weight: AtomicSum<16>,
 }
 
 /// What the nodes of one search share.
@@ -157,7 +157,7 @@ pub struct Puct {
     /// The score around which points matter most, so that they matter however far ahead a player is. The first score
     /// that is asked about decides it.
     centre: OnceLock<ByColour<f32>>,
-    biases: OnceLock<Box<[Bias]>>,
+    biases: OnceLock<Box<[SubtreeBias]>>,
 }
 
 impl Puct {
@@ -167,22 +167,25 @@ impl Puct {
             .get_or_init(|| ByColour(score.0.map(|score| (0.8 * score).clamp(score - reach, score + reach))))
     }
 
-    fn appraise(&self, Opinion { win, variance, detail: Detail { score, .. } }: Opinion) -> ByColour<f32> {
+    fn utilities(
+        &self,
+        OwnValue { win, variance, detail: PuctDetail { score, .. } }: OwnValue,
+    ) -> ByColour<f32> {
         // An arctangent, widened to stand for its mean over the spread of scores.
         let worth = |margin: f32, width: f32| {
             FRAC_2_PI * libm::atanf(margin / (0.64 * width + (0.13 * width * width + 0.64 * variance).sqrt()))
         };
         let utility = |colour: Colour| {
             2.0 * win[colour] - 1.0
-                + FIXED_SCORE_WEIGHT * worth(score[colour], 2.0 * self.side)
-                + MOVING_SCORE_WEIGHT * worth(score[colour] - self.centre(score)[colour], 0.75 * self.side)
+                + STATIC_SCORE_UTILITY * worth(score[colour], 2.0 * self.side)
+                + DYNAMIC_SCORE_UTILITY * worth(score[colour] - self.centre(score)[colour], 0.75 * self.side)
         };
         if self.is_for_two { ByColour::opposed(utility(Colour::Black)) } else { ByColour::each(utility) }
     }
 
     /// A pattern whose slot another has taken goes without.
-    fn bias(&self, pattern: u64) -> Option<&Bias> {
-        let all = || self.biases.get_or_init(|| (0..BIAS_SLOTS).map(|_| Bias::default()).collect());
+    fn bias(&self, pattern: u64) -> Option<&SubtreeBias> {
+        let all = || self.biases.get_or_init(|| (0..BIAS_SLOTS).map(|_| SubtreeBias::default()).collect());
         let slot = (pattern != 0).then(|| &all()[pattern as usize % BIAS_SLOTS])?;
         let holder = slot.pattern.compare_exchange(0, pattern, Relaxed, Relaxed).err().unwrap_or(pattern);
         (holder == pattern).then_some(slot)
@@ -190,8 +193,8 @@ impl Puct {
 
     fn revalue(&self, node: &Node, least_visits: u64) {
         let Some(expansion) = node.expansion().filter(|_| node.proof().is_none()) else {
-            let mut figures = node.notes.lock();
-            figures.subtree = Worth::alike(figures.subtree.weight, self.appraise(figures.own));
+            let mut figures = node.data.lock();
+            figures.subtree = UtilityStats::constant(figures.subtree.weight, self.utilities(figures.own));
             return;
         };
         for child in expansion.edges.iter().filter_map(Edge::child) {
@@ -203,9 +206,9 @@ impl Puct {
     }
 
     fn recompute(&self, node: &Node) {
-        let children = node.expansion().map_or(Worth::default(), combine_children);
-        let mut figures = node.notes.lock();
-        let mut own = self.appraise(figures.own);
+        let children = node.expansion().map_or(UtilityStats::default(), combine_children);
+        let mut figures = node.data.lock();
+        let mut own = self.utilities(figures.own);
         figures.own_utility = own;
         if let Some(bias) = self.bias(figures.own.detail.pattern) {
             let weight = libm::powf(children.weight, 0.85);
@@ -216,16 +219,16 @@ impl Puct {
             bias.error.add(report.0 - earlier.map_or(0.0, |old| old.0));
             bias.weight.add(report.1 - earlier.map_or(0.0, |old| old.1));
             if bias.weight.get() > 0.01 {
-                let error = (bias.error.get() / bias.weight.get()).clamp(WORST, -WORST);
+                let error = (bias.error.get() / bias.weight.get()).clamp(MIN_UTILITY, -MIN_UTILITY);
                 own = ByColour::opposed(own[Colour::Black] + BIAS_SHARE * error);
             }
         }
-        let own = Worth::alike(figures.own.detail.weight, own);
+        let own = UtilityStats::constant(figures.own.detail.weight, own);
         let weight = children.weight + own.weight;
         let mean = |theirs: ByColour<f32>, its: ByColour<f32>| {
             ByColour::each(|colour| (theirs[colour] * children.weight + its[colour] * own.weight) / weight)
         };
-        figures.subtree = Worth {
+        figures.subtree = UtilityStats {
             weight,
             utility: mean(children.utility, own.utility),
             squared: mean(children.squared, own.squared),
@@ -235,7 +238,7 @@ impl Puct {
 
 /// What the visits through an edge have been worth to the `mover` who takes it, if there have been any.
 pub(super) fn utility(edge: &Edge, mover: Colour) -> Option<f32> {
-    let Worth { weight, utility, .. } = Worth::of(edge, mover);
+    let UtilityStats { weight, utility, .. } = UtilityStats::of(edge, mover);
     (weight > 0.0).then(|| match edge.winner() {
         Some(winner) if winner == mover => utility[mover].max(1.0),
         Some(_) => utility[mover].min(-1.0),
@@ -245,32 +248,32 @@ pub(super) fn utility(edge: &Edge, mover: Colour) -> Option<f32> {
 
 /// What a node's own evaluation is worth to `colour`.
 pub(super) fn own_utility(node: &Node, colour: Colour) -> f32 {
-    node.notes.lock().own_utility[colour]
+    node.data.lock().own_utility[colour]
 }
 
-fn combine_children(expansion: &Expansion) -> Worth {
-    let (mut branches, mover) = (smallvec::SmallVec::<[Worth; 32]>::new(), expansion.mover);
+fn combine_children(expansion: &Expansion) -> UtilityStats {
+    let (mut branches, mover) = (smallvec::SmallVec::<[UtilityStats; 32]>::new(), expansion.mover);
     let (mut total, mut sum, mut priors) = (0.0, 0.0, 0.0);
     // Edges come in order of prior. One that is worse than those before it owes its extra visits to exploration.
     for edge in expansion.edges.iter().filter(|edge| edge.visits() > 0) {
-        let mut branch = Worth::of(edge, mover);
+        let mut branch = UtilityStats::of(edge, mover);
         if branch.weight == 0.0 {
             continue;
         }
         let excess = branch.weight - 2.0 * total * edge.prior.share / priors;
         let shortfall = sum / total - branch.utility[mover];
         if priors > 0.0 && excess > 0.0 && shortfall > 0.0 {
-            branch.weight -= excess * (1.0 - libm::expf(-shortfall / NOISE_SCALE));
+            branch.weight -= excess * (1.0 - libm::expf(-shortfall / NOISE_PRUNING_SCALE));
         }
         (total, sum, priors) =
             (total + branch.weight, sum + branch.weight * branch.utility[mover], priors + edge.prior.share);
         branches.push(branch);
     }
     if branches.is_empty() {
-        return Worth::default();
+        return UtilityStats::default();
     }
     // Better children count for a little more, by the chance that they really are above the mean.
-    let mut sums = Worth::default();
+    let mut sums = UtilityStats::default();
     for branch in &branches {
         let x = (branch.utility[mover] - sum / total) * (0.5 * branch.weight.sqrt()).sqrt();
         let student_3 = 0.5 + (x / (1.0 + x * x) + libm::atanf(x)) / PI;
@@ -278,18 +281,18 @@ fn combine_children(expansion: &Expansion) -> Worth {
         let add = |sum: ByColour<f32>, part: ByColour<f32>| {
             ByColour::each(|colour| sum[colour] + share * part[colour])
         };
-        sums = Worth {
+        sums = UtilityStats {
             weight: sums.weight + share,
             utility: add(sums.utility, branch.utility),
             squared: add(sums.squared, branch.squared),
         };
     }
     let mean = |sum: ByColour<f32>| ByColour(sum.0.map(|sum| sum / sums.weight));
-    Worth { weight: total, utility: mean(sums.utility), squared: mean(sums.squared) }
+    UtilityStats { weight: total, utility: mean(sums.utility), squared: mean(sums.squared) }
 }
 
 /// What spreads one walk from the root over more steps than would be best for play.
-struct Widening {
+struct RootNoise {
     noise: f32,
     /// A share is raised to the power, and multiplied by the scale.
     power: f32,
@@ -299,8 +302,8 @@ struct Widening {
     likeliest_untried: f32,
 }
 
-impl Widening {
-    fn new(manner: &Manner, root: &Expansion, visits: u64) -> Option<Self> {
+impl RootNoise {
+    fn new(manner: &SearchParams, root: &Expansion, visits: u64) -> Option<Self> {
         let (noise, heat) = (manner.root_noise, manner.root_temperature.recip());
         (noise > 0.0 || heat != 1.0).then(|| {
             let total: f32 = root.edges.iter().map(|edge| libm::powf(edge.prior.share, heat)).sum();
@@ -326,17 +329,17 @@ impl Widening {
     }
 }
 
-impl Annotations for Puct {
+impl TreeData for Puct {
     type Prior = Prior;
-    type OnEdge = ();
-    type OnNode = Estimate;
+    type EdgeData = ();
+    type NodeData = PuctNode;
 }
 
 impl Selection for Puct {
-    type Detail = Detail;
+    type Detail = PuctDetail;
 
     const IS_SAMPLED: bool = false;
-    const UNLIKELY: Prior = Prior::new(1e-3);
+    const FALLBACK_PRIOR: Prior = Prior::new(1e-3);
 
     /// Also fits the `reused` tree to the new centre.
     fn new(state: &State, reused: &Node) -> Self {
@@ -350,7 +353,7 @@ impl Selection for Puct {
         };
         if reused.expansion().is_some() {
             let found = ByColour::opposed(reused.totals.lead().0 * reused.viewpoint().sign());
-            puct.centre(if puct.is_for_two { found } else { reused.notes.lock().own.detail.score });
+            puct.centre(if puct.is_for_two { found } else { reused.data.lock().own.detail.score });
             puct.revalue(reused, reused.totals.visits() / MAX_REVALUED);
         }
         puct
@@ -365,89 +368,90 @@ impl Selection for Puct {
         &self,
         node: &Node,
         expansion: &Expansion,
-        at_root: Option<&Manner>,
+        at_root: Option<&SearchParams>,
     ) -> impl Fn(&Edge) -> f32 {
         let (mut total, mut explored, mover) = (0.0, 0.0, expansion.mover);
         for edge in expansion.edges.iter().filter(|edge| edge.visits() > 0) {
-            total += Worth::of(edge, mover).weight;
+            total += UtilityStats::of(edge, mover).weight;
             explored += edge.prior.share;
         }
-        let Figures { own_utility, subtree, .. } = *node.notes.lock();
+        let NodeStats { own_utility, subtree, .. } = *node.data.lock();
         let (own, utility, weight) = (own_utility[mover], subtree.utility[mover], subtree.weight);
         let spread = subtree.variance(mover) * weight + utility * utility;
         let variance = (2.0 * USUAL_DEVIATION * USUAL_DEVIATION + spread) / (weight + 1.0);
         let deviation = if weight > 1.0 { variance.sqrt() } else { USUAL_DEVIATION };
-        let exploration = (1.0 + EXPLORATION_GROWTH * libm::log1pf(total / 500.0))
+        let exploration = (1.0 + CPUCT_LOG * libm::log1pf(total / 500.0))
             * (1.0 + DEVIATION_SHARE * (deviation / USUAL_DEVIATION - 1.0))
             * f32::sqrt(total + 0.01);
         // While little of the policy has been tried, the node's own evaluation says more about the rest.
         let parent = own + (utility - own) * f32::min(explored * explored, 1.0);
-        let first_play = parent
-            - at_root.map_or(FIRST_PLAY_REDUCTION, |manner| manner.root_reduction) * f32::sqrt(explored);
-        let widening = at_root.and_then(|manner| Widening::new(manner, expansion, node.totals.visits()));
+        let first_play =
+            parent - at_root.map_or(FPU_REDUCTION, |manner| manner.root_fpu_reduction) * f32::sqrt(explored);
+        let widening = at_root.and_then(|manner| RootNoise::new(manner, expansion, node.totals.visits()));
         move |edge| {
             let (share, favour) =
                 widening.as_ref().map_or((edge.prior.share, 0.0), |widening| widening.of(edge));
             if edge.visits() == 0 {
                 return first_play + favour + exploration * share;
             }
-            let Worth { weight, utility, .. } = Worth::of(edge, mover);
+            let UtilityStats { weight, utility, .. } = UtilityStats::of(edge, mover);
             let utility = if weight > 0.0 { utility[mover] } else { first_play };
             // Visits still under way count as losses, which spreads a batch over different leaves.
             let finished = edge.child().map_or(u64::MAX, |child| child.totals.visits());
             let unfinished = u64::from(edge.visits()).saturating_sub(finished) as f32;
-            let utility = utility + (WORST - utility) * unfinished / (unfinished + weight.max(0.25));
+            let utility = utility + (MIN_UTILITY - utility) * unfinished / (unfinished + weight.max(0.25));
             utility + favour + exploration * share / (1.0 + weight + unfinished)
         }
     }
 
-    fn welcome(&self, node: &Node, value: &Value) {
-        node.notes.lock().own = Opinion::of(value);
+    fn on_expand(&self, node: &Node, value: &Value) {
+        node.data.lock().own = OwnValue::of(value);
         self.recompute(node);
     }
 
     fn utility(&self, value: &Value) -> ByColour<f32> {
-        ByColour(self.appraise(Opinion::of(value)).0.map(|utility| 0.5 + utility / 2.0))
+        ByColour(self.utilities(OwnValue::of(value)).0.map(|utility| 0.5 + utility / 2.0))
     }
 
-    fn learn(&self, node: &Node, _: Option<&Edge>, is_root: bool, value: &mut Value) {
+    fn back_up(&self, node: &Node, _: Option<&Edge>, is_root: bool, value: &mut Value) {
         let parts = [1.0, value.detail.score[node.viewpoint()], value.detail.no_result];
-        node.notes.lock().sums.iter_mut().zip(parts).for_each(|(sum, part)| *sum += part);
+        node.data.lock().sums.iter_mut().zip(parts).for_each(|(sum, part)| *sum += part);
         if node.expansion().is_some() && (is_root || node.proof().is_none()) {
             return self.recompute(node);
         }
         // Visits end here, and each one adds to the certainty.
-        let mut figures = node.notes.lock();
-        figures.own = Opinion::of(value);
-        figures.own_utility = self.appraise(figures.own);
-        figures.subtree = Worth::alike(figures.subtree.weight + value.detail.weight, figures.own_utility);
+        let mut figures = node.data.lock();
+        figures.own = OwnValue::of(value);
+        figures.own_utility = self.utilities(figures.own);
+        figures.subtree =
+            UtilityStats::constant(figures.subtree.weight + value.detail.weight, figures.own_utility);
     }
 
-    fn swap(detail: &mut Detail) {
+    fn swap(detail: &mut PuctDetail) {
         detail.score = detail.score.swapped();
     }
 
-    fn promise(edge: &Edge) -> f32 {
+    fn tie_break(edge: &Edge) -> f32 {
         edge.prior.share
     }
 
-    fn favourite(&Expansion { mover, .. }: &Expansion, ranked: &[&Edge]) -> usize {
+    fn best_edge(&Expansion { mover, .. }: &Expansion, ranked: &[&Edge]) -> usize {
         let bound = |edge: &Edge| {
-            let (worth, visits) = (Worth::of(edge, mover), edge.visits() as f32);
+            let (worth, visits) = (UtilityStats::of(edge, mover), edge.visits() as f32);
             // A few visits can agree by luck, so some doubt is added that soon fades.
-            let doubt = WORST * WORST / (1.0 + visits * visits * visits);
-            worth.utility[mover] - CONFIDENCE * ((worth.variance(mover) + doubt) / visits).sqrt()
+            let doubt = MIN_UTILITY * MIN_UTILITY / (1.0 + visits * visits * visits);
+            worth.utility[mover] - LCB_DEVIATIONS * ((worth.variance(mover) + doubt) / visits).sqrt()
         };
-        let needed = RIVAL_SHARE * Worth::of(ranked[0], mover).weight;
+        let needed = LCB_MIN_WEIGHT * UtilityStats::of(ranked[0], mover).weight;
         // A single visit says less than the prior does.
         let tried = ranked.iter().enumerate().take_while(|(_, edge)| edge.visits() > 1);
-        let rivals = tried.filter(|(_, edge)| Worth::of(edge, mover).weight >= needed);
+        let rivals = tried.filter(|(_, edge)| UtilityStats::of(edge, mover).weight >= needed);
         rivals.map(|(at, edge)| (at, bound(edge))).max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(at, _)| at)
     }
 
-    fn particulars(node: &Node) -> Particulars {
-        let Figures { subtree, sums: [visits, score, no_result], .. } = *node.notes.lock();
-        Particulars {
+    fn extra_stats(node: &Node) -> ExtraStats {
+        let NodeStats { subtree, sums: [visits, score, no_result], .. } = *node.data.lock();
+        ExtraStats {
             weight: subtree.weight,
             score: score / visits.max(1.0),
             no_result: no_result / visits.max(1.0),

@@ -3,12 +3,12 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::manner::Manner;
+use super::manner::SearchParams;
 use super::selection::{Selection, Value};
-use super::tree::{Annotations, Edge, Expansion, Node};
-use crate::game::{State, Step};
-use crate::playout::Hint;
-use crate::rules::{ByColour, Colour};
+use super::tree::{Edge, Expansion, Node, TreeData};
+use crate::go::game::{State, Step};
+use crate::go::rules::{ByColour, Colour};
+use crate::search::playout::RavePrior;
 
 /// The visits at which a step's own results and its RAVE results would weigh the same.
 const EQUIVALENCE: f32 = 3000.0;
@@ -21,7 +21,7 @@ pub struct Rave {
 
 /// What a playout adds to its payoff.
 #[derive(Default)]
-pub struct Detail {
+pub struct RaveDetail {
     pub utility: ByColour<f32>,
     /// Who first played each point. Empty if that tells nothing.
     pub first_players: Vec<Option<Colour>>,
@@ -29,15 +29,15 @@ pub struct Detail {
 
 /// Two `f32`s: the playouts in which an edge's player took its point first, and their utility.
 #[derive(Default)]
-pub struct Tries(AtomicU64);
+pub struct Amaf(AtomicU64);
 
-impl Clone for Tries {
+impl Clone for Amaf {
     fn clone(&self) -> Self {
         Self(self.0.load(Relaxed).into())
     }
 }
 
-impl Tries {
+impl Amaf {
     #[inline]
     fn get(&self) -> (f32, f32) {
         let bits = self.0.load(Relaxed);
@@ -62,22 +62,22 @@ fn urgency(edge: &Edge<Rave>, parent_visits: u64) -> f32 {
         return wins / visits + EXPLORATION * (libm::logf((parent_visits + 1) as f32) / visits).sqrt();
     }
     // The usual blend with weight rave / (rave + visits + rave * visits / EQUIVALENCE), over one denominator.
-    let (tries, rave_wins) = edge.notes.get();
+    let (tries, rave_wins) = edge.data.get();
     let trust = 1.0 + tries * (1.0 / EQUIVALENCE);
     (rave_wins + wins * trust) / (tries + visits * trust)
 }
 
-impl Annotations for Rave {
-    type Prior = Hint;
-    type OnEdge = Tries;
-    type OnNode = ();
+impl TreeData for Rave {
+    type Prior = RavePrior;
+    type EdgeData = Amaf;
+    type NodeData = ();
 }
 
 impl Selection for Rave {
-    type Detail = Detail;
+    type Detail = RaveDetail;
 
     const IS_SAMPLED: bool = true;
-    const UNLIKELY: Hint = Hint { wins: 1.0, playouts: 2.0 };
+    const FALLBACK_PRIOR: RavePrior = RavePrior { wins: 1.0, playouts: 2.0 };
 
     fn new(state: &State, _: &Node<Self>) -> Self {
         Self { points: state.topology().len() }
@@ -97,20 +97,20 @@ impl Selection for Rave {
         &self,
         node: &Node<Self>,
         _: &Expansion<Self>,
-        _: Option<&Manner>,
+        _: Option<&SearchParams>,
     ) -> impl Fn(&Edge<Self>) -> f32 {
         let visits = node.totals.visits();
         move |edge| urgency(edge, visits)
     }
 
-    fn utility(&self, value: &Value<Detail>) -> ByColour<f32> {
+    fn utility(&self, value: &Value<RaveDetail>) -> ByColour<f32> {
         value.detail.utility
     }
 
     /// Credits every point that the node's mover went on to play first.
     #[inline]
-    fn learn(&self, node: &Node<Self>, edge: Option<&Edge<Self>>, _: bool, value: &mut Value<Detail>) {
-        let Detail { utility, first_players } = &mut value.detail;
+    fn back_up(&self, node: &Node<Self>, edge: Option<&Edge<Self>>, _: bool, value: &mut Value<RaveDetail>) {
+        let RaveDetail { utility, first_players } = &mut value.detail;
         let (Some(edge), Some(&Expansion { mover, ref edges, .. })) = (edge, node.expansion()) else {
             return;
         };
@@ -121,18 +121,18 @@ impl Selection for Rave {
         let (first_players, utility) = (&first_players[..], utility[mover]);
         for edge in edges {
             if let Some(point) = edge.step.landing() {
-                edge.notes.add(f32::from(first_players[usize::from(point)] == Some(mover)), utility);
+                edge.data.add(f32::from(first_players[usize::from(point)] == Some(mover)), utility);
             }
         }
     }
 
     /// What a colour went on to play says nothing for the person who held it before.
-    fn swap(detail: &mut Detail) {
+    fn swap(detail: &mut RaveDetail) {
         detail.utility = detail.utility.swapped();
         detail.first_players.clear();
     }
 
-    fn promise(edge: &Edge<Self>) -> f32 {
+    fn tie_break(edge: &Edge<Self>) -> f32 {
         urgency(edge, 0)
     }
 

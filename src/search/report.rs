@@ -2,19 +2,19 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::restriction::Binding;
-use super::selection::{Particulars, Selection};
-use super::spread::{Spread, spread};
+use super::restriction::ActionFilter;
+use super::selection::{ExtraStats, Selection};
+use super::spread::{TreeOwnership, tree_ownership};
 use super::tree::{Edge, Expansion, Node};
 use super::walk::Search;
-use crate::game::{Action, State, Step};
-use crate::network::Outlook;
-use crate::rules::{ByColour, Colour};
-use crate::topology::Point;
+use crate::go::game::{Action, State, Step};
+use crate::go::rules::{ByColour, Colour};
+use crate::go::topology::Point;
+use crate::network::ValueOutputs;
 
-pub const LONGEST_VARIATION: usize = 20;
+pub const MAX_PV_LENGTH: usize = 20;
 /// Standard errors between a win rate and its lower confidence bound.
-const CONFIDENCE: f32 = 1.96;
+const LCB_DEVIATIONS: f32 = 1.96;
 
 /// One action at the root. Rates run from 0 to 1, and all figures are from the mover's side.
 #[derive(Clone, Debug, PartialEq)]
@@ -23,7 +23,7 @@ pub struct Candidate {
     /// May be zero, and then the figures are those of the position as a whole.
     pub visits: u64,
     pub win_rate: f32,
-    pub lower_bound: f32,
+    pub lcb: f32,
     pub prior: f32,
     pub lead: f32,
     pub lead_deviation: f32,
@@ -33,15 +33,15 @@ pub struct Candidate {
     pub variation: Vec<(Colour, Action)>,
     /// The visits to each action of `variation`.
     pub variation_visits: Vec<u64>,
-    pub particulars: Particulars,
+    pub extra: ExtraStats,
     /// After the action, if the search keeps owners and has looked there.
-    pub spread: Option<Spread>,
+    pub tree_ownership: Option<TreeOwnership>,
 }
 
 impl Candidate {
     /// The utility at the win rate's lower bound, from -1 to 1 as KataGo has it.
-    pub fn utility_bound(&self) -> f32 {
-        2.0 * (self.utility - self.win_rate + self.lower_bound) - 1.0
+    pub fn utility_lcb(&self) -> f32 {
+        2.0 * (self.utility - self.win_rate + self.lcb) - 1.0
     }
 }
 
@@ -61,11 +61,11 @@ pub struct Report {
     pub ownership: Vec<ByColour<f32>>,
     /// The mean of [`Candidate::utility`] over the visits.
     pub utility: f32,
-    pub particulars: Particulars,
+    pub extra: ExtraStats,
     /// If the search keeps owners.
-    pub spread: Option<Spread>,
+    pub tree_ownership: Option<TreeOwnership>,
     /// What a network of KataGo's kind made of the position by itself. See [`super::Manner::needs_outlook`].
-    pub outlook: Option<Outlook>,
+    pub raw_value: Option<ValueOutputs>,
     /// The prior of each step that the evaluator listed, whatever the restrictions.
     pub policy: Vec<(Step, f32)>,
 }
@@ -85,29 +85,29 @@ impl Report {
             candidates: Vec::new(),
             ownership: state.area(&[]).into_iter().map(owner).collect(),
             utility: payoff.win[mover],
-            particulars: Particulars { score: payoff.lead[mover], ..Particulars::default() },
-            spread: None,
-            outlook: None,
+            extra: ExtraStats { score: payoff.lead[mover], ..ExtraStats::default() },
+            tree_ownership: None,
+            raw_value: None,
             policy: Vec::new(),
         }
     }
 
     /// From -1 to 1: how surely the point will be `colour`'s rather than another's.
-    pub fn hold_on(&self, point: Point, colour: Colour) -> f32 {
+    pub fn ownership_for(&self, point: Point, colour: Colour) -> f32 {
         let shares = self.ownership[usize::from(point)];
         2.0 * shares[colour] - shares.0.iter().sum::<f32>()
     }
 
     /// The same after the action that has this `spread`. Where the tree has kept none, as when the action ends the
     /// game, the root's stands in.
-    pub fn hold_after(&self, spread: Option<&Spread>, point: Point, colour: Colour) -> f32 {
+    pub fn ownership_after(&self, spread: Option<&TreeOwnership>, point: Point, colour: Colour) -> f32 {
         let own = spread.map(|spread| colour.sign() * spread.mean[usize::from(point)]);
-        own.unwrap_or_else(|| self.hold_on(point, colour).clamp(-1.0, 1.0))
+        own.unwrap_or_else(|| self.ownership_for(point, colour).clamp(-1.0, 1.0))
     }
 
     /// That hold's standard deviation over the tree.
-    pub fn doubt_after(&self, spread: Option<&Spread>, point: Point) -> f32 {
-        spread.or(self.spread.as_ref()).map_or(0.0, |spread| spread.deviation[usize::from(point)])
+    pub fn ownership_deviation(&self, spread: Option<&TreeOwnership>, point: Point) -> f32 {
+        spread.or(self.tree_ownership.as_ref()).map_or(0.0, |spread| spread.deviation[usize::from(point)])
     }
 }
 
@@ -118,12 +118,12 @@ fn ranked<S: Selection>(expansion: &Expansion<S>, wanted: impl Fn(&Edge<S>) -> b
     // Other threads go on changing the figures, and a sort needs them to hold still.
     let edges = expansion.edges.iter().filter(|edge| wanted(edge));
     let mut keyed: Vec<_> =
-        edges.map(|edge| ((standing(edge), edge.visits()), S::promise(edge), edge)).collect();
+        edges.map(|edge| ((standing(edge), edge.visits()), S::tie_break(edge), edge)).collect();
     keyed.sort_by(|a, b| b.0.cmp(&a.0).then(b.1.total_cmp(&a.1)));
     let open = keyed.iter().take_while(|((standing, _), ..)| *standing == 0).count();
     let mut edges: Vec<&Edge<S>> = keyed.into_iter().map(|(.., edge)| edge).collect();
     if open > 0 {
-        let best = S::favourite(expansion, &edges[..open]);
+        let best = S::best_edge(expansion, &edges[..open]);
         edges[..=best].rotate_right(1);
     }
     edges
@@ -131,7 +131,7 @@ fn ranked<S: Selection>(expansion: &Expansion<S>, wanted: impl Fn(&Edge<S>) -> b
 
 fn root_edges<S: Selection>(search: &Search<S>) -> Vec<&Edge<S>> {
     let Some(root) = search.root.expansion() else { return Vec::new() };
-    ranked(root, |edge| search.binding(&search.state).permits_step(edge.step, None))
+    ranked(root, |edge| search.filter(&search.state).permits_step(edge.step, None))
 }
 
 /// Whether more thought is pointless or, once `past_target`, unlikely to change the choice.
@@ -155,12 +155,12 @@ pub(super) fn is_decided<S: Selection>(search: &Search<S>, past_target: bool) ->
 fn variation<'a, S: Selection>(search: &Search<S>, first: &'a Edge<S>) -> Vec<((Colour, Action), u64)> {
     let (mut line, mut pending) = (Vec::new(), None);
     let mut next = Some((search.state.to_move(), first));
-    while let Some((mover, edge)) = next.filter(|_| line.len() < LONGEST_VARIATION) {
+    while let Some((mover, edge)) = next.filter(|_| line.len() < MAX_PV_LENGTH) {
         let action = edge.step.action(pending);
         line.extend(action.map(|action| ((mover, action), edge.visits().into())));
         pending = action.is_none().then_some(edge.step);
         next = edge.child().and_then(|child| child.expansion()).and_then(|expansion: &'a Expansion<S>| {
-            let binding = Binding::new(&search.restrictions, expansion.mover, line.len());
+            let binding = ActionFilter::new(&search.restrictions, expansion.mover, line.len());
             let is_wanted = |edge: &Edge<S>| {
                 (pending.is_some() || edge.visits() > 0) && binding.permits_step(edge.step, pending)
             };
@@ -195,15 +195,18 @@ pub(super) fn report<S: Selection>(search: &Search<S>) -> Report {
             action: variation.first()?.1,
             visits,
             win_rate,
-            lower_bound: (win_rate - CONFIDENCE * error).max(0.0),
+            lcb: (win_rate - LCB_DEVIATIONS * error).max(0.0),
             prior,
             lead,
             lead_deviation,
             utility: edge.child().map_or(0.0, |child| child.totals.utility()),
             variation,
             variation_visits,
-            particulars: edge.child().map(|child| S::particulars(child)).unwrap_or_default(),
-            spread: edge.child().filter(|_| search.manner.keeps_owners).and_then(|child| spread(child)),
+            extra: edge.child().map(|child| S::extra_stats(child)).unwrap_or_default(),
+            tree_ownership: edge
+                .child()
+                .filter(|_| search.params.keeps_ownership)
+                .and_then(|child| tree_ownership(child)),
         })
     };
     let shares =
@@ -211,7 +214,7 @@ pub(super) fn report<S: Selection>(search: &Search<S>) -> Report {
     let (root, all) =
         (&*search.root, search.root.expansion().iter().flat_map(|root| &root.edges).collect::<Vec<_>>());
     let is_own = root.viewpoint() == mover;
-    let particulars = S::particulars(root);
+    let particulars = S::extra_stats(root);
     let ownership = search.ownership.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
     Report {
         mover,
@@ -221,12 +224,12 @@ pub(super) fn report<S: Selection>(search: &Search<S>) -> Report {
         lead,
         lead_deviation,
         utility: if is_own { root.totals.utility() } else { 1.0 - root.totals.utility() },
-        particulars: Particulars {
+        extra: ExtraStats {
             score: if is_own { particulars.score } else { -particulars.score },
             ..particulars
         },
-        spread: search.manner.keeps_owners.then(|| spread(root)).flatten(),
-        outlook: search.outlook.get().copied(),
+        tree_ownership: search.params.keeps_ownership.then(|| tree_ownership(root)).flatten(),
+        raw_value: search.raw_value.get().copied(),
         policy: all.iter().map(|edge| edge.step).zip(S::probabilities(&all)).collect(),
         ownership: ownership.sums.iter().map(|sums| shares(sums, ownership.evaluations)).collect(),
         candidates: {

@@ -1,7 +1,7 @@
 //! Keeping a search to some actions, or away from them.
 
-use crate::game::{Action, State, Step};
-use crate::rules::Colour;
+use crate::go::game::{Action, State, Step};
+use crate::go::rules::Colour;
 
 /// How many steps stand by in case every one that an evaluator offers is to be avoided.
 const SPARE_STEPS: usize = 32;
@@ -32,13 +32,13 @@ impl Restriction {
 
 /// What binds one player at one depth.
 #[derive(Clone, Copy)]
-pub struct Binding<'a> {
+pub struct ActionFilter<'a> {
     restrictions: &'a [Restriction],
     mover: Colour,
     plies: usize,
 }
 
-impl<'a> Binding<'a> {
+impl<'a> ActionFilter<'a> {
     /// For `mover`, `plies` below the root.
     #[inline]
     pub fn new(restrictions: &'a [Restriction], mover: Colour, plies: usize) -> Self {
@@ -50,12 +50,12 @@ impl<'a> Binding<'a> {
         self.restrictions.iter().filter(move |rule| rule.colour == self.mover && self.plies < rule.plies)
     }
 
-    pub fn binds(self) -> bool {
+    pub fn is_active(self) -> bool {
         self.in_force().next().is_some()
     }
 
     /// The actions that the choice is kept to, if it is.
-    pub fn list(self) -> Option<&'a [Action]> {
+    pub fn allowed(self) -> Option<&'a [Action]> {
         self.in_force().find(|rule| rule.allow).map(|rule| &rule.actions[..])
     }
 
@@ -68,17 +68,17 @@ impl<'a> Binding<'a> {
     #[inline]
     pub(super) fn permits_step(self, step: Step, pending: Option<Step>) -> bool {
         let begins =
-            |action: &Action| self.permits(*action) && Step::towards(*action, None).any(|at| at == step);
+            |action: &Action| self.permits(*action) && Step::leading_to(*action, None).any(|at| at == step);
         match step.action(pending) {
             Some(action) => self.permits(action),
-            None => self.list().is_none_or(|actions| actions.iter().any(begins)),
+            None => self.allowed().is_none_or(|actions| actions.iter().any(begins)),
         }
     }
 
     /// Legal steps that are permitted here: all of them if there is a list, and otherwise a few.
     pub(super) fn steps(self, state: &State, pending: Option<Step>) -> Vec<Step> {
-        let towards = |action| Step::towards(action, pending).filter(move |_| self.permits(action));
-        match self.list() {
+        let towards = |action| Step::leading_to(action, pending).filter(move |_| self.permits(action));
+        match self.allowed() {
             Some(actions) => actions
                 .iter()
                 .copied()

@@ -3,68 +3,69 @@
 use std::sync::Arc;
 use std::thread::JoinHandle;
 
-use super::manner::Manner;
-use super::restriction::{Binding, Restriction};
+use super::manner::SearchParams;
+use super::restriction::{ActionFilter, Restriction};
 use super::selection::Selection;
-use super::tree::{Memory, Node};
+use super::tree::{MemoryBudget, Node};
 use super::walk::Search;
-use crate::game::{State, Step};
-use crate::network::Outlook;
+use crate::go::game::{State, Step};
+use crate::network::ValueOutputs;
 
 /// How many earlier roots are kept, so that a user can step back through a game.
 const MAX_ROOTS: usize = 64;
 /// Freeing more than this would delay a search, so another thread does it.
 const QUICK_TO_FREE: usize = 4 << 20;
 
-struct Root<S: Selection> {
+struct SavedRoot<S: Selection> {
     /// As it was searched, which may be with the turn handed to another player.
     state: State,
     line: u64,
     node: Arc<Node<S>>,
-    outlook: Option<Outlook>,
+    raw_value: Option<ValueOutputs>,
 }
 
 /// The trees of one game's recent searches, and the memory that they may take.
-pub struct Trees<S: Selection> {
+pub struct TreeStore<S: Selection> {
     /// The latest last.
-    roots: Vec<Root<S>>,
+    roots: Vec<SavedRoot<S>>,
     /// What the latest root's search had learnt beside its tree, in case it is resumed.
     selection: Option<Arc<S>>,
-    manner: Manner,
+    params: SearchParams,
     freeing: Vec<JoinHandle<()>>,
-    pub(super) memory: Arc<Memory>,
+    pub(super) memory: Arc<MemoryBudget>,
 }
 
-impl<S: Selection> Trees<S> {
+impl<S: Selection> TreeStore<S> {
     pub fn new(memory_bytes: usize) -> Self {
         let (roots, selection, manner, freeing) = Default::default();
-        Self { roots, selection, manner, freeing, memory: Memory::new(memory_bytes) }
+        Self { roots, selection, params: manner, freeing, memory: MemoryBudget::new(memory_bytes) }
     }
 
     /// Sets the manner of the searches to come.
-    pub fn set_manner(&mut self, manner: Manner) {
-        if !manner.can_follow(&std::mem::replace(&mut self.manner, manner)) {
+    pub fn set_params(&mut self, manner: SearchParams) {
+        if !manner.can_reuse(&std::mem::replace(&mut self.params, manner)) {
             self.clear();
         }
     }
 
     /// A search of `state`, in which the game must not have ended, for at most so many new `visits`.
     pub fn start(&mut self, state: State, visits: Option<u64>, restrictions: &[Restriction]) -> Search<S> {
-        let is_bound = Binding::new(restrictions, state.to_move(), 0).binds();
+        let is_bound = ActionFilter::new(restrictions, state.to_move(), 0).is_active();
         let latest = self.roots.last().map(|root| Arc::downgrade(&root.node));
         let (node, outlook) = if is_reusable(restrictions) { self.find(&state) } else { Default::default() };
-        let lacks_outlook = self.manner.needs_outlook && outlook.is_none();
+        let lacks_outlook = self.params.needs_raw_value && outlook.is_none();
         let will_do = node.expansion().is_none_or(|steps| S::suits_root(steps, is_bound) && !lacks_outlook);
-        let (root, earlier) = if will_do { (node, None) } else { (Arc::new(node.successor()), Some(node)) };
+        let (root, earlier) =
+            if will_do { (node, None) } else { (Arc::new(node.without_edges()), Some(node)) };
         let resumed = self
             .selection
             .take()
             .filter(|_| latest.is_some_and(|latest| latest.as_ptr() == Arc::as_ptr(&root)));
         let mut search =
             Search::new(state, root, earlier, self.memory.clone(), restrictions, visits, resumed);
-        search.manner = self.manner;
+        search.params = self.params;
         if let Some(outlook) = outlook.filter(|_| will_do) {
-            search.outlook = outlook.into();
+            search.raw_value = outlook.into();
         }
         search
     }
@@ -72,9 +73,9 @@ impl<S: Selection> Trees<S> {
     /// Keeps a search's tree for later ones.
     pub fn keep(&mut self, search: &Search<S>) {
         if is_reusable(&search.restrictions) {
-            let line = search.state.line_hashes().last().unwrap_or_default();
-            let (node, outlook) = (search.root.clone(), search.outlook.get().copied());
-            self.roots.push(Root { state: search.state.clone(), line, node, outlook });
+            let line = search.state.history_hashes().last().unwrap_or_default();
+            let (node, outlook) = (search.root.clone(), search.raw_value.get().copied());
+            self.roots.push(SavedRoot { state: search.state.clone(), line, node, raw_value: outlook });
             self.selection = Some(search.selection.clone());
         }
     }
@@ -84,21 +85,21 @@ impl<S: Selection> Trees<S> {
     }
 
     /// Frees half of the memory, starting with the least visited subtrees of a search that no thread is at work on.
-    pub(super) fn make_room(&mut self, search: &mut Search<S>) {
+    pub(super) fn free_memory(&mut self, search: &mut Search<S>) {
         self.roots.clear();
         self.freeing.drain(..).for_each(|thread| _ = thread.join());
         search.earlier = None;
         let Some(root) = Arc::get_mut(&mut search.root) else { return };
         let mut visits = 1;
         while self.memory.share_used() > 0.5 && visits < root.totals.visits() {
-            root.shed(visits);
+            root.prune(visits);
             visits *= 2;
         }
     }
 
     /// Lets go of all but the latest `keep`.
     fn truncate(&mut self, keep: usize) {
-        let old: Vec<Root<S>> = self.roots.drain(..self.roots.len().saturating_sub(keep)).collect();
+        let old: Vec<SavedRoot<S>> = self.roots.drain(..self.roots.len().saturating_sub(keep)).collect();
         self.freeing.retain(|thread| !thread.is_finished());
         if !old.is_empty() && self.memory.used() > QUICK_TO_FREE {
             self.freeing.extend(std::thread::Builder::new().spawn(move || drop(old)));
@@ -106,20 +107,21 @@ impl<S: Selection> Trees<S> {
     }
 
     /// The node for `state`, which is new if no earlier search reached it, and its outlook if it has been a root.
-    fn find(&mut self, state: &State) -> (Arc<Node<S>>, Option<Outlook>) {
-        let is_same_game =
-            |root: &Root<S>| (root.state.rules(), root.state.handicap()) == (state.rules(), state.handicap());
+    fn find(&mut self, state: &State) -> (Arc<Node<S>>, Option<ValueOutputs>) {
+        let is_same_game = |root: &SavedRoot<S>| {
+            (root.state.rules(), root.state.handicap()) == (state.rules(), state.handicap())
+        };
         if !self.roots.last().is_none_or(is_same_game) {
             self.clear();
         }
-        let lines: Vec<u64> = state.line_hashes().collect();
+        let lines: Vec<u64> = state.history_hashes().collect();
         let reached = self.roots.iter().filter(|root| lines.get(root.state.ply()) == Some(&root.line));
         let found = reached.filter_map(|root| follow(root, state)).max_by_key(|node| node.totals.visits());
         let node = found.cloned().unwrap_or_default();
         let same = self.roots.extract_if(.., |root| Arc::ptr_eq(&root.node, &node)).last();
         // Old roots hold their whole trees, so they go as soon as room is short.
         self.truncate(if self.memory.share_used() > 0.25 { 0 } else { MAX_ROOTS });
-        (node, same.and_then(|root| root.outlook))
+        (node, same.and_then(|root| root.raw_value))
     }
 }
 
@@ -128,16 +130,16 @@ fn is_reusable(restrictions: &[Restriction]) -> bool {
 }
 
 /// Walks from an earlier root along the actions played since.
-fn follow<'a, S: Selection>(root: &'a Root<S>, state: &State) -> Option<&'a Arc<Node<S>>> {
+fn follow<'a, S: Selection>(root: &'a SavedRoot<S>, state: &State) -> Option<&'a Arc<Node<S>>> {
     let plies = root.state.ply()..state.ply();
     let mut actions: Vec<_> = state.recent_actions().take(plies.len()).map(|(_, action)| action).collect();
     actions.reverse();
     let child =
         |node: &'a Arc<Node<S>>, step| node.expansion()?.edges.iter().find(|edge| edge.step == step)?.child();
     let node = actions.iter().try_fold(&root.node, |node, &action| {
-        Step::towards(action, None).find_map(|step| {
+        Step::leading_to(action, None).find_map(|step| {
             let node = child(node, step)?;
-            Step::towards(action, Some(step)).next().map_or(Some(node), |second| child(node, second))
+            Step::leading_to(action, Some(step)).next().map_or(Some(node), |second| child(node, second))
         })
     })?;
     // The same actions make another game if a turn was handed over, then or now, or passes were forgotten. So the
@@ -147,7 +149,7 @@ fn follow<'a, S: Selection>(root: &'a Root<S>, state: &State) -> Option<&'a Arc<
     let has_same_movers = |ply| walked.turn_at(ply).to_move == state.turn_at(ply).to_move;
     let is_same = walked.ply() == state.ply()
         && walked.turn() == state.turn()
-        && walked.line_hashes().last() == state.line_hashes().last()
+        && walked.history_hashes().last() == state.history_hashes().last()
         && (0..state.ply()).all(has_same_movers);
     is_same.then_some(node)
 }

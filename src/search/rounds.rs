@@ -4,14 +4,14 @@
 use super::evaluator::{Evaluator, Leaf};
 use super::report::{self, Report};
 use super::restriction::Restriction;
-use super::reuse::Trees;
+use super::reuse::TreeStore;
 use super::selection::Selection;
-use super::walk::{Arrival, Search};
-use crate::game::State;
+use super::walk::{Gathered, Search};
+use crate::go::game::State;
 
 /// One game's place in the rounds: its trees, and the search that it has under way.
 pub struct Table<S: Selection> {
-    trees: Trees<S>,
+    trees: TreeStore<S>,
     work: Option<(Search<S>, Leaf<S>)>,
     /// Whether the leaf is waiting for its value.
     is_waiting: bool,
@@ -19,7 +19,7 @@ pub struct Table<S: Selection> {
 
 impl<S: Selection> Table<S> {
     pub fn new(memory_bytes: usize) -> Self {
-        Self { trees: Trees::new(memory_bytes), work: None, is_waiting: false }
+        Self { trees: TreeStore::new(memory_bytes), work: None, is_waiting: false }
     }
 
     /// Begins a search of so many new `visits`, which goes on from the last one's tree if it can.
@@ -33,13 +33,13 @@ impl<S: Selection> Table<S> {
 
     /// Whether a round would do nothing here.
     pub fn is_idle(&self) -> bool {
-        self.work.as_ref().is_none_or(|(search, _)| search.is_spent() || search.needs_room())
+        self.work.as_ref().is_none_or(|(search, _)| search.is_exhausted() || search.needs_memory())
     }
 
     /// The findings of the latest search, finished or not.
     pub fn report(&mut self) -> Option<Report> {
         let (search, leaf) = self.work.as_mut()?;
-        search.hand_in(leaf);
+        search.merge_ownership(leaf);
         Some(report::report(search))
     }
 }
@@ -47,17 +47,17 @@ impl<S: Selection> Table<S> {
 /// Makes one visit at each table that is not idle.
 pub fn advance<E: Evaluator>(tables: &mut [&mut Table<E::Selection>], evaluator: &mut E) {
     for table in tables.iter_mut() {
-        let work = table.work.as_mut().filter(|(search, _)| !search.needs_room());
+        let work = table.work.as_mut().filter(|(search, _)| !search.needs_memory());
         table.is_waiting =
-            work.is_some_and(|(search, leaf)| search.gather(leaf, evaluator) == Arrival::Fresh);
+            work.is_some_and(|(search, leaf)| search.gather(leaf, evaluator) == Gathered::Leaf);
     }
     let waiting = tables.iter_mut().filter(|table| table.is_waiting);
     evaluator.evaluate(waiting.filter_map(|table| Some(&mut table.work.as_mut()?.1)));
     for Table { trees, work, is_waiting } in tables.iter_mut().map(|table| &mut **table) {
         if let (Some((search, leaf)), true) = (work, *is_waiting) {
             search.apply(leaf);
-            if search.needs_room() {
-                trees.make_room(search);
+            if search.needs_memory() {
+                trees.free_memory(search);
             }
         }
     }

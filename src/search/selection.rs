@@ -1,9 +1,9 @@
 //! How a walk chooses its way, and what it learns from a visit.
 
-use super::manner::Manner;
-use super::tree::{Annotations, Edge, Expansion, Node};
-use crate::game::{Payoff, State};
-use crate::rules::ByColour;
+use super::manner::SearchParams;
+use super::tree::{Edge, Expansion, Node, TreeData};
+use crate::go::game::{Payoff, State};
+use crate::go::rules::ByColour;
 
 /// The worth of a position.
 #[derive(Clone, Debug, Default)]
@@ -17,7 +17,7 @@ pub struct Value<Detail> {
 
 /// Figures that only some clients ask for.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Particulars {
+pub struct ExtraStats {
     /// How many ordinary evaluations the visits are worth.
     pub weight: f32,
     /// The expected final margin. Unlike the lead, it includes what a player ahead goes on to gain.
@@ -26,13 +26,13 @@ pub struct Particulars {
 }
 
 /// A way of searching. One value of it serves one search.
-pub trait Selection: Annotations {
+pub trait Selection: TreeData {
     type Detail: Default + Send;
 
     /// Whether evaluating a position again tells something new, as a playout does and a network does not.
     const IS_SAMPLED: bool;
     /// The prior of a step that only a restriction has asked for.
-    const UNLIKELY: Self::Prior;
+    const FALLBACK_PRIOR: Self::Prior;
 
     /// For a search of `state` that goes on from the `reused` node, which may be new.
     fn new(state: &State, reused: &Node<Self>) -> Self;
@@ -50,17 +50,17 @@ pub trait Selection: Annotations {
         &self,
         node: &Node<Self>,
         expansion: &Expansion<Self>,
-        at_root: Option<&Manner>,
+        at_root: Option<&SearchParams>,
     ) -> impl Fn(&Edge<Self>) -> f32;
 
     /// Notes the value of a node that is about to get its edges.
-    fn welcome(&self, _node: &Node<Self>, _value: &Value<Self::Detail>) {}
+    fn on_expand(&self, _node: &Node<Self>, _value: &Value<Self::Detail>) {}
 
     /// What each player maximises: about 0 for a loss and 1 for a win, leaning a little on the lead.
     fn utility(&self, value: &Value<Self::Detail>) -> ByColour<f32>;
 
     /// Learns from a visit that left `node` by `edge`, or ended there. The nodes below have learnt already.
-    fn learn(
+    fn back_up(
         &self,
         node: &Node<Self>,
         edge: Option<&Edge<Self>>,
@@ -72,16 +72,16 @@ pub trait Selection: Annotations {
     fn swap(detail: &mut Self::Detail);
 
     /// What ranks edges that have had equal visits.
-    fn promise(edge: &Edge<Self>) -> f32;
+    fn tie_break(edge: &Edge<Self>) -> f32;
 
     /// Which of the edges to play. They are `ranked` by visits, and there is one at least.
-    fn favourite(_expansion: &Expansion<Self>, _ranked: &[&Edge<Self>]) -> usize {
+    fn best_edge(_expansion: &Expansion<Self>, _ranked: &[&Edge<Self>]) -> usize {
         0
     }
 
     /// What it knows of a node beyond its totals, for the node's viewpoint.
-    fn particulars(node: &Node<Self>) -> Particulars {
-        Particulars { weight: node.totals.visits() as f32, score: node.totals.lead().0, no_result: 0.0 }
+    fn extra_stats(node: &Node<Self>) -> ExtraStats {
+        ExtraStats { weight: node.totals.visits() as f32, score: node.totals.lead().0, no_result: 0.0 }
     }
 
     /// Each of the root's edges' priors, as a probability.

@@ -1,16 +1,16 @@
 //! Plays that mirror each other. A network's search tries one of them, and a client is shown them all.
 
 use super::report::{Candidate, Report};
-use super::spread::Spread;
-use crate::game::{Action, State};
-use crate::topology::Point;
+use super::spread::TreeOwnership;
+use crate::go::game::{Action, State};
+use crate::go::topology::Point;
 
 /// Ways to turn or flip a position that leave its stones as they are. Each gives every point's image.
 #[derive(Clone, Debug, Default)]
 pub struct Symmetries(Vec<Vec<Point>>);
 
 /// A candidate as a client is shown it.
-pub struct Listed {
+pub struct ListedCandidate {
     pub candidate: Candidate,
     /// The action that was searched, if these figures are a mirror image of its figures.
     pub image_of: Option<Action>,
@@ -30,7 +30,11 @@ impl Symmetries {
     }
 
     /// Each of the `chosen` candidates of a report and, after one that has visits, the unsearched ones that mirror it.
-    pub fn list<'a>(&self, report: &Report, chosen: impl Iterator<Item = &'a Candidate>) -> Vec<Listed> {
+    pub fn list<'a>(
+        &self,
+        report: &Report,
+        chosen: impl Iterator<Item = &'a Candidate>,
+    ) -> Vec<ListedCandidate> {
         let mut at = vec![None; report.ownership.len()];
         for candidate in &report.candidates {
             if let Action::Place(point) = candidate.action {
@@ -43,14 +47,14 @@ impl Symmetries {
         for candidate in chosen {
             let point = if let Action::Place(point) = candidate.action { Some(point) } else { None };
             if point.is_none_or(&mut is_new) {
-                list.push(Listed { candidate: candidate.clone(), image_of: None });
+                list.push(ListedCandidate { candidate: candidate.clone(), image_of: None });
             }
             let Some(point) = point.filter(|_| candidate.visits > 0) else { continue };
             for images in &symmetries {
                 let image = images[usize::from(point)];
                 if let Some(twin) = at[usize::from(image)].filter(|twin| twin.visits == 0 && is_new(image)) {
                     let mirrored = Candidate { prior: twin.prior, ..mirrored(candidate, images) };
-                    list.push(Listed { candidate: mirrored, image_of: Some(candidate.action) });
+                    list.push(ListedCandidate { candidate: mirrored, image_of: Some(candidate.action) });
                 }
             }
         }
@@ -72,13 +76,15 @@ fn mirrored(candidate: &Candidate, images: &[Point]) -> Candidate {
         images.iter().zip(values).for_each(|(&image, &value)| moved[usize::from(image)] = value);
         moved
     };
-    let spread =
-        |spread: &Spread| Spread { mean: values(&spread.mean), deviation: values(&spread.deviation) };
+    let spread = |spread: &TreeOwnership| TreeOwnership {
+        mean: values(&spread.mean),
+        deviation: values(&spread.deviation),
+    };
     Candidate {
         action: action(candidate.action),
         variation: candidate.variation.iter().map(|&(colour, played)| (colour, action(played))).collect(),
         variation_visits: candidate.variation_visits.clone(),
-        spread: candidate.spread.as_ref().map(spread),
+        tree_ownership: candidate.tree_ownership.as_ref().map(spread),
         ..*candidate
     }
 }

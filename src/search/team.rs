@@ -7,13 +7,13 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use super::evaluator::{Evaluator, Leaf, Work};
-use super::manner::Manner;
+use super::evaluator::{Evaluator, Leaf, NetworkWork};
+use super::manner::SearchParams;
 use super::report::{self, Report};
 use super::restriction::Restriction;
-use super::reuse::Trees;
-use super::walk::{Arrival, Search};
-use crate::game::State;
+use super::reuse::TreeStore;
+use super::walk::{Gathered, Search};
+use crate::go::game::State;
 
 /// How often the calling thread looks at the clock and calls the observer.
 const TICK: Duration = Duration::from_millis(4);
@@ -62,22 +62,22 @@ pub trait Searcher: Send {
     ) -> Report;
 
     /// Sets the manner of the searches to come.
-    fn set_manner(&mut self, manner: Manner);
+    fn set_params(&mut self, manner: SearchParams);
 
     /// Forgets the earlier trees.
     fn clear(&mut self);
 
     /// What the network has done for all searches so far. It waits for the workers.
-    fn network_work(&mut self) -> Work;
+    fn network_work(&mut self) -> NetworkWork;
 }
 
 /// The workers and the trees, both kept from one search to the next.
-pub struct Team<E: Evaluator> {
+pub struct ParallelSearch<E: Evaluator> {
     evaluators: Vec<E>,
     /// Workers that were told to stop and may still be finishing a slow evaluation.
     running: Vec<JoinHandle<E>>,
     flags: Arc<Flags>,
-    pub(super) trees: Trees<E::Selection>,
+    pub(super) trees: TreeStore<E::Selection>,
 }
 
 #[derive(Default)]
@@ -87,7 +87,7 @@ struct Flags {
     has_failed: AtomicBool,
 }
 
-impl<E: Evaluator> Searcher for Team<E> {
+impl<E: Evaluator> Searcher for ParallelSearch<E> {
     fn run(
         &mut self,
         state: State,
@@ -104,24 +104,24 @@ impl<E: Evaluator> Searcher for Team<E> {
         }
     }
 
-    fn set_manner(&mut self, manner: Manner) {
-        self.trees.set_manner(manner);
+    fn set_params(&mut self, manner: SearchParams) {
+        self.trees.set_params(manner);
     }
 
     fn clear(&mut self) {
         self.trees.clear();
     }
 
-    fn network_work(&mut self) -> Work {
+    fn network_work(&mut self) -> NetworkWork {
         self.join_workers();
-        self.evaluators.iter().fold(Work::default(), |sum, evaluator| sum + evaluator.work())
+        self.evaluators.iter().fold(NetworkWork::default(), |sum, evaluator| sum + evaluator.work())
     }
 }
 
-impl<E: Evaluator> Team<E> {
+impl<E: Evaluator> ParallelSearch<E> {
     /// One thread runs for each evaluator. There must be one at least.
     pub fn new(evaluators: Vec<E>, memory_bytes: usize) -> Self {
-        Self { evaluators, running: Vec::new(), flags: Arc::default(), trees: Trees::new(memory_bytes) }
+        Self { evaluators, running: Vec::new(), flags: Arc::default(), trees: TreeStore::new(memory_bytes) }
     }
 
     fn attempt(
@@ -156,7 +156,7 @@ impl<E: Evaluator> Team<E> {
         observer: Observer,
     ) -> bool {
         let (start, root) = (Instant::now(), &search.root);
-        let expectation = root.totals.expectation(root.viewpoint());
+        let expectation = root.totals.expected_lead(root.viewpoint());
         // Going on with a tree must not replay the chances that grew it.
         let seed = seed ^ root.totals.visits() << 32;
         // Nothing is ever sent: the channel closes when the last worker ends.
@@ -191,7 +191,7 @@ impl<E: Evaluator> Team<E> {
                 break;
             }
         }
-        search.needs_room() && !self.flags.stop.load(Relaxed) && !search.is_spent()
+        search.needs_memory() && !self.flags.stop.load(Relaxed) && !search.is_exhausted()
     }
 
     /// Says whether the search can go on.
@@ -202,35 +202,35 @@ impl<E: Evaluator> Team<E> {
         }
         self.join_workers();
         if let Some(search) = Arc::get_mut(search) {
-            self.trees.make_room(search);
+            self.trees.free_memory(search);
         }
-        !search.needs_room()
+        !search.needs_memory()
     }
 }
 
 /// One thread's share of a search.
 fn visit<E: Evaluator>(search: &Search<E::Selection>, evaluator: &mut E, stop: &AtomicBool) {
-    let (mut leaves, mut arrival, mut next_hand_in) = (Vec::new(), Arrival::Fresh, Instant::now());
-    while arrival != Arrival::Spent && !stop.load(Relaxed) && !search.needs_room() {
+    let (mut leaves, mut arrival, mut next_hand_in) = (Vec::new(), Gathered::Leaf, Instant::now());
+    while arrival != Gathered::Exhausted && !stop.load(Relaxed) && !search.needs_memory() {
         let (wanted, mut gathered) = (evaluator.batch_size(&search.state, search.root.totals.visits()), 0);
         leaves.resize_with(leaves.len().max(wanted), || Leaf::new(&search.state));
         for _ in 0..wanted {
             arrival = search.gather(&mut leaves[gathered], evaluator);
             match arrival {
-                Arrival::Fresh => gathered += 1,
-                Arrival::Settled => {}
-                Arrival::Collision | Arrival::Spent => break,
+                Gathered::Leaf => gathered += 1,
+                Gathered::Terminal => {}
+                Gathered::Collision | Gathered::Exhausted => break,
             }
         }
         evaluator.evaluate(leaves[..gathered].iter_mut());
         leaves[..gathered].iter_mut().for_each(|leaf| search.apply(leaf));
-        if gathered == 0 && arrival == Arrival::Collision {
+        if gathered == 0 && arrival == Gathered::Collision {
             std::thread::sleep(Duration::from_micros(20));
         }
         if Instant::now() >= next_hand_in {
-            leaves.iter_mut().for_each(|leaf| search.hand_in(leaf));
+            leaves.iter_mut().for_each(|leaf| search.merge_ownership(leaf));
             next_hand_in = Instant::now() + HAND_IN;
         }
     }
-    leaves.iter_mut().for_each(|leaf| search.hand_in(leaf));
+    leaves.iter_mut().for_each(|leaf| search.merge_ownership(leaf));
 }

@@ -5,13 +5,13 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::evaluator::{Evaluator, Leaf};
-use super::puct::{Detail, Prior, Puct};
+use super::puct::{Prior, Puct, PuctDetail};
 use super::selection::Value;
-use super::tree::Expectation;
-use super::{Limits, NetworkEvaluator, Report, Searcher, Table, Team, advance};
-use crate::game::{Action, Game, Payoff, State, Step};
-use crate::network::Network;
-use crate::rules::{ByColour, Colour};
+use super::tree::ExpectedLead;
+use super::{KataGoEvaluator, Limits, ParallelSearch, Report, Searcher, Table, advance};
+use crate::go::game::{Action, Game, Payoff, State, Step};
+use crate::go::rules::{ByColour, Colour};
+use crate::network::KataGoNetwork;
 
 /// Favours the first points, and takes the payoff from a function of the position.
 struct Scripted(fn(&State) -> Payoff);
@@ -21,7 +21,7 @@ impl Evaluator for Scripted {
 
     const GRACE: std::time::Duration = std::time::Duration::ZERO;
 
-    fn prepare(&mut self, _: &State, _: Option<Expectation>, _: u64, _: u64) {}
+    fn prepare(&mut self, _: &State, _: Option<ExpectedLead>, _: u64, _: u64) {}
 
     fn batch_size(&self, _: &State, _: u64) -> usize {
         3
@@ -31,15 +31,15 @@ impl Evaluator for Scripted {
         for leaf in leaves {
             leaf.steps.extend(leaf.state.steps(None).zip([0.4, 0.3, 0.2, 0.1].map(Prior::new)));
             leaf.steps.extend(leaf.state.allows(Step::Swap, None).then_some((Step::Swap, Prior::new(0.1))));
-            self.settle(self.0(&leaf.state), leaf);
+            self.evaluate_terminal(self.0(&leaf.state), leaf);
         }
     }
 
-    fn settle(&self, payoff: Payoff, leaf: &mut Leaf<Puct>) {
+    fn evaluate_terminal(&self, payoff: Payoff, leaf: &mut Leaf<Puct>) {
         leaf.value = Value {
             payoff,
             variance: 0.0,
-            detail: Detail { score: payoff.lead, weight: 1.0, ..Detail::default() },
+            detail: PuctDetail { score: payoff.lead, weight: 1.0, ..PuctDetail::default() },
         };
     }
 }
@@ -54,19 +54,19 @@ fn holder(state: &State, point: u16) -> f32 {
     play.map_or(0.0, |(colour, _)| colour.sign())
 }
 
-fn search(search: &mut Team<Scripted>, state: &State) -> Report {
+fn search(search: &mut ParallelSearch<Scripted>, state: &State) -> Report {
     search.run(state.clone(), Limits { visits: Some(300), ..Limits::default() }, &[], 0, &mut |_| false)
 }
 
-fn start(judge: fn(&State) -> Payoff) -> (Team<Scripted>, State) {
-    (Team::new(vec![Scripted(judge)], 1 << 24), position("go board=9"))
+fn start(judge: fn(&State) -> Payoff) -> (ParallelSearch<Scripted>, State) {
+    (ParallelSearch::new(vec![Scripted(judge)], 1 << 24), position("go board=9"))
 }
 
 #[test]
 fn values_overrule_the_policy_for_either_colour() {
     let (mut tree, mut state) = start(|state| Payoff::for_black(0.5 + 0.3 * holder(state, 3), 0.0));
     assert_eq!(search(&mut tree, &state).candidates[0].action, Action::Place(3));
-    state.hand_turn_to(Colour::White);
+    state.set_to_move(Colour::White);
     assert_eq!(search(&mut tree, &state).candidates[0].action, Action::Place(3));
 }
 
@@ -109,11 +109,11 @@ fn a_worker_that_always_fails_still_leaves_a_report() {
 fn at_the_memory_cap_visits_still_find_new_positions() {
     static SEEN: Mutex<BTreeSet<u64>> = Mutex::new(BTreeSet::new());
     let judge = |state: &State| {
-        SEEN.lock().unwrap().extend(state.line_hashes().last());
+        SEEN.lock().unwrap().extend(state.history_hashes().last());
         Payoff::for_black(0.5 + 0.3 * holder(state, 3), 0.0)
     };
     let (cap, state) = (320_000, start(judge).1);
-    let mut tree = Team::new(vec![Scripted(judge)], cap);
+    let mut tree = ParallelSearch::new(vec![Scripted(judge)], cap);
     let limits = Limits { visits: Some(5000), ..Limits::default() };
     assert_eq!(tree.run(state, limits, &[], 0, &mut |_| false).new_visits, 5000);
     // Some 600 nodes fit at once.
@@ -130,7 +130,7 @@ fn each_of_three_colours_seeks_its_own_win() {
     });
     for colour in Colour::ALL {
         let mut state = position("multi_hexgo");
-        state.hand_turn_to(colour);
+        state.set_to_move(colour);
         let report = search(&mut tree, &state);
         assert!(report.candidates[0].action == Action::Place(2) && report.win_rate > 0.9, "{colour}");
     }
@@ -156,7 +156,7 @@ fn under_the_pie_rule_the_most_even_stone_is_offered_and_any_better_one_is_taken
 
 #[test]
 fn games_on_different_boards_share_one_evaluator() {
-    let mut evaluator = NetworkEvaluator::team(Network::embedded().unwrap(), 1, 1 << 20).remove(0);
+    let mut evaluator = KataGoEvaluator::per_thread(KataGoNetwork::embedded().unwrap(), 1, 1 << 20).remove(0);
     let komis = [("9", 60.5), ("9", -60.5), ("7x5", 60.5), ("13", -90.5), ("9", 60.5)];
     let mut tables = komis.map(|_| Table::new(1 << 20));
     for (table, (board, komi)) in tables.iter_mut().zip(komis) {

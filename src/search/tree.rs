@@ -4,34 +4,34 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicI64, AtomicU32, AtomicU64, AtomicUsize};
 use std::sync::{Arc, OnceLock};
 
-use crate::game::{Payoff, Step};
-use crate::rules::Colour;
+use crate::go::game::{Payoff, Step};
+use crate::go::rules::Colour;
 
 /// What an allocation costs beyond its contents, reference counts included.
 const OVERHEAD: usize = 32;
 
 /// What a way of searching keeps in the tree.
-pub trait Annotations: Sized + Send + Sync + 'static {
+pub trait TreeData: Sized + Send + Sync + 'static {
     /// What an evaluator says of a step before it is tried.
     type Prior: Copy + Send + Sync;
-    type OnEdge: Clone + Default + Send + Sync;
-    type OnNode: Default + Send + Sync;
+    type EdgeData: Clone + Default + Send + Sync;
+    type NodeData: Default + Send + Sync;
 }
 
 /// Black's lead as earlier visits to a position found it.
 #[derive(Clone, Copy, Debug)]
-pub struct Expectation {
+pub struct ExpectedLead {
     pub lead: f32,
     pub deviation: f32,
 }
 
 /// The bytes that trees hold, and the most that they may.
-pub struct Memory {
+pub struct MemoryBudget {
     used: AtomicUsize,
     cap: usize,
 }
 
-impl Memory {
+impl MemoryBudget {
     pub fn new(cap: usize) -> Arc<Self> {
         Arc::new(Self { used: AtomicUsize::new(0), cap })
     }
@@ -51,15 +51,15 @@ impl Memory {
 
 /// A sum in fixed point, so that threads can add to it without a lock.
 #[derive(Default)]
-pub struct Sum<const BITS: u32>(AtomicI64);
+pub struct AtomicSum<const BITS: u32>(AtomicI64);
 
-impl<const BITS: u32> Clone for Sum<BITS> {
+impl<const BITS: u32> Clone for AtomicSum<BITS> {
     fn clone(&self) -> Self {
         Self(self.0.load(Relaxed).into())
     }
 }
 
-impl<const BITS: u32> Sum<BITS> {
+impl<const BITS: u32> AtomicSum<BITS> {
     const ONE: f32 = (1u64 << BITS) as f32;
 
     #[inline]
@@ -79,15 +79,15 @@ impl<const BITS: u32> Sum<BITS> {
 
 /// The finished visits to a node, from its viewpoint.
 #[derive(Default)]
-pub struct Totals {
+pub struct VisitTotals {
     visits: AtomicU64,
-    win: Sum<24>,
-    utility: Sum<24>,
-    lead: Sum<10>,
-    lead_squared: Sum<4>,
+    win: AtomicSum<24>,
+    utility: AtomicSum<24>,
+    lead: AtomicSum<10>,
+    lead_squared: AtomicSum<4>,
 }
 
-impl Clone for Totals {
+impl Clone for VisitTotals {
     fn clone(&self) -> Self {
         Self {
             visits: self.visits().into(),
@@ -99,7 +99,7 @@ impl Clone for Totals {
     }
 }
 
-impl Totals {
+impl VisitTotals {
     #[inline]
     pub fn add(&self, win: f32, utility: f32, lead: f32, variance: f32) {
         self.win.add(win);
@@ -127,9 +127,9 @@ impl Totals {
         spread(self.lead.mean(self.visits()), self.lead_squared.mean(self.visits()))
     }
 
-    pub fn expectation(&self, viewpoint: Colour) -> Option<Expectation> {
+    pub fn expected_lead(&self, viewpoint: Colour) -> Option<ExpectedLead> {
         let (lead, deviation) = self.lead();
-        (self.visits() >= 16).then_some(Expectation { lead: lead * viewpoint.sign(), deviation })
+        (self.visits() >= 16).then_some(ExpectedLead { lead: lead * viewpoint.sign(), deviation })
     }
 }
 
@@ -138,17 +138,17 @@ fn spread(mean: f64, mean_square: f64) -> (f32, f32) {
 }
 
 /// A step and its results, from the side of the player who makes it.
-pub struct Edge<A: Annotations> {
+pub struct Edge<A: TreeData> {
     pub step: Step,
     pub prior: A::Prior,
     /// Counted on the way down, so an unfinished visit looks like a loss and steers other threads away.
     pub visits: AtomicU32,
-    pub utility: Sum<24>,
-    pub notes: A::OnEdge,
+    pub utility: AtomicSum<24>,
+    pub data: A::EdgeData,
     child: OnceLock<Arc<Node<A>>>,
 }
 
-impl<A: Annotations> Edge<A> {
+impl<A: TreeData> Edge<A> {
     #[inline]
     pub fn visits(&self) -> u32 {
         self.visits.load(Relaxed)
@@ -161,9 +161,9 @@ impl<A: Annotations> Edge<A> {
 
     /// The proof of the position after this step, by the colours that the people hold before it.
     #[inline]
-    pub fn proof(&self) -> Option<Proof> {
+    pub fn proof(&self) -> Option<ProvenWin> {
         let proof = self.child()?.proof()?;
-        let swapped = Proof { winner: proof.winner.opponent(), black_lead: -proof.black_lead };
+        let swapped = ProvenWin { winner: proof.winner.opponent(), black_lead: -proof.black_lead };
         Some(if self.step == Step::Swap { swapped } else { proof })
     }
 
@@ -174,7 +174,7 @@ impl<A: Annotations> Edge<A> {
 }
 
 /// A node's edges.
-pub struct Expansion<A: Annotations> {
+pub struct Expansion<A: TreeData> {
     pub mover: Colour,
     pub edges: Box<[Edge<A>]>,
     pub is_complete: bool,
@@ -182,10 +182,10 @@ pub struct Expansion<A: Annotations> {
     pub owners: Box<[i8]>,
     /// The bytes charged for the edges and the child nodes, which are given back on drop.
     bytes: AtomicUsize,
-    memory: Arc<Memory>,
+    memory: Arc<MemoryBudget>,
 }
 
-impl<A: Annotations> Expansion<A> {
+impl<A: TreeData> Expansion<A> {
     fn charge(&self, bytes: usize) {
         self.bytes.fetch_add(bytes + OVERHEAD, Relaxed);
         self.memory.used.fetch_add(bytes + OVERHEAD, Relaxed);
@@ -202,7 +202,7 @@ impl<A: Annotations> Expansion<A> {
     }
 }
 
-impl<A: Annotations> Drop for Expansion<A> {
+impl<A: TreeData> Drop for Expansion<A> {
     fn drop(&mut self) {
         self.memory.used.fetch_sub(self.bytes.load(Relaxed), Relaxed);
     }
@@ -210,36 +210,36 @@ impl<A: Annotations> Drop for Expansion<A> {
 
 /// A win that no play can avert, in a game for two.
 #[derive(Clone, Copy, Debug)]
-pub struct Proof {
+pub struct ProvenWin {
     pub winner: Colour,
     pub black_lead: f32,
 }
 
-impl Proof {
+impl ProvenWin {
     pub fn payoff(self) -> Payoff {
         Payoff::for_black(f32::from(self.winner == Colour::Black), self.black_lead)
     }
 }
 
 /// A position. A node belongs to one path from the root, so what is legal in it never changes.
-pub struct Node<A: Annotations> {
-    pub totals: Totals,
-    pub notes: A::OnNode,
+pub struct Node<A: TreeData> {
+    pub totals: VisitTotals,
+    pub data: A::NodeData,
     /// Visits that have ended here, finished or not.
     pub arrivals: AtomicU32,
     viewpoint: Colour,
-    proof: OnceLock<Proof>,
+    proof: OnceLock<ProvenWin>,
     expansion: OnceLock<Expansion<A>>,
 }
 
-impl<A: Annotations> Default for Node<A> {
+impl<A: TreeData> Default for Node<A> {
     fn default() -> Self {
         let (totals, notes, arrivals, proof, expansion) = Default::default();
-        Self { totals, notes, arrivals, viewpoint: Colour::Black, proof, expansion }
+        Self { totals, data: notes, arrivals, viewpoint: Colour::Black, proof, expansion }
     }
 }
 
-impl<A: Annotations> Node<A> {
+impl<A: TreeData> Node<A> {
     /// Whose side `totals` are from: the colour of the player who stepped here, or Black in a node that began as a root.
     #[inline]
     pub fn viewpoint(&self) -> Colour {
@@ -252,7 +252,7 @@ impl<A: Annotations> Node<A> {
     }
 
     /// A node for the same position with the same totals, to be expanded afresh.
-    pub fn successor(&self) -> Self {
+    pub fn without_edges(&self) -> Self {
         Self {
             totals: self.totals.clone(),
             viewpoint: self.viewpoint,
@@ -269,15 +269,15 @@ impl<A: Annotations> Node<A> {
         is_complete: bool,
         owners: Box<[i8]>,
         earlier: Option<&Self>,
-        memory: &Arc<Memory>,
+        memory: &Arc<MemoryBudget>,
     ) {
         self.expansion.get_or_init(|| {
             let edge = |&(step, prior)| Edge {
                 step,
                 prior,
                 visits: AtomicU32::new(0),
-                utility: Sum::default(),
-                notes: A::OnEdge::default(),
+                utility: AtomicSum::default(),
+                data: A::EdgeData::default(),
                 child: OnceLock::new(),
             };
             let (edges, bytes) = (steps.iter().map(edge).collect(), AtomicUsize::new(0));
@@ -287,7 +287,7 @@ impl<A: Annotations> Node<A> {
             for old in earlier.and_then(Self::expansion).iter().flat_map(|old| &old.edges) {
                 if let Some(edge) = expansion.edges.iter_mut().find(|edge| edge.step == old.step) {
                     (edge.visits, edge.utility) = (old.visits().into(), old.utility.clone());
-                    (edge.notes, edge.child) = (old.notes.clone(), old.child.clone());
+                    (edge.data, edge.child) = (old.data.clone(), old.child.clone());
                     expansion.charge(size_of::<Node<A>>());
                 }
             }
@@ -297,11 +297,11 @@ impl<A: Annotations> Node<A> {
 
     /// Takes the steps from each node below that has had no more than `visits`. Such a node keeps its figures, and
     /// is expanded again if the search comes back to it.
-    pub fn shed(&mut self, visits: u64) {
+    pub fn prune(&mut self, visits: u64) {
         let edges = self.expansion.get_mut().into_iter().flat_map(|expansion| &mut expansion.edges);
         for child in edges.filter_map(|edge| Arc::get_mut(edge.child.get_mut()?)) {
             if child.totals.visits() > visits {
-                child.shed(visits);
+                child.prune(visits);
             } else {
                 (child.expansion, child.arrivals) = Default::default();
             }
@@ -309,11 +309,11 @@ impl<A: Annotations> Node<A> {
     }
 
     #[inline]
-    pub fn proof(&self) -> Option<Proof> {
+    pub fn proof(&self) -> Option<ProvenWin> {
         self.proof.get().copied()
     }
 
-    pub fn prove(&self, proof: Proof) {
+    pub fn prove(&self, proof: ProvenWin) {
         self.proof.get_or_init(|| proof);
     }
 
@@ -322,7 +322,7 @@ impl<A: Annotations> Node<A> {
         let Some(Expansion { mover, edges, is_complete, .. }) = self.expansion() else { return };
         let proofs = || edges.iter().filter_map(Edge::proof);
         let best = proofs().max_by(|a, b| {
-            let merit = |proof: &Proof| (proof.winner == *mover, proof.black_lead * mover.sign());
+            let merit = |proof: &ProvenWin| (proof.winner == *mover, proof.black_lead * mover.sign());
             merit(a).partial_cmp(&merit(b)).unwrap_or(std::cmp::Ordering::Equal)
         });
         if let Some(best) =

@@ -5,15 +5,15 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use smallvec::SmallVec;
 
-use super::evaluator::{Evaluator, Leaf, Ownership};
-use super::manner::Manner;
-use super::restriction::{Binding, Restriction};
+use super::evaluator::{Evaluator, Leaf, OwnershipSums};
+use super::manner::SearchParams;
+use super::restriction::{ActionFilter, Restriction};
 use super::selection::Selection;
 use super::spread;
-use super::tree::{Edge, Expansion, Memory, Node, Proof};
-use crate::game::{Payoff, State, Step};
-use crate::network::Outlook;
-use crate::rules::Colour;
+use super::tree::{Edge, Expansion, MemoryBudget, Node, ProvenWin};
+use crate::go::game::{Payoff, State, Step};
+use crate::go::rules::Colour;
+use crate::network::ValueOutputs;
 
 /// Walks are cut here, which bounds the recursion when a tree is dropped.
 const MAX_DEPTH: usize = 500;
@@ -29,110 +29,111 @@ pub struct Search<S: Selection> {
     /// The position's node in an earlier tree, if `root` is to take over its children.
     pub(super) earlier: Option<Arc<Node<S>>>,
     pub(super) selection: Arc<S>,
-    memory: Arc<Memory>,
+    memory: Arc<MemoryBudget>,
     pub(super) restrictions: Vec<Restriction>,
-    pub(super) manner: Manner,
+    pub(super) params: SearchParams,
     /// What a network said of the root, if it has evaluated it as one.
-    pub(super) outlook: OnceLock<Outlook>,
-    most_visits: u64,
+    pub(super) raw_value: OnceLock<ValueOutputs>,
+    max_visits: u64,
     started_visits: AtomicU64,
     pub(super) finished_visits: AtomicU64,
-    pub(super) ownership: Mutex<Ownership>,
+    pub(super) ownership: Mutex<OwnershipSums>,
 }
 
 /// How a walk ended.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Arrival {
+pub enum Gathered {
     /// The leaf is to be evaluated, and then applied.
-    Fresh,
+    Leaf,
     /// Its value was certain, and has been applied.
-    Settled,
+    Terminal,
     /// The same leaf is being evaluated already.
     Collision,
     /// The search has had all its visits.
-    Spent,
+    Exhausted,
 }
 
-enum End {
-    Fresh,
-    Certain(Payoff),
+enum DescentEnd {
+    Leaf,
+    Terminal(Payoff),
     Collision,
 }
 
 /// The nodes of a walk, each with the edge that left it. The last edge leads nowhere if the tree had no room.
-type Path<'a, S> = SmallVec<[(&'a Node<S>, Option<&'a Edge<S>>); 32]>;
+type NodePath<'a, S> = SmallVec<[(&'a Node<S>, Option<&'a Edge<S>>); 32]>;
 
 impl<S: Selection> Search<S> {
     pub(super) fn new(
         state: State,
         root: Arc<Node<S>>,
         earlier: Option<Arc<Node<S>>>,
-        memory: Arc<Memory>,
+        memory: Arc<MemoryBudget>,
         restrictions: &[Restriction],
         visits: Option<u64>,
         resumed: Option<Arc<S>>,
     ) -> Self {
         Self {
             selection: resumed.unwrap_or_else(|| Arc::new(S::new(&state, earlier.as_ref().unwrap_or(&root)))),
-            ownership: Mutex::new(Ownership::new(state.topology().len())),
-            most_visits: visits.unwrap_or(u64::MAX).min(MAX_VISITS.saturating_sub(root.totals.visits())),
+            ownership: Mutex::new(OwnershipSums::new(state.topology().len())),
+            max_visits: visits.unwrap_or(u64::MAX).min(MAX_VISITS.saturating_sub(root.totals.visits())),
             state,
             pending: None,
             root,
             earlier,
             memory,
             restrictions: restrictions.to_vec(),
-            manner: Manner::default(),
-            outlook: OnceLock::new(),
+            params: SearchParams::default(),
+            raw_value: OnceLock::new(),
             started_visits: AtomicU64::new(0),
             finished_visits: AtomicU64::new(0),
         }
     }
 
     /// Becomes the search of the position after a legal step. Its root is evaluated afresh, even if the tree `is_kept`.
-    pub(super) fn go_on(&mut self, step: Step, is_kept: bool) {
-        self.state.take(step, &mut self.pending).expect("a legal step");
+    pub(super) fn advance(&mut self, step: Step, is_kept: bool) {
+        self.state.play_step(step, &mut self.pending).expect("a legal step");
         let edges = self.root.expansion().filter(|_| is_kept).map_or(&[][..], |expansion| &expansion.edges);
         self.earlier = edges.iter().find(|edge| edge.step == step).and_then(Edge::child).cloned();
-        self.root = self.earlier.as_ref().map_or_else(Arc::default, |earlier| Arc::new(earlier.successor()));
+        self.root =
+            self.earlier.as_ref().map_or_else(Arc::default, |earlier| Arc::new(earlier.without_edges()));
         self.selection = Arc::new(S::new(&self.state, self.earlier.as_ref().unwrap_or(&self.root)));
     }
 
     /// What binds the mover in a position below the root.
     #[inline]
-    pub(super) fn binding(&self, state: &State) -> Binding<'_> {
-        Binding::new(&self.restrictions, state.to_move(), state.ply() - self.state.ply())
+    pub(super) fn filter(&self, state: &State) -> ActionFilter<'_> {
+        ActionFilter::new(&self.restrictions, state.to_move(), state.ply() - self.state.ply())
     }
 
-    pub(super) fn is_spent(&self) -> bool {
-        self.started_visits.load(Relaxed) >= self.most_visits
+    pub(super) fn is_exhausted(&self) -> bool {
+        self.started_visits.load(Relaxed) >= self.max_visits
     }
 
     /// A playout tells something new even in a tree that cannot grow, but a network would only repeat itself.
-    pub(super) fn needs_room(&self) -> bool {
+    pub(super) fn needs_memory(&self) -> bool {
         !S::IS_SAMPLED && self.memory.is_full() && self.root.expansion().is_some()
     }
 
     /// Starts a visit by walking down to a leaf.
-    pub(super) fn gather(&self, leaf: &mut Leaf<S>, evaluator: &impl Evaluator<Selection = S>) -> Arrival {
-        if self.started_visits.fetch_add(1, Relaxed) >= self.most_visits {
+    pub(super) fn gather(&self, leaf: &mut Leaf<S>, evaluator: &impl Evaluator<Selection = S>) -> Gathered {
+        if self.started_visits.fetch_add(1, Relaxed) >= self.max_visits {
             self.started_visits.fetch_sub(1, Relaxed);
-            return Arrival::Spent;
+            return Gathered::Exhausted;
         }
         match self.descend(leaf) {
-            End::Fresh => Arrival::Fresh,
-            End::Certain(payoff) => {
-                evaluator.settle(payoff, leaf);
+            DescentEnd::Leaf => Gathered::Leaf,
+            DescentEnd::Terminal(payoff) => {
+                evaluator.evaluate_terminal(payoff, leaf);
                 self.apply(leaf);
-                Arrival::Settled
+                Gathered::Terminal
             }
-            End::Collision => {
+            DescentEnd::Collision => {
                 self.path(leaf)
                     .iter()
                     .flat_map(|&(_, edge)| edge)
                     .for_each(|edge| _ = edge.visits.fetch_sub(1, Relaxed));
                 self.started_visits.fetch_sub(1, Relaxed);
-                Arrival::Collision
+                Gathered::Collision
             }
         }
     }
@@ -140,18 +141,18 @@ impl<S: Selection> Search<S> {
     /// Finishes the visit whose leaf has been evaluated.
     pub(super) fn apply(&self, leaf: &mut Leaf<S>) {
         let path = self.path(leaf);
-        if let (Some(&(node, None)), Some(mover), true) = (path.last(), leaf.way.mover, leaf.expand) {
-            add_permitted_steps(leaf, Binding::new(&self.restrictions, mover, leaf.way.plies));
-            self.selection.welcome(node, &leaf.value);
+        if let (Some(&(node, None)), Some(mover), true) = (path.last(), leaf.descent.mover, leaf.expand) {
+            add_permitted_steps(leaf, ActionFilter::new(&self.restrictions, mover, leaf.descent.plies));
+            self.selection.on_expand(node, &leaf.value);
             let earlier = self.earlier.as_deref().filter(|_| leaf.is_root);
             let owners =
-                if self.manner.keeps_owners { spread::kept(&leaf.ownership) } else { Box::default() };
+                if self.params.keeps_ownership { spread::compact(&leaf.ownership) } else { Box::default() };
             node.expand(mover, &leaf.steps, leaf.is_complete, owners, earlier, &self.memory);
-            leaf.outlook.filter(|_| leaf.is_root).map(|outlook| self.outlook.set(outlook));
+            leaf.raw_value.filter(|_| leaf.is_root).map(|outlook| self.raw_value.set(outlook));
         }
-        if self.manner.keeps_owners {
+        if self.params.keeps_ownership {
             // So that the leaf holds one evaluation's owners at a time.
-            self.hand_in(leaf);
+            self.merge_ownership(leaf);
         }
         let value = &mut leaf.value;
         let (mut utility, mut below_is_proved) = (self.selection.utility(value), false);
@@ -164,7 +165,7 @@ impl<S: Selection> Search<S> {
             if let (Some(edge), Some(expansion)) = (edge, node.expansion()) {
                 edge.utility.add(utility[expansion.mover]);
             }
-            self.selection.learn(node, edge, depth == 0, value);
+            self.selection.back_up(node, edge, depth == 0, value);
             let (Payoff { win, lead }, side) = (&value.payoff, node.viewpoint());
             node.totals.add(win[side], utility[side], lead[side], value.variance);
             if below_is_proved && node.proof().is_none() {
@@ -176,12 +177,12 @@ impl<S: Selection> Search<S> {
     }
 
     /// Takes over what a leaf's evaluations have said of the points.
-    pub(super) fn hand_in(&self, leaf: &mut Leaf<S>) {
-        self.ownership.lock().unwrap_or_else(PoisonError::into_inner).absorb(&mut leaf.ownership);
+    pub(super) fn merge_ownership(&self, leaf: &mut Leaf<S>) {
+        self.ownership.lock().unwrap_or_else(PoisonError::into_inner).take_from(&mut leaf.ownership);
     }
 
-    fn path(&self, leaf: &Leaf<S>) -> Path<'_, S> {
-        let (mut path, mut taken) = (Path::new(), leaf.way.edges.iter());
+    fn path(&self, leaf: &Leaf<S>) -> NodePath<'_, S> {
+        let (mut path, mut taken) = (NodePath::new(), leaf.descent.edges.iter());
         let mut next = Some(&self.root);
         while let Some(node) = next {
             let edge =
@@ -192,66 +193,69 @@ impl<S: Selection> Search<S> {
         path
     }
 
-    fn descend(&self, leaf: &mut Leaf<S>) -> End {
+    fn descend(&self, leaf: &mut Leaf<S>) -> DescentEnd {
         leaf.state.rewind(&self.state);
-        (leaf.manner, leaf.root_ply) = (self.manner, self.state.ply());
+        (leaf.params, leaf.root_ply) = (self.params, self.state.ply());
         leaf.steps.clear();
-        leaf.way.edges.clear();
+        leaf.descent.edges.clear();
         (leaf.pending, leaf.expand, leaf.is_complete, leaf.is_restricted) =
             (self.pending, false, false, false);
         let mut node: &Node<S> = &self.root;
         loop {
-            leaf.is_root = leaf.way.edges.is_empty();
+            leaf.is_root = leaf.descent.edges.is_empty();
             if let Some(proof) = node.proof().filter(|_| !leaf.is_root) {
-                return End::Certain(proof.payoff());
+                return DescentEnd::Terminal(proof.payoff());
             }
-            let Some(expansion) = node.expansion() else { return self.arrive(leaf, node) };
-            let first = leaf.way.first.filter(|_| leaf.is_root);
-            let Some(at) = first.or_else(|| self.select(node, expansion, leaf)) else { return End::Fresh };
+            let Some(expansion) = node.expansion() else { return self.reach_leaf(leaf, node) };
+            let first = leaf.descent.forced_edge.filter(|_| leaf.is_root);
+            let Some(at) = first.or_else(|| self.select(node, expansion, leaf)) else {
+                return DescentEnd::Leaf;
+            };
             let edge = &expansion.edges[at];
             edge.visits.fetch_add(1, Relaxed);
-            leaf.way.edges.push(at as u32);
-            leaf.state.take(edge.step, &mut leaf.pending).expect("an evaluator lists only legal steps");
+            leaf.descent.edges.push(at as u32);
+            leaf.state.play_step(edge.step, &mut leaf.pending).expect("an evaluator lists only legal steps");
             if edge.child().is_none() && self.memory.is_full() && !leaf.is_root {
-                return certain_payoff(&leaf.state).map_or(End::Fresh, End::Certain);
+                return terminal_payoff(&leaf.state).map_or(DescentEnd::Leaf, DescentEnd::Terminal);
             }
             node = expansion.child(edge);
         }
     }
 
-    fn arrive(&self, leaf: &mut Leaf<S>, node: &Node<S>) -> End {
+    fn reach_leaf(&self, leaf: &mut Leaf<S>, node: &Node<S>) -> DescentEnd {
         let state = &leaf.state;
-        if let Some(payoff) = certain_payoff(state) {
+        if let Some(payoff) = terminal_payoff(state) {
             let winner = state.rules().colours().iter().find(|&&colour| payoff.win[colour] == 1.0);
             if let (Some(&winner), 2) = (winner, state.rules().players) {
-                node.prove(Proof { winner, black_lead: payoff.lead[Colour::Black] });
+                node.prove(ProvenWin { winner, black_lead: payoff.lead[Colour::Black] });
             }
-            return End::Certain(payoff);
+            return DescentEnd::Terminal(payoff);
         }
-        let has_room = leaf.way.edges.len() < MAX_DEPTH && !self.memory.is_full();
+        let has_room = leaf.descent.edges.len() < MAX_DEPTH && !self.memory.is_full();
         if leaf.is_root || (state.turn().ending.is_none() && has_room) {
             let earlier = node.arrivals.fetch_add(1, Relaxed);
             if !S::IS_SAMPLED && earlier > 0 {
-                return End::Collision;
+                return DescentEnd::Collision;
             }
             leaf.expand = leaf.is_root || earlier >= self.selection.visits_to_expand();
             // An evaluator may play on in the leaf, so what depends on the position is noted now.
-            let binding = self.binding(state);
-            leaf.is_restricted = binding.binds();
-            (leaf.way.mover, leaf.way.plies) = (Some(state.to_move()), state.ply() - self.state.ply());
+            let binding = self.filter(state);
+            leaf.is_restricted = binding.is_active();
+            (leaf.descent.mover, leaf.descent.plies) =
+                (Some(state.to_move()), state.ply() - self.state.ply());
             let is_wanted = leaf.expand && leaf.is_restricted;
-            leaf.way.permitted = if is_wanted { binding.steps(state, leaf.pending) } else { Vec::new() };
+            leaf.descent.permitted = if is_wanted { binding.steps(state, leaf.pending) } else { Vec::new() };
         }
-        End::Fresh
+        DescentEnd::Leaf
     }
 
     #[inline]
     fn select(&self, node: &Node<S>, expansion: &Expansion<S>, leaf: &Leaf<S>) -> Option<usize> {
-        let binding = self.binding(&leaf.state);
+        let binding = self.filter(&leaf.state);
         let urgency = self.selection.urgencies(
             node,
             expansion,
-            (leaf.state.ply() == self.state.ply()).then_some(&self.manner),
+            (leaf.state.ply() == self.state.ply()).then_some(&self.params),
         );
         let (mut best, mut most) = (None, f32::NEG_INFINITY);
         for (at, edge) in expansion.edges.iter().enumerate() {
@@ -271,19 +275,19 @@ impl<S: Selection> Search<S> {
 }
 
 /// The payoff, if the game is over with nothing left to judge.
-fn certain_payoff(state: &State) -> Option<Payoff> {
+fn terminal_payoff(state: &State) -> Option<Payoff> {
     (state.is_over() && !state.awaits_dead_stones()).then(|| state.payoff())
 }
 
 /// Adds the permitted steps that the evaluator left out, if they were asked for or nothing else is left.
-fn add_permitted_steps<S: Selection>(leaf: &mut Leaf<S>, binding: Binding) {
+fn add_permitted_steps<S: Selection>(leaf: &mut Leaf<S>, binding: ActionFilter) {
     let has_choice = || leaf.steps.iter().any(|&(step, _)| binding.permits_step(step, leaf.pending));
-    if leaf.way.permitted.is_empty() || (binding.list().is_none() && has_choice()) {
+    if leaf.descent.permitted.is_empty() || (binding.allowed().is_none() && has_choice()) {
         return;
     }
-    for &step in &leaf.way.permitted {
+    for &step in &leaf.descent.permitted {
         if leaf.steps.iter().all(|listed| listed.0 != step) {
-            leaf.steps.push((step, S::UNLIKELY));
+            leaf.steps.push((step, S::FALLBACK_PRIOR));
         }
     }
 }

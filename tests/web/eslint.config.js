@@ -12,7 +12,7 @@ export default [
   js.configs.recommended,
   { rules: { eqeqeq: "error", "prefer-const": "error", "no-eval": "error" } },
   {
-    files: ["src/web/page/*.js"],
+    files: ["src/protocol/web/page/*.js"],
     languageOptions: { globals: globals.browser },
     rules: { "no-restricted-properties": ["error", ...markup] },
   },

@@ -8,7 +8,7 @@ import { delimiter, join } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { chromium, firefox } from "playwright-core";
-import { gameAt, lineOf } from "../../src/web/page/tree.js";
+import { gameAt, lineOf } from "../../src/protocol/web/page/tree.js";
 
 /** @import { Browser, BrowserContextOptions, Page } from "playwright-core" */
 

@@ -10,10 +10,10 @@ use super::config::{self, CommonArgs, Log};
 use crate::cli::engine_options::positive_seconds;
 use crate::cli::output::print;
 use crate::engine::{Engine, Options};
-use crate::game::Game;
-use crate::records;
-use crate::rules::Rules;
-use crate::search::{Limits, Work};
+use crate::go::game::Game;
+use crate::go::records;
+use crate::go::rules::Rules;
+use crate::search::{Limits, NetworkWork};
 
 const USUAL_VISITS: u64 = 800;
 /// More threads make a search's visits a little worse, so they must be this much faster to be recommended.
@@ -136,11 +136,11 @@ impl BenchmarkArgs {
 
     /// Gives the visits a second. As with the setting that it is for, no more threads run than there are cores.
     fn measure(&self, engine: &mut Engine, threads: u32, positions: &[Game]) -> anyhow::Result<f64> {
-        engine.options.tune("numSearchThreads", &threads.to_string())?;
+        engine.options.set_param("numSearchThreads", &threads.to_string())?;
         let limits = Limits { visits: self.common.engine.visits.or(Some(USUAL_VISITS)), ..Limits::default() };
         let progress =
             |done| format!("numSearchThreads = {threads:2}: {done} / {} positions", positions.len());
-        let (start, mut visits, mut work) = (Instant::now(), 0, Work::default());
+        let (start, mut visits, mut work) = (Instant::now(), 0, NetworkWork::default());
         for (done, position) in positions.iter().enumerate() {
             print(&format!("{}\r", progress(done)))?;
             visits += search(engine, position, limits, self.time);

@@ -6,11 +6,11 @@ use anyhow::{Context, anyhow};
 
 use super::announce;
 use crate::cli::engine_options::EngineArgs;
-use crate::engine::{Engine, Options, SettingError};
+use crate::engine::{Engine, Options, ParamError};
 use crate::files;
-use crate::katago_config::Config;
-use crate::rules::{KataGoRules, Rules};
-use crate::topology::MAX_SIDE;
+use crate::go::rules::{KataGoRules, Rules};
+use crate::go::topology::MAX_SIDE;
+use crate::protocol::katago_config::KataGoConfig;
 
 const MAX_CONFIG_BYTES: u64 = 1 << 20;
 /// A config's other way to give the rules, and the field of KataGo's rules object that each key stands for.
@@ -62,7 +62,7 @@ pub struct Log {
 
 /// Takes a key out of the config, and names it if its value cannot be read.
 pub fn take<T, E: std::fmt::Display>(
-    config: &mut Config,
+    config: &mut KataGoConfig,
     key: &str,
     read: impl FnOnce(&str) -> Result<T, E>,
 ) -> anyhow::Result<Option<T>> {
@@ -74,7 +74,7 @@ pub fn switch(text: &str) -> Result<bool, &'static str> {
 }
 
 /// Where the config wants the log. A log is not worth a failed start, as in an application's read-only folder.
-fn log_file(config: &mut Config) -> Option<PathBuf> {
+fn log_file(config: &mut KataGoConfig) -> Option<PathBuf> {
     let now = jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S").to_string();
     let name = format!("{now}-{}.log", std::process::id());
     let [file, folder, dated] = ["logFile", "logDir", "logDirDated"].map(|key| config.take(key));
@@ -88,8 +88,8 @@ fn log_file(config: &mut Config) -> Option<PathBuf> {
 
 impl CommonArgs {
     /// Reads the config, and starts the log there or in the file that the command line has `given`.
-    pub fn start(&self, Log { file: given, force }: Log) -> anyhow::Result<Config> {
-        let mut config = Config::default();
+    pub fn start(&self, Log { file: given, force }: Log) -> anyhow::Result<KataGoConfig> {
+        let mut config = KataGoConfig::default();
         for path in &self.config {
             let context = || format!("cannot read the config file {}", path.display());
             config
@@ -108,7 +108,7 @@ impl CommonArgs {
     }
 
     /// The config's rules and board, unless `--rules` overrules them.
-    pub fn rules(&self, config: &mut Config) -> anyhow::Result<Rules> {
+    pub fn rules(&self, config: &mut KataGoConfig) -> anyhow::Result<Rules> {
         let fields =
             RULE_KEYS.iter().filter_map(|&(key, field)| Some((field.to_owned(), config.take(key)?.into())));
         let object = Some(fields.collect::<serde_json::Map<_, _>>()).filter(|fields| !fields.is_empty());
@@ -132,15 +132,20 @@ impl CommonArgs {
     }
 
     /// Takes the rest of the config as settings, on top of KataGo's `defaults` and beneath kalpa's own options.
-    pub fn engine(&self, rules: Rules, defaults: &[(&str, &str)], config: Config) -> anyhow::Result<Engine> {
+    pub fn engine(
+        &self,
+        rules: Rules,
+        defaults: &[(&str, &str)],
+        config: KataGoConfig,
+    ) -> anyhow::Result<Engine> {
         let (given, mut ignored) = (self.engine.options(), Vec::new());
         let mut options = Options { threads: Options::default().threads, ..given.clone() };
         let defaults = defaults.iter().map(|&(key, value)| (key.to_owned(), value.to_owned()));
         for (key, value) in defaults.chain(config.into_entries()) {
-            match options.tune(&key, &value) {
+            match options.set_param(&key, &value) {
                 Ok(()) => {}
-                Err(SettingError::Unknown) if HOUSEKEEPING.iter().any(|start| key.starts_with(start)) => {}
-                Err(cause @ SettingError::Value(_)) if key != "humanSLProfile" => {
+                Err(ParamError::Unknown) if HOUSEKEEPING.iter().any(|start| key.starts_with(start)) => {}
+                Err(cause @ ParamError::Value(_)) if key != "humanSLProfile" => {
                     anyhow::bail!("{key} = {value}: {cause}")
                 }
                 Err(_) => ignored.push(key),
@@ -154,11 +159,11 @@ impl CommonArgs {
         options.seconds = given.seconds.or(options.seconds);
         (options.ponder, options.resign) = (options.ponder || given.ponder, options.resign && given.resign);
         if let Some(visits) = given.visits {
-            options.tune("maxPlayouts", &u64::MAX.to_string())?;
-            options.tune("maxVisits", &visits.to_string())?;
+            options.set_param("maxPlayouts", &u64::MAX.to_string())?;
+            options.set_param("maxVisits", &visits.to_string())?;
         }
         let engine = Engine::new(rules, options)?;
-        if engine.options.tuning.manner.doublings != 0.0 && !engine.heeds_doublings() {
+        if engine.options.params.search.playout_doubling != 0.0 && !engine.heeds_doublings() {
             announce("playoutDoublingAdvantage needs one of KataGo's networks");
         }
         Ok(engine)

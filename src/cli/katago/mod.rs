@@ -13,10 +13,10 @@ use anyhow::Context;
 use super::engine_options::seconds;
 use super::hangup;
 use super::output::print;
-use crate::analysis::{self, KATAGO_VERSION, Terms};
-use crate::gtp::{self, Settings};
-use crate::katago_config::Config;
-use crate::rules::{MAX_KATAGO_KOMI, Rules};
+use crate::go::rules::{MAX_KATAGO_KOMI, Rules};
+use crate::protocol::analysis::{self, AnalysisSettings, KATAGO_VERSION};
+use crate::protocol::gtp::{self, GtpSettings};
+use crate::protocol::katago_config::KataGoConfig;
 pub use config::Log;
 use config::{CommonArgs, switch, take};
 
@@ -45,7 +45,7 @@ const ANALYSIS_DEFAULTS: [(&str, &str); 3] =
     [("wideRootNoise", "0.04"), ("ignorePreRootHistory", "true"), ("conservativePass", "true")];
 
 #[derive(clap::Subcommand)]
-pub enum Job {
+pub enum KataGoCommand {
     /// Answer KataGo's JSON queries, for KaTrain, Ogatak and the like
     Analysis(AnalysisArgs),
     /// Speak GTP under KataGo's name and command line, for the Lizzies
@@ -110,13 +110,13 @@ fn announce(line: &str) {
 }
 
 /// Starts the log too.
-pub fn run(job: Job, log: Log) -> anyhow::Result<ExitCode> {
+pub fn run(job: KataGoCommand, log: Log) -> anyhow::Result<ExitCode> {
     hangup::exit_with_client();
     match job {
-        Job::Analysis(args) => analysis(args, log)?,
-        Job::Gtp(args) => gtp(args, log)?,
-        Job::Benchmark(args) => benchmark::run(args, log)?,
-        Job::Version => print(&format!("KataGo v{KATAGO_VERSION}\n{INTRODUCTION}\n"))?,
+        KataGoCommand::Analysis(args) => analysis(args, log)?,
+        KataGoCommand::Gtp(args) => gtp(args, log)?,
+        KataGoCommand::Benchmark(args) => benchmark::run(args, log)?,
+        KataGoCommand::Version => print(&format!("KataGo v{KATAGO_VERSION}\n{INTRODUCTION}\n"))?,
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -130,7 +130,7 @@ fn analysis(args: AnalysisArgs, log: Log) -> anyhow::Result<()> {
     let defaults = [&ANALYSIS_DEFAULTS[..], &[("analysisPVLen", "15")]].concat();
     let engine = args.common.engine(Rules::default(), &defaults, config)?;
     announce("Started, ready to begin handling requests");
-    let terms = Terms { quits_at_once: args.quit_without_waiting, hides_unused };
+    let terms = AnalysisSettings { quits_at_once: args.quit_without_waiting, hides_unused };
     analysis::serve(&engine, terms, io::stdin().lock(), io::stdout())
         .context("cannot exchange queries and replies")
 }
@@ -139,7 +139,7 @@ fn gtp(mut args: GtpArgs, log: Log) -> anyhow::Result<()> {
     let mut config = args.common.start(log)?;
     let rules = args.common.rules(&mut config)?;
     let version = Some(args.override_version.unwrap_or(KATAGO_VERSION.to_owned()));
-    let settings = Settings { version, ..gtp_settings(&mut config, &mut args.common.engine.lag)? };
+    let settings = GtpSettings { version, ..gtp_settings(&mut config, &mut args.common.engine.lag)? };
     let defaults = [&ANALYSIS_DEFAULTS[..], &[("resignConsecTurns", "3")]].concat();
     let engine = args.common.engine(rules, &defaults, config)?;
     announce("GTP ready, beginning main protocol loop");
@@ -147,17 +147,17 @@ fn gtp(mut args: GtpArgs, log: Log) -> anyhow::Result<()> {
 }
 
 /// Takes the keys that are about the conversation and not the search. The `lag` is set unless it has been.
-fn gtp_settings(config: &mut Config, lag: &mut Option<Duration>) -> anyhow::Result<Settings> {
+fn gtp_settings(config: &mut KataGoConfig, lag: &mut Option<Duration>) -> anyhow::Result<GtpSettings> {
     let komi = |text: &str| {
         let komi = text.parse().ok().filter(|komi: &f64| komi.abs() <= MAX_KATAGO_KOMI);
         komi.ok_or_else(|| format!("it must be a number from -{MAX_KATAGO_KOMI} to {MAX_KATAGO_KOMI}"))
     };
     *lag = lag.or(take(config, "lagBuffer", seconds)?);
-    Ok(Settings {
+    Ok(GtpSettings {
         lenient: true,
         as_katago: true,
         ogs_chat: take(config, "ogsChatToStderr", switch)? == Some(true),
         forced_komi: take(config, "ignoreGTPAndForceKomi", komi)?,
-        ..Settings::default()
+        ..GtpSettings::default()
     })
 }

@@ -3,21 +3,21 @@
 //! Stones count for their colour, and empty regions for the one colour that they touch. Small regions inside
 //! pass-alive chains count for those chains, whatever stands in them.
 
-use crate::board::Board;
-use crate::rules::Colour;
-use crate::tactics::benson::Benson;
-use crate::topology::Point;
+use crate::go::board::Board;
+use crate::go::rules::Colour;
+use crate::go::tactics::benson::Benson;
+use crate::go::topology::Point;
 
 /// Keeps its buffers, so that finding areas allocates nothing.
 #[derive(Default)]
-pub struct Areas {
+pub struct AreaFeatures {
     pub owners: Vec<Option<Colour>>,
     benson: Benson,
     members: Vec<Point>,
     seen: Vec<bool>,
 }
 
-impl Areas {
+impl AreaFeatures {
     /// Fills `owners`. Where `suicide` is legal, fewer chains are pass-alive.
     pub fn find(&mut self, board: &Board, suicide: bool) {
         let certain = self.benson.owners(board, suicide).iter().zip(board.cells());

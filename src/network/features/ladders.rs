@@ -5,9 +5,9 @@
 
 use smallvec::SmallVec;
 
-use crate::board::{Board, Cell, Points};
-use crate::rules::Colour;
-use crate::topology::Point;
+use crate::go::board::{Board, Cell, Points};
+use crate::go::rules::Colour;
+use crate::go::topology::Point;
 
 /// Plays after which a ladder is taken to fail.
 const MAX_PLAYS: u32 = 25_000;
@@ -16,14 +16,14 @@ const MAX_DEPTH: usize = 600;
 
 /// The chains of one position that cannot escape.
 #[derive(Clone, Default)]
-pub struct Ladders {
+pub struct LadderFeatures {
     /// Stones in an atari with no way out, or that one play can put in one.
     pub stones: Vec<Point>,
     /// Those plays, with the colour of their victim.
     pub attacks: Vec<(Point, Colour)>,
 }
 
-impl Ladders {
+impl LadderFeatures {
     /// Reads every chain of one or two liberties. `board` is as it was afterwards.
     pub fn read(&mut self, board: &mut Board, ko: Option<Point>) {
         self.stones.clear();
@@ -33,12 +33,12 @@ impl Ladders {
             let liberties = board.liberties_up_to(stone, 3);
             let (Some(prey), 1 | 2) = (board.stone(stone), liberties.len()) else { continue };
             let depth = (board.topology().len() * 3 / 2).min(MAX_DEPTH);
-            let mut chase = Chase { board, stone, prey, plays: 0 };
+            let mut chase = LadderSearch { board, stone, prey, plays: 0 };
             let mut caught = false;
             if let [first, second] = liberties[..] {
                 for (attack, exit) in [(first, second), (second, first)] {
                     let room = chase.board.empty_neighbours(exit) - u32::from(chase.touch(attack, exit));
-                    let defend = |chase: &mut Chase, _| chase.start(depth);
+                    let defend = |chase: &mut LadderSearch, _| chase.start(depth);
                     chase.plays = 0;
                     if room < 3 && chase.after(attack, prey.opponent(), ko, defend) == Some(true) {
                         self.attacks.push((attack, prey));
@@ -62,14 +62,14 @@ pub fn ko_point(board: &Board, played: Point, taken: usize) -> Option<Point> {
 }
 
 /// The pursuit of one chain. Its routines return whether the chain is caught.
-struct Chase<'a> {
+struct LadderSearch<'a> {
     board: &'a mut Board,
     stone: Point,
     prey: Colour,
     plays: u32,
 }
 
-impl Chase<'_> {
+impl LadderSearch<'_> {
     fn start(&mut self, depth: usize) -> bool {
         self.plays = 0;
         self.defend(None, depth) && self.plays < MAX_PLAYS

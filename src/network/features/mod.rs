@@ -10,13 +10,13 @@ mod tests;
 
 use std::hash::Hasher;
 
-use super::{GLOBALS, Network};
-use crate::board::Board;
-use crate::game::{Action, Illegal, State};
-use crate::rules::{Colour, KataGoKo};
-use crate::topology::Point;
-use area::Areas;
-use ladders::{Ladders, ko_point};
+use super::{GLOBALS, KataGoNetwork};
+use crate::go::board::Board;
+use crate::go::game::{Action, Illegal, State};
+use crate::go::rules::{Colour, KataGoKo};
+use crate::go::topology::Point;
+use area::AreaFeatures;
+use ladders::{LadderFeatures, ko_point};
 
 /// The first plane of each group.
 mod plane {
@@ -63,13 +63,13 @@ type LadderKey = (u64, Option<Point>);
 
 /// A position as a network reads it. Points run along each line, from the top left.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Inputs {
+pub struct KataGoInputs {
     /// For each point, a bit for each plane.
     pub planes: Vec<u32>,
     pub globals: [f32; GLOBALS],
 }
 
-impl Inputs {
+impl KataGoInputs {
     /// Whether a network expects that a game under these rules can end with no result.
     pub(super) fn allows_no_result(&self) -> bool {
         self.globals[global::SUPERKO] == 0.0 || self.globals[global::TERRITORY] != 0.0
@@ -90,33 +90,33 @@ impl Inputs {
 }
 
 /// One thread's working memory for describing two-colour positions on one board.
-pub struct Encoder {
+pub struct KataGoEncoder {
     assumes_suicide: bool,
     board: Board,
-    areas: Areas,
-    ladders: Vec<(Option<LadderKey>, Ladders)>,
-    inputs: Inputs,
+    areas: AreaFeatures,
+    ladders: Vec<(Option<LadderKey>, LadderFeatures)>,
+    inputs: KataGoInputs,
 }
 
-impl Encoder {
+impl KataGoEncoder {
     /// An encoder for positions on the board of `state`.
-    pub fn new(network: &Network, state: &State) -> Self {
+    pub fn new(network: &KataGoNetwork, state: &State) -> Self {
         Self {
             assumes_suicide: network.model.assumes_suicide,
             board: state.board().clone(),
-            areas: Areas::default(),
+            areas: AreaFeatures::default(),
             ladders: vec![Default::default(); LADDER_CACHE],
-            inputs: Inputs::default(),
+            inputs: KataGoInputs::default(),
         }
     }
 
     /// Describes `state` for its side to move. A game that is over shows no banned points.
-    pub fn encode(&mut self, state: &State) -> &Inputs {
+    pub fn encode(&mut self, state: &State) -> &KataGoInputs {
         self.encode_with(state, HISTORY, 0.0)
     }
 
     /// The same with at most so many moves of `history`, and with Black's thought taken to be doubled so often.
-    pub fn encode_with(&mut self, state: &State, history: usize, doublings: f32) -> &Inputs {
+    pub fn encode_with(&mut self, state: &State, history: usize, doublings: f32) -> &KataGoInputs {
         self.inputs.planes.clear();
         self.inputs.planes.resize(state.topology().len(), 1 << plane::BOARD);
         self.inputs.globals = [0.0; GLOBALS];
@@ -136,7 +136,7 @@ impl Encoder {
     }
 
     /// With no history, and no sign that a pass would end the game.
-    pub fn encode_as_if_play_goes_on(&mut self, state: &State, doublings: f32) -> &Inputs {
+    pub fn encode_as_if_play_goes_on(&mut self, state: &State, doublings: f32) -> &KataGoInputs {
         self.encode_with(state, 0, doublings);
         self.inputs.globals[global::PASS_ENDS] = 0.0;
         &self.inputs

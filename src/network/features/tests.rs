@@ -1,7 +1,7 @@
-//! Inputs on small positions. `tools/compare_network.py` checks whole games against KataGo itself.
+//! Inputs on small positions. `tools/compare/network.py` checks whole games against KataGo itself.
 
 use super::*;
-use crate::game::Game;
+use crate::go::game::Game;
 use crate::network::tests::random_network;
 
 /// The position after `moves`, each a colour's initial and a point or `pass`.
@@ -14,8 +14,8 @@ fn position(rules: &str, moves: &str) -> State {
     game.state().clone()
 }
 
-fn inputs(state: &State) -> Inputs {
-    Encoder::new(&random_network(), state).encode(state).clone()
+fn inputs(state: &State) -> KataGoInputs {
+    KataGoEncoder::new(&random_network(), state).encode(state).clone()
 }
 
 fn marked(state: &State, plane: usize) -> String {

@@ -7,9 +7,9 @@ use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
 use serde::{Deserialize, Serialize};
 
-use super::weights::{Build, Weights};
+use super::weights::{NetworkSize, Weights};
+use crate::go::rules::Rules;
 use crate::network::LoadError;
-use crate::rules::Rules;
 
 pub const MARK: &str = "kalpa-graph-network ";
 const VERSION: &str = "1";
@@ -20,9 +20,9 @@ const STEPS: f32 = 1023.0;
 
 /// What a file says of its network.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Header {
+pub struct GraphHeader {
     #[serde(flatten)]
-    pub build: Build,
+    pub size: NetworkSize,
     /// The games that it has learnt.
     #[serde(with = "rules_strings")]
     pub rules: Vec<Rules>,
@@ -34,12 +34,12 @@ pub struct Header {
     pub samples: u64,
     /// In a checkpoint, how far the run had come.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub run: Option<Run>,
+    pub run: Option<RunProgress>,
 }
 
 /// The work done in one run of training.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub struct Run {
+pub struct RunProgress {
     pub seconds: f64,
     pub games: u64,
 }
@@ -47,7 +47,7 @@ pub struct Run {
 mod rules_strings {
     use serde::{Deserialize, Deserializer, Serializer, de::Error};
 
-    use crate::rules::Rules;
+    use crate::go::rules::Rules;
 
     pub fn serialize<S: Serializer>(rules: &[Rules], out: S) -> Result<S::Ok, S::Error> {
         out.collect_seq(rules.iter().map(|rules| rules.self_contained().to_string()))
@@ -65,26 +65,27 @@ fn damaged(place: &str, cause: impl ToString) -> LoadError {
     LoadError::Damaged { place: place.to_owned(), cause: cause.to_string() }
 }
 
-pub fn read_header(reader: &mut impl BufRead) -> Result<Header, LoadError> {
+pub fn read_header(reader: &mut impl BufRead) -> Result<GraphHeader, LoadError> {
     let mut line = Vec::new();
     reader.take(64).read_until(b'\n', &mut line)?;
-    let version = String::from_utf8_lossy(line.strip_prefix(MARK.as_bytes()).ok_or(LoadError::NotLearnt)?);
+    let version =
+        String::from_utf8_lossy(line.strip_prefix(MARK.as_bytes()).ok_or(LoadError::NotAGraphNetwork)?);
     if version.trim() != VERSION {
         return Err(LoadError::Unsupported(format!("version {:?} of kalpa's file format", version.trim())));
     }
     line.clear();
     reader.take(MAX_HEADER_BYTES).read_until(b'\n', &mut line)?;
-    let header: Header = serde_json::from_slice(&line).map_err(|cause| damaged("its header", cause))?;
-    if !header.build.is_valid() {
+    let header: GraphHeader = serde_json::from_slice(&line).map_err(|cause| damaged("its header", cause))?;
+    if !header.size.is_valid() {
         return Err(LoadError::Unsupported(format!(
             "{} blocks of {} channels",
-            header.build.blocks, header.build.channels
+            header.size.blocks, header.size.channels
         )));
     }
     Ok(header)
 }
 
-pub fn read_weights(reader: impl Read, build: Build) -> Result<Weights, LoadError> {
+pub fn read_weights(reader: impl Read, build: NetworkSize) -> Result<Weights, LoadError> {
     let (mut stream, mut weights) = (GzDecoder::new(reader), Weights::zeros(build));
     for matrix in &mut weights.matrices {
         let (columns, count) = (matrix.columns(), matrix.values().len());
@@ -110,7 +111,7 @@ pub fn read_weights(reader: impl Read, build: Build) -> Result<Weights, LoadErro
 
 /// Each matrix is its rows' units, and then the low bytes and the high bytes of its numbers, whose signs are their
 /// lowest bits. That order packs best.
-pub fn write(header: &Header, weights: &Weights) -> io::Result<Vec<u8>> {
+pub fn write(header: &GraphHeader, weights: &Weights) -> io::Result<Vec<u8>> {
     let mut bytes = format!("{MARK}{VERSION}\n{}\n", serde_json::to_string(header)?).into_bytes();
     let mut stream = GzEncoder::new(&mut bytes, Compression::default());
     for matrix in &weights.matrices {

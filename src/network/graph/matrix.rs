@@ -4,7 +4,7 @@ use crate::network::Backend;
 use crate::network::kernels::rounding::Format;
 use crate::network::kernels::transposed::Factor;
 use crate::network::kernels::{KernelSet, LANES, Lanes, dispatch, floats, floats_mut, room, transposed};
-use crate::network::linear::Rounded;
+use crate::network::linear::RoundedRows;
 use crate::network::packing::{Packed, pack};
 
 /// Both its sides are multiples of sixteen.
@@ -74,7 +74,7 @@ impl Matrix {
         backend: Backend,
         left: &[Lanes],
         right: &[Lanes],
-        spare: &mut Spare,
+        spare: &mut RoundingBuffers,
     ) {
         let mut factors = self.factors(left, right);
         for (factor, room) in factors.iter_mut().zip(&mut spare.factors).filter(|_| backend.integers) {
@@ -114,8 +114,8 @@ pub(super) struct Linear {
 
 /// Room for what has been rounded to integers.
 #[derive(Default)]
-pub(super) struct Spare {
-    rows: Rounded,
+pub(super) struct RoundingBuffers {
+    rows: RoundedRows,
     factors: [Vec<Lanes>; 2],
 }
 
@@ -136,7 +136,7 @@ impl Linear {
         &self,
         input: &[Lanes],
         output: &'a mut Vec<Lanes>,
-        spare: &mut Spare,
+        spare: &mut RoundingBuffers,
     ) -> &'a mut [Lanes] {
         let rows = spare.rows.of(self.kernels, self.packed.format, input, self.inputs);
         let output = room(output, rows.rows * self.packed.width);

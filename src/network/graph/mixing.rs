@@ -4,10 +4,10 @@
 //! group. Each point then sums the rows that are meant for it.
 #![allow(clippy::needless_range_loop, reason = "constant ranges unroll into registers")]
 
-use super::inputs::Inputs;
+use super::inputs::GraphInputs;
 use super::wiring::Relation;
+use crate::go::topology::Point;
 use crate::network::kernels::{KernelSet, LANES, Lanes, Simd, dispatch, room};
-use crate::topology::Point;
 
 /// The rows that a product gives each point.
 pub const PARTS: usize = 3;
@@ -22,7 +22,7 @@ pub enum Third {
 /// One layer's use of one position.
 pub struct Mixer<'a> {
     pub kernels: KernelSet,
-    pub inputs: &'a Inputs,
+    pub inputs: &'a GraphInputs,
     pub third: Third,
     /// The channels, in vectors.
     pub width: usize,
@@ -127,7 +127,7 @@ impl Mixer<'_> {
         sums: &mut [S::Vector; W],
     ) {
         match self.third {
-            Third::Diagonals => column.add_related(s, &self.inputs.wiring.diagonals, point, sums),
+            Third::Diagonals => column.add_related(s, &self.inputs.adjacency.diagonals, point, sums),
             Third::Group => {
                 let group = usize::from(self.inputs.groups[point]);
                 Column::new(self.groups, 1, 0).add(s, group, self.inputs.group_scales[group], sums);
@@ -153,7 +153,7 @@ impl Mixer<'_> {
             for point in 0..self.inputs.planes.len() {
                 let mut sums = load(s, bias);
                 own.add(s, point, 1.0, &mut sums);
-                near.add_related(s, &self.inputs.wiring.neighbours, point, &mut sums);
+                near.add_related(s, &self.inputs.adjacency.neighbours, point, &mut sums);
                 self.add_third(s, third, point, &mut sums);
                 if let Some(trunk) = &mut trunk {
                     let trunk = &mut trunk[point * pieces + piece];
@@ -179,7 +179,7 @@ impl Mixer<'_> {
             for (point, parts) in messages.chunks_exact_mut(PARTS * pieces).enumerate() {
                 parts[piece] = column.pieces[point * pieces];
                 let (mut near, mut third) = ([s.splat(0.0); W], [s.splat(0.0); W]);
-                column.add_related(s, &self.inputs.wiring.neighbours, point, &mut near);
+                column.add_related(s, &self.inputs.adjacency.neighbours, point, &mut near);
                 store(s, near, &mut parts[pieces + piece]);
                 self.add_third(s, column, point, &mut third);
                 store(s, third, &mut parts[2 * pieces + piece]);

@@ -20,43 +20,43 @@ use std::io::{self, BufRead};
 use std::sync::OnceLock;
 
 use super::{Backend, LoadError};
-use crate::playout::Random;
-use crate::rules::Rules;
+use crate::go::random::Random;
+use crate::go::rules::Rules;
 pub use built_in::{built_in, built_in_for, built_in_reader};
 pub(super) use file::MARK;
-pub use file::{Header, Run};
-pub use inputs::{Encoder, Inputs, bits};
+pub use file::{GraphHeader, RunProgress};
+pub use inputs::{GraphEncoder, GraphInputs, bits};
 pub use matrix::Matrix;
-pub use outputs::{Emphasis, Losses, Outputs, Target, seats};
-pub use pass::{Pass, Prepared};
-pub use weights::{Build, Weights};
-pub use wiring::Wiring;
+pub use outputs::{GraphOutputs, LossWeights, Losses, TrainingTarget, seats};
+pub use pass::{GraphPass, PreparedWeights};
+pub use weights::{NetworkSize, Weights};
+pub use wiring::Adjacency;
 
 /// A network plays on boards with up to this many times more or fewer points than one that it has learnt.
-const REACH: f32 = 2.2;
+const MAX_SIZE_RATIO: f32 = 2.2;
 
 /// Weights, and the rules that they have learnt.
 pub struct GraphNetwork {
-    pub header: Header,
+    pub header: GraphHeader,
     pub weights: Weights,
     pub backend: Backend,
-    prepared: OnceLock<Prepared>,
+    prepared: OnceLock<PreparedWeights>,
 }
 
 impl GraphNetwork {
-    pub fn new(header: Header, weights: Weights, backend: Backend) -> Self {
+    pub fn new(header: GraphHeader, weights: Weights, backend: Backend) -> Self {
         Self { header, weights, backend, prepared: OnceLock::new() }
     }
 
     /// One with random weights, which `reads` fights or else plays games.
-    pub fn untaught(build: Build, reads: bool, seed: u64) -> Result<Self, LoadError> {
-        let header = Header { build, rules: Vec::new(), reads, games: 0, samples: 0, run: None };
+    pub fn untrained(build: NetworkSize, reads: bool, seed: u64) -> Result<Self, LoadError> {
+        let header = GraphHeader { size: build, rules: Vec::new(), reads, games: 0, samples: 0, run: None };
         Ok(Self::new(header, Weights::random(build, &mut Random::new(seed)), Backend::from_environment()?))
     }
 
     pub fn read(mut reader: impl BufRead) -> Result<Self, LoadError> {
         let (backend, header) = (Backend::from_environment()?, file::read_header(&mut reader)?);
-        let weights = file::read_weights(reader, header.build)?;
+        let weights = file::read_weights(reader, header.size)?;
         Ok(Self::new(header, weights, backend))
     }
 
@@ -65,20 +65,21 @@ impl GraphNetwork {
         file::write(&self.header, &self.weights)
     }
 
-    pub fn prepared(&self) -> &Prepared {
-        self.prepared.get_or_init(|| Prepared::new(&self.weights, self.backend))
+    pub fn prepared(&self) -> &PreparedWeights {
+        self.prepared.get_or_init(|| PreparedWeights::new(&self.weights, self.backend))
     }
 
     pub fn name(&self) -> String {
-        format!("kalpa-graph-b{}c{}", self.header.build.blocks, self.header.build.channels)
+        format!("kalpa-graph-b{}c{}", self.header.size.blocks, self.header.size.channels)
     }
 }
 
-impl Header {
+impl GraphHeader {
     /// Whether the network has learnt much the same game, on much the same board.
     pub fn suits(&self, rules: &Rules) -> bool {
         let is_near = |learnt: &Rules| {
-            (1.0 / REACH..=REACH).contains(&(learnt.board.points() as f32 / rules.board.points() as f32))
+            (1.0 / MAX_SIZE_RATIO..=MAX_SIZE_RATIO)
+                .contains(&(learnt.board.points() as f32 / rules.board.points() as f32))
         };
         self.rules.iter().any(|learnt| learnt.is_like(rules) && is_near(learnt))
     }

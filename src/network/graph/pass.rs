@@ -1,10 +1,10 @@
 //! One position's way through a graph network, and its gradient's way back.
 
-use super::inputs::{GLOBALS, Inputs, PLANES};
-use super::matrix::{Linear, Spare};
+use super::inputs::{GLOBALS, GraphInputs, PLANES};
+use super::matrix::{Linear, RoundingBuffers};
 use super::mixing::{Mixer, PARTS, Third, add_where_active};
-use super::outputs::Outputs;
-use super::weights::{BOARD_HEAD, Build, HIDDEN, POINT_HEAD, Weights};
+use super::outputs::GraphOutputs;
+use super::weights::{BOARD_HEAD, HIDDEN, NetworkSize, POINT_HEAD, Weights};
 use crate::network::Backend;
 use crate::network::kernels::{LANES, Lanes, floats_mut, room};
 
@@ -12,25 +12,25 @@ use crate::network::kernels::{LANES, Lanes, floats_mut, room};
 const GLOBAL: usize = GLOBALS / LANES;
 
 /// Weights as the kernels read them.
-pub struct Prepared {
-    build: Build,
+pub struct PreparedWeights {
+    size: NetworkSize,
     backend: Backend,
     forward: Vec<Linear>,
     /// The transposes, if it is for training.
     backward: Vec<Linear>,
 }
 
-impl Prepared {
+impl PreparedWeights {
     pub fn new(weights: &Weights, backend: Backend) -> Self {
         let forward = weights
             .matrices
             .iter()
             .enumerate()
             .map(|(at, matrix)| {
-                Linear::new(matrix, backend, weights.build.layers().any(|layer| layer.matrices()[0] == at))
+                Linear::new(matrix, backend, weights.size.layers().any(|layer| layer.matrices()[0] == at))
             })
             .collect();
-        Self { build: weights.build, backend, forward, backward: Vec::new() }
+        Self { size: weights.size, backend, forward, backward: Vec::new() }
     }
 
     pub fn for_training(weights: &Weights, backend: Backend) -> Self {
@@ -39,14 +39,14 @@ impl Prepared {
         Self { backward, ..Self::new(weights, backend) }
     }
 
-    fn mixer<'a>(&self, inputs: &'a Inputs, third: Third, groups: &'a mut Vec<Lanes>) -> Mixer<'a> {
-        Mixer { kernels: self.backend.kernels, inputs, third, width: self.build.channels / LANES, groups }
+    fn mixer<'a>(&self, inputs: &'a GraphInputs, third: Third, groups: &'a mut Vec<Lanes>) -> Mixer<'a> {
+        Mixer { kernels: self.backend.kernels, inputs, third, width: self.size.channels / LANES, groups }
     }
 }
 
 /// One thread's room for any network and any board.
 #[derive(Default)]
-pub struct Pass {
+pub struct GraphPass {
     /// What each layer and then the heads read at each point. Only training keeps more than the latest.
     rows: Vec<Vec<Lanes>>,
     /// What each read of the board: the global inputs, and then sums and maxima if it pools.
@@ -59,12 +59,12 @@ pub struct Pass {
     product: Vec<Lanes>,
     bias: Vec<Lanes>,
     groups: Vec<Lanes>,
-    rounded: Spare,
-    outputs: Outputs,
+    rounded: RoundingBuffers,
+    outputs: GraphOutputs,
 }
 
 /// The heads sum over the points in such a way that a lead, in their unit, is linear in what they see.
-fn head_scale(inputs: &Inputs) -> f32 {
+fn head_scale(inputs: &GraphInputs) -> f32 {
     0.1 / inputs.unit_of_lead()
 }
 
@@ -94,22 +94,22 @@ fn zeroed(buffer: &mut Vec<Lanes>, length: usize) -> &mut [Lanes] {
 }
 
 /// A summary that starts with the global inputs, and has so many `more` vectors.
-fn begin<'a>(summary: &'a mut Vec<Lanes>, inputs: &Inputs, more: usize) -> &'a mut [Lanes] {
+fn begin<'a>(summary: &'a mut Vec<Lanes>, inputs: &GraphInputs, more: usize) -> &'a mut [Lanes] {
     let summary = sized(summary, GLOBAL + more);
     floats_mut(summary)[..GLOBALS].copy_from_slice(&inputs.globals);
     summary
 }
 
-impl Pass {
-    pub fn forward(&mut self, network: &Prepared, inputs: &Inputs) -> &Outputs {
-        let (points, width) = (inputs.planes.len(), network.build.channels / LANES);
-        let (heads, kept) = (network.build.layers().count(), usize::from(!network.backward.is_empty()));
+impl GraphPass {
+    pub fn forward(&mut self, network: &PreparedWeights, inputs: &GraphInputs) -> &GraphOutputs {
+        let (points, width) = (inputs.planes.len(), network.size.channels / LANES);
+        let (heads, kept) = (network.size.layers().count(), usize::from(!network.backward.is_empty()));
         let Self { rows, summaries, hidden, trunk, messages, bias, groups, rounded, outputs, .. } = self;
         rows.resize_with(heads + 1, Vec::new);
         summaries.resize_with(heads + 1, Vec::new);
         unpack(&inputs.planes, sized(&mut rows[0], points * PLANES / LANES));
         zeroed(trunk, points * width);
-        for layer in network.build.layers() {
+        for layer in network.size.layers() {
             let [for_messages, for_bias] = layer.matrices().map(|matrix| &network.forward[matrix]);
             let (input, mut mixer) = (&rows[layer.0 * kept], network.mixer(inputs, layer.third(), groups));
             let summary = begin(&mut summaries[layer.0], inputs, if layer.pools() { 2 * width } else { 0 });
@@ -144,13 +144,13 @@ impl Pass {
     /// same inputs and the same network, which is prepared for training.
     pub fn backward(
         &mut self,
-        network: &Prepared,
-        inputs: &Inputs,
-        of_outputs: &Outputs,
+        network: &PreparedWeights,
+        inputs: &GraphInputs,
+        of_outputs: &GraphOutputs,
         gradient: &mut Weights,
     ) {
-        let (points, width) = (inputs.planes.len(), network.build.channels / LANES);
-        let (heads, kernels) = (network.build.layers().count(), network.backend.kernels);
+        let (points, width) = (inputs.planes.len(), network.size.channels / LANES);
+        let (heads, kernels) = (network.size.layers().count(), network.backend.kernels);
         let Self { rows, summaries, hidden, trunk, inner, messages, product, bias, groups, rounded, .. } =
             self;
         let (matrices, mut of_bias) = (&mut gradient.matrices, vec![Lanes::default(); width]);
@@ -170,7 +170,7 @@ impl Pass {
         mixer.unpool(last, head_scale(inputs), &summary[GLOBAL..], &of_summary[GLOBAL..], of_last);
         add_where_active(kernels, last, of_last, zeroed(trunk, points * width));
 
-        for layer in network.build.layers().rev() {
+        for layer in network.size.layers().rev() {
             let ([for_messages, for_bias], input, summary) =
                 (layer.matrices(), &rows[layer.0], &summaries[layer.0]);
             let of_sums = if layer.adds_to_trunk() { &*trunk } else { &*inner };

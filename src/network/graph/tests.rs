@@ -1,8 +1,8 @@
 use super::*;
-use crate::game::{Game, State, Step};
+use crate::go::game::{Game, State, Step};
+use crate::go::random::Random;
+use crate::go::rules::PRESETS;
 use crate::network::kernels::KernelSet;
-use crate::playout::Random;
-use crate::rules::PRESETS;
 
 fn backends() -> impl Iterator<Item = Backend> {
     let both = |kernels: KernelSet| {
@@ -19,7 +19,7 @@ fn position(rules: &str, steps: usize, random: &mut Random) -> (State, Option<St
     for _ in 0..steps {
         let steps: Vec<Step> = state.steps(pending).collect();
         let (before, was_pending) = (state.clone(), pending);
-        state.take(steps[random.below(steps.len())], &mut pending).unwrap();
+        state.play_step(steps[random.below(steps.len())], &mut pending).unwrap();
         if state.is_over() {
             return (before, was_pending);
         }
@@ -28,7 +28,7 @@ fn position(rules: &str, steps: usize, random: &mut Random) -> (State, Option<St
 }
 
 /// Unlike a new network's, they make every path count.
-fn lively(build: Build, random: &mut Random) -> Weights {
+fn lively(build: NetworkSize, random: &mut Random) -> Weights {
     let mut weights = Weights::zeros(build);
     for matrix in &mut weights.matrices {
         let reach = (matrix.rows() as f32).sqrt().recip();
@@ -37,24 +37,29 @@ fn lively(build: Build, random: &mut Random) -> Weights {
     weights
 }
 
-fn any_target(state: &State, steps: &[Step], random: &mut Random) -> Target {
+fn any_target(state: &State, steps: &[Step], random: &mut Random) -> TrainingTarget {
     let players = state.rules().players as usize;
     let mut owner = || std::array::from_fn(|seat| if seat < players { random.below(80) as u8 } else { 0 });
-    Target {
+    TrainingTarget {
         policy: steps.iter().enumerate().map(|(at, &step)| (step, if at < 2 { 0.5 } else { 0.0 })).collect(),
         players,
         win: if players == 2 { [0.8, 0.2, 0.0] } else { [0.1, 0.6, 0.3] },
         lead: Some([3.0, -3.0, -5.0]),
         owners: state.topology().points().map(|_| owner()).collect(),
-        emphasis: Emphasis::IN_GAMES,
+        loss_weights: LossWeights::IN_GAMES,
     }
 }
 
-fn learn(weights: &Weights, backend: Backend, inputs: &Inputs, target: &Target) -> (f64, Weights) {
-    let (network, mut pass) = (Prepared::for_training(weights, backend), Pass::default());
+fn learn(
+    weights: &Weights,
+    backend: Backend,
+    inputs: &GraphInputs,
+    target: &TrainingTarget,
+) -> (f64, Weights) {
+    let (network, mut pass) = (PreparedWeights::for_training(weights, backend), GraphPass::default());
     let (mut losses, mut of_outputs, mut gradient) =
-        (Losses::default(), Outputs::default(), Weights::zeros(weights.build));
-    pass.forward(&network, inputs).compare(target, inputs, &mut losses, &mut of_outputs);
+        (Losses::default(), GraphOutputs::default(), Weights::zeros(weights.size));
+    pass.forward(&network, inputs).add_loss(target, inputs, &mut losses, &mut of_outputs);
     pass.backward(&network, inputs, &of_outputs, &mut gradient);
     (losses.total, gradient)
 }
@@ -66,10 +71,12 @@ fn gradients_agree_with_finite_differences() {
         [("dagger board=4", 64), ("multi_hexgo board=hex:3", 48), ("medusa board=medusa:4", 16)]
     {
         let (state, pending) = position(rules, 12, &mut random);
-        let mut encoder = Encoder::default();
+        let mut encoder = GraphEncoder::default();
         let (inputs, steps) = encoder.encode(&state, pending);
-        let (weights, target) =
-            (lively(Build { blocks: 2, channels }, &mut random), any_target(&state, steps, &mut random));
+        let (weights, target) = (
+            lively(NetworkSize { blocks: 2, channels }, &mut random),
+            any_target(&state, steps, &mut random),
+        );
         let backend = Backend { kernels: KernelSet::available()[0], integers: false, bytes: false };
         let gradient = learn(&weights, backend, inputs, &target).1;
         for (index, matrix) in gradient.matrices.iter().enumerate() {
@@ -105,11 +112,13 @@ fn gradients_agree_with_finite_differences() {
 
 #[test]
 fn every_backend_gives_the_same_loss_and_gradient() {
-    let (mut random, mut encoder) = (Random::new(2), Encoder::default());
+    let (mut random, mut encoder) = (Random::new(2), GraphEncoder::default());
     let (state, pending) = position("go board=7x5", 20, &mut random);
     let (inputs, steps) = encoder.encode(&state, pending);
-    let (weights, target) =
-        (lively(Build { blocks: 2, channels: 80 }, &mut random), any_target(&state, steps, &mut random));
+    let (weights, target) = (
+        lively(NetworkSize { blocks: 2, channels: 80 }, &mut random),
+        any_target(&state, steps, &mut random),
+    );
     let results: Vec<_> = backends().map(|backend| learn(&weights, backend, inputs, &target)).collect();
     let (loss, gradient) = results.last().unwrap();
     for (backend, (other_loss, mut difference)) in backends().zip(results.clone()) {
@@ -117,7 +126,7 @@ fn every_backend_gives_the_same_loss_and_gradient() {
         let slack: f32 = if backend.bytes { 8.0 } else { 1.0 };
         assert!(
             (loss - other_loss).abs() < 1e-3 * f64::from(slack)
-                && difference.length() < 0.02 * slack * gradient.length(),
+                && difference.norm() < 0.02 * slack * gradient.norm(),
             "{backend}"
         );
     }
@@ -125,23 +134,25 @@ fn every_backend_gives_the_same_loss_and_gradient() {
 
 #[test]
 fn a_mirrored_position_gets_a_mirrored_policy() {
-    let (mut random, mut pass) = (Random::new(3), Pass::default());
-    let network =
-        Prepared::new(&lively(Build { blocks: 2, channels: 32 }, &mut random), backends().next().unwrap());
+    let (mut random, mut pass) = (Random::new(3), GraphPass::default());
+    let network = PreparedWeights::new(
+        &lively(NetworkSize { blocks: 2, channels: 32 }, &mut random),
+        backends().next().unwrap(),
+    );
     for rules in ["dots board=7", "hexgonnect board=hex:4 pie=false"] {
         let (state, _) = position(rules, 16, &mut random);
         let (mut mirrored, image) =
             (position(rules, 0, &mut random).0, state.topology().symmetries().pop().unwrap());
         let mirror = |step: Step| Step::Place(image[usize::from(step.landing().unwrap())]);
         for (_, action) in state.recent_actions().collect::<Vec<_>>().into_iter().rev() {
-            mirrored.take(mirror(Step::Place(action.landings()[0])), &mut None).unwrap();
+            mirrored.play_step(mirror(Step::Place(action.landings()[0])), &mut None).unwrap();
         }
         let steps: Vec<Step> = state.steps(None).collect();
         let [policy, other] =
             [(&state, steps.clone()), (&mirrored, steps.iter().copied().map(mirror).collect())].map(
                 |(state, steps)| {
                     let mut policy = Vec::new();
-                    pass.forward(&network, Encoder::default().encode(state, None).0)
+                    pass.forward(&network, GraphEncoder::default().encode(state, None).0)
                         .policy(&steps, &mut policy);
                     policy
                 },
@@ -154,7 +165,7 @@ fn a_mirrored_position_gets_a_mirrored_policy() {
 /// Saved networks depend on it: an input may be added in a spare place, but none may change.
 #[test]
 fn the_inputs_mean_what_they_did() {
-    let (mut hash, mut encoder) = (0u64, Encoder::default());
+    let (mut hash, mut encoder) = (0u64, GraphEncoder::default());
     for preset in &PRESETS[..40] {
         let (state, pending) = position(preset.name, 61, &mut Random::new(4));
         let inputs = encoder.encode(&state, pending).0;
@@ -179,10 +190,11 @@ fn the_inputs_mean_what_they_did() {
 #[test]
 fn a_file_keeps_the_weights_and_the_rules_and_damage_is_noticed() {
     let (build, rules) = (
-        Build { blocks: 1, channels: 16 },
+        NetworkSize { blocks: 1, channels: 16 },
         ["go board=edges:a/b,b/c", "gonnect board=9"].map(|text| text.parse().unwrap()),
     );
-    let header = Header { build, rules: rules.to_vec(), reads: false, games: 3, samples: 4, run: None };
+    let header =
+        GraphHeader { size: build, rules: rules.to_vec(), reads: false, games: 3, samples: 4, run: None };
     let network = GraphNetwork::new(header, lively(build, &mut Random::new(5)), backends().next().unwrap());
     let bytes = network.to_bytes().unwrap();
     let again = GraphNetwork::read(&bytes[..]).unwrap();

@@ -3,12 +3,12 @@
 use super::inputs::{GLOBALS, PLANES};
 use super::matrix::Matrix;
 use super::mixing::{PARTS, Third};
+use crate::go::random::Random;
 use crate::network::kernels::LANES;
-use crate::playout::Random;
 
 /// The size of a network.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub struct Build {
+pub struct NetworkSize {
     pub blocks: usize,
     /// A multiple of sixteen.
     pub channels: usize,
@@ -16,9 +16,9 @@ pub struct Build {
 
 /// A layer of the trunk. The first reads the planes. Then come blocks of two, whose second adds to the trunk.
 #[derive(Clone, Copy)]
-pub(super) struct Layer(pub usize);
+pub(super) struct TrunkLayer(pub usize);
 
-impl Layer {
+impl TrunkLayer {
     pub fn adds_to_trunk(self) -> bool {
         self.0.is_multiple_of(2)
     }
@@ -44,8 +44,8 @@ pub(super) const HIDDEN: usize = 2;
 pub(super) const BOARD_HEAD: usize = 3;
 const HEADS: usize = 4;
 
-impl Build {
-    pub const USUAL: Self = Self { blocks: 5, channels: 64 };
+impl NetworkSize {
+    pub const DEFAULT: Self = Self { blocks: 5, channels: 64 };
     pub const MAX_BLOCKS: usize = 40;
     pub const MAX_CHANNELS: usize = 256;
 
@@ -55,8 +55,8 @@ impl Build {
             && self.channels.is_multiple_of(LANES)
     }
 
-    pub(super) fn layers(self) -> impl DoubleEndedIterator<Item = Layer> {
-        (0..=2 * self.blocks).map(Layer)
+    pub(super) fn layers(self) -> impl DoubleEndedIterator<Item = TrunkLayer> {
+        (0..=2 * self.blocks).map(TrunkLayer)
     }
 
     /// Each matrix's rows and columns, and the spread of its first weights, for inputs of unit length.
@@ -80,7 +80,7 @@ impl Build {
     }
 
     /// The multiply-adds of a forward pass, for each point.
-    pub fn work(self) -> usize {
+    pub fn multiply_adds(self) -> usize {
         PARTS * self.channels * (PLANES + 2 * self.blocks * self.channels) + self.channels * LANES
     }
 }
@@ -88,19 +88,19 @@ impl Build {
 /// Weights, or anything that has a number for each.
 #[derive(Clone, Debug)]
 pub struct Weights {
-    pub build: Build,
+    pub size: NetworkSize,
     pub matrices: Vec<Matrix>,
 }
 
 impl Weights {
-    pub fn zeros(build: Build) -> Self {
+    pub fn zeros(build: NetworkSize) -> Self {
         Self {
-            build,
+            size: build,
             matrices: build.matrices().map(|(rows, columns, _)| Matrix::zeros(rows, columns)).collect(),
         }
     }
 
-    pub fn random(build: Build, random: &mut Random) -> Self {
+    pub fn random(build: NetworkSize, random: &mut Random) -> Self {
         let mut weights = Self::zeros(build);
         for (matrix, (rows, _, spread)) in weights.matrices.iter_mut().zip(build.matrices()) {
             let reach = spread * (3.0 / rows as f32).sqrt();
@@ -121,7 +121,7 @@ impl Weights {
     }
 
     /// The Euclidean length of all the values together.
-    pub fn length(&self) -> f32 {
+    pub fn norm(&self) -> f32 {
         let rows = self.matrices.iter().flat_map(|matrix| matrix.values().as_chunks::<LANES>().0);
         let sums =
             rows.fold([0.0; LANES], |sums, row| std::array::from_fn(|at| sums[at] + row[at] * row[at]));

@@ -3,7 +3,7 @@
 use std::hash::BuildHasher;
 use std::sync::Arc;
 
-use crate::topology::{Lists, Point, Topology};
+use crate::go::topology::{Point, PointLists, Topology};
 
 /// The most diagonals that a point may have on average. A denser graph goes without.
 const MAX_DIAGONALS: usize = 32;
@@ -11,7 +11,7 @@ const MAX_DIAGONALS: usize = 32;
 /// A symmetric relation between points, so that it also carries gradients back.
 #[derive(Debug)]
 pub(super) struct Relation {
-    pub lists: Lists,
+    pub lists: PointLists,
     /// What a sum over a list is multiplied by. It is the same on all the usual boards, so that a count of
     /// liberties means the same on each.
     pub scale: f32,
@@ -20,12 +20,12 @@ pub(super) struct Relation {
 impl Relation {
     fn new(lists: &[Vec<Point>]) -> Self {
         let longest = lists.iter().map(Vec::len).max().unwrap_or(0);
-        Self { lists: Lists::new(lists), scale: 3.0 / longest.max(6) as f32 }
+        Self { lists: PointLists::new(lists), scale: 3.0 / longest.max(6) as f32 }
     }
 }
 
 #[derive(Debug)]
-pub struct Wiring {
+pub struct Adjacency {
     pub(super) topology: Arc<Topology>,
     pub(super) neighbours: Relation,
     /// Points that are not neighbours but share two: a grid's diagonals and a hex board's bridges. On a board that has
@@ -38,7 +38,7 @@ pub struct Wiring {
     pub(super) hash: u64,
 }
 
-impl Wiring {
+impl Adjacency {
     pub(super) fn new(topology: &Arc<Topology>) -> Self {
         let neighbours: Vec<Vec<Point>> =
             topology.points().map(|at| topology.neighbours(at).to_vec()).collect();
@@ -65,7 +65,7 @@ impl Wiring {
                 relation.lists.of(point).iter().filter_map(|&near| numbers[usize::from(near)]).collect()
             };
             Relation {
-                lists: Lists::new(&points.iter().map(list).collect::<Vec<_>>()),
+                lists: PointLists::new(&points.iter().map(list).collect::<Vec<_>>()),
                 scale: relation.scale,
             }
         };

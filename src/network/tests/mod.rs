@@ -11,9 +11,9 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::convolver::{Convolver, Sink, Tensor};
-use super::forward::Forward;
+use super::forward::ForwardPass;
 use super::kernels::Lanes;
-use super::model::{Block, Convolution};
+use super::model::{Convolution, TrunkBlock};
 use super::*;
 use random_file::random_file;
 
@@ -23,8 +23,8 @@ fn backends() -> Vec<Backend> {
     all.filter(|backend| backend.kernels.has_integers() || !backend.integers).collect()
 }
 
-fn read(bytes: &[u8]) -> Result<Network, LoadError> {
-    Network::read(bytes, Backend::choose("").unwrap())
+fn read(bytes: &[u8]) -> Result<KataGoNetwork, LoadError> {
+    KataGoNetwork::read(bytes, Backend::choose("").unwrap())
 }
 
 fn refusal(bytes: &[u8]) -> String {
@@ -32,24 +32,24 @@ fn refusal(bytes: &[u8]) -> String {
 }
 
 /// A small network for the tests of other modules.
-pub fn random_network() -> Arc<Network> {
+pub fn random_network() -> Arc<KataGoNetwork> {
     Arc::new(read(&random_file(14, 16, true)).unwrap())
 }
 
-fn random_inputs(points: usize, seed: u64) -> Inputs {
+fn random_inputs(points: usize, seed: u64) -> KataGoInputs {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
     let planes = (0..points).map(|_| (random.random::<u32>() & random.random::<u32>()) >> 10 | 1).collect();
-    Inputs { planes, globals: std::array::from_fn(|_| random.random_range(-1.0..1.0)) }
+    KataGoInputs { planes, globals: std::array::from_fn(|_| random.random_range(-1.0..1.0)) }
 }
 
 fn predict(
-    network: &Arc<Network>,
-    inputs: &Inputs,
+    network: &Arc<KataGoNetwork>,
+    inputs: &KataGoInputs,
     (columns, lines): (usize, usize),
     symmetry: usize,
 ) -> Prediction {
     let (mut session, mut prediction) =
-        (Session::new(network.clone(), Lattice::flat(columns, lines)), Prediction::default());
+        (InferenceSession::new(network.clone(), Lattice::flat(columns, lines)), Prediction::default());
     session.push(inputs, symmetry);
     session.run();
     session.read(0, 0.0, &mut prediction);
@@ -59,8 +59,8 @@ fn predict(
 #[test]
 fn a_joined_board_looks_the_same_from_either_side_of_its_seams() {
     let (network, inputs) = (Arc::new(read(&random_file(8, 16, true)).unwrap()), random_inputs(7 * 6, 0));
-    let policy = |joins, inputs: &Inputs| {
-        let mut session = Session::new(network.clone(), Lattice { columns: 7, lines: 6, joins });
+    let policy = |joins, inputs: &KataGoInputs| {
+        let mut session = InferenceSession::new(network.clone(), Lattice { columns: 7, lines: 6, joins });
         let mut prediction = Prediction::default();
         session.push(inputs, 0);
         session.run();
@@ -72,7 +72,7 @@ fn a_joined_board_looks_the_same_from_either_side_of_its_seams() {
             let moved = |point: usize| (point / 7 + down) % 6 * 7 + (point + across) % 7;
             let planes = (0..7 * 6).map(|point| inputs.planes[moved(point)]).collect();
             let (before, after) =
-                (policy(joins, &inputs), policy(joins, &Inputs { planes, ..inputs.clone() }));
+                (policy(joins, &inputs), policy(joins, &KataGoInputs { planes, ..inputs.clone() }));
             let is_same = (0..7 * 6).all(|point| (after[point] - before[moved(point)]).abs() < 0.02);
             let is_symmetry = (across == 0 || joins[0]) && (down == 0 || joins[1]);
             assert_eq!(is_same, is_symmetry, "{joins:?}, moved {across} and {down}");
@@ -104,8 +104,8 @@ fn every_backend_agrees_with_the_oracle_on_every_version_and_shape() {
         let planes: Vec<_> = inputs.iter().flat_map(|inputs| inputs.planes.clone()).collect();
         let globals: Vec<_> = inputs.iter().map(|inputs| inputs.globals).collect();
         for backend in backends() {
-            let model = Network::read(&file[..], backend).unwrap().model;
-            let mut forward = Forward::new(&model, backend, Lattice::flat(columns, lines));
+            let model = KataGoNetwork::read(&file[..], backend).unwrap().model;
+            let mut forward = ForwardPass::new(&model, backend, Lattice::flat(columns, lines));
             // What an earlier batch leaves in the buffers must not matter.
             forward.run(&model, &planes[..columns * lines], &[[9.0; GLOBALS]]);
             forward.run(&model, &planes, &globals);
@@ -126,16 +126,16 @@ fn every_backend_agrees_with_the_oracle_on_every_version_and_shape() {
 }
 
 /// A random network's attention and feed-forward blocks alone.
-fn transformer(channels: usize) -> Model {
+fn transformer(channels: usize) -> KataGoModel {
     let mut model = read(&random_file(17, channels, true)).unwrap().model;
-    model.blocks.retain(|block| matches!(block, Block::Attention(_) | Block::FeedForward(_)));
+    model.blocks.retain(|block| matches!(block, TrunkBlock::Attention(_) | TrunkBlock::FeedForward(_)));
     model
 }
 
-fn logits(model: &Model, backend: Backend, side: usize, has_help: bool) -> Vec<f32> {
+fn logits(model: &KataGoModel, backend: Backend, side: usize, has_help: bool) -> Vec<f32> {
     let (mut forward, inputs) =
-        (Forward::new(model, backend, Lattice::flat(side, side)), random_inputs(side * side, 0));
-    forward.has_help = has_help;
+        (ForwardPass::new(model, backend, Lattice::flat(side, side)), random_inputs(side * side, 0));
+    forward.has_second_thread = has_help;
     forward.run(model, &inputs.planes, &[inputs.globals]);
     (0..side * side).map(|point| forward.heads.policy.row(point)[0]).collect()
 }
@@ -151,7 +151,9 @@ fn two_threads_on_one_board_find_the_same_as_one() {
 #[test]
 fn dead_hidden_channels_are_left_out_and_not_missed() {
     let (mut model, backend) = (transformer(16), Backend::choose("fp32").unwrap());
-    let Some(Block::FeedForward(block)) = model.blocks.last_mut() else { panic!("a feed-forward block") };
+    let Some(TrunkBlock::FeedForward(block)) = model.blocks.last_mut() else {
+        panic!("a feed-forward block")
+    };
     for row in block.gates.weights.chunks_exact_mut(50) {
         row[3..40].fill(0.0);
     }
@@ -260,7 +262,7 @@ fn a_damaged_file_is_refused_or_gives_finite_answers() {
         }
         if let Ok(network) = read(&file) {
             let answer = predict(&Arc::new(network), &random_inputs(6, 0), (3, 2), 0);
-            let Outlook { win, score_squared, lead, .. } = answer.outlook;
+            let ValueOutputs { win, score_squared, lead, .. } = answer.value;
             assert!(answer.policy.iter().chain(&[win, score_squared, lead]).all(|value| value.is_finite()));
             accepted += 1;
         }

@@ -1,6 +1,6 @@
 //! The forward pass by its definitions: direct sums in `f64`, with no vectors, tiles or fused steps.
 
-use crate::network::Inputs;
+use crate::network::KataGoInputs;
 use crate::network::kernels::floats;
 use crate::network::kernels::pointwise::Activation;
 use crate::network::model::*;
@@ -9,15 +9,15 @@ use crate::network::model::*;
 pub type Rows = Vec<Vec<f64>>;
 
 /// The policy, pass, outcome, score and ownership heads.
-pub fn heads(model: &Model, inputs: &Inputs, columns: usize) -> [Rows; 5] {
+pub fn heads(model: &KataGoModel, inputs: &KataGoInputs, columns: usize) -> [Rows; 5] {
     let oracle = Oracle { columns };
     let bits = |bits: &u32| (0..model.planes.inputs).map(|plane| f64::from(bits >> plane & 1)).collect();
     let trunk = oracle.convolve(&model.planes, &inputs.planes.iter().map(bits).collect());
     let shift = oracle.convolve(&model.globals, &vec![inputs.globals.map(f64::from).to_vec()]);
     let trunk = oracle.stack(&model.blocks, add(&trunk, &shift));
     let tip = match &model.tip {
-        Tip::Fixed(tip) => norm(tip, &trunk),
-        Tip::Rms(tip) => rms_norm(tip, &trunk),
+        TrunkTip::Fixed(tip) => norm(tip, &trunk),
+        TrunkTip::Rms(tip) => rms_norm(tip, &trunk),
     };
     let (policy, value) = (&model.policy, &model.value);
     let (first, mut summary) = oracle.pooled_layer(&policy.first, &policy.pooling, &tip);
@@ -56,34 +56,34 @@ impl Oracle {
         output
     }
 
-    fn layer(&self, layer: &Layer, input: &Rows) -> Rows {
+    fn layer(&self, layer: &ConvLayer, input: &Rows) -> Rows {
         norm(&layer.norm, &self.convolve(&layer.convolution, input))
     }
 
-    fn pooled_layer(&self, layer: &Layer, pooling: &Pooling, input: &Rows) -> (Rows, Rows) {
+    fn pooled_layer(&self, layer: &ConvLayer, pooling: &Pooling, input: &Rows) -> (Rows, Rows) {
         let pooled = pool(&self.layer(&pooling.layer, input), true);
         let shift = self.convolve(&pooling.to_shift, &pooled);
         (norm(&layer.norm, &add(&self.convolve(&layer.convolution, input), &shift)), pooled)
     }
 
-    fn stack(&self, blocks: &[Block], trunk: Rows) -> Rows {
+    fn stack(&self, blocks: &[TrunkBlock], trunk: Rows) -> Rows {
         blocks.iter().fold(trunk, |trunk, block| add(&trunk, &self.block(block, &trunk)))
     }
 
-    fn block(&self, block: &Block, trunk: &Rows) -> Rows {
+    fn block(&self, block: &TrunkBlock, trunk: &Rows) -> Rows {
         match block {
-            Block::Residual { entry, first, pooling: None, last } => {
+            TrunkBlock::Residual { entry, first, pooling: None, last } => {
                 self.convolve(last, &self.layer(first, &norm(entry, trunk)))
             }
-            Block::Residual { entry, first, pooling: Some(pooling), last } => {
+            TrunkBlock::Residual { entry, first, pooling: Some(pooling), last } => {
                 self.convolve(last, &self.pooled_layer(first, pooling, &norm(entry, trunk)).0)
             }
-            Block::Nested { entry, narrow, blocks, exit, widen } => {
+            TrunkBlock::Nested { entry, narrow, blocks, exit, widen } => {
                 let inner = self.stack(blocks, self.convolve(narrow, &norm(entry, trunk)));
                 self.convolve(widen, &norm(exit, &inner))
             }
-            Block::Attention(block) => self.attention(block, &rms_norm(&block.entry, trunk)),
-            Block::FeedForward(FeedForward { entry, values, gates, last, .. }) => {
+            TrunkBlock::Attention(block) => self.attention(block, &rms_norm(&block.entry, trunk)),
+            TrunkBlock::FeedForward(FeedForward { entry, values, gates, last, .. }) => {
                 let input = rms_norm(entry, trunk);
                 let (values, gates) = (self.convolve(values, &input), self.convolve(gates, &input));
                 let gated =

@@ -1,9 +1,9 @@
-//! The graph networks that come with kalpa. `tools/rebuild_networks.sh` makes them.
+//! The graph networks that come with kalpa. `training/graph_networks.sh` makes them.
 
 use std::sync::{Arc, OnceLock};
 
 use super::GraphNetwork;
-use crate::rules::Rules;
+use crate::go::rules::Rules;
 
 /// A network, and the games in which matches have shown it to be kalpa's best player.
 struct Player {

@@ -1,16 +1,16 @@
 //! The inputs for the whole board: the count, the turn and the rules.
 
-use super::planes::Tallies;
-use super::{GLOBALS, Inputs};
-use crate::game::{State, Step};
-use crate::rules::Colour;
+use super::planes::PlaneTotals;
+use super::{GLOBALS, GraphInputs};
+use crate::go::game::{State, Step};
+use crate::go::rules::Colour;
 
 pub(super) fn describe(
     state: &State,
     pending: Option<Step>,
     steps: &[Step],
-    inputs: &Inputs,
-    tallies: &Tallies,
+    inputs: &GraphInputs,
+    tallies: &PlaneTotals,
 ) -> [f32; GLOBALS] {
     let (rules, traits, turn, mover) = (state.rules(), state.traits(), state.turn(), state.to_move());
     let (points, unit, next) = (inputs.points(), inputs.unit_of_lead(), rules.after(mover));
@@ -30,7 +30,7 @@ pub(super) fn describe(
     let amounts = [
         1.0,
         libm::logf(points as f32 / 100.0) / 2.0,
-        (inputs.wiring.mean_degree / 4.0).min(3.0) - 1.0,
+        (inputs.adjacency.mean_degree / 4.0).min(3.0) - 1.0,
         tallies.open as f32 / points as f32,
         measured(bonus),
         // Two leads of a filled board differ by an even number, so half a point of komi matters only every other time.
@@ -43,8 +43,8 @@ pub(super) fn describe(
         squashed(tallies.lead),
         if rules.pass { 0.0 } else { squashed(spare_plays / 3.0) },
         stones(state.stones_left()),
-        stones(rules.allowance(turn.number.saturating_add(1), points)),
-        stones(rules.allowance(turn.number.saturating_add(2), points)),
+        stones(rules.stones_allowed(turn.number.saturating_add(1), points)),
+        stones(rules.stones_allowed(turn.number.saturating_add(2), points)),
         of_black(squashed(turn.daggers as f32) * 2.0, mover),
         of_black(squashed(turn.daggers as f32) * 2.0, next),
         to_take(mover),
@@ -83,7 +83,7 @@ pub(super) fn describe(
         is_stoical,
         rules.tax.on_groups(),
         rules.board.is_hexagonal(),
-        inputs.wiring.lines[0] == u8::MAX,
+        inputs.adjacency.lines[0] == u8::MAX,
         // Each of the traits is put so that it is false in Go.
         !traits.captures_as_go,
         !traits.takes_stones,

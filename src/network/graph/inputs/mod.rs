@@ -11,23 +11,23 @@ use std::sync::Arc;
 
 use rustc_hash::FxHasher;
 
-use super::wiring::Wiring;
-use crate::game::{State, Step};
-use crate::rules::Colour;
-use crate::tactics::connection::Needs;
-use crate::tactics::ladder::Ladders;
-use crate::topology::Point;
+use super::wiring::Adjacency;
+use crate::go::game::{State, Step};
+use crate::go::rules::Colour;
+use crate::go::tactics::connection::ConnectionDistances;
+use crate::go::tactics::ladder::LadderReader;
+use crate::go::topology::Point;
 pub use planes::bits;
 
 /// Bits for each point, and numbers for the whole board.
 pub const PLANES: usize = 64;
 pub const GLOBALS: usize = 64;
 /// How many boards an encoder stays fitted to.
-const MAX_WIRINGS: usize = 64;
+const MAX_BOARDS: usize = 64;
 
 #[derive(Clone, Debug)]
-pub struct Inputs {
-    pub wiring: Arc<Wiring>,
+pub struct GraphInputs {
+    pub adjacency: Arc<Adjacency>,
     pub planes: Vec<u64>,
     /// Each point's *group*: its chain, or its region if it has no stone.
     pub groups: Vec<u16>,
@@ -36,10 +36,10 @@ pub struct Inputs {
     pub globals: [f32; GLOBALS],
 }
 
-impl Inputs {
-    pub fn new(wiring: Arc<Wiring>) -> Self {
+impl GraphInputs {
+    pub fn new(wiring: Arc<Adjacency>) -> Self {
         Self {
-            wiring,
+            adjacency: wiring,
             planes: Vec::new(),
             groups: Vec::new(),
             group_scales: Vec::new(),
@@ -65,7 +65,7 @@ impl Inputs {
     /// The same for two positions of one `mover` that differ only in the order of the latest moves.
     pub fn hash_without_history(&self, mover: Colour) -> u64 {
         let mut hasher = FxHasher::default();
-        (mover, self.wiring.hash, self.globals.map(f32::to_bits)).hash(&mut hasher);
+        (mover, self.adjacency.hash, self.globals.map(f32::to_bits)).hash(&mut hasher);
         // The hasher carries bits only upwards, so each word is folded first.
         for planes in self.planes.iter().map(|planes| planes & !planes::HISTORY) {
             hasher.write_u64(planes ^ planes >> 32);
@@ -81,7 +81,7 @@ impl Inputs {
 
 /// What is known of one group while a position is encoded.
 #[derive(Clone, Copy, Default)]
-struct Group {
+struct GroupInfo {
     size: u16,
     sides: u8,
     liberty_count: u16,
@@ -93,23 +93,24 @@ struct Group {
 
 /// Describes positions under any rules.
 #[derive(Default)]
-pub struct Encoder {
-    wirings: Vec<Arc<Wiring>>,
-    inputs: Option<Inputs>,
+pub struct GraphEncoder {
+    adjacencies: Vec<Arc<Adjacency>>,
+    inputs: Option<GraphInputs>,
     steps: Vec<Step>,
-    groups: Vec<Group>,
+    groups: Vec<GroupInfo>,
     todo: Vec<Point>,
-    ladders: Option<Ladders>,
-    needs: Needs,
+    ladders: Option<LadderReader>,
+    needs: ConnectionDistances,
 }
 
-impl Encoder {
+impl GraphEncoder {
     /// The inputs for the side to move, and its legal steps.
-    pub fn encode(&mut self, state: &State, pending: Option<Step>) -> (&Inputs, &[Step]) {
-        let wiring = self.wiring(state);
+    pub fn encode(&mut self, state: &State, pending: Option<Step>) -> (&GraphInputs, &[Step]) {
+        let wiring = self.adjacency(state);
         let (planes, groups, group_scales) =
             self.inputs.take().map(|old| (old.planes, old.groups, old.group_scales)).unwrap_or_default();
-        let mut inputs = Inputs { wiring, planes, groups, group_scales, globals: [0.0; GLOBALS] };
+        let mut inputs =
+            GraphInputs { adjacency: wiring, planes, groups, group_scales, globals: [0.0; GLOBALS] };
         self.steps.clear();
         self.steps.extend(state.steps(pending));
         let tallies = self.fill_planes(state, pending, &mut inputs);
@@ -117,15 +118,15 @@ impl Encoder {
         (self.inputs.insert(inputs), &self.steps)
     }
 
-    fn wiring(&mut self, state: &State) -> Arc<Wiring> {
+    fn adjacency(&mut self, state: &State) -> Arc<Adjacency> {
         let topology = state.topology();
-        let is_same = |wiring: &&Arc<Wiring>| {
+        let is_same = |wiring: &&Arc<Adjacency>| {
             Arc::ptr_eq(&wiring.topology, topology) || wiring.topology.shape() == topology.shape()
         };
-        self.wirings.iter().find(is_same).cloned().unwrap_or_else(|| {
-            self.wirings.truncate(MAX_WIRINGS - 1);
-            self.wirings.insert(0, Arc::new(Wiring::new(topology)));
-            self.wirings[0].clone()
+        self.adjacencies.iter().find(is_same).cloned().unwrap_or_else(|| {
+            self.adjacencies.truncate(MAX_BOARDS - 1);
+            self.adjacencies.insert(0, Arc::new(Adjacency::new(topology)));
+            self.adjacencies[0].clone()
         })
     }
 }

@@ -2,11 +2,11 @@
 
 use smallvec::SmallVec;
 
-use super::{Encoder, Group, Inputs};
-use crate::game::{Action, State, Step};
-use crate::rules::Colour;
-use crate::tactics::ladder::Ladders;
-use crate::topology::Point;
+use super::{GraphEncoder, GraphInputs, GroupInfo};
+use crate::go::game::{Action, State, Step};
+use crate::go::rules::Colour;
+use crate::go::tactics::ladder::LadderReader;
+use crate::go::topology::Point;
 
 // Where each kind starts. Of a kind that both sides have, the mover's come first.
 /// On a corner, and on each of the first four lines.
@@ -44,7 +44,7 @@ const NEEDS: [u32; 2] = [50, 57];
 
 /// What the planes add up to, for the mover and then the next player.
 #[derive(Default)]
-pub(super) struct Tallies {
+pub(super) struct PlaneTotals {
     pub open: usize,
     pub plays: [usize; 2],
     pub needs: [Option<u8>; 2],
@@ -66,22 +66,22 @@ fn by_side(start: u32, colour: Option<Colour>, mover: Colour) -> u64 {
 
 /// `None` if the action is illegal.
 #[inline]
-fn takings(state: &State, colour: Colour, action: Action, side: usize) -> Option<u64> {
-    let (taken, lost) = state.forecast(colour, action).ok()?;
+fn capture_planes(state: &State, colour: Colour, action: Action, side: usize) -> Option<u64> {
+    let (taken, lost) = state.capture_counts(colour, action).ok()?;
     Some(bits(TAKES[side], [taken >= 1, taken >= 3, taken >= 6, lost >= 1]))
 }
 
-impl Encoder {
+impl GraphEncoder {
     pub(super) fn fill_planes(
         &mut self,
         state: &State,
         pending: Option<Step>,
-        inputs: &mut Inputs,
-    ) -> Tallies {
+        inputs: &mut GraphInputs,
+    ) -> PlaneTotals {
         let (topology, mover) = (state.topology(), state.to_move());
-        let (owners, mut tallies) = (state.area(&[]), Tallies::default());
+        let (owners, mut tallies) = (state.area(&[]), PlaneTotals::default());
         inputs.planes.clear();
-        inputs.planes.extend(topology.points().zip(&inputs.wiring.lines).zip(&owners).map(
+        inputs.planes.extend(topology.points().zip(&inputs.adjacency.lines).zip(&owners).map(
             |((point, &line), &owner)| {
                 bits(CORNER, [topology.sides(point).count_ones() > 1])
                     | bits(LINE, [line == 0, line == 1, line == 2, line == 3])
@@ -102,8 +102,8 @@ impl Encoder {
             action.landings().into_iter().for_each(|point| mark(point, RECENT + age));
         }
         state.series().for_each(|point| mark(point, IN_SERIES));
-        state.lost().iter().for_each(|&point| mark(point, JUST_LOST));
-        state.prizes().for_each(|(point, colour)| mark(point, PRIZE + u32::from(colour != mover)));
+        state.just_lost().iter().for_each(|&point| mark(point, JUST_LOST));
+        state.bonus_points().for_each(|(point, colour)| mark(point, PRIZE + u32::from(colour != mover)));
         if let Some(Step::First(point) | Step::Lift(point)) = pending {
             mark(point, PENDING);
         }
@@ -121,7 +121,7 @@ impl Encoder {
         tallies
     }
 
-    fn find_groups(&mut self, state: &State, inputs: &mut Inputs) {
+    fn find_groups(&mut self, state: &State, inputs: &mut GraphInputs) {
         let (topology, board) = (state.topology(), state.board());
         let look = |point: Point| (board.cell(point), state.holder(point));
         inputs.groups.clear();
@@ -132,7 +132,7 @@ impl Encoder {
             if inputs.groups[usize::from(start)] != u16::MAX {
                 continue;
             }
-            let (index, mut group, kind) = (self.groups.len() as u16, Group::default(), look(start));
+            let (index, mut group, kind) = (self.groups.len() as u16, GroupInfo::default(), look(start));
             // Loops are closed by diagonal steps too.
             let has_diagonals = state.traits().encloses && !board.is_empty(start);
             inputs.groups[usize::from(start)] = index;
@@ -155,7 +155,7 @@ impl Encoder {
         }
     }
 
-    fn describe_chains(&mut self, state: &State, inputs: &mut Inputs) {
+    fn describe_chains(&mut self, state: &State, inputs: &mut GraphInputs) {
         let (topology, board, rules, mover) =
             (state.topology(), state.board(), state.rules(), state.to_move());
         let index = |point: Point| usize::from(inputs.groups[usize::from(point)]);
@@ -176,10 +176,10 @@ impl Encoder {
                 self.groups[index(ring[0])].bits |= 1 << HAS_RING;
             }
         }
-        let ladders = self.ladders.get_or_insert_with(|| Ladders::new(board));
+        let ladders = self.ladders.get_or_insert_with(|| LadderReader::new(board));
         for head in board.chains() {
             let (group, colour) = (&mut self.groups[index(head)], board.stone(head));
-            let Group { size, sides, liberty_count: count, liberties, .. } = *group;
+            let GroupInfo { size, sides, liberty_count: count, liberties, .. } = *group;
             let attacker = if colour == Some(mover) { rules.after(mover) } else { mover };
             group.bits |= by_side(STONE, colour, mover)
                 | bits(STONE + 2, [colour != Some(mover) && colour != Some(rules.after(mover))])
@@ -187,7 +187,7 @@ impl Encoder {
                 | bits(SIZE, [size >= 2, size >= 4, size >= 10])
                 | bits(TOUCHES_SIDE, [sides != 0]);
             if state.traits().captures_as_go && count == 1 {
-                group.bits |= bits(IN_LADDER, [ladders.running_fails(board, head, attacker)]);
+                group.bits |= bits(IN_LADDER, [ladders.escape_fails(board, head, attacker)]);
             } else if state.traits().captures_as_go && count == 2 {
                 for &point in
                     liberties[..2].iter().filter(|&&point| ladders.catches(board, head, point, attacker))
@@ -206,16 +206,16 @@ impl Encoder {
         &self,
         state: &State,
         pending: Option<Step>,
-        inputs: &mut Inputs,
-        tallies: &mut Tallies,
+        inputs: &mut GraphInputs,
+        tallies: &mut PlaneTotals,
     ) {
         let (mover, next) = (state.to_move(), state.rules().after(state.to_move()));
-        let Inputs { planes, groups, .. } = inputs;
-        let forecast = |step: Step, pending| takings(state, mover, step.action(pending)?, 0);
+        let GraphInputs { planes, groups, .. } = inputs;
+        let forecast = |step: Step, pending| capture_planes(state, mover, step.action(pending)?, 0);
         for &step in &self.steps {
             match step {
                 Step::Place(point) | Step::Second(point) | Step::Land(point) => {
-                    let taken = self.is_tense(state, groups, point).then(|| forecast(step, pending));
+                    let taken = self.may_capture(state, groups, point).then(|| forecast(step, pending));
                     planes[usize::from(point)] |= 1 << MAY_LAND | taken.flatten().unwrap_or(0);
                     tallies.plays[0] += 1;
                 }
@@ -228,8 +228,8 @@ impl Encoder {
             }
         }
         for point in state.topology().points().filter(|&point| state.is_open(point)) {
-            let theirs = if self.is_tense(state, groups, point) {
-                takings(state, next, Action::Place(point), 1)
+            let theirs = if self.may_capture(state, groups, point) {
+                capture_planes(state, next, Action::Place(point), 1)
             } else {
                 Some(0)
             };
@@ -248,7 +248,7 @@ impl Encoder {
 
     /// Whether a stone on an empty point could take or lose any. Forecasts are dear, and most points are not.
     #[inline]
-    fn is_tense(&self, state: &State, groups: &[u16], point: Point) -> bool {
+    fn may_capture(&self, state: &State, groups: &[u16], point: Point) -> bool {
         let (topology, board) = (state.topology(), state.board());
         let mut stones = topology.neighbours(point).iter().filter(|&&near| !board.is_empty(near));
         if state.traits().encloses {

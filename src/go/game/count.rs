@@ -1,0 +1,264 @@
+//! Counting the board as it stands.
+
+use super::{Action, Outcome, State, territory};
+use crate::go::rules::{Bonus, ByColour, Colour, HandicapBonus, Tie};
+use crate::go::topology::{Point, Topology};
+
+type BonusPlace = (i32, i32);
+
+const CENTRE: BonusPlace = (9, 9);
+/// Tibetan Go's corners: the 1-1 point, the 3-3 point and whose it is.
+const CORNERS: [(BonusPlace, BonusPlace, Colour); 4] = [
+    ((1, 1), (3, 3), Colour::White),
+    ((17, 17), (15, 15), Colour::White),
+    ((1, 17), (3, 15), Colour::Black),
+    ((17, 1), (15, 3), Colour::Black),
+];
+
+/// Each player's points, komi and bonuses included.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Count {
+    pub points: ByColour<f64>,
+    players: &'static [Colour],
+}
+
+impl Count {
+    /// How far `colour` is ahead of the best other player.
+    pub fn lead(&self, colour: Colour) -> f64 {
+        let others = self.players.iter().filter(|&&other| other != colour);
+        self.points[colour] - others.map(|&other| self.points[other]).fold(f64::MIN, f64::max)
+    }
+
+    /// A shared lead is a draw.
+    pub fn outcome(&self) -> Outcome {
+        self.players
+            .iter()
+            .find(|&&colour| self.lead(colour) > 0.0)
+            .map_or(Outcome::Draw, |&colour| Outcome::Win(colour))
+    }
+
+    /// `B+2.5`, or `0` for a draw.
+    pub fn result(&self) -> String {
+        match self.outcome() {
+            // Rounding hides the binary fractions of a komi such as 6.4.
+            Outcome::Win(colour) => match self.lead(colour) {
+                lead @ 1e-6..1e9 => format!("{}+{}", colour.initial(), (lead * 1e6).round() / 1e6),
+                lead => format!("{}+{lead}", colour.initial()),
+            },
+            _ => "0".to_owned(),
+        }
+    }
+}
+
+/// `black 84 white 85`.
+impl std::fmt::Display for Count {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let parts: Vec<String> =
+            self.players.iter().map(|&colour| format!("{colour} {}", self.points[colour])).collect();
+        out.write_str(&parts.join(" "))
+    }
+}
+
+/// Gives every empty region of `stones` to the one colour that it touches.
+pub(super) fn fill_regions(topology: &Topology, stones: &mut [Option<Colour>]) {
+    let mut seen = vec![false; stones.len()];
+    let mut region = Vec::new();
+    for start in topology.points() {
+        if stones[usize::from(start)].is_some() || std::mem::replace(&mut seen[usize::from(start)], true) {
+            continue;
+        }
+        region.clear();
+        region.push(start);
+        let (mut done, mut border) = (0, 0u8);
+        while let Some(&point) = region.get(done) {
+            done += 1;
+            for &near in topology.neighbours(point) {
+                match stones[usize::from(near)] {
+                    Some(colour) => border |= 1 << colour as u8,
+                    None if !std::mem::replace(&mut seen[usize::from(near)], true) => region.push(near),
+                    None => {}
+                }
+            }
+        }
+        let owner = Colour::ALL.into_iter().find(|&colour| border == 1 << colour as u8);
+        region.iter().for_each(|&point| stones[usize::from(point)] = owner);
+    }
+}
+
+fn tally(owners: impl Iterator<Item = Option<Colour>>) -> ByColour<f64> {
+    let mut counts = ByColour([0u32; 3]);
+    owners.flatten().for_each(|colour| counts[colour] += 1);
+    ByColour(counts.0.map(f64::from))
+}
+
+impl State {
+    /// What White gets beside the board: komi and handicap compensation. Medusa's komi is in its marker instead.
+    ///
+    /// Only a whole komi allows a tie, and a rule that breaks ties moves it half a point the winner's way. So the
+    /// count, the search and the network agree on the winner without knowing of that rule.
+    pub fn compensation(&self) -> f64 {
+        let komi = if self.traits.jumps { 0.0 } else { self.rules.komi };
+        let for_tie = match self.rules.tie {
+            Tie::Black if komi.fract() == 0.0 => -0.5,
+            Tie::White if komi.fract() == 0.0 => 0.5,
+            Tie::Black | Tie::White | Tie::Draw => 0.0,
+        };
+        f64::from(self.handicap_bonus()) + komi + for_tie
+    }
+
+    /// What White gets for the handicap.
+    pub fn handicap_bonus(&self) -> u32 {
+        match self.rules.handicap_bonus {
+            HandicapBonus::Zero => 0,
+            HandicapBonus::AllButOne => self.handicap.saturating_sub(1),
+            HandicapBonus::All => self.handicap,
+        }
+    }
+
+    /// The stones that `colour` has put on the board, whether or not they are still there.
+    pub fn stones_played(&self, colour: Colour) -> f64 {
+        self.board.stones_of(colour).count() as f64 + f64::from(self.turn().prisoners[colour.opponent()])
+    }
+
+    /// What each point holds once the dead are lifted. A marked stone stands for the colour that it counts for.
+    fn living_stones(&self, dead: &[Point]) -> Vec<Option<Colour>> {
+        let mut stones: Vec<_> =
+            self.topology().points().map(|point| self.board.stone(point).or(self.holder(point))).collect();
+        if self.traits.needs_anchors {
+            self.unanchored().into_iter().for_each(|point| stones[usize::from(point)] = None);
+        } else {
+            dead.iter().for_each(|&point| stones[usize::from(point)] = self.holder(point));
+        }
+        stones
+    }
+
+    /// Whose area each point is once `dead` is lifted. In Dots, who has enclosed it.
+    pub fn area(&self, dead: &[Point]) -> Vec<Option<Colour>> {
+        if self.traits.encloses {
+            return self.holders.clone();
+        }
+        let mut owners = self.living_stones(dead);
+        if self.traits.counts_regions {
+            fill_regions(self.topology(), &mut owners);
+        }
+        owners
+    }
+
+    /// The exact count with `dead` lifted. Anchor and Dots decide for themselves what is dead.
+    pub fn count(&self, dead: &[Point]) -> Count {
+        let owners = self.area(dead);
+        let mut points = if self.detects_seki() {
+            ByColour(territory::taxed_points(self, dead).0.map(f64::from))
+        } else {
+            self.points(&owners, dead)
+        };
+        if self.rules.scoring.is_territory() && self.rules.pass_stones {
+            let surplus = self.surplus_with_pass_stones(dead);
+            self.rules.colours().iter().for_each(|&colour| points[colour] += surplus);
+        }
+        self.with_bonuses(points, &owners)
+    }
+
+    /// Whether the count has to tell territory from seki.
+    pub(super) fn detects_seki(&self) -> bool {
+        self.traits.scores_territory || self.rules.tax.on_seki()
+    }
+
+    /// How far each player's territory, prisoners and pass stones exceed that player's area.
+    ///
+    /// Each turn spends a stone, which ends on the board or as the opponent's prisoner. White's last pass evens the
+    /// turns, as it is taken to do after a setup or a move out of turn. So both players gain the number of turns, and
+    /// lose the number of living stones. Handicap stones after the first are no turns: they offset White's bonus.
+    fn surplus_with_pass_stones(&self, dead: &[Point]) -> f64 {
+        let turns = |colour: Colour| {
+            let entries = self.history.entries().iter();
+            let passes = entries.filter(|entry| entry.mover == colour && entry.action == Some(Action::Pass));
+            self.stones_played(colour) + passes.count() as f64
+        };
+        let offset = f64::from(self.handicap_bonus().min(self.handicap.saturating_sub(1)));
+        let living = self.living_stones(dead).into_iter().flatten().count();
+        turns(Colour::White).max(turns(Colour::Black) - offset) - living as f64
+    }
+
+    /// The count for a board whose `owners` are known, with no tax and with stones counted even where the
+    /// rules score territory. This is the quick count for playouts.
+    pub fn count_area(&self, owners: &[Option<Colour>]) -> Count {
+        self.with_bonuses(self.points(owners, &[]), owners)
+    }
+
+    fn points(&self, owners: &[Option<Colour>], dead: &[Point]) -> ByColour<f64> {
+        let holdings =
+            self.topology().points().map(|point| (self.board.stone(point), owners[usize::from(point)]));
+        if self.traits.encloses {
+            return tally(
+                holdings.map(|(dot, holder)| holder.filter(|holder| dot == Some(holder.opponent()))),
+            );
+        }
+        let mut points = tally(owners.iter().copied());
+        if self.traits.counts_prisoners && !self.traits.scores_territory {
+            // Surrounded points and prisoners: living stones score nothing, and dead ones score for the opponent.
+            let living = tally(self.living_stones(dead).into_iter());
+            let all = tally(self.board.cells().iter().map(|cell| cell.stone()));
+            for &colour in self.rules.colours() {
+                let lifted = all[colour.opponent()] - living[colour.opponent()];
+                points[colour] += f64::from(self.turn().prisoners[colour]) + lifted - living[colour];
+            }
+        }
+        points
+    }
+
+    pub(super) fn with_bonuses(&self, mut points: ByColour<f64>, owners: &[Option<Colour>]) -> Count {
+        let turn = self.turn();
+        points[Colour::White] += self.compensation();
+        points[if turn.marker > 0 { Colour::White } else { Colour::Black }] += f64::from(turn.marker.abs());
+        if let Some(taker) = turn.button_taker {
+            points[taker] += 0.5;
+        }
+        if self.rules.bonus.applies() {
+            let owns = |point, colour| f64::from(owners.get(usize::from(point)) == Some(&Some(colour)));
+            self.rules
+                .colours()
+                .iter()
+                .for_each(|&colour| points[colour] += self.tibetan_bonus(colour, owns));
+        }
+        Count { points, players: self.rules.colours() }
+    }
+
+    /// The points that are worth more than one, each with a player who gains or keeps something by it.
+    pub fn bonus_points(&self) -> impl Iterator<Item = (Point, Colour)> {
+        let corners =
+            CORNERS.into_iter().flat_map(|(corner, post, holder)| [(corner, holder), (post, holder)]);
+        let centre = [Colour::Black, Colour::White].map(|colour| (CENTRE, colour));
+        let all = centre.into_iter().filter(|_| self.turn().centre_taker.is_none()).chain(corners);
+        all.take_while(|_| self.rules.bonus.applies())
+            .filter_map(|((x, y), colour)| Some((self.topology().at(x, y)?, colour)))
+    }
+
+    /// The point whose first stone earns a bonus, while nobody has played there.
+    pub fn open_centre(&self) -> Option<Point> {
+        let is_open = match self.rules.bonus {
+            Bonus::None | Bonus::Sweep => false,
+            Bonus::CentreAndCorners => self.turn().centre_taker.is_none(),
+        };
+        is_open.then(|| self.topology().at(CENTRE.0, CENTRE.1))?
+    }
+
+    /// What `colour` can expect of Tibetan Go's bonuses, from each colour's `chance` of owning each point. It is exact
+    /// if those are all 0 or 1.
+    pub fn tibetan_bonus(&self, colour: Colour, chance: impl Fn(Point, Colour) -> f64) -> f64 {
+        let owns = |(x, y), colour| self.topology().at(x, y).map_or(0.0, |point| chance(point, colour));
+        match self.rules.bonus {
+            Bonus::None => 0.0,
+            Bonus::Sweep => {
+                let sweeps: f64 = CORNERS.iter().map(|&(corner, ..)| owns(corner, colour)).product();
+                sweeps * (20.0 + 5.0 * owns(CENTRE, colour))
+            }
+            Bonus::CentreAndCorners => {
+                let taken = |place| owns(place, colour.opponent());
+                let own = CORNERS.iter().filter(|&&(.., holder)| holder == colour);
+                let lost: f64 = own.map(|&(corner, post, _)| taken(corner).max(taken(post))).sum();
+                5.0 * f64::from(self.turn().centre_taker == Some(colour)) - 20.0 * lost
+            }
+        }
+    }
+}

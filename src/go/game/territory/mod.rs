@@ -1,0 +1,148 @@
+//! Territory, given the dead stones: which surrounded points count, and which lie in seki.
+//!
+//! With the dead lifted, the board falls into living chains, *eyes* (areas that one colour
+//! surrounds) and *dame* (all other areas). The Japanese 2003 Rules put every group beside a dame in
+//! seki, which presumes that ordinary dame are filled. Players seldom fill them, so by default a
+//! group is in seki only if it also lacks two eyes, and the connections that filling the dame would
+//! force are not territory. That much is an estimate, which `filling` makes. The count is exact given its findings.
+
+mod eye_space;
+mod filling;
+mod pieces;
+
+use super::{Count, State};
+use crate::go::board::Board;
+use crate::go::rules::{ByColour, Colour};
+use crate::go::topology::Point;
+use filling::independently_alive;
+use pieces::{ComponentKind, Components, GroupLife, strict_life};
+
+/// How to read dame that are still open.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum DameRule {
+    /// As if the players had filled the ordinary ones.
+    Filled,
+    /// As they stand: any dame puts its neighbours in seki.
+    Strict,
+}
+
+/// What a point is at the count.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PointStatus {
+    Stone(Colour),
+    SekiStone(Colour),
+    Territory(Colour),
+    /// Surrounded, but its owner has to play there once the dame are filled.
+    Connection(Colour),
+    SekiEye(Colour),
+    Dame,
+    /// A dame beside a group in seki.
+    SekiDame,
+}
+
+pub struct TerritoryMap {
+    pub points: Vec<PointStatus>,
+    /// The number of independently living groups.
+    groups: ByColour<i32>,
+}
+
+impl TerritoryMap {
+    pub fn new(board: &Board, dead: &[Point], dame: DameRule) -> Self {
+        let pieces = Components::new(board, dead);
+        let connections = if dame == DameRule::Filled {
+            pieces.forced_connections()
+        } else {
+            vec![false; pieces.index.len()]
+        };
+        let mut groups = pieces.singletons();
+        for area in pieces.all().filter(|&area| matches!(pieces[area].kind, ComponentKind::Eye(_))) {
+            pieces[area].neighbours.iter().for_each(|&chain| groups.union(area, chain));
+        }
+        let alive = match dame {
+            DameRule::Strict => strict_life(&pieces, &mut groups),
+            DameRule::Filled => independently_alive(&pieces, &mut groups, &connections),
+        };
+        let mut counted = ByColour([0; 3]);
+        for piece in pieces
+            .all()
+            .filter(|&piece| groups.find(piece) == piece && alive[piece] == GroupLife::Independent)
+        {
+            pieces[piece].kind.colour().into_iter().for_each(|colour| counted[colour] += 1);
+        }
+        let in_seki: Vec<bool> =
+            pieces.all().map(|piece| alive[groups.find(piece)] == GroupLife::Seki).collect();
+        let holding = |(point, &piece): (usize, &usize)| match pieces[piece].kind {
+            ComponentKind::Chain(colour) if in_seki[piece] => PointStatus::SekiStone(colour),
+            ComponentKind::Chain(colour) => PointStatus::Stone(colour),
+            ComponentKind::Eye(colour) if in_seki[piece] => PointStatus::SekiEye(colour),
+            ComponentKind::Eye(colour) if connections[point] => PointStatus::Connection(colour),
+            ComponentKind::Eye(colour) => PointStatus::Territory(colour),
+            ComponentKind::Dame if pieces[piece].neighbours.iter().any(|&chain| in_seki[chain]) => {
+                PointStatus::SekiDame
+            }
+            ComponentKind::Dame => PointStatus::Dame,
+        };
+        Self { points: pieces.index.iter().enumerate().map(holding).collect(), groups: counted }
+    }
+
+    /// The points that are `holding`.
+    pub fn of(&self, holding: PointStatus) -> impl Iterator<Item = Point> {
+        (0..).zip(&self.points).filter(move |&(_, &held)| held == holding).map(|(point, _)| point)
+    }
+}
+
+/// Each player's points under `scoring=territory` or a `tax`, prisoners included, komi and button not.
+pub(super) fn taxed_points(state: &State, dead: &[Point]) -> ByColour<i32> {
+    points(state, dead, DameRule::Filled)
+}
+
+fn points(state: &State, dead: &[Point], dame: DameRule) -> ByColour<i32> {
+    let (rules, board) = (state.rules(), state.board());
+    let holdings = TerritoryMap::new(board, dead, dame);
+    let by_territory = state.traits().scores_territory;
+    let mut points =
+        ByColour(state.turn().prisoners.0.map(|taken| if by_territory { taken as i32 } else { 0 }));
+    for (point, &holding) in (0..).zip(&holdings.points) {
+        let prisoner = board.stone(point).filter(|_| by_territory);
+        state.counts_for(holding).inspect(|&owner| points[owner] += 1);
+        let captor = match holding {
+            PointStatus::Connection(owner) => Some(owner),
+            // It would be taken as the dame were filled.
+            PointStatus::Dame if dame == DameRule::Filled && rules.players == 2 => {
+                prisoner.map(Colour::opponent)
+            }
+            _ => state.counts_for(holding),
+        };
+        captor.filter(|_| prisoner.is_some()).inspect(|&captor| points[captor] += 1);
+    }
+    if rules.tax.on_groups() {
+        rules.colours().iter().for_each(|&colour| points[colour] -= 2 * holdings.groups[colour]);
+    }
+    points
+}
+
+impl State {
+    /// Who gets a point for such a holding, prisoners apart.
+    pub(super) fn counts_for(&self, holding: PointStatus) -> Option<Colour> {
+        match holding {
+            PointStatus::Territory(owner) => Some(owner),
+            PointStatus::SekiEye(owner) => (!self.rules.tax.on_seki()).then_some(owner),
+            PointStatus::Stone(owner) | PointStatus::SekiStone(owner) | PointStatus::Connection(owner) => {
+                (!self.traits.scores_territory).then_some(owner)
+            }
+            PointStatus::Dame | PointStatus::SekiDame => None,
+        }
+    }
+
+    /// [`State::count`] with the dame as they stand. It differs only where territory or a tax counts.
+    pub fn strict_count(&self, dead: &[Point]) -> Count {
+        let mut count = self.count(dead);
+        if self.detects_seki() {
+            let [filled, strict] = [DameRule::Filled, DameRule::Strict].map(|dame| points(self, dead, dame));
+            for &colour in self.rules().colours() {
+                count.points[colour] += f64::from(strict[colour] - filled[colour]);
+            }
+        }
+        count
+    }
+}

@@ -1,0 +1,259 @@
+//! A board with its dead lifted, cut into living chains and the areas between them.
+
+use std::ops::{Index, Range};
+
+use smallvec::SmallVec;
+
+use crate::go::board::{Board, Points};
+use crate::go::rules::Colour;
+use crate::go::topology::Point;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ComponentKind {
+    Chain(Colour),
+    /// An area that one colour surrounds, with none of that colour's stones dead in it.
+    Eye(Colour),
+    Dame,
+}
+
+impl ComponentKind {
+    pub fn colour(self) -> Option<Colour> {
+        match self {
+            Self::Chain(colour) | Self::Eye(colour) => Some(colour),
+            Self::Dame => None,
+        }
+    }
+}
+
+pub struct Component {
+    pub kind: ComponentKind,
+    /// For an area, the chains round it.
+    pub neighbours: Vec<usize>,
+}
+
+pub struct Components<'a> {
+    pub board: &'a Board,
+    /// The piece that each point belongs to.
+    pub index: Vec<usize>,
+    list: Vec<Component>,
+}
+
+impl Index<usize> for Components<'_> {
+    type Output = Component;
+
+    fn index(&self, piece: usize) -> &Component {
+        &self.list[piece]
+    }
+}
+
+/// Disjoint sets of pieces.
+pub struct UnionFind(Vec<usize>);
+
+impl UnionFind {
+    pub fn find(&mut self, mut piece: usize) -> usize {
+        while self.0[piece] != piece {
+            self.0[piece] = self.0[self.0[piece]];
+            piece = self.0[piece];
+        }
+        piece
+    }
+
+    pub fn union(&mut self, a: usize, b: usize) {
+        let (a, b) = (self.find(a), self.find(b));
+        self.0[a] = b;
+    }
+}
+
+impl<'a> Components<'a> {
+    pub fn new(board: &'a Board, dead: &[Point]) -> Self {
+        let topology = board.topology();
+        let mut living: Vec<_> = topology.points().map(|point| board.stone(point)).collect();
+        dead.iter().for_each(|&point| living[usize::from(point)] = None);
+        let living = |point: Point| living[usize::from(point)];
+        let (mut index, mut seen) = (vec![0; topology.len()], vec![false; topology.len()]);
+        let mut list: Vec<Component> = Vec::new();
+        // Chains come first, so that an area can name them.
+        let (stones, others): (Vec<_>, Vec<_>) = topology.points().partition(|&at| living(at).is_some());
+        for start in stones.into_iter().chain(others) {
+            if seen[usize::from(start)] {
+                continue;
+            }
+            let points = topology.flood(start, &mut seen, |point| living(point) == living(start));
+            points.iter().for_each(|&point| index[usize::from(point)] = list.len());
+            if let Some(colour) = living(start) {
+                list.push(Component { kind: ComponentKind::Chain(colour), neighbours: Vec::new() });
+                continue;
+            }
+            let walls =
+                points.iter().flat_map(|&at| topology.neighbours(at)).filter(|&&at| living(at).is_some());
+            let mut neighbours: Vec<usize> = walls.map(|&stone| index[usize::from(stone)]).collect();
+            neighbours.sort_unstable();
+            neighbours.dedup();
+            let owner = neighbours.first().and_then(|&chain| list[chain].kind.colour()).filter(|&colour| {
+                neighbours.iter().all(|&chain| list[chain].kind == ComponentKind::Chain(colour))
+                    && points.iter().all(|&point| board.stone(point) != Some(colour))
+            });
+            list.push(Component { kind: owner.map_or(ComponentKind::Dame, ComponentKind::Eye), neighbours });
+        }
+        Self { board, index, list }
+    }
+
+    pub fn all(&self) -> Range<usize> {
+        0..self.list.len()
+    }
+
+    /// Every piece in a set of its own.
+    pub fn singletons(&self) -> UnionFind {
+        UnionFind(self.all().collect())
+    }
+
+    pub fn are_friends(&self, a: usize, b: usize) -> bool {
+        self[a].kind.colour() == self[b].kind.colour()
+    }
+
+    fn kind_at(&self, point: Point) -> ComponentKind {
+        self[self.index[usize::from(point)]].kind
+    }
+
+    /// For each dame point, the chains that it touches.
+    pub fn dame_contacts(&self) -> Vec<SmallVec<[usize; 4]>> {
+        let topology = self.board.topology();
+        let chains = |point| {
+            let stones =
+                topology.neighbours(point).iter().filter(|&&near| self.kind_at(near) != ComponentKind::Dame);
+            stones.map(|&stone| self.index[usize::from(stone)]).collect()
+        };
+        topology.points().filter(|&point| self.kind_at(point) == ComponentKind::Dame).map(chains).collect()
+    }
+
+    /// Pairs that link the chains of one colour which could join across the dame. A way that the
+    /// enemy has narrowed to one point counts only if that point alone joins them.
+    pub fn friends_across_dame(&self) -> Vec<(usize, usize)> {
+        let topology = self.board.topology();
+        let dame: Vec<Point> =
+            topology.points().filter(|&at| self.kind_at(at) == ComponentKind::Dame).collect();
+        let mut pairs = Vec::new();
+        for colour in Colour::ALL {
+            let is_wide = |point: Point| {
+                let near = topology.neighbours(point).iter().filter_map(|&near| self.kind_at(near).colour());
+                let enemies = near.filter(|&other| other != colour).count();
+                self.kind_at(point) == ComponentKind::Dame
+                    && enemies + usize::from(topology.sides(point) != 0) < 2
+            };
+            let mut seen = vec![false; topology.len()];
+            for &start in &dame {
+                let way =
+                    if is_wide(start) { topology.flood(start, &mut seen, is_wide) } else { vec![start] };
+                let stones = way.iter().flat_map(|&point| topology.neighbours(point));
+                let mut chains = stones
+                    .map(|&at| self.index[usize::from(at)])
+                    .filter(|&piece| self[piece].kind == ComponentKind::Chain(colour));
+                if let Some(first) = chains.next() {
+                    pairs.extend(chains.filter(|&other| other != first).map(|other| (first, other)));
+                }
+            }
+        }
+        pairs
+    }
+
+    /// The chains that have room to grow: a liberty beside a dame that touches no stone.
+    pub fn chains_in_the_open(&self) -> impl Iterator<Item = usize> {
+        let near = |point: Point| self.board.topology().neighbours(point).iter().copied();
+        let is_dame = |point: Point| self.kind_at(point) == ComponentKind::Dame;
+        let inner = self.board.topology().points().filter(move |&at| is_dame(at) && near(at).all(is_dame));
+        inner
+            .flat_map(near)
+            .flat_map(near)
+            .filter(move |&at| !is_dame(at))
+            .map(|at| self.index[usize::from(at)])
+    }
+
+    /// The eye points that their owner must fill, because a chain has no other liberty once the
+    /// dame are gone. Chains that can join across the dame are taken to have done so.
+    pub fn forced_connections(&self) -> Vec<bool> {
+        let topology = self.board.topology();
+        let mut blocks = self.singletons();
+        self.friends_across_dame().into_iter().for_each(|(a, b)| blocks.union(a, b));
+        let is_eye = |point: Point| matches!(self.kind_at(point), ComponentKind::Eye(_));
+        let mut liberties = vec![Vec::new(); self.list.len()];
+        for point in topology.points().filter(|&point| is_eye(point)) {
+            for &stone in topology.neighbours(point).iter().filter(|&&near| !is_eye(near)) {
+                let found = &mut liberties[blocks.find(self.index[usize::from(stone)])];
+                if found.last() != Some(&point) {
+                    found.push(point);
+                }
+            }
+        }
+        let mut filled = vec![false; self.index.len()];
+        // The block that each stone, or each filled point, belongs to.
+        let mut block_at = self.index.clone();
+        let mut pending: Vec<usize> = self.all().collect();
+        while let Some(block) = pending.pop() {
+            let block = blocks.find(block);
+            let Some(point) = self.last_liberty(&liberties[block], &filled) else { continue };
+            let (open, stones): (Points, Points) = topology
+                .neighbours(point)
+                .iter()
+                .copied()
+                .partition(|&near| is_eye(near) && !filled[usize::from(near)]);
+            let joined: Vec<usize> =
+                stones.iter().map(|&at| blocks.find(block_at[usize::from(at)])).collect();
+            if open.is_empty() && joined.iter().all(|&other| other == block) {
+                continue;
+            }
+            filled[usize::from(point)] = true;
+            block_at[usize::from(point)] = block;
+            let mut merged = open.to_vec();
+            for other in joined {
+                merged.append(&mut liberties[other]);
+                blocks.union(other, block);
+            }
+            merged.retain(|&liberty| liberty != point);
+            merged.sort_unstable();
+            merged.dedup();
+            liberties[block] = merged;
+            pending.push(block);
+        }
+        // To connect where a dead stone stands, the owner has to capture it first.
+        let captured: Vec<Point> =
+            topology.points().filter(|&at| filled[usize::from(at)] && !self.board.is_empty(at)).collect();
+        for liberty in captured.into_iter().filter_map(|stone| self.board.last_liberty(stone)) {
+            filled[usize::from(liberty)] = true;
+        }
+        filled
+    }
+
+    /// The only liberty in a list. A dead stone gives one too, unless it was thrown in beside that liberty.
+    fn last_liberty(&self, liberties: &[Point], filled: &[bool]) -> Option<Point> {
+        let board = self.board;
+        let is_thrown_in = |stone: Point, liberty: Point| {
+            !board.is_empty(stone)
+                && board.chain_size(stone) == 1
+                && board.last_liberty(stone) == Some(liberty)
+                && !filled[usize::from(liberty)]
+        };
+        match *liberties {
+            [only] => Some(only),
+            [a, b] if is_thrown_in(a, b) => Some(b),
+            [a, b] if is_thrown_in(b, a) => Some(a),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum GroupLife {
+    Seki,
+    /// By a connection across a dame.
+    Connected,
+    Independent,
+}
+
+/// At the root of each group, `Seki` if it touches a dame.
+pub fn strict_life(pieces: &Components, groups: &mut UnionFind) -> Vec<GroupLife> {
+    let mut life = vec![GroupLife::Independent; pieces.all().len()];
+    for area in pieces.all().filter(|&area| pieces[area].kind == ComponentKind::Dame) {
+        pieces[area].neighbours.iter().for_each(|&chain| life[groups.find(chain)] = GroupLife::Seki);
+    }
+    life
+}

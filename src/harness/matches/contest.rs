@@ -1,0 +1,312 @@
+//! Refereeing one game of a match.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use super::handicap::{Handicap, Placement, stones_of};
+use super::player::{Forfeit, MatchPlayer};
+use super::random::RandomMover;
+use super::report::SEATS;
+use super::results::{ForfeitKind, GameResult, MatchEnding, PlayerResult, seatings};
+use crate::engine;
+use crate::go::clock::{TimeControl, Timekeeper};
+use crate::go::game::{self, Action, Game, Outcome};
+use crate::go::records::{self, Tree};
+use crate::go::rules::{ByColour, Colour};
+use crate::go::topology::Point;
+
+/// What is the same in every game.
+pub struct MatchFormat {
+    /// The game before its first move, with the stones of a fixed handicap.
+    pub start: Game,
+    pub handicap: Option<Handicap>,
+    pub time_control: Option<TimeControl>,
+    /// Charged to the mover on top of its thought.
+    pub lag: Duration,
+    pub move_limit: usize,
+    pub seed: u64,
+}
+
+/// One player's account of the game.
+struct SeatState {
+    clock: Option<Timekeeper>,
+    moves: usize,
+    time_used: Duration,
+    forfeit: Option<Forfeit>,
+}
+
+/// A game in progress.
+pub struct MatchGame<'a, 'b> {
+    format: &'a MatchFormat,
+    number: usize,
+    players: &'a mut [MatchPlayer<'b>],
+    seats: Vec<SeatState>,
+    /// Which player has each colour.
+    seat_of: ByColour<usize>,
+    game: Game,
+    /// The mover's clock after each event.
+    times_left: Vec<Option<(Colour, f64)>>,
+}
+
+/// How the game came out.
+struct GameVerdict {
+    ending: MatchEnding,
+    /// One colour, those that share a draw, or none in an unfinished game.
+    winners: Vec<Colour>,
+    result: String,
+    dead: Vec<Point>,
+}
+
+impl<'a, 'b> MatchGame<'a, 'b> {
+    /// Readies the players for game `number`, counted from 1.
+    pub fn new(
+        format: &'a MatchFormat,
+        number: usize,
+        players: &'a mut [MatchPlayer<'b>],
+    ) -> Result<Self, String> {
+        let unready = |seat: usize, reason| format!("the {} player cannot play: {reason}", SEATS[seat]);
+        for (seat, player) in players.iter_mut().enumerate() {
+            let random = RandomMover::new(format.seed, (3 * number + seat) as u64);
+            let ready = player.new_game(format.start.rules(), format.time_control, random);
+            ready
+                .and_then(|()| player.tell_handicap(&format.start))
+                .map_err(|reason| unready(seat, reason))?;
+        }
+        let seat = |_| SeatState {
+            clock: format.time_control.map(Timekeeper::new),
+            moves: 0,
+            time_used: Duration::ZERO,
+            forfeit: None,
+        };
+        let mut seats: Vec<_> = (0..players.len()).map(seat).collect();
+        let orders = seatings(players.len(), format.handicap);
+        let holders = ByColour(orders[(number - 1) % orders.len()]);
+        let mut game = format.start.clone();
+        if let Some(Handicap { stones, placement: Placement::Free, .. }) = format.handicap {
+            let (black, white) = (holders[Colour::Black], holders[Colour::White]);
+            seats[black].forfeit = players[black].place_handicap(&mut game, stones).err();
+            players[white].tell_handicap(&game).map_err(|reason| unready(white, reason))?;
+        }
+        Ok(MatchGame { format, number, players, seats, seat_of: holders, game, times_left: Vec::new() })
+    }
+
+    /// The game so far: before it is played, only its handicap.
+    pub fn game(&self) -> &Game {
+        &self.game
+    }
+
+    /// Plays the game to its end, unless `stop` comes first.
+    pub fn play(mut self, opening: &[Action], stop: &AtomicBool) -> Option<(GameResult, Tree)> {
+        let mut opening = opening.iter().copied();
+        while self.in_play().len() > 1
+            && !self.game.state().is_over()
+            && self.game.events().len() < self.format.move_limit
+        {
+            if stop.load(Ordering::Relaxed) {
+                return None;
+            }
+            let seat = self.seat_of[self.game.state().to_move()];
+            let forfeit = match opening.next() {
+                Some(action) => self.apply(action, None),
+                // With three colours the other two play on, and the one that is out only passes.
+                None if self.seats[seat].forfeit.is_some() => {
+                    let action = self.game.state().legal_actions().max().unwrap_or(Action::Pass);
+                    self.apply(action, None)
+                }
+                None => self.genmove(seat).and_then(|action| self.apply(action, Some(seat))),
+            };
+            if let Err(forfeit) = forfeit {
+                self.seats[seat].forfeit = Some(forfeit);
+            }
+        }
+        let verdict = self.verdict();
+        if self
+            .seats
+            .iter()
+            .any(|seat| seat.forfeit.as_ref().is_some_and(|forfeit| forfeit.kind == ForfeitKind::Crash))
+        {
+            // A shutdown, or Ctrl-C on Windows, may kill an engine just before we hear of it. That is no loss.
+            std::thread::sleep(Duration::from_millis(100));
+        }
+        let tree = self.record(&verdict);
+        (!stop.load(Ordering::Relaxed)).then(|| (self.result(verdict), tree))
+    }
+
+    fn in_play(&self) -> Vec<Colour> {
+        let colours = self.game.rules().colours().iter().copied();
+        colours.filter(|&colour| self.seats[self.seat_of[colour]].forfeit.is_none()).collect()
+    }
+
+    fn genmove(&mut self, seat: usize) -> Result<Action, Forfeit> {
+        let account = &mut self.seats[seat];
+        let (action, thought) = self.players[seat].genmove(self.game.state(), account.clock.as_ref())?;
+        account.moves += 1;
+        account.time_used += thought;
+        let charge = thought + self.format.lag;
+        if let Some(clock) = &mut account.clock
+            && !clock.charge(charge)
+        {
+            let (charge, left) = (charge.as_secs_f64(), clock.allowance().as_secs_f64());
+            return Err(Forfeit::new(
+                ForfeitKind::Time,
+                format!("the move took {charge:.3} s, with {left:.3} s left"),
+            ));
+        }
+        Ok(action)
+    }
+
+    /// Plays an action for the side to move, and tells every player but its `author`.
+    fn apply(&mut self, action: Action, author: Option<usize>) -> Result<(), Forfeit> {
+        let (colour, name) = (self.game.state().to_move(), action.name(self.game.topology()));
+        if let Err(cause) = self.game.play(colour, action) {
+            return Err(Forfeit::new(
+                ForfeitKind::IllegalMove,
+                format!("{colour} {name}: {}", self.game.explain(cause)),
+            ));
+        }
+        self.times_left.push(author.and_then(|seat| Some((colour, self.seats[seat].clock?.seconds_left()))));
+        for seat in (0..self.seats.len()).filter(|&seat| Some(seat) != author) {
+            // If all refuse an opening move, one must still be left to win.
+            if self.seats[seat].forfeit.is_none() && self.in_play().len() > 1 {
+                self.seats[seat].forfeit = self.players[seat].tell(colour, &name).err();
+            }
+        }
+        if action == Action::Swap {
+            self.seat_of.0.swap(0, 1);
+        }
+        Ok(())
+    }
+
+    fn verdict(&mut self) -> GameVerdict {
+        let in_play = self.in_play();
+        if let [winner] = in_play[..] {
+            let letter =
+                match self.seats.iter().find_map(|seat| seat.forfeit.as_ref()).map(|forfeit| forfeit.kind) {
+                    Some(ForfeitKind::Resignation) => 'R',
+                    Some(ForfeitKind::Time) => 'T',
+                    _ => 'F',
+                };
+            let result = format!("{}+{letter}", winner.initial());
+            return GameVerdict { ending: MatchEnding::Exit, winners: in_play, result, dead: Vec::new() };
+        }
+        if !self.game.state().is_over() {
+            let result = "Void".to_owned();
+            return GameVerdict {
+                ending: MatchEnding::MoveLimit,
+                winners: Vec::new(),
+                result,
+                dead: Vec::new(),
+            };
+        }
+        let (dead, disputed) = self.settle_dead_stones();
+        let state = self.game.state();
+        let ending = match state.outcome(&dead) {
+            Some(Outcome::NoResult) => MatchEnding::NoResult,
+            _ if disputed => MatchEnding::Arbitrated,
+            _ => MatchEnding::Played,
+        };
+        let count = state.count(&dead);
+        let mut winners = in_play;
+        match state.outcome(&dead) {
+            _ if state.is_decided_by_count() => {
+                let best = winners.iter().map(|&colour| count.points[colour]).fold(f64::MIN, f64::max);
+                winners.retain(|&colour| count.points[colour] == best);
+            }
+            Some(Outcome::Win(winner)) => winners = vec![winner],
+            _ => {}
+        }
+        let result = match winners[..] {
+            // The largest area may belong to a player that is out.
+            [winner] if state.is_decided_by_count() && count.outcome() != Outcome::Win(winner) => {
+                format!("{}+F", winner.initial())
+            }
+            [_, _, ..] if ending != MatchEnding::NoResult => "0".to_owned(),
+            _ => state.result(&dead).unwrap_or_default(),
+        };
+        GameVerdict { ending, winners, result, dead }
+    }
+
+    /// The players' own list if they all give the same one, and otherwise ours; and whether they differed.
+    fn settle_dead_stones(&mut self) -> (Vec<Point>, bool) {
+        let state = self.game.state();
+        if !state.traits().lifts_dead_stones || matches!(state.turn().ending, Some(game::Ending::Decided(_)))
+        {
+            return (Vec::new(), false);
+        }
+        let asked = self.in_play().into_iter();
+        let views: Vec<_> =
+            asked.map(|colour| self.players[self.seat_of[colour]].dead_stones(state)).collect();
+        let given: Vec<_> = views.iter().flatten().collect();
+        let disputed = given.iter().any(|view| view != &given[0]);
+        match views.first() {
+            Some(Some(agreed)) if !disputed && given.len() == views.len() => (agreed.clone(), false),
+            _ => (engine::judge_by_default(state).dead, disputed),
+        }
+    }
+
+    fn record(&self, verdict: &GameVerdict) -> Tree {
+        let mut tree = records::to_tree(&self.game);
+        let root = tree.root_mut();
+        root.set("GN", format!("game {}", self.number));
+        let mut remarks = Vec::new();
+        for &colour in self.game.rules().colours() {
+            let seat = self.seat_of[colour];
+            root.set(
+                records::name_property(colour),
+                format!("{} ({})", self.players[seat].name, SEATS[seat]),
+            );
+            let cause = self.seats[seat].forfeit.as_ref().and_then(|forfeit| forfeit.cause.as_ref());
+            remarks.extend(cause.map(|cause| format!("Forfeited by {colour}: {cause}")));
+        }
+        if let Some((main, overtime)) = self.format.time_control.map(|terms| terms.sgf_values()) {
+            root.set("TM", main);
+            root.set_all("OT", overtime);
+        }
+        root.set("RE", &verdict.result);
+
+        if verdict.ending == MatchEnding::MoveLimit {
+            remarks.push("Stopped at the move limit.".to_owned());
+        }
+        if !verdict.dead.is_empty() {
+            let names: Vec<_> = verdict.dead.iter().map(|&stone| self.game.topology().name(stone)).collect();
+            remarks.push(format!("Dead stones: {}", names.join(" ")));
+        }
+        let line: Vec<_> = tree.main_line().collect();
+        for (&node, time_left) in line[1..].iter().zip(&self.times_left) {
+            if let Some((colour, seconds)) = time_left {
+                tree[node].set(&format!("{}L", colour.initial()), seconds.to_string());
+            }
+        }
+        tree[line[line.len() - 1]].set_all("C", (!remarks.is_empty()).then(|| remarks.join("\n")));
+        tree
+    }
+
+    fn result(&self, verdict: GameVerdict) -> GameResult {
+        let mut colours = self.game.rules().colours().to_vec();
+        colours.sort_by_key(|&colour| self.seat_of[colour]);
+        let part = |(seat, colour): (&SeatState, Colour)| PlayerResult {
+            colour: colour.to_string(),
+            points: if verdict.winners.contains(&colour) { 1.0 / verdict.winners.len() as f64 } else { 0.0 },
+            moves: seat.moves,
+            seconds: seat.time_used.as_micros() as f64 / 1e6,
+            exit: seat.forfeit.as_ref().map(|forfeit| forfeit.kind),
+            cause: seat.forfeit.as_ref().and_then(|forfeit| forfeit.cause.clone()),
+        };
+        let players = self.seats.iter().zip(colours).map(part).collect();
+        let topology = self.game.topology();
+        let mut handicap = stones_of(&self.game);
+        handicap.sort_unstable();
+        let moves = self.game.state().recent_actions().map(|(_, action)| action);
+        let names =
+            moves.chain(handicap.into_iter().map(Action::Place)).map(|action| action.name(topology) + " ");
+        let fingerprint = super::fingerprint(names.collect::<String>().as_bytes());
+        GameResult {
+            game: self.number,
+            result: verdict.result,
+            ending: verdict.ending,
+            fingerprint,
+            record: None,
+            players,
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! The search of one turn of a query.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, OnceLock};
+use std::time::{Duration, Instant};
+
+use super::query::Query;
+use crate::go::game::State;
+use crate::search::{Puct, Rave, Report, SharedSearch};
+
+pub enum TaskSearch {
+    Network(SharedSearch<Puct>),
+    Playouts(SharedSearch<Rave>),
+    /// A variant's game that has ended.
+    Over,
+}
+
+pub struct StartedTask {
+    pub state: State,
+    pub search: TaskSearch,
+    time: Instant,
+    /// From that time.
+    next_report: Mutex<Option<Duration>>,
+}
+
+pub struct AnalysisTask {
+    pub query: Arc<Query>,
+    pub turn: usize,
+    pub memory_bytes: usize,
+    pub is_terminated: AtomicBool,
+    /// A worker has failed in it, which leaves its tree in doubt.
+    pub has_failed: AtomicBool,
+    /// The first worker to take it up does this, so that the queue is not held up.
+    pub started: OnceLock<StartedTask>,
+}
+
+impl AnalysisTask {
+    pub fn new(query: Arc<Query>, turn: usize, memory_bytes: usize) -> Self {
+        let (is_terminated, has_failed, started) = Default::default();
+        Self { query, turn, memory_bytes, is_terminated, has_failed, started }
+    }
+
+    pub fn start(&self) -> &StartedTask {
+        self.started.get_or_init(|| {
+            let (query, game) = (&*self.query, self.query.game.after(self.turn));
+            let (mut state, mover) = (game.state().clone(), game.state().to_move());
+            let is_over = game.is_idle(mover);
+            if !is_over {
+                state.set_to_move(mover);
+            }
+            let (visits, manner) = (query.visits(), query.options.params.for_analysis(&mut state));
+            let search = match query.network {
+                _ if is_over => TaskSearch::Over,
+                Some(_) => TaskSearch::Network(SharedSearch::new(
+                    state.clone(),
+                    visits,
+                    &query.restrictions,
+                    manner,
+                    self.memory_bytes,
+                )),
+                None => TaskSearch::Playouts(SharedSearch::new(
+                    state.clone(),
+                    visits,
+                    &query.restrictions,
+                    manner,
+                    self.memory_bytes,
+                )),
+            };
+            StartedTask {
+                state,
+                search,
+                time: Instant::now(),
+                next_report: Mutex::new(query.reports.map(|(first, _)| first)),
+            }
+        })
+    }
+
+    /// Whether it needs no further visit. However short its time, it gets one for the root and one for a move.
+    pub fn is_done(&self) -> bool {
+        let is_finished = |started: &StartedTask| {
+            let (is_spent, visits) = match &started.search {
+                TaskSearch::Network(search) => (search.is_exhausted(), search.visits()),
+                TaskSearch::Playouts(search) => (search.is_exhausted(), search.visits()),
+                TaskSearch::Over => (true, 0),
+            };
+            is_spent
+                || visits >= 2
+                    && self.query.options.seconds.is_some_and(|time| started.time.elapsed() >= time)
+        };
+        self.is_terminated.load(Relaxed)
+            || self.has_failed.load(Relaxed)
+            || self.started.get().is_some_and(is_finished)
+    }
+
+    /// Says so to one caller only.
+    pub fn is_report_due(&self) -> bool {
+        let Some((started, (_, every))) = self.started.get().zip(self.query.reports) else { return false };
+        let (Ok(mut next), now) = (started.next_report.try_lock(), started.time.elapsed()) else {
+            return false;
+        };
+        let is_due = next.is_some_and(|due| now >= due);
+        if is_due {
+            *next = now.checked_add(every);
+        }
+        is_due
+    }
+}
+
+impl StartedTask {
+    pub fn report(&self) -> Option<Report> {
+        match &self.search {
+            TaskSearch::Network(search) => Some(search.report()),
+            TaskSearch::Playouts(search) => Some(search.report()),
+            TaskSearch::Over => None,
+        }
+    }
+}

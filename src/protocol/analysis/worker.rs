@@ -1,0 +1,96 @@
+//! One thread's part: batches of visits, and the replies that fall due.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
+
+use super::queue::{TaskQueue, WorkItem};
+use super::task::{AnalysisTask, TaskSearch};
+use super::{ReplySink, reply};
+use crate::network::AnyNetwork;
+use crate::search::{
+    Evaluator, GraphEvaluator, KataGoEvaluator, PlayoutEvaluator, SharedSearch, visit_batch,
+};
+
+/// How long an evaluator that takes one leaf at a time stays with one search.
+const SLICE: Duration = Duration::from_millis(5);
+/// The wait while another thread evaluates the only leaf that there is.
+const PAUSE: Duration = Duration::from_micros(200);
+
+pub struct AnalysisWorker {
+    grid: Option<KataGoEvaluator>,
+    graph: Option<GraphEvaluator>,
+    playouts: PlayoutEvaluator,
+    seed: u64,
+}
+
+impl AnalysisWorker {
+    pub fn new(grid: Option<KataGoEvaluator>, seed: u64) -> Self {
+        Self { grid, graph: None, playouts: PlayoutEvaluator::default(), seed }
+    }
+
+    pub fn work(mut self, queue: &TaskQueue, output: &ReplySink) {
+        let mut done = None;
+        while let Some(job) = queue.next(done, |task| self.batch_size(task)) {
+            let is_heard = match &job {
+                WorkItem::Finish(task) => reply::send(task, false, output),
+                WorkItem::Visit(tasks) => {
+                    if catch_unwind(AssertUnwindSafe(|| self.visit(tasks))).is_err() {
+                        tasks.iter().for_each(|task| task.has_failed.store(true, Relaxed));
+                    }
+                    let mut due = tasks.iter().filter(|task| !task.is_done() && task.is_report_due());
+                    due.all(|task| reply::send(task, true, output))
+                }
+            };
+            if !is_heard {
+                queue.close(true);
+            }
+            done = Some(job);
+        }
+        self.grid.inspect(|evaluator| log::info!("a thread made {} evaluations", evaluator.evaluations));
+    }
+
+    fn batch_size(&self, task: &AnalysisTask) -> usize {
+        match (&task.query.network, &self.grid) {
+            (Some(AnyNetwork::KataGo(_)), Some(evaluator)) => {
+                evaluator.max_batch(task.query.game.rules.board.points())
+            }
+            _ => 1,
+        }
+    }
+
+    fn visit(&mut self, tasks: &[Arc<AnalysisTask>]) {
+        let guided = |task| {
+            if let TaskSearch::Network(search) = &AnalysisTask::start(task).search {
+                Some(search)
+            } else {
+                None
+            }
+        };
+        let guided: Vec<_> = tasks.iter().map(|task| &**task).filter_map(guided).collect();
+        let has_visited = match (&tasks[0].query.network, &tasks[0].start().search, &mut self.grid) {
+            (Some(AnyNetwork::KataGo(_)), _, Some(evaluator)) => {
+                guided.first().inspect(|search| search.prepare(evaluator, self.seed));
+                visit_batch(&guided, evaluator)
+            }
+            (Some(AnyNetwork::Graph(network)), TaskSearch::Network(search), _) => {
+                self.graph.take_if(|evaluator| !Arc::ptr_eq(evaluator.network(), network));
+                for_a_slice(search, self.graph.get_or_insert_with(|| GraphEvaluator::new(network)), self.seed)
+            }
+            (_, TaskSearch::Playouts(search), _) => for_a_slice(search, &mut self.playouts, self.seed),
+            _ => true,
+        };
+        if !has_visited {
+            std::thread::sleep(PAUSE);
+        }
+    }
+}
+
+/// Says whether any visit could be made.
+fn for_a_slice<E: Evaluator>(search: &SharedSearch<E::Selection>, evaluator: &mut E, seed: u64) -> bool {
+    search.prepare(evaluator, seed);
+    let (start, has_visited) = (Instant::now(), visit_batch(&[search], evaluator));
+    while has_visited && start.elapsed() < SLICE && visit_batch(&[search], evaluator) {}
+    has_visited
+}

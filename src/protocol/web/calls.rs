@@ -1,0 +1,54 @@
+//! Everything that the page can ask for. No call takes a path or a GTP command.
+
+use serde_json::{from_slice, json};
+
+use super::caller::Caller;
+use super::engines::EnginePool;
+use super::{CallError, count, gallery, main_line, problems, saving, sheet, think, view};
+use crate::engine::Engine;
+use crate::go::rules::Rules;
+use crate::go::topology::Shape;
+
+/// What the page is served by.
+pub struct Service {
+    engines: EnginePool,
+    opening: Option<Rules>,
+}
+
+impl Service {
+    /// With `opening` rules, a new tab starts that game instead of showing the gallery.
+    pub fn new(engine: Engine, opening: Option<Rules>) -> Self {
+        Self { engines: EnginePool::new(engine), opening }
+    }
+
+    pub(super) fn answer(&self, name: &str, body: &[u8], caller: &Caller) {
+        if let Err(refusal) = self.dispatch(name, body, caller) {
+            caller.fail(refusal);
+        }
+    }
+
+    fn dispatch(&self, name: &str, body: &[u8], caller: &Caller) -> Result<(), CallError> {
+        match name {
+            "defaults" => caller.send(&json!({
+                "rules": self.opening.as_ref().map(|rules| rules.self_contained().to_string()),
+                "level": self.engines.skill(),
+            })),
+            "status" => caller.send(&json!({ "searches": self.engines.busy() })),
+            "catalogue" => caller.send(&gallery::catalogue()?),
+            "graph" => caller.send(&Shape::from_graph_file(body)?.to_string()),
+            "start" => caller.send(&view::start(&from_slice(body)?)?),
+            "view" => caller.send(&view::view(&from_slice(body)?)?),
+            "think" => think::think(&from_slice(body)?, &self.engines, caller)?,
+            "count" => caller.send(&count::count(from_slice(body)?, &self.engines, caller)?),
+            "read" => caller.send(&sheet::read(body)?),
+            "sheet" => caller.send(&sheet::sheet(&from_slice::<String>(body)?)?),
+            "write" => caller.send(&saving::write(&from_slice::<Vec<_>>(body)?, &self.engines, caller)?),
+            "pose" => caller.send(&problems::pose(&from_slice(body)?, &self.engines, caller)?),
+            "answer" => caller.send(&problems::answer(&from_slice(body)?, &self.engines, caller)?),
+            "open" => caller.send(&main_line::open(body)?),
+            "save" => caller.send(&main_line::save(from_slice(body)?, &self.engines, caller)?),
+            _ => return Err(CallError::new("no such call")),
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,181 @@
+//! Writing the page's sheets as SGF. What the user has not changed comes from the text that was read.
+
+use serde::Deserialize;
+
+use super::CallError;
+use super::caller::Caller;
+use super::count::stones_among;
+use super::engines::EnginePool;
+use super::line::check_length;
+use super::sheet::{self, DEAD, ENGINE, GameTree, RESIGNS, SEATS, last_node};
+use crate::engine::Skill;
+use crate::go::game::Game;
+use crate::go::records::{self, GameInfo, NodeId, Record, Tree};
+use crate::go::rules::{Colour, Rules};
+use crate::go::topology::Point;
+
+/// One game of the file. It has a text if it was read, and a sheet if it has been on the board.
+#[derive(Deserialize)]
+pub struct FileGame {
+    text: Option<String>,
+    sheet: Option<GameTree>,
+    /// The day on which a new game began.
+    date: Option<String>,
+}
+
+pub fn write(pages: &[FileGame], engines: &EnginePool, caller: &Caller) -> Result<String, CallError> {
+    let judge = |game: &Game| engines.lend(game, caller, |engine| engine.judge(game.state()).dead);
+    let written = |FileGame { text, sheet, date }: &FileGame| {
+        let Some(sheet) = sheet else { return Ok(text.clone().unwrap_or_default()) };
+        let start = sheet.start.replay()?;
+        let mut tree = text.as_deref().map_or_else(|| Ok(records::to_tree(&start)), sheet::tree_of)?;
+        if let Some(date) = date.as_ref().filter(|_| text.is_none()) {
+            tree.root_mut().set("DT", date);
+        }
+        let before = GameTree::of(&tree, &Record::from_tree(&tree, &Rules::default(), None)?)?;
+        let mut saving = TreeUpdate { old_end: last_node(&tree), tree, start, before, sheet };
+        saving.add_nodes()?;
+        saving.note_counts()?;
+        saving.note_result(&judge)?;
+        Ok(sheet::text_of(saving.tree))
+    };
+    pages.iter().map(written).collect()
+}
+
+struct TreeUpdate<'a> {
+    tree: Tree,
+    start: Game,
+    /// The sheet as it was read, with the end of its main line, and as it is now.
+    before: GameTree,
+    old_end: NodeId,
+    sheet: &'a GameTree,
+}
+
+impl TreeUpdate<'_> {
+    fn add_nodes(&mut self) -> Result<(), CallError> {
+        let (nodes, topology) = (&self.sheet.nodes, self.start.topology());
+        let misfit = || CallError::new("the nodes do not make a tree that fits the record");
+        sheet::check_size(nodes.len())?;
+        let mut ids: Vec<NodeId> = self.tree.nodes().collect();
+        for node in nodes.get(ids.len()..).ok_or_else(misfit)? {
+            let parent = *node.parent.and_then(|parent| ids.get(parent)).ok_or_else(misfit)?;
+            let id = match &node.steps[..] {
+                [] => self.tree.add_child(parent),
+                [step] => records::add_event(
+                    &mut self.tree,
+                    parent,
+                    topology,
+                    &step.event(topology, Colour::Black)?,
+                ),
+                _ => return Err(misfit()),
+            };
+            self.tree[id].set_all(RESIGNS, node.resigned.map(|loser| loser.initial().to_string()));
+            ids.push(id);
+        }
+        for (id, node) in ids.into_iter().zip(nodes) {
+            self.tree.arrange(id, &node.children);
+            if self.before.nodes.get(id.number()).map_or("", |old| &old.comment) != node.comment {
+                self.tree[id].set_all("C", Some(&node.comment).filter(|comment| !comment.is_empty()));
+            }
+        }
+        Ok(())
+    }
+
+    /// The game after a node.
+    fn game_at(&self, id: NodeId) -> Result<Game, CallError> {
+        // A new node's parent has been checked, and an old one's is taken from the text.
+        let node = |number: usize| self.before.nodes.get(number).unwrap_or(&self.sheet.nodes[number]);
+        let path: Vec<_> =
+            std::iter::successors(Some(node(id.number())), |child| child.parent.map(node)).collect();
+        let (steps, mut game) = (path.iter().rev().flat_map(|node| &node.steps), self.start.clone());
+        check_length(steps.clone().count())?;
+        steps.into_iter().try_for_each(|step| step.apply(&mut game))?;
+        Ok(game)
+    }
+
+    /// The dead stones that the user has agreed to at a node, unless the record had the same.
+    fn newly_dead(&self, id: NodeId) -> Option<&Vec<Point>> {
+        let old = self.before.nodes.get(id.number()).and_then(|node| node.dead.as_ref());
+        self.sheet.nodes[id.number()].dead.as_ref().filter(|&dead| Some(dead) != old)
+    }
+
+    /// Other programs read the territory. It cannot tell every dead stone, as one beside a dame.
+    fn note_counts(&mut self) -> Result<(), CallError> {
+        for id in self.tree.nodes() {
+            let Some(dead) = self.newly_dead(id) else { continue };
+            let game = self.game_at(id)?;
+            let (state, topology) = (game.state(), game.topology());
+            if !state.awaits_dead_stones() {
+                continue;
+            }
+            let dead = stones_among(state, dead)?;
+            let territory = state.territory(&dead);
+            let of = |colour| territory.iter().filter(|mark| mark.1 == colour).map(|mark| mark.0).collect();
+            for (name, points) in [("TB", of(Colour::Black)), ("TW", of(Colour::White)), (DEAD, dead)] {
+                match points[..] {
+                    [] => self.tree[id].set(name, ""),
+                    _ => self.tree[id].set_points(name, topology, &points),
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// `RE` is the main line's. A record's own stays unless the user has changed how that line ends: playing on from
+    /// its end, to study it, does not.
+    fn note_result(
+        &mut self,
+        judge: &dyn Fn(&Game) -> Result<Vec<Point>, CallError>,
+    ) -> Result<(), CallError> {
+        let line: Vec<NodeId> = self.tree.main_line().collect();
+        let end = last_node(&self.tree);
+        let (game, node) = (self.game_at(end)?, &self.sheet.nodes[end.number()]);
+        self.note_seats(&game);
+        let holder = line
+            .iter()
+            .copied()
+            .find(|&node| self.tree[node].get("RE").is_some_and(|text| !text.trim().is_empty()));
+        let is_changed = match end == self.old_end {
+            true => self.newly_dead(end).is_some(),
+            false => holder.is_none() || !line.contains(&self.old_end),
+        };
+        let result = match (node.resigned, &node.dead) {
+            _ if !is_changed => None,
+            (Some(loser), _) => Some(format!("{}+R", loser.opponent().initial())),
+            _ if !game.state().is_over() => None,
+            (None, Some(dead)) => game.state().result(&stones_among(game.state(), dead)?),
+            (None, None) => game.state().result(&judge(&game)?),
+        };
+        // A resignation that is off the main line has its own node, or was deleted.
+        if result.is_some() || is_changed && sheet::loser_by_result(&self.tree).is_some() {
+            self.tree[holder.unwrap_or(Tree::ROOT)].set_all("RE", result);
+        }
+        if let [.., parent, _] = line[..] {
+            let mut rest = self.tree[end].clone();
+            rest.remove(RESIGNS);
+            let is_told = node.resigned.is_some() && node.resigned == sheet::loser_by_result(&self.tree);
+            if is_told && rest.is_empty() && self.tree[parent].children().len() == 1 {
+                self.tree.arrange(parent, &[]);
+            }
+        }
+        Ok(())
+    }
+
+    /// Only in kalpa's own records does the engine lend its name to a seat, and never in place of a person's.
+    fn note_seats(&mut self, game: &Game) {
+        let mut levels = self.sheet.levels.clone();
+        levels.retain(|_, level| *level != Skill::Level(0));
+        let is_native = GameInfo::of(&self.tree).is_native();
+        if levels == self.before.levels {
+            return;
+        }
+        let root = self.tree.root_mut();
+        root.set_all(SEATS, levels.iter().map(|(colour, level)| format!("{}:{level}", colour.initial())));
+        for &colour in game.rules().colours().iter().filter(|_| is_native) {
+            let property = records::name_property(colour);
+            if root.get(property).is_none_or(|name| name == ENGINE) {
+                root.set_all(property, levels.contains_key(&sheet::seat_of(game, colour)).then_some(ENGINE));
+            }
+        }
+    }
+}

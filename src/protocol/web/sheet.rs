@@ -1,0 +1,346 @@
+//! A record as the page holds it: a tree of nodes, beside the text that it was read from.
+//!
+//! The page only ever appends nodes and relinks them, so a node's number tells which node of that text it is. Saving
+//! starts from the text, and so keeps whatever the page does not know.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::CallError;
+use super::line::{GameLine, LineStep, check_length};
+use crate::engine::Skill;
+use crate::go::game::{Event, Game, Legality, Setup};
+use crate::go::records::{self, Collection, GameInfo, NodeId, Record, SetupEdit, Tree};
+use crate::go::rules::{Colour, Rules};
+use crate::go::topology::{Point, Topology};
+use crate::solver::tsumego::{Problem, REGION_MARKS, STAKE_MARKS};
+
+/// The private properties: the dead stones agreed at a node, a node at which a colour resigns, and the engine's seats.
+pub const DEAD: &str = "KDEAD";
+pub const RESIGNS: &str = "KRESIGN";
+pub const SEATS: &str = "KSEAT";
+/// What the engine is called in a record.
+pub const ENGINE: &str = "kalpa";
+
+pub const MAX_NODES: usize = 100_000;
+/// The marks that are shown in one game. Any more are only kept.
+const MAX_MARKS: usize = 200_000;
+/// More would not fit in a message on the screen.
+const MAX_WARNINGS: usize = 4;
+const FACTS: [(&str, &str); 7] = [
+    ("GN", "Game"),
+    ("EV", "Event"),
+    ("RO", "Round"),
+    ("DT", "Date"),
+    ("PC", "Place"),
+    ("RE", "Recorded result"),
+    ("GC", "About"),
+];
+const SHAPES: [(&str, &str); 5] =
+    [("CR", "circle"), ("SQ", "square"), ("TR", "triangle"), ("MA", "cross"), ("SL", "selected")];
+const STROKES: [(&str, &str); 2] = [("AR", "arrow"), ("LN", "line")];
+
+/// What the page can change, and sends back to be saved.
+#[derive(Serialize, Deserialize)]
+pub struct GameTree {
+    /// The rules and the starting position, with no steps.
+    pub start: GameLine,
+    pub nodes: Vec<TreeNode>,
+    /// The engine's level or rank in each seat, by the colour that the seat began with.
+    pub levels: BTreeMap<Colour, Skill>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct TreeNode {
+    pub parent: Option<usize>,
+    pub children: Vec<usize>,
+    pub steps: Vec<LineStep>,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub comment: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub resigned: Option<Colour>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dead: Option<Vec<Point>>,
+    #[serde(skip_deserializing, skip_serializing_if = "Vec::is_empty")]
+    marks: Vec<Markup>,
+    /// Why its position cannot be shown.
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    fault: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Markup {
+    kind: &'static str,
+    points: Vec<Point>,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    text: String,
+    /// What it means in a problem: `stake` or `region`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    role: Option<&'static str>,
+}
+
+/// One game of a file.
+#[derive(Serialize)]
+pub struct GameText {
+    title: String,
+    text: String,
+    warnings: Vec<String>,
+}
+
+/// Every game of a file, as sound SGF in UTF-8.
+pub fn read(bytes: &[u8]) -> Result<Vec<GameText>, CallError> {
+    let mut sources: Vec<GameText> = Vec::new();
+    for tree in Collection::new(bytes) {
+        match (tree, sources.first_mut()) {
+            (Ok(tree), _) => {
+                let header = GameInfo::of(&tree);
+                let players =
+                    header.get("PB").zip(header.get("PW")).map(|(black, white)| format!("{black} – {white}"));
+                let title = format!("{:.60}", header.get("GN").or(players).unwrap_or_default());
+                sources.push(GameText { title, warnings: tree.warnings.clone(), text: text_of(tree) });
+            }
+            (Err(error), Some(first)) => {
+                first.warnings.insert(
+                    0,
+                    format!("the rest of the file cannot be read, and would not be saved: {error}"),
+                );
+            }
+            (Err(error), None) => return Err(error.into()),
+        }
+    }
+    Ok(sources)
+}
+
+/// ASCII reads alike in any encoding, so there `CA` stays as it was.
+pub fn text_of(mut tree: Tree) -> String {
+    let text = tree.to_string();
+    if text.is_ascii() {
+        return text;
+    }
+    tree.root_mut().set("CA", "UTF-8");
+    tree.to_string()
+}
+
+/// Who resigned, by `RE`.
+pub fn loser_by_result(tree: &Tree) -> Option<Colour> {
+    let result = GameInfo::of(tree).get("RE")?.to_lowercase();
+    let (winner, how) = result.split_once('+')?;
+    let winner = Colour::parse(winner.trim()).filter(|&winner| winner != Colour::Red)?;
+    how.trim().starts_with('r').then(|| winner.opponent())
+}
+
+pub fn last_node(tree: &Tree) -> NodeId {
+    tree.main_line().last().unwrap_or(Tree::ROOT)
+}
+
+/// A game's tree. A resignation that only `RE` tells of gets its node, which saving drops again.
+pub fn tree_of(text: &str) -> Result<Tree, CallError> {
+    let mut tree = Collection::first(text.as_bytes())?;
+    let last = last_node(&tree);
+    if let Some(loser) =
+        loser_by_result(&tree).filter(|_| !tree.main_line().any(|node| tree[node].has(RESIGNS)))
+    {
+        let node = tree.add_child(last);
+        tree[node].set(RESIGNS, loser.initial().to_string());
+    }
+    check_size(tree.nodes().len())?;
+    Ok(tree)
+}
+
+pub fn check_size(nodes: usize) -> Result<(), CallError> {
+    match nodes {
+        ..=MAX_NODES => Ok(()),
+        _ => Err(CallError(format!("the game has more than the limit of {MAX_NODES} nodes"))),
+    }
+}
+
+pub fn names(tree: &Tree, rules: &Rules) -> BTreeMap<Colour, String> {
+    let header = GameInfo::of(tree);
+    // The board once saved Red's name as `PR`.
+    let old_name = |colour| header.get("PR").filter(|_| colour == Colour::Red);
+    let name = |&colour: &Colour| {
+        Some((colour, header.get(records::name_property(colour)).or_else(|| old_name(colour))?))
+    };
+    rules.colours().iter().filter_map(name).collect()
+}
+
+pub fn remarks(record: &Record) -> Vec<String> {
+    let mut remarks: Vec<String> = record.remarks().collect();
+    if remarks.len() > MAX_WARNINGS {
+        remarks.truncate(MAX_WARNINGS);
+        remarks.push("there is more, which `kalpa score` lists".to_owned());
+    }
+    remarks
+}
+
+/// The colour that began in the seat that `colour` has at the end of `game`, and the other way round.
+pub fn seat_of(game: &Game, colour: Colour) -> Colour {
+    if game.state().turn().swapped { colour.opponent() } else { colour }
+}
+
+/// A sheet, with what the page only shows.
+#[derive(Serialize)]
+pub struct OpenedGame {
+    #[serde(flatten)]
+    sheet: GameTree,
+    names: BTreeMap<Colour, String>,
+    facts: Vec<(&'static str, String)>,
+    /// The node to show first, and whether a problem is posed there.
+    at: usize,
+    poses: bool,
+    warnings: Vec<String>,
+}
+
+pub fn sheet(text: &str) -> Result<OpenedGame, CallError> {
+    let tree = tree_of(text)?;
+    let record = Record::from_tree(&tree, &Rules::default(), None)?;
+    let (sheet, header, game) = (GameTree::of(&tree, &record)?, GameInfo::of(&tree), &record.game);
+    let mut names = names(&tree, game.rules());
+    names.retain(|_, name| !(header.is_native() && name == ENGINE));
+
+    let has_stones = |colour| game.setup().stones.iter().any(|&(_, stone)| stone == colour);
+    let poses = has_stones(Colour::Black)
+        && has_stones(Colour::White)
+        && Game::new(game.rules().clone())?.setup().stones.is_empty()
+        && Problem::new(game.state()).is_ok()
+        && !game.state().is_over()
+        && header.get("RE").is_none()
+        && sheet.levels.is_empty();
+    let before_moves = tree.main_line().take_while(|&node| tree[node].moves().next().is_none());
+    let at = if poses { before_moves.last().unwrap_or(Tree::ROOT) } else { last_node(&tree) };
+    let facts = FACTS.iter().filter_map(|&(name, label)| Some((label, header.get(name)?))).collect();
+    Ok(OpenedGame { sheet, names, facts, at: at.number(), poses, warnings: remarks(&record) })
+}
+
+impl GameTree {
+    /// `record` is the tree's main line.
+    pub fn of(tree: &Tree, record: &Record) -> Result<Self, CallError> {
+        let (game, topology) = (&record.game, record.game.topology());
+        check_length(game.events().len())?;
+        // After an edit that does not say, the next recorded move tells whose turn it is.
+        let mut next_movers = vec![None; tree.nodes().len()];
+        for id in tree.nodes().rev() {
+            let later = tree[id].children().first().and_then(|child| next_movers[child.number()]);
+            next_movers[id.number()] = tree[id].moves().next().map(|(colour, _)| colour).or(later);
+        }
+        let (mut allowance, mut marks_left) = (records::MAX_SETUP_POINTS, MAX_MARKS);
+        let (mut nodes, mut root_edit) = (Vec::new(), SetupEdit::default());
+        for id in tree.nodes() {
+            let (mut edit, mut node) = (SetupEdit::default(), TreeNode::of(&tree[id], topology));
+            node.fault = edit.add(&tree[id], topology, &mut allowance).err().map(|error| error.to_string());
+            node.marks = marks(&tree[id], topology, &mut marks_left);
+            if id == Tree::ROOT {
+                root_edit = edit;
+            } else if !edit.changes.is_empty() || edit.to_move.is_some() {
+                let to_move = edit.to_move.or(next_movers[id.number()]);
+                node.steps.push(LineStep::edit(edit.changes.into_iter().collect(), to_move));
+            }
+            for (colour, value) in tree[id].moves() {
+                let Some(action) = records::read_action(topology, &value) else {
+                    node.fault = Some(format!("the board has no point “{value:.40}”"));
+                    break;
+                };
+                node.steps.push(LineStep::of(
+                    &Event::Move { colour, action, standing: Legality::Forced },
+                    topology,
+                ));
+            }
+            nodes.push(node);
+        }
+        for id in tree.nodes() {
+            tree[id].children().iter().for_each(|child| nodes[child.number()].parent = Some(id.number()));
+        }
+        let last = last_node(tree);
+        nodes[last.number()].dead.take_if(|_| !game.state().is_over());
+        if nodes[last.number()].dead.is_none() {
+            nodes[last.number()].dead = dead_by_territory(&tree[last], game);
+        }
+        Ok(Self { start: GameLine::of(&start(tree, game, root_edit)?)?, nodes, levels: levels(tree, game) })
+    }
+}
+
+/// The game at the root. Stones that a later node sets up are no part of it, since a variation may leave before them.
+fn start(tree: &Tree, game: &Game, root: SetupEdit) -> Result<Game, CallError> {
+    let mut setup = game.setup().clone();
+    let has_move = |node: &NodeId| tree[*node].moves().next().is_some();
+    let opening = tree.main_line().position(|node| has_move(&node)).unwrap_or(usize::MAX);
+    let sets_stones = |node: NodeId| ["AB", "AW", "AE", "KRED"].iter().any(|name| tree[node].has(name));
+    if tree.main_line().skip(1).take(opening).any(sets_stones) {
+        let stones = root.changes.into_iter().filter_map(|(point, stone)| Some((point, stone?))).collect();
+        setup = Setup { stones, to_move: root.to_move.unwrap_or(setup.to_move), ..setup };
+    }
+    let mut start = Game::new(game.rules().clone())?;
+    start.set_up(setup)?;
+    Ok(start)
+}
+
+/// Earlier releases only named the engine.
+fn levels(tree: &Tree, game: &Game) -> BTreeMap<Colour, Skill> {
+    let colours = game.rules().colours();
+    let seat = |value: String| {
+        let (colour, level) = value.split_once(':')?;
+        let level = Skill::parse(level)?;
+        Some((Colour::parse(colour).filter(|colour| colours.contains(colour))?, level))
+    };
+    if tree.root().has(SEATS) || !GameInfo::of(tree).is_native() {
+        return tree.root().values(SEATS).filter_map(seat).collect();
+    }
+    let engines = names(tree, game.rules()).into_iter().filter(|(_, name)| name == ENGINE);
+    engines.map(|(colour, _)| (seat_of(game, colour), Skill::FULL)).collect()
+}
+
+/// Servers mark the players' dead stones as the opponent's territory.
+fn dead_by_territory(node: &records::SgfNode, game: &Game) -> Option<Vec<Point>> {
+    let is_marked = game.state().awaits_dead_stones() && (node.has("TB") || node.has("TW"));
+    let mut dead = Vec::new();
+    for (name, colour) in [("TB", Colour::White), ("TW", Colour::Black)] {
+        let points = node.points(name, game.topology()).ok()?;
+        dead.extend(points.into_iter().filter(|&point| game.state().board().stone(point) == Some(colour)));
+    }
+    dead.sort_unstable();
+    is_marked.then_some(dead)
+}
+
+impl TreeNode {
+    fn of(node: &records::SgfNode, topology: &Topology) -> Self {
+        Self {
+            children: node.children().iter().map(|child| child.number()).collect(),
+            comment: node.values("C").collect::<Vec<_>>().join("\n"),
+            resigned: node.get(RESIGNS).and_then(|colour| Colour::parse(&colour)),
+            dead: node.has(DEAD).then(|| node.points(DEAD, topology).ok()).flatten(),
+            ..Self::default()
+        }
+    }
+}
+
+/// A mark that names no point of the board is not shown.
+fn marks(node: &records::SgfNode, topology: &Topology, left: &mut usize) -> Vec<Markup> {
+    let point = |text: &str| records::read_points(topology, text)?.first().copied();
+    let mark = |kind, points| Markup { kind, points, text: String::new(), role: None };
+    let shapes = SHAPES.iter().flat_map(|&(name, kind)| {
+        let role = STAKE_MARKS
+            .contains(&name)
+            .then_some("stake")
+            .or(REGION_MARKS.contains(&name).then_some("region"));
+        node.values(name).filter_map(move |value| {
+            Some(Markup { role, ..mark(kind, records::read_points(topology, &value)?) })
+        })
+    });
+    let strokes = STROKES.iter().flat_map(|&(name, kind)| {
+        node.values(name).filter_map(move |value| {
+            let (from, to) = value.split_once(':')?;
+            Some(mark(kind, vec![point(from)?, point(to)?]))
+        })
+    });
+    let labels = node.values("LB").filter_map(|value| {
+        let (at, text) = value.split_once(':')?;
+        Some(Markup { text: text.to_owned(), ..mark("label", vec![point(at)?]) })
+    });
+    let has_room = |mark: &Markup| {
+        *left = left.saturating_sub(mark.points.len());
+        *left > 0
+    };
+    shapes.chain(strokes).chain(labels).take_while(has_room).collect()
+}

@@ -1,0 +1,261 @@
+//! A game as its players need to see it: the position, what each point offers, and the state of the turn.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::drawing::Drawing;
+use super::line::{GameLine, check_points};
+use super::position::PositionView;
+use super::{CallError, gallery};
+use crate::engine::{Rank, STRONGEST_LEVEL};
+use crate::go::game::{Action, Game, Illegal, Reason, State, Step, fixed_handicap};
+use crate::go::rules::{Colour, KEYS, MARKER_RANGE, Rules, Traits};
+use crate::go::topology::{Point, Shape};
+use crate::solver::tsumego::Problem;
+
+/// A board of each kind, at a size that suits it.
+const USUAL_BOARDS: [&str; 8] =
+    ["square:9", "line:11", "torus:9", "cylinder:9", "hex:6", "honeycomb:4", "medusa:6", "cube:4"];
+
+/// How far the player has got with an action that takes two points.
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(default)]
+struct PartialAction {
+    dagger: bool,
+    held: Option<Point>,
+}
+
+/// What choosing a point would do.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+enum PointOffer {
+    Action(String),
+    /// Pick it up as the first point of a pair or a jump, or put it back.
+    Hold(bool),
+    /// Nothing, with the sentence that `kalpa-why` gives.
+    Why(String),
+}
+
+#[derive(Serialize)]
+struct PlayerView {
+    colour: Colour,
+    notes: Vec<String>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct GameView {
+    position: PositionView,
+    offers: Vec<PointOffer>,
+    banned: Vec<Point>,
+    to_move: Colour,
+    over: bool,
+    last_action: Option<String>,
+    players: Vec<PlayerView>,
+    stones_left: Option<u32>,
+    marker: Option<(i8, i8)>,
+    pass: Option<&'static str>,
+    is_turn_spent: bool,
+    swap: bool,
+    dagger: bool,
+    prompt: Option<String>,
+    reason: Option<String>,
+    /// The points that the reason is about.
+    concerned: Vec<Point>,
+    /// Where the next stone may go, if a rule leaves it few points.
+    targets: Vec<Point>,
+}
+
+#[derive(Deserialize)]
+pub struct ViewRequest {
+    game: GameLine,
+    #[serde(flatten)]
+    hand: PartialAction,
+}
+
+pub fn view(request: &ViewRequest) -> Result<GameView, CallError> {
+    let game = request.game.replay()?;
+    check_points(game.topology(), request.hand.held.into_iter())?;
+    Ok(GameView::of(&game, request.hand))
+}
+
+impl GameView {
+    fn of(game: &Game, hand: PartialAction) -> Self {
+        let (state, rules, topology) = (game.state(), game.rules(), game.topology());
+        let (turn, jumps) = (state.turn(), state.traits().jumps);
+        let is_banned = |&point: &Point| {
+            use Illegal::{CaptureAfterCapture, JustEmptied, Repeats, StartsKo, TenthMirror};
+            let verdict = state.check(Action::Place(point));
+            matches!(
+                verdict,
+                Err(Repeats { .. } | JustEmptied | StartsKo | CaptureAfterCapture | TenthMirror)
+            )
+        };
+        let pass = if turn.actions > 0 { "End turn" } else { "Pass" };
+        let (reason, concerned) = game.reason().map(|Reason { text, points }| (text, points)).unzip();
+        let is_target =
+            |&point: &Point| state.link_from().is_some() && state.check(Action::Place(point)).is_ok();
+        Self {
+            reason,
+            concerned: concerned.unwrap_or_default(),
+            targets: topology.points().filter(is_target).collect(),
+            position: PositionView::of(state),
+            offers: topology.points().map(|point| offer(game, hand, point)).collect(),
+            banned: topology.points().filter(is_banned).collect(),
+            to_move: turn.to_move,
+            over: state.is_over(),
+            last_action: state.recent_actions().next().map(|(_, action)| action.name(topology)),
+            players: rules
+                .colours()
+                .iter()
+                .map(|&colour| PlayerView { colour, notes: notes(state, colour) })
+                .collect(),
+            stones_left: (rules.has_long_turns() && !jumps).then(|| state.stones_left()),
+            marker: jumps.then_some((turn.marker, MARKER_RANGE)),
+            pass: state.check(Action::Pass).is_ok().then_some(pass),
+            is_turn_spent: turn.actions > 0 && state.legal_actions().eq([Action::Pass]),
+            swap: state.check(Action::Swap).is_ok(),
+            dagger: state.may_pair(turn.to_move) && !state.must_pair(),
+            prompt: prompt(state, hand),
+        }
+    }
+}
+
+fn offer(game: &Game, hand: PartialAction, point: Point) -> PointOffer {
+    let (state, topology) = (game.state(), game.topology());
+    let complete = |action: Action| match state.check(action) {
+        Ok(()) => PointOffer::Action(action.name(topology)),
+        Err(cause) => PointOffer::Why(game.explain(cause)),
+    };
+    let is_pairing = state.must_pair() || hand.dagger;
+    let is_jumper = state.traits().jumps && state.board().stone(point) == Some(state.to_move());
+    // If no action goes on from a point, an example says why.
+    let first_open =
+        || topology.points().find(|&other| other != point && state.is_open(other)).unwrap_or(point);
+    match hand.held {
+        Some(held) if held == point => PointOffer::Hold(true),
+        _ if is_jumper && state.allows(Step::Lift(point), None) => PointOffer::Hold(true),
+        _ if is_jumper => complete(Action::Jump(point, state.jumps(point).next().unwrap_or(point))),
+        Some(held) if is_pairing => complete(Action::pair(held, point)),
+        Some(held) => complete(Action::Jump(held, point)),
+        None if is_pairing && state.allows(Step::First(point), None) => PointOffer::Hold(true),
+        None if is_pairing => {
+            complete(Action::pair(point, if state.is_open(point) { first_open() } else { point }))
+        }
+        None => complete(Action::Place(point)),
+    }
+}
+
+fn notes(state: &State, colour: Colour) -> Vec<String> {
+    let (rules, turn) = (state.rules(), state.turn());
+    let is_white = colour == Colour::White;
+    let taken = match state.traits() {
+        Traits { encloses: true, .. } => "enclosed",
+        Traits { jumps: true, .. } => "turned",
+        Traits { marks_stones: true, .. } => "marked",
+        _ => "captured",
+    };
+    let takes = state.traits().takes_stones;
+    let is_compensated = is_white && state.traits().is_counted && !state.traits().jumps;
+    let bonus = f64::from(state.handicap_bonus());
+    let for_tie = ((state.compensation() - bonus - rules.komi) * 2.0).round() / 2.0;
+    let plural = if turn.daggers == 1 { "" } else { "s" };
+    let notes = [
+        takes.then(|| format!("{} {taken}", turn.prisoners[colour])),
+        (is_compensated && rules.komi != 0.0).then(|| format!("komi {}", rules.komi)),
+        (is_compensated && bonus > 0.0).then(|| format!("{bonus} for the handicap")),
+        (is_compensated && for_tie != 0.0).then(|| format!("{for_tie:+} to break a tie")),
+        (colour == Colour::Black && rules.daggers > 0).then(|| format!("{} dagger{plural}", turn.daggers)),
+        (turn.marker != 0 && is_white == (turn.marker > 0)).then(|| format!("marker +{}", turn.marker.abs())),
+        (turn.button_taker == Some(colour)).then(|| "has the button".to_owned()),
+        (turn.centre_taker == Some(colour)).then(|| "took the centre".to_owned()),
+    ];
+    notes.into_iter().flatten().collect()
+}
+
+fn prompt(state: &State, hand: PartialAction) -> Option<String> {
+    let jumps = state.traits().jumps;
+    let latest = state.recent_actions().next();
+    let fixed = match latest {
+        _ if hand.held.is_some() && jumps => "Choose where the stone lands.",
+        _ if hand.held.is_some() => "Choose the second point.",
+        _ if hand.dagger || state.must_pair() => "Choose two points: both stones land at once.",
+        _ if state.check(Action::Swap).is_ok() => "Play, or swap colours and take the first stone.",
+        Some((_, Action::Swap)) => "The players have swapped colours.",
+        Some((colour, Action::Pass)) if state.turn().passes > 0 => return Some(format!("{colour} passed.")),
+        _ if jumps && state.turn().actions == 0 => "Place a stone, or choose one of yours to jump.",
+        _ if jumps => "Choose a stone to jump, or end the turn.",
+        _ => return None,
+    };
+    Some(fixed.to_owned())
+}
+
+#[derive(Deserialize)]
+pub struct StartRequest {
+    rules: String,
+    /// Cut down to as many stones as the board has fixed points for.
+    #[serde(default)]
+    handicap: usize,
+}
+
+/// A new game, and all that stays the same during it.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct StartView {
+    game: GameLine,
+    drawing: Drawing,
+    view: GameView,
+    title: String,
+    /// The rules in force, in paragraphs that these headings name.
+    summary: Vec<String>,
+    headings: Vec<&'static str>,
+    settings: BTreeMap<&'static str, String>,
+    boards: Vec<String>,
+    handicap: u32,
+    most_handicap: usize,
+    has_long_turns: bool,
+    has_problems: bool,
+    levels: u8,
+    ranks: Vec<Rank>,
+}
+
+pub fn start(request: &StartRequest) -> Result<StartView, CallError> {
+    let rules = Rules::parse_without_files(&request.rules)?;
+    let mut game = Game::new(rules.clone())?;
+    let takes_handicap = game.setup().stones.is_empty() && rules.players == 2 && !rules.pie;
+    let points = |stones| fixed_handicap(game.topology(), stones).filter(|_| takes_handicap);
+    let most_handicap = (2..=9).rfind(|&stones| points(stones).is_some()).unwrap_or(0);
+    if let Some(points) = points(request.handicap.min(most_handicap)) {
+        game.set_handicap(&points)?;
+    }
+    let title = gallery::title(rules.preset)? + if rules.are_changed() { ", modified" } else { "" };
+    let (headings, summary) = rules.describe().into_iter().unzip();
+    Ok(StartView {
+        game: GameLine::of(&game)?,
+        drawing: Drawing::of(&game),
+        view: GameView::of(&game, PartialAction::default()),
+        title,
+        summary,
+        settings: KEYS.iter().map(|key| (key.name, key.value(&rules))).collect(),
+        boards: boards(&rules),
+        headings,
+        handicap: game.setup().handicap,
+        most_handicap,
+        has_long_turns: rules.has_long_turns(),
+        has_problems: Problem::new(game.state()).is_ok(),
+        levels: STRONGEST_LEVEL,
+        ranks: Rank::all().collect(),
+    })
+}
+
+/// One board of each kind that suits the rules. The present kind keeps its present size.
+fn boards(rules: &Rules) -> Vec<String> {
+    let present = rules.board.to_string();
+    let is_present_kind = |usual: &str| usual.split(':').next() == present.split(':').next();
+    let suits = |text: &&str| {
+        Shape::parse(text, false).is_ok_and(|board| Rules { board, ..rules.clone() }.validate().is_ok())
+    };
+    let boards = USUAL_BOARDS.into_iter().map(|usual| if is_present_kind(usual) { &present } else { usual });
+    boards.filter(suits).map(str::to_owned).collect()
+}

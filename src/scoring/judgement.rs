@@ -1,0 +1,318 @@
+//! Which stones are dead at the end of a game, and which live in seki.
+//!
+//! Benson's algorithm settles what it can, and playouts estimate the rest. Where they leave doubt,
+//! a local search has the last word.
+
+use std::sync::Arc;
+
+use super::hypothetical::{Trust, decide};
+use super::status::{Status, StatusSearch};
+use super::survey::Survey;
+use super::{Stop, seki};
+use crate::go::board::Board;
+use crate::go::game::State;
+use crate::go::game::territory::{DameRule, PointStatus, TerritoryMap};
+use crate::go::rules::Colour;
+use crate::go::tactics::benson::pass_alive;
+use crate::go::topology::Point;
+use crate::network::graph::built_in_reader;
+use crate::solver::local::{Aim, Claim, Fight, FightEvaluator, KoRules, LifeGame, Question, Side, region};
+use crate::solver::prover::{ProofTable, Prover};
+
+/// The nodes for one search, and for all the searches of one judgement.
+const SEARCH_BUDGET: i64 = 30_000;
+const TOTAL_BUDGET: i64 = 500_000;
+/// The same for all the races.
+const RACE_BUDGET: i64 = 200_000;
+/// A chain whose health is beyond this, either way, is not searched.
+const PLAIN: f32 = 0.8;
+/// Without a search's verdict, a chain is dead below this health. Doubt favours the stones.
+const DEAD_BELOW: f32 = -0.2;
+/// A whole group with no living friend in reach gets less benefit of the doubt.
+const GROUP_DEAD_BELOW: f32 = -0.1;
+/// Up to this health, a group may be dead all the same if it leaves this many points wide open.
+const DOUBTFUL_BELOW: f32 = 0.4;
+const WIDE_OPEN: usize = 4;
+/// The health of a chain that a search has found alive, beyond any that playouts give.
+const SEARCHED: f32 = 2.0;
+/// The weight of an outside estimate of ownership against the playouts' own. It only tips close cases, because a small
+/// network can be sure that a large dead group lives, or that a seki is a kill.
+const ESTIMATE_WEIGHT: f32 = 0.25;
+
+/// Both lists hold whole chains, in the order of the board's points.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Judgement {
+    pub dead: Vec<Point>,
+    pub seki: Vec<Point>,
+}
+
+/// Judges the position as final. The answer depends only on the stones, the rules, and any estimate of each point's
+/// owner that is given: 1 for Black and -1 for White. It is only a guess if `stop` cuts it short.
+pub fn judge(state: &State, ownership: Option<&[f32]>, stop: Stop) -> Judgement {
+    let (rules, board) = (state.rules(), state.board());
+    let only_dead = |mut dead: Vec<Point>| {
+        dead.sort_unstable();
+        Judgement { dead, seki: Vec::new() }
+    };
+    let traits = state.traits();
+    if traits.needs_anchors {
+        only_dead(state.unanchored())
+    } else if traits.has_lead && traits.captures_as_go && rules.rosettes && rules.dead_stones.are_agreed() {
+        only_dead(dead_without_a_ring(board, rules.suicide || rules.players > 2))
+    } else if traits.has_lead && rules.has_ordinary_life() {
+        let mut survey = Survey::until(board, rules.colours(), stop);
+        survey.kos = KoRules::hypothetical(rules);
+        if let Some(ownership) = ownership.filter(|_| rules.players == 2) {
+            survey.blend(ownership, ESTIMATE_WEIGHT);
+        }
+        let mut judgement = judge_survey(&survey, rules.players == 2);
+        if !rules.dead_stones.are_agreed() {
+            judgement.dead.clear();
+        }
+        judgement
+    } else {
+        Judgement::default()
+    }
+}
+
+/// The stones in pass-alive territory that has no room for a rosette.
+fn dead_without_a_ring(board: &Board, suicide: bool) -> Vec<Point> {
+    let (topology, owners) = (board.topology(), pass_alive(board, suicide));
+    let is_territory =
+        |point: Point| owners[usize::from(point)].is_some_and(|owner| board.stone(point) != Some(owner));
+    let mut spared = vec![false; owners.len()];
+    for ring in topology.rings().iter().filter(|ring| ring.iter().all(|&point| is_territory(point))) {
+        topology.flood(ring[0], &mut spared, is_territory);
+    }
+    topology
+        .points()
+        .filter(|&at| !board.is_empty(at) && is_territory(at) && !spared[usize::from(at)])
+        .collect()
+}
+
+/// Searches need two players; with three, playouts alone decide.
+pub(super) fn judge_survey(survey: &Survey, may_search: bool) -> Judgement {
+    let mut judge = Judge {
+        survey,
+        board: survey.board,
+        health: survey.stats.iter().map(|fate| fate.ownership()).collect(),
+        in_seki: survey.stats.iter().map(|fate| fate.seki >= 0.5).collect(),
+    };
+    if may_search {
+        if let Some(fallen) = judge.search_the_doubtful() {
+            return after_collapse(survey, fallen);
+        }
+        judge.close_borders();
+    }
+    judge.conclude(may_search)
+}
+
+/// Playouts took the `fallen` chain for part of a seki, so their word on the rest is void. It is judged without that chain.
+fn after_collapse(survey: &Survey, fallen: Point) -> Judgement {
+    let mut board = survey.board.clone();
+    board.edit(&survey.board.stones(fallen).map(|stone| (stone, None)).collect::<Vec<_>>());
+    let rest =
+        Survey { kos: survey.kos, ..Survey::until(&board, &[Colour::Black, Colour::White], survey.stop) };
+    let mut judgement = judge_survey(&rest, true);
+    judgement.dead.extend(survey.board.stones(fallen));
+    judgement.dead.sort_unstable();
+    judgement
+}
+
+/// Both lists are indexed by the heads of chains.
+struct Judge<'a> {
+    survey: &'a Survey<'a>,
+    board: &'a Board,
+    health: Vec<f32>,
+    in_seki: Vec<bool>,
+}
+
+impl Judge<'_> {
+    fn health(&self, stone: Point) -> f32 {
+        self.health[usize::from(self.board.chain(stone))]
+    }
+
+    /// Stops at a large dead chain whose fall may bring down a seki, and returns it.
+    fn search_the_doubtful(&mut self) -> Option<Point> {
+        let (survey, board, mut budget) = (self.survey, self.board, TOTAL_BUDGET);
+        let mut inquiry = StatusSearch { survey, trust: survey.trust(|_| true), budget: 0 };
+        let fights = seki::standing_fights(survey, &mut budget);
+        let is_doubtful = |&head: &Point| {
+            let fate = survey.stats(head);
+            let is_racing = || {
+                fate.ownership() > 0.0 && !survey.is_proved(head) && !survey.stands_alone(board, head, None)
+            };
+            is_racing()
+                || fate.ownership().abs() < PLAIN
+                || fate.seki > 0.1
+                || fights.iter().any(|fight| fight.contains(&head))
+        };
+        let mut for_races = RACE_BUDGET;
+        let mut doubtful: Vec<Point> = board.chains().filter(is_doubtful).collect();
+        doubtful.sort_by_key(|&head| (usize::MAX - board.chain_size(head), head));
+        for &head in &doubtful {
+            let verdict = search(&mut inquiry, head, &mut budget)
+                .or_else(|| loses_race(survey, head, &mut for_races).then_some(false));
+            log::debug!("{}: {:?}, searched: {verdict:?}", board.topology().name(head), survey.stats(head));
+            if let Some(lives) = verdict {
+                self.health[usize::from(head)] = if lives { SEARCHED } else { -SEARCHED };
+            }
+            let in_seki =
+                |other: Point| self.in_seki[usize::from(other)] && board.cell(other) == board.cell(head);
+            if verdict == Some(false)
+                && board.chain_size(head) >= region::ROOM_TO_LIVE
+                && in_seki(head)
+                && doubtful.iter().any(|&other| other != head && in_seki(other))
+            {
+                return Some(head);
+            }
+        }
+        for fight in fights {
+            // The stones of a double ko are dead by the rules, yet part of the seki.
+            if fight.iter().all(|&head| self.health(head) > -SEARCHED || board.in_atari(head)) {
+                for head in fight.into_iter().map(usize::from) {
+                    (self.health[head], self.in_seki[head]) = (SEARCHED, true);
+                }
+            }
+        }
+        None
+    }
+
+    /// Players do not stop with a wide area still open. So a doubtful group is dead if its life
+    /// would leave such an area, and its death would make territory of it. The doubtful part of
+    /// a group that is mostly dead goes with the rest.
+    fn close_borders(&mut self) {
+        let (board, topology) = (self.board, self.board.topology());
+        let mut seen = vec![false; topology.len()];
+        for head in board.chains() {
+            if seen[usize::from(head)] || !(DEAD_BELOW..DOUBTFUL_BELOW).contains(&self.health(head)) {
+                continue;
+            }
+            let is_living = |point: Point| !board.is_empty(point) && self.health(point) >= DEAD_BELOW;
+            let is_own = |point: Point| board.cell(point) == board.cell(head);
+            let is_wall = |point: Point| is_living(point) && !is_own(point);
+            let area = topology.flood(head, &mut vec![false; topology.len()], |point| !is_wall(point));
+            let group: Vec<Point> = area.iter().copied().filter(|&point| is_own(point)).collect();
+            group.iter().for_each(|&stone| seen[usize::from(stone)] = true);
+            let mut reached = vec![false; topology.len()];
+            for &point in area.iter().filter(|&&at| topology.neighbours(at).iter().any(|&near| is_wall(near)))
+            {
+                if !is_living(point) && !reached[usize::from(point)] {
+                    topology.flood(point, &mut reached, |at| !is_living(at));
+                }
+            }
+            let is_open = |&&at: &&Point| {
+                reached[usize::from(at)] && !topology.neighbours(at).iter().any(|&near| is_living(near))
+            };
+            let mostly_dead = group.iter().map(|&stone| self.health(stone)).sum::<f32>()
+                < GROUP_DEAD_BELOW * group.len() as f32;
+            if group.iter().all(|&stone| self.health(stone) < DOUBTFUL_BELOW)
+                && (mostly_dead || area.iter().filter(is_open).count() >= WIDE_OPEN)
+            {
+                group.into_iter().for_each(|stone| self.health[usize::from(stone)] = -1.0);
+            }
+        }
+    }
+
+    /// The enemy chains that touch one of `points`.
+    fn enemies(&self, head: Point, points: impl IntoIterator<Item = Point>) -> Vec<Point> {
+        let board = self.board;
+        let near = points.into_iter().flat_map(|point| board.topology().neighbours(point)).copied();
+        near.filter(|&at| !board.is_empty(at) && board.cell(at) != board.cell(head))
+            .map(|at| board.chain(at))
+            .collect()
+    }
+
+    fn conclude(&self, two_players: bool) -> Judgement {
+        let board = self.board;
+        let any = |heads: Vec<Point>, flags: &[bool]| heads.into_iter().any(|head| flags[usize::from(head)]);
+        // Of two touching chains that both look dead, the worse one's capture frees the other.
+        let mut weakest: Vec<Point> = board.chains().filter(|&head| self.health(head) < DEAD_BELOW).collect();
+        weakest.sort_by(|&a, &b| {
+            self.health(a).total_cmp(&self.health(b)).then(board.chain_size(b).cmp(&board.chain_size(a)))
+        });
+        let mut dead = vec![false; self.health.len()];
+        for head in weakest {
+            dead[usize::from(head)] = !two_players || !any(self.enemies(head, board.stones(head)), &dead);
+        }
+        // It takes two to make a seki.
+        let lifted: Vec<Point> = board
+            .chains()
+            .filter(|&head| dead[usize::from(head)])
+            .flat_map(|head| board.stones(head))
+            .collect();
+        let holdings = TerritoryMap::new(board, &lifted, DameRule::Filled).points;
+        let mut standing: Vec<bool> =
+            self.in_seki.iter().zip(&dead).map(|(&seki, &dead)| seki && !dead).collect();
+        for head in board.chains() {
+            // Playouts play out such shapes as three points without capturing, which the count calls seki.
+            let is_eyeless = matches!(holdings[usize::from(head)], PointStatus::SekiStone(_));
+            standing[usize::from(head)] |= is_eyeless && board.liberties_up_to(head, 3).len() <= 2;
+        }
+        let mut in_seki = vec![false; dead.len()];
+        for head in board.chains().filter(|&head| standing[usize::from(head)]) {
+            let reach = board.stones(head).chain(board.liberties(head));
+            in_seki[usize::from(head)] = any(self.enemies(head, reach), &standing);
+        }
+        let mut judgement = Judgement::default();
+        for head in board.chains() {
+            let is_dead = dead[usize::from(head)];
+            // Stones inside a seki stay on the board.
+            if in_seki[usize::from(head)] || is_dead && any(self.enemies(head, board.stones(head)), &in_seki)
+            {
+                judgement.seki.extend(board.stones(head));
+            } else if is_dead {
+                judgement.dead.extend(board.stones(head));
+            }
+        }
+        judgement.dead.sort_unstable();
+        judgement.seki.sort_unstable();
+        judgement
+    }
+}
+
+/// Whether the chain lives even if attacked first, or dies even if defended first. A chain that
+/// hangs on the next move gets no verdict.
+fn search(inquiry: &mut StatusSearch, head: Point, total: &mut i64) -> Option<bool> {
+    let (survey, board) = (inquiry.survey, inquiry.survey.board);
+    // Playouts never start the sacrifice that kills a bent four, so what they call seki gets more care.
+    let most = if survey.stats(head).seki > 0.5 { 3 * SEARCH_BUDGET } else { SEARCH_BUDGET };
+    let mut ask = |footing: &[Trust], question: &Question, sides: &[Side]| {
+        decide(board, footing, question, sides, most, total, survey).map(|answer| answer.winner)
+    };
+    let likely =
+        if survey.stats(head).alive > survey.stats(head).lost { Side::Owner } else { Side::Attacker };
+    let mut question = Question::about(board, head, Aim::Replace(Vec::new()));
+    if ask(&inquiry.trust, &question, &[likely, likely.other()])? == Side::Owner {
+        return Some(true);
+    }
+    question.first = Side::Owner;
+    ask(&inquiry.trust, &question, &[Side::Attacker, Side::Owner])
+        .filter(|&winner| winner == Side::Attacker)?;
+    // Its capture may still leave its owner room nearby.
+    inquiry.budget = most.min(*total);
+    *total -= inquiry.budget;
+    let status = inquiry.status(head).map(|found| found.value);
+    *total += inquiry.budget;
+    (status != Some(Status::Capturable2)).then_some(false)
+}
+
+/// Whether a chain too large to be a sacrifice is captured even if its owner starts. Its status would also need a proof
+/// that nothing can live where it stood, which is too much to read.
+fn loses_race(survey: &Survey, head: Point, budget: &mut i64) -> bool {
+    let board = survey.board;
+    if *budget <= 0 || board.chain_size(head) < region::ROOM_TO_LIVE || survey.stands_alone(board, head, None)
+    {
+        return false;
+    }
+    let question = Question { first: Side::Owner, ..Question::about(board, head, Aim::Live) };
+    let fight = Fight::new(region::open(board, &question, &[], region::REACH), &question, survey.kos);
+    let guide = FightEvaluator::new(built_in_reader(), board, &fight);
+    let trial = LifeGame::new(Arc::new(fight), Claim::outright(Side::Attacker), Some(guide));
+    let (allowed, mut prover) = (*budget / 2, Prover::new(trial, ProofTable::new(1, 64 << 20)));
+    *budget -= allowed;
+    let mut left = allowed;
+    let is_lost = prover.run(&mut left, survey.stop).is_some();
+    *budget += left;
+    is_lost
+}

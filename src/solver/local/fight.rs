@@ -1,0 +1,389 @@
+//! The rules of a fight in an arena: the moves, kos and repetition, and how it ends.
+
+use super::safety::{SafeStones, dead_zone};
+use super::set::{CAPACITY, Set, bit, lowest, vertices};
+use super::{Aim, Grade, Question, Region, Side};
+use crate::go::board::Board;
+use crate::go::rules::Rules;
+use crate::go::topology::Point;
+
+/// The threats that a ko's master has. A ko that needs more is as good as lost.
+const THREATS: u8 = 3;
+/// With so many liberties a chain has met [`Aim::Breathe`].
+const SAFE_LIBERTIES: u32 = 5;
+
+/// How kos are played.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct KoRules {
+    /// In a game, a ban lasts one move, or a player may retake at once at the price of a threat. The first to do so is
+    /// the ko's *master*: the other then has no threat, and the master's success counts only as a ko.
+    /// In hypothetical play, bans last until a ko-pass lifts them all.
+    has_threats: bool,
+    /// Whether a cycle with no pass must be broken by a threat, which makes it a ko.
+    bans_cycles: bool,
+    /// Whether a ko that is taken straight after a pass may be taken back.
+    forgets_passes: bool,
+}
+
+impl KoRules {
+    /// As in the Japanese 2003 Rules.
+    pub const HYPOTHETICAL: Self = Self { has_threats: false, bans_cycles: false, forgets_passes: false };
+
+    /// After a game under these rules has ended.
+    pub fn hypothetical(rules: &Rules) -> Self {
+        Self { forgets_passes: rules.ko.forgets_passes(), ..Self::HYPOTHETICAL }
+    }
+
+    /// The same, but with ko threats.
+    pub fn with_threats(self) -> Self {
+        Self { has_threats: true, ..self }
+    }
+
+    /// During such a game.
+    pub fn in_play(rules: &Rules) -> Self {
+        Self { has_threats: true, bans_cycles: rules.ko.is_superko(), ..Self::hypothetical(rules) }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Move {
+    Play(u8),
+    /// Also any play outside the arena.
+    Pass,
+    KoPass,
+}
+
+impl Move {
+    pub(super) const COUNT: usize = CAPACITY + 2;
+
+    pub fn on(vertex: usize) -> Self {
+        Self::Play(vertex as u8)
+    }
+
+    pub(super) fn index(self) -> usize {
+        match self {
+            Self::Play(vertex) => vertex.into(),
+            Self::Pass => CAPACITY,
+            Self::KoPass => CAPACITY + 1,
+        }
+    }
+
+    /// The stone that it adds, if any.
+    pub fn stone(self) -> Set {
+        if let Self::Play(vertex) = self { bit(vertex.into()) } else { 0 }
+    }
+}
+
+/// Everything that the rest of a fight depends on, apart from repetition.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Position {
+    /// Indexed by [`Side`].
+    pub stones: [Set; 2],
+    /// Where a ko may not simply be retaken.
+    pub banned: Set,
+    /// The owner's stones on the aim's points that have stood since the start, or have joined those.
+    pub original: Set,
+    pub mover: Side,
+    /// The passes in a row.
+    pub passes: u8,
+    pub master: Option<Side>,
+    /// How many threats the master has used.
+    pub threats: u8,
+}
+
+impl Position {
+    pub fn of(&self, side: Side) -> Set {
+        self.stones[side as usize]
+    }
+
+    pub fn key(&self) -> u64 {
+        let small =
+            [self.mover as u8, self.passes, self.master.map_or(0, |side| 1 + side as u8), self.threats];
+        [self.stones[0], self.stones[1], self.banned, self.original]
+            .into_iter()
+            .flat_map(|set| [set as u64, (set >> 64) as u64])
+            .fold(
+                0x243f_6a88_85a3_08d3
+                    ^ u64::from(u32::from_le_bytes(small)).wrapping_mul(0xbf58_476d_1ce4_e5b9),
+                |key, word| {
+                    let product = u128::from(key ^ word) * 0x9e37_79b9_7f4a_7c15;
+                    (product as u64 ^ (product >> 64) as u64).rotate_left(23) ^ key
+                },
+            )
+    }
+
+    /// What an ending counts as, given who has needed threats.
+    pub fn graded(&self, ending: Grade) -> Grade {
+        match (self.master, ending) {
+            (None, _) => ending,
+            (Some(Side::Owner), _) => ending.min(Grade::BadKo),
+            (Some(Side::Attacker), Grade::Seki | Grade::Alive) => Grade::Alive,
+            (Some(Side::Attacker), _) => Grade::GoodKo,
+        }
+    }
+
+    /// The grade if `side` now has its way entirely.
+    pub fn at_best(&self, side: Side) -> Grade {
+        self.graded(if side == Side::Owner { Grade::Alive } else { Grade::Dead })
+    }
+
+    /// The same stones with `mover` to play, after an exchange elsewhere.
+    pub fn handed_to(&self, mover: Side) -> Self {
+        Self { mover, banned: 0, passes: 0, ..*self }
+    }
+}
+
+pub struct Fight {
+    pub region: Region,
+    pub question: Question,
+    pub start: Position,
+    kos: KoRules,
+}
+
+impl Fight {
+    pub fn new(arena: Region, question: &Question, kos: KoRules) -> Self {
+        let start = Position {
+            stones: arena.stones,
+            original: arena.stones[Side::Owner as usize] & arena.aim_points,
+            mover: question.first,
+            // An attacker who starts hypothetical play does so after a pass.
+            passes: u8::from(
+                kos.forgets_passes
+                    && !kos.has_threats
+                    && question.first == Side::Attacker
+                    && arena.target != 0,
+            ),
+            ..Position::default()
+        };
+        Self { region: arena, question: question.clone(), start, kos }
+    }
+
+    /// Bans at the start the points on which the game's own history does.
+    pub fn ban(&mut self, is_banned: impl Fn(Point) -> bool) {
+        let banned =
+            vertices(self.empty(&self.start)).filter(|&vertex| is_banned(self.region.points[vertex]));
+        self.start.banned = banned.fold(0, |set, vertex| set | bit(vertex));
+    }
+
+    /// [`Fight::after`] a play on a point of the board. Outside the arena, or with no point, that is a pass.
+    pub fn after_point(&self, position: &Position, point: Option<Point>) -> Option<Position> {
+        let choice = point.and_then(|point| self.region.vertex(point)).map_or(Move::Pass, Move::on);
+        self.after(position, Some(choice).filter(|choice| choice.stone() & !self.empty(position) == 0)?)
+    }
+
+    pub fn point(&self, choice: Move) -> Option<Point> {
+        self.region.points.get(choice.index()).copied()
+    }
+
+    /// The whole board at a position of the fight, given the one at its start.
+    pub fn board_at(&self, start: &Board, position: &Position) -> Board {
+        let colour = |vertex: u8| {
+            Side::BOTH
+                .into_iter()
+                .find(|&side| position.of(side) & bit(vertex.into()) != 0)
+                .map(|side| self.question.colour_of(side))
+        };
+        let mut board = start.clone();
+        board.edit(
+            &self.region.members.iter().map(|&(point, vertex)| (point, colour(vertex))).collect::<Vec<_>>(),
+        );
+        board
+    }
+
+    pub fn empty(&self, position: &Position) -> Set {
+        self.region.empty(position.stones)
+    }
+
+    /// Whether a stone that takes back on the target's points joins the target.
+    fn is_renewed(&self) -> bool {
+        matches!(self.question.aim, Aim::Live | Aim::FiveLiberties)
+    }
+
+    /// Whether any new stone on the aim's points will do.
+    fn is_replaced(&self) -> bool {
+        matches!(self.question.aim, Aim::Replace(_) | Aim::TwoEyes)
+    }
+
+    /// The passes that could be made: a ko-pass is for whoever a ban denies a capture.
+    pub(super) fn passes(&self, position: &Position) -> impl Iterator<Item = Move> + use<> {
+        [Move::Pass]
+            .into_iter()
+            .chain(self.banned_ko(position).filter(|_| !self.kos.has_threats).map(|_| Move::KoPass))
+    }
+
+    /// Whether the mover's pass would offer to end the fight, and not just wait for a ban to lift.
+    pub(super) fn may_end(&self, position: &Position) -> bool {
+        !self.kos.has_threats || position.banned == 0
+    }
+
+    pub(super) fn banned_ko(&self, position: &Position) -> Option<usize> {
+        let is_ko = |&vertex: &usize| {
+            self.region.place(position.stones, position.mover, vertex).is_some_and(|placed| placed.is_ko)
+        };
+        vertices(position.banned).find(is_ko)
+    }
+
+    /// Whether a pass changes what may follow, short of ending the fight.
+    pub(super) fn heeds_passes(&self) -> bool {
+        self.kos.forgets_passes
+    }
+
+    /// The legal moves, with the positions that they lead to.
+    pub fn moves(&self, position: &Position) -> impl Iterator<Item = (Move, Position)> {
+        let moves = vertices(self.empty(position)).map(Move::on).chain(self.passes(position));
+        moves.filter_map(|choice| Some((choice, self.after(position, choice)?)))
+    }
+
+    /// `None` if the move is illegal. A play must be on an empty vertex.
+    pub fn after(&self, position: &Position, choice: Move) -> Option<Position> {
+        let (mover, mut after) = (position.mover, position.handed_to(position.mover.other()));
+        let Move::Play(vertex) = choice else {
+            if choice == Move::Pass && self.may_end(position) {
+                (after.banned, after.passes) = (position.banned, (position.passes + 1).min(2));
+            }
+            return Some(after);
+        };
+        let (placed, stone) = (self.region.place(position.stones, mover, vertex.into())?, choice.stone());
+        if placed.is_ko && position.banned & stone != 0 {
+            if !self.kos.has_threats || position.master == Some(mover.other()) || position.threats == THREATS
+            {
+                return None;
+            }
+            (after.master, after.threats) = (Some(mover), position.threats + 1);
+        }
+        let is_banned = placed.is_ko && !(self.kos.forgets_passes && position.passes > 0);
+        after.stones = placed.stones;
+        after.banned = if self.kos.has_threats { 0 } else { position.banned & !stone }
+            | if is_banned { placed.captured } else { 0 };
+        after.original &= !placed.captured;
+        if mover == Side::Owner && placed.captured != 0 && self.is_renewed() {
+            after.original |= stone & self.region.target;
+        }
+        Some(after)
+    }
+
+    /// The owner's new stones on the aim's points.
+    fn new_stones(&self, position: &Position) -> Set {
+        if self.is_replaced() {
+            position.of(Side::Owner) & self.region.aim_points & !position.original
+        } else {
+            0
+        }
+    }
+
+    /// The stones of which the owner has to keep one.
+    pub fn wanted(&self, position: &Position) -> Set {
+        position.original & self.region.target | self.new_stones(position)
+    }
+
+    /// The grade if nothing more happens, and the owner keeps `kept` for ever.
+    fn grade_keeping(&self, position: &Position, kept: Set) -> Grade {
+        position.graded(match self.question.aim {
+            _ if kept == 0 => Grade::Dead,
+            Aim::TwoEyes => Grade::Dead,
+            Aim::Live => Grade::Seki,
+            Aim::FiveLiberties | Aim::Survive | Aim::Replace(_) => Grade::Alive,
+        })
+    }
+
+    /// The grade if both pass.
+    pub fn grade_if_passed(&self, position: &Position) -> Grade {
+        self.grade_keeping(position, self.wanted(position))
+    }
+
+    /// What `side` relies on when it is content to pass.
+    pub(super) fn pass_zone(&self, position: &Position, side: Side) -> Set {
+        match (side, self.wanted(position)) {
+            (Side::Owner, wanted) => lowest(wanted),
+            (Side::Attacker, 0) if self.question.aim != Aim::TwoEyes => self.region.aim_points,
+            (Side::Attacker, _) => self.region.all,
+        }
+    }
+
+    /// The grade of a `cycle` of positions, each with the move that was made there, that could go on for ever.
+    pub(super) fn grade_of_cycle<'a>(
+        &self,
+        cycle: impl Iterator<Item = (&'a Position, Move)> + Clone,
+    ) -> Grade {
+        let Some((first, _)) = cycle.clone().next() else { return Grade::Dead };
+        if self.kos.bans_cycles && cycle.clone().all(|(_, choice)| choice.stone() != 0) {
+            // Whoever closes the cycle is the first to need a threat.
+            return first.graded(if first.mover == Side::Attacker { Grade::BadKo } else { Grade::GoodKo });
+        }
+        let kept = cycle.fold(Set::MAX, |kept, (position, _)| match self.is_renewed() {
+            true => kept,
+            false => kept & self.wanted(position),
+        });
+        self.grade_keeping(first, kept)
+    }
+
+    /// The zone of an outright win for `side` that needs no search, even with the other side to move.
+    pub(super) fn static_win(&self, position: &Position, side: Side) -> Option<Set> {
+        let (arena, wanted, aim) = (&self.region, self.wanted(position), &self.question.aim);
+        let fallen = arena.merged & arena.stones[side.other() as usize] & !position.of(side.other());
+        if fallen != 0 {
+            return Some(fallen | arena.around(fallen));
+        }
+        if side == Side::Attacker {
+            return match aim {
+                Aim::Replace(_) | Aim::TwoEyes => dead_zone(arena, position, arena.aim_points, 0),
+                Aim::Survive if wanted == 0 => Some(arena.target),
+                _ if wanted == 0 => self.capture_zone(position),
+                Aim::FiveLiberties => None,
+                Aim::Live => dead_zone(arena, position, arena.target, 0),
+                Aim::Survive => dead_zone(arena, position, arena.aim_points, wanted),
+            };
+        }
+        if wanted == 0 && *aim != Aim::TwoEyes {
+            return None;
+        }
+        if *aim == Aim::FiveLiberties {
+            let mut chains = arena
+                .components(wanted, position.of(side))
+                .map(|(chain, around)| (chain, around & self.empty(position)));
+            if let Some((chain, liberties)) =
+                chains.find(|(_, liberties)| liberties.count_ones() >= SAFE_LIBERTIES)
+            {
+                return Some(chain | liberties);
+            }
+        }
+        let safe = SafeStones::find(arena, position, side, wanted);
+        if safe.stones & wanted != 0 {
+            return Some(safe.zone(lowest(safe.stones & wanted)));
+        }
+        let eyes = if *aim == Aim::TwoEyes {
+            arena.aim_points & self.empty(position) & !arena.exits(side.other())
+        } else {
+            0
+        };
+        let eye = vertices(eyes & safe.reach).find(|&eye| arena.next(eye) & !safe.stones == 0)?;
+        Some(bit(eye) | safe.zone(arena.next(eye)))
+    }
+
+    /// With the target captured, the owner has one move in which to take back.
+    fn capture_zone(&self, position: &Position) -> Option<Set> {
+        let (arena, empty) = (&self.region, self.empty(position));
+        let takes_back = |vertex| {
+            arena.place(position.stones, Side::Owner, vertex).is_some_and(|placed| placed.captured != 0)
+        };
+        if position.mover == Side::Owner && vertices(arena.target & empty).any(takes_back) {
+            return None;
+        }
+        // No chain beside the target may be short of its second liberty.
+        let near = arena.components(arena.around(arena.target), position.of(Side::Attacker));
+        Some(near.fold(arena.target, |zone, (chain, around)| {
+            let liberties = if chain & arena.exits(Side::Attacker) == 0 { around & empty } else { 0 };
+            let outside =
+                if (liberties & arena.target).count_ones() < 2 { liberties & !arena.target } else { 0 };
+            zone | chain | lowest(outside) | lowest(outside & !lowest(outside))
+        }))
+    }
+
+    /// The grade, if the fight is over.
+    pub fn ending(&self, position: &Position) -> Option<Grade> {
+        let winner = Side::BOTH.into_iter().find(|&side| self.static_win(position, side).is_some());
+        winner
+            .map(|side| position.at_best(side))
+            .or_else(|| (position.passes >= 2).then(|| self.grade_if_passed(position)))
+    }
+}

@@ -1,0 +1,249 @@
+//! Compares proofs with solvers that have no zones, no static knowledge and no pruning.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::set::{Set, vertices};
+use super::*;
+use crate::go::board::Board;
+use crate::go::rules::{Colour, Rules};
+use crate::go::tactics::samples::{endings, unsettled};
+use crate::go::topology::{Point, Shape, Topology};
+use crate::network::graph::built_in_reader;
+use crate::solver::prover::{Effort, ProofTable, Prover};
+
+/// Every position that can arise, with the numbers of those that follow each.
+fn explore(fight: &Fight, is_over: impl Fn(&Position) -> bool) -> (Vec<Position>, Vec<Vec<usize>>) {
+    let (mut positions, mut moves) = (vec![fight.start], Vec::new());
+    let mut numbers = FxHashMap::from_iter([(fight.start.key(), 0)]);
+    while let Some(&position) = positions.get(moves.len()) {
+        let next: Vec<Position> = if is_over(&position) {
+            vec![position]
+        } else {
+            fight.moves(&position).map(|(_, after)| after).collect()
+        };
+        let number = |after: Position| {
+            *numbers.entry(after.key()).or_insert_with(|| {
+                positions.push(after);
+                positions.len() - 1
+            })
+        };
+        moves.push(next.into_iter().map(number).collect());
+    }
+    (positions, moves)
+}
+
+/// The grade in hypothetical play, by a fixed point over every position.
+fn hypothetical_grade(fight: &Fight) -> Grade {
+    let (arena, (positions, moves)) = (&fight.region, explore(fight, |position| position.passes == 2));
+    // The attacker must see each of these points without a new stone again and again.
+    let watched: Vec<Set> = if fight.question.aim == Aim::Survive {
+        vec![0]
+    } else {
+        vertices(arena.aim_points).map(bit).collect()
+    };
+    let forces = |at: usize, set: &[bool]| match positions[at].mover {
+        Side::Attacker => moves[at].iter().any(|&to| set[to]),
+        Side::Owner => moves[at].iter().all(|&to| set[to]),
+    };
+    let mut winning = vec![true; moves.len()];
+    loop {
+        let before = winning.clone();
+        for &point in &watched {
+            let is_clear = |p: &Position| p.original & arena.target | p.stones[0] & !p.original & point == 0;
+            let mut reached: Vec<bool> =
+                (0..moves.len()).map(|at| is_clear(&positions[at]) && forces(at, &winning)).collect();
+            let mut grew = true;
+            while std::mem::take(&mut grew) {
+                for at in (0..moves.len()).rev() {
+                    if !reached[at] && forces(at, &reached) {
+                        (reached[at], grew) = (true, true);
+                    }
+                }
+            }
+            winning.iter_mut().zip(reached).for_each(|(wins, reached)| *wins &= reached);
+        }
+        if winning == before || !winning[0] {
+            return if winning[0] { Grade::Dead } else { Grade::Alive };
+        }
+    }
+}
+
+/// The grade in a game with threats, where a seki counts as life. Threats only run out, so the positions with the most
+/// used are valued first, starting from what endless play is worth.
+fn grade_in_play(fight: &Fight) -> Grade {
+    let arena = &fight.region;
+    let ending = |position: &Position| {
+        let mut chains = arena.components(position.original, position.stones[0]);
+        let breathes = fight.question.aim == Aim::FiveLiberties
+            && chains.any(|(_, around)| (around & fight.empty(position)).count_ones() >= 5);
+        match position.original {
+            0 => (position.mover == Side::Attacker).then_some(Grade::Dead),
+            _ => (breathes || position.passes == 2).then_some(Grade::Alive),
+        }
+    };
+    let (positions, moves) = explore(fight, |position| ending(position).is_some());
+    let mut grades: Vec<Grade> =
+        positions.iter().map(|position| position.graded(ending(position).unwrap_or(Grade::Alive))).collect();
+    for threats in (0..=3).rev() {
+        let layer: Vec<usize> =
+            (0..positions.len()).rev().filter(|&at| positions[at].threats == threats).collect();
+        loop {
+            let best = |&at: &usize| {
+                let next = moves[at].iter().map(|&to| grades[to]);
+                if positions[at].mover == Side::Owner { next.max() } else { next.min() }.unwrap()
+            };
+            let next: Vec<Grade> = layer.iter().map(best).collect();
+            if layer
+                .iter()
+                .zip(next)
+                .filter(|&(&at, grade)| std::mem::replace(&mut grades[at], grade) != grade)
+                .count()
+                == 0
+            {
+                break;
+            }
+        }
+    }
+    grades[0]
+}
+
+fn is_proved(board: &Board, fight: &Arc<Fight>, claim: Claim, is_guided: bool, mut nodes: i64) -> bool {
+    let guide = is_guided.then(|| FightEvaluator::new(built_in_reader(), board, fight));
+    Prover::new(LifeGame::new(fight.clone(), claim, guide), ProofTable::new(1, 1 << 24))
+        .run(&mut nodes, &|| false)
+        .is_some()
+}
+
+fn compare(positions: usize, most_unsettled: usize) {
+    let (mut asked, mut unknown, mut grades) = (0, 0, [0; 5]);
+    for shape in ["square:5", "square:6x4", "hex:3"] {
+        for (number, board) in endings(shape, most_unsettled, 1).take(positions).enumerate() {
+            let open = unsettled(&board);
+            for &head in open.iter().filter(|&&at| !board.is_empty(at) && board.chain(at) == at) {
+                let rules: Rules = ["japanese", "japanese", "japanese ko=natural_situational"][asked / 5 % 3]
+                    .parse()
+                    .unwrap();
+                let aim = [
+                    Aim::Survive,
+                    Aim::Replace(Vec::new()),
+                    Aim::Replace(open.clone()),
+                    Aim::Live,
+                    Aim::FiveLiberties,
+                ][asked % 5]
+                    .clone();
+                let question =
+                    Question { first: Side::BOTH[number % 2], ..Question::about(&board, head, aim) };
+                let kos = if asked % 5 < 3 {
+                    KoRules::hypothetical(&rules)
+                } else {
+                    KoRules::in_play(&"japanese".parse().unwrap())
+                };
+                let fight =
+                    Arc::new(Fight::new(region::within(&board, &question, &open).unwrap(), &question, kos));
+                let grade = if asked % 5 < 3 { hypothetical_grade(&fight) } else { grade_in_play(&fight) };
+                let claims = [
+                    Claim { side: Side::Owner, grade: grade.min(Grade::Seki) },
+                    Claim { side: Side::Attacker, grade },
+                ];
+                for false_claim in
+                    [Claim { side: Side::Attacker, grade }.denial(), claims[0].denial()].into_iter().flatten()
+                {
+                    let is_proved = is_proved(&board, &fight, false_claim, asked % 2 == 0, 4_000);
+                    assert!(
+                        !is_proved,
+                        "{shape}, a false proof of {false_claim:?}: {question:?} {rules} {board:?}"
+                    );
+                }
+                asked += 1;
+                unknown +=
+                    usize::from(!claims.iter().all(|&claim| is_proved(&board, &fight, claim, false, 50_000)));
+                grades[grade as usize] += 1;
+            }
+        }
+    }
+    println!("{asked} questions, {unknown} unknown; by grade {grades:?}");
+    assert!(
+        unknown * 20 < asked && grades[0] * 5 > asked && grades[4] * 5 > asked && grades[1] + grades[2] > 0
+    );
+}
+
+#[test]
+fn proofs_agree_with_solvers_that_try_everything() {
+    compare(120, 7);
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn proofs_agree_on_larger_fights() {
+    compare(600, 8);
+}
+
+/// Rows from the top, in the upper left corner of a 13x13 board.
+fn corner(rows: &str) -> Board {
+    let mut board = Board::new(Arc::new(Topology::new(&Shape::parse("square:13", false).unwrap())));
+    for (y, row) in rows.split_whitespace().enumerate() {
+        for (x, mark) in row.chars().enumerate().filter(|&(_, mark)| mark != '.') {
+            board.put((13 * y + x) as Point, if mark == 'X' { Colour::Black } else { Colour::White });
+        }
+    }
+    board
+}
+
+#[test]
+fn classic_shapes_get_their_grades_with_a_network_and_without() {
+    let shapes = [
+        ("three in a row", "...OX OOOOX XXXXX", [Grade::Alive, Grade::Dead]),
+        ("four in a row", "....OX OOOOOX XXXXXX", [Grade::Alive, Grade::Alive]),
+        ("a square four", "..OX ..OX OOOX XXXX", [Grade::Dead, Grade::Dead]),
+        ("a bent four", "...OX .OOOX OOXXX XXX..", [Grade::Alive, Grade::BadKo]),
+        ("a seki", ".XXX.OX OOOOOOX XXXXXXX", [Grade::Seki, Grade::Seki]),
+    ];
+    for (name, rows, grades) in shapes {
+        let board = corner(rows);
+        let stone = board.stones_of(Colour::White).next().unwrap();
+        for ((first, grade), network) in
+            Side::BOTH.into_iter().zip(grades).flat_map(|case| [(case, built_in_reader()), (case, None)])
+        {
+            let question = Question { first, ..Question::about(&board, stone, Aim::Live) };
+            let fight = Fight::new(
+                region::open(&board, &question, &[], region::REACH),
+                &question,
+                KoRules::in_play(&Rules::default()),
+            );
+            let (start, reader) =
+                (fight.start, SolverConfig { network: network.cloned(), threads: 1, memory_bytes: 1 << 26 });
+            let verdict = LocalSolver::new(&reader, &board, fight)
+                .decide(&start, &mut Effort { nodes: 1_000_000, deadline: None, stop: &|| false });
+            assert_eq!(
+                (verdict.grade, verdict.certainty > Certainty::Estimated),
+                (grade, true),
+                "{name}, {first:?} first, network: {}",
+                network.is_some()
+            );
+        }
+    }
+}
+
+#[test]
+fn the_guides_inputs_do_not_change() {
+    let board = corner(".O.X.OX XOOOOOX .XXX.XX");
+    let question = Question::about(&board, 1, Aim::Live);
+    let fight = Fight::new(
+        region::within(&board, &question, &[0, 1, 2, 3, 4, 13, 26, 30]).unwrap(),
+        &question,
+        KoRules::in_play(&Rules::default()),
+    );
+    let inputs = FightEvaluator::new(None, &board, &fight).encode(&fight, &fight.start).clone();
+    let words = inputs
+        .planes
+        .iter()
+        .copied()
+        .chain(inputs.groups.iter().map(|&group| group.into()))
+        .chain(inputs.globals.map(|global| global.to_bits().into()));
+    assert_eq!(
+        words.fold(0_u64, |hash, word| (hash ^ word).wrapping_mul(0x100_0000_01b3).rotate_left(5)),
+        13_188_797_578_628_341_056
+    );
+}

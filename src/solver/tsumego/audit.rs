@@ -1,0 +1,170 @@
+//! Checking the solution that a record gives.
+
+use super::marks::{has_triangle, mark};
+use super::{LifeOutcome, ProblemRecord, Solution, Variation};
+use crate::go::game::Action;
+use crate::go::records::{NodeId, Tree, read_action};
+use crate::go::topology::Point;
+use crate::solver::local::{Certainty, Position, Side};
+use crate::solver::prover::Effort;
+
+/// The most moves of a record that are looked at.
+const MOST_MOVES: usize = 2000;
+
+/// A move that the record misjudges.
+pub struct RecordFault {
+    /// It ends with that move.
+    pub line: Variation,
+    /// Whether the record calls it right.
+    pub is_called_right: bool,
+    pub outcome: LifeOutcome,
+    /// The opponent's best answer.
+    pub answer: Option<Point>,
+    pub certainty: Certainty,
+}
+
+/// One of the solver's moves in the record.
+struct RecordedMove {
+    line: Variation,
+    after: Position,
+    is_called_right: bool,
+}
+
+/// A node of the record's solution.
+#[derive(Clone)]
+struct SolutionNode {
+    node: NodeId,
+    /// Its parent's place among the steps, which is before its own.
+    parent: usize,
+    line: Variation,
+    position: Position,
+    /// Whose move it holds, if any.
+    mover: Option<Side>,
+}
+
+/// For each step, whether it lies on a line that the record calls right, or only on lines that it calls wrong.
+///
+/// Where some line is marked right, every other is wrong. Otherwise the first line that is not marked wrong is the
+/// solution, unless the steps are variations on a game.
+fn verdicts(tree: &Tree, steps: &[SolutionNode], is_game: bool) -> Vec<Option<bool>> {
+    let is_opponents = |step: &SolutionNode| step.mover == Some(steps[0].position.mover.other());
+    let mut marks: Vec<Option<bool>> =
+        steps.iter().map(|step| mark(&tree[step.node], is_opponents(step))).collect();
+    marks[0] = None;
+    let mut children = vec![Vec::new(); steps.len()];
+    (1..steps.len()).for_each(|at| children[steps[at].parent].push(at));
+    // Whether some line through each step ends without a mark of wrong from there on.
+    let sound = |marks: &[Option<bool>]| {
+        let mut is_sound = vec![false; steps.len()];
+        for at in (0..steps.len()).rev() {
+            is_sound[at] = marks[at].unwrap_or_else(|| {
+                children[at].is_empty() || children[at].iter().any(|&child| is_sound[child])
+            });
+        }
+        is_sound
+    };
+    let has_right = marks.contains(&Some(true));
+    if !has_right && !is_game {
+        let triangle = |at: usize| (at > 0 && has_triangle(&tree[steps[at].node])).then_some(false);
+        let with_triangles: Vec<_> = (0..steps.len()).map(|at| marks[at].or(triangle(at))).collect();
+        // Triangles on every line only show the latest move.
+        if sound(&with_triangles)[0] {
+            marks = with_triangles;
+        }
+    }
+    let is_sound = sound(&marks);
+    let mut is_right: Vec<bool> = marks.iter().map(|&mark| mark == Some(true)).collect();
+    if !has_right && !is_game {
+        let next = |&at: &usize| children[at].iter().copied().find(|&child| is_sound[child]);
+        std::iter::successors(Some(0), next).for_each(|at| is_right[at] = true);
+    }
+    for at in (1..steps.len()).rev() {
+        is_right[at] &= marks[at] != Some(false);
+        is_right[steps[at].parent] |= is_right[at];
+    }
+    let is_wrong = |at: usize| !is_sound[at] || has_right && !is_game;
+    (0..steps.len()).map(|at| if is_right[at] { Some(true) } else { is_wrong(at).then_some(false) }).collect()
+}
+
+impl Solution {
+    /// The problem's node and those after it that the solver can follow, the earliest first.
+    fn steps(&self, tree: &Tree, posed: &ProblemRecord) -> Vec<SolutionNode> {
+        let position = self.solver.fight.start;
+        let mut steps =
+            vec![SolutionNode { node: posed.node, parent: 0, line: Variation::new(), position, mover: None }];
+        let mut parent = 0;
+        while let Some(SolutionNode { node, line, position, .. }) =
+            steps.get(parent).filter(|_| parent < MOST_MOVES).cloned()
+        {
+            // In a game, the first child is what was played.
+            for &node in tree[node].children().iter().skip(usize::from(posed.is_game && parent == 0)) {
+                let Some((colour, value)) = tree[node].moves().next() else {
+                    // A diagram of its own is no part of the solution.
+                    let is_diagram = ["AB", "AW", "AE"].iter().any(|name| tree[node].has(name));
+                    steps.extend((!is_diagram).then(|| SolutionNode {
+                        node,
+                        parent,
+                        line: line.clone(),
+                        position,
+                        mover: None,
+                    }));
+                    continue;
+                };
+                let point = if let Some(Action::Place(point)) = read_action(posed.state.topology(), &value) {
+                    Some(point)
+                } else {
+                    None
+                };
+                let is_in_turn = colour == self.solver.fight.question.colour_of(position.mover);
+                let (line, mover) = ([&line[..], &[point]].concat(), Some(position.mover));
+                let after = self.after(&position, point).filter(|_| is_in_turn);
+                steps.extend(after.map(|position| SolutionNode { node, parent, line, position, mover }));
+            }
+            parent += 1;
+        }
+        steps
+    }
+
+    /// The solver's moves that the record judges, the earliest first.
+    fn recorded_moves(&self, tree: &Tree, posed: &ProblemRecord) -> Vec<RecordedMove> {
+        let steps = self.steps(tree, posed);
+        let (verdicts, solver) = (verdicts(tree, &steps, posed.is_game), steps[0].position.mover);
+        let given = |(SolutionNode { line, position, mover, .. }, verdict): (SolutionNode, Option<bool>)| {
+            // Later on, a move may be called wrong for being slow.
+            let is_called_right =
+                verdict.filter(|&is_right| mover == Some(solver) && (is_right || line.len() == 1))?;
+            Some(RecordedMove { line, after: position, is_called_right })
+        };
+        steps.into_iter().zip(verdicts).filter_map(given).collect()
+    }
+
+    /// The record's faults, and how many of its moves were checked.
+    pub fn audit(
+        &mut self,
+        tree: &Tree,
+        posed: &ProblemRecord,
+        effort: &mut Effort,
+    ) -> (Vec<RecordFault>, usize) {
+        let (given, mut faults) = (self.recorded_moves(tree, posed), Vec::<RecordFault>::new());
+        for (at, RecordedMove { line, after, is_called_right }) in given.iter().enumerate() {
+            if faults.iter().any(|fault| line.starts_with(&fault.line)) {
+                continue;
+            }
+            let found = effort.share((2.0 / (given.len() - at) as f32).min(1.0), |effort| {
+                self.solver.decide(after, effort)
+            });
+            // A guess between two grades accuses nobody.
+            let is_clear = (found.value - found.grade.value()).abs() < 0.05;
+            if is_clear && self.is_worse(found.grade, self.grade) == *is_called_right {
+                faults.push(RecordFault {
+                    line: line.clone(),
+                    is_called_right: *is_called_right,
+                    outcome: LifeOutcome(self.owner, found.grade),
+                    answer: self.solver.fight.point(found.best),
+                    certainty: found.certainty.min(self.certainty),
+                });
+            }
+        }
+        (faults, given.len())
+    }
+}

@@ -1,0 +1,134 @@
+//! Turning gradients into better weights.
+//!
+//! Threads work out gradients by themselves, from the latest weights that they have seen, and hand them in here. So
+//! none waits for another, and a gradient may be a step or two out of date.
+
+use std::sync::Arc;
+
+use super::replay::Sample;
+use super::soap::Soap;
+use crate::network::Backend;
+use crate::network::graph::{
+    GraphNetwork, GraphOutputs, GraphPass, Losses, NetworkSize, PreparedWeights, Weights,
+};
+
+/// The steps over which the rate rises at the start, while the optimiser learns the gradients' scale.
+const WARM_UP_STEPS: f32 = 60.0;
+/// The last part of a run, over which the rate falls, and the share of it that is left at the end.
+const DECAY_SHARE: f32 = 0.5;
+const LAST_RATE: f32 = 0.08;
+/// Play uses an average of the weights over about this share of the steps so far, and over no more than so many.
+const AVERAGED_SHARE: f32 = 0.05;
+const MAX_AVERAGED: f32 = 200.0;
+/// A gradient is cut down to this many times the usual length.
+const CLIP_RATIO: f32 = 3.0;
+/// Self-play takes up new weights this often.
+const STEPS_PER_REFRESH: u64 = 8;
+/// The points in a batch.
+pub const BATCH_POINTS: usize = 8192;
+
+/// One thread's room for working out gradients.
+pub struct Backprop {
+    pass: GraphPass,
+    of_outputs: GraphOutputs,
+    pub gradient: Weights,
+}
+
+impl Backprop {
+    pub fn new(build: NetworkSize) -> Self {
+        Self {
+            pass: GraphPass::default(),
+            of_outputs: GraphOutputs::default(),
+            gradient: Weights::zeros(build),
+        }
+    }
+
+    /// Adds a batch's gradient to its own.
+    pub fn accumulate(&mut self, network: &PreparedWeights, batch: &[Arc<Sample>]) -> Losses {
+        let mut losses = Losses::default();
+        for sample in batch {
+            let outputs = self.pass.forward(network, &sample.inputs);
+            outputs.add_loss(&sample.target, &sample.inputs, &mut losses, &mut self.of_outputs);
+            self.pass.backward(network, &sample.inputs, &self.of_outputs, &mut self.gradient);
+        }
+        losses
+    }
+}
+
+pub struct Trainer {
+    backend: Backend,
+    rate: f32,
+    weights: Weights,
+    pub average: Weights,
+    pub prepared: Arc<PreparedWeights>,
+    optimisers: Vec<Soap>,
+    steps: u64,
+    /// The gradients handed in since the last step, how many make a step, and how many there are.
+    sum: Weights,
+    batches_per_step: usize,
+    parts: usize,
+    samples: f32,
+    usual_norm: Option<f32>,
+}
+
+impl Trainer {
+    pub fn new(weights: &Weights, backend: Backend, rate: f32, threads: usize) -> Self {
+        Self {
+            backend,
+            rate,
+            weights: weights.clone(),
+            average: weights.clone(),
+            prepared: Arc::new(PreparedWeights::for_training(weights, backend)),
+            optimisers: weights.matrices.iter().map(|matrix| Soap::new(matrix, backend)).collect(),
+            steps: 0,
+            sum: Weights::zeros(weights.size),
+            batches_per_step: threads.div_ceil(4),
+            parts: 0,
+            samples: 0.0,
+            usual_norm: None,
+        }
+    }
+
+    /// Takes a batch's `gradient`, and leaves it zero. `progress` runs from 0 to 1. Says whether the weights changed.
+    pub fn submit(&mut self, gradient: &mut Weights, losses: &Losses, progress: f32) -> bool {
+        self.sum.combine(gradient, |sum, part| sum + part);
+        gradient.scale(0.0);
+        (self.parts, self.samples) = (self.parts + 1, self.samples + losses.samples);
+        if self.parts < self.batches_per_step {
+            return false;
+        }
+        let length = self.sum.norm() / self.samples;
+        if length.is_finite() {
+            let usual = self.usual_norm.get_or_insert(length);
+            let allowed = length.min(CLIP_RATIO * *usual);
+            *usual += 0.02 * (allowed - *usual);
+            self.sum.scale(allowed / length.max(1e-20) / self.samples);
+            self.step(progress);
+        }
+        self.sum.scale(0.0);
+        (self.parts, self.samples) = (0, 0.0);
+        true
+    }
+
+    /// After a step, gives the `student` the average weights if they are due.
+    pub fn renew(&self, student: &mut Arc<GraphNetwork>) {
+        if self.steps.is_multiple_of(STEPS_PER_REFRESH) {
+            *student =
+                Arc::new(GraphNetwork::new(student.header.clone(), self.average.clone(), student.backend));
+        }
+    }
+
+    fn step(&mut self, progress: f32) {
+        self.steps += 1;
+        let (steps, cooled) = (self.steps as f32, ((1.0 - progress) / DECAY_SHARE).clamp(LAST_RATE, 1.0));
+        let rate = self.rate * cooled * (steps / WARM_UP_STEPS).min(1.0);
+        for ((optimiser, weights), gradient) in
+            self.optimisers.iter_mut().zip(&mut self.weights.matrices).zip(&self.sum.matrices)
+        {
+            optimiser.step(weights, gradient, rate);
+        }
+        let share = (AVERAGED_SHARE * steps).clamp(1.0, MAX_AVERAGED).recip();
+        self.average.combine(&self.weights, |average, weight| average + share * (weight - average));
+        self.prepared = Arc::new(PreparedWeights::for_training(&self.weights, self.backend));
+    }
+}

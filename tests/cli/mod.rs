@@ -1,0 +1,5 @@
+//! What holds for every subcommand.
+
+mod limits;
+mod outputs;
+mod sweep;

@@ -1,0 +1,9 @@
+//! The engine as a player and a reviewer.
+
+mod endings;
+mod opponents;
+mod pitfalls;
+mod play;
+mod review;
+mod searching;
+mod variant_play;

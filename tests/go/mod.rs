@@ -1,0 +1,7 @@
+//! The rules, counting and records.
+
+mod counting;
+mod naive;
+mod records;
+mod rules;
+mod sgf;

@@ -1,0 +1,5 @@
+//! Matches and regression scripts.
+
+mod engine_processes;
+mod matches;
+mod regress;

@@ -1,0 +1,3 @@
+//! Dead stones and the count.
+
+mod dead_stones;

@@ -1,0 +1,3 @@
+//! Life-and-death problems.
+
+mod tsumego;

@@ -1,0 +1,4 @@
+//! Training networks.
+
+mod learn;
+mod positions;

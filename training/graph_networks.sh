@@ -1,0 +1,48 @@
+#!/usr/bin/env bash
+# Makes the built-in graph networks from nothing: `training/graph_networks.sh KALPA TEACHER FOLDER`.
+# TEACHER is KataGo's b10c128. FOLDER holds the work, and the same command goes on after a stop.
+# The minutes are for two cores.
+set -euo pipefail
+[ $# = 3 ] || { sed -n '2,4s/^# //p' "$0" >&2; exit 2; }
+kalpa=$1 teacher=$2 folder=$3
+mkdir -p "$folder"
+
+# stage NAME FROM MINUTES RATE RULES...
+stage() {
+    local out="$folder/$1.kalpa" from=$2 minutes=$3 rate=$4
+    shift 4
+    [ -e "$out.done" ] && return
+    [ "$from" = none ] || from="$folder/$from.kalpa"
+    "$kalpa" learn "${@/#/--rules=}" ${teacher:+--teacher "$teacher"} --from "$from" --minutes "$minutes" --rate "$rate" \
+        --memory 4000 --seed 1 --out "$out"
+    touch "$out.done"
+}
+
+# What a teacher knows of Go is far cheaper than self-play, and most of it carries over.
+stage go none 6 0.003 'chinese board=9' 'chinese board=13' 'tromp_taylor board=7'
+
+# A game's share grows with its distance from Go.
+games=('0.15* alak' hexgo '0.8* trigo' '0.25* trigo paired=true board=hex:5' three_liberty rosette multi_hexgo
+    '0.8* toroidal' progressive '1.2* progressive_atari' progressive_hexgo '0.6* keima' '0.8* dagger board=9'
+    '0.15* blunt_dagger board=9' '0.15* simultaneous board=7' one_eyed capture_in_atari '0.15* no_ko board=7'
+    '0.1* geneva board=7' '0.15* stoical board=7' '0.8* paper' '1.2* gonnect' hexgonnect '1.2* anchor' '1.2* medusa'
+    '1.5* dots' '0.7* atari' '0.7* nogo' '0.6* killall' '0.2* go board=cube:4' '0.8* chinese board=13')
+stage general go 96 0.002 "${games[@]}"
+
+# A few minutes on one kind of game gain more than an hour on them all.
+stage hex general 7 0.002 '3* hexgo' trigo '0.3* multi_hexgo'
+stage connect general 6 0.002 '2* hexgonnect' gonnect
+stage nogo general 5 0.002 nogo
+stage short_series general 8 0.002 '2* progressive' '1.2* progressive_atari' progressive_hexgo '0.7* keima'
+stage series short_series 12 0.002 '0.5* progressive' '1.5* progressive_atari' '1.3* progressive_hexgo' '0.2* keima'
+stage anchor general 14 0.002 anchor
+stage dots general 6 0.002 dots
+
+# The teacher misjudges small boards, so self-play has the last word there.
+teacher='' stage small general 4 0.002 'chinese board=7' 'chinese board=6' 'chinese board=5' 'go board=4'
+
+# Go's close kin need more of Go itself first, on the large board too.
+stage more_go general 11 0.002 'chinese board=9' '1.5* chinese board=13' '1.5* chinese'
+stage kin more_go 19 0.002 '1.5* one_eyed' '1.2* paper' toroidal '0.6* killall' '0.7* chinese'
+
+cp "$folder"/{general,kin,hex,connect,nogo,series,anchor,dots,small}.kalpa "$(dirname "$0")/../src/network/graph/built_in/"
