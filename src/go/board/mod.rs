@@ -190,6 +190,16 @@ impl Board {
         self.liberty_sums(stone).only()
     }
 
+    /// The only liberty of a lone stone, if stones of its colour surround that liberty, as they do in a ko.
+    pub fn ko_liberty(&self, stone: Point) -> Option<Point> {
+        let point = self.last_liberty(stone).filter(|_| self.chain_size(stone) == 1)?;
+        self.topology
+            .neighbours(point)
+            .iter()
+            .all(|&near| self.cell(near) == self.cell(stone))
+            .then_some(point)
+    }
+
     pub fn liberties(&self, stone: Point) -> Points {
         self.liberties_up_to(stone, usize::MAX)
     }

@@ -121,7 +121,7 @@ impl State {
             Action::Place(_) => turn.has_placed = true,
             _ => {}
         }
-        if rules.bonus.applies() && landings.contains(&(points as Point / 2)) {
+        if self.bonus_centre().is_some_and(|centre| landings.contains(&centre)) {
             turn.centre_taker.get_or_insert(mover);
         }
         if let Some(winner) = self.winner_by_goal(turn, &landings) {

@@ -234,13 +234,19 @@ impl State {
             .filter_map(|((x, y), colour)| Some((self.topology().at(x, y)?, colour)))
     }
 
+    /// The centre of the board, under rules that give it a bonus.
+    #[inline]
+    pub fn bonus_centre(&self) -> Option<Point> {
+        self.rules.bonus.applies().then(|| self.topology().at(CENTRE.0, CENTRE.1))?
+    }
+
     /// The point whose first stone earns a bonus, while nobody has played there.
     pub fn open_centre(&self) -> Option<Point> {
         let is_open = match self.rules.bonus {
             Bonus::None | Bonus::Sweep => false,
             Bonus::CentreAndCorners => self.turn().centre_taker.is_none(),
         };
-        is_open.then(|| self.topology().at(CENTRE.0, CENTRE.1))?
+        self.bonus_centre().filter(|_| is_open)
     }
 
     /// What `colour` can expect of Tibetan Go's bonuses, from each colour's `chance` of owning each point. It is exact

@@ -53,9 +53,9 @@ fn bits<const N: usize>(flags: [bool; N]) -> u8 {
 
 pub(super) fn parts(shape: &Shape) -> TopologyParts {
     match *shape {
-        Shape::Square { width, height } => square(shape, (width.into(), height.into()), (false, false)),
-        Shape::Cylinder { width, height } => square(shape, (width.into(), height.into()), (true, false)),
-        Shape::Torus { width, height } => square(shape, (width.into(), height.into()), (true, true)),
+        Shape::Square { width, height }
+        | Shape::Cylinder { width, height }
+        | Shape::Torus { width, height } => square(shape, width.into(), height.into()),
         Shape::Hex { side } => hex(shape, side.into(), false),
         Shape::Medusa { side } => hex(shape, side.into(), true),
         Shape::Honeycomb { side } => honeycomb(shape, side.into()),
@@ -64,7 +64,8 @@ pub(super) fn parts(shape: &Shape) -> TopologyParts {
     }
 }
 
-fn square(shape: &Shape, (width, height): Coordinates, (wrap_x, wrap_y): (bool, bool)) -> TopologyParts {
+fn square(shape: &Shape, width: i32, height: i32) -> TopologyParts {
+    let [wrap_x, wrap_y] = shape.wraps();
     let cells = CellIndex::new((1..=height).rev().flat_map(|y| (1..=width).map(move |x| (x, y))));
     let wall = cells.cells.len() as Point;
     let wrapped =

@@ -123,6 +123,11 @@ impl Shape {
         self.grid().filter(|_| matches!(self, Self::Square { .. }))
     }
 
+    /// Whether the left side is joined to the right, and whether the top is joined to the bottom.
+    pub fn wraps(&self) -> [bool; 2] {
+        [matches!(self, Self::Torus { .. } | Self::Cylinder { .. }), matches!(self, Self::Torus { .. })]
+    }
+
     /// Whether its rows and columns meet at 60 degrees.
     pub fn is_hexagonal(&self) -> bool {
         match self {
