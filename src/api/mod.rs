@@ -1,7 +1,7 @@
 //! What other Rust programs may use. It wraps the inner types, so that they stay free to change.
 
-mod engine;
 mod game;
+mod engine;
 
 use std::fmt;
 

@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::interrupt;
 use super::learn::{TrainingArgs, minutes};
 use super::output::print;
-use crate::training::self_play::Drill;
+use crate::training::fights::drill;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:
@@ -29,31 +29,20 @@ pub struct DrillArgs {
     training: TrainingArgs,
 }
 
-pub fn run(
-    DrillArgs { records, minutes, out, training }: DrillArgs,
-    force: bool,
-) -> anyhow::Result<ExitCode> {
-    let drill = Drill {
-        origin: training.origin()?,
-        out,
-        force,
-        time: minutes,
-        rate: training.rate,
-        threads: training.threads(),
-        memory_bytes: training.memory_bytes(),
-        seed: training.seed(),
-    };
-    let has_finished = drill.run(
-        super::positions::library(&records)?,
+pub fn run(args: DrillArgs, force: bool) -> anyhow::Result<ExitCode> {
+    let config = args.training.config(Some(args.minutes), force)?;
+    let library = super::positions::library(&args.records)?;
+    let has_finished = drill(
+        &config,
+        &args.out,
+        library,
         interrupt::watch(),
         &mut |progress, header, losses| {
             let [policy, win] = [losses.policy, losses.win].map(|loss| loss / losses.samples.max(1.0));
+            let (percent, fights, samples) = (100.0 * progress, header.games, header.samples);
             // A run is worth finishing even if nobody reads its lines.
             drop(print(&format!(
-                "{:3.0}%  {} fights, {} samples  losses: policy {policy:.3}, outcome {win:.3}\n",
-                100.0 * progress,
-                header.games,
-                header.samples
+                "{percent:3.0}%  {fights} fights, {samples} samples  losses: policy {policy:.3}, outcome {win:.3}\n"
             )));
         },
     )?;

@@ -22,7 +22,7 @@ pub struct EngineArgs<R: RulesOption = Rules> {
     /// Search threads [default: the cores available]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=MAX_THREADS as i64))]
     pub threads: Option<u32>,
-    /// Most thought per move; a clock can only shorten it [default: 3 with no clock and no --visits]
+    /// Most time per move; a clock can only shorten it [default: 3 with no clock and no --visits]
     #[arg(long, value_name = "S", value_parser = seconds)]
     pub seconds: Option<Duration>,
     /// Most playouts or network evaluations per move

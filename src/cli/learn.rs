@@ -15,9 +15,8 @@ use crate::engine::{MAX_THREADS, Options};
 use crate::go::rules::Rules;
 use crate::network::KataGoNetwork;
 use crate::network::graph::NetworkSize;
-use crate::training::self_play::{
-    InitialWeights, RunEnd, SelfPlayConfig, SelfPlayRun, TrainingStatus, WeightedRules,
-};
+use crate::training::learner::{InitialWeights, TrainingConfig};
+use crate::training::self_play::{self, RunEnd, SelfPlayConfig, TrainingStatus, WeightedRules};
 
 /// The ticks of the progress bar.
 const TICKS: u64 = 1000;
@@ -32,9 +31,9 @@ After Ctrl-C or a kill, the same command goes on where it stopped. docs/learning
 #[command(group = clap::ArgGroup::new("product").required(true).multiple(true))]
 pub struct LearnArgs {
     /// The game to learn. Given several, one network learns them all; "3* go" gives one three shares of the work
-    #[arg(long, value_name = "STRING", required = true, value_parser = subject)]
+    #[arg(long, value_name = "STRING", required = true, value_parser = weighted_rules)]
     rules: Vec<WeightedRules>,
-    /// Stop after this long, exams included
+    /// Stop after this long, test matches included
     #[arg(long, group = "limit", value_name = "M", value_parser = minutes)]
     minutes: Option<Duration>,
     /// Stop after this many games
@@ -66,11 +65,11 @@ pub struct TrainingArgs {
     #[arg(long, value_name = "none|FILE")]
     from: Option<PathBuf>,
     /// With --from none: the network's blocks of two layers, and its channels, a multiple of 16 [default: 5x64]
-    #[arg(long, value_name = "BLOCKSxCHANNELS", value_parser = build)]
+    #[arg(long, value_name = "BLOCKSxCHANNELS", value_parser = size)]
     size: Option<NetworkSize>,
     /// The learning rate
     #[arg(long, value_name = "R", default_value_t = 0.003, value_parser = rate)]
-    pub rate: f32,
+    rate: f32,
     /// Threads [default: the cores available]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=MAX_THREADS as i64))]
     threads: Option<u32>,
@@ -82,7 +81,7 @@ pub struct TrainingArgs {
     seed: Option<u64>,
 }
 
-fn subject(text: &str) -> anyhow::Result<WeightedRules> {
+fn weighted_rules(text: &str) -> anyhow::Result<WeightedRules> {
     let shared =
         text.split_once('*').and_then(|(share, rules)| Some((share.trim().parse::<f32>().ok()?, rules)));
     let (share, rules) = shared.unwrap_or((1.0, text));
@@ -102,11 +101,11 @@ fn rate(text: &str) -> Result<f32, &'static str> {
         .ok_or("expected a number above 0, and at most 0.1")
 }
 
-fn build(text: &str) -> Result<NetworkSize, String> {
+fn size(text: &str) -> Result<NetworkSize, String> {
     let read = |(blocks, channels): (&str, &str)| {
         Some(NetworkSize { blocks: blocks.parse().ok()?, channels: channels.parse().ok()? })
     };
-    text.split_once('x').and_then(read).filter(|build| build.is_valid()).ok_or_else(|| {
+    text.split_once('x').and_then(read).filter(|size| size.is_valid()).ok_or_else(|| {
         format!(
             "expected up to {} blocks and a multiple of 16 channels up to {}, such as 5x64",
             NetworkSize::MAX_BLOCKS,
@@ -123,90 +122,68 @@ fn teacher(path: &Path) -> anyhow::Result<Arc<KataGoNetwork>> {
 }
 
 impl TrainingArgs {
-    pub fn origin(&self) -> anyhow::Result<InitialWeights> {
-        match (self.from.clone(), self.size) {
+    pub fn config(self, time: Option<Duration>, force: bool) -> anyhow::Result<TrainingConfig> {
+        let initial = match (self.from, self.size) {
             (Some(from), size) if from == Path::new("none") => {
-                Ok(InitialWeights::Random(size.unwrap_or(NetworkSize::DEFAULT)))
+                InitialWeights::Random(size.unwrap_or(NetworkSize::DEFAULT))
             }
             (_, Some(_)) => anyhow::bail!("--size needs --from none, since a network keeps its size"),
-            (from, None) => Ok(from.map_or(InitialWeights::Best, InitialWeights::File)),
-        }
-    }
-
-    pub fn threads(&self) -> usize {
-        self.threads.map_or(Options::default().threads, |threads| threads as usize)
-    }
-
-    pub fn memory_bytes(&self) -> usize {
-        (self.memory as usize).saturating_mul(1 << 20)
-    }
-
-    pub fn seed(&self) -> u64 {
-        self.seed.unwrap_or_else(crate::go::random::random_seed)
-    }
-}
-
-impl LearnArgs {
-    fn plan(self, force: bool) -> anyhow::Result<SelfPlayConfig> {
-        Ok(SelfPlayConfig {
-            subjects: self.rules,
-            origin: self.training.origin()?,
-            out: self.out,
+            (from, None) => from.map_or(InitialWeights::Best, InitialWeights::File),
+        };
+        Ok(TrainingConfig {
+            initial,
             force,
-            shards: self.shards,
-            plays: !self.no_play,
-            teacher: self.teacher.as_deref().map(teacher).transpose()?,
-            time: self.minutes,
-            games: self.games,
-            visits: self.visits,
-            rate: self.training.rate,
-            threads: self.training.threads(),
-            memory_bytes: self.training.memory_bytes(),
-            seed: self.training.seed(),
+            time,
+            rate: self.rate,
+            threads: self.threads.map_or(Options::default().threads, |threads| threads as usize),
+            memory_bytes: (self.memory as usize).saturating_mul(1 << 20),
+            seed: self.seed.unwrap_or_else(crate::go::random::random_seed),
         })
     }
 }
 
 pub fn run(args: LearnArgs, force: bool) -> anyhow::Result<ExitCode> {
-    let plan = args.plan(force)?;
-    let course = SelfPlayRun::open(&plan, interrupt::watch())?;
+    let LearnArgs { rules, minutes, games, out, shards, no_play, visits, .. } = args;
+    let training = args.training.config(minutes, force)?;
+    let teacher = args.teacher.as_deref().map(teacher).transpose()?;
+    let config = SelfPlayConfig { rules, out, shards, plays: !no_play, teacher, games, visits };
     let bar = ProgressBar::new(TICKS).with_style(ProgressStyle::with_template("{bar:30} {percent}% {msg}")?);
     let mut last = None;
-    let ending = course.run(&mut |standing| {
-        bar.set_position((standing.progress * TICKS as f32) as u64);
+    let ending = self_play::learn(&config, &training, interrupt::watch(), &mut |status| {
+        bar.set_position((status.progress * TICKS as f32) as u64);
         bar.set_message(format!(
             "{} games, {} samples trained on",
-            standing.stats.games, standing.stats.trained.positions
+            status.stats.games, status.stats.trained.positions
         ));
         // A run is worth finishing even if nobody reads its lines.
-        exam(&standing).inspect(|line| drop(bar.suspend(|| print(line))));
-        last = Some(standing);
+        gating_line(&status).inspect(|line| drop(bar.suspend(|| print(line))));
+        last = Some(status);
     })?;
     bar.finish_and_clear();
     print(&last.as_ref().map(speeds).unwrap_or_default())?;
     print(match ending {
         RunEnd::Finished => "",
         RunEnd::Stopped => "Stopped. The same command goes on from here.\n",
-        RunEnd::Untrained => "There were too few games to train on, so the student was not saved.\n",
+        RunEnd::Untrained => "There were too few games to train on, so no new network was saved.\n",
         RunEnd::Ungated => {
-            "The time ran out in the last exam, so the student stays in the checkpoint. \
+            "The time ran out in the last test match, so the new network stays in the checkpoint. \
              The same command goes on from it: give it more --minutes.\n"
         }
     })?;
     Ok(if ending == RunEnd::Stopped { interrupt::exit_code() } else { ExitCode::SUCCESS })
 }
 
-fn exam(TrainingStatus { progress, stats: tally, gating: exam, .. }: &TrainingStatus) -> Option<String> {
-    let ((yardstick, gate, has_passed), losses) = (exam.as_ref()?, &tally.losses);
+fn gating_line(TrainingStatus { progress, stats, gating, .. }: &TrainingStatus) -> Option<String> {
+    let ((baseline, gate, has_passed), losses) = (gating.as_ref()?, &stats.losses);
     let [policy, win, lead, owners] =
         [losses.policy, losses.win, losses.lead, losses.owners].map(|sum| sum / losses.samples.max(1.0));
     Some(format!(
         "{:3.0}%  {} games  losses: policy {policy:.3}, win {win:.3}, lead {lead:.1}, owners {owners:.3}  \
          against playouts {} of {}, against the saved network {} of {}: {}\n",
         100.0 * progress,
-        tally.games,
-        yardstick.points,
-        yardstick.games,
+        stats.games,
+        baseline.points,
+        baseline.games,
         gate.points,
         gate.games,
         if *has_passed { "saved" } else { "not saved" }
@@ -214,22 +191,22 @@ fn exam(TrainingStatus { progress, stats: tally, gating: exam, .. }: &TrainingSt
 }
 
 /// Training takes three times the multiply-adds of an evaluation.
-fn speeds(TrainingStatus { elapsed, stats: tally, build, .. }: &TrainingStatus) -> String {
+fn speeds(TrainingStatus { elapsed, stats, size, .. }: &TrainingStatus) -> String {
     let seconds = elapsed.as_secs_f64();
     let mut text = format!(
         "{} games and {} positions in {seconds:.0} seconds: {:.1} games a second\n",
-        tally.games,
-        tally.positions,
-        tally.games as f64 / seconds
+        stats.games,
+        stats.positions,
+        stats.games as f64 / seconds
     );
-    for (name, things, effort, passes) in
-        [("self-play", "evaluations", tally.played, 1.0), ("training", "samples", tally.trained, 3.0)]
+    for (name, things, throughput, passes) in
+        [("self-play", "evaluations", stats.played, 1.0), ("training", "samples", stats.trained, 3.0)]
     {
-        if effort.positions > 0 {
-            let time = effort.time.as_secs_f64();
+        if throughput.positions > 0 {
+            let time = throughput.time.as_secs_f64();
             let (rate, work) = (
-                effort.positions as f64 / time,
-                passes * effort.points * build.multiply_adds() as f64 / time / 1e9,
+                throughput.positions as f64 / time,
+                passes * throughput.points * size.multiply_adds() as f64 / time / 1e9,
             );
             text += &format!(
                 "{name}: {time:.0} seconds of the threads, each making {rate:.0} {things} and {work:.0} billion multiply-adds a second\n"

@@ -65,7 +65,7 @@ pub struct MatchArgs {
     /// 'absolute MAIN', 'canadian MAIN PERIOD STONES', 'byoyomi MAIN PERIOD PERIODS' or 'fischer MAIN INCREMENT'
     #[arg(long, value_name = "TERMS")]
     clock: Option<TimeControl>,
-    /// Charge every move this much on top of its thought, as a network would
+    /// Charge every move this much on top of its thinking time, as a network would
     #[arg(long, value_name = "MS", default_value_t = 0, requires = "clock")]
     lag: u32,
     /// Stop a game after this many moves, and leave it out of the score [default: 100, plus 6 for each point, or 20 in Medusa]

@@ -1,25 +1,26 @@
-//! The command line: one file per subcommand.
+//! The command line. What the subcommands share comes first, and then each has a file of its name.
 
-mod bench;
-mod census;
-mod completions;
-mod drill;
-mod engine_options;
-mod entry;
-mod hangup;
-mod interrupt;
-mod katago;
-mod learn;
-mod matches;
 mod output;
-mod positions;
-mod regress;
-mod review;
-mod score;
+mod game_output;
+mod interrupt;
+mod hangup;
+mod engine_options;
+mod solutions_file;
+
 mod serve;
-mod solutions;
-mod solve;
+mod katago;
 mod web;
+mod score;
+mod review;
+mod solve;
+mod census;
+mod matches;
+mod regress;
+mod bench;
+mod positions;
+mod learn;
+mod drill;
+mod completions;
 
 use std::io::{self, Write};
 use std::path::PathBuf;

@@ -17,7 +17,7 @@ use crate::files::{self, OutputError, OutputFile, real_path};
 use crate::go::records::{self, Collection, Fidelity, GivenRules, Record, Tree};
 use crate::go::rules::Colour;
 
-/// A game has hundreds of positions, so each gets less thought than a move in play does.
+/// A game has hundreds of positions, so each gets less time than a move in play does.
 const DEFAULT_TIME: Duration = Duration::from_secs(1);
 /// Where no bar can be drawn, a line is written after this many positions.
 const POSITIONS_PER_LINE: u64 = 25;
@@ -51,7 +51,7 @@ pub struct ReviewArgs {
 fn as_for_review(option: clap::Arg) -> clap::Arg {
     match option.get_id().as_str() {
         "rules" => option.help("The rules of a record that names none. A key overrules any record"),
-        "seconds" => option.help("Most thought for a position [default: 1 with no --visits]"),
+        "seconds" => option.help("Most time for a position [default: 1 with no --visits]"),
         "visits" => option.help("Most playouts or network evaluations for a position"),
         "level" | "rank" | "no_resign" | "ponder" | "cleanup" | "lag" => option.hide(true),
         _ => option,
@@ -112,10 +112,10 @@ pub fn run(mut args: ReviewArgs, force: bool) -> anyhow::Result<ExitCode> {
             let findings = review(&mut tree, &record, &mut engine, args.mistakes, &progress);
             findings.marked.iter().try_for_each(|mistake| writeln!(marked, "{file}{label}{mistake}"))?;
             let names = findings.totals.map(|(colour, _)| player_name(&tree, colour));
-            for (name, (colour, tally)) in names.iter().zip(findings.totals) {
+            for (name, (colour, totals)) in names.iter().zip(findings.totals) {
                 let (games, sum) = players.entry(name.clone()).or_default();
                 *games += usize::from(colour == Colour::Black || *name != names[0]);
-                *sum += tally;
+                *sum += totals;
             }
             write!(reviewed, "{tree}")?;
         }

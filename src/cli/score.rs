@@ -8,7 +8,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
 use super::engine_options::model;
-use super::entry::{DoneOrFailed, GameOutput, write_line};
+use super::game_output::{DoneOrFailed, GameOutput, write_line};
 use crate::engine::{Engine, ModelOption, Options};
 use crate::files::unless_closed;
 use crate::go::game::State;

@@ -13,10 +13,10 @@ use clap::value_parser;
 use serde::Serialize;
 
 use super::engine_options::{model, positive_seconds};
-use super::entry::{DoneOrFailed, GameOutput, write_line};
+use super::game_output::{DoneOrFailed, GameOutput, write_line};
 use super::interrupt;
 use super::output::progress_bar;
-use super::solutions::{ProblemKey, SolutionsFile};
+use super::solutions_file::{ProblemKey, SolutionsFile};
 use crate::engine::{Engine, MAX_THREADS, ModelOption, Options};
 use crate::files::unless_closed;
 use crate::go::records::{self, Collection, GivenRules, SgfError, Tree};
@@ -36,7 +36,7 @@ pub struct SolveArgs {
     /// SGF files, each with one problem or several
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
-    /// Most thought for a problem. Checking its own solution, and --out, may each take as long again [default: 3]
+    /// Most time for a problem. Checking its own solution, and --out, may each take as long again [default: 3]
     #[arg(long, value_name = "S", value_parser = positive_seconds)]
     seconds: Option<Duration>,
     /// Most work for a problem, in network evaluations. On one thread, the same input then gives the same output
@@ -94,7 +94,7 @@ struct SolvedProblem {
     sentence: String,
     /// The solution as a record, if one is wanted and nothing cut it short.
     #[serde(skip)]
-    lesson: Option<(ProblemKey, String)>,
+    record: Option<(ProblemKey, String)>,
 }
 
 #[derive(Serialize)]
@@ -163,10 +163,10 @@ pub fn run(args: SolveArgs, force: bool) -> anyhow::Result<ExitCode> {
                 next += 1;
                 match (&entry.outcome, &mut solutions) {
                     (
-                        DoneOrFailed::Done(SolvedProblem { lesson: Some((position, lesson)), .. }),
+                        DoneOrFailed::Done(SolvedProblem { record: Some((position, record)), .. }),
                         Some(solutions),
                     ) => {
-                        solutions.add(position, lesson);
+                        solutions.add(position, record);
                     }
                     (DoneOrFailed::Done(_), _) => {}
                     (DoneOrFailed::Failed { .. }, _) => all_read = false,
@@ -236,8 +236,8 @@ fn solve(
     };
     let mut solution = problem.solve(reader, &mut first_effort)?;
     let (faults, checked) = solution.audit(tree, &posed, &mut effort());
-    let lesson = args.out.as_ref().map(|_| solution.to_record(&posed, &mut effort()).to_string());
-    let lesson = lesson.filter(|_| !stop()).map(|lesson| (ProblemKey::of(&posed), lesson));
+    let record = args.out.as_ref().map(|_| solution.to_record(&posed, &mut effort()).to_string());
+    let record = record.filter(|_| !stop()).map(|record| (ProblemKey::of(&posed), record));
     let name = |point: &Option<Point>| point.map_or("pass", |point| topology.name(point)).to_owned();
     let misjudged = |RecordFault { line, is_called_right, outcome, answer, certainty: strength }| Misjudged {
         line: line.iter().map(name).collect(),
@@ -261,7 +261,7 @@ fn solve(
         faults: faults.into_iter().map(misjudged).collect(),
         sentence: solution.outcome().to_string(),
         warnings: posed.warnings,
-        lesson,
+        record,
     })
 }
 

@@ -2,10 +2,10 @@
 
 use std::time::Instant;
 
+use super::budget::{MoveBudget, clock_index};
 use super::mirror::Mirror;
 use super::passing::{self, Territories};
-use super::thought::MoveBudget;
-use super::{Engine, Skill, level, racing};
+use super::{Engine, Skill, level, races};
 use crate::go::game::{Action, State};
 use crate::go::random::Random;
 use crate::go::rules::Colour;
@@ -14,7 +14,7 @@ use crate::search::{ActionFilter, Limits, Observer, Restriction};
 use crate::solver::local::NODES_PER_EVAL;
 use crate::solver::prover::Effort;
 
-/// The shares of a move's thought that go to the solver, and to reading races, when either is called for.
+/// The shares of a move's budget that go to the solver, and to reading races, when either is called for.
 const SOLVER_SHARE: f32 = 0.4;
 const RACE_SHARE: f32 = 0.25;
 /// In visits. Proofs do not heed a client's interruption, so they get a few seconds at most.
@@ -61,19 +61,19 @@ impl Engine {
         let perfect = may_prove
             .then(|| self.solve_ending(colour, leads_to_count && !cleanup, &mut effort(limits, SOLVER_SHARE)))
             .flatten();
-        let racers = if may_prove && perfect.is_none() { racing::racing_chains(&state) } else { Vec::new() };
+        let racing = if may_prove && perfect.is_none() { races::racing_chains(&state) } else { Vec::new() };
         let (whole, limits) =
-            (limits, if racers.is_empty() { limits } else { shortened(limits, 1.0 - RACE_SHARE) });
+            (limits, if racing.is_empty() { limits } else { shortened(limits, 1.0 - RACE_SHARE) });
         let mirror =
             (may_prove && !self.options.params.ignores_mirror).then(|| Mirror::detect(&state)).flatten();
-        let mut thought = MoveBudget::new(self, &state, limits, &request.restrictions, observer);
+        let mut budget = MoveBudget::new(self, &state, limits, &request.restrictions, observer);
         let (report, best) =
-            if let Some((report, play)) = mirror.and_then(|mirror| mirror.answer(&mut thought)) {
+            if let Some((report, play)) = mirror.and_then(|mirror| mirror.answer(&mut budget)) {
                 (report, Some(play))
             } else if leads_to_count {
-                passing::choose(&mut thought, cleanup)
+                passing::choose(&mut budget, cleanup)
             } else {
-                let report = thought.search(1.0, None);
+                let report = budget.search(1.0, None);
                 let best = report.candidates.first().map(|candidate| candidate.action);
                 (report, best)
             };
@@ -86,8 +86,8 @@ impl Engine {
                     .find(|&action| perfect.contains(&action) && binding.permits(action))
                     .unwrap_or(best)
             }
-            _ if racers.is_empty() => best,
-            _ => self.win_race(&state, &racers, &report, best, &mut race_effort(whole)).unwrap_or(best),
+            _ if racing.is_empty() => best,
+            _ => self.win_race(&state, &racing, &report, best, &mut race_effort(whole)).unwrap_or(best),
         });
         let action = match best {
             None => fallback_action(&state, binding, &mut random),
@@ -98,14 +98,14 @@ impl Engine {
                     binding.permits(action) && (!leads_to_count || Territories::is_contested(&report, action))
                 };
                 let learnt = matches!(self.player(), Some(AnyNetwork::Graph(_))).then_some(&report);
-                let slip = match skill {
+                let weak = match skill {
                     Skill::Level(level) => level::weak_move(level, &state, learnt, is_wanted, &mut random),
                     // A point can look decided just because the best play is expected there.
                     Skill::Rank(rank) => {
                         rank.pick(&state, &report, |action| action == best || is_wanted(action), &mut random)
                     }
                 };
-                slip.unwrap_or(best)
+                weak.unwrap_or(best)
             }
         };
         self.win_rates.note(&state, &report);
@@ -176,11 +176,6 @@ fn effort(limits: Limits, share: f32) -> Effort<'static> {
 /// All the time that is left. Few visits are no reason to lose a race.
 fn race_effort(limits: Limits) -> Effort<'static> {
     effort(Limits { visits: limits.visits.map(|visits| visits.max(MIN_RACE_VISITS)), ..limits }, 1.0)
-}
-
-/// The clock's number for a colour.
-pub(super) fn clock_index(colour: Colour) -> usize {
-    colour as usize - 1
 }
 
 /// A legal action for when the search has found none. It is a permitted one, if there is any.

@@ -1,4 +1,4 @@
-//! Weaker play: less reading, and now and then a move made on instinct.
+//! Weaker play: less reading, and now and then a move chosen without search.
 
 use super::skill::STRONGEST_LEVEL;
 use crate::go::game::{Action, State};
@@ -6,7 +6,7 @@ use crate::go::random::Random;
 use crate::search::playout::RavePriors;
 use crate::search::{Candidate, Report};
 
-/// For levels 1 to 9: the most playouts, the most network evaluations, and the percentage of moves made on instinct.
+/// For levels 1 to 9: the most playouts, the most network evaluations, and the percentage of moves chosen without search.
 const LEVELS: [(u64, u64, usize); STRONGEST_LEVEL as usize - 1] = [
     (60, 3, 85),
     (80, 3, 65),
@@ -30,8 +30,8 @@ pub(super) fn max_visits(level: u8, uses_network: bool) -> Option<u64> {
     settings(level).map(|(playouts, evaluations, _)| if uses_network { evaluations } else { playouts })
 }
 
-/// What a player of this level might play instead of the best move, if this is one of the times. A
-/// network that has `learnt` the game lends its own instinct, since the usual one knows only Go.
+/// What a player of this level might play instead of the best move, if this is one of the times. Where a
+/// network has `learnt` the game its policy chooses, since the heuristics know only Go.
 pub(super) fn weak_move(
     level: u8,
     state: &State,

@@ -7,7 +7,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::thought::MoveBudget;
+use super::budget::MoveBudget;
 use crate::go::game::{Action, State};
 use crate::go::topology::Point;
 use crate::search::Report;
@@ -16,7 +16,7 @@ use crate::search::Report;
 const MIN_COPIES: usize = 4;
 /// The points that each copy from then on makes it worth risking.
 const RISK_PER_COPY: f32 = 1.5;
-/// The share of a move's thought for the breaks, and again for the other plays.
+/// The share of a move's budget for the breaks, and again for the other plays.
 const SEARCH_SHARE: f32 = 0.25;
 /// The longest race, in own plays, and the positions that are read for one move.
 const LONGEST_RACE: usize = 12;
@@ -51,12 +51,12 @@ impl Mirror {
     }
 
     /// The best play that breaks the mirror, unless it would lose too much to an opponent who stops copying.
-    pub fn answer(&self, thought: &mut MoveBudget) -> Option<(Report, Action)> {
-        let breaks = Some(self.breaks(thought.state)).filter(|breaks| !breaks.is_empty())?;
-        let play = thought.search(SEARCH_SHARE, Some(breaks)).candidates.into_iter().next()?;
-        let survey = thought.search(SEARCH_SHARE, None);
+    pub fn answer(&self, budget: &mut MoveBudget) -> Option<(Report, Action)> {
+        let breaks = Some(self.breaks(budget.state)).filter(|breaks| !breaks.is_empty())?;
+        let play = budget.search(SEARCH_SHARE, Some(breaks)).candidates.into_iter().next()?;
+        let first = budget.search(SEARCH_SHARE, None);
         let stake = RISK_PER_COPY * (1 + self.copies - MIN_COPIES) as f32;
-        (play.lead + stake >= survey.candidates.first()?.lead).then_some((survey, play.action))
+        (play.lead + stake >= first.candidates.first()?.lead).then_some((first, play.action))
     }
 
     /// The first plays of the shortest races that capture something which the copies cannot capture back.

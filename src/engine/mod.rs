@@ -1,20 +1,22 @@
 //! A player: a game, a clock, options and a search. There is no protocol text here.
+//!
+//! Start at [`Engine::choose`] in `choice`, which is what `genmove` calls.
 
-mod choice;
-mod handicap;
+mod skill;
 mod level;
-mod mirror;
-mod model;
-mod options;
-mod passing;
-mod racing;
 mod rank;
 mod resigning;
+mod options;
+mod katago_params;
+mod networks;
+mod handicap;
+mod budget;
+mod mirror;
+mod passing;
+mod races;
+mod perfect_play;
+mod choice;
 pub mod review;
-mod skill;
-mod solving;
-mod thought;
-mod tuning;
 
 use std::path::PathBuf;
 
@@ -26,11 +28,12 @@ use crate::network::{AnyNetwork, LoadError};
 use crate::search::{Limits, NetworkWork, Observer, Report, Restriction, SearchParams, Searcher};
 use crate::solver::exact::ExactSolver;
 pub use choice::{Choice, MoveRequest};
-pub use model::judge_by_default;
+pub use katago_params::{PARAMS, ParamError};
+use networks::Networks;
+pub use networks::judge_by_default;
 pub use options::{MAX_THREADS, ModelOption, Options};
 use resigning::WinRates;
 pub use skill::{Rank, STRONGEST_LEVEL, Skill};
-pub use tuning::{PARAMS, ParamError};
 
 /// Why an engine cannot start.
 #[derive(Debug, thiserror::Error)]
@@ -55,7 +58,7 @@ pub struct Engine {
     pub game: Game,
     pub clock: Clock,
     pub options: Options,
-    network_file: Option<AnyNetwork>,
+    networks: Networks,
     search: Option<(SearchConfig, Box<dyn Searcher>)>,
     report: Option<Report>,
     solver: ExactSolver,
@@ -69,22 +72,22 @@ pub struct Engine {
 impl Engine {
     /// A network file is read now. Nothing else large is allocated until the first search.
     pub fn new(rules: Rules, options: Options) -> Result<Self, EngineError> {
-        let (game, network_file) = (Game::new(rules)?, model::load(&options.model)?);
-        Ok(Self::with(game, options, network_file))
+        let (game, networks) = (Game::new(rules)?, Networks::load(&options.model)?);
+        Ok(Self::with(game, options, networks))
     }
 
     /// Another engine with the same game and options, which shares this one's network.
     pub fn sibling(&self) -> Self {
-        Self::with(self.game.clone(), self.options.clone(), self.network_file.clone())
+        Self::with(self.game.clone(), self.options.clone(), self.networks.clone())
     }
 
-    fn with(game: Game, options: Options, network_file: Option<AnyNetwork>) -> Self {
+    fn with(game: Game, options: Options, networks: Networks) -> Self {
         let (clock, drawn_seed) = (Clock::new(options.lag), random_seed());
         Self {
             game,
             clock,
             options,
-            network_file,
+            networks,
             search: None,
             report: None,
             solver: ExactSolver::default(),
@@ -105,7 +108,7 @@ impl Engine {
             search.clear();
         }
         // A network's evaluators remember what they were asked.
-        self.search.take_if(|(outfit, _)| outfit.network.is_some());
+        self.search.take_if(|(config, _)| config.network.is_some());
     }
 
     /// Searches the position with `colour` to move until `limits` or `observer` says stop, ignoring the clock, the
@@ -119,17 +122,17 @@ impl Engine {
         observer: Observer,
     ) -> Option<&Report> {
         let mut state = self.position_for(colour)?;
-        let manner = self.options.params.for_analysis(&mut state);
-        let report = self.search(state, limits, restrictions, manner, observer);
+        let params = self.options.params.for_analysis(&mut state);
+        let report = self.search(state, limits, restrictions, params, observer);
         Some(self.report.insert(report))
     }
 
-    /// Searches for the side to move in the manner of play, so that the next move can use the tree. Gives the visits.
+    /// Searches for the side to move with the parameters of play, so that the next move can use the tree. Gives the visits.
     pub fn ponder(&mut self, observer: Observer) -> u64 {
         let mover = self.game.state().to_move();
         let Some(state) = self.position_for(mover) else { return 0 };
-        let (limits, manner) = (self.options.ponder_limits(), self.options.params.for_play(mover));
-        let report = self.search(state, limits, &[], manner, observer);
+        let (limits, params) = (self.options.ponder_limits(), self.options.params.for_play(mover));
+        let report = self.search(state, limits, &[], params, observer);
         self.report.insert(report).new_visits
     }
 
@@ -173,23 +176,23 @@ impl Engine {
         state: State,
         limits: Limits,
         restrictions: &[Restriction],
-        manner: SearchParams,
+        params: SearchParams,
         observer: Observer,
     ) -> Report {
-        let outfit = SearchConfig {
+        let config = SearchConfig {
             threads: self.options.threads.clamp(1, MAX_THREADS),
             memory_mb: self.options.memory_mb,
             network: self.player().as_ref().map(AnyNetwork::identity),
         };
         let seed = self.seed_for(&state);
-        let kept = self.search.take().filter(|(built_for, _)| *built_for == outfit);
-        let fitted = kept.unwrap_or_else(|| {
+        let kept = self.search.take().filter(|(built_for, _)| *built_for == config);
+        let current = kept.unwrap_or_else(|| {
             // The last eighth is left for the workers' own memory.
-            let eighth = outfit.memory_mb.saturating_mul(1 << 20) / 8;
-            (outfit, self.searcher(outfit.threads, eighth, 6 * eighth))
+            let eighth = config.memory_mb.saturating_mul(1 << 20) / 8;
+            (config, self.searcher(config.threads, eighth, 6 * eighth))
         });
-        let (_, search) = self.search.insert(fitted);
-        search.set_params(manner);
+        let (_, search) = self.search.insert(current);
+        search.set_params(params);
         search.run(state, limits, restrictions, seed, observer)
     }
 }

@@ -5,29 +5,30 @@ use std::time::{Duration, Instant};
 
 use super::resigning::Resignation;
 use super::skill::Skill;
-use super::tuning::KataGoParams;
 use crate::go::clock::{DEFAULT_LAG, TimeBudget};
-use crate::search::Limits;
+use crate::go::game::State;
+use crate::go::rules::Colour;
+use crate::search::{Limits, SearchParams};
 use crate::solver::local::NODES_PER_EVAL;
 use crate::solver::prover::{Effort, Stop};
 
 pub const MAX_THREADS: usize = 256;
-/// The thought for a move when nothing else limits it.
+/// The time for a move when nothing else limits it.
 const DEFAULT_TIME: Duration = Duration::from_secs(3);
 /// An opponent may have left, or be a correspondent, so pondering does not go on for ever.
 const DEFAULT_PONDER: Duration = Duration::from_secs(300);
 /// Longer limits are taken as this, which an `Instant` can hold on every system.
 const A_YEAR: Duration = Duration::from_secs(365 * 86_400);
 
-/// What judges positions.
+/// What `--model` says.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum ModelOption {
-    /// The built-in network, where it suits the game.
+    /// The built-in networks, where one suits the game.
     #[default]
     Embedded,
     /// Playouts alone.
     None,
-    /// A network file, where it suits the game.
+    /// A network file where it suits the game, and otherwise the built-in ones.
     File(PathBuf),
 }
 
@@ -35,7 +36,7 @@ pub enum ModelOption {
 #[derive(Clone, Debug)]
 pub struct Options {
     pub threads: usize,
-    /// The most thought for one move.
+    /// The most time for one move.
     pub seconds: Option<Duration>,
     /// The most new visits for one move.
     pub visits: Option<u64>,
@@ -46,7 +47,7 @@ pub struct Options {
     pub resign: bool,
     pub resignation: Resignation,
     pub ponder: bool,
-    /// The most thought after one move, on the opponent's time.
+    /// The most time after one move, on the opponent's time.
     pub ponder_seconds: Option<Duration>,
     /// Whether to capture dead stones before passing.
     pub cleanup: bool,
@@ -106,5 +107,55 @@ impl Options {
             target: within(budget.map(|budget| budget.target)),
             deadline: within(budget.map(|budget| budget.limit)),
         }
+    }
+}
+
+/// The settings that only KataGo's clients can change. `katago_params.rs` has their names.
+#[derive(Clone, Debug, Default)]
+pub struct KataGoParams {
+    /// Its `doublings` are those of `doubler`.
+    pub search: SearchParams,
+    /// `None` is whoever is to move.
+    pub(super) doubler: Option<Colour>,
+    /// From whose side figures are reported. `None` is the mover's.
+    pub side: Option<Colour>,
+    /// The most moves shown after a candidate.
+    pub variation_length: Option<usize>,
+    pub ignores_mirror: bool,
+    /// Whether analysis takes no pass at the root to end the game. Play never does.
+    pub(super) passes_conservatively: bool,
+    /// `maxVisits` and `maxPlayouts`. The lower one holds.
+    pub(super) limits: [Option<u64>; 2],
+    /// The same two for pondering.
+    pub(super) ponder_limits: [Option<u64>; 2],
+}
+
+impl KataGoParams {
+    /// Also makes `state`, which must be a copy, into the position to search.
+    pub fn for_analysis(&self, state: &mut State) -> SearchParams {
+        // Under territory scoring, KataGo's second pass ends a phase and not the game.
+        let pass_would_end =
+            state.turn().passes > 0 && !state.traits().scores_territory && state.rules().is_ordinary();
+        let hides_passes = self.passes_conservatively && pass_would_end;
+        if hides_passes {
+            state.forget_passes();
+        }
+        SearchParams { hides_passes, ..self.for_mover(state.to_move()) }
+    }
+
+    pub(super) fn ponder_visits(&self) -> Option<u64> {
+        self.ponder_limits.into_iter().flatten().min()
+    }
+
+    fn for_mover(&self, mover: Colour) -> SearchParams {
+        SearchParams {
+            playout_doubling: self.search.playout_doubling * self.doubler.unwrap_or(mover).sign() + 0.0,
+            ..self.search
+        }
+    }
+
+    /// Noise and forgetting only serve a human reader.
+    pub(super) fn for_play(&self, mover: Colour) -> SearchParams {
+        SearchParams { root_noise: 0.0, ignores_history: false, ..self.for_mover(mover) }
     }
 }

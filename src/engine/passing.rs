@@ -1,27 +1,28 @@
 //! When to pass.
 //!
-//! A play outside the settled territories is made whenever the search likes it best. Any other action must earn its
-//! place against a pass, which is searched in its own right, or against a play outside. Unless it gains, by saving some
-//! point that the pass puts at risk, it is no better than a pass, and under territory scoring it is worse. The engine
-//! then plays on outside the territories while that loses nothing, and passes when it would, after a last look. Before
-//! any of this, it captures the stones that the count would otherwise let live.
+//! The search cannot know the count after two passes, so it runs as if a pass ended nothing, and this decides afterwards:
 //!
-//! So it passes only when neither the search's best action nor its best play on open ground gains on passing, and
-//! it plays inside a territory only for a gain. Both hold whichever way the game is counted, and whoever is ahead.
+//! 1. If the best play is outside the settled territories, it is made.
+//! 2. Stones that the count would otherwise let live are captured.
+//! 3. A play inside a territory is made only if it is better than a pass, or than a play outside, each of which gets a
+//!    search of its own. Otherwise it is needless, and under territory scoring it costs a point.
+//! 4. Failing that, the engine plays outside the territories while that loses nothing, and then passes.
+//!
+//! None of this depends on how the game is counted, or on who is ahead.
 
-use super::thought::MoveBudget;
+use super::budget::MoveBudget;
 use crate::go::game::{Action, State};
 use crate::go::tactics::eyes::is_eye;
 use crate::go::topology::Point;
 use crate::search::{Candidate, Report};
 
-/// The hold at which a point is settled: five chances in six.
+/// The ownership at which a point is settled: five chances in six.
 const SETTLED_OWNERSHIP: f32 = 2.0 / 3.0;
-/// A network's holds on a finished board differ by less than this.
+/// On a finished board, a network's ownership is out by less than this.
 const OWNERSHIP_NOISE: f32 = 0.04;
 /// The points that a settled territory's owner may be expected to lose in it.
 const MAX_DOUBT: f32 = 2.0;
-/// The shares of a move's thought that go to the first look, and to each action weighed after it.
+/// The shares of a move's budget that go to the first search, and to each action that is checked after it.
 const FIRST_SHARE: f32 = 0.5;
 const CHECK_SHARE: f32 = 0.125;
 /// A lead, in points, that calls for neither a gamble nor a needless defence.
@@ -38,34 +39,34 @@ pub(super) struct Territories<'a> {
     state: &'a State,
     /// The stones that are likelier to die than to live.
     doomed: Vec<Point>,
-    /// The points that one colour has walled in, and firmly holds.
+    /// The points that one colour has walled in, and is likely to keep.
     is_settled: Vec<bool>,
 }
 
 impl<'a> Territories<'a> {
-    fn new(thought: &MoveBudget<'a>, report: &Report) -> Self {
-        let (state, firm) = (thought.state, SETTLED_OWNERSHIP + thought.ownership_error(report));
+    fn new(budget: &MoveBudget<'a>, report: &Report) -> Self {
+        let (state, firm) = (budget.state, SETTLED_OWNERSHIP + budget.ownership_error(report));
         let (board, points) = (state.board(), || state.topology().points());
         let is_doomed =
             |&point: &Point| board.stone(point).is_some_and(|owner| report.ownership_for(point, owner) < 0.0);
         let doomed: Vec<Point> = points().filter(is_doomed).collect();
         let owners = state.area(&doomed);
-        let hold =
+        let held =
             |point: Point| owners[usize::from(point)].map_or(0.0, |owner| report.ownership_for(point, owner));
-        let mut is_settled: Vec<bool> = points().map(|point| hold(point) >= firm).collect();
-        // Playouts have their doubts about any large territory, but a network's add up to a weakness.
+        let mut is_settled: Vec<bool> = points().map(|point| held(point) >= firm).collect();
+        // Playouts are unsure of any large territory, but where a network is unsure of many points there is a weakness.
         let is_vacant = |point: Point| {
             owners[usize::from(point)].is_some() && board.stone(point) != owners[usize::from(point)]
         };
-        let mut seen = vec![!thought.has_policy(); owners.len()];
+        let mut seen = vec![!budget.has_policy(); owners.len()];
         for start in points().filter(|&point| is_vacant(point)) {
             if !seen[usize::from(start)] {
                 let territory = state.topology().flood(start, &mut seen, is_vacant);
-                if territory.iter().map(|&point| (1.0 - OWNERSHIP_NOISE - hold(point)).max(0.0)).sum::<f32>()
+                if territory.iter().map(|&point| (1.0 - OWNERSHIP_NOISE - held(point)).max(0.0)).sum::<f32>()
                     > MAX_DOUBT
                 {
                     territory.iter().for_each(|&point| {
-                        is_settled[usize::from(point)] &= hold(point) > 1.0 - OWNERSHIP_NOISE
+                        is_settled[usize::from(point)] &= held(point) > 1.0 - OWNERSHIP_NOISE
                     });
                 }
             }
@@ -77,7 +78,7 @@ impl<'a> Territories<'a> {
         Self { state, is_settled, doomed }
     }
 
-    /// Whether `action` puts a stone on a point that nobody firmly holds.
+    /// Whether `action` puts a stone on a point whose owner is still in doubt.
     pub fn is_contested(report: &Report, action: Action) -> bool {
         action
             .landings()
@@ -111,32 +112,32 @@ fn gains(state: &State, action: &Candidate, other: &Candidate) -> bool {
         || action.win_rate - other.win_rate > 0.25
 }
 
-/// Whether a pass in place of `action` would cost the mover a point that it expects to own, or its chances on several
-/// in the area that it plays in. A network's lead can be a point out on a finished board, so a gain counts only if it
-/// can be pointed to.
-fn saves(thought: &MoveBudget, action: Action, survey: &Report, after_pass: &Report) -> bool {
-    let holds = |point: Point| [survey, after_pass].map(|report| report.ownership_for(point, survey.mover));
-    let all = || thought.state.topology().points().map(holds);
-    let is_own = action.landings().iter().all(|&point| holds(point)[0] > 0.0);
-    let losses = all().filter(|&[hold, _]| (hold > 0.0) == is_own).map(|[hold, left]| hold - left);
-    let noise = OWNERSHIP_NOISE + 2.0 * thought.ownership_error(after_pass);
+/// Whether a pass in place of `action` would lower the mover's ownership: much on one point, or a little on several.
+/// A network's lead can be a point out on a finished board, so a gain counts only if the ownership shows it too.
+fn saves(budget: &MoveBudget, action: Action, first: &Report, after_pass: &Report) -> bool {
+    let ownerships =
+        |point: Point| [first, after_pass].map(|report| report.ownership_for(point, first.mover));
+    let all = || budget.state.topology().points().map(ownerships);
+    let is_own = action.landings().iter().all(|&point| ownerships(point)[0] > 0.0);
+    let losses = all().filter(|&[held, _]| (held > 0.0) == is_own).map(|[held, left]| held - left);
+    let noise = OWNERSHIP_NOISE + 2.0 * budget.ownership_error(after_pass);
     losses.filter(|loss| loss.abs() > noise).sum::<f32>() > 1.0
-        || all().any(|[hold, left]| hold > 0.0 && hold - left > 1.0 - SETTLED_OWNERSHIP)
+        || all().any(|[held, left]| held > 0.0 && held - left > 1.0 - SETTLED_OWNERSHIP)
 }
 
 /// Searches, and returns the findings and the action to make. That is `None` if no permitted action was found.
-pub(super) fn choose(thought: &mut MoveBudget, cleanup: bool) -> (Report, Option<Action>) {
-    let state = thought.state;
-    let mut survey = thought.search(FIRST_SHARE, None);
-    let mut territories = Territories::new(thought, &survey);
-    if survey.candidates.first().is_some_and(|best| !territories.is_open(best.action))
-        && thought.raise_visit_limit()
+pub(super) fn choose(budget: &mut MoveBudget, cleanup: bool) -> (Report, Option<Action>) {
+    let state = budget.state;
+    let mut first = budget.search(FIRST_SHARE, None);
+    let mut territories = Territories::new(budget, &first);
+    if first.candidates.first().is_some_and(|best| !territories.is_open(best.action))
+        && budget.raise_visit_limit()
     {
-        survey = thought.search(FIRST_SHARE, None);
-        territories = Territories::new(thought, &survey);
+        first = budget.search(FIRST_SHARE, None);
+        territories = Territories::new(budget, &first);
     }
-    let Some(best) = survey.candidates.first().cloned() else { return (survey, None) };
-    let mut ending = PassDecision { budget: thought, first: survey, territories };
+    let Some(best) = first.candidates.first().cloned() else { return (first, None) };
+    let mut ending = PassDecision { budget, first, territories };
     if ending.territories.is_open(best.action) {
         return ending.finish(1.0 - FIRST_SHARE, best.action, &best);
     }
@@ -189,9 +190,9 @@ impl PassDecision<'_, '_> {
         actions.filter(|&action| self.territories.is_open(action)).collect()
     }
 
-    /// Spends the rest of the thought. If that finds a better action than `chosen`, it too must be on open ground or
-    /// gain on the `yardstick`.
-    fn finish(self, share: f32, chosen: Action, yardstick: &Candidate) -> (Report, Option<Action>) {
+    /// Spends the rest of the budget. If that finds a better action than `chosen`, it too must be on open ground or
+    /// gain on the `baseline`.
+    fn finish(self, share: f32, chosen: Action, baseline: &Candidate) -> (Report, Option<Action>) {
         if self.budget.is_spent() {
             return (self.first, Some(chosen));
         }
@@ -200,11 +201,10 @@ impl PassDecision<'_, '_> {
             report.ownership = self.first.ownership;
         }
         report.new_visits += self.first.new_visits;
-        let yardstick =
-            report.candidates.iter().find(|new| new.action == yardstick.action).unwrap_or(yardstick);
+        let baseline = report.candidates.iter().find(|new| new.action == baseline.action).unwrap_or(baseline);
         let is_earned = |best: &&Candidate| {
             self.territories.is_open(best.action)
-                || (best.action != Action::Pass && gains(self.territories.state, best, yardstick))
+                || (best.action != Action::Pass && gains(self.territories.state, best, baseline))
         };
         let action = report.candidates.first().filter(is_earned).map_or(chosen, |best| best.action);
         (report, Some(action))
@@ -224,18 +224,18 @@ impl PassDecision<'_, '_> {
         Some(best)
     }
 
-    /// The best of the `wanted` plays, unless it loses more than its own stone against the `yardstick`.
-    fn affordable(&mut self, wanted: impl Fn(Action) -> bool, yardstick: &Candidate) -> Option<Action> {
+    /// The best of the `wanted` plays, unless it loses more than its own stone against the `baseline`.
+    fn affordable(&mut self, wanted: impl Fn(Action) -> bool, baseline: &Candidate) -> Option<Action> {
         let (state, mut play) = (self.territories.state, self.best_of(wanted)?);
         if state.traits().scores_territory {
             // Cleaning up is done for those who then count without charging for it.
             (play.lead, play.win_rate) = (play.lead + 1.0, 1.0);
         }
-        (!gains(state, yardstick, &play)).then_some(play.action)
+        (!gains(state, baseline, &play)).then_some(play.action)
     }
 
     /// A play that takes a liberty from one of the `stones`.
-    fn capture(&mut self, stones: &[Point], yardstick: &Candidate) -> Option<Action> {
+    fn capture(&mut self, stones: &[Point], baseline: &Candidate) -> Option<Action> {
         let topology = self.territories.state.topology();
         let presses = |action: Action| {
             action
@@ -244,12 +244,12 @@ impl PassDecision<'_, '_> {
                 .flat_map(|&point| topology.neighbours(point))
                 .any(|near| stones.contains(near))
         };
-        self.affordable(presses, yardstick)
+        self.affordable(presses, baseline)
     }
 
-    /// A network is careless in a game that is decided, and under area scoring a needless stone is nothing to it. So
-    /// it is shown the game as narrowly won on territory. A play that both its policy and its search prefer to a pass
-    /// even there is no needless one.
+    /// A network overlooks defences in a game that is decided, and under area scoring plays needless ones. So the game
+    /// is searched as if narrowly won under territory scoring. A play that beats a pass there, in both the policy and
+    /// the search, is needed.
     fn defence_by_territory(&mut self, idle: &Candidate) -> Option<Action> {
         let state = self.territories.state;
         let surplus = (idle.lead - NARROW_LEAD).round() * state.to_move().sign();

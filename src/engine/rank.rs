@@ -67,7 +67,7 @@ impl Rank {
         random: &mut Random,
     ) -> Option<Action> {
         let RankParams { temperature: vagueness, locality: myopia, .. } =
-            Some(self.params()).filter(|habits| habits.temperature > 0.0)?;
+            Some(self.params()).filter(|params| params.temperature > 0.0)?;
         let steps = steps_from_last_stones(state);
         let appeal = |play: &Candidate| {
             let distance = play.action.landings().iter().map(|&point| steps[usize::from(point)]).min()?;
@@ -82,7 +82,7 @@ impl Rank {
     }
 }
 
-/// For each point, up to [`FAR`]. A diagonal is one step, and the player's own last stone draws the eye a step less.
+/// For each point, up to [`FAR`]. A diagonal is one step, and the player's own last stone counts as a step further away.
 fn steps_from_last_stones(state: &State) -> Vec<usize> {
     let topology = state.topology();
     let (mut steps, mut latest) = (vec![FAR; topology.len()], state.recent_actions().take(2));

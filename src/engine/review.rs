@@ -54,7 +54,7 @@ impl std::ops::AddAssign for MistakeTotals {
     }
 }
 
-/// Black's prospects.
+/// The win rate and the lead, for Black.
 #[derive(Clone, Copy)]
 struct BlackValue {
     win_rate: f32,
@@ -107,7 +107,7 @@ pub fn review(
     tree.root_mut().set("CA", "UTF-8");
 
     let mut mistakes = mistakes(&record.game, &evaluations);
-    let tallies =
+    let totals =
         [Colour::Black, Colour::White].map(|colour| (colour, totals(&record.game, &mistakes, colour)));
     mistakes.sort_by(|a, b| b.severity.total_cmp(&a.severity));
     mistakes.truncate(most);
@@ -139,7 +139,7 @@ pub fn review(
         }
         marked.push(sentence);
     }
-    Review { marked, totals: tallies }
+    Review { marked, totals }
 }
 
 /// Each move's number, its place among the steps, and the rest of it.
@@ -223,7 +223,7 @@ fn mistakes(game: &Game, evaluations: &[PositionReview]) -> Vec<Mistake> {
         }
         let had_better =
             evaluations[event].best_line.first().is_some_and(|&(by, best)| by == colour && best != action);
-        // After a swap the mover has the other colour's prospects.
+        // After a swap the mover has the other colour's value.
         if had_better && severity >= SMALLEST_MISTAKE && standing != Legality::Idle && action != Action::Swap
         {
             let fall = colour.sign() * (evaluations[event].value.lead - evaluations[event + 1].value.lead);
@@ -235,9 +235,9 @@ fn mistakes(game: &Game, evaluations: &[PositionReview]) -> Vec<Mistake> {
 }
 
 /// In the two properties that Sabaki graphs.
-fn write_value(tree: &mut Tree, node: NodeId, prospects: BlackValue, counted: bool) {
-    tree[node].set("SBKV", format!("{:.2}", 100.0 * prospects.win_rate));
-    tree[node].set_all("SBKS", counted.then(|| format!("{:.2}", prospects.lead)));
+fn write_value(tree: &mut Tree, node: NodeId, value: BlackValue, counted: bool) {
+    tree[node].set("SBKV", format!("{:.2}", 100.0 * value.win_rate));
+    tree[node].set_all("SBKS", counted.then(|| format!("{:.2}", value.lead)));
 }
 
 fn comment_lines(tree: &Tree, node: NodeId) -> Vec<String> {

@@ -52,3 +52,22 @@ fn a_stored_network_of_its_kind_gives_the_same_answers() {
         assert!((raw(&mut gtp, name)[0] - value).abs() < 0.005, "{name}");
     }
 }
+
+#[test]
+fn a_network_file_plays_where_it_suits_and_leaves_every_other_game_to_the_built_in_networks() {
+    let evaluator = |gtp: &mut Gtp, rules: &str| {
+        let description = gtp.run(&format!("kalpa-variant {rules}; gomill-describe_engine"));
+        description.split("evaluator ").nth(1).unwrap().split(',').next().unwrap().to_owned()
+    };
+    for (file, own_game) in [("go-1", "chinese board=9"), ("graph-1", "atari board=6")] {
+        let mut with_file = Gtp::start(&["--model", &format!("tests/data/stored-networks/{file}.kalpa")]);
+        let (mut plain, name) = (Gtp::start(&[]), evaluator(&mut with_file, own_game));
+        assert_ne!(name, evaluator(&mut plain, own_game));
+        let presets = plain.ask("kalpa-variants");
+        for preset in presets.lines().filter_map(|line| line.split_whitespace().next()) {
+            let chosen = evaluator(&mut with_file, preset);
+            assert!(chosen == name || chosen == evaluator(&mut plain, preset), "{file}, {preset}: {chosen}");
+        }
+        assert!(evaluator(&mut with_file, "hexgo").starts_with("kalpa-graph-b5c64"));
+    }
+}

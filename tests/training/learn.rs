@@ -110,7 +110,7 @@ fn a_network_that_does_not_suit_the_rules_says_what_it_has_learnt() {
     let (suited, other) = (run("atari board=6"), run("nogo board=5"));
     assert!(suited.contains("evaluator kalpa-graph-b1c16") && !suited.contains("suit"), "{suited}");
     assert!(
-        other.contains("evaluator playouts")
+        other.contains("evaluator kalpa-graph-b5c64")
             && other.contains("does not suit nogo")
             && other.contains("has learnt atari"),
         "{other}"
@@ -191,7 +191,7 @@ fn a_trainer_that_gets_no_games_fails_and_leaves_no_network() {
 }
 
 #[test]
-fn an_exam_that_the_minutes_cut_short_keeps_both_the_network_and_the_student() {
+fn a_gating_match_that_the_minutes_cut_short_keeps_both_the_network_and_the_student() {
     let folder = tempfile::tempdir().unwrap();
     let (folder, file) = (folder.path(), folder.path().join("net.kalpa"));
     let stored = fs::read("tests/data/stored-networks/graph-1.kalpa").unwrap();

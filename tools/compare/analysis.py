@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Puts the same queries to `kalpa analysis` and to KataGo's, and compares the replies.
 
 They must have the same shape: the same fields with the same types and lengths, and errors and warnings about the same

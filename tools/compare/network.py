@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Compares kalpa with KataGo on one network file: their outputs, their speed, or their start-up."""
 
 from __future__ import annotations

@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Plays endings against several opponents, and has KataGo judge each pass and each lost game.
 
 An ending starts from a game that kalpa has played against itself, taken back by some moves, with a komi that gives

@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Measures GTP engines' first reply, their memory at that moment (on Linux), and piped play and undo."""
 
 import argparse

@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Runs an engine on tests of reading, and prints how many pass for each command.
 
 Each line of the file is a JSON object with id, size, board (rows of X, O and .), command and expect. That is a regular

@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Measures how kalpa's time and memory grow with the job, at a usual size and at ten times that. Linux only."""
 
 import argparse

@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Measures kalpa's life statuses, dead stones, territory and scores against known answers.
 
 Each line of FILE is a JSON object with an `id` and a `board` (rows from the top; X black, O white).

@@ -1,7 +1,6 @@
-#!/usr/bin/env python3
 """Looks for crashes and hangs on real games.
 
-    tools/measure/sweep.py target/release/kalpa games --log sweep.jsonl
+    python3 -m tools.measure.sweep target/release/kalpa games --log sweep.jsonl
 
 `solve`, `score`, `review` and every reading command run on the last position of each game in the folder, and on five
 seeded random ones. Each process may take 2 GB. A game that is in the log is not run again, unless it had a fault.

@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Measures the playout search in every variant, and prints a Markdown table.
 
 For each preset: playouts a second and a match against the random mover on its own board, then a match on a
@@ -36,6 +35,7 @@ def match(kalpa: str, rules: str, players: list[str], games: int, folder: Path) 
         seats += ["--third", players[1]]
     output([kalpa, "match", *seats, "--rules", rules, "--games", str(games), "--out", str(folder), "--quiet"])
     results = [json.loads(line) for line in (folder / "results.jsonl").read_text().splitlines()[1:]]
+    results = [game for game in results if game["ending"] != "move_limit"]
     return f"{sum(game['players'][0]['points'] for game in results):g}/{len(results)}"
 
 

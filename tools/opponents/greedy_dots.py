@@ -1,5 +1,4 @@
-#!/usr/bin/env python3
-"""A Dots player that looks one move ahead, as a yardstick: `kalpa match --second 'tools/opponents/greedy_dots.py KALPA'`.
+"""A Dots player that looks one move ahead, as a yardstick: `kalpa match --second 'python3 -m tools.opponents.greedy_dots KALPA'`.
 
 It takes the most dots, or else stops the opponent's best capture, or else presses a dot. KALPA is its referee.
 """

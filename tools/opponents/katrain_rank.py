@@ -1,5 +1,4 @@
-#!/usr/bin/env python3
-"""KaTrain's rank opponent over GTP: `kalpa match --second 'PYTHON tools/opponents/katrain_rank.py KALPA 8k'`.
+"""KaTrain's rank opponent over GTP: `kalpa match --second 'PYTHON -m tools.opponents.katrain_rank KALPA 8k'`.
 
 PYTHON has KaTrain installed. KALPA runs KaTrain's own network for it, and keeps the board.
 """

@@ -1,5 +1,4 @@
-#!/usr/bin/env python3
-"""Mirror Go, as a yardstick: `kalpa match --second 'tools/opponents/mirror.py ENGINE...'`.
+"""Mirror Go, as a yardstick: `kalpa match --second 'python3 -m tools.opponents.mirror ENGINE...'`.
 
 It opens at the centre, and answers each play at the opposite point. ENGINE plays where that is illegal.
 """

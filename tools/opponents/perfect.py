@@ -1,5 +1,4 @@
-#!/usr/bin/env python3
-"""A perfect player of small games, as a yardstick: `kalpa match --second 'tools/opponents/perfect.py KALPA'`.
+"""A perfect player of small games, as a yardstick: `kalpa match --second 'python3 -m tools.opponents.perfect KALPA'`.
 
 It draws its move from those that `kalpa-solve` gives.
 """

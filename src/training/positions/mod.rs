@@ -1,16 +1,16 @@
 //! Makes the positions that `training/` labels with a teacher network and trains on.
 //!
-//! An `episode` is a run of positions, begun from a game in a library, a `cutting` of one or an empty board, and carried
-//! on by a small network's policy. In some, the players `neglect` a large group. The [`Generator`] plays episodes side by
+//! A `rollout` is a run of positions, begun from a game in a library, a `cropped_fight` from one or an empty board, and carried
+//! on by a small network's policy. In some, the players `neglect` a large group. The [`PositionGenerator`] plays rollouts side by
 //! side, and gathers their positions into `block`s.
 
 mod block;
-mod cutting;
-mod episode;
+mod cropped_fight;
+mod rollout;
 mod neglect;
 mod proved_line;
 mod ring;
-mod terms;
+mod rules;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -22,9 +22,9 @@ use crate::go::game::{Game, State};
 use crate::go::records::Library;
 use crate::network::{InferenceSession, KataGoEncoder, KataGoNetwork, Lattice, Prediction, SYMMETRIES};
 use block::PositionBlock;
-use cutting::CroppedFight;
-use episode::Rollout;
+use cropped_fight::CroppedFight;
 use proved_line::ProvedLine;
+use rollout::Rollout;
 
 type Rng = rand_xoshiro::Xoshiro256PlusPlus;
 
@@ -128,7 +128,7 @@ impl PositionGenerator {
         }
     }
 
-    /// Writes a few episodes. Returns the size of their board and the number of positions.
+    /// Writes a few rollouts. Returns the size of their board and the number of positions.
     fn draw_from(&mut self, source: PositionSource) -> (Size, usize) {
         let random = &mut self.random;
         let record = match source {
@@ -137,20 +137,20 @@ impl PositionGenerator {
         };
         let size = record.as_ref().map_or_else(|| weighted(&BOARDS, random), |&(size, _)| size);
         let batch = 0..(BATCH_POINTS / (size.0 * size.1)).clamp(2, 12);
-        let episodes = match (source, record) {
+        let rollouts = match (source, record) {
             (PositionSource::Excursions, Some((_, game))) => Rollout::from_record(&game, random),
             (PositionSource::Neglect, Some((_, game))) => {
                 batch.filter_map(|_| Rollout::with_neglect(&game, random)).collect()
             }
             (PositionSource::Fights, Some((_, game))) => {
-                let cutting = weighted(&FIGHTS, random)(&game, random);
-                return cutting.map_or((size, 0), |cutting| (cutting.size, self.fight(&cutting)));
+                let cropped = weighted(&FIGHTS, random)(&game, random);
+                return cropped.map_or((size, 0), |cropped| (cropped.size, self.fight(&cropped)));
             }
             (PositionSource::Games, _) | (_, None) => {
                 batch.map(|_| Rollout::from_nothing(size, random)).collect()
             }
         };
-        (size, self.play_out(size, episodes))
+        (size, self.play_out(size, rollouts))
     }
 
     /// A workspace is made on first use.
@@ -164,17 +164,17 @@ impl PositionGenerator {
     }
 
     /// Follows the proof of a fight if there is one, and otherwise the policy. Returns the number of positions written.
-    fn fight(&mut self, cutting: &CroppedFight) -> usize {
-        let Some(game) = cutting.game(&mut self.random) else { return 0 };
-        let Some(mut line) = ProvedLine::read(&game, &cutting.stake) else {
-            let episodes = [(); 2]
-                .map(|()| Rollout::from_problem(game.clone(), cutting.region.clone(), &mut self.random));
-            return self.play_out(cutting.size, episodes.into());
+    fn fight(&mut self, cropped: &CroppedFight) -> usize {
+        let Some(game) = cropped.game(&mut self.random) else { return 0 };
+        let Some(mut line) = ProvedLine::read(&game, &cropped.stake) else {
+            let rollouts = [(); 2]
+                .map(|()| Rollout::from_problem(game.clone(), cropped.region.clone(), &mut self.random));
+            return self.play_out(cropped.size, rollouts.into());
         };
-        let (workspace, random) = self.workspace(cutting.size, game.state());
+        let (workspace, random) = self.workspace(cropped.size, game.state());
         let end = &line.states[line.plays.len()];
         let lead = workspace.predict([end].into_iter(), random)[0].value.lead;
-        let komi = terms::evening_komi(end, lead, random);
+        let komi = rules::evening_komi(end, lead, random);
         line.states.iter_mut().for_each(|state| state.set_komi(komi));
         for (index, state) in line.states.iter().enumerate() {
             workspace.block.push(state, workspace.encoder.encode(state), Some((&line, index)));
@@ -182,22 +182,22 @@ impl PositionGenerator {
         line.states.len()
     }
 
-    /// Plays out episodes of one size side by side. Returns the number of positions written.
-    fn play_out(&mut self, size: Size, mut episodes: Vec<Rollout>) -> usize {
+    /// Plays out rollouts of one size side by side. Returns the number of positions written.
+    fn play_out(&mut self, size: Size, mut rollouts: Vec<Rollout>) -> usize {
         let mut written = 0;
-        while let Some(first) = episodes.first() {
+        while let Some(first) = rollouts.first() {
             let (workspace, random) = self.workspace(size, first.state());
-            for episode in episodes.iter().filter(|episode| episode.keeps_position(random)) {
-                let inputs = workspace.encoder.encode_with(episode.state(), usize::MAX, episode.doublings);
-                workspace.block.push(episode.state(), inputs, None);
+            for rollout in rollouts.iter().filter(|rollout| rollout.keeps_position(random)) {
+                let inputs = workspace.encoder.encode_with(rollout.state(), usize::MAX, rollout.doublings);
+                workspace.block.push(rollout.state(), inputs, None);
                 written += 1;
             }
-            episodes.retain(Rollout::goes_on);
-            let predictions = workspace.predict(episodes.iter().map(Rollout::state), random);
-            for (episode, prediction) in episodes.iter_mut().zip(&predictions) {
-                episode.advance(prediction, random);
+            rollouts.retain(Rollout::goes_on);
+            let predictions = workspace.predict(rollouts.iter().map(Rollout::state), random);
+            for (rollout, prediction) in rollouts.iter_mut().zip(&predictions) {
+                rollout.advance(prediction, random);
             }
-            episodes.retain(|episode| !episode.is_over());
+            rollouts.retain(|rollout| !rollout.is_over());
         }
         written
     }

@@ -132,10 +132,10 @@ mod tests {
     use crate::network::KataGoNetwork;
 
     /// For each move, whether a large group's fate was seen to change although the move did not touch it.
-    fn swings(mut episode: Rollout, generator: &mut PositionGenerator) -> Vec<bool> {
+    fn swings(mut rollout: Rollout, generator: &mut PositionGenerator) -> Vec<bool> {
         let (mut before, mut swings): (Vec<(Colour, Vec<Point>, f32)>, _) = (Vec::new(), Vec::new());
-        while !episode.is_over() {
-            let state = episode.state();
+        while !rollout.is_over() {
+            let state = rollout.state();
             let (workspace, random) = generator.workspace((11, 11), state);
             let prediction = workspace.predict([state].into_iter(), random).remove(0);
             if let Some((_, Action::Place(last))) = state.recent_actions().next() {
@@ -150,7 +150,7 @@ mod tests {
                 (owner, stones, held)
             };
             before = large_groups(state).into_iter().map(judged).collect();
-            episode.advance(&prediction, random);
+            rollout.advance(&prediction, random);
         }
         swings
     }

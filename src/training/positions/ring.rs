@@ -5,7 +5,7 @@ use rand::RngExt;
 use rand::seq::{IndexedRandom, IteratorRandom};
 
 use super::Rng;
-use super::cutting::CroppedFight;
+use super::cropped_fight::CroppedFight;
 use crate::go::game::Game;
 use crate::go::rules::Colour;
 use crate::go::topology::{Point, Topology};

@@ -1,9 +1,9 @@
 //! A stretch of self-play, with what each of its positions should teach.
 
-use super::replay::Sample;
 use crate::go::game::{Game, Payoff, State, Step};
 use crate::go::rules::ByColour;
 use crate::network::graph::{GraphEncoder, GraphOutputs, LossWeights, TrainingTarget, seats};
+use crate::training::learner::Sample;
 
 /// It starts from its game's own start, and is played out: see [`State::play_out`].
 pub struct Episode {

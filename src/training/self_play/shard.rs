@@ -12,11 +12,11 @@ use nom::multi::{count, length_count, length_data, many0};
 use nom::number::complete::{le_f32, le_u16, le_u32, u8 as byte};
 use nom::{IResult, Parser};
 
-use super::course::LearnError;
 use super::episode::{Episode, EpisodeStep, StepTarget};
 use crate::files;
 use crate::go::game::{Game, Payoff, Step};
 use crate::go::rules::{ByColour, Rules};
+use crate::training::learner::LearnError;
 
 const MARK: &[u8] = b"kalpa-episodes 1\n";
 const EXTENSION: &str = "episodes";
@@ -51,11 +51,11 @@ pub fn put(episode: &Episode, out: &mut Vec<u8>) {
     let rules = episode.game.rules().self_contained().to_string();
     out.extend((rules.len() as u32).to_le_bytes().into_iter().chain(rules.bytes()));
     out.extend((episode.steps.len() as u32).to_le_bytes());
-    for EpisodeStep { komi, step, target: answer } in &episode.steps {
+    for EpisodeStep { komi, step, target } in &episode.steps {
         out.extend(komi.to_le_bytes());
         put_step(*step, out);
-        out.push(answer.is_some().into());
-        let Some(StepTarget { policy, payoff, owners }) = answer else { continue };
+        out.push(target.is_some().into());
+        let Some(StepTarget { policy, payoff, owners }) = target else { continue };
         out.extend((policy.len() as u16).to_le_bytes());
         for &(step, share) in policy {
             put_step(step, out);
@@ -74,7 +74,7 @@ fn episode(input: &[u8]) -> IResult<&[u8], Episode> {
     let each = |least, most| {
         (number(least, most), number(least, most), number(least, most)).map(|values| ByColour(values.into()))
     };
-    let answer = |input| {
+    let target = |input| {
         let policy = length_count(le_u16, (step(points), le_u16.map(|share| f32::from(share) / 65_535.0)));
         let payoff = (each(-0.01, 1.01), each(-1e5, 1e5)).map(|(win, lead)| Payoff { win, lead });
         let owners = count((byte, byte, byte).map(|shares| ByColour(shares.into())), points);
@@ -82,12 +82,12 @@ fn episode(input: &[u8]) -> IResult<&[u8], Episode> {
             .map(|(policy, payoff, owners)| StepTarget { policy, payoff, owners })
             .parse(input)
     };
-    let moment =
-        (number(f32::MIN, f32::MAX), step(points), byte.flat_map(|has_answer| cond(has_answer > 0, answer)));
-    let (input, moments) =
-        length_count(le_u32, moment.map(|(komi, step, answer)| EpisodeStep { komi, step, target: answer }))
+    let episode_step =
+        (number(f32::MIN, f32::MAX), step(points), byte.flat_map(|has_target| cond(has_target > 0, target)));
+    let (input, steps) =
+        length_count(le_u32, episode_step.map(|(komi, step, target)| EpisodeStep { komi, step, target }))
             .parse(input)?;
-    Ok((input, Episode { game, steps: moments }))
+    Ok((input, Episode { game, steps }))
 }
 
 fn read(bytes: &[u8]) -> io::Result<Vec<Episode>> {

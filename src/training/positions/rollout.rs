@@ -5,13 +5,13 @@ use rand::RngExt;
 use rand::seq::{IndexedRandom, IteratorRandom};
 
 use super::neglect::Neglect;
-use super::terms::{any_doublings, any_rules, evening_komi};
+use super::rules::{any_doublings, any_rules, evening_komi};
 use super::{Rng, Size, weighted};
 use crate::go::game::{Action, Game, State, fixed_handicap};
 use crate::go::topology::{Point, Shape};
 use crate::network::Prediction;
 
-/// Episodes begun from one record. Few, since positions from one game teach much the same about who is winning.
+/// Rollouts begun from one record. Few, since positions from one game teach much the same about who is winning.
 const ROLLOUTS_PER_RECORD: usize = 5;
 /// Neighbouring positions of a game teach much the same, so on a board of more points than this some are left out.
 const POINTS_KEPT_WHOLE: f64 = 170.0;
@@ -37,7 +37,7 @@ pub struct Rollout {
     /// The chance at each move that a `neglect` starts.
     neglect_chance: f64,
     neglect: Option<Neglect>,
-    /// Whether there is nothing more to the episode than one neglect.
+    /// Whether there is nothing more to the rollout than one neglect.
     ends_with_neglect: bool,
 }
 
@@ -59,55 +59,55 @@ impl Rollout {
                 game.set_komi(*[0.5, 0.5, 0.0, 7.5].choose(random).expect("there are choices"));
             }
         }
-        let mut episode = Self {
+        let mut rollout = Self {
             kept: (POINTS_KEPT_WHOLE / points as f64).min(1.0),
             neglect_chance: if random.random() { NEGLECT_CHANCE } else { 0.0 },
             ..Self::new(game, 2 * points, random)
         };
         if random.random_bool(0.5) {
             for _ in 0..random.random_range(1..=2 + points / 16) {
-                episode.play_at_random(false, random);
+                rollout.play_at_random(false, random);
             }
         }
         // A large board's positions are dear, and many beginnings teach more than a few whole games.
         if points > 200 && random.random_bool(0.7) {
-            episode.remaining = random.random_range(points / 6..points * 2 / 3);
+            rollout.remaining = random.random_range(points / 6..points * 2 / 3);
         }
-        episode
+        rollout
     }
 
     /// Short excursions from a few of a record's positions, and sometimes the ending that it leaves out.
     pub fn from_record(record: &Game, random: &mut Rng) -> Vec<Self> {
         let length = record.events().len();
-        let mut episodes = Vec::new();
+        let mut rollouts = Vec::new();
         for _ in 0..ROLLOUTS_PER_RECORD {
             let finishes = length > record.topology().len() * 2 / 3 && random.random_bool(0.012);
             let moves = if finishes { length } else { random.random_range(0..=length) };
             let Some(game) = replay(record, moves, random) else { continue };
             let remaining =
                 if finishes { length } else { weighted(&[(1, 66), (2, 24), (4, 9), (12, 1)], random) };
-            let mut episode = Self::new(game, remaining, random);
+            let mut rollout = Self::new(game, remaining, random);
             for _ in 0..weighted(&[(0, 70), (1, 20), (2, 6), (7, 4)], random) {
-                episode.play_at_random(random.random_bool(0.7), random);
+                rollout.play_at_random(random.random_bool(0.7), random);
             }
             // A position that was set up comes with no last moves to hint at where the fight is.
             if random.random_bool(0.05) {
-                let to_move = episode.state().to_move();
-                episode.game.edit(Vec::new(), to_move).expect("the side to move is a player");
+                let to_move = rollout.state().to_move();
+                rollout.game.edit(Vec::new(), to_move).expect("the side to move is a player");
             }
-            episodes.push(episode);
+            rollouts.push(rollout);
         }
-        episodes.retain(|episode| !episode.is_over());
-        episodes
+        rollouts.retain(|rollout| !rollout.is_over());
+        rollouts
     }
 
     /// A record's middle or end, from which the players neglect a large group.
     pub fn with_neglect(record: &Game, random: &mut Rng) -> Option<Self> {
         let length = record.events().len();
         let game = replay(record, random.random_range(length * 2 / 5..=length), random)?;
-        let episode = Self::new(game, record.topology().len(), random);
-        Some(Self { kept: 0.7, neglect_chance: 1.0, ends_with_neglect: true, ..episode })
-            .filter(|episode| !episode.is_over())
+        let rollout = Self::new(game, record.topology().len(), random);
+        Some(Self { kept: 0.7, neglect_chance: 1.0, ends_with_neglect: true, ..rollout })
+            .filter(|rollout| !rollout.is_over())
     }
 
     /// A few moves in the `region` of a problem.

@@ -1,4 +1,4 @@
-//! The recent positions that training draws on.
+//! The replay buffer: the recent positions from which batches are drawn.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -8,7 +8,7 @@ use crate::network::graph::{GraphInputs, TrainingTarget};
 
 /// How often a position is trained on, on average. More would learn its game by heart.
 const REUSE: f64 = 4.0;
-/// The points that are kept however young the run, and the share of all later ones. Early play is soon out of date.
+/// The buffer keeps this many points, plus a share of all that have been added. Early play is soon out of date.
 const MIN_KEPT: f64 = 600_000.0;
 const SHARE_KEPT: f64 = 0.25;
 
@@ -28,7 +28,7 @@ impl Sample {
     }
 }
 
-/// Work is measured in points, since that is what it costs.
+/// Sizes are counted in board points and not in positions, since a position's cost grows with its board.
 #[derive(Default)]
 pub struct ReplayBuffer {
     samples: VecDeque<Arc<Sample>>,
@@ -40,8 +40,8 @@ pub struct ReplayBuffer {
 }
 
 impl ReplayBuffer {
-    pub fn new(most_bytes: usize) -> Self {
-        Self { max_bytes: most_bytes, ..Self::default() }
+    pub fn new(max_bytes: usize) -> Self {
+        Self { max_bytes, ..Self::default() }
     }
 
     pub fn add(&mut self, samples: Vec<Sample>) {
@@ -51,8 +51,8 @@ impl ReplayBuffer {
             self.points_added += sample.inputs.points() as f64;
             self.samples.push_back(Arc::new(sample));
         }
-        let most_points = (MIN_KEPT + SHARE_KEPT * self.points_added) as usize;
-        while (self.bytes > self.max_bytes || self.points > most_points) && self.samples.len() > 1 {
+        let max_points = (MIN_KEPT + SHARE_KEPT * self.points_added) as usize;
+        while (self.bytes > self.max_bytes || self.points > max_points) && self.samples.len() > 1 {
             let Some(old) = self.samples.pop_front() else { break };
             self.bytes -= old.bytes();
             self.points -= old.inputs.points();

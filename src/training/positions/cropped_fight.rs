@@ -1,17 +1,17 @@
-//! Life-and-death problems to train on: a posed fight, cut out of its game onto the smallest board that holds it.
+//! Life-and-death problems to train on: a generated fight, moved from its game to the smallest board that holds it.
 
 use rand::RngExt;
 
-use super::terms::any_rules;
+use super::rules::any_rules;
 use super::{Rng, Size};
 use crate::go::game::Game;
 use crate::go::rules::Colour;
 use crate::go::topology::{Point, Shape};
 use crate::network::{flat_grid, graph};
-use crate::training::self_play::GeneratedProblem;
+use crate::training::fights::GeneratedProblem;
 
 const WIDTHS: [usize; 3] = [9, 11, 13];
-/// The lines that are kept between a fight and a side that the cut has made.
+/// The lines that are kept between a fight and a side that the cropping has made.
 const MARGIN: usize = 2;
 
 /// A fight on a board of its own, whose points these are.
@@ -28,8 +28,8 @@ impl CroppedFight {
     pub fn from_record(record: &Game, random: &mut Rng) -> Option<Self> {
         let ((columns, lines), mut random) =
             (flat_grid(record.rules())?, crate::go::random::Random::new(random.random()));
-        let mut sketch = GeneratedProblem::from_game(record, &mut random)?;
-        let (fight, _) = sketch.pose(0, graph::built_in_reader()?, &mut random)?;
+        let mut problem = GeneratedProblem::from_game(record, &mut random)?;
+        let (fight, _) = problem.unsettle(0, graph::built_in_reader()?, &mut random)?;
         let region: Vec<usize> = fight.region.points_of(fight.region.all).map(usize::from).collect();
         let (width, left, top) = WIDTHS.into_iter().find_map(|width| {
             let left = start(region.iter().map(|point| point % columns), width, columns)?;
@@ -40,7 +40,7 @@ impl CroppedFight {
         let points = 0..(width * width) as Point;
         Some(Self {
             size: (width, width),
-            stones: points.clone().map(|point| (point, sketch.board().stone(old(point) as Point))).collect(),
+            stones: points.clone().map(|point| (point, problem.board().stone(old(point) as Point))).collect(),
             to_move: fight.question.colour_of(fight.start.mover),
             stake: points
                 .clone()

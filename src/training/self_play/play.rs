@@ -47,7 +47,7 @@ struct SearchedStep {
     is_kept: bool,
 }
 
-/// Plays until the game ends or `is_stopped` says so. With one visit, the answers are the evaluator's own opinions.
+/// Plays until the game ends or `is_stopped` says so. With one visit, the targets are the evaluator's own opinions.
 pub fn play(
     game: &Game,
     evaluator: &mut impl Evaluator<Selection = Puct>,
@@ -59,21 +59,21 @@ pub fn play(
     let (points, traits) = (game.topology().len(), *line.state().traits());
     let has_komi = traits.is_counted && !traits.jumps && game.rules().players == 2;
     let is_kept_close = has_komi && random.percent(KEPT_CLOSE);
-    let careless = [0, 0, 1, 2, 2, 3, 4, 1 + random.below(1 + points / 10)][random.below(8)].min(points / 4);
+    let opening = [0, 0, 1, 2, 2, 3, 4, 1 + random.below(1 + points / 10)][random.below(8)].min(points / 4);
     let is_large = visits > 1 && points > LONGEST_STRETCH;
-    let hurried = if is_large && random.percent(65) { random.below(points) } else { 0 };
-    let last = if is_large { hurried + LONGEST_STRETCH } else { max_plies(line.state()) };
+    let unsearched = if is_large && random.percent(65) { random.below(points) } else { 0 };
+    let last = if is_large { unsearched + LONGEST_STRETCH } else { max_plies(line.state()) };
     let (mut played, mut is_decided) = (Vec::new(), false);
     while !line.state().is_over() && played.len() < last && !is_stopped() {
-        let (komi, is_hurried) = (line.state().rules().komi, played.len() < hurried);
+        let (komi, is_unsearched) = (line.state().rules().komi, played.len() < unsearched);
         // A network must also know what to do after a blunder.
-        let is_careless = played.len() < careless || random.below(1000) < if visits == 1 { 25 } else { 4 };
-        if let Some(step) = is_careless.then(|| random_step(&line, random)).flatten() {
+        let is_random = played.len() < opening || random.below(1000) < if visits == 1 { 25 } else { 4 };
+        if let Some(step) = is_random.then(|| random_step(&line, random)).flatten() {
             line.take(step, false);
             played.push(SearchedStep { komi, step, finding: None, is_kept: false });
             continue;
         }
-        let spent = if is_hurried {
+        let spent = if is_unsearched {
             1
         } else if is_decided {
             visits.div_ceil(DECIDED_VISITS)
@@ -82,9 +82,9 @@ pub fn play(
         };
         let finding = line.run(evaluator, spent, 1.0, random);
         let (step, Payoff { win, lead }) = (finding.step, finding.payoff);
-        let is_kept = !is_hurried && (!is_decided || random.percent(DECIDED_KEPT));
+        let is_kept = !is_unsearched && (!is_decided || random.percent(DECIDED_KEPT));
         is_decided = win.0.iter().any(|&chance| chance > DECIDED);
-        let is_first = played.len() == careless.max(hurried);
+        let is_first = played.len() == opening.max(unsearched);
         let moves_komi = is_kept_close && (is_first || (is_decided && random.percent(20)));
         line.take(step, !moves_komi && visits > 1);
         if moves_komi {
@@ -106,7 +106,7 @@ pub fn play(
             .map(|&owner| ByColour::each(|colour| f32::from(owner == Some(colour))))
             .collect(),
     });
-    // A result is noisy and a search is biased, so an answer blends the searches to come, the nearest most.
+    // A result is noisy and a search is biased, so a target blends the searches to come, the nearest most.
     let horizon = if visits == 1 { 1.0 } else { (8.0 + 0.4 * points as f32).min(80.0) };
     Episode { game: game.clone(), steps: value_targets(played, end, horizon.recip()) }
 }
@@ -118,37 +118,38 @@ struct Expected {
     owners: Vec<ByColour<f32>>,
 }
 
-/// Carries the outlook back from the `end`, giving each search on the way its `share`.
+/// Carries the expected back from the `end`, giving each search on the way its `share`.
 fn value_targets(played: Vec<SearchedStep>, end: Option<Expected>, share: f32) -> Vec<EpisodeStep> {
     let mut later = end;
-    let moment = |SearchedStep { komi, step, finding, is_kept }| {
-        // What follows a careless step says nothing of the positions before it.
+    let episode_step = |SearchedStep { komi, step, finding, is_kept }| {
+        // What follows a random step says nothing of the positions before it.
         let Some(GumbelResult { mut policy, payoff, owners, .. }) = finding else {
             later = None;
             return EpisodeStep { komi: komi as f32, step, target: None };
         };
-        let outlook = later.get_or_insert_with(|| Expected { komi, payoff, owners: owners.clone() });
-        if outlook.komi != komi {
-            let lead = outlook.payoff.lead[Colour::Black] + (outlook.komi - komi) as f32;
-            (outlook.komi, outlook.payoff) =
+        let expected = later.get_or_insert_with(|| Expected { komi, payoff, owners: owners.clone() });
+        if expected.komi != komi {
+            let lead = expected.payoff.lead[Colour::Black] + (expected.komi - komi) as f32;
+            (expected.komi, expected.payoff) =
                 (komi, Payoff { win: payoff.win, lead: ByColour::opposed(lead) });
         }
         if step == Step::Swap {
-            outlook.payoff = outlook.payoff.swapped();
+            expected.payoff = expected.payoff.swapped();
         }
-        outlook.payoff = outlook.payoff.lerp(payoff, share);
-        for (later, now) in outlook.owners.iter_mut().zip(owners) {
+        expected.payoff = expected.payoff.lerp(payoff, share);
+        for (later, now) in expected.owners.iter_mut().zip(owners) {
             *later = ByColour::each(|colour| later[colour] + share * (now[colour] - later[colour]));
         }
         policy.retain(|&(_, share)| share > NEGLIGIBLE);
         let owners =
-            outlook.owners.iter().map(|shares| ByColour(shares.0.map(|share| (share * 255.0 + 0.4) as u8)));
-        let answer = is_kept.then(|| StepTarget { policy, payoff: outlook.payoff, owners: owners.collect() });
-        EpisodeStep { komi: komi as f32, step, target: answer }
+            expected.owners.iter().map(|shares| ByColour(shares.0.map(|share| (share * 255.0 + 0.4) as u8)));
+        let target =
+            is_kept.then(|| StepTarget { policy, payoff: expected.payoff, owners: owners.collect() });
+        EpisodeStep { komi: komi as f32, step, target }
     };
-    let mut moments: Vec<EpisodeStep> = played.into_iter().rev().map(moment).collect();
-    moments.reverse();
-    moments
+    let mut steps: Vec<EpisodeStep> = played.into_iter().rev().map(episode_step).collect();
+    steps.reverse();
+    steps
 }
 
 #[cfg(test)]
@@ -167,7 +168,10 @@ mod tests {
 
     fn payoffs(played: Vec<SearchedStep>, komi: f64, lead: f32) -> Vec<Option<Payoff>> {
         let end = Expected { komi, payoff: Payoff::by_lead(lead), owners: Vec::new() };
-        value_targets(played, Some(end), 0.5).into_iter().map(|moment| Some(moment.target?.payoff)).collect()
+        value_targets(played, Some(end), 0.5)
+            .into_iter()
+            .map(|episode_step| Some(episode_step.target?.payoff))
+            .collect()
     }
 
     #[test]
@@ -186,9 +190,9 @@ mod tests {
     }
 
     #[test]
-    fn nothing_crosses_a_careless_step() {
-        let careless = SearchedStep { komi: 0.0, step: Step::Place(0), finding: None, is_kept: false };
-        let game = vec![played(0.0, Step::Pass, 0.75, 3.0), careless];
+    fn nothing_crosses_a_random_step() {
+        let at_random = SearchedStep { komi: 0.0, step: Step::Place(0), finding: None, is_kept: false };
+        let game = vec![played(0.0, Step::Pass, 0.75, 3.0), at_random];
         assert_eq!(payoffs(game, 0.0, -20.0), [Some(Payoff::for_black(0.75, 3.0)), None]);
     }
 }

@@ -4,8 +4,7 @@ use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::course::LearnError;
-use super::plan::InitialWeights;
+use super::config::LearnError;
 use crate::files::OutputFile;
 use crate::network::graph::{GraphHeader, GraphNetwork};
 
@@ -61,12 +60,5 @@ impl NetworkFile {
         self.output.write(&bytes)?;
         self.network = Some(Arc::new(network));
         Ok(())
-    }
-}
-
-impl InitialWeights {
-    /// Whether a run from here can have made a network of that size.
-    pub(super) fn may_lead_to(&self, header: &GraphHeader) -> bool {
-        !matches!(self, InitialWeights::Random(build) if *build != header.size)
     }
 }

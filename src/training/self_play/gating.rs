@@ -1,16 +1,17 @@
-//! Short matches that say whether the student has improved.
+//! Gating: short matches that say whether the student has improved.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
-use super::school::locked;
-use super::{episode, self_play};
+use super::episode;
+use super::play::{max_plies, random_step, result};
 use crate::go::game::{Game, State, Step};
 use crate::go::random::Random;
 use crate::go::rules::Colour;
 use crate::network::graph::GraphNetwork;
 use crate::search::{GraphEvaluator, GumbelSearch, Limits, ParallelSearch, PlayoutEvaluator, Searcher};
 use crate::solver::prover::Stop;
+use crate::training::learner::locked;
 
 /// The visits of a network, and of playouts. On most boards the playouts take several times longer.
 pub const VISITS: u64 = 16;
@@ -51,7 +52,7 @@ pub fn cost_of_round(games: &[Game]) -> f64 {
     games.iter().map(cost).sum::<f64>() / games.len() as f64
 }
 
-/// About how many points are evaluated in the shortest exam: its rounds against the saved network, and one against playouts.
+/// About how many points are evaluated in the shortest gating: its rounds against the saved network, and one against playouts.
 pub fn least_cost(games: &[Game]) -> f64 {
     let against_playouts = (1.0 + PLAYOUTS as f64 * PLAYOUT_COST / VISITS as f64) / 2.0;
     (MIN_ROUNDS as f64 + against_playouts) * cost_of_round(games)
@@ -106,7 +107,7 @@ fn colour_of(seat: Colour, state: &State) -> Colour {
 impl GatingMatch<'_> {
     pub fn play(&self, threads: usize, stop: &(dyn Fn() -> bool + Sync)) -> GatingScore {
         let (next, totals) = (AtomicU64::new(0), Mutex::new((GatingScore::default(), 0.0)));
-        let sit = || {
+        let play_rounds = || {
             let mut players = [Some(self.student), self.rival].map(GatingPlayer::new);
             loop {
                 let round = next.fetch_add(1, Relaxed);
@@ -120,15 +121,15 @@ impl GatingMatch<'_> {
                 let played =
                     colours.iter().map(|&seat| play(game, seat, &mut players, Random::new(seed), stop));
                 let Some(played) = played.collect::<Option<Vec<_>>>() else { return };
-                let (marks, spent) = &mut *locked(&totals);
+                let (score, spent) = &mut *locked(&totals);
                 for (points, cost) in played {
-                    (marks.points, marks.games, *spent) =
-                        (marks.points + points, marks.games + 1, *spent + cost);
+                    (score.points, score.games, *spent) =
+                        (score.points + points, score.games + 1, *spent + cost);
                 }
-                marks.rounds += 1;
+                score.rounds += 1;
             }
         };
-        std::thread::scope(|scope| (0..threads).for_each(|_| drop(scope.spawn(sit))));
+        std::thread::scope(|scope| (0..threads).for_each(|_| drop(scope.spawn(play_rounds))));
         locked(&totals).0
     }
 }
@@ -143,18 +144,15 @@ fn play(
 ) -> Option<(f32, f64)> {
     let (mut line, mut cost) = (GumbelSearch::new(episode::opening(game)), 0.0);
     while line.state().ply() < game.rules().players as usize {
-        let Some(step) = self_play::random_step(&line, &mut random) else { break };
+        let Some(step) = random_step(&line, &mut random) else { break };
         line.take(step, false);
     }
-    while !line.state().is_over() && line.state().ply() < self_play::max_plies(line.state()) {
+    while !line.state().is_over() && line.state().ply() < max_plies(line.state()) {
         if stop() {
             return None;
         }
         let is_rival = line.state().to_move() != colour_of(seat, line.state());
         cost += players[usize::from(is_rival)].act(&mut line, &mut random, stop);
     }
-    Some((
-        self_play::result(line.state()).win[colour_of(seat, line.state())],
-        cost * game.topology().len() as f64,
-    ))
+    Some((result(line.state()).win[colour_of(seat, line.state())], cost * game.topology().len() as f64))
 }

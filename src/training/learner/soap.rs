@@ -11,7 +11,7 @@ const WEIGHT_DECAY: f32 = 0.05;
 /// rounding errors would otherwise be blown up to full steps.
 const DAMPING: f32 = 0.01;
 
-/// One side of a matrix.
+/// The gradient's covariance along the rows of a matrix, or along its columns.
 struct Preconditioner {
     covariance: Matrix,
     /// Its eigenvectors as columns, and as rows.

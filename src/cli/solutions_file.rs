@@ -47,9 +47,9 @@ impl SolutionsFile {
         Ok(Self { output, text: String::new(), missing: owed.unwrap_or_default() })
     }
 
-    pub fn add(&mut self, position: &ProblemKey, lesson: &str) {
+    pub fn add(&mut self, position: &ProblemKey, record: &str) {
         self.missing.remove(position);
-        self.text += lesson;
+        self.text += record;
     }
 
     pub fn save(mut self, was_stopped: bool) -> Result<(), OutputError> {

@@ -14,14 +14,14 @@ use crate::solver::local::{Aim, Fight, FightEvaluator, KoRules, Position, Questi
 
 /// The most changes to one group.
 const CHANGES: usize = 10;
-/// Larger arenas are slow and teach little more, so they are ever more often passed over.
+/// Regions above this size are slow and teach little more, so the larger one is, the likelier it is skipped.
 const USUAL_POINTS: f32 = 48.0;
 
-/// A board, and the chains on it that are at stake.
+/// A board, and a question about some of its chains.
 #[derive(Clone)]
 pub struct GeneratedProblem {
     board: Board,
-    /// Some of the stones. The others may have been added since.
+    /// It names only some stones of those chains, since others may have been added.
     question: Question,
 }
 
@@ -46,7 +46,7 @@ impl GeneratedProblem {
         let wants_race = wants_enclosed && random.percent(30);
         let is_racing = |head: Point| {
             board.chain_size(head) >= 3
-                && EnclosedArea::of(&board, head).is_some_and(|air| !air.has_room(&board, |_| true))
+                && EnclosedArea::of(&board, head).is_some_and(|area| !area.has_room(&board, |_| true))
         };
         let weight = |&head: &Point| {
             let (size, liberties) = (board.chain_size(head) as f32, board.liberties_up_to(head, 8).len());
@@ -58,12 +58,13 @@ impl GeneratedProblem {
                     |&at: &Point| !board.is_empty(at) && board.cell(at) != board.cell(head) && is_racing(at);
                 if is_racing(head) && near.any(is_rival) { size.min(8.0) } else { 0.0 }
             } else if wants_enclosed {
-                let is_low =
-                    |air: &EnclosedArea| air.empties.iter().any(|&point| board.topology().sides(point) != 0);
-                let air = EnclosedArea::of(&board, head)
-                    .filter(|air| air.empties.len() >= 4 && air.stones.len() >= 4);
-                air.map_or(0.02, |air| {
-                    size.min(6.0) / air.stones.len() as f32 * if is_low(&air) { 4.0 } else { 1.0 }
+                let is_low = |area: &EnclosedArea| {
+                    area.empties.iter().any(|&point| board.topology().sides(point) != 0)
+                };
+                let area = EnclosedArea::of(&board, head)
+                    .filter(|area| area.empties.len() >= 4 && area.stones.len() >= 4);
+                area.map_or(0.02, |area| {
+                    size.min(6.0) / area.stones.len() as f32 * if is_low(&area) { 4.0 } else { 1.0 }
                 })
             } else {
                 f32::from(liberties <= if aim == Aim::Live { 6 } else { 4 }) * size.min(3.0)
@@ -72,16 +73,16 @@ impl GeneratedProblem {
         let weighted: Vec<(Point, f32)> = board.chains().map(|head| (head, weight(&head))).collect();
         let head = random.weighted(&weighted, |&(_, weight)| weight)?.0;
         let (mut question, group) =
-            (Question::about(&board, head, aim), EnclosedArea::of(&board, head).map(|air| air.stones));
+            (Question::about(&board, head, aim), EnclosedArea::of(&board, head).map(|area| area.stones));
         if let Some(group) = group.as_ref().filter(|_| question.aim == Aim::Live && random.percent(50)) {
             let least = 1 + random.below(3);
             question.points.extend(group.iter().filter(|&&stone| board.chain_size(stone) >= least));
         }
-        let mut sketch = Self { board, question };
+        let mut problem = Self { board, question };
         if random.percent(50) {
-            sketch.isolate(group.unwrap_or_else(|| sketch.question.points.clone()), 2 + random.below(3));
+            problem.isolate(group.unwrap_or_else(|| problem.question.points.clone()), 2 + random.below(3));
         }
-        Some(sketch)
+        Some(problem)
     }
 
     pub fn board(&self) -> &Board {
@@ -108,7 +109,7 @@ impl GeneratedProblem {
     }
 
     /// `None` if nothing is left at stake.
-    fn fight(&self, reach: usize, most_points: usize) -> Option<Fight> {
+    fn fight(&self, reach: usize, max_points: usize) -> Option<Fight> {
         let board = &self.board;
         let stones =
             self.question.points.iter().filter(|&&stone| board.stone(stone) == Some(self.question.owner));
@@ -116,17 +117,17 @@ impl GeneratedProblem {
         points.sort_unstable();
         points.dedup();
         let question = Question { points, ..self.question.clone() };
-        let arena = (!question.points.is_empty()).then(|| region::open(board, &question, &[], reach))?;
-        (arena.members.len() <= most_points)
-            .then(|| Fight::new(arena, &question, KoRules::in_play(&Rules::default())))
+        let region = (!question.points.is_empty()).then(|| region::open(board, &question, &[], reach))?;
+        (region.members.len() <= max_points)
+            .then(|| Fight::new(region, &question, KoRules::in_play(&Rules::default())))
     }
 
     /// Changes one point near the target, in a way that is likely to help `side`.
-    fn change(&mut self, fight: &Fight, guide: &mut FightEvaluator, side: Side, random: &mut Random) {
-        let (arena, colour) = (&fight.region, fight.question.colour_of(side));
-        let near = (0..2 + random.below(2)).fold(arena.target, |near, _| near | arena.around(near));
+    fn change(&mut self, fight: &Fight, evaluator: &mut FightEvaluator, side: Side, random: &mut Random) {
+        let (region, colour) = (&fight.region, fight.question.colour_of(side));
+        let near = (0..2 + random.below(2)).fold(region.target, |near, _| near | region.around(near));
         let any = |set, random: &mut Random| {
-            let points: Vec<Point> = arena.points_of(set & near).collect();
+            let points: Vec<Point> = region.points_of(set & near).collect();
             points.get(random.below(points.len())).copied()
         };
         let point = match random.below(10) {
@@ -135,7 +136,7 @@ impl GeneratedProblem {
                 .filter(|_| random.percent(25)),
             4..6 => any(fight.empty(&fight.start), random),
             _ => {
-                let opinion = guide.evaluate(fight, &fight.start.handed_to(side)).0;
+                let opinion = evaluator.evaluate(fight, &fight.start.handed_to(side)).0;
                 random
                     .weighted(&opinion.moves, |&(_, share)| share.sqrt())
                     .and_then(|&(choice, _)| fight.point(choice))
@@ -148,20 +149,20 @@ impl GeneratedProblem {
 
     /// Makes at least so many `changes`, and then more until the `network` thinks that the first move matters, or
     /// does not know what to think.
-    pub fn pose(
+    pub fn unsettle(
         &mut self,
         changes: usize,
         network: &Arc<GraphNetwork>,
         random: &mut Random,
     ) -> Option<(Fight, FightEvaluator)> {
         let reach = REACH - 1 + random.below(5).div_ceil(3);
-        let most_points = (USUAL_POINTS / libm::powf(0.04 + random.fraction(), 0.4)) as usize;
+        let max_points = (USUAL_POINTS / libm::powf(0.04 + random.fraction(), 0.4)) as usize;
         for change in 0..CHANGES {
-            let mut fight = self.fight(reach, most_points)?;
-            let mut guide = FightEvaluator::new(Some(network), &self.board, &fight);
+            let mut fight = self.fight(reach, max_points)?;
+            let mut evaluator = FightEvaluator::new(Some(network), &self.board, &fight);
             let ending = fight.ending(&fight.start).map(|grade| grade.value());
             let [best, worst] = Side::BOTH.map(|side| {
-                ending.unwrap_or_else(|| guide.evaluate(&fight, &fight.start.handed_to(side)).0.value)
+                ending.unwrap_or_else(|| evaluator.evaluate(&fight, &fight.start.handed_to(side)).0.value)
             });
             let doubts = [best, worst].map(|worth| 4.0 * worth * (1.0 - worth));
             if change >= changes
@@ -170,10 +171,10 @@ impl GeneratedProblem {
             {
                 fight.start.mover = Side::BOTH
                     [usize::from(random.fraction() * (doubts[0] + doubts[1] + 0.2) > doubts[0] + 0.1)];
-                return Some((fight, guide));
+                return Some((fight, evaluator));
             }
             let is_alive = best + worst + 0.6 * random.fraction() > 1.3;
-            self.change(&fight, &mut guide, if is_alive { Side::Attacker } else { Side::Owner }, random);
+            self.change(&fight, &mut evaluator, if is_alive { Side::Attacker } else { Side::Owner }, random);
         }
         None
     }

@@ -1,9 +1,10 @@
-//! The thought for one move, spent in several searches of one tree.
+//! The time and visits for one move, spent in several searches of one tree.
 
 use std::time::{Duration, Instant};
 
-use super::{Engine, Skill, choice, level};
+use super::{Engine, Skill, level};
 use crate::go::game::{Action, State};
+use crate::go::rules::Colour;
 use crate::go::topology::Point;
 use crate::search::{Limits, Observer, Progress, Report, Restriction};
 
@@ -26,6 +27,11 @@ pub(super) struct MoveBudget<'a> {
     last_moment: Option<Instant>,
 }
 
+/// The clock's number for a colour.
+pub(super) fn clock_index(colour: Colour) -> usize {
+    colour as usize - 1
+}
+
 impl<'a> MoveBudget<'a> {
     pub fn new(
         engine: &'a mut Engine,
@@ -34,12 +40,12 @@ impl<'a> MoveBudget<'a> {
         restrictions: &'a [Restriction],
         observer: Observer<'a>,
     ) -> Self {
-        let most_visits = match engine.skill() {
+        let max_visits = match engine.skill() {
             Skill::Level(level) => level::max_visits(level, engine.uses_network()),
             Skill::Rank(rank) => Some(rank.evaluations()),
         };
         let start = Instant::now();
-        let budget = engine.clock.budget(choice::clock_index(state.to_move()), 1, 1, None);
+        let budget = engine.clock.budget(clock_index(state.to_move()), 1, 1, None);
         let last_moment = budget.map(|budget| start + budget.limit);
         Self {
             engine,
@@ -47,7 +53,7 @@ impl<'a> MoveBudget<'a> {
             restrictions,
             observer,
             is_stopped: false,
-            max_visits: most_visits,
+            max_visits,
             start,
             limits,
             last_moment,
@@ -95,8 +101,8 @@ impl<'a> MoveBudget<'a> {
             self.is_stopped |= (self.observer)(progress);
             self.is_stopped
         };
-        let manner = self.engine.options.params.for_play(self.state.to_move());
-        self.engine.search(state, limits, &restrictions, manner, &mut observer)
+        let params = self.engine.options.params.for_play(self.state.to_move());
+        self.engine.search(state, limits, &restrictions, params, &mut observer)
     }
 
     /// Whether more searching would be pointless, because the client or the visits allow none.
@@ -104,12 +110,12 @@ impl<'a> MoveBudget<'a> {
         self.is_stopped || self.limits.visits == Some(1)
     }
 
-    /// Whether a network judges, whose priors and holds are opinions and not samples.
+    /// Whether a network evaluates, so that priors and ownership have no sampling noise.
     pub fn has_policy(&self) -> bool {
         self.engine.uses_network()
     }
 
-    /// How far a point's hold may be out by chance. A playout only samples the owners, where a network gives a mean.
+    /// The standard error of a point's ownership. A playout only samples the owners, where a network gives a mean.
     pub fn ownership_error(&self, report: &Report) -> f32 {
         if self.has_policy() { 0.0 } else { (report.new_visits as f32).sqrt().recip() }
     }

@@ -19,7 +19,7 @@ pub(super) fn racing_chains(state: &State) -> Vec<Point> {
     let board = state.board();
     let is_short = |&head: &Point| {
         board.liberties_up_to(head, MAX_LIBERTIES + 1).len() <= MAX_LIBERTIES
-            && EnclosedArea::of(board, head).is_some_and(|air| !air.has_room(board, |_| true))
+            && EnclosedArea::of(board, head).is_some_and(|area| !area.has_room(board, |_| true))
     };
     let has_rival = |&head: &Point| {
         let near = board.stones(head).flat_map(|stone| state.topology().neighbours(stone));
@@ -43,14 +43,14 @@ impl Engine {
     pub(super) fn win_race(
         &self,
         state: &State,
-        racers: &[Point],
+        chains: &[Point],
         report: &Report,
         action: Action,
         effort: &mut Effort,
     ) -> Option<Action> {
         let (problem, reader, mover) = (Problem::new(state).ok()?, self.reader(), state.to_move());
         let played = if let Action::Place(point) = action { Some(point) } else { None };
-        racers
+        chains
             .iter()
             .filter(|&&head| report.ownership_for(head, mover) > -0.8 || report.win_rate < 0.5)
             .find_map(|&head| {

@@ -6,63 +6,11 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::{MAX_THREADS, Options};
-use crate::go::game::State;
 use crate::go::rules::Colour;
-use crate::search::SearchParams;
 
 /// What KataGo writes for no limit.
 const ENDLESS_VISITS: u64 = 1 << 50;
 const ENDLESS_SECONDS: f64 = 1e20;
-
-/// Those of the settings that are no option of kalpa's own.
-#[derive(Clone, Debug, Default)]
-pub struct KataGoParams {
-    /// Its `doublings` are those of `doubler`.
-    pub search: SearchParams,
-    /// `None` is whoever is to move.
-    doubler: Option<Colour>,
-    /// From whose side figures are reported. `None` is the mover's.
-    pub side: Option<Colour>,
-    /// The most moves shown after a candidate.
-    pub variation_length: Option<usize>,
-    pub ignores_mirror: bool,
-    /// Whether analysis takes no pass at the root to end the game. Play never does.
-    passes_conservatively: bool,
-    /// `maxVisits` and `maxPlayouts`. The lower one holds.
-    limits: [Option<u64>; 2],
-    /// The same two for pondering.
-    ponder_limits: [Option<u64>; 2],
-}
-
-impl KataGoParams {
-    /// Also makes `state`, which must be a copy, into the position to search.
-    pub fn for_analysis(&self, state: &mut State) -> SearchParams {
-        // Under territory scoring, KataGo's second pass ends a phase and not the game.
-        let pass_would_end =
-            state.turn().passes > 0 && !state.traits().scores_territory && state.rules().is_ordinary();
-        let hides_passes = self.passes_conservatively && pass_would_end;
-        if hides_passes {
-            state.forget_passes();
-        }
-        SearchParams { hides_passes, ..self.for_mover(state.to_move()) }
-    }
-
-    pub(super) fn ponder_visits(&self) -> Option<u64> {
-        self.ponder_limits.into_iter().flatten().min()
-    }
-
-    fn for_mover(&self, mover: Colour) -> SearchParams {
-        SearchParams {
-            playout_doubling: self.search.playout_doubling * self.doubler.unwrap_or(mover).sign() + 0.0,
-            ..self.search
-        }
-    }
-
-    /// Noise and forgetting only serve a human reader.
-    pub(super) fn for_play(&self, mover: Colour) -> SearchParams {
-        SearchParams { root_noise: 0.0, ignores_history: false, ..self.for_mover(mover) }
-    }
-}
 
 #[derive(Debug, thiserror::Error)]
 pub enum ParamError {
@@ -137,7 +85,7 @@ fn set_limit(options: &mut Options, which: usize, text: &str) -> Result<(), Para
     Ok(())
 }
 
-macro_rules! setting {
+macro_rules! param {
     ($($name:literal)|+, |$read:ident| $get:expr, |$options:ident, $text:ident| $place:expr => $value:expr) => {
         Param {
             names: &[$($name),+],
@@ -155,42 +103,42 @@ pub static PARAMS: &[Param] = &[
     Param { names: &["maxVisits"], get: |o| json!(o.params.limits[0].or(o.visits.filter(|_| o.params.limits[1].is_none())).unwrap_or(ENDLESS_VISITS)),
         set: |o, text| set_limit(o, 0, text) },
     Param { names: &["maxPlayouts"], get: |o| json!(o.params.limits[1].unwrap_or(ENDLESS_VISITS)), set: |o, text| set_limit(o, 1, text) },
-    setting!("maxTime", |o| seconds(o.seconds), |o, text| o.seconds => time(text)?),
+    param!("maxTime", |o| seconds(o.seconds), |o, text| o.seconds => time(text)?),
     // Configs are sized for a graphics card, on which most threads only wait.
-    setting!("numSearchThreads", |o| json!(o.threads),
+    param!("numSearchThreads", |o| json!(o.threads),
         |o, text| o.threads => count(text)?.min(Options::default().threads.min(MAX_THREADS) as u64) as usize),
-    setting!("ponderingEnabled", |o| json!(o.ponder), |o, text| o.ponder => switch(text)?),
-    setting!("maxTimePondering", |o| seconds(o.ponder_seconds), |o, text| o.ponder_seconds => time(text)?),
-    setting!("maxVisitsPondering", |o| json!(o.params.ponder_limits[0].unwrap_or(ENDLESS_VISITS)),
+    param!("ponderingEnabled", |o| json!(o.ponder), |o, text| o.ponder => switch(text)?),
+    param!("maxTimePondering", |o| seconds(o.ponder_seconds), |o, text| o.ponder_seconds => time(text)?),
+    param!("maxVisitsPondering", |o| json!(o.params.ponder_limits[0].unwrap_or(ENDLESS_VISITS)),
         |o, text| o.params.ponder_limits[0] => limit(text)?),
-    setting!("maxPlayoutsPondering", |o| json!(o.params.ponder_limits[1].unwrap_or(ENDLESS_VISITS)),
+    param!("maxPlayoutsPondering", |o| json!(o.params.ponder_limits[1].unwrap_or(ENDLESS_VISITS)),
         |o, text| o.params.ponder_limits[1] => limit(text)?),
-    setting!("allowResignation", |o| json!(o.resign), |o, text| o.resign => switch(text)?),
-    setting!("resignThreshold", |o| threshold_value(o.resignation.threshold), |o, text| o.resignation.threshold => threshold(text)?),
-    setting!("resignConsecTurns", |o| json!(o.resignation.turns), |o, text| o.resignation.turns => count(text)?.min(100) as usize),
-    setting!("resignMinScoreDifference", |o| short(o.resignation.deficit),
+    param!("allowResignation", |o| json!(o.resign), |o, text| o.resign => switch(text)?),
+    param!("resignThreshold", |o| threshold_value(o.resignation.threshold), |o, text| o.resignation.threshold => threshold(text)?),
+    param!("resignConsecTurns", |o| json!(o.resignation.turns), |o, text| o.resignation.turns => count(text)?.min(100) as usize),
+    param!("resignMinScoreDifference", |o| short(o.resignation.deficit),
         |o, text| o.resignation.deficit => number(text, 0.0..=1000.0)? as f32),
-    setting!("resignMinMovesPerBoardArea", |o| short(o.resignation.moves_per_point),
+    param!("resignMinMovesPerBoardArea", |o| short(o.resignation.moves_per_point),
         |o, text| o.resignation.moves_per_point => number(text, 0.0..=1.0)? as f32),
-    setting!("conservativePass", |o| json!(o.params.passes_conservatively), |o, text| o.params.passes_conservatively => switch(text)?),
-    setting!("nnPolicyTemperature", |o| short(o.params.search.temperature),
+    param!("conservativePass", |o| json!(o.params.passes_conservatively), |o, text| o.params.passes_conservatively => switch(text)?),
+    param!("nnPolicyTemperature", |o| short(o.params.search.temperature),
         |o, text| o.params.search.temperature => number(text, 0.01..=5.0)? as f32),
-    setting!("playoutDoublingAdvantage", |o| short(o.params.search.playout_doubling),
+    param!("playoutDoublingAdvantage", |o| short(o.params.search.playout_doubling),
         |o, text| o.params.search.playout_doubling => number(text, -3.0..=3.0)? as f32),
-    setting!("playoutDoublingAdvantagePla", |o| side_name(o.params.doubler), |o, text| o.params.doubler => side(text)?),
-    setting!("analysisWideRootNoise" | "wideRootNoise", |o| short(o.params.search.root_noise),
+    param!("playoutDoublingAdvantagePla", |o| side_name(o.params.doubler), |o, text| o.params.doubler => side(text)?),
+    param!("analysisWideRootNoise" | "wideRootNoise", |o| short(o.params.search.root_noise),
         |o, text| o.params.search.root_noise => number(text, 0.0..=5.0)? as f32),
-    setting!("rootPolicyTemperature", |o| short(o.params.search.root_temperature),
+    param!("rootPolicyTemperature", |o| short(o.params.search.root_temperature),
         |o, text| o.params.search.root_temperature => number(text, 0.01..=100.0)? as f32),
-    setting!("rootFpuReductionMax", |o| short(o.params.search.root_fpu_reduction),
+    param!("rootFpuReductionMax", |o| short(o.params.search.root_fpu_reduction),
         |o, text| o.params.search.root_fpu_reduction => number(text, 0.0..=2.0)? as f32),
-    setting!("analysisIgnorePreRootHistory" | "ignorePreRootHistory", |o| json!(o.params.search.ignores_history),
+    param!("analysisIgnorePreRootHistory" | "ignorePreRootHistory", |o| json!(o.params.search.ignores_history),
         |o, text| o.params.search.ignores_history => switch(text)?),
-    setting!("nnRandomize", |o| json!(!o.params.search.fixes_symmetry), |o, text| o.params.search.fixes_symmetry => !switch(text)?),
-    setting!("reportAnalysisWinratesAs", |o| side_name(o.params.side), |o, text| o.params.side => side(text)?),
-    setting!("analysisPVLen", |o| json!(o.params.variation_length.unwrap_or(crate::search::MAX_PV_LENGTH - 1)),
+    param!("nnRandomize", |o| json!(!o.params.search.fixes_symmetry), |o, text| o.params.search.fixes_symmetry => !switch(text)?),
+    param!("reportAnalysisWinratesAs", |o| side_name(o.params.side), |o, text| o.params.side => side(text)?),
+    param!("analysisPVLen", |o| json!(o.params.variation_length.unwrap_or(crate::search::MAX_PV_LENGTH - 1)),
         |o, text| o.params.variation_length => Some(count(text)?.min(1000) as usize)),
-    setting!("antiMirror", |o| json!(!o.params.ignores_mirror), |o, text| o.params.ignores_mirror => !switch(text)?),
+    param!("antiMirror", |o| json!(!o.params.ignores_mirror), |o, text| o.params.ignores_mirror => !switch(text)?),
     Param { names: &["humanSLProfile"], get: |_| json!(""),
         set: |_, text| if text.is_empty() { Ok(()) } else { Err(ParamError::Value("empty, since kalpa has no human network".to_owned())) } },
 ];
@@ -218,6 +166,7 @@ impl Options {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::search::SearchParams;
 
     #[test]
     fn each_setting_takes_the_value_that_it_gives() {

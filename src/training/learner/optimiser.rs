@@ -1,6 +1,6 @@
 //! Turning gradients into better weights.
 //!
-//! Threads work out gradients by themselves, from the latest weights that they have seen, and hand them in here. So
+//! Threads work out gradients by themselves, from the latest weights that they have seen, and submit them here. So
 //! none waits for another, and a gradient may be a step or two out of date.
 
 use std::sync::Arc;
@@ -17,17 +17,15 @@ const WARM_UP_STEPS: f32 = 60.0;
 /// The last part of a run, over which the rate falls, and the share of it that is left at the end.
 const DECAY_SHARE: f32 = 0.5;
 const LAST_RATE: f32 = 0.08;
-/// Play uses an average of the weights over about this share of the steps so far, and over no more than so many.
+/// Play uses a moving average of the weights, over about this share of the steps so far, up to a maximum.
 const AVERAGED_SHARE: f32 = 0.05;
 const MAX_AVERAGED: f32 = 200.0;
-/// A gradient is cut down to this many times the usual length.
+/// A gradient is clipped to this many times the usual norm.
 const CLIP_RATIO: f32 = 3.0;
 /// Self-play takes up new weights this often.
 const STEPS_PER_REFRESH: u64 = 8;
-/// The points in a batch.
-pub const BATCH_POINTS: usize = 8192;
 
-/// One thread's room for working out gradients.
+/// One thread's buffers for backpropagation.
 pub struct Backprop {
     pass: GraphPass,
     of_outputs: GraphOutputs,
@@ -35,11 +33,11 @@ pub struct Backprop {
 }
 
 impl Backprop {
-    pub fn new(build: NetworkSize) -> Self {
+    pub fn new(size: NetworkSize) -> Self {
         Self {
             pass: GraphPass::default(),
             of_outputs: GraphOutputs::default(),
-            gradient: Weights::zeros(build),
+            gradient: Weights::zeros(size),
         }
     }
 
@@ -55,15 +53,15 @@ impl Backprop {
     }
 }
 
-pub struct Trainer {
+pub struct Optimiser {
     backend: Backend,
     rate: f32,
     weights: Weights,
     pub average: Weights,
     pub prepared: Arc<PreparedWeights>,
-    optimisers: Vec<Soap>,
+    soaps: Vec<Soap>,
     steps: u64,
-    /// The gradients handed in since the last step, how many make a step, and how many there are.
+    /// The gradients submitted since the last step. There are `parts` of them, from so many `samples`.
     sum: Weights,
     batches_per_step: usize,
     parts: usize,
@@ -71,7 +69,7 @@ pub struct Trainer {
     usual_norm: Option<f32>,
 }
 
-impl Trainer {
+impl Optimiser {
     pub fn new(weights: &Weights, backend: Backend, rate: f32, threads: usize) -> Self {
         Self {
             backend,
@@ -79,7 +77,7 @@ impl Trainer {
             weights: weights.clone(),
             average: weights.clone(),
             prepared: Arc::new(PreparedWeights::for_training(weights, backend)),
-            optimisers: weights.matrices.iter().map(|matrix| Soap::new(matrix, backend)).collect(),
+            soaps: weights.matrices.iter().map(|matrix| Soap::new(matrix, backend)).collect(),
             steps: 0,
             sum: Weights::zeros(weights.size),
             batches_per_step: threads.div_ceil(4),
@@ -97,12 +95,12 @@ impl Trainer {
         if self.parts < self.batches_per_step {
             return false;
         }
-        let length = self.sum.norm() / self.samples;
-        if length.is_finite() {
-            let usual = self.usual_norm.get_or_insert(length);
-            let allowed = length.min(CLIP_RATIO * *usual);
+        let norm = self.sum.norm() / self.samples;
+        if norm.is_finite() {
+            let usual = self.usual_norm.get_or_insert(norm);
+            let allowed = norm.min(CLIP_RATIO * *usual);
             *usual += 0.02 * (allowed - *usual);
-            self.sum.scale(allowed / length.max(1e-20) / self.samples);
+            self.sum.scale(allowed / norm.max(1e-20) / self.samples);
             self.step(progress);
         }
         self.sum.scale(0.0);
@@ -111,7 +109,7 @@ impl Trainer {
     }
 
     /// After a step, gives the `student` the average weights if they are due.
-    pub fn renew(&self, student: &mut Arc<GraphNetwork>) {
+    pub fn refresh(&self, student: &mut Arc<GraphNetwork>) {
         if self.steps.is_multiple_of(STEPS_PER_REFRESH) {
             *student =
                 Arc::new(GraphNetwork::new(student.header.clone(), self.average.clone(), student.backend));
@@ -120,12 +118,12 @@ impl Trainer {
 
     fn step(&mut self, progress: f32) {
         self.steps += 1;
-        let (steps, cooled) = (self.steps as f32, ((1.0 - progress) / DECAY_SHARE).clamp(LAST_RATE, 1.0));
-        let rate = self.rate * cooled * (steps / WARM_UP_STEPS).min(1.0);
-        for ((optimiser, weights), gradient) in
-            self.optimisers.iter_mut().zip(&mut self.weights.matrices).zip(&self.sum.matrices)
+        let (steps, decay) = (self.steps as f32, ((1.0 - progress) / DECAY_SHARE).clamp(LAST_RATE, 1.0));
+        let rate = self.rate * decay * (steps / WARM_UP_STEPS).min(1.0);
+        for ((soap, weights), gradient) in
+            self.soaps.iter_mut().zip(&mut self.weights.matrices).zip(&self.sum.matrices)
         {
-            optimiser.step(weights, gradient, rate);
+            soap.step(weights, gradient, rate);
         }
         let share = (AVERAGED_SHARE * steps).clamp(1.0, MAX_AVERAGED).recip();
         self.average.combine(&self.weights, |average, weight| average + share * (weight - average));

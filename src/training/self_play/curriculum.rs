@@ -1,7 +1,7 @@
 //! Which game to play next, and on what board.
 //!
-//! A game on half the points costs a quarter as much, and teaches much the same about fights. So each subject also has
-//! lessons on smaller boards, whose share of the work falls as the run goes on.
+//! A game on half the points costs a quarter as much, and teaches much the same about fights. So each game is also
+//! played on smaller boards, whose share of the work falls as the run goes on.
 
 use crate::go::game::{Game, GameError};
 use crate::go::rules::Rules;
@@ -11,19 +11,20 @@ const SMALLEST: usize = 36;
 const RATIO: f32 = 0.62;
 /// A board of up to this many points is cheap enough to be the main one from the start.
 const CHEAP: usize = 100;
-/// The largest board for exams, if there is a choice.
+/// The largest board for gating matches, if there is a choice.
 const MAX_GATING_POINTS: usize = 180;
 
 /// Rules to be learnt.
 #[derive(Clone, Debug)]
 pub struct WeightedRules {
     pub rules: Rules,
-    /// Its part of the work, beside the other subjects'.
+    /// Its part of the work, beside that of the other rules.
     pub share: f32,
 }
 
 struct ScheduledGame {
     game: Game,
+    /// Which of the [`WeightedRules`] it is played for.
     subject: usize,
     /// Its part of the work at the start of the run, and at the end.
     shares: [f32; 2],
@@ -51,21 +52,21 @@ fn on_smaller_boards(rules: &Rules) -> Result<Vec<Game>, GameError> {
 }
 
 impl Curriculum {
-    pub fn new(subjects: &[WeightedRules]) -> Result<Self, GameError> {
-        let mut lessons = Vec::new();
-        for (subject, WeightedRules { rules, share }) in subjects.iter().enumerate() {
+    pub fn new(weighted: &[WeightedRules]) -> Result<Self, GameError> {
+        let mut entries = Vec::new();
+        for (subject, WeightedRules { rules, share }) in weighted.iter().enumerate() {
             let games = on_smaller_boards(rules)?;
             let points = |game: &Game| game.topology().len() as f32;
             // At first the work centres on cheap boards. In the end half of it goes to the real one.
             let early = |game: &Game| (points(game) / CHEAP as f32).min(CHEAP as f32 / points(game)).powi(2);
             let total: f32 = games.iter().map(early).sum();
-            for (rung, game) in games.iter().enumerate() {
-                let late = if rung == 0 { 0.5 } else { 0.0 } + 0.5 * early(game) / total;
+            for (rank, game) in games.iter().enumerate() {
+                let late = if rank == 0 { 0.5 } else { 0.0 } + 0.5 * early(game) / total;
                 let (shares, cost) = (
                     [early(game) / total, late].map(|part| part * share),
                     20.0 * f64::from(points(game)).powi(2),
                 );
-                lessons.push(ScheduledGame {
+                entries.push(ScheduledGame {
                     game: game.clone(),
                     subject,
                     shares,
@@ -74,34 +75,34 @@ impl Curriculum {
                 });
             }
         }
-        Ok(Self { games: lessons })
+        Ok(Self { games: entries })
     }
 
-    /// The number of the lesson that is furthest behind its share, and its game.
+    /// The game that is furthest behind its share of the work, and its index.
     pub fn next(&mut self, progress: f32) -> (usize, Game) {
         let by_due =
             |a: &(usize, &mut ScheduledGame), b: &(usize, &mut ScheduledGame)| a.1.due.total_cmp(&b.1.due);
-        let (number, lesson) = self.games.iter_mut().enumerate().min_by(by_due).expect("there is a subject");
-        let [early, late] = lesson.shares;
-        lesson.due += lesson.cost / f64::from(early + (late - early) * (1.5 * progress).min(1.0));
-        (number, lesson.game.clone())
+        let (number, entry) = self.games.iter_mut().enumerate().min_by(by_due).expect("there is a subject");
+        let [early, late] = entry.shares;
+        entry.due += entry.cost / f64::from(early + (late - early) * (1.5 * progress).min(1.0));
+        (number, entry.game.clone())
     }
 
     /// Notes what an episode cost, in points evaluated.
-    pub fn charge(&mut self, lesson: usize, cost: f64) {
-        let usual = &mut self.games[lesson].cost;
+    pub fn charge(&mut self, entry: usize, cost: f64) {
+        let usual = &mut self.games[entry].cost;
         *usual += 0.3 * (cost.max(1.0) - *usual);
     }
 
     pub fn rules(&self) -> impl Iterator<Item = &Rules> {
-        self.games.iter().map(|lesson| lesson.game.rules())
+        self.games.iter().map(|entry| entry.game.rules())
     }
 
-    /// A game of each subject.
+    /// One game for each of the rules to be learnt.
     pub fn gating_games(&self) -> Vec<Game> {
-        let choose = |ladder: &[ScheduledGame]| {
-            let affordable = ladder.iter().find(|lesson| lesson.game.topology().len() <= MAX_GATING_POINTS);
-            affordable.or(ladder.last()).map(|lesson| lesson.game.clone())
+        let choose = |sizes: &[ScheduledGame]| {
+            let affordable = sizes.iter().find(|entry| entry.game.topology().len() <= MAX_GATING_POINTS);
+            affordable.or(sizes.last()).map(|entry| entry.game.clone())
         };
         self.games.chunk_by(|a, b| a.subject == b.subject).filter_map(choose).collect()
     }
@@ -129,13 +130,13 @@ mod tests {
     #[test]
     fn work_is_divided_by_the_shares_whatever_a_game_costs() {
         let subject = |(rules, share): (&str, f32)| WeightedRules { rules: rules.parse().unwrap(), share };
-        let mut syllabus = Curriculum::new(&[("alak", 1.0), ("go board=5", 3.0)].map(subject)).unwrap();
+        let mut curriculum = Curriculum::new(&[("alak", 1.0), ("go board=5", 3.0)].map(subject)).unwrap();
         let mut work = [0.0; 2];
         for _ in 0..5000 {
-            let (lesson, _) = syllabus.next(0.5);
-            let cost = [1000.0, 20_000.0][lesson];
-            syllabus.charge(lesson, cost);
-            work[lesson] += cost;
+            let (entry, _) = curriculum.next(0.5);
+            let cost = [1000.0, 20_000.0][entry];
+            curriculum.charge(entry, cost);
+            work[entry] += cost;
         }
         assert!((2.9..3.1).contains(&(work[1] / work[0])), "{work:?}");
     }
