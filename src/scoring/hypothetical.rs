@@ -1,39 +1,26 @@
 //! Hypothetical play, as the Japanese 2003 Rules define it: can one side force a chain's fate?
 //!
 //! Suicide is illegal, a ko may be retaken only after a ko-pass, and play may go on for ever. Each
-//! side tries to prove its own win, in arenas of growing size, until one succeeds or the budget of
+//! side tries to prove its own win, in regions of growing size, until one succeeds or the budget of
 //! nodes runs out.
 
 use std::sync::Arc;
 
-use super::Survey;
+use super::survey::{Survey, Trust};
 use crate::go::board::Board;
 use crate::go::topology::Point;
 use crate::solver::local::{CAPACITY, Claim, Fight, KoRules, LifeGame, Question, Side, region};
 use crate::solver::prover::{ProofTable, Prover};
 
-/// The most empty points in each arena that a side tries.
+/// The most empty points in each region that a side tries.
 const REGION_SIZES: [usize; 4] = [9, 20, 44, CAPACITY];
-/// Nodes for each arena in the first round. Each round has three times more.
+/// Nodes for each region in the first round. Each round has three times as many.
 const FIRST_ROUND: i64 = 60;
 const TABLE_BYTES: usize = 64 << 20;
 
-/// How a search may treat a stone.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Trust {
-    /// As what it is.
-    Open,
-    /// Its side may not rely on it, but the other side need not try to capture it.
-    Likely,
-    /// As safe, although that is not proved.
-    Assumed,
-    PassAlive,
-}
-
-/// Who can force the result, and how.
 pub struct ForcedWin {
     pub winner: Side,
-    /// Whether the proof leans on a stone that is only assumed to be safe.
+    /// Whether the proof relies on a stone that is only assumed to be safe.
     pub is_local: bool,
     /// The winner's first play, if it moves first and needs one.
     pub first: Option<Point>,
@@ -41,25 +28,11 @@ pub struct ForcedWin {
     pub zone: Vec<Point>,
 }
 
-/// Searches until one of `sides` has proved its win. The first of them gets most of the effort.
-/// Spends at most `most` nodes, and takes them from `total`.
+/// Searches until one of the `claims`, at most one to a side, is proved. The first gets most of the effort. Spends at
+/// most `most` nodes, and takes them from `total`.
 pub fn decide(
     board: &Board,
-    footing: &[Trust],
-    question: &Question,
-    sides: &[Side],
-    most: i64,
-    total: &mut i64,
-    survey: &Survey,
-) -> Option<ForcedWin> {
-    let claims: Vec<Claim> = sides.iter().copied().map(Claim::outright).collect();
-    decide_between(board, footing, question, (&claims, survey.kos), most, total, survey)
-}
-
-/// The same for any claims, one to a side, and any way of playing kos.
-pub fn decide_between(
-    board: &Board,
-    footing: &[Trust],
+    trust: &[Trust],
     question: &Question,
     (claims, kos): (&[Claim], KoRules),
     most: i64,
@@ -68,20 +41,20 @@ pub fn decide_between(
 ) -> Option<ForcedWin> {
     let floor = (*total - most).max(0);
     let target = question.points.first().map(|&stone| board.chain(stone));
-    // Playouts may call a chain safe just because they kill the target. It cannot then be a wall in the target's fight.
-    let mut footing = footing.to_vec();
+    // Playouts may call a chain safe only because they kill the target. It cannot then be a wall in the target's fight.
+    let mut trust = trust.to_vec();
     let near = |head: Point| {
         board.stones(head).chain(board.liberties(head)).flat_map(|at| board.topology().neighbours(at))
     };
     for &stone in target.into_iter().flat_map(near) {
         let leans =
-            || footing[usize::from(stone)] == Trust::Assumed && !survey.stands_alone(board, stone, target);
+            || trust[usize::from(stone)] == Trust::Assumed && !survey.stands_alone(board, stone, target);
         if leans() {
-            board.stones(stone).for_each(|stone| footing[usize::from(stone)] = Trust::Open);
+            board.stones(stone).for_each(|stone| trust[usize::from(stone)] = Trust::Open);
         }
     }
-    question.points.iter().for_each(|&stone| footing[usize::from(stone)] = Trust::Open);
-    let footing = |stone: Point| footing[usize::from(stone)];
+    question.points.iter().for_each(|&stone| trust[usize::from(stone)] = Trust::Open);
+    let trust = |stone: Point| trust[usize::from(stone)];
     let side_of = |stone: Point| board.stone(stone).map(|colour| question.side_of(colour));
     let mut provers: Vec<(Claim, usize, Option<Prover<LifeGame>>)> =
         claims.iter().flat_map(|&claim| REGION_SIZES.map(|room| (claim, room, None))).collect();
@@ -95,16 +68,16 @@ pub fn decide_between(
             let (claim, side, room) = (*claim, claim.side, *room);
             let mut closed = false;
             if slot.is_none() {
-                // A short-winded enemy chain may be what the prover has to capture.
-                let is_wall = |stone| match footing(stone) {
+                // An enemy chain that is short of liberties may be what the prover has to capture.
+                let is_wall = |stone| match trust(stone) {
                     Trust::Open => false,
                     Trust::PassAlive => true,
-                    footing if side_of(stone) == Some(side) => footing == Trust::Assumed,
+                    trust if side_of(stone) == Some(side) => trust == Trust::Assumed,
                     _ => board.liberties_up_to(stone, 4).len() > if room < CAPACITY { 2 } else { 3 },
                 };
-                *slot = region::fenced(board, question, side, is_wall, room).map(|(arena, is_closed)| {
+                *slot = region::fenced(board, question, side, is_wall, room).map(|(region, is_closed)| {
                     closed = is_closed;
-                    let fight = Arc::new(Fight::new(arena, question, kos));
+                    let fight = Arc::new(Fight::new(region, question, kos));
                     Prover::new(LifeGame::new(fight, claim, None), ProofTable::new(1, TABLE_BYTES))
                 });
             }
@@ -114,11 +87,10 @@ pub fn decide_between(
                 let zone = prover.run(&mut left, survey.stop);
                 *total -= allowed - left;
                 if let Some(zone) = zone {
-                    let fight = prover.game.fight();
+                    let fight = &prover.game.fight;
                     let zone: Vec<Point> = fight.region.points_of(zone).collect();
                     let mut beside = zone.iter().flat_map(|&point| board.topology().neighbours(point));
-                    let is_local =
-                        beside.any(|&at| side_of(at) == Some(side) && footing(at) == Trust::Assumed);
+                    let is_local = beside.any(|&at| side_of(at) == Some(side) && trust(at) == Trust::Assumed);
                     let first = prover.first().and_then(|first| fight.point(first));
                     return Some(ForcedWin { winner: side, is_local, first, zone });
                 }

@@ -1,16 +1,20 @@
-//! Life, seki and dead stones: what is proved, what is searched and what is estimated.
+//! Judges finished positions: dead stones, seki, and the status of a chain. Start at [`judge`], which gives the dead list.
+//!
+//! Everything begins with a [`Survey`], made of Benson's algorithm and playouts. `hypothetical` play then proves what it
+//! can, for the Japanese `status` of a chain and for the `pass_check`. `seki` finds the sekis on a board, `nil` solves a
+//! seki's matrix, and `census` lists such matrices.
 
-pub mod census;
-mod hypothetical;
-mod judgement;
 pub mod nil;
-pub mod pass_check;
-pub mod seki;
-mod settling;
+pub mod census;
 mod shortlist;
-pub mod status;
+mod final_playout;
 mod survey;
+mod hypothetical;
+pub mod status;
+pub mod seki;
+mod dead_stones;
+pub mod pass_check;
 
 pub use crate::solver::prover::Stop;
-pub use judgement::{Judgement, judge};
+pub use dead_stones::{Judgement, judge};
 pub use survey::Survey;

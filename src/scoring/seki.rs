@@ -6,7 +6,7 @@ use super::survey::Survey;
 use crate::go::board::Board;
 use crate::go::rules::Colour;
 use crate::go::topology::Point;
-use crate::solver::local::exchange::{Exchanges, best_exchanges};
+use crate::solver::local::seki_exchange::{Exchanges, best_exchanges};
 
 /// A fight with more empty points than this is not read as a possible seki, unless playouts leave it standing.
 const MAX_EMPTY_POINTS: usize = 14;

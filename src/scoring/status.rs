@@ -4,10 +4,10 @@ use std::fmt;
 
 use rustc_hash::FxHashSet;
 
-use super::hypothetical::{Trust, decide};
-use super::survey::Survey;
+use super::hypothetical::{ForcedWin, decide};
+use super::survey::{Survey, Trust};
 use crate::go::topology::Point;
-use crate::solver::local::{Aim, Question, Side};
+use crate::solver::local::{Aim, Claim, Question, Side};
 
 /// The nodes that one answer may take.
 pub const BUDGET: i64 = 300_000;
@@ -29,7 +29,7 @@ pub enum WagcStatus {
     Dead,
 }
 
-/// A finding, and how far it can be trusted.
+/// A status, and whether it is proved for the whole board.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Ruling<T> {
     pub value: T,
@@ -38,7 +38,7 @@ pub struct Ruling<T> {
 }
 
 impl<T> Ruling<T> {
-    /// A conclusion that rests on this finding too.
+    /// A conclusion that rests on this ruling too.
     fn then<U>(&self, value: U, is_local: bool) -> Ruling<U> {
         Ruling { value, is_local: self.is_local || is_local }
     }
@@ -71,7 +71,7 @@ pub fn status(survey: &Survey, stone: Point, budget: i64) -> Option<Ruling<Statu
             is_local: false,
         });
     }
-    in_stages(survey, stone, budget, |inquiry| inquiry.status(stone))
+    in_stages(survey, stone, budget, |search| search.status(stone))
 }
 
 /// Whether the owner can force a two-eye-formation on one of the chain's points.
@@ -79,7 +79,7 @@ pub fn is_two_eye_alive(survey: &Survey, stone: Point, budget: i64) -> Option<Ru
     if let Some(owner) = survey.proved[usize::from(stone)] {
         return Some(Ruling { value: survey.board.stone(stone) == Some(owner), is_local: false });
     }
-    in_stages(survey, stone, budget, |inquiry| inquiry.owner_wins(stone, Aim::TwoEyes, 1.0))
+    in_stages(survey, stone, budget, |search| search.owner_wins(stone, Aim::TwoEyes, 1.0))
 }
 
 pub fn wagc_status(survey: &Survey, stone: Point, budget: i64) -> Option<Ruling<WagcStatus>> {
@@ -101,20 +101,20 @@ fn in_stages<T>(
 ) -> Option<Ruling<T>> {
     let board = survey.board;
     let exact = if survey.is_small() { budget * 2 / 3 } else { budget / 50 };
-    let mut inquiry = StatusSearch { survey, trust: survey.trust(|_| false), budget: exact };
-    if let found @ Some(_) = ask(&mut inquiry) {
+    let mut search = StatusSearch { survey, trust: survey.trust(|_| false), budget: exact };
+    if let found @ Some(_) = ask(&mut search) {
         return found;
     }
-    // A chain may lean only on stronger chains of its own colour, so no two vouch for each other.
+    // A chain may rely only on stronger chains of its own colour, so that no two are each assumed safe for the other's sake.
     let strength = |stone| (board.liberties(stone).len() * 2 + board.chain_size(stone), board.chain(stone));
     let mut stronger = vec![false; survey.proved.len()];
     let own = strength(stone);
     for head in board.chains() {
         stronger[usize::from(head)] = board.stone(head) != board.stone(stone) || strength(head) > own;
     }
-    inquiry.trust = survey.trust(|other| stronger[usize::from(board.chain(other))]);
-    inquiry.budget += budget - exact;
-    ask(&mut inquiry)
+    search.trust = survey.trust(|other| stronger[usize::from(board.chain(other))]);
+    search.budget += budget - exact;
+    ask(&mut search)
 }
 
 /// A series of searches that share their assumptions and a budget.
@@ -125,20 +125,33 @@ pub struct StatusSearch<'a> {
 }
 
 impl StatusSearch<'_> {
-    /// Spends at most `share` of what is left.
+    /// Searches until one of `sides`, the likelier first, has proved its win, for at most so many nodes.
+    pub fn winner(&mut self, question: &Question, sides: &[Side], most: i64) -> Option<ForcedWin> {
+        let (survey, claims) = (self.survey, Vec::from_iter(sides.iter().copied().map(Claim::outright)));
+        decide(survey.board, &self.trust, question, (&claims, survey.kos), most, &mut self.budget, survey)
+    }
+
+    /// Whether at most so many nodes show the chain to be capturable-2.
+    pub fn is_capturable_2(&mut self, stone: Point, most: i64) -> bool {
+        let spare = self.budget - most.min(self.budget);
+        self.budget -= spare;
+        let found = self.status(stone);
+        self.budget += spare;
+        found.is_some_and(|found| found.value == Status::Capturable2)
+    }
+
+    /// Whether the owner wins. Spends at most `share` of what is left.
     fn ask(&mut self, question: &Question, sides: &[Side], share: f32) -> Option<Ruling<bool>> {
-        let most = (self.budget as f32 * share) as i64;
-        let answer =
-            decide(self.survey.board, &self.trust, question, sides, most, &mut self.budget, self.survey);
-        answer.map(|answer| Ruling { value: answer.winner == Side::Owner, is_local: answer.is_local })
+        let win = self.winner(question, sides, (self.budget as f32 * share) as i64)?;
+        Some(Ruling { value: win.winner == Side::Owner, is_local: win.is_local })
     }
 
     fn owner_wins(&mut self, stone: Point, aim: Aim, share: f32) -> Option<Ruling<bool>> {
-        let fate = self.survey.stats(stone);
+        let stats = self.survey.stats(stone);
         let hope = match aim {
-            Aim::Live | Aim::FiveLiberties | Aim::Survive => fate.alive + fate.seki,
-            Aim::Replace(_) => fate.kept,
-            Aim::TwoEyes => fate.kept - fate.seki,
+            Aim::Live | Aim::FiveLiberties | Aim::Survive => stats.alive + stats.seki,
+            Aim::Replace(_) => stats.kept,
+            Aim::TwoEyes => stats.kept - stats.seki,
         };
         let likely = if hope >= 0.5 { Side::Owner } else { Side::Attacker };
         self.ask(&Question::about(self.survey.board, stone, aim), &[likely, likely.other()], share)
@@ -205,18 +218,18 @@ impl StatusSearch<'_> {
     pub fn local_2(&self, stone: Point, bounds: impl Fn(Point) -> bool) -> Ruling<Vec<Point>> {
         let (board, topology) = (self.survey.board, self.survey.board.topology());
         let is_own = |point| board.stone(point) == board.stone(stone);
-        let footing = |point: Point| match board.chain(point) == board.chain(stone) {
+        let trust = |point: Point| match board.chain(point) == board.chain(stone) {
             true => Trust::Open,
             false => self.trust[usize::from(point)],
         };
         let mut points =
-            topology.flood(stone, &mut vec![false; topology.len()], |point| match footing(point) {
+            topology.flood(stone, &mut vec![false; topology.len()], |point| match trust(point) {
                 Trust::Assumed => false,
                 Trust::PassAlive => !is_own(point),
                 _ => !(is_own(point) && bounds(board.chain(point))),
             });
         let mut beside = points.iter().flat_map(|&point| topology.neighbours(point));
-        let is_local = beside.any(|&point| footing(point) == Trust::Assumed);
+        let is_local = beside.any(|&point| trust(point) == Trust::Assumed);
         points.retain(|&point| !self.survey.is_proved(point));
         Ruling { value: points, is_local }
     }
@@ -263,12 +276,12 @@ mod tests {
     fn the_search_finds_pass_alive_chains_uncapturable_without_being_told() {
         let mut checked = 0;
         for board in endings("square:5", 12, 3).take(40) {
-            let (survey, footing) = (Survey::new(&board, &TWO_COLOURS), vec![Trust::Open; 25]);
+            let survey = Survey::new(&board, &TWO_COLOURS);
             for head in board.chains().filter(|&head| survey.proved[usize::from(head)] == board.stone(head)) {
                 let question = Question::about(&board, head, Aim::Survive);
-                let sides = [Side::Attacker, Side::Owner];
-                let answer =
-                    decide(&board, &footing, &question, &sides, SMALL_BUDGET, &mut { SMALL_BUDGET }, &survey);
+                let mut search =
+                    StatusSearch { survey: &survey, trust: vec![Trust::Open; 25], budget: SMALL_BUDGET };
+                let answer = search.winner(&question, &[Side::Attacker, Side::Owner], SMALL_BUDGET);
                 assert_eq!(answer.map(|answer| answer.winner), Some(Side::Owner), "{board:?}");
                 checked += 1;
             }

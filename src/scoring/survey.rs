@@ -4,8 +4,8 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use super::Stop;
-use super::hypothetical::Trust;
-use super::settling::{FinalPlayout, surrounded_by};
+
+use super::final_playout::{FinalPlayout, surrounded_by};
 use crate::go::board::Board;
 use crate::go::rules::Colour;
 use crate::go::tactics::benson::{Benson, pass_alive};
@@ -23,7 +23,19 @@ const EARLY_PLAYOUTS: usize = 48;
 const SAFE_SHARE: f32 = 0.85;
 const FEW_POINTS: usize = 50;
 
-/// How the playouts ended for one point. Each is a share from 0 to 1.
+/// How far a search may take a stone to be safe.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Trust {
+    /// Not at all: it may be captured.
+    Open,
+    /// Its side may not rely on it, but the other side need not try to capture it.
+    Likely,
+    /// Taken to be safe, although that is not proved.
+    Assumed,
+    PassAlive,
+}
+
+/// How the playouts ended for a chain. Each is a fraction of them, from 0 to 1.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ChainStats {
     /// The stone's own colour held the point, and another colour did.
@@ -41,7 +53,7 @@ impl ChainStats {
     }
 }
 
-/// A board, the hash of its stones with the number of players, and their fates.
+/// A board, the hash of its stones with the number of players, and the statistics of its playouts.
 type Surveyed = (Arc<Topology>, (u64, usize), Vec<ChainStats>);
 
 thread_local! {
@@ -71,61 +83,61 @@ impl<'a> Survey<'a> {
     pub fn until(board: &'a Board, colours: &[Colour], stop: Stop<'a>) -> Self {
         let proved = pass_alive(board, colours.len() > 2);
         let key = (board.hash(), colours.len());
-        let fates = LATEST.with_borrow_mut(|latest| match latest {
-            Some((topology, old, fates)) if Arc::ptr_eq(topology, board.topology()) && *old == key => {
-                fates.clone()
+        let stats = LATEST.with_borrow_mut(|latest| match latest {
+            Some((topology, old, stats)) if Arc::ptr_eq(topology, board.topology()) && *old == key => {
+                stats.clone()
             }
             _ => {
-                let fates = Self::play_out(board, colours, &proved, stop);
-                *latest = (!stop()).then(|| (board.topology().clone(), key, fates.clone()));
-                fates
+                let stats = Self::play_out(board, colours, &proved, stop);
+                *latest = (!stop()).then(|| (board.topology().clone(), key, stats.clone()));
+                stats
             }
         });
-        Self { board, proved, stats: fates, stop, kos: KoRules::HYPOTHETICAL }
+        Self { board, proved, stats, stop, kos: KoRules::HYPOTHETICAL }
     }
 
     fn play_out(board: &Board, colours: &[Colour], proved: &[Option<Colour>], stop: Stop) -> Vec<ChainStats> {
-        let mut fates = vec![ChainStats::default(); proved.len()];
+        let mut stats = vec![ChainStats::default(); proved.len()];
         let stones = board.topology().points().filter(|&point| !board.is_empty(point));
         let (settled, open): (Vec<Point>, Vec<Point>) =
             stones.partition(|&at| proved[usize::from(at)].is_some());
         let most = if open.is_empty() { 0 } else { (PLAYS / (board.empties().len() + 1)).min(PLAYOUTS) };
-        let (mut settler, mut benson, mut played) = (FinalPlayout::new(board, proved), Benson::default(), 0);
+        let (mut playout, mut benson, mut played) = (FinalPlayout::new(board, proved), Benson::default(), 0);
         while played < most {
-            settler.run(board, colours, played % colours.len());
+            playout.run(board, colours, played % colours.len());
             played += 1;
-            let (end, alive) = (&settler.board, benson.owners(&settler.board, false));
+            let (end, alive) = (&playout.board, benson.owners(&playout.board, false));
             for &stone in &open {
                 let (index, colour) = (usize::from(stone), board.stone(stone));
                 let owner = alive[index].or_else(|| end.stone(stone)).or_else(|| surrounded_by(end, stone));
-                let stood = !settler.vacated[index] && owner == colour;
-                let fate = &mut fates[usize::from(board.chain(stone))];
-                fate.kept += f32::from(owner == colour);
-                fate.lost += f32::from(owner != colour && owner.is_some());
-                fate.alive += f32::from(stood && alive[index].is_some());
-                fate.seki += f32::from(stood && alive[index].is_none());
+                let stood = !playout.vacated[index] && owner == colour;
+                let stats = &mut stats[usize::from(board.chain(stone))];
+                stats.kept += f32::from(owner == colour);
+                stats.lost += f32::from(owner != colour && owner.is_some());
+                stats.alive += f32::from(stood && alive[index].is_some());
+                stats.seki += f32::from(stood && alive[index].is_none());
             }
             let is_plain = |&stone: &Point| {
-                let ChainStats { alive: firm, lost, .. } = fates[usize::from(board.chain(stone))];
-                firm.max(lost) >= 0.95 * (played * board.chain_size(stone)) as f32
+                let ChainStats { alive, lost, .. } = stats[usize::from(board.chain(stone))];
+                alive.max(lost) >= 0.95 * (played * board.chain_size(stone)) as f32
             };
-            let is_spent = played.is_multiple_of(colours.len()) && settler.hard_turns >= PLAYS;
+            let is_spent = played.is_multiple_of(colours.len()) && playout.hard_turns >= PLAYS;
             if is_spent || stop() || played.is_multiple_of(EARLY_PLAYOUTS) && open.iter().all(is_plain) {
                 break;
             }
         }
-        let totals = fates.clone();
+        let totals = stats.clone();
         for stone in open {
-            let ChainStats { kept, lost, alive: firm, seki } = totals[usize::from(board.chain(stone))];
-            let [kept, lost, firm, seki] =
-                [kept, lost, firm, seki].map(|total| total / (played * board.chain_size(stone)) as f32);
-            fates[usize::from(stone)] = ChainStats { kept, lost, alive: firm, seki };
+            let ChainStats { kept, lost, alive, seki } = totals[usize::from(board.chain(stone))];
+            let [kept, lost, alive, seki] =
+                [kept, lost, alive, seki].map(|total| total / (played * board.chain_size(stone)) as f32);
+            stats[usize::from(stone)] = ChainStats { kept, lost, alive, seki };
         }
         for stone in settled {
             let kept = f32::from(proved[usize::from(stone)] == board.stone(stone));
-            fates[usize::from(stone)] = ChainStats { kept, lost: 1.0 - kept, alive: kept, seki: 0.0 };
+            stats[usize::from(stone)] = ChainStats { kept, lost: 1.0 - kept, alive: kept, seki: 0.0 };
         }
-        fates
+        stats
     }
 
     /// Mixes in an estimate of each point's owner, from 1 for Black to -1 for White.
@@ -133,12 +145,12 @@ impl<'a> Survey<'a> {
         let board = self.board;
         for head in board.chains().filter(|&head| self.proved[usize::from(head)].is_none()) {
             let sum: f32 = board.stones(head).filter_map(|stone| ownership.get(usize::from(stone))).sum();
-            let health = sum / board.chain_size(head) as f32 * board.stone(head).map_or(0.0, Colour::sign);
+            let ownership = sum / board.chain_size(head) as f32 * board.stone(head).map_or(0.0, Colour::sign);
             let old = self.stats[usize::from(head)];
-            let kept = old.kept + weight * ((1.0 + health) / 2.0 - old.kept);
-            let lost = old.lost + weight * ((1.0 - health) / 2.0 - old.lost);
-            let fate = ChainStats { kept, lost, alive: old.alive.min(kept), seki: old.seki };
-            board.stones(head).for_each(|stone| self.stats[usize::from(stone)] = fate);
+            let kept = old.kept + weight * ((1.0 + ownership) / 2.0 - old.kept);
+            let lost = old.lost + weight * ((1.0 - ownership) / 2.0 - old.lost);
+            let stats = ChainStats { kept, lost, alive: old.alive.min(kept), seki: old.seki };
+            board.stones(head).for_each(|stone| self.stats[usize::from(stone)] = stats);
         }
     }
 
@@ -167,15 +179,15 @@ impl<'a> Survey<'a> {
         EnclosedArea::of(board, stone).is_none_or(|air| air.has_room(board, threatens))
     }
 
-    /// How a search may treat each stone. It may rely on those firm chains that `trusted` accepts.
+    /// How far a search may trust each stone. It may rely on those safe chains that `trusted` accepts.
     pub fn trust(&self, trusted: impl Fn(Point) -> bool) -> Vec<Trust> {
-        let footing = |point: Point| match self.board.stone(point) {
+        let trust = |point: Point| match self.board.stone(point) {
             stone @ Some(_) if stone == self.proved[usize::from(point)] => Trust::PassAlive,
             Some(_) if self.is_safe(point) && trusted(point) => Trust::Assumed,
             Some(_) if self.is_safe(point) => Trust::Likely,
             _ => Trust::Open,
         };
-        self.board.topology().points().map(footing).collect()
+        self.board.topology().points().map(trust).collect()
     }
 }
 
@@ -204,10 +216,10 @@ mod tests {
         let bush = tree(4000, |point| point * 7919 % 10_007 % point);
         for board in [path, comb, bush] {
             let proved = pass_alive(&board, false);
-            let mut settler = FinalPlayout::new(&board, &proved);
+            let mut playout = FinalPlayout::new(&board, &proved);
             for first in [0, 1] {
-                settler.run(&board, &TWO_COLOURS, first);
-                assert!((1000..30 * 4000).contains(&settler.refusals), "{}", settler.refusals);
+                playout.run(&board, &TWO_COLOURS, first);
+                assert!((1000..30 * 4000).contains(&playout.refusals), "{}", playout.refusals);
             }
         }
     }

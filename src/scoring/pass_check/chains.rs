@@ -5,21 +5,13 @@ use crate::go::board::Board;
 use crate::go::game::territory::PointStatus;
 use crate::go::rules::Colour;
 use crate::go::topology::Point;
-use crate::scoring::status::{Status, StatusSearch};
+
 use crate::solver::local::{Aim, Question, Side};
 
-/// Where a search fails, a chain counts as unsettled if its health is nearer to zero than this.
-const UNSETTLED_HEALTH: f32 = 0.5;
+/// Where a search fails, a chain counts as unsettled if its ownership is nearer to zero than this.
+const UNSETTLED: f32 = 0.5;
 
 impl PassChecker<'_> {
-    fn is_capturable_2(&mut self, stone: Point) -> bool {
-        let budget = SMALL_BOARD_BUDGET.min(self.budget);
-        let mut inquiry = StatusSearch { survey: self.survey, trust: self.trust.clone(), budget };
-        let found = inquiry.status(stone);
-        self.budget -= budget - inquiry.budget;
-        found.is_some_and(|found| found.value == Status::Capturable2)
-    }
-
     /// Finds the chains whose status depends on who moves first.
     pub(super) fn chains(&mut self) {
         let board = self.board;
@@ -36,7 +28,9 @@ impl PassChecker<'_> {
             let upset = self.fight(board, head, holder.other(), holder);
             let answer = match &upset {
                 Some(upset) if upset.winner == holder => continue,
-                Some(_) if holder == Side::Owner && self.is_capturable_2(head) => continue,
+                Some(_) if holder == Side::Owner && self.search.is_capturable_2(head, SMALL_BOARD_BUDGET) => {
+                    continue;
+                }
                 Some(_) => self.fight(board, head, holder, holder),
                 None => None,
             };
@@ -48,9 +42,7 @@ impl PassChecker<'_> {
                     self.report(PendingKind::Unsettled, board.stones(head).collect(), None, play, proved);
                 }
                 (Some(_), Some(_)) => {}
-                (upset, _)
-                    if upset.is_some() || self.survey.stats(head).ownership().abs() < UNSETTLED_HEALTH =>
-                {
+                (upset, _) if upset.is_some() || self.survey.stats(head).ownership().abs() < UNSETTLED => {
                     let play = upset.and_then(|upset| upset.first).or(board.liberties(head).first().copied());
                     self.report(PendingKind::Unsettled, board.stones(head).collect(), None, play, false);
                 }

@@ -1,16 +1,18 @@
 //! Kos that stand on the board, and those that a throw-in would start.
 
+use rustc_hash::FxHashSet;
+
 use super::{PassChecker, PendingKind};
 use crate::go::board::Board;
 use crate::go::rules::Colour;
 use crate::go::topology::Point;
 use crate::solver::local::{Aim, Claim, Grade, Question, Side};
 
-/// Where the stone can be taken as a ko.
+/// Where the stone can be taken as a ko, with no other stone.
 fn ko_point(board: &Board, stone: Point) -> Option<Point> {
-    let is_firm = |&at: &Point| at == stone || board.cell(at) == board.cell(stone) && !board.in_atari(at);
-    let point = board.last_liberty(stone).filter(|_| board.chain_size(stone) == 1)?;
-    board.topology().neighbours(point).iter().all(is_firm).then_some(point)
+    board
+        .ko_liberty(stone)
+        .filter(|&point| board.neighbours_in_atari(board.topology(), point).all(|at| at == stone))
 }
 
 impl PassChecker<'_> {
@@ -54,12 +56,14 @@ impl PassChecker<'_> {
             let mut after = board.clone();
             after.play(point, colour);
             let Some(taken_at) = ko_point(&after, point) else { continue };
-            let mut chains: Vec<Point> = self.near(point).chain(self.near(taken_at)).collect();
+            let (mut chains, mut heads) =
+                (Vec::from_iter(self.near(point).chain(self.near(taken_at))), FxHashSet::default());
             // The thrower gains by the death of the other's living stones, or the life of its own dead ones.
             chains.retain(|&at| {
                 board.stone(at).is_some_and(|owner| (owner == colour) != self.is_alive(at))
                     && !self.survey.is_proved(at)
                     && !self.is_reported(at)
+                    && heads.insert(after.chain(at))
             });
             if chains.into_iter().any(|stone| self.hangs_on_ko(&after, stone, colour)) {
                 let play = (!self.loses(point, colour.opponent())).then_some(point);
@@ -68,7 +72,7 @@ impl PassChecker<'_> {
         }
     }
 
-    /// Whether the `thrower`, given ko threats, can have its way with the chain on `stone`, with the other to move.
+    /// Whether the `thrower`, given ko threats, wins the fight over the chain on `stone`, with the other to move.
     fn hangs_on_ko(&mut self, board: &Board, stone: Point, thrower: Colour) -> bool {
         let question = Question::about(board, stone, Aim::Replace(Vec::new()));
         let side = question.side_of(thrower);

@@ -10,9 +10,10 @@ use std::fmt;
 use std::iter::Copied;
 use std::slice::Iter;
 
-use super::hypothetical::{ForcedWin, Trust, decide_between};
-use super::judgement::judge_survey;
-use super::survey::Survey;
+use super::dead_stones::judge_survey;
+use super::hypothetical::{ForcedWin, decide};
+use super::status::StatusSearch;
+use super::survey::{Survey, Trust};
 use crate::go::board::Board;
 use crate::go::game::territory::{DameRule, PointStatus, TerritoryMap};
 use crate::go::rules::Colour;
@@ -96,8 +97,7 @@ pub fn pass_check(survey: &Survey, colour: Colour) -> PassCheck {
         board,
         colour,
         holdings,
-        trust: survey.trust(|_| true),
-        budget: TOTAL_BUDGET,
+        search: StatusSearch { survey, trust: survey.trust(|_| true), budget: TOTAL_BUDGET },
         trials: TRIAL_INVASIONS,
         reported: vec![false; board.topology().len()],
         found: PassCheck { reasons: Vec::new(), unfinished: Vec::new() },
@@ -124,8 +124,7 @@ struct PassChecker<'a> {
     board: &'a Board,
     colour: Colour,
     holdings: Vec<PointStatus>,
-    trust: Vec<Trust>,
-    budget: i64,
+    search: StatusSearch<'a>,
     trials: usize,
     found: PassCheck,
     /// The points of every reason but ordinary dame.
@@ -182,18 +181,18 @@ impl<'a> PassChecker<'a> {
         claims: [Claim; 2],
         kos: KoRules,
     ) -> Option<ForcedWin> {
-        if self.budget <= 0 || (self.survey.stop)() {
+        if self.search.budget <= 0 || (self.survey.stop)() {
             return None;
         }
-        // A new stone shares the footing of the chain that it joins, unless that is now in atari.
-        let mut footing = vec![Trust::Open; self.trust.len()];
+        // A new stone is trusted as far as the chain that it joins, unless that is now in atari.
+        let mut trust = vec![Trust::Open; self.holdings.len()];
         for head in board.chains().filter(|&head| !board.in_atari(head)) {
             let old = board.stones(head).filter(|&at| self.board.cell(at) == board.cell(at));
-            let best = old.map(|at| self.trust[usize::from(at)]).max().unwrap_or(Trust::Open);
-            board.stones(head).for_each(|at| footing[usize::from(at)] = best);
+            let best = old.map(|at| self.search.trust[usize::from(at)]).max().unwrap_or(Trust::Open);
+            board.stones(head).for_each(|at| trust[usize::from(at)] = best);
         }
         let most = if self.survey.is_small() { SMALL_BOARD_BUDGET } else { SEARCH_BUDGET };
-        decide_between(board, &footing, question, (&claims, kos), most, &mut self.budget, self.survey)
+        decide(board, &trust, question, (&claims, kos), most, &mut self.search.budget, self.survey)
     }
 
     /// Whether the chain on `stone` lives with `first` to move.

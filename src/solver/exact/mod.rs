@@ -1,17 +1,19 @@
-//! Exact values of small two-player games.
+//! Exact values of small two-player games. Start at [`ExactSolver::solve`].
 //!
-//! Where the rules ignore history, [`graph`] lists every situation and works back from the ends. Superko makes
-//! a situation's value depend on the way there, so the prover searches for a [`bid`], and reuses a result only
-//! under a history that it holds for.
+//! Where the rules ignore history, a `tablebase` lists every situation and works back from the ends. Superko makes a
+//! situation's value depend on the path there, so the prover searches a `margin_game`, and reuses a result only under a
+//! history that it holds for.
 //!
 //! A margin is Black's. Endless play and a void game are worth 0, and every stone left counts as alive.
 
-mod bid;
-mod bounds;
-mod graph;
-mod ordering;
+mod tablebase;
+mod area_bounds;
+mod move_ordering;
+mod margin_game;
 mod settled;
-mod solver;
+mod margin_search;
+#[cfg(test)]
+mod tests;
 
 use std::hash::{BuildHasher, Hash};
 
@@ -20,10 +22,9 @@ use rustc_hash::FxBuildHasher;
 use crate::go::game::{Action, Outcome, State};
 use crate::go::rules::Colour;
 use crate::go::topology::Point;
+pub use margin_search::ExactSolver;
 pub use settled::settled;
-pub use solver::ExactSolver;
 
-/// The value of a position.
 #[derive(Clone, Debug, PartialEq)]
 pub struct GameValue {
     /// Black's margin under perfect play; +1 or -1 where nothing is counted.
@@ -32,7 +33,7 @@ pub struct GameValue {
     pub best: Vec<Action>,
 }
 
-/// Why there is no [`Solution`].
+/// Why there is no [`GameValue`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Unsolved {
     #[error("the game was not solved in time")]
@@ -61,7 +62,7 @@ fn hash(value: impl Hash) -> u64 {
     FxBuildHasher.hash_one((value, 0_u64))
 }
 
-/// Identifies all that bears on the rest of the game, except which positions have stood before.
+/// Identifies all that bears on the rest of the game, except which positions have occurred before.
 fn situation(state: &State) -> u64 {
     let (traits, turn) = (state.traits(), state.turn());
     let [black, white, _] = turn.prisoners.0.map(i64::from);
@@ -88,6 +89,3 @@ fn simple_ko(state: &State) -> Option<(u64, usize)> {
 fn is_play(action: Action) -> bool {
     !matches!(action, Action::Pass | Action::Swap)
 }
-
-#[cfg(test)]
-mod tests;

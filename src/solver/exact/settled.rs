@@ -24,7 +24,7 @@ struct NarrowEye {
 pub fn settled(
     state: &State,
     most_open: usize,
-    reader: &SolverConfig,
+    config: &SolverConfig,
     effort: &mut Effort,
 ) -> Option<Vec<Option<Colour>>> {
     let (board, problem) = (state.board(), Problem::new(state).ok()?);
@@ -35,7 +35,7 @@ pub fn settled(
         .flatten()
         .collect::<Vec<_>>();
     // A play in an eye that is not pass-alive may be a ko threat.
-    let has_ko = board.chains().any(|head| is_in_ko(board, head));
+    let has_ko = board.chains().any(|head| board.ko_liberty(head).is_some());
     eyes.retain(|eye| !has_ko && owners[usize::from(eye.points[0])].is_none());
     let is_few = |owners: &[Option<Colour>], eyes: &[NarrowEye]| {
         let is_open = |point: &&Point| {
@@ -48,7 +48,7 @@ pub fn settled(
         let Some(NarrowEye { owner, points, walls }) = eyes.pop() else { return Some(owners) };
         let mut lives = |head: Point| {
             let found = effort
-                .share(0.2, |effort| problem.fate(reader, head, (Aim::Live, Side::Attacker), None, effort));
+                .share(0.2, |effort| problem.fate(config, head, (Aim::Live, Side::Attacker), None, effort));
             found.is_ok_and(|found| found.grade == Grade::Alive && found.certainty > Certainty::Estimated)
         };
         if walls.iter().all(|&head| {
@@ -59,15 +59,6 @@ pub fn settled(
         }
     }
     None
-}
-
-fn is_in_ko(board: &Board, head: Point) -> bool {
-    let is_beside_only_own = |&liberty: &Point| {
-        board.topology().neighbours(liberty).iter().all(|&near| board.cell(near) == board.cell(head))
-    };
-    board.chain_size(head) == 1
-        && board.in_atari(head)
-        && board.liberties(head).iter().all(is_beside_only_own)
 }
 
 fn eyes(board: &Board, owner: Colour) -> Vec<NarrowEye> {

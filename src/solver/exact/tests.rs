@@ -4,7 +4,7 @@ use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::bounds::AreaBounds;
+use super::area_bounds::AreaBounds;
 use super::*;
 use crate::go::board::Board;
 use crate::go::game::Game;
@@ -13,8 +13,8 @@ use crate::solver::local::SolverConfig;
 use crate::solver::prover::{Effort, Stop};
 
 fn solve(game: &Game, stop: Stop) -> Result<GameValue, Unsolved> {
-    let reader = SolverConfig { network: None, threads: 1, memory_bytes: 1 << 28 };
-    ExactSolver::default().solve(game, &[], &reader, &mut Effort { nodes: 20_000_000, deadline: None, stop })
+    let config = SolverConfig { network: None, threads: 1, memory_bytes: 1 << 28 };
+    ExactSolver::default().solve(game, &[], &config, &mut Effort { nodes: 20_000_000, deadline: None, stop })
 }
 
 /// As `kalpa-solve` prints it.
@@ -148,7 +148,7 @@ fn remembering_changes_no_value_under_any_rules() {
     assert!(compared > 80, "only {compared} positions were small enough");
 }
 
-const READER: SolverConfig = SolverConfig { network: None, threads: 1, memory_bytes: 1 << 26 };
+const CONFIG: SolverConfig = SolverConfig { network: None, threads: 1, memory_bytes: 1 << 26 };
 
 fn brief() -> Effort<'static> {
     Effort { nodes: 30_000, deadline: None, stop: &|| false }
@@ -173,7 +173,7 @@ fn a_player_gets_the_points_that_it_is_sure_of() {
         for (at, colour) in TWO_COLOURS.into_iter().enumerate().filter(|&(at, _)| answering[at] > passing[at])
         {
             let game = game_on(&board, "go suicide=true", colour.opponent());
-            let Ok(solution) = ExactSolver::default().solve(&game, &[], &READER, &mut brief()) else {
+            let Ok(solution) = ExactSolver::default().solve(&game, &[], &CONFIG, &mut brief()) else {
                 continue;
             };
             let least = f64::from(2 * answering[at]) - board.topology().len() as f64;
@@ -189,9 +189,9 @@ fn closing_the_settled_points_keeps_an_endings_margin() {
     let mut compared = 0;
     for (board, mover) in endings("square:5", 13, 6).take(60).zip(TWO_COLOURS.into_iter().cycle()) {
         let game = game_on(&board, "go", mover);
-        let Some(closed) = settled(game.state(), 11, &READER, &mut brief()) else { continue };
+        let Some(closed) = settled(game.state(), 11, &CONFIG, &mut brief()) else { continue };
         let margin = |closed| {
-            ExactSolver::default().solve(&game, closed, &READER, &mut brief()).map(|found| found.margin)
+            ExactSolver::default().solve(&game, closed, &CONFIG, &mut brief()).map(|found| found.margin)
         };
         if let (Ok(quick), Ok(exact)) = (margin(&closed), margin(&[])) {
             assert_eq!(quick, exact, "{mover}: {board:?}");

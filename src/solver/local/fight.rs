@@ -1,23 +1,22 @@
-//! The rules of a fight in an arena: the moves, kos and repetition, and how it ends.
+//! The rules of a fight in a region: the moves, kos and repetition, and how it ends.
 
-use super::safety::{SafeStones, dead_zone};
-use super::set::{CAPACITY, Set, bit, lowest, vertices};
+use super::bitboard::{CAPACITY, Set, bit, lowest, two_of, vertices};
+use super::static_life::{SafeStones, dead_zone};
 use super::{Aim, Grade, Question, Region, Side};
 use crate::go::board::Board;
 use crate::go::rules::Rules;
 use crate::go::topology::Point;
 
-/// The threats that a ko's master has. A ko that needs more is as good as lost.
+/// The ko threats that the ko master has. A ko that needs more is as good as lost.
 const THREATS: u8 = 3;
-/// With so many liberties a chain has met [`Aim::Breathe`].
+/// With so many liberties a chain has met [`Aim::FiveLiberties`].
 const SAFE_LIBERTIES: u32 = 5;
 
-/// How kos are played.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct KoRules {
-    /// In a game, a ban lasts one move, or a player may retake at once at the price of a threat. The first to do so is
-    /// the ko's *master*: the other then has no threat, and the master's success counts only as a ko.
-    /// In hypothetical play, bans last until a ko-pass lifts them all.
+    /// In a game, a ban lasts one move, or a player may retake at once by spending a ko threat. The first to do so is the
+    /// ko *master*: the other then has no threat, and the master's success counts only as a ko. In hypothetical play, bans
+    /// last until a ko-pass lifts them all.
     has_threats: bool,
     /// Whether a cycle with no pass must be broken by a threat, which makes it a ko.
     bans_cycles: bool,
@@ -39,7 +38,7 @@ impl KoRules {
         Self { has_threats: true, ..self }
     }
 
-    /// During such a game.
+    /// During a game under these rules.
     pub fn in_play(rules: &Rules) -> Self {
         Self { has_threats: true, bans_cycles: rules.ko.is_superko(), ..Self::hypothetical(rules) }
     }
@@ -48,7 +47,7 @@ impl KoRules {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Move {
     Play(u8),
-    /// Also any play outside the arena.
+    /// Also any play outside the region.
     Pass,
     KoPass,
 }
@@ -112,7 +111,7 @@ impl Position {
             )
     }
 
-    /// What an ending counts as, given who has needed threats.
+    /// The grade of an `ending`, which is only a ko if the winner has needed ko threats.
     pub fn graded(&self, ending: Grade) -> Grade {
         match (self.master, ending) {
             (None, _) => ending,
@@ -122,9 +121,14 @@ impl Position {
         }
     }
 
-    /// The grade if `side` now has its way entirely.
+    /// The best grade that `side` can still get.
     pub fn at_best(&self, side: Side) -> Grade {
         self.graded(if side == Side::Owner { Grade::Alive } else { Grade::Dead })
+    }
+
+    /// The grade if the side that an estimated `value` favours wins.
+    pub fn likelier_win(&self, value: f32) -> Grade {
+        self.at_best(if value > 0.5 { Side::Owner } else { Side::Attacker })
     }
 
     /// The same stones with `mover` to play, after an exchange elsewhere.
@@ -141,31 +145,31 @@ pub struct Fight {
 }
 
 impl Fight {
-    pub fn new(arena: Region, question: &Question, kos: KoRules) -> Self {
+    pub fn new(region: Region, question: &Question, kos: KoRules) -> Self {
         let start = Position {
-            stones: arena.stones,
-            original: arena.stones[Side::Owner as usize] & arena.aim_points,
+            stones: region.stones,
+            original: region.stones[Side::Owner as usize] & region.aim_points,
             mover: question.first,
             // An attacker who starts hypothetical play does so after a pass.
             passes: u8::from(
                 kos.forgets_passes
                     && !kos.has_threats
                     && question.first == Side::Attacker
-                    && arena.target != 0,
+                    && region.target != 0,
             ),
             ..Position::default()
         };
-        Self { region: arena, question: question.clone(), start, kos }
+        Self { region, question: question.clone(), start, kos }
     }
 
-    /// Bans at the start the points on which the game's own history does.
+    /// Carries the game's own ko bans into the starting position.
     pub fn ban(&mut self, is_banned: impl Fn(Point) -> bool) {
         let banned =
             vertices(self.empty(&self.start)).filter(|&vertex| is_banned(self.region.points[vertex]));
         self.start.banned = banned.fold(0, |set, vertex| set | bit(vertex));
     }
 
-    /// [`Fight::after`] a play on a point of the board. Outside the arena, or with no point, that is a pass.
+    /// [`Fight::after`] a play on a point of the board. Outside the region, or with no point, that is a pass.
     pub fn after_point(&self, position: &Position, point: Option<Point>) -> Option<Position> {
         let choice = point.and_then(|point| self.region.vertex(point)).map_or(Move::Pass, Move::on);
         self.after(position, Some(choice).filter(|choice| choice.stone() & !self.empty(position) == 0)?)
@@ -194,7 +198,7 @@ impl Fight {
         self.region.empty(position.stones)
     }
 
-    /// Whether a stone that takes back on the target's points joins the target.
+    /// Whether a stone that recaptures on the target's points joins the target.
     fn is_renewed(&self) -> bool {
         matches!(self.question.aim, Aim::Live | Aim::FiveLiberties)
     }
@@ -286,12 +290,11 @@ impl Fight {
         })
     }
 
-    /// The grade if both pass.
     pub fn grade_if_passed(&self, position: &Position) -> Grade {
         self.grade_keeping(position, self.wanted(position))
     }
 
-    /// What `side` relies on when it is content to pass.
+    /// The relevance zone of the result that `side` gets if both pass.
     pub(super) fn pass_zone(&self, position: &Position, side: Side) -> Set {
         match (side, self.wanted(position)) {
             (Side::Owner, wanted) => lowest(wanted),
@@ -317,28 +320,28 @@ impl Fight {
         self.grade_keeping(first, kept)
     }
 
-    /// The zone of an outright win for `side` that needs no search, even with the other side to move.
+    /// The relevance zone of an outright win for `side` that needs no search, even with the other side to move.
     pub(super) fn static_win(&self, position: &Position, side: Side) -> Option<Set> {
-        let (arena, wanted, aim) = (&self.region, self.wanted(position), &self.question.aim);
-        let fallen = arena.merged & arena.stones[side.other() as usize] & !position.of(side.other());
+        let (region, wanted, aim) = (&self.region, self.wanted(position), &self.question.aim);
+        let fallen = region.merged & region.stones[side.other() as usize] & !position.of(side.other());
         if fallen != 0 {
-            return Some(fallen | arena.around(fallen));
+            return Some(fallen | region.around(fallen));
         }
         if side == Side::Attacker {
             return match aim {
-                Aim::Replace(_) | Aim::TwoEyes => dead_zone(arena, position, arena.aim_points, 0),
-                Aim::Survive if wanted == 0 => Some(arena.target),
+                Aim::Replace(_) | Aim::TwoEyes => dead_zone(region, position, region.aim_points, 0),
+                Aim::Survive if wanted == 0 => Some(region.target),
                 _ if wanted == 0 => self.capture_zone(position),
                 Aim::FiveLiberties => None,
-                Aim::Live => dead_zone(arena, position, arena.target, 0),
-                Aim::Survive => dead_zone(arena, position, arena.aim_points, wanted),
+                Aim::Live => dead_zone(region, position, region.target, 0),
+                Aim::Survive => dead_zone(region, position, region.aim_points, wanted),
             };
         }
         if wanted == 0 && *aim != Aim::TwoEyes {
             return None;
         }
         if *aim == Aim::FiveLiberties {
-            let mut chains = arena
+            let mut chains = region
                 .components(wanted, position.of(side))
                 .map(|(chain, around)| (chain, around & self.empty(position)));
             if let Some((chain, liberties)) =
@@ -347,35 +350,35 @@ impl Fight {
                 return Some(chain | liberties);
             }
         }
-        let safe = SafeStones::find(arena, position, side, wanted);
+        let safe = SafeStones::find(region, position, side, wanted);
         if safe.stones & wanted != 0 {
             return Some(safe.zone(lowest(safe.stones & wanted)));
         }
         let eyes = if *aim == Aim::TwoEyes {
-            arena.aim_points & self.empty(position) & !arena.exits(side.other())
+            region.aim_points & self.empty(position) & !region.exits(side.other())
         } else {
             0
         };
-        let eye = vertices(eyes & safe.reach).find(|&eye| arena.next(eye) & !safe.stones == 0)?;
-        Some(bit(eye) | safe.zone(arena.next(eye)))
+        let eye = vertices(eyes & safe.reach).find(|&eye| region.next(eye) & !safe.stones == 0)?;
+        Some(bit(eye) | safe.zone(region.next(eye)))
     }
 
-    /// With the target captured, the owner has one move in which to take back.
+    /// The relevance zone of the target's capture. `None` if the owner can take back at once, as in a snapback.
     fn capture_zone(&self, position: &Position) -> Option<Set> {
-        let (arena, empty) = (&self.region, self.empty(position));
+        let (region, empty) = (&self.region, self.empty(position));
         let takes_back = |vertex| {
-            arena.place(position.stones, Side::Owner, vertex).is_some_and(|placed| placed.captured != 0)
+            region.place(position.stones, Side::Owner, vertex).is_some_and(|placed| placed.captured != 0)
         };
-        if position.mover == Side::Owner && vertices(arena.target & empty).any(takes_back) {
+        if position.mover == Side::Owner && vertices(region.target & empty).any(takes_back) {
             return None;
         }
         // No chain beside the target may be short of its second liberty.
-        let near = arena.components(arena.around(arena.target), position.of(Side::Attacker));
-        Some(near.fold(arena.target, |zone, (chain, around)| {
-            let liberties = if chain & arena.exits(Side::Attacker) == 0 { around & empty } else { 0 };
+        let near = region.components(region.around(region.target), position.of(Side::Attacker));
+        Some(near.fold(region.target, |zone, (chain, around)| {
+            let liberties = if chain & region.exits(Side::Attacker) == 0 { around & empty } else { 0 };
             let outside =
-                if (liberties & arena.target).count_ones() < 2 { liberties & !arena.target } else { 0 };
-            zone | chain | lowest(outside) | lowest(outside & !lowest(outside))
+                if (liberties & region.target).count_ones() < 2 { liberties & !region.target } else { 0 };
+            zone | chain | two_of(outside)
         }))
     }
 

@@ -1,31 +1,29 @@
-//! Reading one fight: whether some stones live, and how.
+//! Reads one local fight: whether some stones live, and how. Start at [`LocalSolver`], which puts the rest together.
 //!
-//! A [`Question`] is asked in an `arena`, the part of the board that `region` finds to matter. A [`Fight`] gives the
-//! rules there. A [`Trial`] of a claim is what the prover searches, and `safety` is what it sees without search. An
-//! [`Estimate`] says what is likely. The [`Guide`], a network, steers both, and never stands in for a proof. A
-//! [`Study`] puts them together.
+//! A [`Question`] is asked in a [`Region`] of the board, and a [`Fight`] gives the rules there. The prover searches a
+//! [`LifeGame`], and `static_life` tells it what needs no search. A [`FightSearch`] estimates what cannot be proved. A
+//! network, the [`FightEvaluator`], orders the moves for both, but no proof rests on it.
 
-mod arena;
-mod estimate;
-pub mod exchange;
-mod fight;
-mod guide;
-mod ordering;
+mod bitboard;
 mod question;
 pub mod region;
-mod safety;
-mod set;
-mod study;
+mod static_life;
+mod fight;
+mod move_ordering;
+mod evaluator;
+mod life_game;
+mod fight_search;
+mod local_solver;
+pub mod seki_exchange;
 #[cfg(test)]
 mod tests;
-mod trial;
 
-pub use arena::Region;
-pub use estimate::{FightSearch, RatedMove};
+pub use bitboard::{CAPACITY, Set, bit};
+pub use evaluator::{FightEvaluator, NODES_PER_EVAL};
 pub use fight::{Fight, KoRules, Move, Position};
-pub use guide::{FightEvaluator, NODES_PER_EVAL};
+pub use fight_search::{FightSearch, RatedMove};
+pub use life_game::{Claim, LifeGame};
+pub use local_solver::{Certainty, LocalSolver, SolverConfig, Verdict};
 pub use question::{Aim, Grade, Question, Side};
-pub use safety::sure_points;
-pub use set::{CAPACITY, Set, bit};
-pub use study::{Certainty, LocalSolver, SolverConfig, Verdict};
-pub use trial::{Claim, LifeGame};
+pub use region::Region;
+pub use static_life::sure_points;

@@ -18,22 +18,22 @@ impl Side {
         if self == Self::Owner { Self::Attacker } else { Self::Owner }
     }
 
-    /// Turns the owner's worth into this side's, or back.
-    pub fn view(self, worth: f32) -> f32 {
-        if self == Self::Owner { worth } else { 1.0 - worth }
+    /// Converts a value for the owner to one for this side, or back.
+    pub fn view(self, value: f32) -> f32 {
+        if self == Self::Owner { value } else { 1.0 - value }
     }
 }
 
-/// What the owner has to achieve. The first two are a player's, and the others those of rules about dead stones.
+/// What the owner has to achieve. Players ask about the first two. The others come from rules that define life.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Aim {
-    /// One of the stones lives, better with two eyes than in seki. A stone that takes back on their points joins them.
+    /// One of the stones lives, better with two eyes than in seki. A stone that recaptures on their points joins them.
     Live,
     /// The same, but five liberties or a seki are enough.
     FiveLiberties,
     /// The chain is never captured.
     Survive,
-    /// That, or a permanent stone on one of its points or of these.
+    /// The chain is never captured, or its owner gets a permanent stone on one of its points or of these.
     Replace(Vec<Point>),
     /// A two-eye-formation on one of its points.
     TwoEyes,
@@ -45,7 +45,7 @@ pub enum Grade {
     Dead,
     /// The owner has to find the first ko threat.
     BadKo,
-    /// The attacker has to.
+    /// The attacker has to find the first ko threat.
     GoodKo,
     Seki,
     Alive,
@@ -54,13 +54,13 @@ pub enum Grade {
 impl Grade {
     pub const ALL: [Self; 5] = [Self::Dead, Self::BadKo, Self::GoodKo, Self::Seki, Self::Alive];
 
-    /// To the owner, from 0 to 1.
+    /// For the owner, from 0 to 1.
     pub fn value(self) -> f32 {
         [0.0, 0.35, 0.55, 0.85, 1.0][self as usize]
     }
 
-    pub fn nearest(worth: f32) -> Self {
-        let distance = |grade: &Self| (grade.value() - worth).abs();
+    pub fn nearest(value: f32) -> Self {
+        let distance = |grade: &Self| (grade.value() - value).abs();
         Self::ALL.into_iter().min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(Self::Dead)
     }
 }

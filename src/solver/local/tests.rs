@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::set::{Set, vertices};
+use super::bitboard::{Set, vertices};
 use super::*;
 use crate::go::board::Board;
 use crate::go::rules::{Colour, Rules};
@@ -36,12 +36,12 @@ fn explore(fight: &Fight, is_over: impl Fn(&Position) -> bool) -> (Vec<Position>
 
 /// The grade in hypothetical play, by a fixed point over every position.
 fn hypothetical_grade(fight: &Fight) -> Grade {
-    let (arena, (positions, moves)) = (&fight.region, explore(fight, |position| position.passes == 2));
+    let (region, (positions, moves)) = (&fight.region, explore(fight, |position| position.passes == 2));
     // The attacker must see each of these points without a new stone again and again.
     let watched: Vec<Set> = if fight.question.aim == Aim::Survive {
         vec![0]
     } else {
-        vertices(arena.aim_points).map(bit).collect()
+        vertices(region.aim_points).map(bit).collect()
     };
     let forces = |at: usize, set: &[bool]| match positions[at].mover {
         Side::Attacker => moves[at].iter().any(|&to| set[to]),
@@ -51,7 +51,7 @@ fn hypothetical_grade(fight: &Fight) -> Grade {
     loop {
         let before = winning.clone();
         for &point in &watched {
-            let is_clear = |p: &Position| p.original & arena.target | p.stones[0] & !p.original & point == 0;
+            let is_clear = |p: &Position| p.original & region.target | p.stones[0] & !p.original & point == 0;
             let mut reached: Vec<bool> =
                 (0..moves.len()).map(|at| is_clear(&positions[at]) && forces(at, &winning)).collect();
             let mut grew = true;
@@ -73,9 +73,9 @@ fn hypothetical_grade(fight: &Fight) -> Grade {
 /// The grade in a game with threats, where a seki counts as life. Threats only run out, so the positions with the most
 /// used are valued first, starting from what endless play is worth.
 fn grade_in_play(fight: &Fight) -> Grade {
-    let arena = &fight.region;
+    let region = &fight.region;
     let ending = |position: &Position| {
-        let mut chains = arena.components(position.original, position.stones[0]);
+        let mut chains = region.components(position.original, position.stones[0]);
         let breathes = fight.question.aim == Aim::FiveLiberties
             && chains.any(|(_, around)| (around & fight.empty(position)).count_ones() >= 5);
         match position.original {
@@ -110,8 +110,8 @@ fn grade_in_play(fight: &Fight) -> Grade {
 }
 
 fn is_proved(board: &Board, fight: &Arc<Fight>, claim: Claim, is_guided: bool, mut nodes: i64) -> bool {
-    let guide = is_guided.then(|| FightEvaluator::new(built_in_reader(), board, fight));
-    Prover::new(LifeGame::new(fight.clone(), claim, guide), ProofTable::new(1, 1 << 24))
+    let evaluator = is_guided.then(|| FightEvaluator::new(built_in_reader(), board, fight));
+    Prover::new(LifeGame::new(fight.clone(), claim, evaluator), ProofTable::new(1, 1 << 24))
         .run(&mut nodes, &|| false)
         .is_some()
 }
@@ -212,9 +212,9 @@ fn classic_shapes_get_their_grades_with_a_network_and_without() {
                 &question,
                 KoRules::in_play(&Rules::default()),
             );
-            let (start, reader) =
+            let (start, config) =
                 (fight.start, SolverConfig { network: network.cloned(), threads: 1, memory_bytes: 1 << 26 });
-            let verdict = LocalSolver::new(&reader, &board, fight)
+            let verdict = LocalSolver::new(&config, &board, fight)
                 .decide(&start, &mut Effort { nodes: 1_000_000, deadline: None, stop: &|| false });
             assert_eq!(
                 (verdict.grade, verdict.certainty > Certainty::Estimated),

@@ -2,10 +2,10 @@
 
 use std::time::Instant;
 
-/// Asked often during slow work. Once it says yes it must keep to that, and the work ends with what it has.
+/// Polled during slow work. Once it returns true it must keep doing so, and the work ends with what it has.
 pub type Stop<'a> = &'a dyn Fn() -> bool;
 
-/// Work ends with the first of these. Without a deadline it repeats exactly, however busy the machine.
+/// Work ends at the first of these limits. Without a deadline it repeats exactly, however busy the machine.
 #[derive(Clone, Copy)]
 pub struct Effort<'a> {
     pub nodes: i64,
@@ -22,7 +22,7 @@ impl Effort<'_> {
         self.nodes <= 0 || self.is_late()
     }
 
-    /// Gives `work` a share of what is left, and takes what it uses.
+    /// Runs `work` with a fraction of what is left, and deducts the nodes that it uses.
     pub fn share<T>(&mut self, share: f32, work: impl FnOnce(&mut Self) -> T) -> T {
         let (now, nodes) = (Instant::now(), (self.nodes as f64 * f64::from(share)) as i64);
         let deadline = self.deadline.map(|end| now + end.saturating_duration_since(now).mul_f32(share));

@@ -1,8 +1,9 @@
-//! The search for proofs. It knows nothing of Go: local fights and whole games are each a [`Contest`].
+//! Searches for forced wins. It knows nothing of Go: a local fight and a whole game are each a [`ProofGame`].
 //!
-//! One side, the *prover*, makes a claim. A proof has one move at each of its turns, and an answer to each of the
-//! opponent's moves that could matter. The search deepens step by step, and spends more depth on the prover's less likely
-//! moves. Failing to find a proof shows nothing, so whatever orders the moves can only change how soon one is found.
+//! One side, the *prover*, makes a claim. A proof is an AND/OR tree: one move at each of the prover's turns, and an answer
+//! to each of the opponent's moves that could matter. [`Prover`] finds it by iterative deepening, with a transposition
+//! table, and reduces the depth after the prover's less likely moves. Failing to find a proof shows nothing, so move
+//! ordering can only change how soon one is found.
 
 mod effort;
 mod table;
@@ -18,17 +19,17 @@ use table::{FailureEntry, ProofEntry};
 
 /// The search gives up here, well before it could exhaust a thread's stack.
 const MAX_DEPTH: i32 = 250;
-/// Marks a proof that leans on no earlier position.
+/// Marks a proof that depends on no earlier position.
 const NO_PLY: usize = usize::MAX;
-/// The step from one place for a position's proofs to the next.
+/// Added to a key to reach the next of a position's slots in the table.
 const SLOT_STRIDE: u64 = 0x9e37_79b9_7f4a_7c15;
 const NODES_BETWEEN_STOPS: i64 = 512;
 
-/// That the claim holds in some position.
+/// A proof that the claim holds in some position.
 #[derive(Clone, Copy, Debug)]
 pub struct Proof<G> {
     pub grounds: G,
-    /// The earliest ply of the way here without which it would not hold.
+    /// The earliest ply of the path here without which it would not hold.
     depends_on: usize,
 }
 
@@ -37,7 +38,7 @@ impl<G> Proof<G> {
         Self { grounds, depends_on: NO_PLY }
     }
 
-    /// One that holds only because the position at `ply` has stood. It is not kept for other ways there.
+    /// A proof that holds only because the position at `ply` has occurred. It is not stored for other paths.
     pub fn path_dependent(grounds: G, ply: usize) -> Self {
         Self { grounds, depends_on: ply }
     }
@@ -53,43 +54,43 @@ pub enum ProofResult<G> {
 
 /// The moves of a position, the likeliest first.
 pub struct MoveList<M> {
-    /// Each with the depth that it costs the prover. Without one, it pays by its rank.
+    /// Each with the depth that it costs the prover. Where that is `None`, the cost grows with its place in the list.
     pub moves: SmallVec<[(M, Option<u8>); 48]>,
-    /// The depth that the position costs, because the claim looks doubtful there.
+    /// A depth reduction for all the moves, because the claim looks doubtful here.
     pub penalty: i32,
-    /// What the listing took, in nodes.
+    /// What ordering the moves cost, in nodes.
     pub work: i64,
 }
 
-/// A game for two with a claim to prove, at the end of a line of play.
+/// A two-player game with a claim to prove. It holds the path from the root to the current position.
 pub trait ProofGame {
     type Move: Copy + PartialEq;
-    /// What a proof rests on.
+    /// What a proof assumes, such as its relevance zone.
     type Grounds: Clone;
     /// The opponent's moves that have been dealt with so far.
     type Cover;
 
-    /// How many proofs are kept for one position, of which each may hold only on some ways there.
-    const WAYS: u64 = 1;
-    /// Whether it pays to look at what each of the prover's moves shows at sight, before searching any.
-    const GLANCES: bool = false;
+    /// How many proofs are stored for one position, since each may hold only on some paths there.
+    const PROOF_SLOTS: u64 = 1;
+    /// Whether to look for an immediate cutoff after each of the prover's moves, before searching any of them.
+    const CUTOFFS_FIRST: bool = false;
 
-    /// Up to this depth moves are ordered in haste. A deeper search tries that first, and then orders them with care.
+    /// Up to this depth, moves are ordered by cheap heuristics. A deeper search tries that first, and then asks a network.
     fn shallow_depth(&self) -> i32;
-    /// Identifies the claim, and all that bears on it except the way here.
+    /// A hash of the claim and of all that bears on it, except the path here.
     fn key(&self) -> u64;
     /// The same for all the claims that one proof may serve.
     fn proof_key(&self) -> u64;
     fn ply(&self) -> usize;
     fn is_provers_turn(&self) -> bool;
-    /// Whether a proof that was found on another way here holds on this one.
+    /// Whether a proof that was found on another path holds on this one.
     fn holds(&self, grounds: &Self::Grounds) -> bool;
-    /// What follows from the way here.
+    /// A result that comes before the table's, because it may depend on the path, as after a repetition.
     fn path_result(&self) -> Option<ProofResult<Self::Grounds>>;
-    /// What needs no search.
+    /// A result that can be seen without search.
     fn static_result(&mut self) -> Option<ProofResult<Self::Grounds>>;
-    fn ordered_moves(&mut self, with_care: bool) -> MoveList<Self::Move>;
-    /// Makes a move, or says what keeps it illegal.
+    fn ordered_moves(&mut self, use_network: bool) -> MoveList<Self::Move>;
+    /// If the move is illegal, the error is a proof that it needs no answer.
     fn make_move(&mut self, choice: Self::Move) -> Result<(), Proof<Self::Grounds>>;
     fn unmake_move(&mut self);
     /// The grounds of a proof for the latest position, as they look from the one before.
@@ -99,7 +100,7 @@ pub trait ProofGame {
     fn extend_cover(&self, cover: &mut Self::Cover, answered: Self::Move, grounds: Self::Grounds);
     /// `None` if the claim fails all the same, for want of any legal reply.
     fn close_cover(&self, cover: Self::Cover) -> Option<Self::Grounds>;
-    /// Notes a move that served its player here.
+    /// Notes a move that worked for its player here, for move ordering.
     fn note_cutoff(&mut self, choice: Self::Move);
 }
 
@@ -114,8 +115,8 @@ pub struct Prover<C: ProofGame> {
     first: Option<C::Move>,
 }
 
-/// Lets each prover run on a thread of its own, until one has a proof or the first has finished. Gives the proof's
-/// grounds and first move. Only the first prover's `nodes` are counted.
+/// Runs each prover on a thread of its own, until one has a proof or the first has finished. Returns the proof's grounds
+/// and first move. Only the first prover's `nodes` are counted.
 pub fn run_parallel<C: ProofGame<Move: Send, Grounds: Send> + Send>(
     provers: &mut [Prover<C>],
     nodes: &mut i64,
@@ -141,11 +142,11 @@ pub fn run_parallel<C: ProofGame<Move: Send, Grounds: Send> + Send>(
 type NodeResult<C> = (ProofResult<<C as ProofGame>::Grounds>, Option<<C as ProofGame>::Move>);
 
 impl<C: ProofGame> Prover<C> {
-    pub fn new(contest: C, table: Arc<ProofTable<C::Move, C::Grounds>>) -> Self {
-        Self { game: contest, table, depth: 1, nodes_left: 0, next_stop: 0, is_exhausted: false, first: None }
+    pub fn new(game: C, table: Arc<ProofTable<C::Move, C::Grounds>>) -> Self {
+        Self { game, table, depth: 1, nodes_left: 0, next_stop: 0, is_exhausted: false, first: None }
     }
 
-    /// Whether the latest round ended without needing more depth. Only repetition can then still hide a proof.
+    /// Whether the latest iteration ended without needing more depth. Only repetition can then still hide a proof.
     pub fn is_exhausted(&self) -> bool {
         self.is_exhausted
     }
@@ -159,7 +160,7 @@ impl<C: ProofGame> Prover<C> {
         self.first
     }
 
-    /// Starts again from the least depth, as it must once the contest has changed.
+    /// Starts again from the least depth, as it must once the game's position or claim has changed.
     pub fn restart(&mut self) {
         (self.depth, self.is_exhausted, self.first) = (1, false, None);
     }
@@ -174,7 +175,7 @@ impl<C: ProofGame> Prover<C> {
         }
     }
 
-    /// Carries on to the end of the present depth.
+    /// Finishes one iteration of the deepening.
     fn iterate(&mut self, nodes: &mut i64, stop: Stop) -> Option<C::Grounds> {
         (self.nodes_left, self.next_stop) = (*nodes, *nodes);
         let (found, first) = self.search(self.depth, stop);
@@ -202,18 +203,18 @@ impl<C: ProofGame> Prover<C> {
         if let Some(found) = self.game.path_result() {
             return (found, None);
         }
-        let (key, mut place, mut tried) = (self.game.key(), self.game.proof_key(), None);
-        for way in 1..=C::WAYS {
-            let Some(ProofEntry { grounds, best, .. }) = self.table.proofs.get(place) else { break };
+        let (key, mut slot_key, mut tried) = (self.game.key(), self.game.proof_key(), None);
+        for slot in 1..=C::PROOF_SLOTS {
+            let Some(ProofEntry { grounds, best, .. }) = self.table.proofs.get(slot_key) else { break };
             if self.game.holds(&grounds) {
                 return (ProofResult::Proved(Proof::new(grounds)), best);
             }
-            (place, tried) =
-                (place.wrapping_add(if way < C::WAYS { SLOT_STRIDE } else { 0 }), tried.or(best));
+            (slot_key, tried) =
+                (slot_key.wrapping_add(if slot < C::PROOF_SLOTS { SLOT_STRIDE } else { 0 }), tried.or(best));
         }
         let failure = self.table.failures.get(key);
         match failure {
-            // Round a cycle, the failures of earlier rounds could vouch for each other for ever.
+            // Failures from earlier iterations are not reused, or those on a cycle would keep each other alive for ever.
             Some(old) if i32::from(old.depth) >= depth && i32::from(old.root_depth) >= self.depth => {
                 return (if old.is_cut_short { ProofResult::CutShort } else { ProofResult::Failed }, None);
             }
@@ -239,12 +240,12 @@ impl<C: ProofGame> Prover<C> {
             (found, best) = self.expand(depth, true, refutation.or(tried), stop);
             self.table.set_busy(key, false);
         }
-        let (depth, round) = (depth as u8, self.depth as u8);
+        let (depth, root_depth) = (depth as u8, self.depth as u8);
         match &mut found {
             ProofResult::Proved(proof) if proof.depends_on < self.game.ply() => {}
             ProofResult::Proved(proof) => {
                 proof.depends_on = NO_PLY;
-                self.table.proofs.put(place, ProofEntry { grounds: proof.grounds.clone(), depth, best });
+                self.table.proofs.put(slot_key, ProofEntry { grounds: proof.grounds.clone(), depth, best });
             }
             _ if self.nodes_left <= 0 => return (ProofResult::CutShort, None),
             _ => self.table.failures.put(
@@ -252,7 +253,7 @@ impl<C: ProofGame> Prover<C> {
                 FailureEntry {
                     is_cut_short: matches!(found, ProofResult::CutShort),
                     depth,
-                    root_depth: round,
+                    root_depth,
                     best,
                 },
             ),
@@ -260,7 +261,7 @@ impl<C: ProofGame> Prover<C> {
         (found, best)
     }
 
-    /// Searches on from the move that has just been entered, and takes it back.
+    /// Searches on from the move that has just been made, and unmakes it.
     fn search_child(&mut self, depth: i32, is_provers: bool, stop: Stop) -> ProofResult<C::Grounds> {
         let found = match self.search(depth, stop).0 {
             ProofResult::Proved(proof) => {
@@ -272,27 +273,27 @@ impl<C: ProofGame> Prover<C> {
         found
     }
 
-    /// `tried` is the move that served last time.
-    fn expand(&mut self, depth: i32, with_care: bool, tried: Option<C::Move>, stop: Stop) -> NodeResult<C> {
-        let mut listing = self.game.ordered_moves(with_care);
-        self.nodes_left -= listing.work;
-        if let Some(at) = listing.moves.iter().position(|&(choice, _)| Some(choice) == tried) {
-            listing.moves[..=at].rotate_right(1);
-            listing.moves[0].1 = listing.moves[0].1.and(Some(1));
+    /// `tried` is the table's move, which goes first.
+    fn expand(&mut self, depth: i32, use_network: bool, tried: Option<C::Move>, stop: Stop) -> NodeResult<C> {
+        let mut list = self.game.ordered_moves(use_network);
+        self.nodes_left -= list.work;
+        if let Some(at) = list.moves.iter().position(|&(choice, _)| Some(choice) == tried) {
+            list.moves[..=at].rotate_right(1);
+            list.moves[0].1 = list.moves[0].1.and(Some(1));
         }
-        let depth = depth - listing.penalty;
+        let depth = depth - list.penalty;
         let searched = match self.game.is_provers_turn() {
             _ if depth <= 0 => (ProofResult::CutShort, None),
-            true => self.or_node(&listing, depth, stop),
-            false => self.and_node(&mut listing, depth, stop),
+            true => self.or_node(&list, depth, stop),
+            false => self.and_node(&mut list, depth, stop),
         };
         searched.1.inspect(|&choice| self.game.note_cutoff(choice));
         searched
     }
 
     /// The prover's turn: one winning move is enough.
-    fn or_node(&mut self, listing: &MoveList<C::Move>, depth: i32, stop: Stop) -> NodeResult<C> {
-        for &(choice, _) in listing.moves.iter().filter(|_| C::GLANCES) {
+    fn or_node(&mut self, list: &MoveList<C::Move>, depth: i32, stop: Stop) -> NodeResult<C> {
+        for &(choice, _) in list.moves.iter().filter(|_| C::CUTOFFS_FIRST) {
             if self.game.make_move(choice).is_ok()
                 && let found @ ProofResult::Proved(_) = self.search_child(0, true, stop)
             {
@@ -300,7 +301,7 @@ impl<C: ProofGame> Prover<C> {
             }
         }
         let (mut failure, mut rank) = (ProofResult::Failed, 0_u32);
-        for &(choice, price) in &listing.moves {
+        for &(choice, price) in &list.moves {
             let cost = price.map_or(1 + 2 * (2 * rank + 1).ilog2() as i32, i32::from);
             if cost > depth {
                 return (ProofResult::CutShort, None);
@@ -320,8 +321,8 @@ impl<C: ProofGame> Prover<C> {
     }
 
     /// The opponent's turn: every move that matters needs an answer. Each answer may make more of them matter.
-    fn and_node(&mut self, listing: &mut MoveList<C::Move>, depth: i32, stop: Stop) -> NodeResult<C> {
-        let (mut cover, mut earliest, moves) = (self.game.new_cover(), NO_PLY, &mut listing.moves);
+    fn and_node(&mut self, list: &mut MoveList<C::Move>, depth: i32, stop: Stop) -> NodeResult<C> {
+        let (mut cover, mut earliest, moves) = (self.game.new_cover(), NO_PLY, &mut list.moves);
         // The first reply may well end the matter, so threads share out only the later ones.
         let (mut is_first, mut deferrals) = (true, moves.len());
         while let Some(at) = moves.iter().position(|&(choice, _)| !self.game.is_covered(&cover, choice)) {

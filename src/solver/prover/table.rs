@@ -1,11 +1,11 @@
-//! What searches have found out about positions, within a limit on memory.
+//! The transposition table: proofs and failures, within a limit on memory.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::FxHashMap;
 
-/// For a table that threads share: its parts, and its slots for the positions that are being searched.
+/// For a table that threads share: its separately locked parts, and its slots for positions that are being searched.
 const SHARDS: usize = 64;
 const BUSY_SLOTS: usize = 4096;
 

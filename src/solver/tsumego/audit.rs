@@ -23,7 +23,7 @@ pub struct RecordFault {
     pub certainty: Certainty,
 }
 
-/// One of the solver's moves in the record.
+/// One of the first player's moves in the record.
 struct RecordedMove {
     line: Variation,
     after: Position,
@@ -34,7 +34,7 @@ struct RecordedMove {
 #[derive(Clone)]
 struct SolutionNode {
     node: NodeId,
-    /// Its parent's place among the steps, which is before its own.
+    /// Its parent's place among the nodes, which is before its own.
     parent: usize,
     line: Variation,
     position: Position,
@@ -42,21 +42,21 @@ struct SolutionNode {
     mover: Option<Side>,
 }
 
-/// For each step, whether it lies on a line that the record calls right, or only on lines that it calls wrong.
+/// For each node, whether it lies on a line that the record calls right, or only on lines that it calls wrong.
 ///
 /// Where some line is marked right, every other is wrong. Otherwise the first line that is not marked wrong is the
-/// solution, unless the steps are variations on a game.
-fn verdicts(tree: &Tree, steps: &[SolutionNode], is_game: bool) -> Vec<Option<bool>> {
-    let is_opponents = |step: &SolutionNode| step.mover == Some(steps[0].position.mover.other());
+/// solution, unless the nodes are variations on a game.
+fn verdicts(tree: &Tree, nodes: &[SolutionNode], is_game: bool) -> Vec<Option<bool>> {
+    let is_opponents = |node: &SolutionNode| node.mover == Some(nodes[0].position.mover.other());
     let mut marks: Vec<Option<bool>> =
-        steps.iter().map(|step| mark(&tree[step.node], is_opponents(step))).collect();
+        nodes.iter().map(|node| mark(&tree[node.node], is_opponents(node))).collect();
     marks[0] = None;
-    let mut children = vec![Vec::new(); steps.len()];
-    (1..steps.len()).for_each(|at| children[steps[at].parent].push(at));
-    // Whether some line through each step ends without a mark of wrong from there on.
+    let mut children = vec![Vec::new(); nodes.len()];
+    (1..nodes.len()).for_each(|at| children[nodes[at].parent].push(at));
+    // Whether some line through each node ends without a mark of wrong from there on.
     let sound = |marks: &[Option<bool>]| {
-        let mut is_sound = vec![false; steps.len()];
-        for at in (0..steps.len()).rev() {
+        let mut is_sound = vec![false; nodes.len()];
+        for at in (0..nodes.len()).rev() {
             is_sound[at] = marks[at].unwrap_or_else(|| {
                 children[at].is_empty() || children[at].iter().any(|&child| is_sound[child])
             });
@@ -65,8 +65,8 @@ fn verdicts(tree: &Tree, steps: &[SolutionNode], is_game: bool) -> Vec<Option<bo
     };
     let has_right = marks.contains(&Some(true));
     if !has_right && !is_game {
-        let triangle = |at: usize| (at > 0 && has_triangle(&tree[steps[at].node])).then_some(false);
-        let with_triangles: Vec<_> = (0..steps.len()).map(|at| marks[at].or(triangle(at))).collect();
+        let triangle = |at: usize| (at > 0 && has_triangle(&tree[nodes[at].node])).then_some(false);
+        let with_triangles: Vec<_> = (0..nodes.len()).map(|at| marks[at].or(triangle(at))).collect();
         // Triangles on every line only show the latest move.
         if sound(&with_triangles)[0] {
             marks = with_triangles;
@@ -78,30 +78,35 @@ fn verdicts(tree: &Tree, steps: &[SolutionNode], is_game: bool) -> Vec<Option<bo
         let next = |&at: &usize| children[at].iter().copied().find(|&child| is_sound[child]);
         std::iter::successors(Some(0), next).for_each(|at| is_right[at] = true);
     }
-    for at in (1..steps.len()).rev() {
+    for at in (1..nodes.len()).rev() {
         is_right[at] &= marks[at] != Some(false);
-        is_right[steps[at].parent] |= is_right[at];
+        is_right[nodes[at].parent] |= is_right[at];
     }
     let is_wrong = |at: usize| !is_sound[at] || has_right && !is_game;
-    (0..steps.len()).map(|at| if is_right[at] { Some(true) } else { is_wrong(at).then_some(false) }).collect()
+    (0..nodes.len()).map(|at| if is_right[at] { Some(true) } else { is_wrong(at).then_some(false) }).collect()
 }
 
 impl Solution {
     /// The problem's node and those after it that the solver can follow, the earliest first.
-    fn steps(&self, tree: &Tree, posed: &ProblemRecord) -> Vec<SolutionNode> {
+    fn nodes(&self, tree: &Tree, record: &ProblemRecord) -> Vec<SolutionNode> {
         let position = self.solver.fight.start;
-        let mut steps =
-            vec![SolutionNode { node: posed.node, parent: 0, line: Variation::new(), position, mover: None }];
+        let mut nodes = vec![SolutionNode {
+            node: record.node,
+            parent: 0,
+            line: Variation::new(),
+            position,
+            mover: None,
+        }];
         let mut parent = 0;
         while let Some(SolutionNode { node, line, position, .. }) =
-            steps.get(parent).filter(|_| parent < MOST_MOVES).cloned()
+            nodes.get(parent).filter(|_| parent < MOST_MOVES).cloned()
         {
             // In a game, the first child is what was played.
-            for &node in tree[node].children().iter().skip(usize::from(posed.is_game && parent == 0)) {
+            for &node in tree[node].children().iter().skip(usize::from(record.is_game && parent == 0)) {
                 let Some((colour, value)) = tree[node].moves().next() else {
                     // A diagram of its own is no part of the solution.
                     let is_diagram = ["AB", "AW", "AE"].iter().any(|name| tree[node].has(name));
-                    steps.extend((!is_diagram).then(|| SolutionNode {
+                    nodes.extend((!is_diagram).then(|| SolutionNode {
                         node,
                         parent,
                         line: line.clone(),
@@ -110,42 +115,42 @@ impl Solution {
                     }));
                     continue;
                 };
-                let point = if let Some(Action::Place(point)) = read_action(posed.state.topology(), &value) {
+                let point = if let Some(Action::Place(point)) = read_action(record.state.topology(), &value) {
                     Some(point)
                 } else {
                     None
                 };
                 let is_in_turn = colour == self.solver.fight.question.colour_of(position.mover);
                 let (line, mover) = ([&line[..], &[point]].concat(), Some(position.mover));
-                let after = self.after(&position, point).filter(|_| is_in_turn);
-                steps.extend(after.map(|position| SolutionNode { node, parent, line, position, mover }));
+                let after = self.solver.fight.after_point(&position, point).filter(|_| is_in_turn);
+                nodes.extend(after.map(|position| SolutionNode { node, parent, line, position, mover }));
             }
             parent += 1;
         }
-        steps
+        nodes
     }
 
-    /// The solver's moves that the record judges, the earliest first.
-    fn recorded_moves(&self, tree: &Tree, posed: &ProblemRecord) -> Vec<RecordedMove> {
-        let steps = self.steps(tree, posed);
-        let (verdicts, solver) = (verdicts(tree, &steps, posed.is_game), steps[0].position.mover);
+    /// The first player's moves that the record judges, the earliest first.
+    fn recorded_moves(&self, tree: &Tree, record: &ProblemRecord) -> Vec<RecordedMove> {
+        let nodes = self.nodes(tree, record);
+        let (verdicts, solver) = (verdicts(tree, &nodes, record.is_game), nodes[0].position.mover);
         let given = |(SolutionNode { line, position, mover, .. }, verdict): (SolutionNode, Option<bool>)| {
             // Later on, a move may be called wrong for being slow.
             let is_called_right =
                 verdict.filter(|&is_right| mover == Some(solver) && (is_right || line.len() == 1))?;
             Some(RecordedMove { line, after: position, is_called_right })
         };
-        steps.into_iter().zip(verdicts).filter_map(given).collect()
+        nodes.into_iter().zip(verdicts).filter_map(given).collect()
     }
 
     /// The record's faults, and how many of its moves were checked.
     pub fn audit(
         &mut self,
         tree: &Tree,
-        posed: &ProblemRecord,
+        record: &ProblemRecord,
         effort: &mut Effort,
     ) -> (Vec<RecordFault>, usize) {
-        let (given, mut faults) = (self.recorded_moves(tree, posed), Vec::<RecordFault>::new());
+        let (given, mut faults) = (self.recorded_moves(tree, record), Vec::<RecordFault>::new());
         for (at, RecordedMove { line, after, is_called_right }) in given.iter().enumerate() {
             if faults.iter().any(|fault| line.starts_with(&fault.line)) {
                 continue;
@@ -153,7 +158,7 @@ impl Solution {
             let found = effort.share((2.0 / (given.len() - at) as f32).min(1.0), |effort| {
                 self.solver.decide(after, effort)
             });
-            // A guess between two grades accuses nobody.
+            // An estimate between two grades is too weak to fault the record.
             let is_clear = (found.value - found.grade.value()).abs() < 0.05;
             if is_clear && self.is_worse(found.grade, self.grade) == *is_called_right {
                 faults.push(RecordFault {

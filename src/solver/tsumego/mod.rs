@@ -1,14 +1,19 @@
-//! Life-and-death problems: what is at stake, its solution, and both as records.
+//! Life-and-death problems. Start at [`Problem::solve`].
+//!
+//! It finds the stones at `stake`, reads each fight with the `local` solver, and chooses the `first_move` with a second
+//! opinion from the `ownership_search`. `queries` asks about given stones instead. A [`ProblemRecord`] is a problem read
+//! from SGF: `audit` checks its own solution, and `solution_tree` writes ours. `attempt` answers a person's tries.
 
-mod answer;
-mod audit;
-mod choice;
-mod lesson;
-mod marks;
-mod posed;
-mod profit;
-pub mod queries;
+mod dragons;
 mod stake;
+mod ownership_search;
+mod first_move;
+pub mod queries;
+mod attempt;
+mod record;
+mod marks;
+mod audit;
+mod solution_tree;
 #[cfg(test)]
 mod tests;
 
@@ -23,21 +28,21 @@ use crate::solver::local::{
     Certainty, Fight, Grade, KoRules, LocalSolver, Position, Question, Side, SolverConfig, Verdict, region,
 };
 use crate::solver::prover::Effort;
-pub use answer::AttemptResult;
+pub use attempt::AttemptResult;
 pub use audit::RecordFault;
-use choice::FirstMove;
-pub use posed::{ProblemRecord, REGION_MARKS, STAKE_MARKS};
-use profit::OwnershipSearch;
+use first_move::FirstMove;
+use ownership_search::OwnershipSearch;
+pub use record::{ProblemRecord, REGION_MARKS, STAKE_MARKS};
 use stake::Stake;
 
 /// The longest line that is shown.
 const LINE_MOVES: usize = 13;
-/// The most moves that are compared with the best, and how much less a move may seem to be worth and still be.
+/// The most moves that are compared with the best, and how far their estimates may fall short of its value.
 const MAX_ALTERNATIVES: usize = 4;
 const NEARLY: f32 = 0.12;
 /// The most nodes for those moves.
 const ALTERNATIVE_NODES: i64 = 400_000;
-/// With no stake given, a point matters this much as much for each step from the stones.
+/// With no stake given, a point matters this fraction as much for each step from the stones.
 const SPREAD: f32 = 0.5;
 /// A `local` verdict is looked at again in a region that reaches so far, for so many visits.
 const WIDER_REACH: usize = region::REACH + 2;
@@ -92,7 +97,7 @@ pub struct Solution {
 }
 
 impl<'a> Problem<'a> {
-    /// With nothing said about it.
+    /// With the stake and the region left to be worked out.
     pub fn new(state: &'a State) -> Result<Self, ProblemError> {
         let is_defined = state.rules().has_ordinary_life() && state.rules().players == 2;
         is_defined
@@ -100,24 +105,24 @@ impl<'a> Problem<'a> {
             .ok_or(ProblemError::Rules)
     }
 
-    /// Takes up a question. The stones that are `also` involved widen its region.
+    /// A solver for one question. The stones that are `also` involved widen its region.
     fn solver(
         &self,
-        reader: &SolverConfig,
+        config: &SolverConfig,
         question: &Question,
         also: &[Point],
     ) -> Result<LocalSolver, ProblemError> {
         let (state, board) = (self.state, self.state.board());
-        let arena = match self.region {
+        let region = match self.region {
             [] => region::with_ladders(board, question, region::open(board, question, also, self.reach)),
             points => region::within(board, question, &[points, &question.points].concat())
                 .ok_or(ProblemError::LargeRegion)?,
         };
-        let mut fight = Fight::new(arena, question, KoRules::in_play(state.rules()));
+        let mut fight = Fight::new(region, question, KoRules::in_play(state.rules()));
         if question.colour_of(question.first) == state.to_move() {
             fight.ban(|point| matches!(state.check(Action::Place(point)), Err(Illegal::Repeats { .. })));
         }
-        Ok(LocalSolver::new(reader, board, fight))
+        Ok(LocalSolver::new(config, board, fight))
     }
 
     /// Searches for the most points among the stakes.
@@ -125,49 +130,49 @@ impl<'a> Problem<'a> {
         let (board, is_near) = (self.state.board(), |point| stakes.iter().any(|stake| stake.reaches(point)));
         let stones: Vec<Point> = board.topology().points().filter(|&point| !board.is_empty(point)).collect();
         let weights = if self.stake.is_empty() { (&stones[..], SPREAD) } else { (self.stake, 0.0) };
-        let mut profit = OwnershipSearch::new(self.network?, self.state, weights, is_near)?;
-        profit.search(effort);
-        Some(profit)
+        let mut ownership = OwnershipSearch::new(self.network?, self.state, weights, is_near)?;
+        ownership.search(effort);
+        Some(ownership)
     }
 
     /// Whether the verdict on a `narrow` fight, which starts with `play`, seems to be overturned in this problem's region.
     fn overturns(
         &self,
-        reader: &SolverConfig,
+        config: &SolverConfig,
         narrow: &Fight,
         (grade, play): (Grade, Option<Point>),
         effort: &mut Effort,
     ) -> Result<bool, ProblemError> {
-        let mut study = self.solver(reader, &narrow.question, &[])?;
-        let start = study.fight.start;
-        if study.fight.region.all.count_ones() <= narrow.region.all.count_ones() {
+        let mut solver = self.solver(config, &narrow.question, &[])?;
+        let start = solver.fight.start;
+        if solver.fight.region.all.count_ones() <= narrow.region.all.count_ones() {
             return Ok(false);
         }
         // Where nothing helps, the play is only a try.
         let after =
-            study.fight.after_point(&start, play).filter(|_| grade != start.at_best(start.mover.other()));
-        let worth = study.estimate(&after.unwrap_or(start), WIDER_VISITS, effort);
-        Ok(!effort.is_spent() && (worth - grade.value()).abs() > 0.5)
+            solver.fight.after_point(&start, play).filter(|_| grade != start.at_best(start.mover.other()));
+        let value = solver.estimate(&after.unwrap_or(start), WIDER_VISITS, effort);
+        Ok(!effort.is_spent() && (value - grade.value()).abs() > 0.5)
     }
 
-    pub fn solve(&self, reader: &SolverConfig, effort: &mut Effort) -> Result<Solution, ProblemError> {
-        let mut stakes = effort.share(0.2, |effort| stake::find(self, reader, effort))?;
-        let profit = effort.share(0.5, |effort| self.ownership_search(&stakes, effort));
+    pub fn solve(&self, config: &SolverConfig, effort: &mut Effort) -> Result<Solution, ProblemError> {
+        let mut stakes = effort.share(0.2, |effort| stake::find(self, config, effort))?;
+        let ownership = effort.share(0.5, |effort| self.ownership_search(&stakes, effort));
         let start = stakes[0].solver.fight.start;
         let mut verdict = effort.share(0.5, |effort| stakes[0].solver.decide(&start, effort));
         stakes[0].values[0] = start.mover.view(verdict.value);
         let likeliest = stakes[0].solver.fight.point(verdict.best);
-        let FirstMove { play, stake: at, value: worth, lead } =
-            effort.share(0.6, |effort| choice::weigh(self, &mut stakes, profit, likeliest, effort));
-        let (Stake { solver: mut study, size, .. }, mut moves) = (stakes.swap_remove(at), vec![play]);
-        let (fight, start) = (study.fight.clone(), study.fight.start);
+        let FirstMove { play, stake: at, value, lead } =
+            effort.share(0.6, |effort| first_move::weigh(self, &mut stakes, ownership, likeliest, effort));
+        let (Stake { mut solver, size, .. }, mut moves) = (stakes.swap_remove(at), vec![play]);
+        let (fight, start) = (solver.fight.clone(), solver.fight.start);
         if let Some(after) = fight.after_point(&start, play).filter(|_| (play, at) != (likeliest, 0)) {
             let is_sure = at == 0 && verdict.certainty > Certainty::Estimated;
-            let found = effort.share(0.6, |effort| study.decide(&after, effort));
+            let found = effort.share(0.6, |effort| solver.decide(&after, effort));
             let is_worse = start.mover.view(found.value) < start.mover.view(verdict.value) - NEARLY
                 || is_sure && found.grade != verdict.grade;
-            // A move that does worse for the main stake gives way, unless it is still ahead and the stake only a guess.
-            let is_ahead = self.stake.is_empty() && lead > size * (worth - start.mover.view(found.value));
+            // A move that is worse for the main stake is dropped, unless it still gains more and that stake is only a guess.
+            let is_ahead = self.stake.is_empty() && lead > size * (value - start.mover.view(found.value));
             if at == 0 && is_worse && !is_ahead {
                 moves[0] = likeliest;
             } else {
@@ -181,25 +186,25 @@ impl<'a> Problem<'a> {
                 };
             }
         } else if verdict.certainty == Certainty::Estimated {
-            verdict = effort.share(0.9, |effort| study.decide(&start, effort));
+            verdict = effort.share(0.9, |effort| solver.decide(&start, effort));
             moves[0] = fight.point(verdict.best);
         }
         // Stones that reach the edge count as safe, though they may only be crawling along the side to their death.
-        let may_widen = self.region.is_empty() && self.reach < WIDER_REACH && reader.network.is_some();
+        let may_widen = self.region.is_empty() && self.reach < WIDER_REACH && config.network.is_some();
         if may_widen && verdict.certainty == Certainty::Local {
             let wider = Self { reach: WIDER_REACH, ..*self };
             if effort
-                .share(0.3, |effort| wider.overturns(reader, &fight, (verdict.grade, moves[0]), effort))?
+                .share(0.3, |effort| wider.overturns(config, &fight, (verdict.grade, moves[0]), effort))?
             {
-                // Each study may hold all the memory that is allowed.
-                drop((stakes, study));
-                return wider.solve(reader, effort);
+                // Each solver may hold all the memory that is allowed.
+                drop((stakes, solver));
+                return wider.solve(config, effort);
             }
         }
         if verdict.grade != start.at_best(start.mover.other()) {
             // A quick solution should not be held up long by moves that look as good.
             effort.nodes = effort.nodes.min(ALTERNATIVE_NODES);
-            effort.share(0.7, |effort| add_alternatives(&mut study, &mut moves, &verdict, effort));
+            effort.share(0.7, |effort| add_alternatives(&mut solver, &mut moves, &verdict, effort));
         }
         let mut solution = Solution {
             mover: self.state.to_move(),
@@ -210,36 +215,31 @@ impl<'a> Problem<'a> {
             certainty: verdict.certainty,
             moves,
             line: Vec::new(),
-            solver: study,
+            solver,
         };
         solution.line = solution.line_after(&start, solution.moves[0], verdict.grade, effort);
         Ok(solution)
     }
 }
 
-/// Adds the moves that are as good as the first, as surely as that is good.
-fn add_alternatives(study: &mut LocalSolver, moves: &mut Variation, verdict: &Verdict, effort: &mut Effort) {
-    let (fight, mut rivals) = (study.fight.clone(), study.moves(&study.fight.start));
-    let lack = |worth: f32| fight.start.mover.view(verdict.value) - fight.start.mover.view(worth);
-    rivals.retain(|rival| {
-        fight.point(rival.choice) != moves[0] && rival.value.is_some_and(|worth| lack(worth) < NEARLY)
+/// Adds the moves that get the same grade as the first, with as much certainty.
+fn add_alternatives(solver: &mut LocalSolver, moves: &mut Variation, verdict: &Verdict, effort: &mut Effort) {
+    let (fight, mut others) = (solver.fight.clone(), solver.moves(&solver.fight.start));
+    let lack = |value: f32| fight.start.mover.view(verdict.value) - fight.start.mover.view(value);
+    others.retain(|other| {
+        fight.point(other.choice) != moves[0] && other.value.is_some_and(|value| lack(value) < NEARLY)
     });
-    rivals.truncate(MAX_ALTERNATIVES);
-    for (at, rival) in rivals.iter().enumerate() {
-        let Some(after) = fight.after(&fight.start, rival.choice) else { continue };
-        let found = effort.share(1.0 / (rivals.len() - at) as f32, |effort| study.decide(&after, effort));
+    others.truncate(MAX_ALTERNATIVES);
+    for (at, other) in others.iter().enumerate() {
+        let Some(after) = fight.after(&fight.start, other.choice) else { continue };
+        let found = effort.share(1.0 / (others.len() - at) as f32, |effort| solver.decide(&after, effort));
         let is_as_sure =
             found.certainty >= verdict.certainty.min(Certainty::Local) && lack(found.value) < NEARLY / 4.0;
-        moves.extend((found.grade == verdict.grade && is_as_sure).then(|| fight.point(rival.choice)));
+        moves.extend((found.grade == verdict.grade && is_as_sure).then(|| fight.point(other.choice)));
     }
 }
 
 impl Solution {
-    /// The position after a move, unless that is illegal. A play outside the region is a pass.
-    fn after(&self, position: &Position, point: Option<Point>) -> Option<Position> {
-        self.solver.fight.after_point(position, point)
-    }
-
     /// A move, and what follows it.
     fn line_after(
         &mut self,
@@ -248,8 +248,11 @@ impl Solution {
         grade: Grade,
         effort: &mut Effort,
     ) -> Variation {
-        let rest =
-            self.after(position, first).map(|after| self.solver.line(&after, grade, LINE_MOVES - 1, effort));
+        let rest = self
+            .solver
+            .fight
+            .after_point(position, first)
+            .map(|after| self.solver.line(&after, grade, LINE_MOVES - 1, effort));
         [first]
             .into_iter()
             .chain(rest.into_iter().flatten().map(|choice| self.solver.fight.point(choice)))

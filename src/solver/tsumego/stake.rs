@@ -1,5 +1,6 @@
 //! What a problem is about: the stones on whose fate the next move bears most.
 
+use super::dragons::{clusters, links, stones};
 use super::{Problem, ProblemError};
 use crate::go::board::Board;
 use crate::go::tactics::benson::pass_alive;
@@ -8,12 +9,12 @@ use crate::solver::local::region::EnclosedArea;
 use crate::solver::local::{Aim, LocalSolver, Position, Question, Side, SolverConfig};
 use crate::solver::prover::Effort;
 
-/// A stake is worth its stones, and this much for the room that goes with any.
+/// A stake is worth its stones, plus this much for the territory that goes with any group.
 const ROOM: f32 = 1.0;
 /// The most stakes that are searched, and the visits that each gets at a time.
 const MOST_STAKES: usize = 12;
 const VISITS: u32 = 24;
-/// The most by which moves are then compared.
+/// The most stakes in which first moves are then compared.
 const MOST_COMPARED: usize = 6;
 /// The search for the stake ends once the likeliest has had so many turns.
 const ENOUGH_TURNS: u32 = 40;
@@ -24,7 +25,7 @@ pub(super) struct Stake {
     pub solver: LocalSolver,
     /// The stones that stand or fall with it.
     pub size: f32,
-    /// To the problem's mover: if the mover starts, and if the other does.
+    /// The value for the problem's mover: if the mover starts, and if the other does.
     pub values: [f32; 2],
     turns: u32,
 }
@@ -32,7 +33,7 @@ pub(super) struct Stake {
 impl Stake {
     fn new(
         problem: &Problem,
-        reader: &SolverConfig,
+        config: &SolverConfig,
         points: Vec<Point>,
         effort: &mut Effort,
     ) -> Result<Self, ProblemError> {
@@ -42,7 +43,7 @@ impl Stake {
         question.first = question.side_of(problem.state.to_move());
         question.points.sort_unstable();
         let mut stake = Self {
-            solver: problem.solver(reader, &question, &[])?,
+            solver: problem.solver(config, &question, &[])?,
             size: question.points.len() as f32,
             values: [0.0; 2],
             turns: 0,
@@ -65,7 +66,7 @@ impl Stake {
         }
     }
 
-    /// To the problem's mover, after a play. It is taken to be no better than the best that has been found.
+    /// The value for the problem's mover, after a play. It is taken to be no better than the best that has been found.
     pub fn value_after(&mut self, play: Option<Point>, visits: u32, effort: &mut Effort) -> f32 {
         let [start, passed] = self.starts();
         match play.filter(|&play| self.reaches(play)) {
@@ -81,14 +82,14 @@ impl Stake {
         self.solver.fight.region.vertex(point).is_some()
     }
 
-    /// To the owner, with the attacker to move.
+    /// For the owner, with the attacker to move.
     fn safety(&self) -> f32 {
         let mover = self.solver.fight.start.mover;
         mover.view(self.values[usize::from(mover == Side::Owner)])
     }
 
-    /// What the mover stands to gain. Somebody has said that there is a solution, so a small chance of one counts for
-    /// more than it is, the more so the more `hope` there is.
+    /// What the mover stands to gain. A problem is known to have a solution, so `hope`, from 0 to 1, inflates a small
+    /// chance of one.
     fn promise(&self, hope: f32) -> f32 {
         let [first, second] = self.values;
         (self.size + ROOM)
@@ -97,32 +98,10 @@ impl Stake {
     }
 }
 
-/// Whether two chains of one colour share a liberty.
-fn are_linked(board: &Board, a: Point, b: Point) -> bool {
-    let touches = |liberty: Point| {
-        board.topology().neighbours(liberty).iter().any(|&near| board.chain(near) == board.chain(b))
-    };
-    board.cell(a) == board.cell(b) && board.liberties(a).into_iter().any(touches)
-}
-
-/// Sorts `heads` into the sets that `are_joined` connects.
-pub(super) fn clusters(mut heads: Vec<Point>, are_joined: impl Fn(Point, Point) -> bool) -> Vec<Vec<Point>> {
-    let mut clusters = Vec::new();
-    while let Some(head) = heads.pop() {
-        let (mut cluster, mut at) = (vec![head], 0);
-        while let Some(&member) = cluster.get(at) {
-            cluster.extend(heads.extract_if(.., |&mut other| are_joined(member, other)));
-            at += 1;
-        }
-        clusters.push(cluster);
-    }
-    clusters
-}
-
 /// The chains that the problem names, as one stake for each colour. There is at least one.
 pub(super) fn given(
     problem: &Problem,
-    reader: &SolverConfig,
+    config: &SolverConfig,
     effort: &mut Effort,
 ) -> Result<Vec<Stake>, ProblemError> {
     let board = problem.state.board();
@@ -134,26 +113,22 @@ pub(super) fn given(
     if marked.is_empty() {
         return Err(ProblemError::NoStake);
     }
-    marked.iter().map(|heads| Stake::new(problem, reader, stones(board, heads), effort)).collect()
+    marked.iter().map(|heads| Stake::new(problem, config, stones(board, heads), effort)).collect()
 }
 
 fn holds(board: &Board, points: &[Point], head: Point) -> bool {
     points.iter().any(|&point| board.chain(point) == head)
 }
 
-fn stones(board: &Board, heads: &[Point]) -> Vec<Point> {
-    heads.iter().flat_map(|&head| board.stones(head)).collect()
-}
-
 /// Each chain that might be at stake, and each group of them.
 fn candidates(
     problem: &Problem,
-    reader: &SolverConfig,
+    config: &SolverConfig,
     effort: &mut Effort,
 ) -> Result<Vec<Stake>, ProblemError> {
     let board = problem.state.board();
     if !problem.stake.is_empty() {
-        return given(problem, reader, effort);
+        return given(problem, config, effort);
     }
     let alive = pass_alive(board, false);
     let mut heads: Vec<Point> = board
@@ -167,26 +142,28 @@ fn candidates(
     let mut stakes = Vec::new();
     for &head in &heads {
         if stakes.len() < MOST_STAKES || !effort.is_spent() {
-            stakes.push(Stake::new(problem, reader, stones(board, &[head]), effort)?);
+            stakes.push(Stake::new(problem, config, stones(board, &[head]), effort)?);
         }
     }
     let index = |head: Point| heads.iter().position(|&other| other == head).unwrap_or(0);
-    // The attacker wants a whole group, where the owner is content with its heart. So a group is those of its chains
+    // The attacker wants a whole group, while the owner is content with its main chain. So a group is those of its chains
     // that are not much safer than its largest.
     let weak = |head: &&Point| {
         stakes
             .get(index(**head))
             .is_some_and(|stake| stake.safety() < SAFE || EnclosedArea::of(board, **head).is_some())
     };
-    for mut group in clusters(heads.iter().filter(weak).copied().collect(), |a, b| are_linked(board, a, b)) {
+    for mut group in
+        clusters(heads.iter().filter(weak).copied().collect(), |a, b| !links(board, a, b).is_empty())
+    {
         group.sort_by_key(|&head| std::cmp::Reverse(board.chain_size(head)));
-        let heart = stakes[index(group[0])].safety();
-        group.retain(|&head| stakes[index(head)].safety() < heart + 0.35);
+        let main_safety = stakes[index(group[0])].safety();
+        group.retain(|&head| stakes[index(head)].safety() < main_safety + 0.35);
         if board.stone(group[0]) == Some(problem.state.to_move()) {
             stakes[index(group[0])].size = stones(board, &group).len() as f32;
         }
         if group.len() > 1 {
-            let mut whole = Stake::new(problem, reader, stones(board, &group), effort)?;
+            let mut whole = Stake::new(problem, config, stones(board, &group), effort)?;
             whole.size *= if whole.solver.fight.start.mover == Side::Owner { 0.8 } else { 1.0 };
             stakes.push(whole);
         }
@@ -197,10 +174,10 @@ fn candidates(
 /// The stakes, the likeliest first. There is at least one.
 pub(super) fn find(
     problem: &Problem,
-    reader: &SolverConfig,
+    config: &SolverConfig,
     effort: &mut Effort,
 ) -> Result<Vec<Stake>, ProblemError> {
-    let mut stakes = candidates(problem, reader, effort)?;
+    let mut stakes = candidates(problem, config, effort)?;
     let rank = |stakes: &mut [Stake], hope: &dyn Fn(&Stake) -> f32| {
         stakes.sort_by(|a, b| b.promise(hope(b)).total_cmp(&a.promise(hope(a))))
     };
@@ -215,11 +192,11 @@ pub(super) fn find(
         rank(&mut stakes, &hope);
     }
     rank(&mut stakes, &|_| 0.3);
-    for Stake { solver: study, size, values: worths, turns } in &stakes {
-        let name = problem.state.topology().name(study.fight.question.points[0]);
+    for Stake { solver, size, values, turns } in &stakes {
+        let name = problem.state.topology().name(solver.fight.question.points[0]);
         log::debug!(
-            "{name} and {} more, size {size}: {worths:.2?} after {turns} turns",
-            study.fight.question.points.len() - 1
+            "{name} and {} more, size {size}: {values:.2?} after {turns} turns",
+            solver.fight.question.points.len() - 1
         );
     }
     stakes.truncate(MOST_COMPARED);

@@ -14,10 +14,10 @@ fn solve(black: &str, white: &str, mover: Colour, adjust: impl Fn(Problem) -> Pr
         .flat_map(|(names, colour)| names.split(' ').map(move |name| (point(name), Some(colour))));
     game.edit(stones.collect(), mover).unwrap();
     let stake = [point(white.split(' ').next().unwrap())];
-    let reader =
+    let config =
         SolverConfig { network: graph::built_in_reader().cloned(), threads: 1, memory_bytes: 64 << 20 };
     adjust(Problem { stake: &stake, ..Problem::new(game.state()).unwrap() })
-        .solve(&reader, &mut Effort { nodes: 400_000, deadline: None, stop: &|| false })
+        .solve(&config, &mut Effort { nodes: 400_000, deadline: None, stop: &|| false })
         .unwrap()
 }
 

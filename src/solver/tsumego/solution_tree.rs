@@ -10,17 +10,18 @@ const WRONG_MOVES: usize = 6;
 
 impl Solution {
     /// `RIGHT` and `WRONG` end the lines, as problem sites and their programs expect.
-    pub fn to_record(&mut self, posed: &ProblemRecord, effort: &mut Effort) -> Tree {
-        let (start, topology) = (self.solver.fight.start, posed.state.topology().clone());
-        let mut game: Game = posed.game.clone();
-        let stones = topology.points().filter_map(|point| Some((point, posed.state.board().stone(point)?)));
+    #[expect(clippy::wrong_self_convention, reason = "the refutations take more reading")]
+    pub fn to_record(&mut self, record: &ProblemRecord, effort: &mut Effort) -> Tree {
+        let (start, topology) = (self.solver.fight.start, record.state.topology().clone());
+        let mut game: Game = record.game.clone();
+        let stones = topology.points().filter_map(|point| Some((point, record.state.board().stone(point)?)));
         let mut tree = match game.set_up(Setup {
             stones: stones.collect(),
             to_move: self.mover,
-            ..Setup::empty(posed.game.rules())
+            ..Setup::empty(record.game.rules())
         }) {
             Ok(()) => to_tree(&game),
-            Err(_) => to_tree(&posed.game),
+            Err(_) => to_tree(&record.game),
         };
         let problem = tree.main_line().last().unwrap_or(Tree::ROOT);
         tree[problem].set("PL", self.mover.initial().to_string());
@@ -34,16 +35,16 @@ impl Solution {
             natural.map(Some).filter(|point| !self.moves.contains(point)).take(WRONG_MOVES).collect();
         let firsts = [self.moves.clone(), others].concat();
         for (at, &first) in firsts.iter().enumerate() {
-            let Some(after) = self.after(&start, first) else { continue };
-            let (line, grade, strength) = effort.share(1.0 / (firsts.len() - at) as f32, |effort| {
+            let Some(after) = self.solver.fight.after_point(&start, first) else { continue };
+            let (line, grade, certainty) = effort.share(1.0 / (firsts.len() - at) as f32, |effort| {
                 let found = (at >= self.moves.len())
                     .then(|| effort.share(0.8, |effort| self.solver.decide(&after, effort)));
-                let (grade, strength) =
+                let (grade, certainty) =
                     found.map_or((self.grade, self.certainty), |found| (found.grade, found.certainty));
                 (
                     if at == 0 { self.line.clone() } else { self.line_after(&start, first, grade, effort) },
                     grade,
-                    strength,
+                    certainty,
                 )
             });
             let (mut node, mut colour, is_wrong) = (problem, self.mover, self.is_worse(grade, self.grade));
@@ -58,7 +59,7 @@ impl Solution {
             tree[node].set(
                 "C",
                 format!(
-                    "{}: {} ({strength})",
+                    "{}: {} ({certainty})",
                     if is_wrong { "WRONG" } else { "RIGHT" },
                     LifeOutcome(self.owner, grade)
                 ),

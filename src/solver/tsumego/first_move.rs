@@ -1,24 +1,24 @@
-//! Weighing the first moves that the stakes and the search for profit suggest against each other.
+//! Chooses a problem's first move, among those that the stakes and the ownership search suggest.
 //!
-//! A move is worth the stones that it saves or takes in all the stakes together, and the points that it gains.
+//! A move is worth the stones that it saves or takes in all the stakes together, plus the points that it gains.
 
 use super::Problem;
-use super::profit::OwnershipSearch;
+use super::ownership_search::OwnershipSearch;
 use super::stake::Stake;
 use crate::go::game::Action;
 use crate::go::topology::Point;
 use crate::solver::prover::Effort;
 
-/// The moves that the likeliest stake suggests, and that the search for profit does. Each other stake suggests one.
+/// How many moves the likeliest stake suggests, and the ownership search too. Each other stake suggests one.
 const SUGGESTED: usize = 3;
-/// The visits after each move: in the likeliest stake, in the others, and for its profit.
+/// The visits after each move: in the likeliest stake, in the others, and in the ownership search.
 const VISITS: [u32; 3] = [32, 8, 40];
 /// The stones by which a move must beat the one that has had the most reading.
 const SWITCH_MARGIN: f32 = 0.5;
 
 pub(super) struct FirstMove {
     pub play: Option<Point>,
-    /// The number of the stake that it does most for, and what it seems to be worth there to the mover.
+    /// The index of the stake that it does most for, and its estimated value there for the mover.
     pub stake: usize,
     pub value: f32,
     /// In stones, how much better it seems than the likeliest stake's own move.
@@ -29,19 +29,19 @@ pub(super) struct FirstMove {
 pub(super) fn weigh(
     problem: &Problem,
     stakes: &mut [Stake],
-    mut profit: Option<OwnershipSearch>,
+    mut ownership: Option<OwnershipSearch>,
     likeliest: Option<Point>,
     effort: &mut Effort,
 ) -> FirstMove {
-    let profitable = profit
+    let profitable = ownership
         .iter()
-        .flat_map(|profit| profit.gains().into_iter().filter_map(|gain| gain.play).take(SUGGESTED));
-    let suggested = stakes.iter().enumerate().flat_map(|(at, Stake { solver: study, .. })| {
-        study
-            .moves(&study.fight.start)
+        .flat_map(|ownership| ownership.gains().into_iter().filter_map(|gain| gain.play).take(SUGGESTED));
+    let suggested = stakes.iter().enumerate().flat_map(|(at, Stake { solver, .. })| {
+        solver
+            .moves(&solver.fight.start)
             .into_iter()
             .take(if at == 0 { SUGGESTED } else { 1 })
-            .filter_map(|rated| study.fight.point(rated.choice))
+            .filter_map(|rated| solver.fight.point(rated.choice))
     });
     let mut plays = vec![likeliest];
     for play in profitable.chain(suggested) {
@@ -50,21 +50,21 @@ pub(super) fn weigh(
     }
     let mut choices = Vec::new();
     for play in plays {
-        let worth = |(at, stake): (usize, &mut Stake)| {
+        let value = |(at, stake): (usize, &mut Stake)| {
             if (at, play) == (0, likeliest) {
                 stake.values[0]
             } else {
                 stake.value_after(play, VISITS[at.min(1)], effort)
             }
         };
-        let worths: Vec<f32> = stakes.iter_mut().enumerate().map(worth).collect();
+        let values: Vec<f32> = stakes.iter_mut().enumerate().map(value).collect();
         let gain = |at: usize| match play.is_some_and(|play| !stakes[at].reaches(play)) {
             true => f32::MIN,
-            false => stakes[at].size * (worths[at] - stakes[at].values[1]),
+            false => stakes[at].size * (values[at] - stakes[at].values[1]),
         };
         let stones: f32 = (0..stakes.len()).map(gain).filter(|&gain| gain > f32::MIN).sum();
         // A forecast counts for less the fewer visits it rests on.
-        let points = profit.as_mut().and_then(|profit| profit.gain(play, VISITS[2], effort));
+        let points = ownership.as_mut().and_then(|ownership| ownership.gain(play, VISITS[2], effort));
         let points = points.map_or(0.0, |gain| gain.points + libm::logf(gain.visits as f32));
         log::debug!(
             "{:?}: {stones:.1} stones, {points:.1} points",
@@ -73,7 +73,7 @@ pub(super) fn weigh(
         let most = (1..stakes.len())
             .fold(0, |most, at| if gain(at) > gain(most) + SWITCH_MARGIN { at } else { most });
         let (stake, start) = if play == likeliest { (0, SWITCH_MARGIN) } else { (most, 0.0) };
-        choices.push(FirstMove { play, stake, value: worths[stake], lead: stones + points + start });
+        choices.push(FirstMove { play, stake, value: values[stake], lead: stones + points + start });
     }
     let usual = choices[0].lead;
     let best = choices.into_iter().reduce(|best, next| if next.lead > best.lead { next } else { best });

@@ -1,25 +1,25 @@
-//! A network's opinion of a position in a fight.
+//! Evaluates positions of a fight with a graph network, the *reader*.
 //!
-//! The order of the inputs is part of the file format of a network that reads, and a test pins it.
+//! The order of the inputs is part of the file format of such a network, and a test pins it.
 
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::ordering::MoveScorer;
-use super::safety::SafeStones;
-use super::set::{CAPACITY, Set, bit, vertices};
+use super::bitboard::{CAPACITY, Set, bit, vertices};
+use super::move_ordering::MoveScorer;
+use super::static_life::SafeStones;
 use super::{Aim, Fight, Move, Position, Side};
 use crate::go::board::Board;
 use crate::go::game::Step;
 use crate::go::topology::Point;
 use crate::network::graph::{Adjacency, GraphInputs, GraphNetwork, GraphPass, bits};
 
-/// An opinion takes about as long as this many nodes of a proof.
+/// An evaluation takes about as long as this many nodes of a proof.
 pub const NODES_PER_EVAL: i64 = 100;
-/// Opinions are forgotten when they list this many moves in all.
+/// The cache is cleared when it lists this many moves in all.
 const MAX_CACHED_MOVES: usize = 4 << 20;
-/// Without a network, a hint of so many points makes a move e times likelier.
+/// Without a network, the priors are a softmax of the heuristic scores at this temperature.
 const SCORE_TEMPERATURE: f32 = 9.0;
 
 // Where each kind of input starts. Of a kind that both sides have, the mover's come first.
@@ -29,11 +29,11 @@ const EMPTY: u32 = 4;
 const STONE: u32 = 5;
 /// The same by role, the owner first.
 const ROLE: u32 = 7;
-const EDGE: u32 = 9;
-const EDGE_BY_ROLE: u32 = 11;
+const EXIT: u32 = 9;
+const EXIT_BY_ROLE: u32 = 11;
 const SAFE: u32 = 13;
 const BESIDE_SAFE: u32 = 15;
-/// A chain with 1 to 6 liberties, or more, or on its edge.
+/// A chain with 1 to 6 liberties, or more, or on an exit.
 const LIBERTIES: u32 = 17;
 /// A chain of at least 2, 3 and 6.
 const SIZE: u32 = 25;
@@ -49,9 +49,9 @@ const ROOM: u32 = 54;
 const EYE: [u32; 2] = [55, 57];
 
 pub struct FightEval {
-    /// To the owner.
+    /// For the owner.
     pub value: f32,
-    /// The legal moves with their shares, the likeliest first.
+    /// The legal moves with their priors, the likeliest first.
     pub moves: Box<[(Move, f32)]>,
 }
 
@@ -67,7 +67,7 @@ pub struct FightEvaluator {
 }
 
 impl FightEvaluator {
-    /// Without a `network` it has only hints for the moves, and no opinion of the outcome.
+    /// Without a `network` the priors are heuristic, and every value is one half.
     pub fn new(network: Option<&Arc<GraphNetwork>>, board: &Board, fight: &Fight) -> Self {
         let points: Vec<Point> = fight.region.members.iter().map(|&(point, _)| point).collect();
         let wiring = Adjacency::among(board.topology(), &points);
@@ -75,51 +75,51 @@ impl FightEvaluator {
             let line = wiring.line(member);
             bits(LINE, [board.topology().sides(point).count_ones() > 1, line == 0, line == 1, line == 2])
         });
-        let (fixed, (pass, known)) = (fixed.collect(), Default::default());
+        let (fixed, (pass, cached)) = (fixed.collect(), Default::default());
         Self {
             network: network.cloned(),
             inputs: GraphInputs::new(Arc::new(wiring)),
             fixed,
             pass,
-            cache: known,
+            cache: cached,
             cached_moves: 0,
         }
     }
 
-    /// Takes a search's opinion for its own.
-    pub(super) fn adopt(&mut self, position: &Position, mut opinion: FightEval) {
-        opinion.moves.sort_by(|a, b| b.1.total_cmp(&a.1));
-        self.cache.insert(position.key(), Arc::new(opinion));
+    /// Replaces the cached evaluation with a search's.
+    pub(super) fn adopt(&mut self, position: &Position, mut eval: FightEval) {
+        eval.moves.sort_by(|a, b| b.1.total_cmp(&a.1));
+        self.cache.insert(position.key(), Arc::new(eval));
     }
 
-    /// Also says whether it had to be worked out.
+    /// Also says whether it was missing from the cache.
     pub fn evaluate(&mut self, fight: &Fight, position: &Position) -> (Arc<FightEval>, bool) {
         let key = position.key();
-        if let Some(known) = self.cache.get(&key) {
-            return (known.clone(), false);
+        if let Some(cached) = self.cache.get(&key) {
+            return (cached.clone(), false);
         }
         let legal: Vec<Move> = fight.moves(position).map(|(choice, _)| choice).collect();
-        let (worth, shares) = match self.network.clone() {
+        let (value, priors) = match self.network.clone() {
             Some(network) => {
                 self.encode(fight, position);
-                let (outputs, mut shares) = (self.pass.forward(network.prepared(), &self.inputs), Vec::new());
+                let (outputs, mut priors) = (self.pass.forward(network.prepared(), &self.inputs), Vec::new());
                 outputs.policy(
                     &legal.iter().map(|&choice| Self::step(fight, choice)).collect::<Vec<_>>(),
-                    &mut shares,
+                    &mut priors,
                 );
-                (position.mover.view(outputs.win_rate()), shares)
+                (position.mover.view(outputs.win_rate()), priors)
             }
             None => (0.5, heuristic_priors(fight, position, &legal)),
         };
-        let mut moves: Box<[(Move, f32)]> = legal.into_iter().zip(shares).collect();
+        let mut moves: Box<[(Move, f32)]> = legal.into_iter().zip(priors).collect();
         moves.sort_by(|a, b| b.1.total_cmp(&a.1));
         self.cached_moves += moves.len() + 8;
         if self.cached_moves > MAX_CACHED_MOVES {
             (self.cache, self.cached_moves) = Default::default();
         }
-        let worth =
-            worth.clamp(position.at_best(Side::Attacker).value(), position.at_best(Side::Owner).value());
-        (self.cache.entry(key).or_insert(Arc::new(FightEval { value: worth, moves })).clone(), true)
+        let value =
+            value.clamp(position.at_best(Side::Attacker).value(), position.at_best(Side::Owner).value());
+        (self.cache.entry(key).or_insert(Arc::new(FightEval { value, moves })).clone(), true)
     }
 
     /// A move among the network's outputs.
@@ -129,26 +129,25 @@ impl FightEvaluator {
         if choice.stone() == 0 { Step::Pass } else { Step::Place(member as Point) }
     }
 
-    /// What the network sees.
     pub fn encode(&mut self, fight: &Fight, position: &Position) -> &GraphInputs {
-        let (arena, empty, wanted) = (&fight.region, fight.empty(position), fight.wanted(position));
+        let (region, empty, wanted) = (&fight.region, fight.empty(position), fight.wanted(position));
         let (mut planes, mut groups) = ([0; CAPACITY], [0; CAPACITY]);
         let mut mark = |set: Set, bits: u64| vertices(set).for_each(|vertex| planes[vertex] |= bits);
         self.inputs.group_scales.clear();
         let size = |set: Set| {
-            if set & arena.merged == 0 { set.count_ones() as usize } else { arena.points_of(set).count() }
+            if set & region.merged == 0 { set.count_ones() as usize } else { region.points_of(set).count() }
         };
         for (within, side) in [
             (empty, None),
             (position.stones[0], Some(Side::Owner)),
             (position.stones[1], Some(Side::Attacker)),
         ] {
-            for (group, around) in arena.components(within, within) {
+            for (group, around) in region.components(within, within) {
                 vertices(group).for_each(|vertex| groups[vertex] = self.inputs.group_scales.len() as u16);
                 let size = size(group);
                 self.inputs.add_group(size, side.is_some());
                 if let Some(side) = side {
-                    let count = if group & arena.exits(side) == 0 {
+                    let count = if group & region.exits(side) == 0 {
                         (around & empty).count_ones().clamp(1, 7)
                     } else {
                         8
@@ -158,35 +157,35 @@ impl FightEvaluator {
             }
         }
         for (seat, side) in [(0, position.mover), (1, position.mover.other())] {
-            let (role, safe) = (side as u32, SafeStones::find(arena, position, side, 0));
+            let (role, safe) = (side as u32, SafeStones::find(region, position, side, 0));
             mark(position.of(side), 1 << (STONE + seat) | 1 << (ROLE + role));
-            mark(arena.exits(side), 1 << (EDGE + seat) | 1 << (EDGE_BY_ROLE + role));
+            mark(region.exits(side), 1 << (EXIT + seat) | 1 << (EXIT_BY_ROLE + role));
             mark(safe.stones, 1 << (SAFE + seat));
             mark(safe.reach & empty, 1 << (BESIDE_SAFE + seat));
             if side == Side::Attacker {
-                let room = arena.flood(wanted, arena.all & !safe.stones & !(safe.reach & empty)).0;
+                let room = region.flood(wanted, region.all & !safe.stones & !(safe.reach & empty)).0;
                 mark(room & !position.of(Side::Owner), 1 << ROOM);
             }
             for vertex in vertices(empty) {
                 mark(bit(vertex), encode_play(fight, position, side, vertex) << PLAY[seat as usize]);
-                let gaps = (arena.next(vertex) & !position.of(side)).count_ones();
-                if bit(vertex) & arena.exits(side.other()) == 0 {
+                let gaps = (region.next(vertex) & !position.of(side)).count_ones();
+                if bit(vertex) & region.exits(side.other()) == 0 {
                     mark(bit(vertex), bits(EYE[role as usize], [gaps == 0, gaps == 1]));
                 }
             }
         }
-        let mut near = arena.flood(wanted, position.of(Side::Owner)).0;
+        let mut near = region.flood(wanted, position.of(Side::Owner)).0;
         for plays in 0..3 {
             mark(near, 1 << (NEAR + plays));
-            near |= arena.around(near) & empty;
-            near |= arena.flood(arena.around(near), position.of(Side::Owner)).0;
+            near |= region.around(near) & empty;
+            near |= region.flood(region.around(near), position.of(Side::Owner)).0;
         }
         for (set, plane) in
-            [(empty, EMPTY), (wanted, WANTED), (arena.target, TARGET), (position.banned, BANNED)]
+            [(empty, EMPTY), (wanted, WANTED), (region.target, TARGET), (position.banned, BANNED)]
         {
             mark(set, 1 << plane);
         }
-        let members = arena.members.iter().map(|&(_, vertex)| usize::from(vertex));
+        let members = region.members.iter().map(|&(_, vertex)| usize::from(vertex));
         self.inputs.planes.clear();
         self.inputs
             .planes
@@ -215,12 +214,12 @@ impl FightEvaluator {
 }
 
 fn encode_play(fight: &Fight, position: &Position, side: Side, vertex: usize) -> u64 {
-    let arena = &fight.region;
-    let Some(placed) = arena.place(position.stones, side, vertex) else { return 1 };
+    let region = &fight.region;
+    let Some(placed) = region.place(position.stones, side, vertex) else { return 1 };
     let (taken, (chain, around)) =
-        (placed.captured.count_ones(), arena.flood(bit(vertex), placed.stones[side as usize]));
+        (placed.captured.count_ones(), region.flood(bit(vertex), placed.stones[side as usize]));
     let left =
-        if chain & arena.exits(side) == 0 { (around & arena.empty(placed.stones)).count_ones() } else { 0 };
+        if chain & region.exits(side) == 0 { (around & region.empty(placed.stones)).count_ones() } else { 0 };
     bits(
         1,
         [
@@ -238,12 +237,12 @@ fn encode_play(fight: &Fight, position: &Position, side: Side, vertex: usize) ->
 }
 
 fn heuristic_priors(fight: &Fight, position: &Position, legal: &[Move]) -> Vec<f32> {
-    let hints = MoveScorer::new(&fight.region, position, fight.wanted(position), 0);
+    let scorer = MoveScorer::new(&fight.region, position, fight.wanted(position), 0);
     let weight = |choice: &Move| {
         if choice.stone() == 0 {
             1.0
         } else {
-            libm::expf(hints.score(choice.index()).min(200) as f32 / SCORE_TEMPERATURE)
+            libm::expf(scorer.score(choice.index()).min(200) as f32 / SCORE_TEMPERATURE)
         }
     };
     let total: f32 = legal.iter().map(weight).sum();

@@ -5,8 +5,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::safety::SafeStones;
-use super::set::{CAPACITY, Set, vertices};
+use super::bitboard::{CAPACITY, Set, vertices};
+use super::static_life::SafeStones;
 use super::{Aim, Fight, KoRules, Move, Position, Question, Side, region};
 use crate::go::board::Board;
 use crate::go::rules::Colour;
@@ -33,9 +33,9 @@ pub fn best_exchanges(
 ) -> Option<Exchanges> {
     let question =
         Question { owner: Colour::Black, points: stones.to_vec(), aim: Aim::TwoEyes, first: Side::Owner };
-    let (arena, _) = region::fenced(board, &question, Side::Owner, is_wall, CAPACITY)
+    let (region, _) = region::fenced(board, &question, Side::Owner, is_wall, CAPACITY)
         .filter(|&(_, is_closed)| is_closed)?;
-    let fight = Fight::new(arena, &question, KoRules::HYPOTHETICAL);
+    let fight = Fight::new(region, &question, KoRules::HYPOTHETICAL);
     let (start, empty) =
         (Position { original: fight.region.target, ..fight.start }, fight.empty(&fight.start));
     let most_plies = 2 * (empty.count_ones() + SPARE_PLAYS) as usize;
@@ -59,7 +59,7 @@ pub fn best_exchanges(
 
 struct ExchangeSearch<'a> {
     fight: Fight,
-    /// Each answer, with the number of plies that were left for it.
+    /// Each result, with the number of plies that were left for it.
     table: FxHashMap<(u64, bool, i32), (bool, usize)>,
     most_plies: usize,
     path: Vec<u64>,
@@ -73,15 +73,15 @@ impl ExchangeSearch<'_> {
         if *self.budget < 0 {
             return None;
         }
-        let (arena, mover) = (&self.fight.region, position.mover);
+        let (region, mover) = (&self.fight.region, position.mover);
         let lost =
-            |side| (arena.stones[side as usize] & arena.target & !position.original).count_ones() as i32;
+            |side| (region.stones[side as usize] & region.target & !position.original).count_ones() as i32;
         let balance = lost(side.other()) - lost(side);
         let ahead = balance >= gain;
         // Whoever is not content as things stand needs captures that are still possible.
         let needy = if ahead { side.other() } else { side };
         let prey = position.original & position.of(needy.other());
-        let prey = prey & !SafeStones::find(arena, position, needy.other(), 0).stones;
+        let prey = prey & !SafeStones::find(region, position, needy.other(), 0).stones;
         let needed = if ahead { balance - gain + 1 } else { gain - balance };
         let key = position.key();
         let left = self.most_plies - self.path.len();
@@ -111,13 +111,13 @@ impl ExchangeSearch<'_> {
 
     /// The plays worth trying, captures first.
     fn plays(&self, position: &Position) -> [Set; 2] {
-        let (arena, mut captures, mut others) = (&self.fight.region, 0, 0);
+        let (region, mut captures, mut others) = (&self.fight.region, 0, 0);
         for side in [Side::Owner, Side::Attacker] {
             let stones = position.of(side);
             for (chain, around) in
-                arena.components(stones, stones).filter(|part| part.0 & arena.exits(side) == 0)
+                region.components(stones, stones).filter(|part| part.0 & region.exits(side) == 0)
             {
-                let liberties = around & arena.empty(position.stones);
+                let liberties = around & region.empty(position.stones);
                 match liberties.count_ones() {
                     1 => captures |= liberties,
                     2 | 3 => others |= liberties,

@@ -5,8 +5,7 @@
 
 use std::sync::Arc;
 
-use super::hypothetical::{Trust, decide};
-use super::status::{Status, StatusSearch};
+use super::status::StatusSearch;
 use super::survey::Survey;
 use super::{Stop, seki};
 use crate::go::board::Board;
@@ -22,18 +21,18 @@ use crate::solver::prover::{ProofTable, Prover};
 /// The nodes for one search, and for all the searches of one judgement.
 const SEARCH_BUDGET: i64 = 30_000;
 const TOTAL_BUDGET: i64 = 500_000;
-/// The same for all the races.
+/// The nodes for all the capturing races.
 const RACE_BUDGET: i64 = 200_000;
-/// A chain whose health is beyond this, either way, is not searched.
+/// A chain whose ownership is beyond this, either way, is not searched.
 const PLAIN: f32 = 0.8;
-/// Without a search's verdict, a chain is dead below this health. Doubt favours the stones.
+/// Without a search's verdict, a chain is dead below this ownership. Doubt favours the stones.
 const DEAD_BELOW: f32 = -0.2;
 /// A whole group with no living friend in reach gets less benefit of the doubt.
 const GROUP_DEAD_BELOW: f32 = -0.1;
-/// Up to this health, a group may be dead all the same if it leaves this many points wide open.
+/// Up to this ownership, a group may still be dead if its life would leave this many points wide open.
 const DOUBTFUL_BELOW: f32 = 0.4;
 const WIDE_OPEN: usize = 4;
-/// The health of a chain that a search has found alive, beyond any that playouts give.
+/// The ownership of a chain that a search has found alive, beyond any that playouts give.
 const SEARCHED: f32 = 2.0;
 /// The weight of an outside estimate of ownership against the playouts' own. It only tips close cases, because a small
 /// network can be sure that a large dead group lives, or that a seki is a kill.
@@ -95,8 +94,8 @@ pub(super) fn judge_survey(survey: &Survey, may_search: bool) -> Judgement {
     let mut judge = Judge {
         survey,
         board: survey.board,
-        health: survey.stats.iter().map(|fate| fate.ownership()).collect(),
-        in_seki: survey.stats.iter().map(|fate| fate.seki >= 0.5).collect(),
+        ownership: survey.stats.iter().map(|stats| stats.ownership()).collect(),
+        in_seki: survey.stats.iter().map(|stats| stats.seki >= 0.5).collect(),
     };
     if may_search {
         if let Some(fallen) = judge.search_the_doubtful() {
@@ -107,7 +106,8 @@ pub(super) fn judge_survey(survey: &Survey, may_search: bool) -> Judgement {
     judge.conclude(may_search)
 }
 
-/// Playouts took the `fallen` chain for part of a seki, so their word on the rest is void. It is judged without that chain.
+/// Playouts took the `fallen` chain for part of a seki, so their estimate of the rest is wrong. It is judged again without
+/// that chain.
 fn after_collapse(survey: &Survey, fallen: Point) -> Judgement {
     let mut board = survey.board.clone();
     board.edit(&survey.board.stones(fallen).map(|stone| (stone, None)).collect::<Vec<_>>());
@@ -123,39 +123,39 @@ fn after_collapse(survey: &Survey, fallen: Point) -> Judgement {
 struct Judge<'a> {
     survey: &'a Survey<'a>,
     board: &'a Board,
-    health: Vec<f32>,
+    ownership: Vec<f32>,
     in_seki: Vec<bool>,
 }
 
 impl Judge<'_> {
-    fn health(&self, stone: Point) -> f32 {
-        self.health[usize::from(self.board.chain(stone))]
+    fn ownership(&self, stone: Point) -> f32 {
+        self.ownership[usize::from(self.board.chain(stone))]
     }
 
     /// Stops at a large dead chain whose fall may bring down a seki, and returns it.
     fn search_the_doubtful(&mut self) -> Option<Point> {
-        let (survey, board, mut budget) = (self.survey, self.board, TOTAL_BUDGET);
-        let mut inquiry = StatusSearch { survey, trust: survey.trust(|_| true), budget: 0 };
-        let fights = seki::standing_fights(survey, &mut budget);
+        let (survey, board) = (self.survey, self.board);
+        let mut search = StatusSearch { survey, trust: survey.trust(|_| true), budget: TOTAL_BUDGET };
+        let fights = seki::standing_fights(survey, &mut search.budget);
         let is_doubtful = |&head: &Point| {
-            let fate = survey.stats(head);
+            let stats = survey.stats(head);
             let is_racing = || {
-                fate.ownership() > 0.0 && !survey.is_proved(head) && !survey.stands_alone(board, head, None)
+                stats.ownership() > 0.0 && !survey.is_proved(head) && !survey.stands_alone(board, head, None)
             };
             is_racing()
-                || fate.ownership().abs() < PLAIN
-                || fate.seki > 0.1
+                || stats.ownership().abs() < PLAIN
+                || stats.seki > 0.1
                 || fights.iter().any(|fight| fight.contains(&head))
         };
         let mut for_races = RACE_BUDGET;
         let mut doubtful: Vec<Point> = board.chains().filter(is_doubtful).collect();
         doubtful.sort_by_key(|&head| (usize::MAX - board.chain_size(head), head));
         for &head in &doubtful {
-            let verdict = search(&mut inquiry, head, &mut budget)
+            let verdict = lives(&mut search, head)
                 .or_else(|| loses_race(survey, head, &mut for_races).then_some(false));
             log::debug!("{}: {:?}, searched: {verdict:?}", board.topology().name(head), survey.stats(head));
             if let Some(lives) = verdict {
-                self.health[usize::from(head)] = if lives { SEARCHED } else { -SEARCHED };
+                self.ownership[usize::from(head)] = if lives { SEARCHED } else { -SEARCHED };
             }
             let in_seki =
                 |other: Point| self.in_seki[usize::from(other)] && board.cell(other) == board.cell(head);
@@ -169,9 +169,9 @@ impl Judge<'_> {
         }
         for fight in fights {
             // The stones of a double ko are dead by the rules, yet part of the seki.
-            if fight.iter().all(|&head| self.health(head) > -SEARCHED || board.in_atari(head)) {
+            if fight.iter().all(|&head| self.ownership(head) > -SEARCHED || board.in_atari(head)) {
                 for head in fight.into_iter().map(usize::from) {
-                    (self.health[head], self.in_seki[head]) = (SEARCHED, true);
+                    (self.ownership[head], self.in_seki[head]) = (SEARCHED, true);
                 }
             }
         }
@@ -185,10 +185,10 @@ impl Judge<'_> {
         let (board, topology) = (self.board, self.board.topology());
         let mut seen = vec![false; topology.len()];
         for head in board.chains() {
-            if seen[usize::from(head)] || !(DEAD_BELOW..DOUBTFUL_BELOW).contains(&self.health(head)) {
+            if seen[usize::from(head)] || !(DEAD_BELOW..DOUBTFUL_BELOW).contains(&self.ownership(head)) {
                 continue;
             }
-            let is_living = |point: Point| !board.is_empty(point) && self.health(point) >= DEAD_BELOW;
+            let is_living = |point: Point| !board.is_empty(point) && self.ownership(point) >= DEAD_BELOW;
             let is_own = |point: Point| board.cell(point) == board.cell(head);
             let is_wall = |point: Point| is_living(point) && !is_own(point);
             let area = topology.flood(head, &mut vec![false; topology.len()], |point| !is_wall(point));
@@ -204,12 +204,12 @@ impl Judge<'_> {
             let is_open = |&&at: &&Point| {
                 reached[usize::from(at)] && !topology.neighbours(at).iter().any(|&near| is_living(near))
             };
-            let mostly_dead = group.iter().map(|&stone| self.health(stone)).sum::<f32>()
+            let mostly_dead = group.iter().map(|&stone| self.ownership(stone)).sum::<f32>()
                 < GROUP_DEAD_BELOW * group.len() as f32;
-            if group.iter().all(|&stone| self.health(stone) < DOUBTFUL_BELOW)
+            if group.iter().all(|&stone| self.ownership(stone) < DOUBTFUL_BELOW)
                 && (mostly_dead || area.iter().filter(is_open).count() >= WIDE_OPEN)
             {
-                group.into_iter().for_each(|stone| self.health[usize::from(stone)] = -1.0);
+                group.into_iter().for_each(|stone| self.ownership[usize::from(stone)] = -1.0);
             }
         }
     }
@@ -227,15 +227,18 @@ impl Judge<'_> {
         let board = self.board;
         let any = |heads: Vec<Point>, flags: &[bool]| heads.into_iter().any(|head| flags[usize::from(head)]);
         // Of two touching chains that both look dead, the worse one's capture frees the other.
-        let mut weakest: Vec<Point> = board.chains().filter(|&head| self.health(head) < DEAD_BELOW).collect();
+        let mut weakest: Vec<Point> =
+            board.chains().filter(|&head| self.ownership(head) < DEAD_BELOW).collect();
         weakest.sort_by(|&a, &b| {
-            self.health(a).total_cmp(&self.health(b)).then(board.chain_size(b).cmp(&board.chain_size(a)))
+            self.ownership(a)
+                .total_cmp(&self.ownership(b))
+                .then(board.chain_size(b).cmp(&board.chain_size(a)))
         });
-        let mut dead = vec![false; self.health.len()];
+        let mut dead = vec![false; self.ownership.len()];
         for head in weakest {
             dead[usize::from(head)] = !two_players || !any(self.enemies(head, board.stones(head)), &dead);
         }
-        // It takes two to make a seki.
+        // A chain is in seki only beside an enemy chain that is too.
         let lifted: Vec<Point> = board
             .chains()
             .filter(|&head| dead[usize::from(head)])
@@ -273,28 +276,23 @@ impl Judge<'_> {
 
 /// Whether the chain lives even if attacked first, or dies even if defended first. A chain that
 /// hangs on the next move gets no verdict.
-fn search(inquiry: &mut StatusSearch, head: Point, total: &mut i64) -> Option<bool> {
-    let (survey, board) = (inquiry.survey, inquiry.survey.board);
+fn lives(search: &mut StatusSearch, head: Point) -> Option<bool> {
+    let (survey, board) = (search.survey, search.survey.board);
     // Playouts never start the sacrifice that kills a bent four, so what they call seki gets more care.
     let most = if survey.stats(head).seki > 0.5 { 3 * SEARCH_BUDGET } else { SEARCH_BUDGET };
-    let mut ask = |footing: &[Trust], question: &Question, sides: &[Side]| {
-        decide(board, footing, question, sides, most, total, survey).map(|answer| answer.winner)
-    };
+
     let likely =
         if survey.stats(head).alive > survey.stats(head).lost { Side::Owner } else { Side::Attacker };
     let mut question = Question::about(board, head, Aim::Replace(Vec::new()));
-    if ask(&inquiry.trust, &question, &[likely, likely.other()])? == Side::Owner {
+    if search.winner(&question, &[likely, likely.other()], most)?.winner == Side::Owner {
         return Some(true);
     }
     question.first = Side::Owner;
-    ask(&inquiry.trust, &question, &[Side::Attacker, Side::Owner])
-        .filter(|&winner| winner == Side::Attacker)?;
+    search
+        .winner(&question, &[Side::Attacker, Side::Owner], most)
+        .filter(|win| win.winner == Side::Attacker)?;
     // Its capture may still leave its owner room nearby.
-    inquiry.budget = most.min(*total);
-    *total -= inquiry.budget;
-    let status = inquiry.status(head).map(|found| found.value);
-    *total += inquiry.budget;
-    (status != Some(Status::Capturable2)).then_some(false)
+    (!search.is_capturable_2(head, most)).then_some(false)
 }
 
 /// Whether a chain too large to be a sacrifice is captured even if its owner starts. Its status would also need a proof
@@ -307,9 +305,9 @@ fn loses_race(survey: &Survey, head: Point, budget: &mut i64) -> bool {
     }
     let question = Question { first: Side::Owner, ..Question::about(board, head, Aim::Live) };
     let fight = Fight::new(region::open(board, &question, &[], region::REACH), &question, survey.kos);
-    let guide = FightEvaluator::new(built_in_reader(), board, &fight);
-    let trial = LifeGame::new(Arc::new(fight), Claim::outright(Side::Attacker), Some(guide));
-    let (allowed, mut prover) = (*budget / 2, Prover::new(trial, ProofTable::new(1, 64 << 20)));
+    let evaluator = FightEvaluator::new(built_in_reader(), board, &fight);
+    let game = LifeGame::new(Arc::new(fight), Claim::outright(Side::Attacker), Some(evaluator));
+    let (allowed, mut prover) = (*budget / 2, Prover::new(game, ProofTable::new(1, 64 << 20)));
     *budget -= allowed;
     let mut left = allowed;
     let is_lost = prover.run(&mut left, survey.stop).is_some();

@@ -1,4 +1,4 @@
-//! A problem as a record has it.
+//! Reads a problem from an SGF record: its position, its marks and who is to play.
 
 use crate::go::game::{Game, Setup, State, fixed_handicap};
 use crate::go::records::{GameInfo, GivenRules, NodeId, Record, SgfError, Tree};

@@ -1,4 +1,4 @@
-//! Retrograde analysis: every situation that can arise, valued backwards from the ends of the game.
+//! A tablebase: every situation that can arise, valued backwards from the ends of the game by retrograde analysis.
 
 use std::collections::VecDeque;
 
@@ -9,14 +9,14 @@ use crate::go::game::{Action, Ending, Game, Outcome, State};
 use crate::go::rules::{Colour, Cycle, Preset, Rules};
 use crate::solver::prover::Effort;
 
-/// Past these the graph is given up for a search, having used about 500 MB.
+/// Past these limits, at about 500 MB, the tablebase is given up for a search.
 const MAX_SITUATIONS: usize = 3_000_000;
 const MAX_EDGES: usize = 20_000_000;
 /// Boards with more open points have far too many situations to try.
 const MAX_OPEN_POINTS: usize = 15;
 
 struct Node {
-    /// The way by which it was first reached.
+    /// The node and action by which it was first reached.
     parent: u32,
     action: Action,
     to_move: Colour,
@@ -25,7 +25,6 @@ struct Node {
     value: TablebaseValue,
 }
 
-/// What the graph knows of one situation.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct TablebaseValue {
     pub margin: f64,
@@ -41,13 +40,13 @@ pub struct Tablebase {
     pub is_exact: bool,
 }
 
-/// A graph whose situations are still being listed, breadth first. The work can be put down and taken up again.
+/// Lists a tablebase's situations, breadth first. The work can be paused and resumed.
 pub struct TablebaseBuilder {
     tablebase: Tablebase,
-    /// At the end of `way`, the nodes after the root.
+    /// At the end of `path`, the nodes after the root.
     state: State,
     path: Vec<u32>,
-    /// Each as its end and its start.
+    /// Each as its child and its parent.
     edges: Vec<(u32, u32)>,
     listed: u32,
 }
@@ -68,15 +67,9 @@ impl TablebaseBuilder {
         if !is_exact {
             game.set_rules(Rules { cycle: Cycle::default(), ..rules.clone() }).ok()?;
         }
-        let mut graph = Tablebase { numbers: FxHashMap::default(), nodes: Vec::new(), is_exact };
-        graph.number(game.state(), 0, Action::Pass);
-        Some(Self {
-            tablebase: graph,
-            state: game.state().clone(),
-            path: Vec::new(),
-            edges: Vec::new(),
-            listed: 0,
-        })
+        let mut tablebase = Tablebase { numbers: FxHashMap::default(), nodes: Vec::new(), is_exact };
+        tablebase.number(game.state(), 0, Action::Pass);
+        Some(Self { tablebase, state: game.state().clone(), path: Vec::new(), edges: Vec::new(), listed: 0 })
     }
 
     pub fn is_too_large(&self) -> bool {
@@ -90,21 +83,21 @@ impl TablebaseBuilder {
             if self.is_too_large() || self.listed.is_multiple_of(256) && effort.is_spent() {
                 return false;
             }
-            let Self { tablebase: graph, state, path: way, edges, listed } = self;
-            graph.go_to(*listed, state, way);
+            let Self { tablebase, state, path, edges, listed } = self;
+            tablebase.go_to(*listed, state, path);
             actions.clear();
             actions.extend(state.pseudo_legal_actions().filter(|&action| action != Action::Swap));
             let before = edges.len();
             for &action in &actions {
                 if state.play(action).is_ok() {
-                    let child = graph
-                        .ancestor_repeated(state, way)
-                        .unwrap_or_else(|| graph.number(state, *listed, action));
+                    let child = tablebase
+                        .ancestor_repeated(state, path)
+                        .unwrap_or_else(|| tablebase.number(state, *listed, action));
                     edges.push((child, *listed));
                     state.undo();
                 }
             }
-            let node = &mut graph.nodes[*listed as usize];
+            let node = &mut tablebase.nodes[*listed as usize];
             node.exits = (edges.len() - before) as u32;
             if node.exits == 0 {
                 node.value.margin = final_margin(state, &[]);
@@ -126,6 +119,12 @@ impl Tablebase {
         self.numbers.get(&situation).map(|&number| self.nodes[number as usize].value)
     }
 
+    /// The value after `action`, which is played on `state` and taken back.
+    pub fn value_after(&self, state: &mut State, action: Action) -> Option<TablebaseValue> {
+        state.play(action).ok()?;
+        (self.value(situation(state)), state.undo()).0
+    }
+
     fn number(&mut self, state: &State, parent: u32, action: Action) -> u32 {
         *self.numbers.entry(situation(state)).or_insert_with(|| {
             self.nodes.push(Node {
@@ -139,25 +138,25 @@ impl Tablebase {
         })
     }
 
-    /// The node that `state` has come back to, if that is what ended the game. Reached by another way,
+    /// The node that `state` has come back to, if that is what ended the game. Reached by another path,
     /// the same action would not end it, so it must stay an ordinary edge.
-    fn ancestor_repeated(&self, state: &State, way: &[u32]) -> Option<u32> {
+    fn ancestor_repeated(&self, state: &State, path: &[u32]) -> Option<u32> {
         if !matches!(state.turn().ending, Some(Ending::Decided(Outcome::Draw))) {
             return None;
         }
         let mut resumed = state.clone();
         resumed.set_to_move(state.to_move());
-        self.numbers.get(&situation(&resumed)).copied().filter(|number| way.contains(number))
+        self.numbers.get(&situation(&resumed)).copied().filter(|number| path.contains(number))
     }
 
-    /// Moves `state` from the end of `way`, the nodes after the root, to node `number`.
-    fn go_to(&self, number: u32, state: &mut State, way: &mut Vec<u32>) {
+    /// Moves `state` from the end of `path`, the nodes after the root, to node `number`.
+    fn go_to(&self, number: u32, state: &mut State, path: &mut Vec<u32>) {
         let mut missing = Vec::new();
         let mut node = number;
-        // Numbers rise along a way.
-        while way.last().copied().unwrap_or(0) != node {
-            if way.last().is_some_and(|&last| last > node) {
-                way.pop();
+        // Numbers rise along a path.
+        while path.last().copied().unwrap_or(0) != node {
+            if path.last().is_some_and(|&last| last > node) {
+                path.pop();
                 state.undo();
             } else {
                 missing.push(node);
@@ -165,13 +164,13 @@ impl Tablebase {
             }
         }
         for &node in missing.iter().rev() {
-            state.play(self.nodes[node as usize].action).expect("it was legal on this way before");
-            way.push(node);
+            state.play(self.nodes[node as usize].action).expect("it was legal on this path before");
+            path.push(node);
         }
     }
 
-    /// Hands out the margins from the largest down, each to the situations from which its owner can force it.
-    /// What neither player can force is worth 0.
+    /// Propagates the margins from the largest down, each to the situations from which its winner can force it. What
+    /// neither player can force is worth 0.
     fn work_back(&mut self, edges: &[(u32, u32)]) {
         let margin = |nodes: &[Node], number: u32| nodes[number as usize].value.margin;
         let mut ends: Vec<u32> =

@@ -12,7 +12,7 @@ use crate::go::topology::{Point, Topology};
 /// An enclosed space of at most this many points has a vital point worth finding.
 const EYE_SPACE: usize = 7;
 
-// How often, in per cent, each kind of play is made when it is available. Set on finished games.
+// How often, in per cent, each kind of play is made when it is available. Tuned on finished games.
 const CAPTURE: u32 = 90;
 const REPEAT: u32 = 70;
 const VITAL: u32 = 95;
@@ -35,9 +35,9 @@ pub struct FinalPlayout<'a> {
     pub vacated: Vec<bool>,
     random: Xoshiro256PlusPlus,
     ko: Option<Point>,
-    /// For each colour, the answer to each play that last held its point.
+    /// The last-good-reply heuristic: for each colour, the reply to each play that ended up owning its point.
     good_replies: ByColour<Vec<Option<Point>>>,
-    /// Each answer of this playout: who gave it, to which play, and where.
+    /// Each reply of this playout: who made it, to which play, and where.
     replies: Vec<(Colour, Point, Point)>,
     /// The points that this playout has turned down.
     pub refusals: usize,

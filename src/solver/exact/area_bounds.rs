@@ -9,8 +9,8 @@ use crate::solver::local::{Aim, CAPACITY, Position, Question, Region, Set, Side,
 const COLOURS: [Colour; 2] = [Colour::Black, Colour::White];
 
 pub enum AreaBounds {
-    /// What a player keeps by answering each threat. Black is the arena's owner.
-    Answering { arena: Region, closed: Vec<Option<Colour>>, outside: [u32; 2] },
+    /// What a player keeps by answering each threat. Black takes the owner's side in the region.
+    Answering { region: Region, closed: Vec<Option<Colour>>, outside: [u32; 2] },
     /// What a player keeps by passing. It is less, but holds on any board and where suicide is allowed.
     Passing { benson: Benson, suicide: bool },
 }
@@ -25,7 +25,7 @@ impl AreaBounds {
         // With few points open, a suicide that would spoil an eye is too rare to give up closing the rest for.
         let fits = (!suicide || !closed.is_empty()) && open.len() <= CAPACITY;
         match fits.then(|| region::within(board, &question, &open)).flatten() {
-            Some(arena) => Self::Answering { arena, closed: closed.to_vec(), outside: tally(closed) },
+            Some(region) => Self::Answering { region, closed: closed.to_vec(), outside: tally(closed) },
             None => Self::Passing { benson: Benson::default(), suicide },
         }
     }
@@ -33,8 +33,8 @@ impl AreaBounds {
     /// Black's, and White's. Both hold whoever is to move.
     pub fn points(&mut self, board: &Board) -> [u32; 2] {
         match self {
-            Self::Answering { arena, outside, .. } => {
-                let sure = sure_in(arena, board);
+            Self::Answering { region, outside, .. } => {
+                let sure = sure_in(region, board);
                 [0, 1].map(|at| outside[at] + sure[at].count_ones())
             }
             Self::Passing { benson, suicide } => tally(benson.owners(board, *suicide)),
@@ -44,11 +44,11 @@ impl AreaBounds {
     /// The same point by point.
     pub fn owners(&self, board: &Board) -> Vec<Option<Colour>> {
         match self {
-            Self::Answering { arena, closed, .. } => {
+            Self::Answering { region, closed, .. } => {
                 let mut owners = closed.clone();
                 owners.resize(board.topology().len(), None);
-                for (colour, sure) in COLOURS.into_iter().zip(sure_in(arena, board)) {
-                    arena.points_of(sure).for_each(|point| owners[usize::from(point)] = Some(colour));
+                for (colour, sure) in COLOURS.into_iter().zip(sure_in(region, board)) {
+                    region.points_of(sure).for_each(|point| owners[usize::from(point)] = Some(colour));
                 }
                 owners
             }
@@ -57,14 +57,14 @@ impl AreaBounds {
     }
 }
 
-fn sure_in(arena: &Region, board: &Board) -> [Set; 2] {
+fn sure_in(region: &Region, board: &Board) -> [Set; 2] {
     let mut position = Position::default();
-    for &(point, vertex) in &arena.members {
+    for &(point, vertex) in &region.members {
         if let Some(colour) = board.stone(point) {
             position.stones[usize::from(colour == Colour::White)] |= bit(vertex.into());
         }
     }
-    Side::BOTH.map(|side| sure_points(arena, &position, side))
+    Side::BOTH.map(|side| sure_points(region, &position, side))
 }
 
 fn tally(owners: &[Option<Colour>]) -> [u32; 2] {

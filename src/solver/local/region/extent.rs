@@ -3,30 +3,30 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
 
-use super::set::CAPACITY;
-use super::{Aim, Question, Region, Side};
+use super::Region;
 use crate::go::board::Board;
 use crate::go::rules::Colour;
 use crate::go::tactics::benson::pass_alive;
 use crate::go::tactics::ladder::LadderReader;
 use crate::go::topology::Point;
+use crate::solver::local::{Aim, CAPACITY, Question, Side};
 
-/// A chain with this many stones may be drawn together into one vertex: the prover's own, and anybody's.
+/// A chain with this many stones may be merged into one vertex: the prover's own, and anybody's.
 const PROVER_MERGE_SIZE: usize = 5;
 const MERGE_SIZE: usize = 10;
 /// The moves that the owner needs to get out of an open region.
 pub const REACH: usize = 5;
-/// A chain with more air than this is out in the open.
+/// A chain that can spread to more empty points than this is out in the open.
 const MAX_ENCLOSED: usize = 30;
 /// No killing shape has so many points.
 pub const ROOM_TO_LIVE: usize = 7;
 
-/// An arena in which the `prover` has every doubt against it. Whatever lies outside counts as its opponent's stones
-/// that can never be captured, except its own stones for which `is_wall` holds. So its win there is a win on the whole
-/// board, provided that those walls are safe.
+/// A region with worst-case assumptions for the `prover`. Whatever lies outside counts as its opponent's stones that can
+/// never be captured, except its own stones for which `is_wall` holds. So its win there is a win on the whole board,
+/// provided that those walls are safe.
 ///
-/// Takes the points nearest the target, up to `room` empty ones. Also says whether walls close it all round, so that
-/// more room would add nothing. `None` if the prover's task does not fit.
+/// Takes the points nearest the target, up to `room` empty ones. Also says whether walls close it all round, so that more
+/// room would add nothing. `None` if the points that the prover needs do not fit.
 pub fn fenced(
     board: &Board,
     question: &Question,
@@ -46,11 +46,11 @@ pub fn fenced(
         }
         let block = block_of(board, point);
         // What is played under captured stones matters to every aim but capture.
-        let is_heavy = stone == Some(prover)
+        let is_merged = stone == Some(prover)
             && block.len() >= PROVER_MERGE_SIZE
             && (question.aim == Aim::Survive || room < CAPACITY);
         block.iter().for_each(|&member| seen[usize::from(member)] = true);
-        if blocks.len() + if is_heavy { 1 } else { block.len() } > CAPACITY
+        if blocks.len() + if is_merged { 1 } else { block.len() } > CAPACITY
             || stone.is_none() && empties == room
         {
             is_closed = false;
@@ -58,7 +58,7 @@ pub fn fenced(
         }
         empties += usize::from(stone.is_none());
         block.iter().for_each(|&member| is_inside[usize::from(member)] = true);
-        // Stones come before empty points, so that no chain beside the arena is missed.
+        // Stones come before empty points, so that no chain beside the region is missed.
         for &neighbour in block.iter().flat_map(|&member| topology.neighbours(member)) {
             if side(neighbour) == Some(prover) {
                 queue.push_front(neighbour)
@@ -66,7 +66,7 @@ pub fn fenced(
                 queue.push_back(neighbour)
             }
         }
-        add(&mut blocks, block, is_heavy);
+        add(&mut blocks, block, is_merged);
     }
     let is_own_wall = |point: Point| side(point) == Some(prover) && is_wall(point);
     let is_left_out = |&point: &Point| !is_inside[usize::from(point)] && !is_own_wall(point);
@@ -87,8 +87,8 @@ fn block_of(board: &Board, point: Point) -> Vec<Point> {
     if board.is_empty(point) { vec![point] } else { board.stones(point).collect() }
 }
 
-fn add(blocks: &mut Vec<Vec<Point>>, block: Vec<Point>, is_heavy: bool) {
-    if is_heavy { blocks.push(block) } else { blocks.extend(block.into_iter().map(|point| vec![point])) }
+fn add(blocks: &mut Vec<Vec<Point>>, block: Vec<Point>, is_merged: bool) {
+    if is_merged { blocks.push(block) } else { blocks.extend(block.into_iter().map(|point| vec![point])) }
 }
 
 /// The stones and empty points that a chain can spread to without passing an enemy stone.
@@ -101,12 +101,12 @@ impl EnclosedArea {
     /// `None` if it is out in the open.
     pub fn of(board: &Board, stone: Point) -> Option<Self> {
         let (topology, colour) = (board.topology(), board.stone(stone)?);
-        let (mut air, mut todo) = (Self { stones: Vec::new(), empties: Vec::new() }, vec![stone]);
+        let (mut area, mut todo) = (Self { stones: Vec::new(), empties: Vec::new() }, vec![stone]);
         let mut seen = vec![false; topology.len()];
         seen[usize::from(stone)] = true;
         while let Some(point) = todo.pop() {
-            if board.is_empty(point) { &mut air.empties } else { &mut air.stones }.push(point);
-            if air.empties.len() > MAX_ENCLOSED {
+            if board.is_empty(point) { &mut area.empties } else { &mut area.stones }.push(point);
+            if area.empties.len() > MAX_ENCLOSED {
                 return None;
             }
             let near = topology.neighbours(point);
@@ -119,10 +119,10 @@ impl EnclosedArea {
                     .filter(|&&at| !std::mem::replace(&mut seen[usize::from(at)], true)),
             );
         }
-        Some(air)
+        Some(area)
     }
 
-    /// Whether it has the makings of two eyes away from the enemy stones that `threaten` it: two areas, or a large one.
+    /// Whether it has room for two eyes away from the enemy stones that `threaten` it: two areas, or a large one.
     pub fn has_room(&self, board: &Board, threaten: impl Fn(Point) -> bool) -> bool {
         let is_enemy = |&near: &Point| {
             !board.is_empty(near) && board.cell(near) != board.cell(self.stones[0]) && threaten(near)
@@ -138,15 +138,15 @@ impl EnclosedArea {
     }
 }
 
-/// An arena that is fair to both sides: whoever reaches the open outside, or a chain of their own there, is safe.
+/// A region that is fair to both sides: whoever reaches the open outside, or a chain of their own there, is safe.
 ///
 /// It holds what the owner could get to within `reach` moves from the target or from the `also` involved stones, where
 /// getting through an enemy chain means capturing it.
 pub fn open(board: &Board, question: &Question, also: &[Point], reach: usize) -> Region {
     let alive = pass_alive(board, false);
     let mut found = by_distance(board, question, also, &alive, reach);
-    let size = |found: &[(usize, Vec<Point>)], heavy: usize| -> usize {
-        found.iter().map(|(_, block)| if block.len() >= heavy { 1 } else { block.len() }).sum()
+    let size = |found: &[(usize, Vec<Point>)], merged: usize| -> usize {
+        found.iter().map(|(_, block)| if block.len() >= merged { 1 } else { block.len() }).sum()
     };
     while size(&found, MERGE_SIZE) > CAPACITY {
         let furthest = found.last().map_or(0, |last| last.0);
@@ -162,20 +162,20 @@ pub fn open(board: &Board, question: &Question, also: &[Point], reach: usize) ->
     within(board, question, &points).expect("it has been cut to size")
 }
 
-/// An [`open`] arena, with the course of each ladder that catches the target. Stones in a ladder get nowhere by running out
+/// An [`open`] region, with the course of each ladder that catches the target. Stones in a ladder get nowhere by running out
 /// of reach.
-pub fn with_ladders(board: &Board, question: &Question, arena: Region) -> Region {
+pub fn with_ladders(board: &Board, question: &Question, region: Region) -> Region {
     let (mut ladders, mut points) = (LadderReader::new(board), Vec::new());
     for &stone in question.points.iter().filter(|&&stone| board.chain(stone) == stone) {
         points.extend(ladders.sequence(board, stone));
     }
-    if points.iter().all(|&point| arena.vertex(point).is_some()) {
-        return arena;
+    if points.iter().all(|&point| region.vertex(point).is_some()) {
+        return region;
     }
     let near = points.iter().flat_map(|&point| board.topology().neighbours(point)).copied();
     let caught_too: Vec<Point> = near.filter(|&near| board.stone(near) == Some(question.owner)).collect();
-    points.extend(caught_too.into_iter().chain(arena.points_of(arena.all)));
-    within(board, question, &points).unwrap_or(arena)
+    points.extend(caught_too.into_iter().chain(region.points_of(region.all)));
+    within(board, question, &points).unwrap_or(region)
 }
 
 /// Leaves out chains that are safe by a liberty outside, and whatever those cut off from the target.
@@ -196,7 +196,7 @@ fn trim(board: &Board, question: &Question, points: &mut Vec<Point>) {
     points.retain(|&point| seen[usize::from(point)]);
 }
 
-/// An arena like [`open`]'s, of these points and the rest of their chains. `None` if they are too many.
+/// A region like [`open`]'s, of these points and the rest of their chains. `None` if they are too many.
 pub fn within(board: &Board, question: &Question, points: &[Point]) -> Option<Region> {
     let mut heads: Vec<Point> = points.iter().map(|&point| board.chain(point)).collect();
     heads.sort_unstable();
@@ -206,9 +206,9 @@ pub fn within(board: &Board, question: &Question, points: &[Point]) -> Option<Re
         (Vec::new(), heads.iter().map(size).sum::<usize>().saturating_sub(CAPACITY));
     heads.sort_by_key(|head| Reverse(size(head)));
     for head in heads {
-        let is_heavy = excess > 0 && size(&head) >= MERGE_SIZE;
-        excess = excess.saturating_sub(if is_heavy { size(&head) - 1 } else { 0 });
-        add(&mut blocks, block_of(board, head), is_heavy);
+        let is_merged = excess > 0 && size(&head) >= MERGE_SIZE;
+        excess = excess.saturating_sub(if is_merged { size(&head) - 1 } else { 0 });
+        add(&mut blocks, block_of(board, head), is_merged);
     }
     blocks.sort_unstable();
     let shelters = |point, side| board.stone(point).is_none_or(|colour| question.side_of(colour) == side);
@@ -226,7 +226,7 @@ fn by_distance(
     let topology = board.topology();
     let is_enemy = |point: Point| board.cell(point).is_enemy_of(question.owner);
     let is_near_enemy = |point: Point| topology.neighbours(point).iter().any(|&near| is_enemy(near));
-    let mut airs: Vec<Option<Option<EnclosedArea>>> = (0..topology.len()).map(|_| None).collect();
+    let mut areas: Vec<Option<Option<EnclosedArea>>> = (0..topology.len()).map(|_| None).collect();
     let (mut found, mut seen) = (Vec::new(), vec![false; topology.len()]);
     let mut queue: BinaryHeap<_> =
         question.points.iter().chain(also).map(|&stone| Reverse((0, board.chain(stone)))).collect();
@@ -237,9 +237,9 @@ fn by_distance(
             continue;
         }
         let block = block_of(board, head);
-        // A chain that is shut in stands or falls with all its room.
-        if let Some(air) = airs[usize::from(head)].get_or_insert_with(|| EnclosedArea::of(board, head)) {
-            queue.extend(air.empties.iter().map(|&point| Reverse((distance + 1, point))));
+        // An enclosed chain's life depends on all of its area.
+        if let Some(area) = areas[usize::from(head)].get_or_insert_with(|| EnclosedArea::of(board, head)) {
+            queue.extend(area.empties.iter().map(|&point| Reverse((distance + 1, point))));
         }
         for near in block.iter().flat_map(|&point| topology.neighbours(point)).map(|&near| board.chain(near))
         {
@@ -253,10 +253,10 @@ fn by_distance(
                     is_near_enemy(near) || topology.neighbours(near).iter().any(|&at| is_near_enemy(at));
                 if is_hemmed || !board.is_empty(head) { 1 } else { 2 }
             } else {
-                let air = airs[usize::from(near)].get_or_insert_with(|| EnclosedArea::of(board, near));
+                let area = areas[usize::from(near)].get_or_insert_with(|| EnclosedArea::of(board, near));
                 let liberties = board.liberties_up_to(near, 16).len();
-                match (is_enemy(near), air) {
-                    (true, Some(air)) => liberties.min(1 + air.empties.len() / 4),
+                match (is_enemy(near), area) {
+                    (true, Some(area)) => liberties.min(1 + area.empties.len() / 4),
                     (true, None) => liberties,
                     (false, Some(_)) => 0,
                     (false, None) => liberties.saturating_sub(3) / 2,

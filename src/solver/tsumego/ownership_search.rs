@@ -1,8 +1,8 @@
-//! What each first move gains, by a Go network's forecast of who will own the points that matter.
+//! A PUCT search for what each first move gains, by a Go network's ownership of the points that matter.
 //!
 //! A fight is about one stake, but a tesuji may be about two at once, or give up one for another. This search needs no
-//! stake: both players keep to the neighbourhood, and a position is worth the points that the network gives them there.
-//! It errs in other places than the reader does, so their opinions are better together than either. It proves nothing.
+//! stake: both players keep to the neighbourhood, and a position is worth the points that the network gives them there. It
+//! errs in other places than the local solver does, so they are better together than either alone. It proves nothing.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -15,17 +15,17 @@ use crate::solver::prover::Effort;
 
 /// Plays go this many steps from the stones that matter.
 const REACH: usize = 4;
-/// A few stones weigh as much as this many, so that one scale serves every search.
+/// The points' weights are scaled up to at least this sum, so that the same constants serve small and large stakes.
 const LEAST_WEIGHT: f32 = 15.0;
-/// For each root of the whole weight.
+/// PUCT's exploration constant is this times the square root of that sum.
 const EXPLORATION: f32 = 3.0;
 /// A problem's answer often looks wrong, so the policy is flattened: at the first move, and later.
 const TEMPERATURES: [f32; 2] = [2.5, 1.5];
-/// The share of playing elsewhere: usually, and for a ko threat.
+/// The prior of playing elsewhere: usually, and as a ko threat.
 const ELSEWHERE: [f32; 2] = [0.02, 0.4];
-/// An untried move is taken to be so many points worse than its position, once all the likely ones have been tried.
+/// First-play urgency: an untried move counts as so many points worse than its parent, once the likely ones are all tried.
 const FPU_REDUCTION: f32 = 2.0;
-/// How strongly a position's worth leans to its best moves, for each point.
+/// A node's value is a softmax-weighted mean of its children's, with this inverse temperature per point.
 const SHARPNESS: f32 = 0.15;
 /// The search is over when its favourite has had so many visits, and so many times more than any other.
 const CLEAR: [u32; 2] = [600, 5];
@@ -42,7 +42,7 @@ enum Branch {
     Answered,
 }
 
-/// For Black: the points that matter, and the mean owner of Black's and of White's stones among them.
+/// For Black: the weighted ownership of the points that matter, and the mean ownership of Black's and of White's stones.
 type Forecast = [f32; 3];
 
 struct Node {
@@ -56,17 +56,16 @@ struct Node {
 
 #[derive(Clone, Copy)]
 struct Edge {
-    turn: Branch,
+    branch: Branch,
     prior: f32,
     child: u32,
 }
 
-/// What the search thinks of one first move.
 #[derive(Clone, Copy, Debug)]
 pub struct MoveGain {
     pub play: Option<Point>,
     pub visits: u32,
-    /// To the mover.
+    /// For the mover.
     pub points: f32,
     owners: [f32; 2],
 }
@@ -127,7 +126,7 @@ impl OwnershipSearch {
         let (mut root, mut region) = (game.state().clone(), neighbourhood(state, stones, spread));
         let weight: f32 = region.iter().map(|(_, weights)| weights[0]).sum();
         region.iter_mut().for_each(|(_, weights)| weights[0] *= weight.max(LEAST_WEIGHT) / weight);
-        let mut profit = Self {
+        let mut search = Self {
             session: InferenceSession::new(network.clone(), lattice),
             encoder: KataGoEncoder::new(network, &root),
             prediction: Prediction::default(),
@@ -137,14 +136,14 @@ impl OwnershipSearch {
             nodes: Vec::new(),
             edges: Vec::new(),
         };
-        // A network that is far ahead or behind takes no trouble, so the komi makes the game even.
+        // A network plays carelessly when it is far ahead or behind, so the komi is set to make the game even.
         for _ in 0..2 {
-            profit.evaluate(&root, 0);
-            let lead = profit.prediction.value.lead * root.to_move().sign();
+            search.evaluate(&root, 0);
+            let lead = search.prediction.value.lead * root.to_move().sign();
             root.set_komi((root.rules().komi + f64::from(lead)).clamp(-100.0, 100.0).floor() + 0.5);
         }
-        profit.expand(&root, 0, |point| is_allowed(point) && state.check(Action::Place(point)).is_ok());
-        Some(Self { root, ..profit })
+        search.expand(&root, 0, |point| is_allowed(point) && state.check(Action::Place(point)).is_ok());
+        Some(Self { root, ..search })
     }
 
     /// The network is shown only so many of the latest moves.
@@ -165,7 +164,7 @@ impl OwnershipSearch {
             match state.check(Action::Place(point)) {
                 Ok(()) if is_allowed(point) => {
                     self.edges.push(Edge {
-                        turn: Branch::Play(point),
+                        branch: Branch::Play(point),
                         prior: policy[usize::from(point)],
                         child: UNTRIED,
                     });
@@ -180,8 +179,8 @@ impl OwnershipSearch {
         plays.iter_mut().for_each(|edge| edge.prior = libm::expf((edge.prior - most) / temperature));
         let total: f32 = plays.iter().map(|edge| edge.prior).sum();
         plays.iter_mut().for_each(|edge| edge.prior /= total);
-        let turn = if is_banned { Branch::Threat } else { Branch::Elsewhere };
-        self.edges.push(Edge { turn, prior: ELSEWHERE[usize::from(is_banned)], child: UNTRIED });
+        let branch = if is_banned { Branch::Threat } else { Branch::Elsewhere };
+        self.edges.push(Edge { branch, prior: ELSEWHERE[usize::from(is_banned)], child: UNTRIED });
         self.add(forecast, sign, start);
     }
 
@@ -203,9 +202,9 @@ impl OwnershipSearch {
         }
     }
 
-    /// What a first move comes to, once it has had so many `visits` if the effort allows. `None` if it has had none.
+    /// A first move's gain, once it has had so many `visits` if the effort allows. `None` if it is not among the moves.
     pub fn gain(&mut self, play: Option<Point>, visits: u32, effort: &mut Effort) -> Option<MoveGain> {
-        let at = self.nodes[0].edges.clone().find(|&at| play_of(self.edges[at].turn) == play)?;
+        let at = self.nodes[0].edges.clone().find(|&at| play_of(self.edges[at].branch) == play)?;
         let mut state = self.root.clone();
         while self.gain_at(at).is_none_or(|gain| gain.visits < visits && !effort.is_spent()) {
             self.visit(Some(at), &mut state, effort);
@@ -222,10 +221,10 @@ impl OwnershipSearch {
     }
 
     fn gain_at(&self, at: usize) -> Option<MoveGain> {
-        let Edge { turn, child, .. } = self.edges[at];
+        let Edge { branch, child, .. } = self.edges[at];
         let &Node { forecast: [points, black, white], visits, .. } = self.nodes.get(child as usize)?;
         Some(MoveGain {
-            play: play_of(turn),
+            play: play_of(branch),
             visits,
             points: self.nodes[0].sign * points,
             owners: [black, white],
@@ -238,21 +237,24 @@ impl OwnershipSearch {
         while let Some((node, at)) =
             path.last().and_then(|&node| Some((node, first.take().or_else(|| self.select(node))?)))
         {
-            let Edge { turn, child, .. } = self.edges[at];
-            let is_legal = turn == Branch::Ignored
-                || state.play(play_of(turn).map_or(Action::Pass, Action::Place)).is_ok();
+            let Edge { branch, child, .. } = self.edges[at];
+            let is_legal = branch == Branch::Ignored
+                || state.play(play_of(branch).map_or(Action::Pass, Action::Place)).is_ok();
             state.forget_passes();
-            let is_over = !is_legal || state.is_over() || has_left && turn == Branch::Elsewhere;
-            (history, has_left) = (play_of(turn).map_or(0, |_| history + 1), turn == Branch::Elsewhere);
+            let is_over = !is_legal || state.is_over() || has_left && branch == Branch::Elsewhere;
+            (history, has_left) = (play_of(branch).map_or(0, |_| history + 1), branch == Branch::Elsewhere);
             if child == UNTRIED {
                 self.edges[at].child = self.nodes.len() as u32;
                 let (forecast, start) = (self.nodes[node].raw, self.edges.len());
-                if !is_over && turn != Branch::Threat {
+                if !is_over && branch != Branch::Threat {
                     self.expand(state, history, |_| true);
                     break;
                 }
-                let chances =
-                    [Branch::Ignored, Branch::Answered].map(|turn| Edge { turn, prior: 0.5, child: UNTRIED });
+                let chances = [Branch::Ignored, Branch::Answered].map(|branch| Edge {
+                    branch,
+                    prior: 0.5,
+                    child: UNTRIED,
+                });
                 self.edges.extend(chances.into_iter().filter(|_| !is_over));
                 self.add(forecast, 0.0, start);
             }
@@ -267,17 +269,17 @@ impl OwnershipSearch {
     fn select(&self, number: usize) -> Option<usize> {
         let node = &self.nodes[number];
         let tried = self.edges[node.edges.clone()].iter().filter(|edge| edge.child != UNTRIED);
-        let doubt = node.sign.abs() * FPU_REDUCTION * tried.map(|edge| edge.prior).sum::<f32>().sqrt();
+        let reduction = node.sign.abs() * FPU_REDUCTION * tried.map(|edge| edge.prior).sum::<f32>().sqrt();
         let (untried, scale) =
-            (node.sign * node.forecast[0] - doubt, self.exploration * (node.visits as f32).sqrt());
-        let promise = |at: usize| {
-            let Edge { prior: share, child, .. } = self.edges[at];
+            (node.sign * node.forecast[0] - reduction, self.exploration * (node.visits as f32).sqrt());
+        let score = |at: usize| {
+            let Edge { prior, child, .. } = self.edges[at];
             let child = self.nodes.get(child as usize);
             let (points, visits) =
                 child.map_or((untried, 0), |child| (node.sign * child.forecast[0], child.visits));
-            (points + scale * share / (1 + visits) as f32, at)
+            (points + scale * prior / (1 + visits) as f32, at)
         };
-        node.edges.clone().map(promise).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, at)| at)
+        node.edges.clone().map(score).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, at)| at)
     }
 
     fn update(&mut self, number: usize) {
@@ -300,8 +302,8 @@ impl OwnershipSearch {
     }
 }
 
-fn play_of(turn: Branch) -> Option<Point> {
-    if let Branch::Play(point) = turn { Some(point) } else { None }
+fn play_of(branch: Branch) -> Option<Point> {
+    if let Branch::Play(point) = branch { Some(point) } else { None }
 }
 
 #[cfg(test)]
@@ -320,12 +322,12 @@ mod tests {
             .into_iter()
             .flat_map(|(stones, colour)| stones.iter().map(move |&stone| (stone, Some(colour))));
         game.edit(changes.collect(), Colour::Black).unwrap();
-        let mut profit =
+        let mut search =
             OwnershipSearch::new(KataGoNetwork::embedded().unwrap(), game.state(), (&white, 0.0), |_| true)
                 .unwrap();
         let effort = |nodes| Effort { nodes, deadline: None, stop: &|| false };
-        profit.search(&mut effort(50_000));
-        let (best, elsewhere) = (profit.gains()[0], profit.gain(None, 60, &mut effort(50_000)).unwrap());
+        search.search(&mut effort(50_000));
+        let (best, elsewhere) = (search.gains()[0], search.gain(None, 60, &mut effort(50_000)).unwrap());
         assert_eq!(best.play, topology.point("B1"));
         assert!(
             best.ownership(Colour::White) < -0.5 && elsewhere.ownership(Colour::White) > 0.5,

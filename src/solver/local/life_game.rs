@@ -1,24 +1,24 @@
-//! A claim about a fight, as the prover sees it.
+//! A claim about a fight, as the game that the prover searches.
 //!
-//! Each proof rests on a *zone*, outside which the opponent's plays make no difference, so that only the plays inside
-//! it need an answer. These are the relevance zones of Shih and others (arXiv 2112.02563).
+//! Each proof rests on a *relevance zone* (Shih and others, arXiv 2112.02563). The opponent's plays outside it make no
+//! difference, so only those inside it need an answer.
 
 use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::guide::NODES_PER_EVAL;
-use super::ordering::MoveScorer;
-use super::set::{Set, bit, lowest, vertices};
+use super::bitboard::{Set, bit, lowest, vertices};
+use super::evaluator::NODES_PER_EVAL;
+use super::move_ordering::MoveScorer;
 use super::{Fight, FightEvaluator, Grade, Move, Position, Side};
 use crate::solver::prover::{MoveList, Proof, ProofGame, ProofResult};
 
 /// The score of the prover's pass among its plays.
 const PASS_SCORE: i32 = 14;
-/// A hasty search of this depth costs about as much as the guide's opinion.
+/// A search of this depth costs about as much as one evaluation by the network.
 const SHALLOW: i32 = 4;
 
-/// That a side can force a grade, or one that it likes better.
+/// The claim that a side can force a grade, or one that it likes better.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Claim {
     pub side: Side,
@@ -51,42 +51,37 @@ struct FightPly {
 }
 
 pub struct LifeGame {
-    fight: Arc<Fight>,
+    pub fight: Arc<Fight>,
     claim: Claim,
-    pub guide: Option<FightEvaluator>,
+    pub evaluator: Option<FightEvaluator>,
     line: Vec<FightPly>,
-    /// For each side, how often each move has worked, and what last answered each move.
+    /// For each side, the history heuristic and the countermove heuristic.
     history: [[u16; Move::COUNT]; 2],
     replies: [[Move; Move::COUNT]; 2],
 }
 
-/// The zone so far, and the plays that no single proof has shown to be as good as a pass.
+/// The relevance zone so far, and the plays that no single proof has shown to be as good as a pass.
 pub struct MustPlay {
     zone: Set,
     open: Set,
 }
 
 impl LifeGame {
-    pub fn new(fight: Arc<Fight>, claim: Claim, guide: Option<FightEvaluator>) -> Self {
+    pub fn new(fight: Arc<Fight>, claim: Claim, evaluator: Option<FightEvaluator>) -> Self {
         let (history, replies) = ([[0; Move::COUNT]; 2], [[Move::KoPass; Move::COUNT]; 2]);
-        let mut trial = Self { fight, claim, guide, line: Vec::new(), history, replies };
-        trial.reset(trial.fight.start, claim);
-        trial
+        let mut game = Self { fight, claim, evaluator, line: Vec::new(), history, replies };
+        game.reset(game.fight.start, claim);
+        game
     }
 
-    /// Turns to another position of the fight, or another claim. One table can serve them all.
+    /// Moves to another position of the fight, or another claim. One table can serve them all.
     pub fn reset(&mut self, position: Position, claim: Claim) {
         self.claim = claim;
         self.line.clear();
         self.push(position, Move::Pass);
     }
 
-    pub fn fight(&self) -> &Arc<Fight> {
-        &self.fight
-    }
-
-    /// Where a table keeps what is known of a claim in a position. A second pass is never searched, so a first is
-    /// nothing to remember.
+    /// The table's key for a claim in a position. A second pass is never searched, so a first need not be part of it.
     pub fn key_of(fight: &Fight, position: &Position, claim: Claim) -> u64 {
         let passes = u8::from(fight.heeds_passes() && position.passes > 0);
         Position { passes, ..*position }.key() ^ (2 * claim.grade as u64 + claim.side as u64)
@@ -121,7 +116,6 @@ impl LifeGame {
             || self.fight.heeds_passes() && !self.is_provers_turn()
     }
 
-    /// What the search has learnt of a move so far.
     fn history_score(&self, choice: Move) -> i32 {
         let (side, last) = (self.position().mover as usize, self.latest().reached_by.index());
         16 * i32::from(self.replies[side][last] == choice)
@@ -130,13 +124,13 @@ impl LifeGame {
 
     fn heuristic_moves(&self) -> MoveList<Move> {
         let (fight, position) = (&*self.fight, self.position());
-        let hints = MoveScorer::new(
+        let scorer = MoveScorer::new(
             &fight.region,
             position,
             fight.wanted(position),
             self.latest().reached_by.stone(),
         );
-        let plays = vertices(fight.empty(position)).map(|vertex| (hints.score(vertex), Move::on(vertex)));
+        let plays = vertices(fight.empty(position)).map(|vertex| (scorer.score(vertex), Move::on(vertex)));
         // The answer to a pass shows which plays matter, so the opponent's comes first.
         let score = if self.is_provers_turn() { PASS_SCORE } else { i32::from(i16::MAX) };
         let passes = fight.passes(position).filter(|&pass| self.pass_matters(pass)).map(|pass| (score, pass));
@@ -150,15 +144,15 @@ impl LifeGame {
         }
     }
 
-    /// The guide's order and prices. The opponent's moves are all listed, whatever the guide says of them.
+    /// The moves in the network's order, each with a depth cost from its prior. The opponent's are all listed, however unlikely.
     fn network_moves(&mut self) -> Option<MoveList<Move>> {
         let (fight, position) = (&*self.fight, self.line[self.line.len() - 1].position);
-        let (opinion, is_new) = self.guide.as_mut()?.evaluate(fight, &position);
-        let best = opinion.moves.first().map_or(1.0, |&(_, share)| share);
-        let price = |&(choice, share): &(Move, f32)| {
-            (choice, Some((1.0 + 2.0 * libm::log2f(best / share)).ceil().min(30.0) as u8))
+        let (eval, is_new) = self.evaluator.as_mut()?.evaluate(fight, &position);
+        let best = eval.moves.first().map_or(1.0, |&(_, prior)| prior);
+        let cost = |&(choice, prior): &(Move, f32)| {
+            (choice, Some((1.0 + 2.0 * libm::log2f(best / prior)).ceil().min(30.0) as u8))
         };
-        let mut moves: SmallVec<[(Move, Option<u8>); 48]> = opinion.moves.iter().map(price).collect();
+        let mut moves: SmallVec<[(Move, Option<u8>); 48]> = eval.moves.iter().map(cost).collect();
         moves.retain(|&mut (choice, _)| {
             choice.stone() != 0 || self.is_provers_turn() && self.pass_matters(choice)
         });
@@ -172,28 +166,31 @@ impl LifeGame {
         }
         let (side, needed) = (self.claim.side, self.claim.side.view(self.claim.grade.value()));
         let floor = side.view(position.at_best(side.other()).value());
-        let hope = (side.view(opinion.value) - floor) / (needed - floor).max(0.1);
-        let toll = (-3.0 * libm::log2f(hope.clamp(0.01, 1.0))) as i32;
-        Some(MoveList { moves, penalty: toll, work: if is_new { NODES_PER_EVAL } else { 2 } })
+        let hope = (side.view(eval.value) - floor) / (needed - floor).max(0.1);
+        let penalty = (-3.0 * libm::log2f(hope.clamp(0.01, 1.0))) as i32;
+        Some(MoveList { moves, penalty, work: if is_new { NODES_PER_EVAL } else { 2 } })
     }
 
     /// The points that keep a play at `vertex` illegal, or a ko capture.
     fn surroundings(&self, position: &Position, vertex: usize) -> Set {
-        let (arena, mover) = (&self.fight.region, position.mover);
-        let (chain, around) = arena.flood(bit(vertex), position.of(mover) | bit(vertex));
-        let spare = arena.empty(position.stones) & !bit(vertex);
-        arena.components(around, position.of(mover.other())).fold(chain | around, |zone, (stones, beside)| {
-            zone | stones | if beside & spare == 0 { beside } else { lowest(beside & spare) }
-        })
+        let (region, mover) = (&self.fight.region, position.mover);
+        let (chain, around) = region.flood(bit(vertex), position.of(mover) | bit(vertex));
+        let spare = region.empty(position.stones) & !bit(vertex);
+        region.components(around, position.of(mover.other())).fold(
+            chain | around,
+            |zone, (stones, beside)| {
+                zone | stones | if beside & spare == 0 { beside } else { lowest(beside & spare) }
+            },
+        )
     }
 
     /// Widens a zone until no play outside it can capture one of the prover's stones inside it.
     fn widen(&self, position: &Position, mut zone: Set) -> Set {
-        let (arena, side) = (&self.fight.region, self.claim.side);
-        let empty = arena.empty(position.stones);
-        for (chain, around) in arena.components(zone, position.of(side)) {
+        let (region, side) = (&self.fight.region, self.claim.side);
+        let empty = region.empty(position.stones);
+        for (chain, around) in region.components(zone, position.of(side)) {
             zone |= chain;
-            if chain & arena.exits(side) == 0 && around & empty & zone == 0 {
+            if chain & region.exits(side) == 0 && around & empty & zone == 0 {
                 zone |= lowest(around & empty);
             }
         }
@@ -207,7 +204,7 @@ impl ProofGame for LifeGame {
     type Cover = MustPlay;
 
     fn shallow_depth(&self) -> i32 {
-        if self.guide.is_some() { SHALLOW } else { i32::MAX }
+        if self.evaluator.is_some() { SHALLOW } else { i32::MAX }
     }
 
     fn key(&self) -> u64 {
@@ -262,8 +259,8 @@ impl ProofGame for LifeGame {
         Some(ProofResult::Proved(Proof::new(self.widen(position, zone))))
     }
 
-    fn ordered_moves(&mut self, with_care: bool) -> MoveList<Move> {
-        with_care.then(|| self.network_moves()).flatten().unwrap_or_else(|| self.heuristic_moves())
+    fn ordered_moves(&mut self, use_network: bool) -> MoveList<Move> {
+        use_network.then(|| self.network_moves()).flatten().unwrap_or_else(|| self.heuristic_moves())
     }
 
     fn make_move(&mut self, choice: Move) -> Result<(), Proof<Set>> {

@@ -1,16 +1,19 @@
-//! The part of a board that one fight is played on, as a small graph.
+//! The part of a board that one fight is played on, as a small graph. `extent` chooses its points.
 //!
-//! What lies outside is summed up by each side's *edge*: the vertices on which a stone of that side cannot be captured.
+//! What lies outside is summed up by each side's *exits*: the vertices on which a stone of that side cannot be captured.
 
-use super::set::{CAPACITY, Set, bit, has_two, lowest, vertices};
+mod extent;
+
+use super::bitboard::{CAPACITY, Set, bit, has_two, lowest, vertices};
 use super::{Question, Side};
 use crate::go::board::Board;
 use crate::go::topology::Point;
+pub use extent::{EnclosedArea, REACH, ROOM_TO_LIVE, fenced, open, with_ladders, within};
 
 pub struct Region {
     /// A point of the board for each vertex.
     pub points: Vec<Point>,
-    /// Every point in the arena, with its vertex.
+    /// Every point in the region, with its vertex.
     pub members: Vec<(Point, u8)>,
     next: Box<[Set; CAPACITY]>,
     pub all: Set,
@@ -25,7 +28,6 @@ pub struct Region {
     pub stones: [Set; 2],
 }
 
-/// What a play does.
 pub struct Placed {
     pub stones: [Set; 2],
     pub captured: Set,
@@ -34,9 +36,9 @@ pub struct Placed {
 }
 
 impl Region {
-    /// Makes a vertex of each block, of which there are at most `CAPACITY`. `shelters` says whether a stone of a side is
-    /// safe beside a point outside.
-    pub(super) fn new(
+    /// Makes a vertex of each block of points, of which there are at most `CAPACITY`. `shelters` says whether a stone of a
+    /// side is safe beside a point outside.
+    fn new(
         board: &Board,
         question: &Question,
         blocks: &[Vec<Point>],
@@ -44,11 +46,11 @@ impl Region {
     ) -> Self {
         let (topology, mut members) = (board.topology(), Vec::new());
         let mut vertex_of = vec![None; topology.len()];
-        let (mut next, mut edges, mut stones, mut heavy) = (Box::new([0; CAPACITY]), [0; 2], [0; 2], 0);
+        let (mut next, mut exits, mut stones, mut merged) = (Box::new([0; CAPACITY]), [0; 2], [0; 2], 0);
         for (vertex, block) in blocks.iter().enumerate() {
             members.extend(block.iter().map(|&point| (point, vertex as u8)));
             block.iter().for_each(|&point| vertex_of[usize::from(point)] = Some(vertex));
-            heavy |= if block.len() > 1 { bit(vertex) } else { 0 };
+            merged |= if block.len() > 1 { bit(vertex) } else { 0 };
         }
         for (point, vertex) in members.iter().map(|&(point, vertex)| (point, usize::from(vertex))) {
             if let Some(colour) = board.stone(point) {
@@ -60,7 +62,7 @@ impl Region {
                     None => Side::BOTH
                         .into_iter()
                         .filter(|&side| shelters(neighbour, side))
-                        .for_each(|side| edges[side as usize] |= bit(vertex)),
+                        .for_each(|side| exits[side as usize] |= bit(vertex)),
                 }
             }
         }
@@ -74,8 +76,8 @@ impl Region {
             members,
             next,
             all,
-            exits: edges,
-            merged: heavy,
+            exits,
+            merged,
             target,
             aim_points: target | set(question.extra_points()),
             stones,

@@ -1,11 +1,11 @@
-//! Which moves a hasty search tries first. Nothing here affects what is proved, only how soon.
+//! Move ordering without a network. Nothing here affects what is proved, only how soon.
 
-use super::set::{Set, bit, has_two, vertices};
+use super::bitboard::{Set, bit, has_two, vertices};
 use super::{Position, Region, Side};
 
-/// What a position suggests to the side to move. Weights are in arbitrary units, set on real endings.
+/// Scores the mover's plays in one position. Weights are in arbitrary units, tuned on real endings.
 pub struct MoveScorer<'a> {
-    arena: &'a Region,
+    region: &'a Region,
     side: Side,
     stones: [Set; 2],
     empty: Set,
@@ -21,19 +21,19 @@ pub struct MoveScorer<'a> {
 
 impl<'a> MoveScorer<'a> {
     /// `wanted` holds the stones that the owner is trying to save, and `last` the last stone played.
-    pub fn new(arena: &'a Region, position: &Position, wanted: Set, last: Set) -> Self {
+    pub fn new(region: &'a Region, position: &Position, wanted: Set, last: Set) -> Self {
         let side = position.mover;
-        let empty = arena.empty(position.stones);
+        let empty = region.empty(position.stones);
         let (owner, attacker) = (position.of(Side::Owner), position.of(Side::Attacker));
-        let (group, border) = arena.flood(wanted, owner);
+        let (group, border) = region.flood(wanted, owner);
         let (mut urgent, mut captures, mut ataris, mut chase) = (0, 0, 0, 0);
         let (mut strong, mut weak) = (0, 0);
-        let mut reach = [arena.exits(Side::Owner), arena.exits(Side::Attacker)];
+        let mut reach = [region.exits(Side::Owner), region.exits(Side::Attacker)];
         for colour in [Side::Owner, Side::Attacker] {
-            for (chain, around) in arena.components(position.of(colour), position.of(colour)) {
+            for (chain, around) in region.components(position.of(colour), position.of(colour)) {
                 let liberties = around & empty;
                 let near = chain & (group | border | last) != 0 || around & last != 0;
-                let count = if chain & arena.exits(colour) == 0 { liberties.count_ones() } else { u32::MAX };
+                let count = if chain & region.exits(colour) == 0 { liberties.count_ones() } else { u32::MAX };
                 match count {
                     1 if near => urgent |= liberties,
                     1 => captures |= liberties,
@@ -48,10 +48,10 @@ impl<'a> MoveScorer<'a> {
         }
         // Empty points by the number of plays that it takes to reach them from each end.
         let step = |from: Set| {
-            let around = arena.around(from);
-            from | (around | arena.flood(around, owner).1) & empty
+            let around = region.around(from);
+            from | (around | region.flood(around, owner).1) & empty
         };
-        let near = if group == 0 { arena.aim_points & empty } else { border & empty };
+        let near = if group == 0 { region.aim_points & empty } else { border & empty };
         let (further, home) = (step(near), reach[0] & empty);
         let homeward = step(home);
         let liberty_weight = match (side, near.count_ones()) {
@@ -71,30 +71,30 @@ impl<'a> MoveScorer<'a> {
             (near & home, 40),
             (near & homeward | further & home, 18),
             (further & homeward, 6),
-            (arena.around(last), 7),
+            (region.around(last), 7),
         ];
-        let area =
-            arena.flood(arena.aim_points, arena.all & !(attacker & reach[1]) & !arena.exits(Side::Attacker));
-        let room = (area.0 | arena.flood(near, empty).0) & !reach[1] & !owner;
-        Self { arena, side, stones: position.stones, empty, bonuses, strong, weak, room, reach: reach[1] }
+        let area = region
+            .flood(region.aim_points, region.all & !(attacker & reach[1]) & !region.exits(Side::Attacker));
+        let room = (area.0 | region.flood(near, empty).0) & !reach[1] & !owner;
+        Self { region, side, stones: position.stones, empty, bonuses, strong, weak, room, reach: reach[1] }
     }
 
     pub fn score(&self, vertex: usize) -> i32 {
-        let (stone, next) = (bit(vertex), self.arena.next(vertex));
+        let (stone, next) = (bit(vertex), self.region.next(vertex));
         let mut score =
             self.bonuses.iter().map(|&(set, weight)| if set & stone == 0 { 0 } else { weight }).sum();
         let own = self.stones[self.side as usize];
-        if next & !own == 0 && stone & self.arena.exits(self.side.other()) == 0 {
+        if next & !own == 0 && stone & self.region.exits(self.side.other()) == 0 {
             return score - 30;
         }
-        let supported = next & self.strong != 0 || stone & self.arena.exits(self.side) != 0;
+        let supported = next & self.strong != 0 || stone & self.region.exits(self.side) != 0;
         if !supported && stone & self.bonuses[0].0 == 0 {
             let liberties = (next & self.empty).count_ones() + (next & self.weak).count_ones();
             score -= [24, 16, 3, 0][liberties.min(3) as usize];
         }
         // The points at which one side makes an eye are those at which the other spoils it.
         for eye in vertices(next & self.room) {
-            let gaps = self.arena.next(eye) & !self.stones[0] & !stone;
+            let gaps = self.region.next(eye) & !self.stones[0] & !stone;
             score += match gaps {
                 0 => 13,
                 _ if !has_two(gaps) => 7,

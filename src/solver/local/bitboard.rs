@@ -1,8 +1,8 @@
-//! Sets of an arena's vertices, as bits.
+//! Bitboards: sets of a region's vertices.
 
 pub type Set = u128;
 
-/// The most vertices in an arena.
+/// The most vertices in a region.
 pub const CAPACITY: usize = Set::BITS as usize;
 
 pub fn bit(vertex: usize) -> Set {
@@ -12,6 +12,11 @@ pub fn bit(vertex: usize) -> Set {
 /// The set's lowest vertex alone.
 pub fn lowest(set: Set) -> Set {
     set & set.wrapping_neg()
+}
+
+/// The set's two lowest vertices.
+pub fn two_of(set: Set) -> Set {
+    lowest(set) | lowest(set & !lowest(set))
 }
 
 pub fn has_two(set: Set) -> bool {

@@ -1,28 +1,29 @@
-//! The claim that one player can force a margin, as the prover sees it. It is sound under every rule about repetition.
+//! The claim that one player can force a margin, as the game that the prover searches. It is sound under every ko rule.
 //!
-//! A proof records what it assumes of the way to its position: that its own plays bring back nothing that has stood,
-//! and that certain positions have stood, so that some replies are forbidden. It is reused wherever both hold.
+//! To solve the graph-history interaction problem, a proof records what it assumes of the path to its position: that its
+//! own plays repeat nothing, and that certain positions have occurred, so that some replies are forbidden. It is reused
+//! wherever both hold.
 
 use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::bounds::AreaBounds;
-use super::graph::Tablebase;
-use super::ordering::MoveOrdering;
+use super::area_bounds::AreaBounds;
+use super::move_ordering::MoveOrdering;
+use super::tablebase::Tablebase;
 use super::{final_margin, has_superko, hash, is_play, situation};
 use crate::go::game::{Action, Ban, Ending, Illegal, Outcome, State};
 use crate::go::rules::Colour;
 use crate::go::topology::Point;
 use crate::solver::prover::{MoveList, Proof, ProofGame, ProofResult};
 
-/// A summary of some positions, by which most others can be told from all of them.
+/// A summary of a set of positions. Like a Bloom filter, it rules out most other positions and never a member.
 #[derive(Clone, Copy)]
 struct PositionFilter {
     /// For each colour: the stones that all of them have, folded into a word, and the fewest that one has.
     shared: [u64; 2],
     fewest: [u16; 2],
-    /// Two bits for each, which tell a few apart where the stones do not.
+    /// Two bits of each one's hash, which tell a few apart where the stones do not.
     bloom: u128,
 }
 
@@ -60,22 +61,21 @@ impl PositionFilter {
 pub struct MarginGrounds {
     /// Black's margin that the prover forces.
     pub margin: f64,
-    /// The positions that must not have stood.
+    /// The positions that must not have occurred.
     fresh: PositionFilter,
-    /// The stamps that must be on the way.
+    /// The superko keys that must be on the path.
     seen: SmallVec<[u64; 2]>,
 }
 
-/// One ply since the root. What came before the root is the same on every way, so no proof mentions it.
+/// One ply since the root. What came before the root is the same on every path, so no proof mentions it.
 #[derive(Clone, Copy)]
 struct PathEntry {
     filter: PositionFilter,
     position: u64,
-    /// What superko compares.
     superko_key: u64,
     situation: u64,
     action: Action,
-    /// Whether its position had not been on the way before.
+    /// Whether its position had not been on the path before.
     is_new: bool,
     /// A bit for each symmetry that has kept every position so far.
     symmetries: u32,
@@ -87,7 +87,7 @@ pub struct MarginGame {
     pub prover: Colour,
     /// Black wins with a margin of at least this, and White with less.
     pub threshold: f64,
-    /// Whether a failure is kept only for its own way. That is slow, but a failure on one way may hide the proof on another.
+    /// Whether a failure is stored only for its own path. That is slow, but a failure on one path may hide the proof on another.
     pub keys_by_path: bool,
     /// It starts with the root.
     path: Vec<PathEntry>,
@@ -95,7 +95,7 @@ pub struct MarginGame {
     pub ordering: MoveOrdering,
     /// Set where the area is all that counts.
     bounds: Option<AreaBounds>,
-    /// See [`Solver::solve`](super::Solver::solve).
+    /// See [`ExactSolver::solve`](super::ExactSolver::solve).
     closed: Vec<Option<Colour>>,
     superko: bool,
     /// Whether a repetition can do more than take a choice away: draw the game, or force an early count.
@@ -105,7 +105,7 @@ pub struct MarginGame {
 impl MarginGame {
     pub fn new(
         state: &State,
-        graph: Option<Arc<Tablebase>>,
+        tablebase: Option<Arc<Tablebase>>,
         ordering: MoveOrdering,
         closed: &[Option<Colour>],
     ) -> Self {
@@ -127,9 +127,9 @@ impl MarginGame {
         });
         symmetries.truncate(u32::BITS as usize - 1);
         let closed = if is_plain { closed.to_vec() } else { Vec::new() };
-        let mut bid = Self {
+        let mut game = Self {
             state: state.clone(),
-            tablebase: graph,
+            tablebase,
             prover: Colour::Black,
             threshold: 0.0,
             keys_by_path: false,
@@ -142,18 +142,18 @@ impl MarginGame {
                 || (has_superko(state) && !rules.pass && traits.is_counted),
             symmetries,
         };
-        bid.push(Action::Pass, 0, (1 << bid.symmetries.len()) - 1);
-        bid
+        game.push(Action::Pass, 0, (1 << game.symmetries.len()) - 1);
+        game
     }
 
-    fn push(&mut self, action: Action, stamp: u64, symmetries: u32) {
-        let (likeness, position) = (PositionFilter::of(&self.state), self.state.board().hash());
+    fn push(&mut self, action: Action, superko_key: u64, symmetries: u32) {
+        let (filter, position) = (PositionFilter::of(&self.state), self.state.board().hash());
         let is_new = !self.state.rules().ko.removes_repeats()
-            || self.path.iter().all(|visit| visit.position != position);
+            || self.path.iter().all(|entry| entry.position != position);
         self.path.push(PathEntry {
-            filter: likeness,
+            filter,
             position,
-            superko_key: stamp,
+            superko_key,
             situation: situation(&self.state),
             action,
             is_new,
@@ -186,7 +186,7 @@ impl MarginGame {
         MarginGrounds { margin, fresh: PositionFilter::EMPTY, seen: SmallVec::new() }
     }
 
-    /// The game ends with this margin, because of the way here from `ply` on if that is given.
+    /// The game ends with this margin, because of the path from `ply` on if that is given.
     fn ends_with(&self, margin: f64, ply: Option<usize>) -> ProofResult<MarginGrounds> {
         match ply {
             _ if !self.wins(margin) => ProofResult::Failed,
@@ -195,8 +195,8 @@ impl MarginGame {
         }
     }
 
-    /// The least and the most that Black's margin can come to. A player may have to capture stones to get the points that it
-    /// is sure of, and so must not be about to be passed out.
+    /// The least and the most that Black's margin can be. A player may have to capture stones to get the points that it is
+    /// sure of, so they count only if the opponent cannot end the game by passing.
     fn bounds(&mut self) -> Option<[f64; 2]> {
         let (state, [black, white]) = (&self.state, self.bounds.as_mut()?.points(self.state.board()));
         let sure = |colour, points: u32| {
@@ -237,9 +237,11 @@ impl MarginGame {
         final_margin(&self.state, &dead)
     }
 
-    /// Forgets the stamps that the proof itself brings about, which are not among the first so many `visits`.
-    fn confine(&self, grounds: &mut MarginGrounds, visits: usize) {
-        grounds.seen.retain(|stamp| self.path[..visits].iter().any(|visit| visit.superko_key == *stamp));
+    /// Drops the superko keys that the proof itself brings about: those that are not in the path's first so many `plies`.
+    fn confine(&self, grounds: &mut MarginGrounds, plies: usize) {
+        grounds
+            .seen
+            .retain(|superko_key| self.path[..plies].iter().any(|entry| entry.superko_key == *superko_key));
         grounds.seen.sort_unstable();
         grounds.seen.dedup();
     }
@@ -250,8 +252,8 @@ impl ProofGame for MarginGame {
     type Grounds = MarginGrounds;
     type Cover = Option<MarginGrounds>;
 
-    const WAYS: u64 = 8;
-    const GLANCES: bool = true;
+    const PROOF_SLOTS: u64 = 8;
+    const CUTOFFS_FIRST: bool = true;
 
     fn shallow_depth(&self) -> i32 {
         self.ordering.shallow()
@@ -259,17 +261,17 @@ impl ProofGame for MarginGame {
 
     fn key(&self) -> u64 {
         // What has just been taken often decides what may be played, and a failure does not say what it assumes.
-        let way = self
+        let path = self
             .path
             .iter()
             .filter(|_| self.keys_by_path)
-            .fold(0, |way: u64, visit| way.wrapping_add(visit.superko_key));
-        self.proof_key() ^ hash((self.threshold.to_bits(), self.state.just_lost().first(), way))
+            .fold(0, |path: u64, entry| path.wrapping_add(entry.superko_key));
+        self.proof_key() ^ hash((self.threshold.to_bits(), self.state.just_lost().first(), path))
     }
 
     fn proof_key(&self) -> u64 {
         // Under the Geneva rule each position that has stood changes the game.
-        let past = self.path.iter().filter(|visit| visit.is_new).map(|visit| hash(visit.position));
+        let past = self.path.iter().filter(|entry| entry.is_new).map(|entry| hash(entry.position));
         let past = if self.state.rules().ko.removes_repeats() { past.fold(0, u64::wrapping_add) } else { 0 };
         self.latest().situation ^ past ^ self.prover as u64
     }
@@ -283,23 +285,28 @@ impl ProofGame for MarginGame {
     }
 
     fn holds(&self, grounds: &MarginGrounds) -> bool {
-        let way = &self.path[1..];
+        let path = &self.path[1..];
         self.wins(grounds.margin)
-            && !way.iter().any(|visit| grounds.fresh.may_include(&visit.filter))
-            && grounds.seen.iter().all(|&stamp| way.iter().any(|visit| visit.superko_key == stamp))
+            && !path.iter().any(|entry| grounds.fresh.may_include(&entry.filter))
+            && grounds
+                .seen
+                .iter()
+                .all(|&superko_key| path.iter().any(|entry| entry.superko_key == superko_key))
     }
 
     fn path_result(&self) -> Option<ProofResult<MarginGrounds>> {
         if let Some(ending) = self.state.turn().ending {
             let by_cycle = matches!(ending, Ending::Decided(Outcome::Draw | Outcome::NoResult));
             let earlier =
-                self.path[..self.ply()].iter().position(|visit| visit.position == self.latest().position);
+                self.path[..self.ply()].iter().position(|entry| entry.position == self.latest().position);
             return Some(self.ends_with(self.margin(), by_cycle.then(|| earlier.unwrap_or(0))));
         }
-        if let Some((graph, value)) =
-            self.tablebase.as_ref().and_then(|graph| Some((graph, graph.value(self.latest().situation)?)))
+        if let Some((tablebase, value)) = self
+            .tablebase
+            .as_ref()
+            .and_then(|tablebase| Some((tablebase, tablebase.value(self.latest().situation)?)))
         {
-            if graph.is_exact {
+            if tablebase.is_exact {
                 return Some(self.ends_with(value.margin, None));
             } else if self.wins(value.margin) == self.wins(0.0) {
                 return Some(self.ends_with(self.worse(value.margin, 0.0), None));
@@ -321,7 +328,7 @@ impl ProofGame for MarginGame {
         (self.wins(least) == self.wins(most)).then(|| self.ends_with(self.worse(least, most), None))
     }
 
-    fn ordered_moves(&mut self, with_care: bool) -> MoveList<Action> {
+    fn ordered_moves(&mut self, use_network: bool) -> MoveList<Action> {
         let mut actions = self.actions();
         actions.retain(|&mut action| self.representative(action) == action);
         if self.is_provers_turn() {
@@ -333,7 +340,7 @@ impl ProofGame for MarginGame {
             (last, situation),
             &actions,
             self.tablebase.as_deref(),
-            with_care.then_some((self.prover, self.threshold)),
+            use_network.then_some((self.prover, self.threshold)),
         )
     }
 
@@ -353,7 +360,7 @@ impl ProofGame for MarginGame {
         }
         let how =
             (!self.state.rules().ko.bans_every_repeat()).then_some((mover, is_play(action), closes_turn));
-        let stamp = self.state.board().hash() ^ hash((how, self.state.turn().button_taker));
+        let superko_key = self.state.board().hash() ^ hash((how, self.state.turn().button_taker));
         let keeps = |(at, image): (usize, &Vec<Point>)| {
             u32::from(action.landings().iter().all(|&point| image[usize::from(point)] == point)) << at
         };
@@ -361,7 +368,7 @@ impl ProofGame for MarginGame {
             0 | 1 => 0,
             before => before & self.symmetries.iter().enumerate().map(keeps).sum::<u32>(),
         };
-        self.push(action, stamp, symmetries);
+        self.push(action, superko_key, symmetries);
         Ok(())
     }
 
