@@ -43,7 +43,7 @@ pub fn random_seed() -> u64 {
     std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), 0)
 }
 
-/// Up to eight rough throws for the price of one.
+/// One random number, used a byte at a time for up to eight coarse decisions.
 pub struct Dice(u64);
 
 impl Dice {

@@ -52,7 +52,7 @@ pub(super) fn around<const QUAD: bool>(topology: &Topology, point: Point) -> &[P
 
 /// An empty point is its own head, and its `liberties` are its empty neighbours and a spare that keeps the count
 /// above zero. So updates need not ask what a neighbour holds, and a new stone finds its liberties ready.
-/// The wall's entry collects rubbish.
+/// The wall's liberties are updated too, and mean nothing.
 pub(super) struct Chains {
     pub cells: PerPoint<Cell>,
     pub heads: PerPoint<Point>,
@@ -168,32 +168,32 @@ impl Chains {
         self.hash ^= own.key(point);
 
         // The stone joins one friendly chain without a branch; only joining two needs one.
-        let (near, mut host, mut fewest) = (around::<QUAD>(topology, point), point, u32::MAX);
+        let (near, mut joined, mut fewest) = (around::<QUAD>(topology, point), point, u32::MAX);
         for &near in near {
             let head = self.heads[near];
             self.liberties[head] = self.liberties[head].minus(filled);
             fewest = fewest.min(self.liberties[head].count());
-            host = select_unpredictable(self.cells[near] == own, head, host);
+            joined = select_unpredictable(self.cells[near] == own, head, joined);
         }
-        let brought = self.liberties[point].minus(Liberties::SPARE);
+        let gained = self.liberties[point].minus(Liberties::SPARE);
         self.liberties[point] = Liberties::NONE;
-        self.liberties[host] = self.liberties[host].plus(brought);
+        self.liberties[joined] = self.liberties[joined].plus(gained);
         self.cells[point] = own;
-        self.heads[point] = host;
-        self.sizes[host] += 1;
+        self.heads[point] = joined;
+        self.sizes[joined] += 1;
         self.next[point] = point;
-        self.next[point] = self.next[host];
-        self.next[host] = point;
+        self.next[point] = self.next[joined];
+        self.next[joined] = point;
         loop {
-            let mut guest = host;
+            let mut other = joined;
             for &near in near {
-                let head = select_unpredictable(self.cells[near] == own, self.heads[near], host);
-                guest = select_unpredictable(head != host, head, guest);
+                let head = select_unpredictable(self.cells[near] == own, self.heads[near], joined);
+                other = select_unpredictable(head != joined, head, other);
             }
-            if guest == host {
-                return fewest.min(self.liberties[host].count()) == 0;
+            if other == joined {
+                return fewest.min(self.liberties[joined].count()) == 0;
             }
-            host = self.join(host, guest);
+            joined = self.join(joined, other);
         }
     }
 
@@ -218,7 +218,7 @@ impl Chains {
         let size = self.sizes[head];
         let mut stone = head;
         for _ in 0..size {
-            // Neighbours that are still stones of this chain credit the head, so it goes last and is reset.
+            // Neighbours that are still stones of this chain add to the head's liberties, so the head goes last.
             stone = self.next[stone];
             let (freed, mut open) = (Liberties::of(stone), Liberties::SPARE);
             for &near in around::<QUAD>(topology, stone) {
@@ -238,16 +238,16 @@ impl Chains {
         if self.put::<QUAD>(topology, point, colour) {
             // Found first and lifted after: with three colours, one capture could give another chain a liberty.
             let near = around::<QUAD>(topology, point);
-            let mut doomed = near.iter().rev().fold(0u64, |doomed, &near| {
-                let breathless = self.liberties[self.heads[near]].count() == 0;
-                doomed << 1 | u64::from(breathless & self.cells[near].is_enemy_of(colour))
+            let mut captured = near.iter().rev().fold(0u64, |captured, &near| {
+                let has_no_liberty = self.liberties[self.heads[near]].count() == 0;
+                captured << 1 | u64::from(has_no_liberty & self.cells[near].is_enemy_of(colour))
             });
-            if doomed == 0 && self.liberties[self.heads[point]].count() == 0 {
+            if captured == 0 && self.liberties[self.heads[point]].count() == 0 {
                 self.lift::<QUAD>(topology, self.heads[point]);
             }
-            while doomed != 0 {
-                captures.last = near[doomed.trailing_zeros() as usize];
-                doomed &= doomed - 1;
+            while captured != 0 {
+                captures.last = near[captured.trailing_zeros() as usize];
+                captured &= captured - 1;
                 if self.cells[captures.last] != Cell::EMPTY {
                     captures.stones += self.lift::<QUAD>(topology, self.heads[captures.last]);
                 }

@@ -2,7 +2,7 @@
 
 use crate::go::topology::{MAX_DEGREE, Point};
 
-/// The count, the sum and the sum of squares of a bag of points, in 16, 18 and 30 bits.
+/// The count, the sum and the sum of squares of a multiset of points, in 16, 18 and 30 bits.
 ///
 /// Addition wraps, so the upper fields may overflow and come back. They are exact whenever the count is at most
 /// `MAX_DEGREE`, which is the only time that a chain can be in atari.
@@ -33,7 +33,7 @@ impl Liberties {
         Self(self.0.wrapping_sub(other.0))
     }
 
-    /// This bag or an empty one, without a branch.
+    /// These or none, without a branch.
     #[inline(always)]
     pub fn when(self, condition: bool) -> Self {
         Self(self.0 & u64::from(condition).wrapping_neg())
@@ -49,20 +49,20 @@ impl Liberties {
         self.0 >> 16 & 0x3_ffff
     }
 
-    /// Whether the bag holds at most one distinct point: only then is the square of the sum this large.
+    /// Whether there is at most one distinct point: only then is the square of the sum this large.
     #[inline(always)]
     pub fn at_most_one(self) -> bool {
         let count = u64::from(self.count());
         (count <= MAX_DEGREE as u64) & (count * (self.0 >> 34) == self.sum() * self.sum())
     }
 
-    /// Whether the bag holds nothing but `point`. Quicker than [`Liberties::at_most_one`].
+    /// Whether there is nothing but `point`. Quicker than [`Liberties::at_most_one`].
     #[inline(always)]
     pub fn is_all(self, point: Point) -> bool {
         self.0 == (self.0 & MAX_DEGREE as u64) * Self::of(point).0
     }
 
-    /// The bag's only distinct point.
+    /// The point, if there is exactly one distinct one.
     #[inline(always)]
     pub fn only(self) -> Option<Point> {
         (self.at_most_one() & (self.count() != 0)).then(|| (self.sum() as u32 / self.count()) as Point)

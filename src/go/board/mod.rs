@@ -1,4 +1,6 @@
 //! Stones, chains and liberties on any topology. There is no history here, and no turn or komi.
+//!
+//! `chains` has the data and the two changes to it. This file has the questions that are asked of a [`Board`].
 
 mod cell;
 mod chains;
@@ -207,14 +209,14 @@ impl Board {
     /// The chain's liberties, stopping at `most`. It walks the chain, so a small `most` is much quicker.
     #[inline]
     pub fn liberties_up_to(&self, stone: Point, most: usize) -> Points {
-        let (mut found, mut unseen) = (Points::new(), self.liberty_sums(stone));
+        let (mut found, mut left_to_find) = (Points::new(), self.liberty_sums(stone));
         for stone in self.stones(stone) {
             for &near in self.topology.neighbours(stone).iter().filter(|&&near| self.is_empty(near)) {
-                unseen = unseen.minus(Liberties::of(near));
+                left_to_find = left_to_find.minus(Liberties::of(near));
                 if !found.contains(&near) {
                     found.push(near);
                 }
-                if unseen.count() == 0 || found.len() >= most {
+                if left_to_find.count() == 0 || found.len() >= most {
                     return found;
                 }
             }
@@ -230,8 +232,8 @@ impl Board {
 
     #[inline(always)]
     fn two_liberties_in<const QUAD: bool>(&self, stone: Point) -> Option<[Point; 2]> {
-        let (head, bag) = (self.chain(stone), self.liberty_sums(stone));
-        if bag.count() < 2 || (QUAD && bag.count() > 8) {
+        let (head, sums) = (self.chain(stone), self.liberty_sums(stone));
+        if sums.count() < 2 || (QUAD && sums.count() > 8) {
             return None;
         }
         let wall = self.topology.wall();
@@ -241,8 +243,8 @@ impl Board {
         };
         let first = self.stones(stone).map(any_liberty).find(|&liberty| liberty != wall)?;
         let touching = self.near::<QUAD>(first).iter();
-        let rest =
-            touching.fold(bag, |rest, &near| rest.minus(Liberties::of(first).when(self.chain(near) == head)));
+        let rest = touching
+            .fold(sums, |rest, &near| rest.minus(Liberties::of(first).when(self.chain(near) == head)));
         rest.only().map(|second| [first, second])
     }
 
@@ -254,7 +256,7 @@ impl Board {
 
     #[inline(always)]
     fn would_capture_in<const QUAD: bool>(&self, point: Point, colour: Colour) -> bool {
-        let near = around::<QUAD>(&self.topology, point).iter();
+        let near = self.near::<QUAD>(point).iter();
         near.fold(false, |any, &near| {
             any | (self.cell(near).is_enemy_of(colour) & self.liberty_sums(near).is_all(point))
         })
@@ -263,12 +265,12 @@ impl Board {
     /// Whether a stone on this empty point would capture nothing and have no liberty.
     #[inline(always)]
     pub fn is_suicide(&self, point: Point, colour: Colour) -> bool {
-        self.empty_neighbours(point) == 0 && by_degree!(self, self, is_smothered(point, colour))
+        self.empty_neighbours(point) == 0 && by_degree!(self, self, is_suicide_in(point, colour))
     }
 
     #[inline(always)]
-    fn is_smothered<const QUAD: bool>(&self, point: Point, colour: Colour) -> bool {
-        around::<QUAD>(&self.topology, point).iter().fold(true, |all, &near| {
+    fn is_suicide_in<const QUAD: bool>(&self, point: Point, colour: Colour) -> bool {
+        self.near::<QUAD>(point).iter().fold(true, |all, &near| {
             let cell = self.cell(near);
             all & ((cell == Cell::WALL)
                 | ((cell == Cell::of(colour)) == self.liberty_sums(near).is_all(point)))
@@ -288,7 +290,7 @@ impl Board {
 
     #[inline(always)]
     fn self_atari_in<const QUAD: bool>(&self, point: Point, colour: Colour) -> Option<usize> {
-        let near = around::<QUAD>(&self.topology, point);
+        let near = self.near::<QUAD>(point);
         let (mut left, mut size, mut captures) =
             (self.chains.liberties[point].minus(Liberties::SPARE), 1, false);
         for (at, &stone) in near.iter().enumerate() {
@@ -327,9 +329,9 @@ impl Board {
                 by_degree!(self, self.chains, lift(&self.topology, head));
             }
         }
-        let mut settled = [0u64; CAPACITY / 64];
+        let mut is_set = [0u64; CAPACITY / 64];
         for &(point, stone) in changes.iter().rev().chain(&lifted) {
-            let (word, bit) = (&mut settled[usize::from(point) / 64], 1 << (point % 64));
+            let (word, bit) = (&mut is_set[usize::from(point) / 64], 1 << (point % 64));
             if let (Some(colour), 0) = (stone, *word & bit) {
                 self.put(point, colour);
             }

@@ -10,10 +10,10 @@ use super::TimeControl;
 /// What a move is assumed to lose between the referee's clock and ours, unless told otherwise.
 pub const DEFAULT_LAG: Duration = Duration::from_millis(200);
 
-/// The most thought that a clock alone grants one action. Correspondence clocks run to days.
+/// The most time that a clock alone grants one action. Correspondence clocks run to days.
 const MAX_THINKING_TIME: Duration = Duration::from_secs(60);
 
-/// On top of the lag, this part of the time in hand is never used, up to `LARGEST_SPARE`.
+/// On top of the lag, this part of the time in hand is never used, up to `MAX_SAFETY_MARGIN`.
 const SAFETY_MARGIN: f64 = 0.05;
 const MAX_SAFETY_MARGIN: Duration = Duration::from_millis(1500);
 
@@ -80,10 +80,10 @@ impl TimeBudget {
 /// The clocks of up to three players, numbered from 0.
 #[derive(Clone, Debug)]
 pub struct Clock {
-    /// `None` until the client states terms.
+    /// `None` until the client sets a time control.
     control: Option<TimeControl>,
     time_left: [TimeLeft; 3],
-    /// Whether each account is the referee's word rather than our own reckoning.
+    /// Whether each player's time left is as the referee reported it, rather than our own estimate.
     reported: [bool; 3],
     lag: Duration,
 }
@@ -94,19 +94,19 @@ impl Clock {
         Self { control: None, time_left: [TimeLeft::Unlimited; 3], reported: [false; 3], lag }
     }
 
-    /// Sets the terms and gives every player their full time.
+    /// Sets the time control and gives every player their full time.
     pub fn set_control(&mut self, control: TimeControl) {
         self.control = Some(control.simplified());
         self.restart();
     }
 
-    /// Gives every player their full time, for a new game on the same terms.
+    /// Gives every player their full time, for a new game under the same time control.
     pub fn restart(&mut self) {
         self.time_left = [self.control.map_or(TimeLeft::Unlimited, TimeControl::start); 3];
     }
 
     /// Adopts the referee's report. `count` is 0 in main time, then the moves due within `time`,
-    /// or under byo-yomi the periods left. A report counts even if no terms were stated.
+    /// or under byo-yomi the periods left. A report counts even if no time control was set.
     pub fn set_time_left(&mut self, player: usize, time: Duration, count: u32) {
         self.reported[player] = true;
         self.time_left[player] = match self.control {
@@ -117,12 +117,11 @@ impl Clock {
         };
     }
 
-    /// Charges `player` for one action that took `thought` here, and for the lag.
-    pub fn spend(&mut self, player: usize, thought: Duration) {
-        let spent = thought.saturating_add(self.lag);
+    /// Charges `player` for one action that took `thinking` here, and for the lag.
+    pub fn spend(&mut self, player: usize, thinking: Duration) {
+        let spent = thinking.saturating_add(self.lag);
         self.reported[player] = false;
-        let account = &mut self.time_left[player];
-        *account = match (*account, self.control) {
+        self.time_left[player] = match (self.time_left[player], self.control) {
             (TimeLeft::Unlimited, _) => TimeLeft::Unlimited,
             (TimeLeft::Main(time), Some(TimeControl::Fischer { increment, cap, .. })) => {
                 let time = time.saturating_sub(spent).saturating_add(increment);
@@ -134,10 +133,22 @@ impl Clock {
                     TimeControl::Canadian { period, stones: count, .. }
                     | TimeControl::ByoYomi { period, periods: count, .. },
                 ),
-            ) if spent > time => after_overtime_move(self.control, period, count, spent - time),
+            ) if spent > time => self.after_overtime_move(period, count, spent - time),
             (TimeLeft::Main(time), _) => TimeLeft::Main(time.saturating_sub(spent)),
-            (TimeLeft::Overtime { time, count }, control) => after_overtime_move(control, time, count, spent),
+            (TimeLeft::Overtime { time, count }, _) => self.after_overtime_move(time, count, spent),
         };
+    }
+
+    fn after_overtime_move(&self, time: Duration, count: u32, spent: Duration) -> TimeLeft {
+        let (time, count) = match self.control {
+            Some(TimeControl::ByoYomi { period, .. }) if spent > time => (period, (count - 1).max(1)),
+            Some(TimeControl::ByoYomi { period, .. }) => (period, count),
+            Some(TimeControl::Canadian { period, stones, .. }) if count == 1 => (period, stones),
+            // With no time control set, all that is known of the next period is the last report.
+            _ if count == 1 => (time, 1),
+            _ => (time.saturating_sub(spent), count - 1),
+        };
+        TimeLeft::Overtime { time, count }
     }
 
     /// The time for `player`'s next action, or `None` if the clock sets no limit.
@@ -216,23 +227,6 @@ impl Clock {
             limit: overtime.limit.saturating_add(extra.limit),
         }
     }
-}
-
-fn after_overtime_move(
-    control: Option<TimeControl>,
-    time: Duration,
-    count: u32,
-    spent: Duration,
-) -> TimeLeft {
-    let (time, count) = match control {
-        Some(TimeControl::ByoYomi { period, .. }) if spent > time => (period, (count - 1).max(1)),
-        Some(TimeControl::ByoYomi { period, .. }) => (period, count),
-        Some(TimeControl::Canadian { period, stones, .. }) if count == 1 => (period, stones),
-        // With no terms stated, all that is known of the next period is the last report.
-        _ if count == 1 => (time, 1),
-        _ => (time.saturating_sub(spent), count - 1),
-    };
-    TimeLeft::Overtime { time, count }
 }
 
 fn with_overrun(target: Duration) -> TimeBudget {

@@ -1,4 +1,4 @@
-//! Time controls, as a player budgets them and as a referee enforces them.
+//! Time controls, as a player divides its time (`budget`) and as a referee enforces them (`timekeeper`).
 
 mod budget;
 mod timekeeper;
@@ -8,7 +8,7 @@ use std::time::Duration;
 pub use budget::{Clock, DEFAULT_LAG, TimeBudget};
 pub use timekeeper::{ClockDialect, Timekeeper};
 
-/// The terms of a game's clock, the same for every player.
+/// How a game is timed. It is the same for every player.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TimeControl {
     /// No limit.

@@ -1,4 +1,4 @@
-//! The referee's clock: it decides a loss on time, and tells engines their time in words they know.
+//! The referee's clock: it decides a loss on time, and tells engines their time by commands that they know.
 //!
 //! Every action is one move, for overtime and for increments.
 
@@ -82,7 +82,7 @@ impl TimeControl {
         }
     }
 
-    /// The command that sets these terms, or the nearest stricter ones that the dialect has.
+    /// The command that sets this time control, or the nearest stricter one that the dialect has.
     pub fn command(&self, dialect: ClockDialect) -> String {
         let (main, period, stones) = match (dialect, *self) {
             (ClockDialect::Kata, _) => return format!("kata-time_settings {self}"),
@@ -108,7 +108,7 @@ impl TimeControl {
     }
 }
 
-/// One player's time, under terms that were read from text.
+/// One player's time, under a time control that was read from text.
 #[derive(Clone, Copy, Debug)]
 pub struct Timekeeper {
     control: TimeControl,
@@ -120,14 +120,14 @@ pub struct Timekeeper {
 }
 
 impl Timekeeper {
-    pub fn new(terms: TimeControl) -> Timekeeper {
-        let (period, count) = match terms {
+    pub fn new(control: TimeControl) -> Timekeeper {
+        let (period, count) = match control {
             Canadian { period, stones: count, .. } | ByoYomi { period, periods: count, .. } => {
                 (period, count)
             }
             _ => (Duration::ZERO, 0),
         };
-        Timekeeper { control: terms, main: terms.main(), period, count }
+        Timekeeper { control, main: control.main(), period, count }
     }
 
     /// The longest that the next move may take.
@@ -185,8 +185,8 @@ mod tests {
     use super::*;
 
     /// What `time_left` says after each move, or `lost`.
-    fn run(terms: &str, moves: &[f64], dialect: ClockDialect) -> Vec<String> {
-        let mut clock = Timekeeper::new(terms.parse().unwrap());
+    fn run(control: &str, moves: &[f64], dialect: ClockDialect) -> Vec<String> {
+        let mut clock = Timekeeper::new(control.parse().unwrap());
         let mut after = |seconds| match clock.charge(Duration::from_secs_f64(seconds)) {
             true => clock.time_left(dialect),
             false => "lost".to_owned(),
@@ -211,7 +211,7 @@ mod tests {
 
     #[test]
     fn a_plainer_engine_is_never_told_of_more_time_than_it_has() {
-        let command = |terms: &str, dialect| terms.parse::<TimeControl>().unwrap().command(dialect);
+        let command = |control: &str, dialect| control.parse::<TimeControl>().unwrap().command(dialect);
         assert_eq!(command("byo-yomi 60 5.5 3", ClockDialect::Kgs), "kgs-time_settings byoyomi 60 5 3");
         assert_eq!(command("byoyomi 60 5 3", ClockDialect::Plain), "time_settings 60 5 1");
         assert_eq!(command("fischer 60 2", ClockDialect::Kgs), "time_settings 58 2 1");
@@ -222,10 +222,10 @@ mod tests {
 
     #[test]
     fn impossible_terms_are_refused() {
-        for terms in
+        for control in
             ["", "absolute 0", "absolute -1", "absolute nan", "canadian 5 0 3", "byoyomi 5 5 0", "60"]
         {
-            assert!(terms.parse::<TimeControl>().is_err(), "{terms}");
+            assert!(control.parse::<TimeControl>().is_err(), "{control}");
         }
     }
 }

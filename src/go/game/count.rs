@@ -1,19 +1,9 @@
 //! Counting the board as it stands.
 
-use super::{Action, Outcome, State, territory};
-use crate::go::rules::{Bonus, ByColour, Colour, HandicapBonus, Tie};
+use super::territory::{self, DameRule};
+use super::{Action, Outcome, State};
+use crate::go::rules::{ByColour, Colour, HandicapBonus, Tie};
 use crate::go::topology::{Point, Topology};
-
-type BonusPlace = (i32, i32);
-
-const CENTRE: BonusPlace = (9, 9);
-/// Tibetan Go's corners: the 1-1 point, the 3-3 point and whose it is.
-const CORNERS: [(BonusPlace, BonusPlace, Colour); 4] = [
-    ((1, 1), (3, 3), Colour::White),
-    ((17, 17), (15, 15), Colour::White),
-    ((1, 17), (3, 15), Colour::Black),
-    ((17, 1), (15, 3), Colour::Black),
-];
 
 /// Each player's points, komi and bonuses included.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -60,7 +50,7 @@ impl std::fmt::Display for Count {
 }
 
 /// Gives every empty region of `stones` to the one colour that it touches.
-pub(super) fn fill_regions(topology: &Topology, stones: &mut [Option<Colour>]) {
+fn fill_regions(topology: &Topology, stones: &mut [Option<Colour>]) {
     let mut seen = vec![false; stones.len()];
     let mut region = Vec::new();
     for start in topology.points() {
@@ -148,7 +138,7 @@ impl State {
     pub fn count(&self, dead: &[Point]) -> Count {
         let owners = self.area(dead);
         let mut points = if self.detects_seki() {
-            ByColour(territory::taxed_points(self, dead).0.map(f64::from))
+            ByColour(territory::points(self, dead, DameRule::Filled).0.map(f64::from))
         } else {
             self.points(&owners, dead)
         };
@@ -187,11 +177,11 @@ impl State {
     }
 
     fn points(&self, owners: &[Option<Colour>], dead: &[Point]) -> ByColour<f64> {
-        let holdings =
+        let contents =
             self.topology().points().map(|point| (self.board.stone(point), owners[usize::from(point)]));
         if self.traits.encloses {
             return tally(
-                holdings.map(|(dot, holder)| holder.filter(|holder| dot == Some(holder.opponent()))),
+                contents.map(|(dot, holder)| holder.filter(|holder| dot == Some(holder.opponent()))),
             );
         }
         let mut points = tally(owners.iter().copied());
@@ -216,55 +206,10 @@ impl State {
         }
         if self.rules.bonus.applies() {
             let owns = |point, colour| f64::from(owners.get(usize::from(point)) == Some(&Some(colour)));
-            self.rules
-                .colours()
-                .iter()
-                .for_each(|&colour| points[colour] += self.tibetan_bonus(colour, owns));
+            for &colour in self.rules.colours() {
+                points[colour] += self.tibetan_bonus(colour, owns);
+            }
         }
         Count { points, players: self.rules.colours() }
-    }
-
-    /// The points that are worth more than one, each with a player who gains or keeps something by it.
-    pub fn bonus_points(&self) -> impl Iterator<Item = (Point, Colour)> {
-        let corners =
-            CORNERS.into_iter().flat_map(|(corner, post, holder)| [(corner, holder), (post, holder)]);
-        let centre = [Colour::Black, Colour::White].map(|colour| (CENTRE, colour));
-        let all = centre.into_iter().filter(|_| self.turn().centre_taker.is_none()).chain(corners);
-        all.take_while(|_| self.rules.bonus.applies())
-            .filter_map(|((x, y), colour)| Some((self.topology().at(x, y)?, colour)))
-    }
-
-    /// The centre of the board, under rules that give it a bonus.
-    #[inline]
-    pub fn bonus_centre(&self) -> Option<Point> {
-        self.rules.bonus.applies().then(|| self.topology().at(CENTRE.0, CENTRE.1))?
-    }
-
-    /// The point whose first stone earns a bonus, while nobody has played there.
-    pub fn open_centre(&self) -> Option<Point> {
-        let is_open = match self.rules.bonus {
-            Bonus::None | Bonus::Sweep => false,
-            Bonus::CentreAndCorners => self.turn().centre_taker.is_none(),
-        };
-        self.bonus_centre().filter(|_| is_open)
-    }
-
-    /// What `colour` can expect of Tibetan Go's bonuses, from each colour's `chance` of owning each point. It is exact
-    /// if those are all 0 or 1.
-    pub fn tibetan_bonus(&self, colour: Colour, chance: impl Fn(Point, Colour) -> f64) -> f64 {
-        let owns = |(x, y), colour| self.topology().at(x, y).map_or(0.0, |point| chance(point, colour));
-        match self.rules.bonus {
-            Bonus::None => 0.0,
-            Bonus::Sweep => {
-                let sweeps: f64 = CORNERS.iter().map(|&(corner, ..)| owns(corner, colour)).product();
-                sweeps * (20.0 + 5.0 * owns(CENTRE, colour))
-            }
-            Bonus::CentreAndCorners => {
-                let taken = |place| owns(place, colour.opponent());
-                let own = CORNERS.iter().filter(|&&(.., holder)| holder == colour);
-                let lost: f64 = own.map(|&(corner, post, _)| taken(corner).max(taken(post))).sum();
-                5.0 * f64::from(self.turn().centre_taker == Some(colour)) - 20.0 * lost
-            }
-        }
     }
 }

@@ -57,7 +57,7 @@ pub struct Turn {
     pub number: u32,
     /// Plays and jumps made so far in this turn.
     pub actions: u32,
-    /// Turns in a row without one.
+    /// Turns in a row without a play or a jump.
     pub passes: u32,
     /// Plays and whole-turn passes so far.
     pub moves: u32,
@@ -201,7 +201,7 @@ impl History {
             .filter(move |&at| self.links[at].0 == hash)
     }
 
-    /// Whether `changes` to the present stones bring back exactly those of `ply`. Hashes only suggest it.
+    /// Whether `changes` to the present stones bring back exactly those of `ply`. Equal hashes do not prove that.
     pub fn repeats(&self, present: &[Cell], changes: &[(Point, Option<Colour>)], ply: usize) -> bool {
         let since = &self.stones[self.entries[ply].stones.end as usize..];
         let apply = |changes: &mut dyn Iterator<Item = &(Point, Option<Colour>)>| {

@@ -1,28 +1,25 @@
 //! Playing by the rules: turns, repetition, the end of the game, counting and undo.
 //!
-//! [`State`] is a position with its history. An action is first planned, which decides its legality and changes
-//! nothing, and then committed. [`Game`] adds what a client expects of a referee.
+//! [`State`] is a position with its history. An action is first checked in `plan`, which changes nothing, and then made
+//! in `commit`: start reading there. [`Game`], in `referee`, adds what a client expects of a referee.
 
 mod action;
-mod anchor;
 mod commit;
 mod count;
-mod dots;
 mod history;
 mod illegal;
-mod link;
-mod medusa;
 mod payoff;
 mod plan;
 mod played_out;
 mod reason;
 mod referee;
 mod result;
+mod scratch_board;
 mod setup;
-mod sketch;
 mod state;
 mod step;
 pub mod territory;
+mod variants;
 
 pub use action::Action;
 pub use count::Count;

@@ -35,7 +35,7 @@ impl Payoff {
         payoff
     }
 
-    /// A `share` of the way to `other`.
+    /// Linear interpolation: a `share` of the way to `other`.
     pub fn lerp(self, other: Self, share: f32) -> Self {
         let blend = |a: ByColour<f32>, b: ByColour<f32>| {
             ByColour::each(|colour| a[colour] + share * (b[colour] - a[colour]))

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::history::PlyKind;
-use super::sketch::{LostStones, ScratchBoard};
+use super::scratch_board::{LostStones, ScratchBoard};
 use super::{Action, Ban, Illegal, State};
 use crate::go::board::{Cell, Points};
 use crate::go::rules::{Capture, Colour, Family, Ko, Recapture};
@@ -19,7 +19,7 @@ pub(super) struct Plan {
     /// Points that will be marked or enclosed, with the colour that they count for.
     pub holders: Changes,
     pub losses: LostStones,
-    /// Medusa: stones that the action spends.
+    /// Medusa: stones that may not jump again in this turn.
     pub jumped: Points,
     /// The hash of the stones afterwards.
     pub hash: u64,
@@ -117,10 +117,10 @@ impl State {
         }
         let mut plan = Plan::default();
         if !matches!(*points, [point] if self.removes_nothing(point, mover)) {
-            let mut sketch = ScratchBoard::new(self);
-            plan.losses = sketch.resolve(points, mover, actor.forced)?;
+            let mut scratch = ScratchBoard::new(self);
+            plan.losses = scratch.resolve(points, mover, actor.forced)?;
             if !actor.forced {
-                self.check_recapture(&sketch, &plan.losses, mover)?;
+                self.check_recapture(&scratch, &plan.losses, mover)?;
             }
         }
         self.list_changes(&mut plan, points, mover);
@@ -141,7 +141,7 @@ impl State {
         Ok(plan)
     }
 
-    /// A quick test that settles most plays. `false` only means that the sketch must be consulted.
+    /// A quick test that settles most plays. `false` only means that the play must be tried on a scratch board.
     #[inline]
     fn removes_nothing(&self, point: Point, mover: Colour) -> bool {
         let board = &self.board;

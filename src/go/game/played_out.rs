@@ -1,4 +1,4 @@
-//! Games played to the bitter end, as playouts and self-play have them. Only area can be read from the full board.
+//! Games played until the dead stones are captured, as in playouts and self-play. Such a board can only be counted by area.
 
 use super::{Payoff, State};
 use crate::go::rules::{Colour, DeadStones, Scoring, Tax};
@@ -53,7 +53,7 @@ impl State {
         (self.rules.dead_stones, self.traits.lifts_dead_stones) = (DeadStones::Alive, false);
     }
 
-    /// This too is for a copy.
+    /// For a copy: `Game` has its own way to set the komi.
     pub fn set_komi(&mut self, komi: f64) {
         self.rules.komi = komi;
     }

@@ -21,10 +21,10 @@ impl State {
     /// marked stone.
     pub fn is_immortal(&self, stone: Point) -> bool {
         let (board, topology) = (&self.board, self.topology());
-        let is_own = |ring: &[Point; 6]| ring.iter().all(|&point| board.cell(point) == board.cell(stone));
+        let is_own = |point| board.cell(point) == board.cell(stone);
         let is_marked = |&point: &Point| self.traits.marks_stones && self.holder(point).is_some();
         board.stones(stone).any(|stone| {
-            self.rules.rosettes && topology.rings_through(stone).any(is_own)
+            self.rules.rosettes && topology.is_in_ring(stone, is_own)
                 || topology.neighbours(stone).iter().any(is_marked)
         })
     }
@@ -71,12 +71,12 @@ impl State {
     /// The points that the count gives to a colour without a living stone of its own on them.
     pub fn territory(&self, dead: &[Point]) -> Vec<(Point, Colour)> {
         let owners: Vec<Option<Colour>> = if self.detects_seki() {
-            let holdings = TerritoryMap::new(&self.board, dead, DameRule::Filled).points;
-            let counted = |holding| match holding {
+            let statuses = TerritoryMap::new(&self.board, dead, DameRule::Filled).points;
+            let counted = |status| match status {
                 PointStatus::Stone(_) | PointStatus::SekiStone(_) => None,
                 empty => self.counts_for(empty),
             };
-            holdings.into_iter().map(counted).collect()
+            statuses.into_iter().map(counted).collect()
         } else if self.traits.counts_regions {
             self.area(dead)
         } else {

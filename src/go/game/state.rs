@@ -119,7 +119,7 @@ impl State {
         self.check_open(point).is_ok()
     }
 
-    /// The stones of any colour that the latest move removed, marked, enclosed or reversed.
+    /// The stones of any colour that the latest move removed, marked, enclosed or changed in colour.
     #[inline]
     pub fn just_lost(&self) -> &[Point] {
         self.turn().lost.of(&self.history.lost)
@@ -243,7 +243,7 @@ impl State {
         self.act(Actor { colour: self.to_move(), forced: false }, action)
     }
 
-    /// Plays whoever's turn it is and even if the game has ended.
+    /// Plays for `actor`, even out of turn or if the game has ended.
     pub(super) fn act(&mut self, actor: Actor, action: Action) -> Result<(), Illegal> {
         let plan = self.plan(actor, action)?;
         self.commit(actor.colour, action, &plan);
@@ -254,23 +254,11 @@ impl State {
     pub(super) fn edit(&mut self, changes: &[(Point, Option<Colour>)], to_move: Colour) {
         let old = *self.turn();
         self.change_stones(changes);
-        let (lost, spent) = (old.lost.closed(), old.jumped.closed());
-        let turn = Turn {
-            to_move,
-            actions: 0,
-            passes: 0,
-            ending: None,
-            before_move: None,
-            lost,
-            jumped: spent,
-            ..old
-        };
-        self.push_entry(
-            PlyKind::Pass,
-            self.rules.before(to_move),
-            None,
-            Turn { before_play: None, has_placed: false, ..turn },
-        );
+        let (lost, jumped) = (old.lost.closed(), old.jumped.closed());
+        let turn =
+            Turn { to_move, actions: 0, passes: 0, ending: None, before_move: None, lost, jumped, ..old };
+        let turn = Turn { before_play: None, has_placed: false, ..turn };
+        self.push_entry(PlyKind::Pass, self.rules.before(to_move), None, turn);
     }
 
     /// Lets `colour` move now, resuming a game that has ended. This cannot be undone, so use it on a copy.

@@ -73,8 +73,8 @@ impl State {
     }
 
     /// The steps that might complete a pair or a jump.
-    fn second_steps(&self, opener: Step) -> impl Iterator<Item = Step> {
-        let jumper = if let Step::Lift(from) = opener { Some(from) } else { None };
+    fn second_steps(&self, first: Step) -> impl Iterator<Item = Step> {
+        let jumper = if let Step::Lift(from) = first { Some(from) } else { None };
         let seconds = self.open_points(jumper.is_none()).map(Step::Second);
         seconds.chain(jumper.into_iter().flat_map(|from| self.jumps(from)).map(Step::Land))
     }
@@ -97,8 +97,8 @@ impl State {
     pub fn steps(&self, pending: Option<Step>) -> impl Iterator<Item = Step> {
         let places = self.open_points(pending.is_none()).map(Step::Place);
         let others = pending.is_none().then(|| self.first_steps().chain([Step::Pass, Step::Swap]));
-        let sequels = pending.map(|opener| self.second_steps(opener));
-        let steps = places.chain(others.into_iter().flatten()).chain(sequels.into_iter().flatten());
+        let seconds = pending.map(|first| self.second_steps(first));
+        let steps = places.chain(others.into_iter().flatten()).chain(seconds.into_iter().flatten());
         steps.filter(move |&step| self.allows(step, pending))
     }
 
@@ -117,9 +117,9 @@ impl State {
 
     /// The actions worth checking: every legal one is among them, once.
     pub fn pseudo_legal_actions(&self) -> impl Iterator<Item = Action> {
-        let two_steps = self.first_steps().flat_map(|opener| {
-            let is_in_order = move |&next: &Step| opener.landing() < next.landing();
-            self.second_steps(opener).filter(is_in_order).filter_map(move |next| next.action(Some(opener)))
+        let two_steps = self.first_steps().flat_map(|first| {
+            let is_in_order = move |&next: &Step| first.landing() < next.landing();
+            self.second_steps(first).filter(is_in_order).filter_map(move |next| next.action(Some(first)))
         });
         self.open_points(true).map(Action::Place).chain(two_steps).chain([Action::Pass, Action::Swap])
     }

@@ -5,9 +5,9 @@ use std::borrow::Cow;
 use encoding_rs::UTF_8;
 
 use super::grammar::{self, ParsedGame, SyntaxError};
-use super::names::after_blank;
-use super::slips::{Fidelity, SyntaxWarning};
+use super::property_names::after_blank;
 use super::tree::Tree;
+use super::warnings::{Fidelity, SyntaxWarning};
 use super::{SgfError, encoding, servers};
 
 /// How far past the damage in a misread game to look for evidence of its encoding, in bytes.
@@ -57,13 +57,13 @@ impl Iterator for Collection<'_> {
             }
         }
         let (before, text) = text.split_at(start?);
-        let mut reading = decode_game(text, self.lacks_closings);
-        if reading.warnings.has(&SyntaxWarning::NeverClosed)
+        let mut parsed = decode_game(text, self.lacks_closings);
+        if parsed.warnings.has(&SyntaxWarning::NeverClosed)
             && !std::mem::replace(&mut self.lacks_closings, true)
         {
-            reading = decode_game(text, true);
+            parsed = decode_game(text, true);
         }
-        let ParsedGame { length, tree, warnings: mut slips } = reading;
+        let ParsedGame { length, tree, mut warnings } = parsed;
         let first_line = self.line + line_ends(before);
         let line_at = |offset: usize| first_line + line_ends(&text[..offset]);
         let rest = &text[length..];
@@ -75,17 +75,17 @@ impl Iterator for Collection<'_> {
 
         let after = &rest[..find_game(rest, false).unwrap_or(rest.len())];
         if offset == 0 && contains_sgf(before) {
-            slips.note(0, SyntaxWarning::Outside);
+            warnings.note(0, SyntaxWarning::Outside);
         }
         if contains_sgf(after) {
-            slips.note(length, SyntaxWarning::Outside);
+            warnings.note(length, SyntaxWarning::Outside);
         } else if matches!(after_blank(after), [b')' | b'[' | b']', ..]) {
-            slips.note(length, SyntaxWarning::LateClose);
+            warnings.note(length, SyntaxWarning::LateClose);
         }
         let is_bare = after_blank(before).is_empty() && after_blank(after).is_empty();
         let is_plain = is_bare && std::str::from_utf8(&text[..length]).is_ok();
-        tree.fidelity = slips.fidelity().max(if is_plain { Fidelity::Whole } else { Fidelity::Repaired });
-        tree.warnings = slips.warnings(line_at).collect();
+        tree.fidelity = warnings.fidelity().max(if is_plain { Fidelity::Whole } else { Fidelity::Repaired });
+        tree.warnings = warnings.sentences(line_at).collect();
         super::q5go::transpose_cylinder(&mut tree);
         self.line = line_at(length);
         self.offset = Some(offset + before.len() + length);
@@ -154,8 +154,8 @@ fn decode_game(text: &[u8], stops_at_root: bool) -> ParsedGame {
     if encoding == UTF_8 {
         return as_utf8;
     }
-    let reading = grammar::game(text, encoding, stops_at_root);
-    if reading.tree.is_err() && as_utf8.tree.is_ok() { as_utf8 } else { reading }
+    let parsed = grammar::game(text, encoding, stops_at_root);
+    if parsed.tree.is_err() && as_utf8.tree.is_ok() { as_utf8 } else { parsed }
 }
 
 #[cfg(test)]
@@ -233,7 +233,7 @@ mod tests {
     }
 
     #[test]
-    fn a_slip_is_mended_with_a_warning() {
+    fn a_syntax_fault_is_repaired_with_a_warning() {
         for (text, meant, warning) in [
             ("(;GN[a (b [2])]PB[x];B[aa])", r"(;GN[a (b [2\])]PB[x];B[aa])", "part of the text of GN"),
             ("(;C[(a [1]) or (b [2])];B[aa])", r"(;C[(a [1\]) or (b [2\])];B[aa])", "part of the text"),
@@ -269,7 +269,7 @@ mod tests {
     }
 
     #[test]
-    fn sound_text_that_looks_like_a_slip_gets_no_warning() {
+    fn sound_text_that_looks_like_a_fault_gets_no_warning() {
         for text in [
             r"(;C[try ;B[aa\];W[bb\]];B[cc])",
             "(;SZ[9];B[aa](;GM[1];W[bb])(;W[cc]))",

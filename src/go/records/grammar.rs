@@ -1,7 +1,7 @@
 //! The SGF grammar, over bytes.
 //!
 //! It accepts what real writers produce beyond FF[4], such as long and lower-case property names and a missing first
-//! `;`. Anything that it has to assume or skip is a [`Slip`], and what has no plain meaning is [`Damage`].
+//! `;`. Anything that it has to assume or skip is a [`SyntaxWarning`], and what has no plain meaning is a [`SyntaxError`].
 
 use encoding_rs::Encoding;
 use nom::branch::alt;
@@ -13,11 +13,11 @@ use nom::sequence::terminated;
 use nom::{IResult, Parser};
 
 use super::excerpt;
-use super::names::{after_blank, blank, is_blank, name, short_name};
 use super::points::{MOVES, SETUPS};
-use super::slips::{SyntaxWarning, SyntaxWarnings};
+use super::property_names::{after_blank, blank, is_blank, name, short_name};
 use super::tree::{NodeId, Tree};
 use super::value::{self, ValueOptions};
+use super::warnings::{SyntaxWarning, SyntaxWarnings};
 
 /// The most nodes and values in one game. Nesting has no limit besides this.
 pub const MAX_ITEMS: usize = 2_000_000;
@@ -40,7 +40,7 @@ pub enum SyntaxError {
     TooLarge,
 }
 
-/// A game, or the damage at which the reading stopped.
+/// A game, or the error at which the reading stopped.
 pub struct ParsedGame {
     pub length: usize,
     pub tree: Result<Tree, SyntaxError>,
@@ -111,7 +111,7 @@ pub fn has_root(input: &[u8]) -> bool {
 
 /// Reads the game at the start of `text`. With `stops_at_root`, the first node of another game ends it too.
 pub fn game(text: &[u8], encoding: &'static Encoding, stops_at_root: bool) -> ParsedGame {
-    let mut reader = SgfParser {
+    let mut parser = SgfParser {
         text,
         rest: text,
         encoding,
@@ -126,8 +126,8 @@ pub fn game(text: &[u8], encoding: &'static Encoding, stops_at_root: bool) -> Pa
         is_native: false,
         warnings: SyntaxWarnings::default(),
     };
-    let outcome = reader.nodes();
-    ParsedGame { length: reader.offset(), tree: outcome.map(|()| reader.tree), warnings: reader.warnings }
+    let outcome = parser.nodes();
+    ParsedGame { length: parser.offset(), tree: outcome.map(|()| parser.tree), warnings: parser.warnings }
 }
 
 struct SgfParser<'a> {
@@ -143,7 +143,7 @@ struct SgfParser<'a> {
     items: usize,
     /// How far a value's end has been looked for. No later value searches that stretch again, which bounds the cost.
     examined: usize,
-    /// kalpa escapes every text, so none of its own is cut to free a property.
+    /// kalpa escapes every text, so its own records' texts are never cut short at what looks like a property.
     is_native: bool,
     warnings: SyntaxWarnings,
 }
@@ -153,8 +153,8 @@ impl SgfParser<'_> {
         self.text.len() - self.rest.len()
     }
 
-    fn note(&mut self, slip: SyntaxWarning) {
-        self.warnings.note(self.offset(), slip);
+    fn note(&mut self, warning: SyntaxWarning) {
+        self.warnings.note(self.offset(), warning);
     }
 
     fn add_node(&mut self) {
@@ -232,11 +232,11 @@ impl SgfParser<'_> {
         while self.rest.starts_with(b"[") && self.items < MAX_ITEMS {
             let start = self.offset();
             let may_lengthen = is_text && start >= self.examined;
-            let licence =
+            let options =
                 ValueOptions { encoding: self.encoding, may_lengthen, may_shorten: !self.is_native };
-            let value = value::read(self.rest, licence).ok_or(SyntaxError::OpenValue)?;
-            if let Some(slip) = value.warning {
-                self.note(slip(excerpt(&name)));
+            let value = value::read(self.rest, options).ok_or(SyntaxError::OpenValue)?;
+            if let Some(warning) = value.warning {
+                self.note(warning(excerpt(&name)));
             }
             // What a shortened value had swallowed is an ordinary property.
             if value.warning.is_none() {

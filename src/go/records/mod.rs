@@ -1,42 +1,42 @@
 //! Game records: the Smart Game Format, and the servers' own formats, which are read into the same trees.
 //!
 //! Bytes become a [`Collection`] of [`Tree`]s, which keep every property and variation and print as SGF.
-//! A [`Record`] is a tree's main line replayed as a game, and [`to_tree`] goes the other way.
+//! A [`Record`] is a tree's main line replayed as a game, and [`to_tree`] goes the other way. Start with `record`.
 
 mod collection;
 #[cfg(test)]
-mod damage;
+mod damage_tests;
 mod dots;
 mod encoding;
-mod gaps;
-mod given;
+mod game_info;
+mod given_rules;
 mod grammar;
-mod header;
 mod library;
-mod names;
+mod lost_moves;
 mod numbers;
 mod points;
+mod property_names;
 mod q5go;
 mod record;
 mod rule_names;
 mod servers;
-mod slips;
 mod tree;
 mod value;
+mod warnings;
 mod write;
 
 use std::path::Path;
 
 pub use collection::Collection;
-pub use given::GivenRules;
-pub use header::GameInfo;
+pub use game_info::GameInfo;
+pub use given_rules::GivenRules;
 pub use library::Library;
 pub use points::{read_action, read_points};
 pub use record::{MAX_SETUP_POINTS, Record, SetupEdit};
 #[cfg(any(test, fuzzing))]
 pub use servers::ServerFormat;
-pub use slips::Fidelity;
 pub use tree::{NodeId, SgfNode, Tree};
+pub use warnings::Fidelity;
 pub use write::{add_event, add_move, find_move, name_property, to_tree};
 
 use crate::go::game::GameError;

@@ -1,7 +1,7 @@
 //! q5Go's boards with joined sides: `GM[q5go-1]`, and `TO` for the sides.
 
-use super::slips::Fidelity;
 use super::tree::{SgfNode, Tree};
+use super::warnings::Fidelity;
 use super::{SgfError, quoted};
 use crate::go::topology::Shape;
 

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::header::GameInfo;
+use super::game_info::GameInfo;
 use super::points::{SETUPS, read_action, read_points};
 use super::tree::{NodeId, SgfNode, Tree};
-use super::{GivenRules, SgfError, dots, gaps, quoted};
+use super::{GivenRules, SgfError, dots, lost_moves, quoted};
 use crate::go::game::{Action, Game, Illegal, Setup, fixed_handicap};
 use crate::go::rules::{Colour, Rules};
 use crate::go::topology::{Point, Topology};
@@ -17,7 +17,7 @@ pub const MAX_SETUP_POINTS: usize = 2_000_000;
 #[derive(Clone, Debug)]
 pub struct Record {
     pub game: Game,
-    /// The node of each of the game's steps.
+    /// The node of each of the game's events.
     pub nodes: Vec<NodeId>,
     /// `RE`, as written.
     pub result: Option<String>,
@@ -98,9 +98,9 @@ impl Record {
         given: &GivenRules,
         before_move: Option<usize>,
     ) -> Result<Record, SgfError> {
-        let header = GameInfo::of(tree);
+        let info = GameInfo::of(tree);
         let mut warnings = tree.warnings.clone();
-        let mut game = Game::new(header.rules(given, &mut warnings)?)?;
+        let mut game = Game::new(info.rules(given, &mut warnings)?)?;
         let topology = game.topology().clone();
         let line: Vec<NodeId> = tree.main_line().collect();
         let movers: Vec<Colour> =
@@ -108,18 +108,18 @@ impl Record {
         let first_move =
             line.iter().position(|&node| tree[node].moves().next().is_some()).unwrap_or(line.len());
 
-        warnings.extend(gaps::lost_move(tree, &game));
+        warnings.extend(lost_moves::lost_move(tree, &game));
 
         let mut allowance = MAX_SETUP_POINTS;
         let mut start = SetupEdit::default();
         for &node in line.iter().take(first_move + 1) {
             start.add(&tree[node], &topology, &mut allowance)?;
         }
-        game.set_up(setup(&header, &game, start, &movers, &mut warnings)?)?;
+        game.set_up(setup(&info, &game, start, &movers, &mut warnings)?)?;
 
         let mut record =
-            Record { game, nodes: Vec::new(), result: header.get("RE"), illegal: Vec::new(), warnings };
-        let (mut played, is_from_dots) = (0, header.is_from_dots());
+            Record { game, nodes: Vec::new(), result: info.get("RE"), illegal: Vec::new(), warnings };
+        let (mut played, is_from_dots) = (0, info.is_from_dots());
         for (at, &node) in line.iter().enumerate().skip(first_move) {
             if at > first_move {
                 let mut edit = SetupEdit::default();
@@ -132,7 +132,7 @@ impl Record {
                 }
                 played += 1;
                 if before_move.is_some_and(|stop| played >= stop) {
-                    // In a variant the turn order speaks for itself, and at the start the setup has.
+                    // In a variant the turn order says who is to move, and at the start the setup does.
                     let to_move = (record.game.is_ordinary() && played > 1).then_some(colour);
                     record.edit(node, SetupEdit { to_move, ..SetupEdit::default() }, None)?;
                     return Ok(record);
@@ -182,9 +182,9 @@ impl Record {
     }
 }
 
-/// The starting position, for a `game` that stands at its preset's own.
+/// The starting position, given a `game` at its preset's own start.
 fn setup(
-    header: &GameInfo,
+    info: &GameInfo,
     game: &Game,
     start: SetupEdit,
     movers: &[Colour],
@@ -193,15 +193,15 @@ fn setup(
     let mut setup = game.setup().clone();
     let own_start: BTreeMap<_, _> =
         setup.stones.iter().map(|&(point, colour)| (point, Some(colour))).collect();
-    if start.changes != own_start && (header.is_native() || !start.changes.is_empty()) {
+    if start.changes != own_start && (info.is_native() || !start.changes.is_empty()) {
         setup.stones = start.changes.into_iter().filter_map(|(point, stone)| Some((point, stone?))).collect();
     }
     let number =
         |name: &str, text: &str| text.trim().parse::<u32>().map_err(|_| SgfError::Value(quoted(name, text)));
-    if let Some(text) = header.get("KTURN") {
+    if let Some(text) = info.get("KTURN") {
         setup.turn = number("KTURN", &text)?;
     }
-    if let Some(text) = header.get("KCAPS") {
+    if let Some(text) = info.get("KCAPS") {
         if text.split(':').count() > setup.prisoners.0.len() {
             return Err(SgfError::Value(quoted("KCAPS", &text)));
         }
@@ -210,9 +210,9 @@ fn setup(
         }
     }
 
-    setup.handicap = header.handicap(game.topology().len(), warnings);
+    setup.handicap = info.handicap(game.topology().len(), warnings);
     let has_no_stones = setup.stones.is_empty() && !movers.starts_with(&[Colour::Black; 2]);
-    if setup.handicap > 0 && has_no_stones && !header.is_native() {
+    if setup.handicap > 0 && has_no_stones && !info.is_native() {
         // Fox leaves the stones out, and lets White begin.
         let standard = fixed_handicap(game.topology(), setup.handicap as usize);
         match standard.filter(|_| movers.first() != Some(&Colour::Black)) {
@@ -222,7 +222,7 @@ fn setup(
             }
         }
     }
-    let first_mover = movers.first().copied().filter(|_| !header.is_native());
+    let first_mover = movers.first().copied().filter(|_| !info.is_native());
     setup.to_move = start.to_move.or(first_mover).unwrap_or(usual_first_mover(&setup, game.rules()));
     Ok(setup)
 }

@@ -6,7 +6,7 @@ use std::ops::{Index, IndexMut};
 use smallvec::SmallVec;
 
 use super::points::MOVES;
-use super::slips::Fidelity;
+use super::warnings::Fidelity;
 use crate::go::rules::Colour;
 
 /// The writer starts a new line before a node once a line is this many bytes long.
@@ -54,6 +54,15 @@ impl NodeId {
 
 impl Tree {
     pub const ROOT: NodeId = NodeId(0);
+
+    /// A game of Go with nothing known of it yet.
+    pub(super) fn of_go() -> Self {
+        let mut tree = Self::default();
+        [("GM", "1"), ("FF", "4"), ("CA", "UTF-8")]
+            .iter()
+            .for_each(|(name, text)| tree.root_mut().set(name, text));
+        tree
+    }
 
     /// Adds an empty node as the last child of `parent`.
     pub fn add_child(&mut self, parent: NodeId) -> NodeId {
@@ -158,12 +167,8 @@ impl SgfNode {
 
     /// Adds to the comment, on a new line. An empty text adds nothing.
     pub(super) fn add_comment(&mut self, text: &str) {
-        match self
-            .properties
-            .iter_mut()
-            .filter(|property| property.name == "C")
-            .find_map(|comment| comment.values.last_mut())
-        {
+        let mut comments = self.properties.iter_mut().filter(|property| property.name == "C");
+        match comments.find_map(|comment| comment.values.last_mut()) {
             _ if text.is_empty() => {}
             Some(comment) => comment.extend(["\n", &escape(text)]),
             None => self.set("C", text),
@@ -201,7 +206,7 @@ impl SgfNode {
     }
 }
 
-/// A text that ends like the first half of a property gets that `[` escaped, so that it cannot pass for a slip.
+/// A text that ends like the first half of a property gets that `[` escaped, so that it cannot be read as a lost `]`.
 fn write_value(value: &str, out: &mut String) {
     let (head, tail) = value.split_at(value.rfind(['[', ']']).unwrap_or(0));
     let is_doubtful = tail.starts_with('[') && head.ends_with(|last: char| last.is_ascii_uppercase());

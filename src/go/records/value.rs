@@ -1,6 +1,6 @@
 //! One `[value]`, and where it ends.
 //!
-//! By the standard it ends at the first `]` with no `\` before it. Writers slip in both directions: they leave a `]`
+//! By the standard it ends at the first `]` with no `\` before it. Writers err in both directions: they leave a `]`
 //! bare inside a text, or they lose the closing one, to a bare `\` or outright. So a `]` that is followed by no SGF is
 //! text, and a text that ends in the first half of a property has swallowed that property.
 
@@ -9,8 +9,8 @@ use nom::Parser;
 use nom::character::complete::char;
 use nom::combinator::opt;
 
-use super::names::{after_blank, blank, is_blank, name};
-use super::slips::SyntaxWarning;
+use super::property_names::{after_blank, blank, is_blank, name};
+use super::warnings::SyntaxWarning;
 
 /// The names that are recognised at the end of a text even with no `;` before them, longest first.
 const SWALLOWED: [&str; 19] = [
@@ -28,7 +28,7 @@ pub struct ValueOptions {
     pub may_shorten: bool,
 }
 
-/// A slip that still lacks its property's name.
+/// A warning that still lacks its property's name.
 type WarningFor = fn(String) -> SyntaxWarning;
 
 pub struct ParsedValue {
@@ -65,19 +65,19 @@ struct CloseBracket {
 }
 
 /// Reads the value whose `[` starts `input`. `None` if it never ends.
-pub fn read(input: &[u8], licence: ValueOptions) -> Option<ParsedValue> {
+pub fn read(input: &[u8], options: ValueOptions) -> Option<ParsedValue> {
     let mut bytes = Vec::new();
-    let (close, examined) = scan(input, licence, &mut bytes);
-    let (kept, length, slip): (_, _, Option<WarningFor>) = match close {
-        Ok(CloseBracket { cursor: mark, unclosed: hanging, is_first }) => {
-            match hanging.and_then(|hanging| swallowed(input, hanging)) {
+    let (close, examined) = scan(input, options, &mut bytes);
+    let (kept, length, warning): (_, _, Option<WarningFor>) = match close {
+        Ok(CloseBracket { cursor, unclosed, is_first }) => {
+            match unclosed.and_then(|unclosed| swallowed(input, unclosed)) {
                 // A move's name can hide in an escape, or in the second byte of a character.
-                None if hanging.is_some_and(|hanging| b"BW".contains(&input[hanging.open.at - 1])) => {
-                    (mark.gathered, mark.at + 1, Some(SyntaxWarning::DoubtfulValue))
+                None if unclosed.is_some_and(|unclosed| b"BW".contains(&input[unclosed.open.at - 1])) => {
+                    (cursor.gathered, cursor.at + 1, Some(SyntaxWarning::DoubtfulValue))
                 }
-                None => (mark.gathered, mark.at + 1, (!is_first).then_some(SyntaxWarning::BareBracket)),
-                Some(_) if !licence.may_shorten => {
-                    (mark.gathered, mark.at + 1, Some(SyntaxWarning::DoubtfulValue))
+                None => (cursor.gathered, cursor.at + 1, (!is_first).then_some(SyntaxWarning::BareBracket)),
+                Some(_) if !options.may_shorten => {
+                    (cursor.gathered, cursor.at + 1, Some(SyntaxWarning::DoubtfulValue))
                 }
                 Some((cut, true)) => {
                     (keep_backslash(&mut bytes, cut), cut.at, Some(SyntaxWarning::BareBackslash))
@@ -90,7 +90,7 @@ pub fn read(input: &[u8], licence: ValueOptions) -> Option<ParsedValue> {
             (keep_backslash(&mut bytes, cut), cut.at, Some(SyntaxWarning::BareBackslash))
         }
     };
-    Some(ParsedValue { text: decode(&bytes[..kept], licence.encoding), length, examined, warning: slip })
+    Some(ParsedValue { text: decode(&bytes[..kept], options.encoding), length, examined, warning })
 }
 
 /// Turns the `\]` before `cut` into an escaped `\`, and gives the length of the text that ends with it.
@@ -102,50 +102,49 @@ fn keep_backslash(bytes: &mut [u8], cut: Cursor) -> usize {
 /// Gathers text up to the closing `]`, or failing one gives the place after the last `\]`. Also says how far it looked.
 fn scan(
     input: &[u8],
-    licence: ValueOptions,
+    options: ValueOptions,
     bytes: &mut Vec<u8>,
 ) -> (Result<CloseBracket, Option<Cursor>>, usize) {
-    let leads = |byte| is_lead_byte(licence.encoding, byte);
+    let is_lead = |byte| is_lead_byte(options.encoding, byte);
     let (mut at, mut depth, mut plain_from) = (1, 0_usize, 1);
-    let (mut first, mut hanging, mut escaped_close) = (None::<CloseBracket>, None, None::<Cursor>);
+    let (mut first, mut unclosed, mut escaped_close) = (None::<CloseBracket>, None, None::<Cursor>);
     loop {
-        let (rest, mark) = (&input[at..], Cursor { at, gathered: bytes.len() });
+        let (rest, cursor) = (&input[at..], Cursor { at, gathered: bytes.len() });
         let length = match *rest {
             [] => return (first.ok_or(escaped_close), at),
             // No text is lengthened over the start of a node.
             [b';', ..] if first.is_some() && starts_with_capitals(after_blank(&rest[1..])) => {
                 return (first.ok_or(None), at);
             }
-            [b'\\', lead, _, ..] if leads(lead) => 3,
+            [b'\\', lead, _, ..] if is_lead(lead) => 3,
             [b'\\', b']', ..] => {
-                (depth, hanging) = (depth.saturating_sub(1), None);
+                (depth, unclosed) = (depth.saturating_sub(1), None);
                 escaped_close = Some(Cursor { at: at + 2, gathered: bytes.len() + 2 });
                 2
             }
             [b'\\', b'[', ..] => {
-                hanging = None;
+                unclosed = None;
                 2
             }
             [b'\\', _, ..] => 2,
             // A writer that knows nothing of the encoding escapes the second byte of a character.
-            [lead, b'\\', b'\\', b']', ..] if leads(lead) && sgf_follows(&rest[4..]) => {
+            [lead, b'\\', b'\\', b']', ..] if is_lead(lead) && sgf_follows(&rest[4..]) => {
                 bytes.extend([lead, b'\\']);
                 at += 3;
                 continue;
             }
             // Servers cut long names in the middle of a character.
-            [lead, b']', ..] if leads(lead) && starts_property(&rest[2..]) => 1,
-            [lead, _, ..] if leads(lead) => 2,
+            [lead, b']', ..] if is_lead(lead) && starts_property(&rest[2..]) => 1,
+            [lead, _, ..] if is_lead(lead) => 2,
             [b'[', ..] => {
                 let after_escaped_close = escaped_close.is_some_and(|after| after.at == plain_from);
-                (depth, hanging) =
-                    (depth + 1, Some(OpenBracket { open: mark, plain_from, after_escaped_close }));
+                (depth, unclosed) =
+                    (depth + 1, Some(OpenBracket { open: cursor, plain_from, after_escaped_close }));
                 1
             }
             [b']', ..] => {
-                let close =
-                    CloseBracket { cursor: mark, unclosed: hanging.take(), is_first: first.is_none() };
-                if !licence.may_lengthen || sgf_follows(&rest[1..]) {
+                let close = CloseBracket { cursor, unclosed: unclosed.take(), is_first: first.is_none() };
+                if !options.may_lengthen || sgf_follows(&rest[1..]) {
                     return (Ok(close), at);
                 }
                 if depth == 0 && !text_follows(&rest[1..]) {
@@ -173,8 +172,8 @@ fn scan(
 }
 
 /// Where a text should have ended, if it runs on into a property; and whether that is just after a `\]`.
-fn swallowed(input: &[u8], hanging: OpenBracket) -> Option<(Cursor, bool)> {
-    let OpenBracket { open, plain_from, after_escaped_close } = hanging;
+fn swallowed(input: &[u8], unclosed: OpenBracket) -> Option<(Cursor, bool)> {
+    let OpenBracket { open, plain_from, after_escaped_close } = unclosed;
     let plain = &input[plain_from..open.at];
     let ending_at = |kept: &[u8]| {
         let dropped = plain.len() - kept.len();

@@ -1,6 +1,6 @@
 //! From a game to a tree.
 
-use super::header::write_rules;
+use super::game_info::write_rules;
 use super::points::{SETUPS, read_action, write_action, write_point};
 use super::record::usual_first_mover;
 use super::tree::{NodeId, SgfNode, Tree};
@@ -8,14 +8,11 @@ use crate::go::game::{Action, Event, Game};
 use crate::go::rules::Colour;
 use crate::go::topology::{Point, Topology};
 
-/// The game as a record with one node for each event. It has no result: that takes a view on dead stones.
+/// The game as a record with one node for each event. It has no result: that depends on which stones are dead.
 pub fn to_tree(game: &Game) -> Tree {
     let (setup, topology) = (game.setup(), game.topology());
-    let mut tree = Tree::default();
+    let mut tree = Tree::of_go();
     let root = tree.root_mut();
-    root.set("GM", "1");
-    root.set("FF", "4");
-    root.set("CA", "UTF-8");
     root.set("AP", concat!("kalpa:", env!("CARGO_PKG_VERSION")));
     write_rules(root, game.rules());
     if setup.handicap > 0 {

@@ -138,10 +138,9 @@ impl KataGoRules {
                 }
             }
             Some("scoring") | None => {
-                let by_area = !if key.is_some() {
-                    rules.scoring.is_territory()
-                } else {
-                    rules.traits().scores_territory
+                let by_area = match key {
+                    Some(_) => !rules.scoring.is_territory(),
+                    None => !rules.traits().scores_territory,
                 };
                 rules.pass_stones &= by_area;
                 rules.dead_stones =

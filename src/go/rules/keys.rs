@@ -13,7 +13,7 @@ pub struct Key {
     pub words: &'static [&'static str],
     /// What each of those means, in sentences for a player.
     pub meanings: &'static [&'static str],
-    /// Whether changing it leaves a game ordinary Go.
+    /// Whether a game is still ordinary Go when this key is changed.
     pub(super) ordinary: bool,
     pub(super) differs: fn(&Rules, &Rules) -> bool,
     get: fn(&Rules) -> String,

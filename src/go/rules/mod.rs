@@ -1,14 +1,16 @@
 //! The rules as plain data, and the rules string that names them.
+//!
+//! Start with `parts`, which has an enum for each rule, and `presets`. Other modules ask `traits` what follows from them.
 
 mod colour;
 mod conflicts;
+mod description;
 mod katago;
 mod keys;
 mod parts;
 mod presets;
 mod text;
 mod traits;
-mod wording;
 
 pub use colour::{ByColour, Colour};
 pub use katago::{KataGoKo, KataGoRules, MAX_KATAGO_KOMI};
@@ -128,7 +130,7 @@ impl Rules {
     /// Whether whoever plays one of these games well can play the other, on a board of its size.
     pub fn is_like(&self, other: &Self) -> bool {
         let game = |rules: &Self| {
-            let (pairs, takings) =
+            let (pairs, captures) =
                 (rules.daggers > 0, rules.traits().wins_by_capture.then_some(rules.captures_to_win));
             let turns = (
                 rules.series,
@@ -142,7 +144,7 @@ impl Rules {
             let repeats =
                 (rules.ko.removes_repeats(), (!rules.recapture.is_like_ko()).then_some(rules.recapture));
             let plays = (rules.capture, rules.rosettes, rules.reach, rules.pass, repeats);
-            (rules.family(), rules.players, rules.goal, rules.bonus, takings, turns, plays)
+            (rules.family(), rules.players, rules.goal, rules.bonus, captures, turns, plays)
         };
         self.board.is_like(&other.board) && game(self) == game(other)
     }

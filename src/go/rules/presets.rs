@@ -19,10 +19,8 @@ impl Preset {
     pub fn named(name: &str) -> Result<&'static Self, RulesError> {
         let name = normalised(name);
         let names = PRESETS.iter().map(|preset| preset.name);
-        PRESETS
-            .iter()
-            .find(|preset| preset.name == name)
-            .ok_or_else(|| RulesError::unknown("preset", &name, names))
+        let found = PRESETS.iter().find(|preset| preset.name == name);
+        found.ok_or_else(|| RulesError::unknown("preset", &name, names))
     }
 
     pub fn rules(&'static self) -> Rules {

@@ -68,13 +68,8 @@ impl Rules {
         Ok(Self::parse(text, false)?.0)
     }
 
-    /// Reads a rules string, and lists the keys that it spells out.
-    pub fn parse_with_keys(text: &str) -> Result<(Self, Vec<&'static Key>), RulesError> {
-        Self::parse(text, true)
-    }
-
-    /// With no preset, the overrides apply to the default rules.
-    fn parse(text: &str, may_read_files: bool) -> Result<(Self, Vec<&'static Key>), RulesError> {
+    /// Also lists the keys that `text` spells out. With no preset, they apply to the default rules.
+    pub fn parse(text: &str, may_read_files: bool) -> Result<(Self, Vec<&'static Key>), RulesError> {
         let (mut rest, mut rules) = match (name, opt(char('='))).parse(text) {
             Ok((rest, (preset, None))) => (rest, Preset::named(preset)?.rules()),
             Ok(_) => (text, Self::default()),

@@ -5,7 +5,6 @@
 
 use super::*;
 
-/// The answers for one set of rules.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Traits {
     /// Whether a play lifts just the chains that it would in Go, unless they hold a ring.
@@ -75,7 +74,7 @@ const GO: Traits = Traits {
 };
 
 impl Traits {
-    /// Whether taking dead stones off by play would cost points, so that a game played to the bitter end must be
+    /// Whether taking dead stones off by play would cost points, so that a game played until they are gone must be
     /// counted by area, with its komi adjusted.
     pub fn is_played_out_by_area(self) -> bool {
         self.counts_prisoners && self.takes_stones && self.lifts_dead_stones
@@ -159,7 +158,7 @@ impl Rules {
         is_counted && self.players == 2 && self.pass && !self.paired && !self.has_long_turns()
     }
 
-    /// Whether the rules differ from Go's only in ways that a quick game to the end may ignore.
+    /// Whether the rules differ from Go's only in ways that a playout may ignore.
     pub fn allows_plain_playouts(&self) -> bool {
         let Self { ko, recapture, reach, bonus, rosettes, daggers, .. } = self;
         self.has_ordinary_turns()
@@ -217,7 +216,7 @@ impl Recapture {
         }
     }
 
-    /// Whether it is a delay, a ban on taking a ko back, or stoical.
+    /// Whether it is delayed recapture, the no-ko rule, or one of the stoical rules.
     pub fn kinds(self) -> [bool; 3] {
         match self {
             Self::Free | Self::Simple => [false, false, false],

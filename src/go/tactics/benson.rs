@@ -1,7 +1,7 @@
 //! Benson's unconditional life, on any board.
 //!
-//! A chain is *pass-alive* if no run of opposing plays can capture it while its owner passes. An
-//! *area* is a largest connected set of points that hold no stone of that owner.
+//! A chain is *pass-alive* if no run of opposing plays can capture it while its owner passes. A
+//! *region* is a largest connected set of points that hold no stone of that owner.
 
 use std::ops::Range;
 
@@ -9,10 +9,10 @@ use crate::go::board::{Board, Cell};
 use crate::go::rules::Colour;
 use crate::go::topology::Point;
 
-/// An area that is vital to some chain, or small enough to be territory.
+/// A region that is vital to some chain, or small enough to be territory.
 struct BensonRegion {
     points: Range<usize>,
-    /// The chains that have every empty point of the area as a liberty.
+    /// The chains that have every empty point of the region as a liberty.
     vital_to: Range<usize>,
     borders: Range<usize>,
     is_territory: bool,
@@ -23,7 +23,7 @@ struct BensonRegion {
 pub struct Benson {
     owners: Vec<Option<Colour>>,
     seen: Vec<bool>,
-    /// At each chain's head, the number of areas still vital to it.
+    /// At each chain's head, the number of regions still vital to it.
     eyes: Vec<u16>,
     regions: Vec<BensonRegion>,
     points: Vec<Point>,
@@ -58,10 +58,10 @@ impl Benson {
 
     fn list_regions(&mut self, board: &Board, colour: Colour, suicide: bool) {
         let (topology, own) = (board.topology(), Cell::of(colour));
-        let Self { seen, regions: areas, points, vital_to, borders, .. } = self;
+        let Self { seen, regions, points, vital_to, borders, .. } = self;
         seen.clear();
         seen.extend(board.cells().iter().map(|&cell| cell == own));
-        areas.clear();
+        regions.clear();
         [&mut *points, vital_to, borders].into_iter().for_each(Vec::clear);
         for &start in board.empties() {
             if std::mem::replace(&mut seen[usize::from(start)], true) {
@@ -102,7 +102,7 @@ impl Benson {
                 continue;
             }
             borders.extend(points[first_point..].iter().flat_map(|&point| heads(point)));
-            areas.push(BensonRegion {
+            regions.push(BensonRegion {
                 points: first_point..points.len(),
                 vital_to: first_vital..vital_to.len(),
                 borders: first_border..borders.len(),
@@ -112,32 +112,32 @@ impl Benson {
     }
 
     fn mark_survivors(&mut self, board: &Board, colour: Colour) {
-        let Self { owners, eyes, regions: areas, points, vital_to, borders, .. } = self;
-        if areas.len() < 2 {
+        let Self { owners, eyes, regions, points, vital_to, borders, .. } = self;
+        if regions.len() < 2 {
             return;
         }
         eyes.clear();
         eyes.resize(owners.len(), 0);
         vital_to.iter().for_each(|&head| eyes[usize::from(head)] += 1);
         let mut count = usize::MAX;
-        while areas.len() < count {
-            count = areas.len();
-            areas.retain(|area| {
-                let stands = borders[area.borders.clone()].iter().all(|&head| eyes[usize::from(head)] >= 2);
+        while regions.len() < count {
+            count = regions.len();
+            regions.retain(|region| {
+                let stands = borders[region.borders.clone()].iter().all(|&head| eyes[usize::from(head)] >= 2);
                 if !stands {
-                    vital_to[area.vital_to.clone()].iter().for_each(|&head| eyes[usize::from(head)] -= 1);
+                    vital_to[region.vital_to.clone()].iter().for_each(|&head| eyes[usize::from(head)] -= 1);
                 }
                 stands
             });
         }
-        for area in areas.iter() {
-            for &head in &vital_to[area.vital_to.clone()] {
+        for region in regions.iter() {
+            for &head in &vital_to[region.vital_to.clone()] {
                 if owners[usize::from(head)] != Some(colour) {
                     board.stones(head).for_each(|stone| owners[usize::from(stone)] = Some(colour));
                 }
             }
-            if area.is_territory {
-                points[area.points.clone()]
+            if region.is_territory {
+                points[region.points.clone()]
                     .iter()
                     .for_each(|&point| owners[usize::from(point)] = Some(colour));
             }

@@ -8,7 +8,7 @@ use crate::go::topology::Point;
 
 const SIDES: usize = 6;
 
-/// Room for the searches.
+/// Buffers for the shortest-path searches, kept between calls.
 #[derive(Default)]
 pub struct ConnectionDistances {
     /// The stones needed to join each point to each side.
@@ -19,7 +19,7 @@ pub struct ConnectionDistances {
 
 impl ConnectionDistances {
     /// For each point, the fewest stones that would give `colour` a chain through it that wins or is anchored, if nothing
-    /// is captured. It is `u8::MAX` where there is no way, and `None` if sides do not matter.
+    /// is captured. It is `u8::MAX` where there is no path, and `None` if sides do not matter.
     pub fn of(&mut self, state: &State, colour: Colour) -> Option<&[u8]> {
         if !state.traits().wins_by_connection && !state.traits().needs_anchors {
             return None;
@@ -54,13 +54,13 @@ impl ConnectionDistances {
         let members = |sides: u8| (0..SIDES).filter(move |side| sides & 1 << side != 0);
         let is_least = |&sides: &u8| serves(sides) && members(sides).all(|side| !serves(sides ^ 1 << side));
         for sides in (0..1 << SIDES).filter(is_least) {
-            let ways: smallvec::SmallVec<[&[u8]; 3]> =
+            let paths: smallvec::SmallVec<[&[u8]; 3]> =
                 members(sides).map(|side| &self.distances[side][..]).collect();
             for (point, need) in self.needs.iter_mut().enumerate() {
-                // The point itself is part of every way, and is paid for once.
+                // The point itself is part of every path, and is paid for once.
                 let own = u8::from(board.is_empty(point as Point));
-                let beyond = |way: &&[u8]| if way[point] == u8::MAX { u8::MAX } else { way[point] - own };
-                *need = ways.iter().map(beyond).fold(own, u8::saturating_add).min(*need);
+                let beyond = |path: &&[u8]| if path[point] == u8::MAX { u8::MAX } else { path[point] - own };
+                *need = paths.iter().map(beyond).fold(own, u8::saturating_add).min(*need);
             }
         }
         Some(&self.needs)

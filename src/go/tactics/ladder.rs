@@ -30,15 +30,12 @@ impl LadderReader {
 
     /// Whether `attacker`'s atari on `point` catches the chain on `prey`, which has two liberties.
     pub fn catches(&mut self, board: &Board, prey: Point, point: Point, attacker: Colour) -> bool {
-        self.scratch.clone_from(board);
-        self.scratch.play(point, attacker);
-        self.is_caught(prey, attacker, |_| ())
+        self.is_caught(board, prey, Some(point), attacker, |_| ())
     }
 
     /// Whether the chain on `prey`, in atari, is caught even if it runs.
     pub fn escape_fails(&mut self, board: &Board, prey: Point, attacker: Colour) -> bool {
-        self.scratch.clone_from(board);
-        self.is_caught(prey, attacker, |_| ())
+        self.is_caught(board, prey, None, attacker, |_| ())
     }
 
     /// The points that are played on in the shortest ladder that catches the chain on `prey`, in a game for two.
@@ -50,19 +47,26 @@ impl LadderReader {
             None => Vec::new(),
         };
         let chase = |atari: Option<Point>| {
-            let mut course = Vec::from_iter(atari);
-            self.scratch.clone_from(board);
-            if let Some(atari) = atari {
-                self.scratch.play(atari, attacker);
-            }
-            self.is_caught(prey, attacker, |point| course.push(point)).then_some(course)
+            let mut played = Vec::from_iter(atari);
+            self.is_caught(board, prey, atari, attacker, |point| played.push(point)).then_some(played)
         };
         ataris.into_iter().filter_map(chase).min_by_key(Vec::len).unwrap_or_default()
     }
 
-    /// Tells `note` of each play, the capture included.
-    fn is_caught(&mut self, prey: Point, attacker: Colour, mut note: impl FnMut(Point)) -> bool {
+    /// Starts with the `atari`, if any. Tells `note` of each later play, the capture included.
+    fn is_caught(
+        &mut self,
+        start: &Board,
+        prey: Point,
+        atari: Option<Point>,
+        attacker: Colour,
+        mut note: impl FnMut(Point),
+    ) -> bool {
         let board = &mut self.scratch;
+        board.clone_from(start);
+        if let Some(atari) = atari {
+            board.play(atari, attacker);
+        }
         let Some(owner) = board.stone(prey) else { return true };
         let mut ways_out = Points::new();
         counter_captures(board, prey, owner, &mut ways_out);
@@ -82,7 +86,7 @@ impl LadderReader {
             let block = if board.empty_neighbours(a) >= board.empty_neighbours(b) { a } else { b };
             board.play(block, attacker);
             note(block);
-            // Only the chasers beside the two new stones can have fallen into atari.
+            // Only the attacking stones beside the two new stones can have fallen into atari.
             for &near in board.topology().neighbours(escape) {
                 if board.cell(near).is_enemy_of(owner) {
                     ways_out.extend(board.last_liberty(near));

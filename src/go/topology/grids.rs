@@ -2,9 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Point, Shape, TopologyParts};
-
-type Coordinates = (i32, i32);
+use super::{Coordinates, Point, Shape, TopologyParts};
 
 /// N, E, S, W, NE, SE, SW, NW.
 const KING_STEPS: [Coordinates; 8] = [(0, 1), (1, 0), (0, -1), (-1, 0), (1, 1), (1, -1), (-1, -1), (-1, 1)];

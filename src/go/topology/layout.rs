@@ -36,7 +36,7 @@ fn distances(board: &Topology, from: Point) -> Vec<Option<u32>> {
     steps
 }
 
-/// Stress minimisation: pairs of points are nudged towards their distance in the graph, ever more gently.
+/// Stress minimisation: pairs of points are nudged towards their distance in the graph, with a step that shrinks.
 fn spread_out(board: &Topology) -> Vec<Xy> {
     const ROUNDS: usize = 40;
     /// Every point is an anchor in a small graph; in a large one the anchors take turns.
@@ -48,12 +48,12 @@ fn spread_out(board: &Topology) -> Vec<Xy> {
     let stride = count.div_ceil(ANCHORS_A_ROUND);
     let apart = (count as f64).sqrt();
     for round in 0..ROUNDS {
-        let heat = count as f64 * (0.02 / count as f64).powf(round as f64 / (ROUNDS - 1) as f64);
+        let step_size = count as f64 * (0.02 / count as f64).powf(round as f64 / (ROUNDS - 1) as f64);
         for anchor in (round % stride..count).step_by(stride) {
             for (other, steps) in distances(board, anchor as Point).into_iter().enumerate() {
                 let wanted = steps.map_or(apart, f64::from);
                 if other != anchor {
-                    nudge(&mut places, (anchor, other), wanted, (heat / (wanted * wanted)).min(1.0));
+                    nudge(&mut places, (anchor, other), wanted, (step_size / (wanted * wanted)).min(1.0));
                 }
             }
         }
@@ -73,28 +73,35 @@ fn nudge(places: &mut [Xy], (a, b): (usize, usize), wanted: f64, strength: f64) 
     places[b] = (places[b].0 + pull * dx, places[b].1 + pull * dy);
 }
 
-pub(super) fn symmetries(board: &Topology) -> Vec<Vec<Point>> {
-    let mut found = vec![board.points().collect::<Vec<_>>()];
-    if matches!(board.shape(), Shape::Graph(_)) {
-        return found;
-    }
-    let (places, count) = (board.drawing(), board.len() as f64);
-    let centre = places.iter().fold((0.0, 0.0), |sum, at| (sum.0 + at.0 / count, sum.1 + at.1 / count));
-    let key = |(x, y): Xy| ((x * 8.0).round() as i32, (y * 8.0 / 0.75f64.sqrt() + 0.123).round() as i32);
-    let centred: Vec<Xy> = places.iter().map(|(x, y)| (x - centre.0, y - centre.1)).collect();
-    let by_place: FxHashMap<_, Point> = centred.iter().copied().map(key).zip(0..).collect();
-    for (flip, twelfths) in [1.0, -1.0].into_iter().flat_map(|flip| (0..12).map(move |turn| (flip, turn))) {
-        let (sin, cos) = (f64::from(twelfths) * TAU / 12.0).sin_cos();
-        let moved =
-            |&(x, y): &Xy| by_place.get(&key((flip * x * cos - y * sin, flip * x * sin + y * cos))).copied();
-        let Some(map) = centred.iter().map(moved).collect::<Option<Vec<Point>>>() else { continue };
-        let image = |point: Point| map[usize::from(point)];
-        let keeps_edges = |point| {
-            board.neighbours(point).iter().all(|&near| board.neighbours(image(point)).contains(&image(near)))
-        };
-        if board.points().all(keeps_edges) && !found.contains(&map) {
-            found.push(map);
+impl Topology {
+    /// The rotations and reflections of the board as permutations of its points, the identity first.
+    pub fn symmetries(&self) -> Vec<Vec<Point>> {
+        let mut found = vec![self.points().collect::<Vec<_>>()];
+        if matches!(self.shape(), Shape::Graph(_)) {
+            return found;
         }
+        let (places, count) = (self.drawing(), self.len() as f64);
+        let centre = places.iter().fold((0.0, 0.0), |sum, at| (sum.0 + at.0 / count, sum.1 + at.1 / count));
+        let key = |(x, y): Xy| ((x * 8.0).round() as i32, (y * 8.0 / 0.75f64.sqrt() + 0.123).round() as i32);
+        let centred: Vec<Xy> = places.iter().map(|(x, y)| (x - centre.0, y - centre.1)).collect();
+        let by_place: FxHashMap<_, Point> = centred.iter().copied().map(key).zip(0..).collect();
+        for (flip, twelfths) in [1.0, -1.0].into_iter().flat_map(|flip| (0..12).map(move |turn| (flip, turn)))
+        {
+            let (sin, cos) = (f64::from(twelfths) * TAU / 12.0).sin_cos();
+            let moved = |&(x, y): &Xy| {
+                by_place.get(&key((flip * x * cos - y * sin, flip * x * sin + y * cos))).copied()
+            };
+            let Some(map) = centred.iter().map(moved).collect::<Option<Vec<Point>>>() else { continue };
+            let image = |point: Point| map[usize::from(point)];
+            let keeps_edges = |point| {
+                self.neighbours(point)
+                    .iter()
+                    .all(|&near| self.neighbours(image(point)).contains(&image(near)))
+            };
+            if self.points().all(keeps_edges) && !found.contains(&map) {
+                found.push(map);
+            }
+        }
+        found
     }
-    found
 }

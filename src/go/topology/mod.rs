@@ -1,4 +1,6 @@
 //! Boards as graphs: points, neighbours, names, sides, rings and drawing coordinates.
+//!
+//! A [`Shape`] names a board, and `grids` or `graph` builds its [`Topology`].
 
 mod graph;
 mod grids;
@@ -16,6 +18,8 @@ pub use shape::{MAX_SIDE, Shape, ShapeError};
 
 /// A point's index. Square grids are numbered row by row from the top left.
 pub type Point = u16;
+/// The column and row in a point's name, both from 1.
+pub type Coordinates = (i32, i32);
 
 /// The most points on any board. Liberty sums need indices below 4,096, and one is the wall's.
 pub const MAX_POINTS: usize = 4000;
@@ -51,7 +55,7 @@ impl PointLists {
 struct TopologyParts {
     names: Vec<String>,
     neighbours: Vec<Vec<Point>>,
-    coordinates: Vec<(i32, i32)>,
+    coordinates: Vec<Coordinates>,
     surrounds: Vec<[Point; 8]>,
     sides: Vec<u8>,
     rings: Vec<[Point; 6]>,
@@ -67,8 +71,8 @@ pub struct Topology {
     diagonals: PointLists,
     quads: Vec<[Point; 4]>,
     surrounds: Vec<[Point; 8]>,
-    coordinates: Vec<(i32, i32)>,
-    by_coordinates: FxHashMap<(i32, i32), Point>,
+    coordinates: Vec<Coordinates>,
+    by_coordinates: FxHashMap<Coordinates, Point>,
     sides: Vec<u8>,
     rings: Vec<[Point; 6]>,
     rings_through: PointLists,
@@ -164,13 +168,12 @@ impl Topology {
         self.by_name.get(name).or_else(|| self.by_name.get(&name.to_uppercase())).copied()
     }
 
-    /// The column and row in a point's name, both from 1. Graphs have none.
+    /// A graph's points have none.
     #[inline]
-    pub fn coordinates(&self, point: Point) -> Option<(i32, i32)> {
+    pub fn coordinates(&self, point: Point) -> Option<Coordinates> {
         self.coordinates.get(usize::from(point)).copied()
     }
 
-    /// The point in that column and row.
     pub fn at(&self, column: i32, row: i32) -> Option<Point> {
         self.by_coordinates.get(&(column, row)).copied()
     }
@@ -190,14 +193,15 @@ impl Topology {
         self.rings_through.of(point).iter().map(|&ring| &self.rings[usize::from(ring)])
     }
 
+    /// Whether some ring through `point` has only points that are `own`.
+    #[inline]
+    pub fn is_in_ring(&self, point: Point, own: impl Fn(Point) -> bool) -> bool {
+        self.rings_through(point).any(|ring| ring.iter().all(|&point| own(point)))
+    }
+
     /// Where to draw each point: x to the right and y down, from zero, with neighbours about 1 apart.
     pub fn drawing(&self) -> &[(f64, f64)] {
         self.drawing.get_or_init(|| layout::drawing(self))
-    }
-
-    /// The rotations and reflections of the board as permutations of its points, the identity first.
-    pub fn symmetries(&self) -> Vec<Vec<Point>> {
-        layout::symmetries(self)
     }
 
     /// The connected set round `start` whose points are `inside`. It skips points that are `seen`, and marks its own.

@@ -130,14 +130,7 @@ impl Shape {
 
     /// Whether its rows and columns meet at 60 degrees.
     pub fn is_hexagonal(&self) -> bool {
-        match self {
-            Self::Hex { .. } | Self::Honeycomb { .. } | Self::Medusa { .. } => true,
-            Self::Square { .. }
-            | Self::Torus { .. }
-            | Self::Cylinder { .. }
-            | Self::Cube { .. }
-            | Self::Graph(_) => false,
-        }
+        matches!(self, Self::Hex { .. } | Self::Honeycomb { .. } | Self::Medusa { .. })
     }
 
     /// The highest column and row in the points' names. Graphs have none.
@@ -164,7 +157,6 @@ impl Shape {
         }
     }
 
-    /// The number of points.
     pub fn points(&self) -> usize {
         let hexagon = |side: u8| 3 * usize::from(side) * usize::from(side - 1) + 1;
         match *self {

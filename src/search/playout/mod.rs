@@ -1,8 +1,10 @@
-//! Playouts: quick games to the end that tell who is ahead, and the hints that the same knowledge gives a search.
+//! Playouts: quick games to the end that tell who is ahead, and the priors that the same knowledge gives to RAVE.
+//!
+//! Start with `policy`. It plays on a bare board (`game`), or through the referee (`variant`).
 
-mod field;
-mod hints;
+mod game;
 mod policy;
+mod priors;
 mod uniform;
 mod variant;
 
@@ -10,13 +12,13 @@ use crate::go::board::Board;
 use crate::go::game::{Payoff, State, Step};
 use crate::go::random::Random;
 use crate::go::rules::Colour;
-use field::{PlainGame, PlayoutGame};
-pub use hints::{RavePrior, RavePriors};
+use game::{PlainGame, PlayoutGame};
 use policy::PlayoutPolicy;
+pub use priors::{RavePrior, RavePriors};
 pub use uniform::uniform_playout;
 use variant::VariantGame;
 
-/// Runs informed playouts for one game's rules and board, and remembers the latest.
+/// Runs heavy playouts for one game's rules and board, and remembers the latest.
 pub struct Playouts {
     policy: PlayoutPolicy,
     is_plain: bool,
@@ -59,23 +61,19 @@ impl Playouts {
         let recent = policy::recent_points(state);
         if self.is_plain {
             self.scratch.clone_from(state.board());
-            let mut field = PlainGame::new(&mut self.scratch, state);
-            self.policy.play_out(&mut field, recent, &mut self.first_players, random);
-            let area_lead = field::read_owners(field.board(), &mut self.owners);
+            let mut game = PlainGame::new(&mut self.scratch, state);
+            self.policy.play_out(&mut game, recent, &mut self.first_players, random);
+            let area_lead = game::read_owners(game.board(), &mut self.owners);
             return Payoff::by_lead(area_lead as f32 + adjustment - self.tax(state));
         }
         if state.has_passed_out() {
             state.set_to_move(state.to_move());
         }
-        self.policy.play_out(
-            &mut VariantGame::new(state, pending.and_then(Step::landing)),
-            recent,
-            &mut self.first_players,
-            random,
-        );
+        let mut game = VariantGame::new(state, pending.and_then(Step::landing));
+        self.policy.play_out(&mut game, recent, &mut self.first_players, random);
         let rules = state.rules();
         let area_lead = if state.traits().captures_as_go {
-            field::read_owners(state.board(), &mut self.owners)
+            game::read_owners(state.board(), &mut self.owners)
         } else {
             self.owners = state.area(&[]);
             self.owners.iter().flatten().map(|owner| owner.sign() as i32).sum()

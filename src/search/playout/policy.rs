@@ -1,13 +1,13 @@
-//! The informed playout policy: answer the latest moves locally if they call for it, or else play anywhere sensible.
+//! The heavy playout policy: answer the latest moves locally if they call for it, or else play anywhere sensible.
 
-use super::field::PlayoutGame;
+use super::game::PlayoutGame;
 use crate::go::board::{Board, Cell, Points};
 use crate::go::game::State;
 use crate::go::random::Random;
 use crate::go::rules::Colour;
 use crate::go::tactics::eyes::{is_eye, is_killing_sacrifice, vital_point};
 use crate::go::tactics::ladder::counter_captures;
-use crate::go::tactics::shapes::{PATTERNS, PatternTable, saves_bridge};
+use crate::go::tactics::patterns::{PATTERNS, PatternTable, saves_bridge};
 use crate::go::topology::Point;
 
 // How often each kind of reply is looked for, in percent. Leaving some to chance keeps playouts varied.
@@ -29,7 +29,7 @@ pub(super) fn recent_points(state: &State) -> [Point; 2] {
     [points.next().unwrap_or(wall), points.next().unwrap_or(wall)]
 }
 
-/// Which of Go's instincts suit a game.
+/// Which of Go's heuristics suit a game.
 #[derive(Clone, Copy)]
 pub(super) struct PlayoutPolicy {
     /// Whether chains are lost for want of liberties, so that ataris matter.
@@ -49,12 +49,12 @@ impl PlayoutPolicy {
     pub fn new(state: &State) -> Self {
         let (rules, traits, topology) = (state.rules(), state.traits(), state.topology());
         let liberties_matter = traits.ataris_matter;
-        let has_shapes = !topology.surrounds().is_empty() && rules.players == 2 && liberties_matter;
+        let has_patterns = !topology.surrounds().is_empty() && rules.players == 2 && liberties_matter;
         Self {
             liberties_matter,
             no_sacrifice: traits.wins_by_capture || traits.encloses,
             needs_two_liberties: traits.least_liberties > 1,
-            patterns: has_shapes.then(|| &*PATTERNS),
+            patterns: has_patterns.then(|| &*PATTERNS),
             bridges: topology.quads().is_empty(),
             encloses: traits.encloses,
             max_moves: if traits.encloses { DOTS_HORIZON } else { 3 * topology.len() + 10 },
@@ -65,25 +65,25 @@ impl PlayoutPolicy {
     #[inline]
     pub fn play_out(
         &self,
-        field: &mut impl PlayoutGame,
+        game: &mut impl PlayoutGame,
         mut recent: [Point; 2],
         first: &mut [Option<Colour>],
         random: &mut Random,
     ) {
-        let wall = field.board().topology().wall();
+        let wall = game.board().topology().wall();
         for _ in 0..self.max_moves {
-            if field.is_over() {
+            if game.is_over() {
                 break;
             }
-            let mover = field.mover();
-            if field.try_special(recent[0], random) {
+            let mover = game.mover();
+            if game.try_special(recent[0], random) {
                 continue;
             }
             let played =
-                self.reply(field, recent, random).or_else(|| self.play_anywhere(field, recent, random));
+                self.reply(game, recent, random).or_else(|| self.play_anywhere(game, recent, random));
             match played {
                 Some(point) => first[usize::from(point)] = first[usize::from(point)].or(Some(mover)),
-                None => field.pass_or_play(random),
+                None => game.pass_or_play(random),
             }
             recent = [played.unwrap_or(wall), recent[0]];
         }
@@ -92,21 +92,21 @@ impl PlayoutPolicy {
     #[inline]
     fn reply(
         &self,
-        field: &mut impl PlayoutGame,
+        game: &mut impl PlayoutGame,
         [last, before]: [Point; 2],
         random: &mut Random,
     ) -> Option<Point> {
-        if !field.board().cell(last).is_stone() {
+        if !game.board().cell(last).is_stone() {
             return None;
         }
-        let mover = field.mover();
+        let mover = game.mover();
         let (mut found, mut dice) = (Points::new(), random.dice());
         macro_rules! attempt {
             ($chance:expr, $find:expr) => {
                 if dice.percent($chance) {
                     $find;
                     if !found.is_empty()
-                        && let Some(point) = self.play_one_of(field, &mut found, random)
+                        && let Some(point) = self.play_one_of(game, &mut found, random)
                     {
                         return Some(point);
                     }
@@ -115,36 +115,36 @@ impl PlayoutPolicy {
         }
         if self.liberties_matter {
             attempt!(if self.no_sacrifice { 100 } else { ATARIS }, {
-                answer_ataris(field.board(), last, mover, &mut found);
-                if found.is_empty() && field.board().cell(before).is_stone() {
-                    answer_ataris(field.board(), before, mover, &mut found);
+                answer_ataris(game.board(), last, mover, &mut found);
+                if found.is_empty() && game.board().cell(before).is_stone() {
+                    answer_ataris(game.board(), before, mover, &mut found);
                 }
             });
             attempt!(
                 if self.needs_two_liberties { 100 } else { LIBERTY_FIGHTS },
-                fight_for_liberties(field.board(), last, mover, &mut found)
+                fight_for_liberties(game.board(), last, mover, &mut found)
             );
-            attempt!(VITAL_POINTS, find_vital_points(field.board(), last, mover, &mut found));
+            attempt!(VITAL_POINTS, find_vital_points(game.board(), last, mover, &mut found));
         }
-        attempt!(PATTERNS_AT_LAST, self.find_patterns(field.board(), last, mover, &mut found));
-        if field.board().cell(before).is_stone() {
-            attempt!(PATTERNS_AT_PREVIOUS, self.find_patterns(field.board(), before, mover, &mut found));
+        attempt!(PATTERNS_AT_LAST, self.find_patterns(game.board(), last, mover, &mut found));
+        if game.board().cell(before).is_stone() {
+            attempt!(PATTERNS_AT_PREVIOUS, self.find_patterns(game.board(), before, mover, &mut found));
         }
         None
     }
 
-    /// The empty points round `stone` that make or answer a contact shape.
+    /// The empty points round `stone` that match a 3x3 pattern or save a bridge.
     #[inline]
-    pub fn find_patterns(&self, board: &Board, stone: Point, mover: Colour, found: &mut Points) {
+    fn find_patterns(&self, board: &Board, stone: Point, mover: Colour, found: &mut Points) {
         let topology = board.topology();
-        if let Some(shapes) = self.patterns {
+        if let Some(patterns) = self.patterns {
             let surround = &topology.surrounds()[usize::from(stone)];
             let mut empties =
                 surround.iter().rev().fold(0u32, |bits, &near| bits << 1 | u32::from(board.is_empty(near)));
             while empties != 0 {
                 let point = surround[empties.trailing_zeros() as usize % 8];
                 empties &= empties - 1;
-                if shapes.matches(board, &topology.surrounds()[usize::from(point)]) {
+                if patterns.matches(board, &topology.surrounds()[usize::from(point)]) {
                     found.push(point);
                 }
             }
@@ -160,14 +160,14 @@ impl PlayoutPolicy {
     /// Plays one of the points that is no self-atari, and leaves the list empty if there is none.
     fn play_one_of(
         &self,
-        field: &mut impl PlayoutGame,
+        game: &mut impl PlayoutGame,
         points: &mut Points,
         random: &mut Random,
     ) -> Option<Point> {
         while !points.is_empty() {
             let point = points.swap_remove(random.below(points.len()));
-            let is_safe = !self.liberties_matter || field.board().self_atari(point, field.mover()).is_none();
-            if is_safe && !is_eye(field.board(), point, field.mover()) && field.try_place(point) {
+            let is_safe = !self.liberties_matter || game.board().self_atari(point, game.mover()).is_none();
+            if is_safe && !is_eye(game.board(), point, game.mover()) && game.try_place(point) {
                 return Some(point);
             }
         }
@@ -194,25 +194,25 @@ impl PlayoutPolicy {
     #[inline]
     fn play_anywhere(
         &self,
-        field: &mut impl PlayoutGame,
+        game: &mut impl PlayoutGame,
         recent: [Point; 2],
         random: &mut Random,
     ) -> Option<Point> {
         if self.encloses
-            && let Some(point) = self.play_nearby(field, recent, random)
+            && let Some(point) = self.play_nearby(game, recent, random)
         {
             return Some(point);
         }
-        let mover = field.mover();
-        for untried in (0..field.board().empties().len()).rev() {
+        let mover = game.mover();
+        for untried in (0..game.board().empties().len()).rev() {
             let slot = random.below(untried + 1);
-            let (board, point) = (field.board(), field.board().empty_at(slot));
+            let (board, point) = (game.board(), game.board().empty_at(slot));
             let is_wanted = self.is_sensible(board, point, mover)
-                || (field.is_immune(point) && !is_eye(board, point, mover));
-            if is_wanted && field.try_place(point) {
+                || (game.is_immune(point) && !is_eye(board, point, mover));
+            if is_wanted && game.try_place(point) {
                 return Some(point);
             }
-            field.swap_empties(slot, untried);
+            game.swap_empties(slot, untried);
         }
         None
     }
@@ -220,19 +220,19 @@ impl PlayoutPolicy {
     /// Takes a short random walk from one of the latest dots, and plays on the first point that will do.
     fn play_nearby(
         &self,
-        field: &mut impl PlayoutGame,
+        game: &mut impl PlayoutGame,
         recent: [Point; 2],
         random: &mut Random,
     ) -> Option<Point> {
         let mut point = recent[random.below(2)];
         for _ in 0..12 {
-            let (board, surrounds) = (field.board(), field.board().topology().surrounds());
+            let (board, surrounds) = (game.board(), game.board().topology().surrounds());
             let next = surrounds.get(usize::from(point))?[random.below(8)];
             if board.cell(next) != Cell::WALL {
                 point = next;
                 if board.is_empty(point)
-                    && self.is_sensible(board, point, field.mover())
-                    && field.try_place(point)
+                    && self.is_sensible(board, point, game.mover())
+                    && game.try_place(point)
                 {
                     return Some(point);
                 }
@@ -266,7 +266,7 @@ fn answer_atari(board: &Board, chain: Point, mover: Colour, found: &mut Points) 
 }
 
 /// For chains of two liberties, the last stone's and the mover's beside it: the liberties that the chain could
-/// grow from. Taking one presses the enemy's chain, or rescues one's own.
+/// grow from. Taking one ataris the enemy's chain, or rescues one's own.
 #[inline]
 fn fight_for_liberties(board: &Board, last: Point, mover: Colour, found: &mut Points) {
     let topology = board.topology();

@@ -1,6 +1,6 @@
-//! The lightest playout, which is the usual yardstick for board code.
+//! Light playouts, the usual benchmark for board code.
 
-use super::field::{NO_KO, ko_point, read_owners};
+use super::game::{NO_KO, ko_point, read_owners};
 use crate::go::board::Board;
 use crate::go::random::Random;
 use crate::go::rules::Colour;

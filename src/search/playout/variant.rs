@@ -1,6 +1,6 @@
 //! Playing out any game through the referee's own move routine.
 
-use super::field::PlayoutGame;
+use super::game::PlayoutGame;
 use crate::go::board::{Board, Cell};
 use crate::go::game::{Action, State};
 use crate::go::random::Random;
@@ -121,7 +121,7 @@ impl PlayoutGame for VariantGame<'_> {
 pub(super) fn joins_ring(board: &Board, point: Point, colour: Colour) -> bool {
     let topology = board.topology();
     let is_own = |at: Point| at == point || board.cell(at) == Cell::of(colour);
-    let in_ring = |stone: Point| topology.rings_through(stone).any(|ring| ring.iter().all(|&at| is_own(at)));
+    let in_ring = |stone: Point| topology.is_in_ring(stone, is_own);
     let has_ring =
         |&near: &Point| is_own(near) && board.chain_size(near) >= 6 && board.stones(near).any(in_ring);
     in_ring(point) || topology.neighbours(point).iter().any(has_ring)

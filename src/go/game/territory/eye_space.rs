@@ -41,10 +41,8 @@ struct EyeSpace {
 
 impl EyeSpace {
     fn around(&self, set: EyeMask) -> EyeMask {
-        self.neighbours
-            .iter()
-            .enumerate()
-            .fold(0, |all, (at, &next)| if set >> at & 1 == 1 { all | next } else { all })
+        let members = (0..self.neighbours.len()).filter(|at| set >> at & 1 == 1);
+        members.fold(0, |all, at| all | self.neighbours[at])
     }
 
     /// The members of `within` that are connected to `seeds`.

@@ -4,18 +4,18 @@
 //! surrounds) and *dame* (all other areas). The Japanese 2003 Rules put every group beside a dame in
 //! seki, which presumes that ordinary dame are filled. Players seldom fill them, so by default a
 //! group is in seki only if it also lacks two eyes, and the connections that filling the dame would
-//! force are not territory. That much is an estimate, which `filling` makes. The count is exact given its findings.
+//! force are not territory. That much is an estimate, which `dame_filling` makes. The count is exact given its findings.
 
+mod components;
+mod dame_filling;
 mod eye_space;
-mod filling;
-mod pieces;
 
 use super::{Count, State};
 use crate::go::board::Board;
 use crate::go::rules::{ByColour, Colour};
 use crate::go::topology::Point;
-use filling::independently_alive;
-use pieces::{ComponentKind, Components, GroupLife, strict_life};
+use components::{ComponentKind, Components, GroupLife, strict_life};
+use dame_filling::independently_alive;
 
 /// How to read dame that are still open.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -48,83 +48,75 @@ pub struct TerritoryMap {
 
 impl TerritoryMap {
     pub fn new(board: &Board, dead: &[Point], dame: DameRule) -> Self {
-        let pieces = Components::new(board, dead);
-        let connections = if dame == DameRule::Filled {
-            pieces.forced_connections()
-        } else {
-            vec![false; pieces.index.len()]
+        let components = Components::new(board, dead);
+        let connections = match dame {
+            DameRule::Filled => components.forced_connections(),
+            DameRule::Strict => vec![false; components.index.len()],
         };
-        let mut groups = pieces.singletons();
-        for area in pieces.all().filter(|&area| matches!(pieces[area].kind, ComponentKind::Eye(_))) {
-            pieces[area].neighbours.iter().for_each(|&chain| groups.union(area, chain));
+        let mut groups = components.singletons();
+        for area in components.all().filter(|&area| matches!(components[area].kind, ComponentKind::Eye(_))) {
+            components[area].neighbours.iter().for_each(|&chain| groups.union(area, chain));
         }
         let alive = match dame {
-            DameRule::Strict => strict_life(&pieces, &mut groups),
-            DameRule::Filled => independently_alive(&pieces, &mut groups, &connections),
+            DameRule::Strict => strict_life(&components, &mut groups),
+            DameRule::Filled => independently_alive(&components, &mut groups, &connections),
         };
         let mut counted = ByColour([0; 3]);
-        for piece in pieces
-            .all()
-            .filter(|&piece| groups.find(piece) == piece && alive[piece] == GroupLife::Independent)
-        {
-            pieces[piece].kind.colour().into_iter().for_each(|colour| counted[colour] += 1);
+        let independent = components.all().filter(|&part| alive[part] == GroupLife::Independent);
+        for part in independent.filter(|&part| groups.find(part) == part) {
+            components[part].kind.colour().into_iter().for_each(|colour| counted[colour] += 1);
         }
         let in_seki: Vec<bool> =
-            pieces.all().map(|piece| alive[groups.find(piece)] == GroupLife::Seki).collect();
-        let holding = |(point, &piece): (usize, &usize)| match pieces[piece].kind {
-            ComponentKind::Chain(colour) if in_seki[piece] => PointStatus::SekiStone(colour),
+            components.all().map(|part| alive[groups.find(part)] == GroupLife::Seki).collect();
+        let status = |(point, &part): (usize, &usize)| match components[part].kind {
+            ComponentKind::Chain(colour) if in_seki[part] => PointStatus::SekiStone(colour),
             ComponentKind::Chain(colour) => PointStatus::Stone(colour),
-            ComponentKind::Eye(colour) if in_seki[piece] => PointStatus::SekiEye(colour),
+            ComponentKind::Eye(colour) if in_seki[part] => PointStatus::SekiEye(colour),
             ComponentKind::Eye(colour) if connections[point] => PointStatus::Connection(colour),
             ComponentKind::Eye(colour) => PointStatus::Territory(colour),
-            ComponentKind::Dame if pieces[piece].neighbours.iter().any(|&chain| in_seki[chain]) => {
+            ComponentKind::Dame if components[part].neighbours.iter().any(|&chain| in_seki[chain]) => {
                 PointStatus::SekiDame
             }
             ComponentKind::Dame => PointStatus::Dame,
         };
-        Self { points: pieces.index.iter().enumerate().map(holding).collect(), groups: counted }
+        Self { points: components.index.iter().enumerate().map(status).collect(), groups: counted }
     }
 
-    /// The points that are `holding`.
-    pub fn of(&self, holding: PointStatus) -> impl Iterator<Item = Point> {
-        (0..).zip(&self.points).filter(move |&(_, &held)| held == holding).map(|(point, _)| point)
+    pub fn of(&self, status: PointStatus) -> impl Iterator<Item = Point> {
+        (0..).zip(&self.points).filter(move |&(_, &found)| found == status).map(|(point, _)| point)
     }
 }
 
 /// Each player's points under `scoring=territory` or a `tax`, prisoners included, komi and button not.
-pub(super) fn taxed_points(state: &State, dead: &[Point]) -> ByColour<i32> {
-    points(state, dead, DameRule::Filled)
-}
-
-fn points(state: &State, dead: &[Point], dame: DameRule) -> ByColour<i32> {
+pub(super) fn points(state: &State, dead: &[Point], dame: DameRule) -> ByColour<i32> {
     let (rules, board) = (state.rules(), state.board());
-    let holdings = TerritoryMap::new(board, dead, dame);
+    let map = TerritoryMap::new(board, dead, dame);
     let by_territory = state.traits().scores_territory;
     let mut points =
         ByColour(state.turn().prisoners.0.map(|taken| if by_territory { taken as i32 } else { 0 }));
-    for (point, &holding) in (0..).zip(&holdings.points) {
+    for (point, &status) in (0..).zip(&map.points) {
         let prisoner = board.stone(point).filter(|_| by_territory);
-        state.counts_for(holding).inspect(|&owner| points[owner] += 1);
-        let captor = match holding {
+        state.counts_for(status).inspect(|&owner| points[owner] += 1);
+        let captor = match status {
             PointStatus::Connection(owner) => Some(owner),
             // It would be taken as the dame were filled.
             PointStatus::Dame if dame == DameRule::Filled && rules.players == 2 => {
                 prisoner.map(Colour::opponent)
             }
-            _ => state.counts_for(holding),
+            _ => state.counts_for(status),
         };
         captor.filter(|_| prisoner.is_some()).inspect(|&captor| points[captor] += 1);
     }
     if rules.tax.on_groups() {
-        rules.colours().iter().for_each(|&colour| points[colour] -= 2 * holdings.groups[colour]);
+        rules.colours().iter().for_each(|&colour| points[colour] -= 2 * map.groups[colour]);
     }
     points
 }
 
 impl State {
-    /// Who gets a point for such a holding, prisoners apart.
-    pub(super) fn counts_for(&self, holding: PointStatus) -> Option<Colour> {
-        match holding {
+    /// Who gets a point for such a status, prisoners apart.
+    pub(super) fn counts_for(&self, status: PointStatus) -> Option<Colour> {
+        match status {
             PointStatus::Territory(owner) => Some(owner),
             PointStatus::SekiEye(owner) => (!self.rules.tax.on_seki()).then_some(owner),
             PointStatus::Stone(owner) | PointStatus::SekiStone(owner) | PointStatus::Connection(owner) => {

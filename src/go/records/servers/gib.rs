@@ -11,8 +11,8 @@ use nom::multi::separated_list1;
 use nom::sequence::{preceded, separated_pair};
 use nom::{IResult, Parser};
 
-use super::draft::{ColumnRow, NumberedLine, TreeBuilder, line_error};
 use super::lines;
+use super::tree_builder::{ColumnRow, NumberedLine, TreeBuilder, line_error};
 use crate::go::records::excerpt;
 use crate::go::records::tree::Tree;
 use crate::go::rules::Colour;
@@ -95,24 +95,25 @@ impl<'a> GibHeader<'a> {
         (player.or(self.get(&names)).unwrap_or_default(), rank)
     }
 
-    fn describe(&self, draft: &mut TreeBuilder) -> Result<(), String> {
+    fn describe(&self, builder: &mut TreeBuilder) -> Result<(), String> {
         for colour in [Colour::Black, Colour::White] {
             let (name, rank) = self.player(colour);
-            draft.set_player(colour, name, &rank);
+            builder.set_player(colour, name, &rank);
         }
-        draft.set("GN", self.get(&["GAMENAME", "GAMEINFOSUB.GNAME"]).unwrap_or_default());
-        draft.set("PC", self.get(&["GAMEPLACE", "GAMEINFOSUB.GPLC"]).unwrap_or_default());
-        draft.set("GC", self.get(&["GAMECOMMENT", "GAMEINFOSUB.GCMT"]).unwrap_or_default());
-        draft.set_date(self.get(&["GAMETAG.C", "GAMEINFOSUB.GDATE", "GAMEDATE"]).unwrap_or_default());
-        draft.set("RE", &self.result().unwrap_or_default());
-        draft.set_size(self.get(&["GAMEINFOMAIN.LINE"]).unwrap_or("19"))?;
+        builder.set("GN", self.get(&["GAMENAME", "GAMEINFOSUB.GNAME"]).unwrap_or_default());
+        builder.set("PC", self.get(&["GAMEPLACE", "GAMEINFOSUB.GPLC"]).unwrap_or_default());
+        builder.set("GC", self.get(&["GAMECOMMENT", "GAMEINFOSUB.GCMT"]).unwrap_or_default());
+        builder.set_date(self.get(&["GAMETAG.C", "GAMEINFOSUB.GDATE", "GAMEDATE"]).unwrap_or_default());
+        builder.set("RE", &self.result().unwrap_or_default());
+        builder.set_size(self.get(&["GAMEINFOMAIN.LINE"]).unwrap_or("19"))?;
         let komi = self.get(&["GAMEINFOMAIN.GONGJE", "GAMEGONGJE", "GAMETAG.G"]).unwrap_or("0");
         let tenths: i32 = komi.parse().map_err(|_| format!("`{}` is no komi in tenths", excerpt(komi)))?;
-        draft.set_korean_komi(f64::from(tenths) / 10.0);
+        builder.set_korean_komi(f64::from(tenths) / 10.0);
         if let Some(points) =
             self.get(&["GAMEINFOMAIN.DUM", "GAMEDUM", "GAMETAG.D"]).filter(|&points| points != "0")
         {
-            draft.warn(format!("the further compensation DUM:{} was left out of the komi", excerpt(points)));
+            builder
+                .warn(format!("the further compensation DUM:{} was left out of the komi", excerpt(points)));
         }
         Ok(())
     }
@@ -153,7 +154,7 @@ fn event(line: &str) -> IResult<&str, GibLine> {
 /// lists its moves from the start of the game. A value may run over many lines.
 fn commentary<'a>(
     lines: &mut impl Iterator<Item = NumberedLine<'a>>,
-    draft: &mut TreeBuilder,
+    builder: &mut TreeBuilder,
 ) -> Result<(), String> {
     let (mut key, mut moves, mut text, mut diagram) = ("", 0, Vec::new(), Vec::new());
     for (number, line) in lines.take_while(|(_, line)| !line.eq_ignore_ascii_case("\\RE")) {
@@ -169,15 +170,15 @@ fn commentary<'a>(
     }
     let text = text.join("\n");
     if diagram.is_empty() {
-        draft.comment(moves.min(draft.moves()), text.trim());
+        builder.comment(moves.min(builder.moves()), text.trim());
         return Ok(());
     }
-    draft.add_variation(&diagram, text.trim())
+    builder.add_variation(&diagram, text.trim())
 }
 
 pub fn read(text: &str) -> Result<Tree, String> {
     let mut lines = lines(text).filter(|(_, line)| !line.is_empty());
-    let (mut header, mut draft) = (GibHeader::default(), TreeBuilder::new());
+    let (mut header, mut builder) = (GibHeader::default(), TreeBuilder::new());
     loop {
         let (_, line) = lines.next().ok_or("the moves are missing: there is no \\GS line")?;
         match entry(line) {
@@ -186,28 +187,30 @@ pub fn read(text: &str) -> Result<Tree, String> {
             Err(_) => {}
         }
     }
-    header.describe(&mut draft)?;
+    header.describe(&mut builder)?;
 
     let mut has_ended = false;
     while let Some(line) = lines.next() {
         let is_step = ["STO", "SKI", "INI"].iter().any(|word| line.1.starts_with(word));
         match event(line.1).map(|(_, event)| event) {
-            _ if has_ended && line.1.eq_ignore_ascii_case("\\RS") => commentary(&mut lines, &mut draft)?,
-            _ if has_ended => draft.skip(line),
+            _ if has_ended && line.1.eq_ignore_ascii_case("\\RS") => commentary(&mut lines, &mut builder)?,
+            _ if has_ended => builder.skip(line),
             _ if line.1.eq_ignore_ascii_case("\\GE") => has_ended = true,
             Ok(GibLine::Move(number, stone)) => {
                 let (colour, place) = stone.unzip();
-                draft.play(line, number.saturating_sub(1), colour, place)?;
+                builder.play(line, number.saturating_sub(1), colour, place)?;
             }
-            Ok(GibLine::Marking(number)) => draft.count(line, number.saturating_sub(1)),
-            Ok(GibLine::Handicap(stones)) if draft.moves() == 0 => draft.place_handicap(stones as usize)?,
-            Ok(GibLine::Counts) if draft.moves() == 0 => {}
+            Ok(GibLine::Marking(number)) => builder.count(line, number.saturating_sub(1)),
+            Ok(GibLine::Handicap(stones)) if builder.moves() == 0 => {
+                builder.place_handicap(stones as usize)?
+            }
+            Ok(GibLine::Counts) if builder.moves() == 0 => {}
             Err(_) if is_step => return Err(line_error(line, "is no move")),
-            _ => draft.skip(line),
+            _ => builder.skip(line),
         }
     }
     if !has_ended {
-        draft.warn("there is no \\GE line, so the record may be cut short".to_owned());
+        builder.warn("there is no \\GE line, so the record may be cut short".to_owned());
     }
-    Ok(draft.finish(header.get(&["GAMEINFOMAIN.TCNT"]).and_then(|count| count.parse().ok())))
+    Ok(builder.finish(header.get(&["GAMEINFOMAIN.TCNT"]).and_then(|count| count.parse().ok())))
 }

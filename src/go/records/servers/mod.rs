@@ -1,14 +1,18 @@
 //! The formats in which Tygem, WBaduk and Pandanet save games. Each is lines of text that hold one game.
 
-mod draft;
 mod gib;
 mod ngf;
+mod tree_builder;
 mod ugf;
 
 use std::fmt;
 
+use nom::character::complete::{one_of, satisfy};
+use nom::{IResult, Parser};
+
 use super::tree::Tree;
 use super::{SgfError, encoding};
+use crate::go::rules::Colour;
 
 /// How much of a file is searched for the marks of a format, in bytes.
 const SNIFFED_BYTES: usize = 1 << 16;
@@ -27,7 +31,6 @@ impl fmt::Display for ServerFormat {
 }
 
 impl ServerFormat {
-    /// Reads `bytes` as this format.
     pub fn read(self, bytes: &[u8]) -> Result<Tree, SgfError> {
         let label: &[u8] = if self == ServerFormat::Gib { b"GIBOKIND=" } else { b"Lang=" };
         let encoding = encoding::of(bytes, label, if self == ServerFormat::Gib { b"\\" } else { b"\n" });
@@ -65,12 +68,21 @@ fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
     )
 }
 
+/// Gives it in upper case.
+fn letter(text: &str) -> IResult<&str, u8> {
+    satisfy(|letter| letter.is_ascii_alphabetic()).map(|letter| letter.to_ascii_uppercase() as u8).parse(text)
+}
+
+fn colour(text: &str) -> IResult<&str, Colour> {
+    one_of("BWbw").map(|letter| if "Bb".contains(letter) { Colour::Black } else { Colour::White }).parse(text)
+}
+
 #[cfg(test)]
 mod tests {
     use encoding_rs::{EUC_KR, SHIFT_JIS};
 
     use super::super::Collection;
-    use super::super::damage::{GIB, NEWER_GIB, NGF, UGF};
+    use super::super::damage_tests::{GIB, NEWER_GIB, NGF, UGF};
 
     fn converted(bytes: impl AsRef<[u8]>) -> (String, String) {
         match Collection::first(bytes.as_ref()) {

@@ -1,13 +1,12 @@
 //! WBaduk's NGF: a header whose lines are known by their order, then a `PM` line for each move.
 
 use nom::bytes::complete::tag_no_case;
-use nom::character::complete::{one_of, satisfy};
 use nom::combinator::all_consuming;
 use nom::sequence::preceded;
 use nom::{IResult, Parser};
 
-use super::draft::{ColumnRow, NumberedLine, TreeBuilder, line_error};
-use super::lines;
+use super::tree_builder::{ColumnRow, NumberedLine, TreeBuilder, line_error};
+use super::{colour, letter, lines};
 use crate::go::records::numbers;
 use crate::go::records::tree::Tree;
 use crate::go::rules::Colour;
@@ -61,34 +60,38 @@ impl<'a> NgfHeader<'a> {
         self.lines[at].1.strip_prefix(self.layout.prefix).unwrap_or_default().trim()
     }
 
-    fn describe(&self, draft: &mut TreeBuilder) -> Result<(), String> {
+    fn describe(&self, builder: &mut TreeBuilder) -> Result<(), String> {
         let layout = self.layout;
-        draft.set("GN", self.field(0));
+        builder.set("GN", self.field(0));
         // The older layout does not say which player has which colour.
         let is_usual = layout.prefix.is_empty();
         if is_usual {
             for (colour, player) in [(Colour::White, self.field(2)), (Colour::Black, self.field(3))] {
                 let (name, rank) = player.rsplit_once(char::is_whitespace).unwrap_or((player, ""));
-                draft.set_player(colour, name, &rank.trim_end_matches('*').to_lowercase().replace("dp", "p"));
+                builder.set_player(
+                    colour,
+                    name,
+                    &rank.trim_end_matches('*').to_lowercase().replace("dp", "p"),
+                );
             }
-            draft.set("PC", self.field(4));
+            builder.set("PC", self.field(4));
         }
-        draft.set_date(self.field(layout.date));
+        builder.set_date(self.field(layout.date));
         if is_usual {
-            draft.set("RE", &result(self.field(10)));
+            builder.set("RE", &result(self.field(10)));
         }
-        draft.set_size(self.field(layout.size))?;
+        builder.set_size(self.field(layout.size))?;
         let stones = numbers::count(self.field(layout.handicap)).unwrap_or(0);
         let komi =
             numbers::amount(self.field(layout.komi)).filter(|komi| komi.tail.is_empty() && !komi.in_stones);
         let komi = komi.ok_or_else(|| line_error(self.lines[layout.komi], "is no komi"))?.value;
         // An even game's half point is left unwritten.
-        draft.set_korean_komi(if stones == 0 && komi.fract() == 0.0 {
+        builder.set_korean_komi(if stones == 0 && komi.fract() == 0.0 {
             komi + 0.5_f64.copysign(komi)
         } else {
             komi
         });
-        draft.place_handicap(stones)
+        builder.place_handicap(stones)
     }
 }
 
@@ -109,12 +112,8 @@ fn result(sentence: &str) -> String {
 
 /// `PM`, the number in base 26, the colour, the point from `B` at the top left, and the point again in reverse.
 fn stone(line: &str) -> IResult<&str, (u32, Colour, ColumnRow, ColumnRow)> {
-    let letter = || {
-        satisfy(|letter| letter.is_ascii_alphabetic()).map(|letter| letter.to_ascii_uppercase() as i32 - 65)
-    };
+    let letter = || letter.map(|letter| i32::from(letter - b'A'));
     let number = (letter(), letter()).map(|(high, low)| (26 * high + low) as u32);
-    let colour =
-        one_of("BWbw").map(|letter| if "Bb".contains(letter) { Colour::Black } else { Colour::White });
     let place = (letter(), letter()).map(|(column, row)| (column - 1, row - 1));
     let again = (letter(), letter()).map(|(row, column)| (column - 1, row - 1));
     all_consuming(preceded(tag_no_case("PM"), (number, colour, place, again))).parse(line)
@@ -132,26 +131,27 @@ pub fn is_ngf(opening: &str) -> bool {
 pub fn read(text: &str) -> Result<Tree, String> {
     let header =
         NgfHeader::find(text).ok_or("the header lacks its size, handicap, komi or number of moves")?;
-    let mut draft = TreeBuilder::new();
-    header.describe(&mut draft)?;
+    let mut builder = TreeBuilder::new();
+    header.describe(&mut builder)?;
     let (header_end, _) = header.lines[header.layout.count];
     for line in lines(text).skip(header_end).filter(|(_, line)| !line.is_empty()) {
         match stone(line.1) {
             Ok((_, (number, colour, place, again))) => {
                 if place != again {
-                    draft.warn(line_error(line, "names two different points, of which the first was taken"));
+                    builder
+                        .warn(line_error(line, "names two different points, of which the first was taken"));
                 }
-                let beyond = draft.size() as i32;
+                let beyond = builder.size as i32;
                 let is_pass = place == (-1, -1) || place == (beyond, beyond);
-                draft.play(line, number, Some(colour), (!is_pass).then_some(place))?;
+                builder.play(line, number, Some(colour), (!is_pass).then_some(place))?;
             }
             Err(_) if line.1.starts_with("PM") => return Err(line_error(line, "is no move")),
             // The older layout ends with a commentary.
             Err(_)
                 if !header.layout.prefix.is_empty()
                     && ["GI", "ID"].iter().any(|mark| line.1.starts_with(mark)) => {}
-            Err(_) => draft.skip(line),
+            Err(_) => builder.skip(line),
         }
     }
-    Ok(draft.finish(header.field(header.layout.count).parse().ok()))
+    Ok(builder.finish(header.field(header.layout.count).parse().ok()))
 }

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use nom::branch::alt;
 use nom::bytes::complete::{is_a, tag_no_case};
-use nom::character::complete::{alphanumeric1, char, digit0, digit1, one_of, satisfy, space0, u32};
+use nom::character::complete::{alphanumeric1, char, digit0, digit1, space0, u32};
 use nom::combinator::{all_consuming, opt, value};
 use nom::sequence::{delimited, preceded, terminated};
 use nom::{IResult, Parser};
 
-use super::draft::{NumberedLine, TreeBuilder, line_error};
-use super::lines;
+use super::tree_builder::{NumberedLine, TreeBuilder, line_error};
+use super::{colour, letter, lines};
 use crate::go::records::numbers;
 use crate::go::records::tree::Tree;
 use crate::go::rules::Colour;
@@ -37,16 +37,11 @@ fn section<'a>(text: &'a str, wanted: &'static str) -> impl Iterator<Item = Numb
 
 /// `PP,B1,7,12`: the point, the colour and its player, the number (0 for a setup stone), and the seconds taken.
 fn stone(line: &str) -> IResult<&str, ([u8; 2], Option<Colour>, u32)> {
-    let letter =
-        || satisfy(|letter| letter.is_ascii_alphabetic()).map(|letter| letter.to_ascii_uppercase() as u8);
     let comma = || (space0, char(','), space0);
-    let colour =
-        one_of("BWbw").map(|letter| if "Bb".contains(letter) { Colour::Black } else { Colour::White });
     let mover = alt((terminated(colour, digit0).map(Some), value(None, tag_no_case("MK"))));
     let times =
         (opt((comma(), opt((opt(char('-')), digit1)))), opt((space0, char('\''), is_a("0123456789:"))));
-    let fields =
-        ((letter(), letter()).map(<[u8; 2]>::from), preceded(comma(), mover), preceded(comma(), u32));
+    let fields = ((letter, letter).map(<[u8; 2]>::from), preceded(comma(), mover), preceded(comma(), u32));
     all_consuming(terminated(fields, times)).parse(line)
 }
 
@@ -65,67 +60,59 @@ fn result(winner: &str, how: &str) -> String {
 
 pub fn read(text: &str) -> Result<Tree, String> {
     let entry = |key: &str| {
-        let entries = section(text, "Header").filter_map(|(_, line)| line.split_once('='));
-        entries
-            .into_iter()
-            .find(|(name, _)| name.trim().eq_ignore_ascii_case(key))
-            .map_or("", |(_, value)| value.trim())
+        let mut entries = section(text, "Header").filter_map(|(_, line)| line.split_once('='));
+        entries.find(|(name, _)| name.trim().eq_ignore_ascii_case(key)).map_or("", |(_, value)| value.trim())
     };
     let field = |key: &str, at: usize| entry(key).split(',').nth(at).unwrap_or_default().trim();
-    let mut draft = TreeBuilder::new();
-    draft.set("GN", entry("Title").trim_matches(','));
-    draft.set("PC", entry("Place"));
-    draft.set("CP", entry("Copyright"));
-    draft.set("GC", entry("Comment"));
-    draft.set_date(entry("Date"));
-    draft.set(
-        "RU",
-        [entry("Rule"), entry("Rules"), "Japanese"]
-            .into_iter()
-            .find(|name| !name.is_empty())
-            .unwrap_or_default(),
-    );
-    draft.set_player(Colour::Black, field("PlayerB", 0), field("PlayerB", 1));
-    draft.set_player(Colour::White, field("PlayerW", 0), field("PlayerW", 1));
-    draft.set("RE", &result(field("Winner", 0), field("Winner", 1)));
-    draft.set_size(Some(entry("Size")).filter(|size| !size.is_empty()).unwrap_or("19"))?;
+    let mut builder = TreeBuilder::new();
+    builder.set("GN", entry("Title").trim_matches(','));
+    builder.set("PC", entry("Place"));
+    builder.set("CP", entry("Copyright"));
+    builder.set("GC", entry("Comment"));
+    builder.set_date(entry("Date"));
+    let rules = ["Rule", "Rules"].map(entry).into_iter().find(|name| !name.is_empty());
+    builder.set("RU", rules.unwrap_or("Japanese"));
+    builder.set_player(Colour::Black, field("PlayerB", 0), field("PlayerB", 1));
+    builder.set_player(Colour::White, field("PlayerW", 0), field("PlayerW", 1));
+    builder.set("RE", &result(field("Winner", 0), field("Winner", 1)));
+    builder.set_size(Some(entry("Size")).filter(|size| !size.is_empty()).unwrap_or("19"))?;
     // These two are judged as `HA` and `KM` are.
     let (stones, komi) = entry("Hdcp").split_once(',').unwrap_or((entry("Hdcp"), ""));
-    draft.set("KM", &komi.trim().parse().map_or_else(|_| komi.to_owned(), |komi: f64| komi.to_string()));
-    draft.set("HA", if stones.trim() == "0" { "" } else { stones });
+    builder.set("KM", &komi.trim().parse().map_or_else(|_| komi.to_owned(), |komi: f64| komi.to_string()));
+    builder.set("HA", if stones.trim() == "0" { "" } else { stones });
 
     if !lines(text).any(|(_, line)| line.eq_ignore_ascii_case("[Data]")) {
         return Err("the moves are missing: there is no [Data] line".to_owned());
     }
     let counts_from_top = entry("CoordinateType").eq_ignore_ascii_case("JPN");
-    let size = draft.size() as i32;
+    let size = builder.size as i32;
     for line in section(text, "Data") {
         let Ok((_, (point, colour, number))) = stone(line.1) else {
             if !line.1.starts_with(['.', '#']) {
                 return Err(line_error(line, "is no move"));
             }
-            draft.skip(line);
+            builder.skip(line);
             continue;
         };
         let [column, row] = point.map(|letter| i32::from(letter - b'A'));
         let place = (column, if counts_from_top { row } else { size - 1 - row });
         let place = Some(place).filter(|_| column < size || !PASSES.contains(&point));
         match (number, colour.zip(place)) {
-            (0, Some((colour, place))) => draft.add_stone(line, colour, place)?,
-            _ => draft.play(line, number, colour, place)?,
+            (0, Some((colour, place))) => builder.add_stone(line, colour, place)?,
+            _ => builder.play(line, number, colour, place)?,
         }
     }
-    add_comments(text, &mut draft);
+    add_comments(text, &mut builder);
     // A review lists the root, the moves and the count, and then its own lines.
-    let has_review = section(text, "ReviewNode").count() > draft.moves() + 2;
+    let has_review = section(text, "ReviewNode").count() > builder.moves() + 2;
     if has_review || section(text, "Figure").any(|(_, line)| line.starts_with(".Fig")) {
-        draft.warn("the file's variations were not read".to_owned());
+        builder.warn("the file's variations were not read".to_owned());
     }
-    Ok(draft.finish(entry("Moves").parse().ok()))
+    Ok(builder.finish(entry("Moves").parse().ok()))
 }
 
 /// A commentary's `.Text,N` follows move N. A review's `.Comment,N` counts the root as 1.
-fn add_comments(text: &str, draft: &mut TreeBuilder) {
+fn add_comments(text: &str, builder: &mut TreeBuilder) {
     let mut comments = BTreeMap::<usize, String>::new();
     for (name, mark, root) in [("Figure", ".Text,", 0), ("ReviewComment", ".Comment,", 1)] {
         let mut subject = None;
@@ -134,7 +121,7 @@ fn add_comments(text: &str, draft: &mut TreeBuilder) {
                 let number = fields.split(',').next().and_then(|number| number.parse::<usize>().ok());
                 subject = number
                     .and_then(|number| number.checked_sub(root))
-                    .filter(|&moves| moves <= draft.moves());
+                    .filter(|&moves| moves <= builder.moves());
             } else if line.starts_with(".End") || line.starts_with(".Fig") {
                 subject = None;
             } else if let Some(moves) = subject.filter(|_| !line.starts_with(".#")) {
@@ -142,5 +129,5 @@ fn add_comments(text: &str, draft: &mut TreeBuilder) {
             }
         }
     }
-    comments.iter().for_each(|(&moves, comment)| draft.comment(moves, comment.trim_end()));
+    comments.iter().for_each(|(&moves, comment)| builder.comment(moves, comment.trim_end()));
 }

@@ -48,7 +48,7 @@ pub fn name(input: &[u8]) -> IResult<&[u8], &[u8]> {
     terminated(recognize(word), (blank, peek(char('[')))).parse(input)
 }
 
-/// `AddBlack`, `ADDBLACK` and `ab` are all `AB`. A short name is its own short name, so a record that is written and
+/// `AddBlack`, `ADDBLACK` and `ab` are all `AB`. A short name is left as it is, so a record that is written and
 /// read again keeps its properties.
 pub fn short_name(name: &[u8]) -> String {
     let name = String::from_utf8_lossy(name);

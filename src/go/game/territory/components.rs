@@ -33,7 +33,7 @@ pub struct Component {
 
 pub struct Components<'a> {
     pub board: &'a Board,
-    /// The piece that each point belongs to.
+    /// The component that each point belongs to.
     pub index: Vec<usize>,
     list: Vec<Component>,
 }
@@ -41,21 +41,21 @@ pub struct Components<'a> {
 impl Index<usize> for Components<'_> {
     type Output = Component;
 
-    fn index(&self, piece: usize) -> &Component {
-        &self.list[piece]
+    fn index(&self, part: usize) -> &Component {
+        &self.list[part]
     }
 }
 
-/// Disjoint sets of pieces.
+/// Disjoint sets of components.
 pub struct UnionFind(Vec<usize>);
 
 impl UnionFind {
-    pub fn find(&mut self, mut piece: usize) -> usize {
-        while self.0[piece] != piece {
-            self.0[piece] = self.0[self.0[piece]];
-            piece = self.0[piece];
+    pub fn find(&mut self, mut part: usize) -> usize {
+        while self.0[part] != part {
+            self.0[part] = self.0[self.0[part]];
+            part = self.0[part];
         }
-        piece
+        part
     }
 
     pub fn union(&mut self, a: usize, b: usize) {
@@ -102,7 +102,7 @@ impl<'a> Components<'a> {
         0..self.list.len()
     }
 
-    /// Every piece in a set of its own.
+    /// Every component in a set of its own.
     pub fn singletons(&self) -> UnionFind {
         UnionFind(self.all().collect())
     }
@@ -126,7 +126,7 @@ impl<'a> Components<'a> {
         topology.points().filter(|&point| self.kind_at(point) == ComponentKind::Dame).map(chains).collect()
     }
 
-    /// Pairs that link the chains of one colour which could join across the dame. A way that the
+    /// Pairs of chains of one colour that could connect across the dame. A path that the
     /// enemy has narrowed to one point counts only if that point alone joins them.
     pub fn friends_across_dame(&self) -> Vec<(usize, usize)> {
         let topology = self.board.topology();
@@ -142,12 +142,12 @@ impl<'a> Components<'a> {
             };
             let mut seen = vec![false; topology.len()];
             for &start in &dame {
-                let way =
+                let path =
                     if is_wide(start) { topology.flood(start, &mut seen, is_wide) } else { vec![start] };
-                let stones = way.iter().flat_map(|&point| topology.neighbours(point));
+                let stones = path.iter().flat_map(|&point| topology.neighbours(point));
                 let mut chains = stones
                     .map(|&at| self.index[usize::from(at)])
-                    .filter(|&piece| self[piece].kind == ComponentKind::Chain(colour));
+                    .filter(|&part| self[part].kind == ComponentKind::Chain(colour));
                 if let Some(first) = chains.next() {
                     pairs.extend(chains.filter(|&other| other != first).map(|other| (first, other)));
                 }
@@ -244,16 +244,16 @@ impl<'a> Components<'a> {
 #[derive(Clone, Copy, PartialEq)]
 pub enum GroupLife {
     Seki,
-    /// By a connection across a dame.
+    /// Alive by a connection across a dame.
     Connected,
     Independent,
 }
 
 /// At the root of each group, `Seki` if it touches a dame.
-pub fn strict_life(pieces: &Components, groups: &mut UnionFind) -> Vec<GroupLife> {
-    let mut life = vec![GroupLife::Independent; pieces.all().len()];
-    for area in pieces.all().filter(|&area| pieces[area].kind == ComponentKind::Dame) {
-        pieces[area].neighbours.iter().for_each(|&chain| life[groups.find(chain)] = GroupLife::Seki);
+pub fn strict_life(components: &Components, groups: &mut UnionFind) -> Vec<GroupLife> {
+    let mut life = vec![GroupLife::Independent; components.all().len()];
+    for area in components.all().filter(|&area| components[area].kind == ComponentKind::Dame) {
+        components[area].neighbours.iter().for_each(|&chain| life[groups.find(chain)] = GroupLife::Seki);
     }
     life
 }

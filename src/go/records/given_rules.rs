@@ -29,7 +29,7 @@ impl FromStr for GivenRules {
     type Err = RulesError;
 
     fn from_str(text: &str) -> Result<Self, RulesError> {
-        Rules::parse_with_keys(text).map(|(fallback, keys)| Self { fallback, keys })
+        Rules::parse(text, true).map(|(fallback, keys)| Self { fallback, keys })
     }
 }
 

@@ -62,17 +62,13 @@ impl<'a> ScratchBoard<'a> {
                 }
                 done += 1;
             }
-            if safe || (self.rules.rosettes && lost[first..].iter().any(|&stone| self.is_in_ring(stone))) {
+            let in_ring =
+                |&stone: &Point| self.topology.is_in_ring(stone, |at| self.cell(at) == self.cell(start));
+            if safe || (self.rules.rosettes && lost[first..].iter().any(in_ring)) {
                 lost.truncate(first);
             }
         }
         lost
-    }
-
-    fn is_in_ring(&self, stone: Point) -> bool {
-        self.topology
-            .rings_through(stone)
-            .any(|ring| ring.iter().all(|&point| self.cell(point) == self.cell(stone)))
     }
 
     pub fn captured_enemies(&self, points: &[Point], mover: Colour) -> Points {
@@ -89,7 +85,7 @@ impl<'a> ScratchBoard<'a> {
     ) -> Result<LostStones, Illegal> {
         self.set(points, Some(mover));
         let theirs = self.captured_enemies(points, mover);
-        let own_losses = |sketch: &Self| sketch.captured(points.iter().copied());
+        let own_losses = |scratch: &Self| scratch.captured(points.iter().copied());
         let (mine, is_exchange) = match self.rules.capture {
             Capture::None => return Ok(LostStones::default()),
             Capture::Forbidden if !theirs.is_empty() => return Err(Illegal::CaptureForbidden),
@@ -103,12 +99,8 @@ impl<'a> ScratchBoard<'a> {
             Capture::OneEyed if theirs.is_empty() => return Err(Illegal::Suicide),
             Capture::OneEyed => return Err(Illegal::NoLibertyBeforeCapture),
         };
-        if !(mine.is_empty()
-            || allow_suicide
-            || self.rules.suicide
-            || is_exchange
-            || self.traits.marks_stones)
-        {
+        let may_lose_own = allow_suicide || self.rules.suicide || is_exchange || self.traits.marks_stones;
+        if !mine.is_empty() && !may_lose_own {
             return Err(Illegal::Suicide);
         }
         self.set(&theirs, None);

@@ -1,4 +1,4 @@
-//! The rules in force, told to a newcomer. Each sentence comes from a part, so that it holds in any combination.
+//! The rules in force, told to a newcomer. Each sentence describes one rule, so it is true in any combination.
 
 use super::{Family, Goal, Key, MARKER_RANGE, Rules};
 use crate::go::topology::Shape;

@@ -2,15 +2,15 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::plan::Plan;
-use super::{Illegal, State};
 use crate::go::board::Cell;
+use crate::go::game::plan::Plan;
+use crate::go::game::{Illegal, State};
 use crate::go::rules::Colour;
 use crate::go::topology::Point;
 
 type DotRegion = SmallVec<[Point; 64]>;
 
-/// Floods for one would-be captor, with the new dot taken as placed.
+/// Flood fills that look for what `captor` encloses, with the new `dot` taken as placed.
 struct EnclosureSearch<'a> {
     state: &'a State,
     dot: (Point, Colour),
@@ -110,7 +110,7 @@ impl<'a> EnclosureSearch<'a> {
 }
 
 impl State {
-    pub(super) fn plan_dot(&self, mover: Colour, point: Point) -> Result<Plan, Illegal> {
+    pub(in crate::go::game) fn plan_dot(&self, mover: Colour, point: Point) -> Result<Plan, Illegal> {
         self.check_open(point)?;
         let mut plan = Plan::default();
         plan.stones.push((point, Some(mover)));
@@ -122,10 +122,10 @@ impl State {
             if captor == mover && own_dots.count() < 2 {
                 continue;
             }
-            let mut survey = EnclosureSearch::new(self, (point, mover), captor);
+            let mut search = EnclosureSearch::new(self, (point, mover), captor);
             for &start in starts {
-                if let Some(region) = survey.region(start) {
-                    survey.enclose(&region, &mut plan);
+                if let Some(region) = search.region(start) {
+                    search.enclose(&region, &mut plan);
                 }
             }
             if !plan.holders.is_empty() {

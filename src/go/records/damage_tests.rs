@@ -83,7 +83,7 @@ impl DamageTest {
 
 #[test]
 fn no_damage_to_a_short_record_loses_a_move_in_silence() {
-    let mut trial = DamageTest::default();
+    let mut test = DamageTest::default();
     for text in RECORDS.into_iter().chain([GIB, NGF, UGF]) {
         let sound = load(text.as_bytes(), &Rules::default(), None).unwrap();
         assert!(sound.warnings.is_empty() && moves(&sound) >= 3, "{text}: {:?}", sound.warnings);
@@ -92,14 +92,14 @@ fn no_damage_to_a_short_record_loses_a_move_in_silence() {
                 CHARACTERS.iter().flat_map(move |&added| [(at, 0, Some(added)), (at, 1, Some(added))]);
             additions.chain([(at, 1, None)])
         };
-        trial.add(text.as_bytes(), (0..text.len()).flat_map(changes));
+        test.add(text.as_bytes(), (0..text.len()).flat_map(changes));
     }
-    trial.assert_no_loss(50_000);
+    test.assert_no_loss(50_000);
 }
 
 #[test]
 fn no_damage_to_a_game_of_our_own_loses_a_move_in_silence() {
-    let (mut trial, mut random) = (DamageTest::default(), Random::seed_from_u64(1));
+    let (mut test, mut random) = (DamageTest::default(), Random::seed_from_u64(1));
     for rules in ["chinese board=9", "japanese board=13", "cgos board=7", "hexgo"] {
         let mut game = Game::new(rules.parse().unwrap()).unwrap();
         for _ in 0..40 {
@@ -108,9 +108,9 @@ fn no_damage_to_a_game_of_our_own_loses_a_move_in_silence() {
                 .choose(&mut random)
                 .inspect(|&&action| game.play(game.state().to_move(), action).unwrap());
         }
-        trial.add_at_random(to_tree(&game).to_string().as_bytes(), &mut random, 2000);
+        test.add_at_random(to_tree(&game).to_string().as_bytes(), &mut random, 2000);
     }
-    trial.assert_no_loss(2000);
+    test.assert_no_loss(2000);
 }
 
 #[test]
@@ -124,12 +124,12 @@ fn no_damage_to_a_real_record_loses_a_move_in_silence() {
     let mut paths: Vec<_> = std::env::split_paths(&folders).flat_map(|folder| files(&folder)).collect();
     paths.retain(|path| super::EXTENSIONS.iter().any(|ending| path.to_string_lossy().ends_with(ending)));
     paths.sort();
-    let (mut trial, mut random, times) = (DamageTest::default(), Random::seed_from_u64(1), 100);
-    paths.iter().for_each(|path| trial.add_at_random(&std::fs::read(path).unwrap(), &mut random, times));
-    trial.assert_no_loss(paths.len().max(1));
+    let (mut test, mut random, times) = (DamageTest::default(), Random::seed_from_u64(1), 100);
+    paths.iter().for_each(|path| test.add_at_random(&std::fs::read(path).unwrap(), &mut random, times));
+    test.assert_no_loss(paths.len().max(1));
     println!(
         "{} damaged records: {} were read, and none lost a move in silence",
         paths.len() * times,
-        trial.accepted
+        test.accepted
     );
 }

@@ -1,4 +1,4 @@
-//! What is known about a play before any playout has tried it.
+//! Priors for RAVE: what is known about a play before any playout has tried it.
 
 use super::policy::{PlayoutPolicy, recent_points};
 use super::variant::joins_ring;
@@ -9,14 +9,14 @@ use crate::go::tactics::eyes::{is_eye, vital_point};
 use crate::go::tactics::ladder::{LadderReader, counter_captures};
 use crate::go::topology::Point;
 
-/// Knowledge expressed as imaginary playouts, so that real ones can outweigh it.
+/// Knowledge expressed as virtual playouts, so that real ones can outweigh it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct RavePrior {
     pub wins: f32,
     pub playouts: f32,
 }
 
-// Each weight is a number of imaginary playouts.
+// Each weight is a number of virtual playouts.
 const EVEN: f32 = 10.0;
 const CAPTURE: f32 = 15.0;
 const LADDER: f32 = 20.0;
@@ -33,12 +33,9 @@ impl RavePrior {
     pub const NONE: Self = Self { wins: EVEN / 2.0, playouts: EVEN };
     /// For an action that is seldom right, unless nothing else is.
     pub const DOUBTFUL: Self = Self { wins: EVEN / 4.0, playouts: EVEN };
-
     pub const PROMISING: Self = Self { wins: EVEN, playouts: EVEN * 1.25 };
-
     pub const URGENT: Self = Self { wins: 5.0 * EVEN, playouts: 5.0 * EVEN };
 
-    /// Both hints' imaginary playouts together.
     pub fn plus(self, other: Self) -> Self {
         Self { wins: self.wins + other.wins, playouts: self.playouts + other.playouts }
     }
@@ -53,7 +50,7 @@ impl RavePrior {
     }
 }
 
-/// Works out hints for one game's rules and board.
+/// Works out priors for one game's rules and board.
 pub struct RavePriors {
     policy: PlayoutPolicy,
     ladders: LadderReader,
@@ -81,7 +78,7 @@ impl RavePriors {
         }
     }
 
-    /// Lists the open points that are worth a search's time, with their hints. Some may be illegal.
+    /// Lists the open points that are worth a search's time, with their priors. Some may be illegal.
     pub fn list(&mut self, state: &State, found: &mut Vec<(Point, RavePrior)>) {
         let (board, mover, rules) = (state.board(), state.to_move(), state.rules());
         self.priors.fill(RavePrior::NONE);
@@ -96,39 +93,39 @@ impl RavePriors {
             board.chains().for_each(|head| self.add_tactics(board, head, mover));
         }
         for point in board.topology().points().filter(|&point| state.is_open(point)) {
-            let mut hint = self.priors[usize::from(point)];
+            let mut prior = self.priors[usize::from(point)];
             let is_immune = || rules.rosettes && joins_ring(board, point, mover);
             if rules.rosettes && board.topology().rings_through(point).any(|ring| is_one_short(board, ring)) {
-                hint.add_wins(2.0 * CAPTURE);
+                prior.add_wins(2.0 * CAPTURE);
             }
             if is_eye(board, point, mover) && !is_immune() {
                 if rules.pass && self.policy.liberties_matter {
                     continue;
                 }
-                hint.add_losses(2.0 * SELF_ATARI);
+                prior.add_losses(2.0 * SELF_ATARI);
             } else if self.policy.liberties_matter
                 && let Some(size) = board.self_atari(point, mover)
                 && !is_immune()
             {
                 let is_sacrifice = self.policy.is_sensible(board, point, mover);
-                hint.add_losses(if is_sacrifice { SELF_ATARI } else { SELF_ATARI * size.min(4) as f32 });
+                prior.add_losses(if is_sacrifice { SELF_ATARI } else { SELF_ATARI * size.min(4) as f32 });
             }
-            self.add_pattern_and_line(board, point, &mut hint);
-            found.push((point, hint));
+            self.add_pattern_and_line(board, point, &mut prior);
+            found.push((point, prior));
         }
     }
 
-    fn add_pattern_and_line(&self, board: &Board, point: Point, hint: &mut RavePrior) {
+    fn add_pattern_and_line(&self, board: &Board, point: Point, prior: &mut RavePrior) {
         let (topology, at) = (board.topology(), usize::from(point));
-        if self.policy.patterns.is_some_and(|shapes| shapes.matches(board, &topology.surrounds()[at])) {
-            hint.add_wins(PATTERN);
+        if self.policy.patterns.is_some_and(|patterns| patterns.matches(board, &topology.surrounds()[at])) {
+            prior.add_wins(PATTERN);
         }
         let lowest_good_line = if topology.len() > 49 { 3 } else { 2 };
         if (1..=4).contains(&self.lines[at]) && is_in_the_open(board, point) {
             if self.lines[at] < lowest_good_line {
-                hint.add_losses(2.0 * OPENING_LINE)
+                prior.add_losses(2.0 * OPENING_LINE)
             } else {
-                hint.add_wins(OPENING_LINE)
+                prior.add_wins(OPENING_LINE)
             }
         }
     }
@@ -170,11 +167,11 @@ impl RavePriors {
                 counter_captures(board, head, mover, &mut rescues);
             }
             rescues.iter().for_each(|&point| self.priors[usize::from(point)].add_wins(CAPTURE * worth));
-            let hint = &mut self.priors[usize::from(liberty)];
+            let prior = &mut self.priors[usize::from(liberty)];
             if is_own && self.ladders.escape_fails(board, head, mover.opponent()) {
-                hint.add_losses(2.0 * LADDER)
+                prior.add_losses(2.0 * LADDER)
             } else {
-                hint.add_wins(CAPTURE * worth)
+                prior.add_wins(CAPTURE * worth)
             }
         } else if let Some([a, b]) = board.two_liberties(head) {
             for (point, other) in [(a, b), (b, a)] {
@@ -196,31 +193,28 @@ impl RavePriors {
         let (board, topology, mover) = (state.board(), state.topology(), state.to_move());
         let is_free_dot = |point: Point| board.cell(point).is_stone() && state.holder(point).is_none();
         for point in topology.points().filter(|&point| state.is_open(point)) {
-            let (surround, mut hint) =
+            let (surround, mut prior) =
                 (&topology.surrounds()[usize::from(point)], self.priors[usize::from(point)]);
             let dots = |colour| {
-                surround
-                    .iter()
-                    .filter(|&&near| board.stone(near) == Some(colour) && is_free_dot(near))
-                    .count()
+                surround.iter().filter(|&&at| board.stone(at) == Some(colour) && is_free_dot(at)).count()
             };
             for &near in surround[..4].iter().filter(|&&near| is_free_dot(near) && topology.sides(near) == 0)
             {
                 let weight = if board.stone(near) == Some(mover) { 1.0 } else { 2.0 };
-                hint.add_wins(weight * CAPTURE / board.pseudo_liberties(near).max(1) as f32);
+                prior.add_wins(weight * CAPTURE / board.pseudo_liberties(near).max(1) as f32);
             }
             // It takes two dots beside a point for a third to close a loop there.
             for colour in [mover, mover.opponent()].into_iter().filter(|&colour| dots(colour) >= 2) {
                 let (taken, lost) = state.capture_counts(colour, Action::Place(point)).unwrap_or_default();
-                hint.add_wins(4.0 * CAPTURE * taken.min(4) as f32);
-                hint.add_losses(if colour == mover { 10.0 * SELF_ATARI * lost as f32 } else { 0.0 });
+                prior.add_wins(4.0 * CAPTURE * taken.min(4) as f32);
+                prior.add_losses(if colour == mover { 10.0 * SELF_ATARI * lost as f32 } else { 0.0 });
             }
             if board.self_atari(point, mover).is_some() {
-                hint.add_losses(SELF_ATARI);
+                prior.add_losses(SELF_ATARI);
             }
             // With nothing else to go by, the middle of the board.
-            hint.add_wins(f32::from(self.lines[usize::from(point)]) / 20.0);
-            found.push((point, hint));
+            prior.add_wins(f32::from(self.lines[usize::from(point)]) / 20.0);
+            found.push((point, prior));
         }
         found.sort_by(|a, b| (b.1.wins / b.1.playouts).total_cmp(&(a.1.wins / a.1.playouts)));
         found.truncate(DOTS_CANDIDATES);

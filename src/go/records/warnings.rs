@@ -42,41 +42,36 @@ pub enum SyntaxWarning {
     Outside,
 }
 
-impl SyntaxWarning {
-    fn fidelity(&self) -> Fidelity {
-        match self {
-            SyntaxWarning::StrayText(_) | SyntaxWarning::Outside => Fidelity::Partial,
-            _ => Fidelity::Repaired,
-        }
-    }
-}
-
-/// The first slip of each kind with its offset, and how often that kind occurs.
+/// The first warning of each kind with its offset, and how often that kind occurs.
 #[derive(Debug, Default)]
 pub struct SyntaxWarnings(Vec<(usize, SyntaxWarning, usize)>);
 
 impl SyntaxWarnings {
-    pub fn note(&mut self, offset: usize, slip: SyntaxWarning) {
-        let kind = std::mem::discriminant(&slip);
+    pub fn note(&mut self, offset: usize, warning: SyntaxWarning) {
+        let kind = std::mem::discriminant(&warning);
         match self.0.iter_mut().find(|(_, known, _)| std::mem::discriminant(known) == kind) {
             Some((_, _, count)) => *count += 1,
-            None => self.0.push((offset, slip, 1)),
+            None => self.0.push((offset, warning, 1)),
         }
     }
 
-    pub fn has(&self, slip: &SyntaxWarning) -> bool {
-        self.0.iter().any(|(_, known, _)| known == slip)
+    pub fn has(&self, warning: &SyntaxWarning) -> bool {
+        self.0.iter().any(|(_, known, _)| known == warning)
     }
 
     pub fn fidelity(&self) -> Fidelity {
-        self.0.iter().map(|(_, slip, _)| slip.fidelity()).max().unwrap_or_default()
+        let fidelity = |(_, warning, _): &(_, _, _)| match warning {
+            SyntaxWarning::StrayText(_) | SyntaxWarning::Outside => Fidelity::Partial,
+            _ => Fidelity::Repaired,
+        };
+        self.0.iter().map(fidelity).max().unwrap_or_default()
     }
 
     /// A sentence for each kind. `line_at` gives the line of an offset.
-    pub fn warnings(&self, line_at: impl Fn(usize) -> usize) -> impl Iterator<Item = String> {
-        self.0.iter().map(move |(offset, slip, count)| {
+    pub fn sentences(&self, line_at: impl Fn(usize) -> usize) -> impl Iterator<Item = String> {
+        self.0.iter().map(move |(offset, warning, count)| {
             let more = if *count > 1 { format!(" (and {} more like it)", count - 1) } else { String::new() };
-            format!("line {}: {slip}{more}", line_at(*offset))
+            format!("line {}: {warning}{more}", line_at(*offset))
         })
     }
 }

@@ -1,12 +1,11 @@
-//! A tree in the making, and the checks that the servers' formats share.
+//! Builds a record's tree, with the checks that the servers' formats share.
 
 use crate::go::game::fixed_handicap;
-use crate::go::records::excerpt;
 use crate::go::records::grammar::{MAX_ITEMS, SyntaxError};
-use crate::go::records::numbers;
 use crate::go::records::points::write_point;
-use crate::go::records::slips::Fidelity;
 use crate::go::records::tree::{NodeId, Tree};
+use crate::go::records::warnings::Fidelity;
+use crate::go::records::{excerpt, numbers};
 use crate::go::rules::Colour;
 use crate::go::topology::{Point, Shape, Topology};
 
@@ -27,7 +26,7 @@ pub struct TreeBuilder {
     tree: Tree,
     /// The root, then a node for each move.
     nodes: Vec<NodeId>,
-    size: usize,
+    pub size: usize,
     /// By the file's own numbering.
     last_number: u32,
     to_move: Colour,
@@ -36,16 +35,11 @@ pub struct TreeBuilder {
 
 impl TreeBuilder {
     pub fn new() -> Self {
-        let mut tree = Tree::default();
+        let mut tree = Tree::of_go();
         // Clocks, ratings, chat and the like are not carried over.
         tree.fidelity = Fidelity::Partial;
         let nodes = vec![Tree::ROOT];
-        let mut draft =
-            TreeBuilder { tree, nodes, size: 19, last_number: 0, to_move: Colour::Black, setup: Vec::new() };
-        [("GM", "1"), ("FF", "4"), ("CA", "UTF-8")]
-            .into_iter()
-            .for_each(|(name, text)| draft.set(name, text));
-        draft
+        TreeBuilder { tree, nodes, size: 19, last_number: 0, to_move: Colour::Black, setup: Vec::new() }
     }
 
     /// Gives the root a property, unless the text is empty.
@@ -63,10 +57,6 @@ impl TreeBuilder {
 
     pub fn skip(&mut self, line: NumberedLine) {
         self.warn(line_error(line, "is not understood, and was skipped"));
-    }
-
-    pub fn size(&self) -> usize {
-        self.size
     }
 
     pub fn moves(&self) -> usize {

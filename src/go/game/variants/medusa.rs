@@ -1,13 +1,12 @@
 //! Medusa's own rules: jumps, and captured stones that change colour.
 
-use super::plan::{Actor, Plan, require};
-use super::sketch::ScratchBoard;
-use super::{Illegal, State};
-use crate::go::board::Points;
+use crate::go::game::plan::{Actor, Plan, require};
+use crate::go::game::scratch_board::ScratchBoard;
+use crate::go::game::{Illegal, State};
 use crate::go::topology::Point;
 
 impl State {
-    /// The cells that the stone on `from` could reach by a jump, whether or not its chain is spent.
+    /// The cells that the stone on `from` could reach by a jump, even if its chain has already jumped.
     pub fn jumps(&self, from: Point) -> impl Iterator<Item = Point> {
         let (topology, board) = (self.topology(), &self.board);
         let friends =
@@ -24,20 +23,25 @@ impl State {
         self.turn().jumped.of(&self.history.jumped)
     }
 
-    pub(super) fn plan_medusa_stone(&self, actor: Actor, point: Point) -> Result<Plan, Illegal> {
+    pub(in crate::go::game) fn plan_medusa_stone(&self, actor: Actor, point: Point) -> Result<Plan, Illegal> {
         require(self.turn().actions == 0 || actor.forced, Illegal::PlacementComesFirst)?;
         self.check_open(point)?;
         self.plan_landing(actor, None, point)
     }
 
-    pub(super) fn plan_jump(&self, actor: Actor, from: Point, to: Point) -> Result<Plan, Illegal> {
+    pub(in crate::go::game) fn plan_jump(
+        &self,
+        actor: Actor,
+        from: Point,
+        to: Point,
+    ) -> Result<Plan, Illegal> {
         let board = &self.board;
         let is_own_stone = self.traits.jumps && board.stone(from) == Some(actor.colour);
         require(is_own_stone && self.jumps(from).any(|cell| cell == to), Illegal::NotAJump)?;
-        let is_spent = self.jumped().iter().any(|&stone| board.chain(stone) == board.chain(from));
-        require(!is_spent || actor.forced, Illegal::ChainHasJumped)?;
-        let spent = board.stones(from).skip(1).chain([to]).collect();
-        Ok(Plan { jumped: spent, ..self.plan_landing(actor, Some(from), to)? })
+        let has_jumped = self.jumped().iter().any(|&stone| board.chain(stone) == board.chain(from));
+        require(!has_jumped || actor.forced, Illegal::ChainHasJumped)?;
+        let jumped = board.stones(from).skip(1).chain([to]).collect();
+        Ok(Plan { jumped, ..self.plan_landing(actor, Some(from), to)? })
     }
 
     fn plan_landing(&self, actor: Actor, from: Option<Point>, to: Point) -> Result<Plan, Illegal> {
@@ -46,20 +50,18 @@ impl State {
         plan.stones.extend(from.map(|from| (from, None)));
         // Leaving a cell only adds liberties, so the quick tests hold for jumps too.
         if board.would_capture(to, mover) || board.empty_neighbours(to) == 0 {
-            let mut sketch = ScratchBoard::new(self);
-            sketch.set(from.as_slice(), None);
-            sketch.set(&[to], Some(mover));
-            let theirs = sketch.captured_enemies(&[to], mover);
-            sketch.set(&theirs, Some(mover));
-            let mine = sketch.captured([to].into_iter());
-            // What was reversed has joined the mover's chain, and shares its fate.
+            let mut scratch = ScratchBoard::new(self);
+            scratch.set(from.as_slice(), None);
+            scratch.set(&[to], Some(mover));
+            let theirs = scratch.captured_enemies(&[to], mover);
+            scratch.set(&theirs, Some(mover));
+            let mine = scratch.captured([to].into_iter());
+            // Stones that changed colour have joined the mover's chain, and share its fate.
             if mine.is_empty() {
                 plan.losses.theirs = theirs;
             } else {
-                plan.losses.mine = mine
-                    .into_iter()
-                    .filter(|&stone| board.stone(stone) != Some(mover.opponent()))
-                    .collect::<Points>();
+                plan.losses.mine = mine;
+                plan.losses.mine.retain(|stone| board.stone(*stone) != Some(mover.opponent()));
             }
         }
         plan.stones.extend(plan.losses.theirs.iter().map(|&stone| (stone, Some(mover))));

@@ -1,14 +1,14 @@
 //! Series whose stones must each lie a set way from the one before, as in Keima Go.
 
-use super::plan::{Actor, Plan, require};
-use super::sketch::ScratchBoard;
-use super::{Action, Illegal, State};
 use crate::go::board::Cell;
+use crate::go::game::plan::{Actor, Plan, require};
+use crate::go::game::scratch_board::ScratchBoard;
+use crate::go::game::{Action, Illegal, State};
 use crate::go::topology::Point;
 
 impl State {
     #[inline]
-    pub(super) fn is_linked(&self) -> bool {
+    pub(in crate::go::game) fn is_linked(&self) -> bool {
         !self.rules.link.offsets().is_empty()
     }
 
@@ -25,12 +25,12 @@ impl State {
 
     /// Whether the turn must go on. It may stop short only where another rule, such as ko, leaves no next stone.
     #[inline]
-    pub(super) fn must_continue(&self) -> bool {
+    pub(in crate::go::game) fn must_continue(&self) -> bool {
         self.link_from()
             .is_some_and(|stone| self.links(stone).any(|next| self.check(Action::Place(next)).is_ok()))
     }
 
-    pub(super) fn plan_linked(&self, actor: Actor, point: Point) -> Result<Plan, Illegal> {
+    pub(in crate::go::game) fn plan_linked(&self, actor: Actor, point: Point) -> Result<Plan, Illegal> {
         if let Some(stone) = self.link_from() {
             require(self.links(stone).any(|link| link == point), Illegal::NotLinked)?;
         }

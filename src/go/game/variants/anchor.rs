@@ -1,13 +1,13 @@
 //! Anchor's own rules: which chains live, and the limit on mirror play.
 
-use super::{Action, State};
+use crate::go::game::{Action, State};
 use crate::go::rules::Colour;
 use crate::go::topology::Point;
 
 impl State {
     /// The length that `mover`'s run of mirror moves would have after playing on `point`.
     #[inline]
-    pub(super) fn mirror_run(&self, mover: Colour, point: Point) -> u8 {
+    pub(in crate::go::game) fn mirror_run(&self, mover: Colour, point: Point) -> u8 {
         if !self.traits.needs_anchors {
             return 0;
         }

@@ -1,4 +1,4 @@
-//! Contact shapes: the points where a fight between touching stones is usually continued.
+//! 3x3 patterns: the points where a fight between touching stones is usually continued.
 
 use std::sync::LazyLock;
 
@@ -17,7 +17,7 @@ pub static PATTERNS: LazyLock<PatternTable> = LazyLock::new(|| {
     let mut bits = [0; 1024];
     for code in 0..1usize << 16 {
         let cell = |at: usize| code >> (2 * at) & 3;
-        // The eight ways of looking at it: four turns, each with its mirror image.
+        // The eight symmetries: four rotations, each with its mirror image.
         let urgent = (0..8).any(|view| {
             let (turn, mirrored) = (view % 4, view >= 4);
             let side = |step: usize| cell((turn + if mirrored { 4 - step } else { step }) % 4);

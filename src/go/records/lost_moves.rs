@@ -1,4 +1,4 @@
-//! Moves that sound SGF can hide: with its name damaged, a move reads as some other property.
+//! Finding moves whose names are damaged. The SGF is still valid, but they read as some other property.
 
 use super::points::{MOVES, read_action};
 use super::quoted;
@@ -26,10 +26,11 @@ pub fn lost_move(tree: &Tree, game: &Game) -> Option<String> {
         let colour = if name.contains('B') && !name.ends_with('W') { Colour::Black } else { Colour::White };
         let is_due = previous != Some(colour) && next != Some(colour);
         let is_near_move = name.len() == 2 && name.contains(['B', 'W']);
+        let is_root = std::ptr::eq(tree.root(), node);
         let is_lost = match values {
             // Without its name, it joins the property before it.
-            [first, _, ..] => !is_root(tree, node) && !first.contains(':') && !is_action(first),
-            _ if is_root(tree, node) => {
+            [first, _, ..] => !is_root && !first.contains(':') && !is_action(first),
+            _ if is_root => {
                 // Even out of turn, unless it may be a player's name or team.
                 let is_odd =
                     name.ends_with(['B', 'W']) && (!name.starts_with('P') || node.values(name).count() > 1);
@@ -52,10 +53,6 @@ pub fn lost_move(tree: &Tree, game: &Game) -> Option<String> {
         }
     }
     None
-}
-
-fn is_root(tree: &Tree, node: &SgfNode) -> bool {
-    std::ptr::eq(tree.root(), node)
 }
 
 /// Whether this could be the first move, joined to the root: Black's, or White's after a handicap.

@@ -1,0 +1,7 @@
+//! The rules that only one variant has.
+
+mod anchor;
+mod dots;
+mod linked_series;
+mod medusa;
+mod tibetan;
