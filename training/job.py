@@ -162,11 +162,14 @@ class Job:
                 self._best = self._evaluate(network_file.load(options.out / BEST).to(self._device), BEST)
             else:
                 self._save()
-            head_start = 0 if len(self._buffer) else _HEAD_START * self._length
+            # With no samples in hand, labelling is planned as if the run began now.
+            left = 1.0 if len(self._buffer) else 1 - self._share()
+            head_start = 0 if len(self._buffer) else _HEAD_START * left * self._length
+            last_labels = 1 - (1 - _LAST_LABELS) * left
             saved = self._elapsed()
             while not self._is_over():
                 is_due = self._labelling.seconds < head_start + self._training.seconds
-                wants_labels = not len(self._buffer) or (is_due and self._share() < _LAST_LABELS)
+                wants_labels = not len(self._buffer) or (is_due and self._share() < last_labels)
                 # Where the positions do not keep up, the device trains and does not wait for them.
                 if not (wants_labels and self._label(positions, self._buffer, folder)):
                     self._train()
@@ -189,14 +192,15 @@ class Job:
         return Positions(command, range(seed, seed + options.processes), options.label_points, kept)
 
     def _prepare_held_out(self) -> None:
-        """Networks are compared on this teacher's labels only, and on positions from seeds that training never has."""
+        """Networks are compared on this teacher's labels only. A new run adds to those that a shorter one left."""
         folder = self._options.work / f"held-out-{zlib.crc32(self._teacher.name.encode()):08x}"
         for size, rows in shards.read(folder):
             self._held_out.add(size, torch.from_numpy(rows))
-        if len(self._held_out):
+        if len(self._held_out) >= (1 if self._seconds_before else _MOST_HELD_OUT):
             return
         seconds = min(_HELD_OUT_TIME * self._length, 15 * self._options.slice)
-        with closing(self._positions(0, min(self._options.kept, 0.4))) as positions:
+        seed = self._seed - self._options.processes
+        with closing(self._positions(seed, min(self._options.kept, 0.4))) as positions:
             start = self._elapsed()
             while not len(self._held_out) or (
                 len(self._held_out) < _MOST_HELD_OUT

@@ -8,7 +8,7 @@ No layer reads a value back from the device, so a pass can be recorded as a CUDA
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import torch
 from torch import Tensor, nn
@@ -55,7 +55,7 @@ class Multipliers(NamedTuple):
 class Module(nn.Module):
     """A module whose fields are declared as a dataclass's are."""
 
-    def __new__(cls, *_: object, **__: object) -> "Module":
+    def __new__(cls, *_: object, **__: object) -> Self:
         module = super().__new__(cls)
         nn.Module.__init__(module)
         return module

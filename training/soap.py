@@ -65,7 +65,8 @@ class Soap:
     def __init__(self, stacks: list[tuple[Tensor, Tensor]]) -> None:
         """Each stack is the weights of one shape, and the tensor in which their gradients are left for a step."""
         self._stacks = [_Stack(weights, gradient) for weights, gradient in stacks]
-        self._thread = ThreadPoolExecutor(1)
+        # The other cores are busy, and a library that spread small matrices over them would wait for each.
+        self._thread = ThreadPoolExecutor(1, initializer=torch.set_num_threads, initargs=(1,))
         self._coming: Future[list[list[Tensor]]] | None = None
 
     def step(self, rate: Tensor, steps: Tensor) -> None:

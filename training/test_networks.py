@@ -94,11 +94,16 @@ class Networks(unittest.TestCase):
             with self.subTest(path.name):
                 self.compare(path)
 
+    @torch.no_grad()
+    def test_a_teacher_says_much_the_same_in_bfloat16(self) -> None:
+        teacher, (planes, globals_) = generated_teacher(), inputs()
+        exact, rounded = (teacher.forward(each, globals_) for each in (planes, planes.bfloat16()))
+        torch.testing.assert_close(rounded, exact, rtol=0.03, atol=0.15)
+
     def test_each_candidate_fits_and_kalpa_agrees_on_it(self) -> None:
         for shape in shapes.CANDIDATES:
             with self.subTest(shape):
                 path = self.saved(shaken(shapes.create(shape)))
-                # Trained weights pack a little less well.
                 self.assertLess(path.stat().st_size, 3_900_000)
                 self.compare(path)
 

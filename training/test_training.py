@@ -28,6 +28,7 @@ import engine
 import job
 import misjudged
 import network_file
+import pack
 import samples
 import shapes
 import shards
@@ -252,9 +253,12 @@ class WholeJob(Case):
     def run_slice(self, rest: str) -> str:
         """By a clock that ticks when it is read, so that a busy machine does as much as an idle one. Returns the log."""
         clock = mock.Mock(monotonic=itertools.count(0, 0.1).__next__, time_ns=self.seeds.__next__)
-        with mock.patch("job.time", clock), self.assertLogs("job", logging.INFO) as logs:
-            with job.claim(self.folder / "out"):
-                job.Job(train.parse(self.arguments(rest)), threading.Event()).run()
+        with (
+            mock.patch("job.time", clock),
+            self.assertLogs("job", logging.INFO) as logs,
+            job.claim(self.folder / "out"),
+        ):
+            job.Job(train.parse(self.arguments(rest)), threading.Event()).run()
         return "\n".join(logs.output)
 
     def test_slices_resume_one_another_and_the_result_plays(self) -> None:
@@ -274,7 +278,7 @@ class WholeJob(Case):
         self.assertRegex(moves[-1], r"^([A-J]\d|pass)$")
 
     def test_a_run_that_gets_worse_keeps_its_best_network(self) -> None:
-        self.run_slice(f"--minutes 0.15 --rate 5 --from {STORED}")
+        self.run_slice(f"--minutes 0.15 --bf16 --rate 5 --from {STORED}")
         start = network_file.encode(shapes.upgrade(network_file.load(STORED)))
         self.assertEqual((self.folder / "out" / job.BEST).read_bytes(), start)
         self.assertNotEqual((self.folder / "out/student-0.kalpa").read_bytes(), start)
@@ -301,7 +305,19 @@ class WholeJob(Case):
         network_file.load(self.folder / "out" / job.BEST)
 
 
-class Measuring(Case):
+class Tools(Case):
+    def test_a_packed_folder_keeps_to_its_size(self) -> None:
+        large, out = self.folder / "large.sgf", self.folder / "job"
+        large.write_bytes(b" " * 50_000)
+        inputs = [large, self.records], STORED, Path(__file__)
+        with self.assertRaisesRegex(ValueError, "no room"):
+            pack.pack(*inputs, out, 1000)
+        most = STORED.stat().st_size + 40_000
+        self.assertEqual(pack.pack(*inputs, out, most), [large])
+        sizes = [path.stat().st_size for path in out.rglob("*.*")]
+        self.assertTrue(len(sizes) == 3 and sum(sizes) <= most)
+        self.assertEqual(gzip.decompress((out / "kalpa.gz").read_bytes()), Path(__file__).read_bytes())
+
     def test_the_teachers_leads_are_kept_for_the_same_positions_only(self) -> None:
         (self.folder / "game.sgf").write_bytes(RECORDS.splitlines()[0])
         positions = misjudged.draw([self.folder], 10, 1)

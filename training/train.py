@@ -102,7 +102,7 @@ def main() -> None:
         with job.claim(options.out):
             progress = job.read_progress(options.out)
             if progress and progress.seconds >= 60 * options.minutes:
-                logging.info("finished already: the best network is %s", options.out / job.BEST)
+                job.log.info("finished already: the best network is %s", options.out / job.BEST)
             else:
                 job.Job(options, stop).run()
     except (OSError, EOFError, ValueError) as error:
