@@ -10,11 +10,11 @@ use anyhow::Context;
 use super::engine_options::EngineArgs;
 use super::output::print;
 use crate::engine::{Engine, ModelOption};
-use crate::go::game::Game;
+use crate::go::game::{Game, State};
 use crate::go::random::Random;
 use crate::network::{AnyNetwork, Backend, Benchmark};
 use crate::search::playout::uniform_playout;
-use crate::search::{KataGoEvaluator, Limits, Table, advance};
+use crate::search::{KataGoEvaluator, Limits, SearchParams, SharedSearch, visit_batch};
 
 const DEFAULT_TIME: Duration = Duration::from_secs(3);
 const GAMES: usize = 16;
@@ -148,20 +148,22 @@ fn games(args: &EngineArgs, time: Duration, out: &mut impl Write) -> anyhow::Res
     let (counts, seconds) = on_threads(args, |thread| {
         let mut evaluator = KataGoEvaluator::per_thread(network, 1, 1 << 24).remove(0);
         let (began, mut random) = (Instant::now(), Random::new(args.seed.unwrap_or(1).wrapping_add(thread)));
-        let mut tables: [_; GAMES] = std::array::from_fn(|_| Table::new(1 << 22));
-        let mut states: [_; GAMES] = std::array::from_fn(|_| start.clone());
+        let visits = args.visits.unwrap_or(VISITS_IN_GAMES);
+        let search_of =
+            |state: &State| SharedSearch::new(state.clone(), visits, &[], SearchParams::default(), 1 << 22);
+        let mut games: [_; GAMES] = std::array::from_fn(|_| (start.clone(), search_of(start)));
         while evaluator.evaluations == 0 || began.elapsed() < time {
-            for (table, state) in tables.iter_mut().zip(&mut states).filter(|(table, _)| table.is_idle()) {
+            for (state, search) in games.iter_mut().filter(|(_, search)| search.is_exhausted()) {
                 // One of the three best keeps the games apart.
                 let choice =
-                    table.report().and_then(|report| Some(report.candidates.get(random.below(3))?.action));
+                    search.report().candidates.get(random.below(3)).map(|candidate| candidate.action);
                 let has_room = state.ply() < state.topology().len() * 3 / 4;
                 if !(has_room && choice.is_some_and(|action| state.play(action).is_ok())) || state.is_over() {
                     state.rewind(start);
                 }
-                table.start(state.clone(), args.visits.unwrap_or(VISITS_IN_GAMES), &[]);
+                *search = search_of(state);
             }
-            advance(&mut tables.each_mut(), &mut evaluator);
+            visit_batch(&games.each_ref().map(|(_, search)| search), &mut evaluator);
         }
         evaluator.evaluations
     });

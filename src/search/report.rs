@@ -1,20 +1,11 @@
 //! What a search has found.
 
-use std::sync::atomic::Ordering::Relaxed;
-
-use super::restriction::ActionFilter;
-use super::selection::{ExtraStats, Selection};
-use super::spread::{TreeOwnership, tree_ownership};
-use super::tree::{Edge, Expansion, Node};
-use super::walk::Search;
+use super::ownership::TreeOwnership;
+use super::selection::ExtraStats;
 use crate::go::game::{Action, State, Step};
 use crate::go::rules::{ByColour, Colour};
 use crate::go::topology::Point;
 use crate::network::ValueOutputs;
-
-pub const MAX_PV_LENGTH: usize = 20;
-/// Standard errors between a win rate and its lower confidence bound.
-const LCB_DEVIATIONS: f32 = 1.96;
 
 /// One action at the root. Rates run from 0 to 1, and all figures are from the mover's side.
 #[derive(Clone, Debug, PartialEq)]
@@ -29,12 +20,12 @@ pub struct Candidate {
     pub lead_deviation: f32,
     /// What the search maximises: the win rate, leaning a little on the lead.
     pub utility: f32,
-    /// The expected line, starting with `action`.
+    /// The principal variation, starting with `action`.
     pub variation: Vec<(Colour, Action)>,
     /// The visits to each action of `variation`.
     pub variation_visits: Vec<u64>,
     pub extra: ExtraStats,
-    /// After the action, if the search keeps owners and has looked there.
+    /// After the action, if the search keeps ownership and has visited it.
     pub tree_ownership: Option<TreeOwnership>,
 }
 
@@ -62,9 +53,9 @@ pub struct Report {
     /// The mean of [`Candidate::utility`] over the visits.
     pub utility: f32,
     pub extra: ExtraStats,
-    /// If the search keeps owners.
+    /// If the search keeps ownership.
     pub tree_ownership: Option<TreeOwnership>,
-    /// What a network of KataGo's kind made of the position by itself. See [`super::Manner::needs_outlook`].
+    /// The root's value outputs, from a network of KataGo's kind. See [`super::SearchParams::needs_raw_value`].
     pub raw_value: Option<ValueOutputs>,
     /// The prior of each step that the evaluator listed, whatever the restrictions.
     pub policy: Vec<(Step, f32)>,
@@ -98,168 +89,15 @@ impl Report {
         2.0 * shares[colour] - shares.0.iter().sum::<f32>()
     }
 
-    /// The same after the action that has this `spread`. Where the tree has kept none, as when the action ends the
+    /// The same after the action whose `subtree` this is. Where the tree has kept none, as when the action ends the
     /// game, the root's stands in.
-    pub fn ownership_after(&self, spread: Option<&TreeOwnership>, point: Point, colour: Colour) -> f32 {
-        let own = spread.map(|spread| colour.sign() * spread.mean[usize::from(point)]);
+    pub fn ownership_after(&self, subtree: Option<&TreeOwnership>, point: Point, colour: Colour) -> f32 {
+        let own = subtree.map(|subtree| colour.sign() * subtree.mean[usize::from(point)]);
         own.unwrap_or_else(|| self.ownership_for(point, colour).clamp(-1.0, 1.0))
     }
 
-    /// That hold's standard deviation over the tree.
-    pub fn ownership_deviation(&self, spread: Option<&TreeOwnership>, point: Point) -> f32 {
-        spread.or(self.tree_ownership.as_ref()).map_or(0.0, |spread| spread.deviation[usize::from(point)])
-    }
-}
-
-/// The edges that `wanted` accepts, best first: proved wins, then by visits, and proved losses last.
-fn ranked<S: Selection>(expansion: &Expansion<S>, wanted: impl Fn(&Edge<S>) -> bool) -> Vec<&Edge<S>> {
-    let standing =
-        |edge: &Edge<S>| edge.winner().map_or(0, |winner| if winner == expansion.mover { 1 } else { -1 });
-    // Other threads go on changing the figures, and a sort needs them to hold still.
-    let edges = expansion.edges.iter().filter(|edge| wanted(edge));
-    let mut keyed: Vec<_> =
-        edges.map(|edge| ((standing(edge), edge.visits()), S::tie_break(edge), edge)).collect();
-    keyed.sort_by(|a, b| b.0.cmp(&a.0).then(b.1.total_cmp(&a.1)));
-    let open = keyed.iter().take_while(|((standing, _), ..)| *standing == 0).count();
-    let mut edges: Vec<&Edge<S>> = keyed.into_iter().map(|(.., edge)| edge).collect();
-    if open > 0 {
-        let best = S::best_edge(expansion, &edges[..open]);
-        edges[..=best].rotate_right(1);
-    }
-    edges
-}
-
-fn root_edges<S: Selection>(search: &Search<S>) -> Vec<&Edge<S>> {
-    let Some(root) = search.root.expansion() else { return Vec::new() };
-    ranked(root, |edge| search.filter(&search.state).permits_step(edge.step, None))
-}
-
-/// Whether more thought is pointless or, once `past_target`, unlikely to change the choice.
-pub(super) fn is_decided<S: Selection>(search: &Search<S>, past_target: bool) -> bool {
-    // Even a forced move needs enough visits for the figures that decide about passing and resigning.
-    let enough = if S::IS_SAMPLED { 200 } else { 12 };
-    let Some(root) = search.root.expansion() else { return false };
-    let is_forced = root.edges.len() == 1 || search.root.proof().is_some();
-    if is_forced && search.finished_visits.load(Relaxed) >= enough {
-        return true;
-    }
-    let mean = |edge: &Edge<S>| edge.utility.get() / edge.visits().max(1) as f32;
-    past_target
-        && match root_edges(search)[..] {
-            [best, second, ..] => best.visits() >= 2 * second.visits() || mean(best) >= mean(second),
-            _ => true,
-        }
-}
-
-/// The best line that starts with `first`, with visits. Empty if that is half an action whose rest is not yet known.
-fn variation<'a, S: Selection>(search: &Search<S>, first: &'a Edge<S>) -> Vec<((Colour, Action), u64)> {
-    let (mut line, mut pending) = (Vec::new(), None);
-    let mut next = Some((search.state.to_move(), first));
-    while let Some((mover, edge)) = next.filter(|_| line.len() < MAX_PV_LENGTH) {
-        let action = edge.step.action(pending);
-        line.extend(action.map(|action| ((mover, action), edge.visits().into())));
-        pending = action.is_none().then_some(edge.step);
-        next = edge.child().and_then(|child| child.expansion()).and_then(|expansion: &'a Expansion<S>| {
-            let binding = ActionFilter::new(&search.restrictions, expansion.mover, line.len());
-            let is_wanted = |edge: &Edge<S>| {
-                (pending.is_some() || edge.visits() > 0) && binding.permits_step(edge.step, pending)
-            };
-            let best = *ranked(expansion, is_wanted).first()?;
-            Some((expansion.mover, best))
-        });
-    }
-    line
-}
-
-/// The win rate, the lead and its deviation, for the player who stepped to this node.
-fn figures<S: Selection>(node: &Node<S>) -> (f32, f32, f32) {
-    let (lead, deviation) = node.totals.lead();
-    (
-        node.proof().map_or(node.totals.win_rate(), |proof| f32::from(proof.winner == node.viewpoint())),
-        lead,
-        deviation,
-    )
-}
-
-pub(super) fn report<S: Selection>(search: &Search<S>) -> Report {
-    let (mover, edges) = (search.state.to_move(), root_edges(search));
-    let visited =
-        |edge: &Edge<S>| edge.child().filter(|child| child.totals.visits() > 0).map(|child| figures(child));
-    let (win_rate, lead, lead_deviation) = root_figures(search, &edges, visited);
-    let candidate = |(edge, prior): (&&Edge<S>, f32)| {
-        let (variation, variation_visits): (Vec<_>, _) = variation(search, edge).into_iter().unzip();
-        let visits = visited(edge).map_or(0, |_| edge.visits().into());
-        let (win_rate, lead, lead_deviation) = visited(edge).unwrap_or((win_rate, lead, lead_deviation));
-        let error = ((win_rate * (1.0 - win_rate) + 1.0 / (visits + 1) as f32) / (visits + 1) as f32).sqrt();
-        Some(Candidate {
-            action: variation.first()?.1,
-            visits,
-            win_rate,
-            lcb: (win_rate - LCB_DEVIATIONS * error).max(0.0),
-            prior,
-            lead,
-            lead_deviation,
-            utility: edge.child().map_or(0.0, |child| child.totals.utility()),
-            variation,
-            variation_visits,
-            extra: edge.child().map(|child| S::extra_stats(child)).unwrap_or_default(),
-            tree_ownership: edge
-                .child()
-                .filter(|_| search.params.keeps_ownership)
-                .and_then(|child| tree_ownership(child)),
-        })
-    };
-    let shares =
-        |sums: &[f32; 4], total: f64| ByColour([1, 2, 3].map(|at| sums[at] / total.max(1e-9) as f32));
-    let (root, all) =
-        (&*search.root, search.root.expansion().iter().flat_map(|root| &root.edges).collect::<Vec<_>>());
-    let is_own = root.viewpoint() == mover;
-    let particulars = S::extra_stats(root);
-    let ownership = search.ownership.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
-    Report {
-        mover,
-        visits: search.root.totals.visits(),
-        new_visits: search.finished_visits.load(Relaxed),
-        win_rate,
-        lead,
-        lead_deviation,
-        utility: if is_own { root.totals.utility() } else { 1.0 - root.totals.utility() },
-        extra: ExtraStats {
-            score: if is_own { particulars.score } else { -particulars.score },
-            ..particulars
-        },
-        tree_ownership: search.params.keeps_ownership.then(|| tree_ownership(root)).flatten(),
-        raw_value: search.raw_value.get().copied(),
-        policy: all.iter().map(|edge| edge.step).zip(S::probabilities(&all)).collect(),
-        ownership: ownership.sums.iter().map(|sums| shares(sums, ownership.evaluations)).collect(),
-        candidates: {
-            drop(ownership);
-            edges.iter().zip(S::probabilities(&edges)).filter_map(candidate).collect()
-        },
-    }
-}
-
-/// The position's figures for its mover: its steps' figures, weighted towards the most visited.
-fn root_figures<S: Selection>(
-    search: &Search<S>,
-    edges: &[&Edge<S>],
-    visited: impl Fn(&Edge<S>) -> Option<(f32, f32, f32)>,
-) -> (f32, f32, f32) {
-    let mover = search.state.to_move();
-    if let Some(proved) = edges.first().filter(|edge| edge.winner().is_some()).and_then(|edge| visited(edge))
-    {
-        return proved;
-    }
-    let (mut total, mut sums) = (0.0, (0.0, 0.0, 0.0));
-    for (edge, (win_rate, lead, deviation)) in edges.iter().filter_map(|edge| Some((edge, visited(edge)?))) {
-        let weight = (edge.visits() as f32).powf(1.5);
-        total += weight;
-        sums = (sums.0 + weight * win_rate, sums.1 + weight * lead, sums.2 + weight * deviation);
-    }
-    match figures(&search.root) {
-        _ if total > 0.0 => (sums.0 / total, sums.1 / total, sums.2 / total),
-        _ if search.root.totals.visits() == 0 => (0.5, 0.0, 0.0),
-        own if search.root.viewpoint() == mover => own,
-        (win_rate, lead, deviation) => (1.0 - win_rate, -lead, deviation),
+    /// The standard deviation of that ownership over the tree.
+    pub fn ownership_deviation(&self, subtree: Option<&TreeOwnership>, point: Point) -> f32 {
+        subtree.or(self.tree_ownership.as_ref()).map_or(0.0, |subtree| subtree.deviation[usize::from(point)])
     }
 }

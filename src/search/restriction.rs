@@ -3,7 +3,7 @@
 use crate::go::game::{Action, State, Step};
 use crate::go::rules::Colour;
 
-/// How many steps stand by in case every one that an evaluator offers is to be avoided.
+/// How many legal steps are kept in reserve, in case every one that an evaluator lists is to be avoided.
 const SPARE_STEPS: usize = 32;
 
 /// Actions that one colour may not make, or the only ones that it may, in the first plies of a search.
@@ -23,14 +23,14 @@ impl Restriction {
         Self { colour, actions, allow: true, plies: 1 }
     }
 
-    /// Whether it bears on any node but the root, whose values it then distorts.
+    /// Whether it applies to any node but the root, whose values it then distorts.
     pub(super) fn reaches_below_root(&self) -> bool {
         self.plies > 1
             || self.actions.iter().any(|action| matches!(action, Action::Pair(..) | Action::Jump(..)))
     }
 }
 
-/// What binds one player at one depth.
+/// The restrictions that apply to one player at one depth.
 #[derive(Clone, Copy)]
 pub struct ActionFilter<'a> {
     restrictions: &'a [Restriction],
@@ -54,7 +54,7 @@ impl<'a> ActionFilter<'a> {
         self.in_force().next().is_some()
     }
 
-    /// The actions that the choice is kept to, if it is.
+    /// The only actions that may be made, if there is such a list.
     pub fn allowed(self) -> Option<&'a [Action]> {
         self.in_force().find(|rule| rule.allow).map(|rule| &rule.actions[..])
     }
@@ -77,15 +77,15 @@ impl<'a> ActionFilter<'a> {
 
     /// Legal steps that are permitted here: all of them if there is a list, and otherwise a few.
     pub(super) fn steps(self, state: &State, pending: Option<Step>) -> Vec<Step> {
-        let towards = |action| Step::leading_to(action, pending).filter(move |_| self.permits(action));
+        let steps_of = |action| Step::leading_to(action, pending).filter(move |_| self.permits(action));
         match self.allowed() {
             Some(actions) => actions
                 .iter()
                 .copied()
                 .filter(|&action| state.check(action).is_ok())
-                .flat_map(towards)
+                .flat_map(steps_of)
                 .collect(),
-            None => state.legal_actions().flat_map(towards).take(SPARE_STEPS).collect(),
+            None => state.legal_actions().flat_map(steps_of).take(SPARE_STEPS).collect(),
         }
     }
 }

@@ -1,13 +1,13 @@
-//! Starting a search from what earlier ones have found.
+//! Tree reuse: starting a search from what earlier ones have found.
 
 use std::sync::Arc;
 use std::thread::JoinHandle;
 
-use super::manner::SearchParams;
+use super::params::SearchParams;
 use super::restriction::{ActionFilter, Restriction};
 use super::selection::Selection;
 use super::tree::{MemoryBudget, Node};
-use super::walk::Search;
+use super::visit::Search;
 use crate::go::game::{State, Step};
 use crate::network::ValueOutputs;
 
@@ -19,7 +19,8 @@ const QUICK_TO_FREE: usize = 4 << 20;
 struct SavedRoot<S: Selection> {
     /// As it was searched, which may be with the turn handed to another player.
     state: State,
-    line: u64,
+    /// The last of its history hashes.
+    hash: u64,
     node: Arc<Node<S>>,
     raw_value: Option<ValueOutputs>,
 }
@@ -37,26 +38,28 @@ pub struct TreeStore<S: Selection> {
 
 impl<S: Selection> TreeStore<S> {
     pub fn new(memory_bytes: usize) -> Self {
-        let (roots, selection, manner, freeing) = Default::default();
-        Self { roots, selection, params: manner, freeing, memory: MemoryBudget::new(memory_bytes) }
+        let (roots, selection, params, freeing) = Default::default();
+        Self { roots, selection, params, freeing, memory: MemoryBudget::new(memory_bytes) }
     }
 
-    /// Sets the manner of the searches to come.
-    pub fn set_params(&mut self, manner: SearchParams) {
-        if !manner.can_reuse(&std::mem::replace(&mut self.params, manner)) {
+    /// For the searches to come. Trees that are not valid for them are dropped.
+    pub fn set_params(&mut self, params: SearchParams) {
+        if !params.can_reuse(&std::mem::replace(&mut self.params, params)) {
             self.clear();
         }
     }
 
     /// A search of `state`, in which the game must not have ended, for at most so many new `visits`.
     pub fn start(&mut self, state: State, visits: Option<u64>, restrictions: &[Restriction]) -> Search<S> {
-        let is_bound = ActionFilter::new(restrictions, state.to_move(), 0).is_active();
+        let is_restricted = ActionFilter::new(restrictions, state.to_move(), 0).is_active();
         let latest = self.roots.last().map(|root| Arc::downgrade(&root.node));
-        let (node, outlook) = if is_reusable(restrictions) { self.find(&state) } else { Default::default() };
-        let lacks_outlook = self.params.needs_raw_value && outlook.is_none();
-        let will_do = node.expansion().is_none_or(|steps| S::suits_root(steps, is_bound) && !lacks_outlook);
+        let (node, raw_value) =
+            if is_reusable(restrictions) { self.find(&state) } else { Default::default() };
+        let lacks_raw_value = self.params.needs_raw_value && raw_value.is_none();
+        let is_usable =
+            node.expansion().is_none_or(|steps| S::suits_root(steps, is_restricted) && !lacks_raw_value);
         let (root, earlier) =
-            if will_do { (node, None) } else { (Arc::new(node.without_edges()), Some(node)) };
+            if is_usable { (node, None) } else { (Arc::new(node.without_edges()), Some(node)) };
         let resumed = self
             .selection
             .take()
@@ -64,8 +67,8 @@ impl<S: Selection> TreeStore<S> {
         let mut search =
             Search::new(state, root, earlier, self.memory.clone(), restrictions, visits, resumed);
         search.params = self.params;
-        if let Some(outlook) = outlook.filter(|_| will_do) {
-            search.raw_value = outlook.into();
+        if let Some(raw_value) = raw_value.filter(|_| is_usable) {
+            search.raw_value = raw_value.into();
         }
         search
     }
@@ -73,9 +76,9 @@ impl<S: Selection> TreeStore<S> {
     /// Keeps a search's tree for later ones.
     pub fn keep(&mut self, search: &Search<S>) {
         if is_reusable(&search.restrictions) {
-            let line = search.state.history_hashes().last().unwrap_or_default();
-            let (node, outlook) = (search.root.clone(), search.raw_value.get().copied());
-            self.roots.push(SavedRoot { state: search.state.clone(), line, node, raw_value: outlook });
+            let hash = search.state.history_hashes().last().unwrap_or_default();
+            let (node, raw_value) = (search.root.clone(), search.raw_value.get().copied());
+            self.roots.push(SavedRoot { state: search.state.clone(), hash, node, raw_value });
             self.selection = Some(search.selection.clone());
         }
     }
@@ -84,20 +87,13 @@ impl<S: Selection> TreeStore<S> {
         self.truncate(0);
     }
 
-    /// Frees half of the memory, starting with the least visited subtrees of a search that no thread is at work on.
-    pub(super) fn free_memory(&mut self, search: &mut Search<S>) {
+    /// Unlike [`Self::clear`], it returns only when the memory is free.
+    pub fn clear_now(&mut self) {
         self.roots.clear();
         self.freeing.drain(..).for_each(|thread| _ = thread.join());
-        search.earlier = None;
-        let Some(root) = Arc::get_mut(&mut search.root) else { return };
-        let mut visits = 1;
-        while self.memory.share_used() > 0.5 && visits < root.totals.visits() {
-            root.prune(visits);
-            visits *= 2;
-        }
     }
 
-    /// Lets go of all but the latest `keep`.
+    /// Drops all roots but the latest `keep`.
     fn truncate(&mut self, keep: usize) {
         let old: Vec<SavedRoot<S>> = self.roots.drain(..self.roots.len().saturating_sub(keep)).collect();
         self.freeing.retain(|thread| !thread.is_finished());
@@ -106,7 +102,7 @@ impl<S: Selection> TreeStore<S> {
         }
     }
 
-    /// The node for `state`, which is new if no earlier search reached it, and its outlook if it has been a root.
+    /// The node for `state`, which is new if no earlier search reached it, and its raw value if it has been a root.
     fn find(&mut self, state: &State) -> (Arc<Node<S>>, Option<ValueOutputs>) {
         let is_same_game = |root: &SavedRoot<S>| {
             (root.state.rules(), root.state.handicap()) == (state.rules(), state.handicap())
@@ -114,12 +110,12 @@ impl<S: Selection> TreeStore<S> {
         if !self.roots.last().is_none_or(is_same_game) {
             self.clear();
         }
-        let lines: Vec<u64> = state.history_hashes().collect();
-        let reached = self.roots.iter().filter(|root| lines.get(root.state.ply()) == Some(&root.line));
+        let hashes: Vec<u64> = state.history_hashes().collect();
+        let reached = self.roots.iter().filter(|root| hashes.get(root.state.ply()) == Some(&root.hash));
         let found = reached.filter_map(|root| follow(root, state)).max_by_key(|node| node.totals.visits());
         let node = found.cloned().unwrap_or_default();
         let same = self.roots.extract_if(.., |root| Arc::ptr_eq(&root.node, &node)).last();
-        // Old roots hold their whole trees, so they go as soon as room is short.
+        // Old roots hold their whole trees, so they go as soon as memory is short.
         self.truncate(if self.memory.share_used() > 0.25 { 0 } else { MAX_ROOTS });
         (node, same.and_then(|root| root.raw_value))
     }
@@ -129,7 +125,7 @@ fn is_reusable(restrictions: &[Restriction]) -> bool {
     !restrictions.iter().any(Restriction::reaches_below_root)
 }
 
-/// Walks from an earlier root along the actions played since.
+/// Follows from an earlier root the actions played since.
 fn follow<'a, S: Selection>(root: &'a SavedRoot<S>, state: &State) -> Option<&'a Arc<Node<S>>> {
     let plies = root.state.ply()..state.ply();
     let mut actions: Vec<_> = state.recent_actions().take(plies.len()).map(|(_, action)| action).collect();

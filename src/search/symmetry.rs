@@ -1,7 +1,8 @@
 //! Plays that mirror each other. A network's search tries one of them, and a client is shown them all.
 
+use super::ownership::TreeOwnership;
 use super::report::{Candidate, Report};
-use super::spread::TreeOwnership;
+
 use crate::go::game::{Action, State};
 use crate::go::topology::Point;
 
@@ -25,7 +26,7 @@ impl Symmetries {
     }
 
     /// Those that also take open points to open points, which a ko can prevent.
-    pub(super) fn preserving(&self, is_open: impl Fn(Point) -> bool) -> Vec<&[Point]> {
+    pub fn preserving(&self, is_open: impl Fn(Point) -> bool) -> Vec<&[Point]> {
         self.0.iter().map(Vec::as_slice).filter(|images| preserves(images, &is_open)).collect()
     }
 
@@ -76,15 +77,15 @@ fn mirrored(candidate: &Candidate, images: &[Point]) -> Candidate {
         images.iter().zip(values).for_each(|(&image, &value)| moved[usize::from(image)] = value);
         moved
     };
-    let spread = |spread: &TreeOwnership| TreeOwnership {
-        mean: values(&spread.mean),
-        deviation: values(&spread.deviation),
+    let ownership = |ownership: &TreeOwnership| TreeOwnership {
+        mean: values(&ownership.mean),
+        deviation: values(&ownership.deviation),
     };
     Candidate {
         action: action(candidate.action),
         variation: candidate.variation.iter().map(|&(colour, played)| (colour, action(played))).collect(),
         variation_visits: candidate.variation_visits.clone(),
-        tree_ownership: candidate.tree_ownership.as_ref().map(spread),
+        tree_ownership: candidate.tree_ownership.as_ref().map(ownership),
         ..*candidate
     }
 }

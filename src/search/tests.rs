@@ -1,14 +1,16 @@
-//! The tree under an evaluator whose opinions are scripted.
+//! The search, with an evaluator whose values are scripted.
 
 use std::collections::BTreeSet;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use super::evaluator::{Evaluator, Leaf};
-use super::puct::{Prior, Puct, PuctDetail};
+use super::evaluators::{Evaluator, Leaf};
 use super::selection::Value;
+use super::selection::puct::{Prior, Puct};
 use super::tree::ExpectedLead;
-use super::{KataGoEvaluator, Limits, ParallelSearch, Report, Searcher, Table, advance};
+use super::{
+    KataGoEvaluator, Limits, ParallelSearch, Report, SearchParams, Searcher, SharedSearch, visit_batch,
+};
 use crate::go::game::{Action, Game, Payoff, State, Step};
 use crate::go::rules::{ByColour, Colour};
 use crate::network::KataGoNetwork;
@@ -36,11 +38,7 @@ impl Evaluator for Scripted {
     }
 
     fn evaluate_terminal(&self, payoff: Payoff, leaf: &mut Leaf<Puct>) {
-        leaf.value = Value {
-            payoff,
-            variance: 0.0,
-            detail: PuctDetail { score: payoff.lead, weight: 1.0, ..PuctDetail::default() },
-        };
+        leaf.value = Value::new(payoff, 0.0, 1.0);
     }
 }
 
@@ -58,8 +56,8 @@ fn search(search: &mut ParallelSearch<Scripted>, state: &State) -> Report {
     search.run(state.clone(), Limits { visits: Some(300), ..Limits::default() }, &[], 0, &mut |_| false)
 }
 
-fn start(judge: fn(&State) -> Payoff) -> (ParallelSearch<Scripted>, State) {
-    (ParallelSearch::new(vec![Scripted(judge)], 1 << 24), position("go board=9"))
+fn start(value: fn(&State) -> Payoff) -> (ParallelSearch<Scripted>, State) {
+    (ParallelSearch::new(vec![Scripted(value)], 1 << 24), position("go board=9"))
 }
 
 #[test]
@@ -99,6 +97,16 @@ fn a_search_goes_on_after_a_worker_fails() {
 }
 
 #[test]
+fn several_threads_make_exactly_the_visits_that_were_asked_for() {
+    let evaluators = (0..4).map(|_| Scripted(|state| Payoff::for_black(0.5 + 0.3 * holder(state, 3), 0.0)));
+    let mut tree = ParallelSearch::new(evaluators.collect(), 1 << 24);
+    for round in 1..=5 {
+        let report = search(&mut tree, &position("go board=9"));
+        assert_eq!((report.visits, report.new_visits), (300 * round, 300));
+    }
+}
+
+#[test]
 fn a_worker_that_always_fails_still_leaves_a_report() {
     let (mut tree, state) =
         start(|state| if state.ply() > 1 { panic!("scripted") } else { Payoff::for_black(0.5, 0.0) });
@@ -108,12 +116,12 @@ fn a_worker_that_always_fails_still_leaves_a_report() {
 #[test]
 fn at_the_memory_cap_visits_still_find_new_positions() {
     static SEEN: Mutex<BTreeSet<u64>> = Mutex::new(BTreeSet::new());
-    let judge = |state: &State| {
+    let value = |state: &State| {
         SEEN.lock().unwrap().extend(state.history_hashes().last());
         Payoff::for_black(0.5 + 0.3 * holder(state, 3), 0.0)
     };
-    let (cap, state) = (320_000, start(judge).1);
-    let mut tree = ParallelSearch::new(vec![Scripted(judge)], cap);
+    let (cap, state) = (320_000, start(value).1);
+    let mut tree = ParallelSearch::new(vec![Scripted(value)], cap);
     let limits = Limits { visits: Some(5000), ..Limits::default() };
     assert_eq!(tree.run(state, limits, &[], 0, &mut |_| false).new_visits, 5000);
     // Some 600 nodes fit at once.
@@ -158,15 +166,13 @@ fn under_the_pie_rule_the_most_even_stone_is_offered_and_any_better_one_is_taken
 fn games_on_different_boards_share_one_evaluator() {
     let mut evaluator = KataGoEvaluator::per_thread(KataGoNetwork::embedded().unwrap(), 1, 1 << 20).remove(0);
     let komis = [("9", 60.5), ("9", -60.5), ("7x5", 60.5), ("13", -90.5), ("9", 60.5)];
-    let mut tables = komis.map(|_| Table::new(1 << 20));
-    for (table, (board, komi)) in tables.iter_mut().zip(komis) {
-        table.start(position(&format!("chinese board={board} komi={komi}")), 20, &[]);
-    }
-    while !tables.iter().all(Table::is_idle) {
-        advance(&mut tables.each_mut(), &mut evaluator);
-    }
-    for (table, (_, komi)) in tables.iter_mut().zip(komis) {
-        let report = table.report().unwrap();
+    let searches = komis.map(|(board, komi)| {
+        let state = position(&format!("chinese board={board} komi={komi}"));
+        SharedSearch::new(state, 20, &[], SearchParams::default(), 1 << 20)
+    });
+    while visit_batch(&searches.each_ref(), &mut evaluator) {}
+    for (search, (_, komi)) in searches.iter().zip(komis) {
+        let report = search.report();
         assert_eq!((report.visits, report.lead < 0.0), (20, komi > 0.0));
     }
 }

@@ -10,7 +10,7 @@ use crate::go::rules::Colour;
 /// What an allocation costs beyond its contents, reference counts included.
 const OVERHEAD: usize = 32;
 
-/// What a way of searching keeps in the tree.
+/// What a selection keeps in the tree.
 pub trait TreeData: Sized + Send + Sync + 'static {
     /// What an evaluator says of a step before it is tried.
     type Prior: Copy + Send + Sync;
@@ -124,24 +124,16 @@ impl VisitTotals {
 
     /// The mean and the standard deviation.
     pub fn lead(&self) -> (f32, f32) {
-        spread(self.lead.mean(self.visits()), self.lead_squared.mean(self.visits()))
+        let (mean, mean_square) = (self.lead.mean(self.visits()), self.lead_squared.mean(self.visits()));
+        (mean as f32, (mean_square - mean * mean).max(0.0).sqrt() as f32)
     }
-
-    pub fn expected_lead(&self, viewpoint: Colour) -> Option<ExpectedLead> {
-        let (lead, deviation) = self.lead();
-        (self.visits() >= 16).then_some(ExpectedLead { lead: lead * viewpoint.sign(), deviation })
-    }
-}
-
-fn spread(mean: f64, mean_square: f64) -> (f32, f32) {
-    (mean as f32, (mean_square - mean * mean).max(0.0).sqrt() as f32)
 }
 
 /// A step and its results, from the side of the player who makes it.
 pub struct Edge<A: TreeData> {
     pub step: Step,
     pub prior: A::Prior,
-    /// Counted on the way down, so an unfinished visit looks like a loss and steers other threads away.
+    /// Counted on the way down, as a virtual loss: an unfinished visit looks lost, which steers other threads away.
     pub visits: AtomicU32,
     pub utility: AtomicSum<24>,
     pub data: A::EdgeData,
@@ -179,7 +171,7 @@ pub struct Expansion<A: TreeData> {
     pub edges: Box<[Edge<A>]>,
     pub is_complete: bool,
     /// Each point's owner by the node's own evaluation, if the search keeps that.
-    pub owners: Box<[i8]>,
+    pub ownership: Box<[i8]>,
     /// The bytes charged for the edges and the child nodes, which are given back on drop.
     bytes: AtomicUsize,
     memory: Arc<MemoryBudget>,
@@ -234,8 +226,8 @@ pub struct Node<A: TreeData> {
 
 impl<A: TreeData> Default for Node<A> {
     fn default() -> Self {
-        let (totals, notes, arrivals, proof, expansion) = Default::default();
-        Self { totals, data: notes, arrivals, viewpoint: Colour::Black, proof, expansion }
+        let (totals, data, arrivals, proof, expansion) = Default::default();
+        Self { totals, data, arrivals, viewpoint: Colour::Black, proof, expansion }
     }
 }
 
@@ -244,6 +236,12 @@ impl<A: TreeData> Node<A> {
     #[inline]
     pub fn viewpoint(&self) -> Colour {
         self.viewpoint
+    }
+
+    /// `None` until there have been enough visits to tell.
+    pub fn expected_lead(&self) -> Option<ExpectedLead> {
+        let (lead, deviation) = self.totals.lead();
+        (self.totals.visits() >= 16).then_some(ExpectedLead { lead: lead * self.viewpoint.sign(), deviation })
     }
 
     #[inline]
@@ -267,7 +265,7 @@ impl<A: TreeData> Node<A> {
         mover: Colour,
         steps: &[(Step, A::Prior)],
         is_complete: bool,
-        owners: Box<[i8]>,
+        ownership: Box<[i8]>,
         earlier: Option<&Self>,
         memory: &Arc<MemoryBudget>,
     ) {
@@ -282,8 +280,8 @@ impl<A: TreeData> Node<A> {
             };
             let (edges, bytes) = (steps.iter().map(edge).collect(), AtomicUsize::new(0));
             let mut expansion =
-                Expansion { mover, edges, is_complete, owners, bytes, memory: memory.clone() };
-            expansion.charge(steps.len() * size_of::<Edge<A>>() + expansion.owners.len());
+                Expansion { mover, edges, is_complete, ownership, bytes, memory: memory.clone() };
+            expansion.charge(steps.len() * size_of::<Edge<A>>() + expansion.ownership.len());
             for old in earlier.and_then(Self::expansion).iter().flat_map(|old| &old.edges) {
                 if let Some(edge) = expansion.edges.iter_mut().find(|edge| edge.step == old.step) {
                     (edge.visits, edge.utility) = (old.visits().into(), old.utility.clone());
@@ -295,8 +293,8 @@ impl<A: TreeData> Node<A> {
         });
     }
 
-    /// Takes the steps from each node below that has had no more than `visits`. Such a node keeps its figures, and
-    /// is expanded again if the search comes back to it.
+    /// Removes the edges of each node below that has had no more than `visits`. Such a node keeps its figures, and is
+    /// expanded again if the search comes back to it.
     pub fn prune(&mut self, visits: u64) {
         let edges = self.expansion.get_mut().into_iter().flat_map(|expansion| &mut expansion.edges);
         for child in edges.filter_map(|edge| Arc::get_mut(edge.child.get_mut()?)) {
@@ -322,8 +320,8 @@ impl<A: TreeData> Node<A> {
         let Some(Expansion { mover, edges, is_complete, .. }) = self.expansion() else { return };
         let proofs = || edges.iter().filter_map(Edge::proof);
         let best = proofs().max_by(|a, b| {
-            let merit = |proof: &ProvenWin| (proof.winner == *mover, proof.black_lead * mover.sign());
-            merit(a).partial_cmp(&merit(b)).unwrap_or(std::cmp::Ordering::Equal)
+            let rank = |proof: &ProvenWin| (proof.winner == *mover, proof.black_lead * mover.sign());
+            rank(a).partial_cmp(&rank(b)).unwrap_or(std::cmp::Ordering::Equal)
         });
         if let Some(best) =
             best.filter(|best| best.winner == *mover || (*is_complete && proofs().count() == edges.len()))

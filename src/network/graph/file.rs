@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::weights::{NetworkSize, Weights};
 use crate::go::rules::Rules;
-use crate::network::LoadError;
+use crate::network::error::LoadError;
 
 pub const MARK: &str = "kalpa-graph-network ";
 const VERSION: &str = "1";
@@ -26,7 +26,7 @@ pub struct GraphHeader {
     /// The games that it has learnt.
     #[serde(with = "rules_strings")]
     pub rules: Vec<Rules>,
-    /// Whether it reads local fights, and so has other inputs than one that plays games.
+    /// Whether it guides the reading of local fights, and so has other inputs than one that plays games.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub reads: bool,
     /// All that it and its ancestors have played, and trained on.
@@ -85,8 +85,8 @@ pub fn read_header(reader: &mut impl BufRead) -> Result<GraphHeader, LoadError> 
     Ok(header)
 }
 
-pub fn read_weights(reader: impl Read, build: NetworkSize) -> Result<Weights, LoadError> {
-    let (mut stream, mut weights) = (GzDecoder::new(reader), Weights::zeros(build));
+pub fn read_weights(reader: impl Read, size: NetworkSize) -> Result<Weights, LoadError> {
+    let (mut stream, mut weights) = (GzDecoder::new(reader), Weights::zeros(size));
     for matrix in &mut weights.matrices {
         let (columns, count) = (matrix.columns(), matrix.values().len());
         let mut bytes = vec![0; 4 * matrix.rows() + 2 * count];
@@ -101,7 +101,7 @@ pub fn read_weights(reader: impl Read, build: NetworkSize) -> Result<Weights, Lo
             *value = unit * f32::from((folded >> 1) as i16 ^ -((folded & 1) as i16));
         }
     }
-    // Reaching the end checks the sum.
+    // Reaching the end verifies the checksum.
     match stream.read(&mut [0]).map_err(|cause| damaged("its weights", cause))? {
         0 if weights.values().all(|weight| weight.abs() < 1e6) => Ok(weights),
         0 => Err(damaged("its weights", "one is far too large")),

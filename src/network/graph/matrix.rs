@@ -1,11 +1,11 @@
 //! Matrices as they are trained, and as they are packed for products.
 
-use crate::network::Backend;
-use crate::network::kernels::rounding::Format;
+use crate::network::kernels::linear::RoundedRows;
+use crate::network::kernels::packing::{Packed, pack};
 use crate::network::kernels::transposed::Factor;
-use crate::network::kernels::{KernelSet, LANES, Lanes, dispatch, floats, floats_mut, room, transposed};
-use crate::network::linear::RoundedRows;
-use crate::network::packing::{Packed, pack};
+use crate::network::kernels::{
+    Backend, KernelSet, LANES, Lanes, dispatch, floats, floats_mut, scratch, transposed,
+};
 
 /// Both its sides are multiples of sixteen.
 #[derive(Clone, Debug)]
@@ -74,11 +74,11 @@ impl Matrix {
         backend: Backend,
         left: &[Lanes],
         right: &[Lanes],
-        spare: &mut RoundingBuffers,
+        buffers: &mut RoundingBuffers,
     ) {
         let mut factors = self.factors(left, right);
-        for (factor, room) in factors.iter_mut().zip(&mut spare.factors).filter(|_| backend.integers) {
-            *factor = dispatch!(backend.kernels, |s| factor.rounded(s, room));
+        for (factor, buffer) in factors.iter_mut().zip(&mut buffers.factors).filter(|_| backend.integers) {
+            *factor = dispatch!(backend.kernels, |s| factor.rounded(s, buffer));
         }
         dispatch!(backend.kernels, |s| transposed::add_product(s, factors[0], factors[1], &mut self.lanes));
     }
@@ -112,7 +112,6 @@ pub(super) struct Linear {
     inputs: usize,
 }
 
-/// Room for what has been rounded to integers.
 #[derive(Default)]
 pub(super) struct RoundingBuffers {
     rows: RoundedRows,
@@ -121,12 +120,9 @@ pub(super) struct RoundingBuffers {
 
 impl Linear {
     /// Bytes are used only if the rows that it will be applied to `are_rectified`.
-    pub fn new(matrix: &Matrix, Backend { kernels, integers, bytes }: Backend, are_rectified: bool) -> Self {
-        let format = match (integers, bytes && are_rectified) {
-            (false, _) => Format::Floats,
-            (true, false) => Format::Words,
-            (true, true) => Format::Bytes,
-        };
+    pub fn new(matrix: &Matrix, backend: Backend, are_rectified: bool) -> Self {
+        let (kernels, format) =
+            (backend.kernels, Backend { bytes: backend.bytes && are_rectified, ..backend }.narrowest());
         let packed = pack(matrix.values(), [1, matrix.rows(), matrix.columns()], 1, kernels, format);
         Self { kernels, packed, inputs: matrix.rows() / LANES }
     }
@@ -136,10 +132,10 @@ impl Linear {
         &self,
         input: &[Lanes],
         output: &'a mut Vec<Lanes>,
-        spare: &mut RoundingBuffers,
+        buffers: &mut RoundingBuffers,
     ) -> &'a mut [Lanes] {
-        let rows = spare.rows.of(self.kernels, self.packed.format, input, self.inputs);
-        let output = room(output, rows.rows * self.packed.width);
+        let rows = buffers.rows.of(self.kernels, self.packed.format, input, self.inputs);
+        let output = scratch(output, rows.rows * self.packed.width);
         rows.times(self.kernels, &self.packed, output, false);
         output
     }

@@ -1,27 +1,30 @@
 //! Networks that run on a board's graph, and so play any rules on any board. `kalpa learn` makes them.
 //!
-//! An [`Encoder`] asks the referee for a position's [`Inputs`], and a [`Pass`] turns them into [`Outputs`]. Each layer is
-//! one product (`matrix`) and a few sums (`mixing`), so a network is as symmetric as the board.
+//! A [`GraphEncoder`] asks the referee for a position's [`GraphInputs`], and a [`GraphPass`] turns them into
+//! [`GraphOutputs`]. Each layer is one product (`matrix`) and a few sums (`messages`), so a network is as symmetric as
+//! the board.
 
 mod built_in;
 mod file;
 mod inputs;
 mod matrix;
-mod mixing;
+mod messages;
 mod outputs;
 mod pass;
 #[cfg(test)]
 mod tests;
 mod weights;
-mod wiring;
+mod adjacency;
 
 use std::fmt;
 use std::io::{self, BufRead};
 use std::sync::OnceLock;
 
-use super::{Backend, LoadError};
+use super::error::LoadError;
+use super::kernels::Backend;
 use crate::go::random::Random;
 use crate::go::rules::Rules;
+pub use adjacency::Adjacency;
 pub use built_in::{built_in, built_in_for, built_in_reader};
 pub(super) use file::MARK;
 pub use file::{GraphHeader, RunProgress};
@@ -30,7 +33,6 @@ pub use matrix::Matrix;
 pub use outputs::{GraphOutputs, LossWeights, Losses, TrainingTarget, seats};
 pub use pass::{GraphPass, PreparedWeights};
 pub use weights::{NetworkSize, Weights};
-pub use wiring::Adjacency;
 
 /// A network plays on boards with up to this many times more or fewer points than one that it has learnt.
 const MAX_SIZE_RATIO: f32 = 2.2;
@@ -49,9 +51,9 @@ impl GraphNetwork {
     }
 
     /// One with random weights, which `reads` fights or else plays games.
-    pub fn untrained(build: NetworkSize, reads: bool, seed: u64) -> Result<Self, LoadError> {
-        let header = GraphHeader { size: build, rules: Vec::new(), reads, games: 0, samples: 0, run: None };
-        Ok(Self::new(header, Weights::random(build, &mut Random::new(seed)), Backend::from_environment()?))
+    pub fn untrained(size: NetworkSize, reads: bool, seed: u64) -> Result<Self, LoadError> {
+        let header = GraphHeader { size, rules: Vec::new(), reads, games: 0, samples: 0, run: None };
+        Ok(Self::new(header, Weights::random(size, &mut Random::new(seed)), Backend::from_environment()?))
     }
 
     pub fn read(mut reader: impl BufRead) -> Result<Self, LoadError> {

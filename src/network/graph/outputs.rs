@@ -3,26 +3,26 @@
 use super::inputs::GraphInputs;
 use crate::go::game::{Payoff, State, Step};
 use crate::go::rules::{ByColour, Colour};
-use crate::network::kernels::Lanes;
+use crate::network::kernels::{Lanes, bounded};
 
 /// Where things lie in a point's outputs: a logit for each kind of step, and then for its owner being nobody or each seat.
 const LANDING: usize = 0;
 const FIRST: usize = 1;
 const LIFT: usize = 2;
 const OWNERS: usize = 4;
-/// And in the board's: two more steps, each seat's logit of winning, each seat's lead, and the doubt about that.
+/// And in the board's: two more steps, each seat's logit of winning, each seat's lead, and its expected error.
 const PASS: usize = 0;
 const SWAP: usize = 1;
 const WINS: usize = 2;
 const LEADS: usize = 5;
 const LEAD_ERROR: usize = 8;
 
-/// The least error that a network may expect of its lead, in [`Inputs::unit_of_lead`].
+/// The least error that a network may expect of its lead, in [`GraphInputs::unit_of_lead`].
 const MIN_ERROR: f32 = 0.15;
 /// The weight of the lead's loss beside the policy's.
 const LEAD_WEIGHT: f32 = 0.25;
 
-/// The weights of the other losses.
+/// The weights of the win and ownership losses beside the policy's.
 #[derive(Clone, Copy, Debug)]
 pub struct LossWeights {
     pub win: f32,
@@ -75,21 +75,16 @@ pub fn seats(state: &State) -> impl Iterator<Item = Colour> {
         .take(rules.players as usize)
 }
 
-/// Wild weights can overflow. What they predict is worthless, but must not poison a search.
-fn tame(value: f32) -> f32 {
-    if value.abs() < 1e4 { value } else { 0.0 }
-}
-
-/// Turns logits into probabilities.
 #[inline]
 fn softmax(values: &mut [f32]) {
-    let most = values.iter().map(|&value| tame(value)).fold(f32::MIN, f32::max);
-    values.iter_mut().for_each(|value| *value = libm::expf((tame(*value) - most).max(-25.0)));
+    let most = values.iter().map(|&value| bounded(value)).fold(f32::MIN, f32::max);
+    values.iter_mut().for_each(|value| *value = libm::expf((bounded(*value) - most).max(-25.0)));
     let scale = values.iter().sum::<f32>().recip();
     values.iter_mut().for_each(|value| *value *= scale);
 }
 
-/// Turns logits into the gradient of the `weight`ed divergence of `targets` from them, and returns that unweighted.
+/// Replaces logits by the gradient of `weight` times the Kullback-Leibler divergence of `targets` from them. Returns
+/// the unweighted divergence.
 #[inline]
 fn kl_divergence(values: &mut [f32], targets: impl Iterator<Item = f32>, weight: f32) -> f32 {
     softmax(values);
@@ -145,7 +140,7 @@ impl GraphOutputs {
         let mut payoff = Payoff::default();
         for (seat, colour) in seats(state).enumerate() {
             (payoff.win[colour], payoff.lead[colour]) =
-                (board[WINS + seat], unit * tame(board[LEADS + seat]));
+                (board[WINS + seat], unit * bounded(board[LEADS + seat]));
         }
         // Errors are taken to follow Laplace's distribution.
         (payoff, 2.0 * (unit * self.expected_error().0).powi(2))
@@ -153,7 +148,7 @@ impl GraphOutputs {
 
     /// In the unit of the lead, with its slope.
     fn expected_error(&self) -> (f32, f32) {
-        let raw = tame(self.board.0[LEAD_ERROR]);
+        let raw = bounded(self.board.0[LEAD_ERROR]);
         let root = (raw * raw + 1.0).sqrt();
         (MIN_ERROR + (root + raw) / 2.0, (raw / root + 1.0) / 2.0)
     }
@@ -170,7 +165,7 @@ impl GraphOutputs {
         })
     }
 
-    /// Adds to the `losses`, and gives their `gradient`.
+    /// Adds this position's loss to the `losses`, and fills in its `gradient`.
     pub fn add_loss(
         &self,
         target: &TrainingTarget,

@@ -1,12 +1,11 @@
-//! One position's way through a graph network, and its gradient's way back.
+//! A graph network's forward and backward passes, for one position.
 
 use super::inputs::{GLOBALS, GraphInputs, PLANES};
 use super::matrix::{Linear, RoundingBuffers};
-use super::mixing::{Mixer, PARTS, Third, add_where_active};
+use super::messages::{Aggregator, PARTS, ThirdMessage, add_where_active};
 use super::outputs::GraphOutputs;
 use super::weights::{BOARD_HEAD, HIDDEN, NetworkSize, POINT_HEAD, Weights};
-use crate::network::Backend;
-use crate::network::kernels::{LANES, Lanes, floats_mut, room};
+use crate::network::kernels::{Backend, LANES, Lanes, floats_mut, scratch};
 
 /// Where the global inputs end in a summary, in vectors.
 const GLOBAL: usize = GLOBALS / LANES;
@@ -39,17 +38,22 @@ impl PreparedWeights {
         Self { backward, ..Self::new(weights, backend) }
     }
 
-    fn mixer<'a>(&self, inputs: &'a GraphInputs, third: Third, groups: &'a mut Vec<Lanes>) -> Mixer<'a> {
-        Mixer { kernels: self.backend.kernels, inputs, third, width: self.size.channels / LANES, groups }
+    fn aggregator<'a>(
+        &self,
+        inputs: &'a GraphInputs,
+        third: ThirdMessage,
+        groups: &'a mut Vec<Lanes>,
+    ) -> Aggregator<'a> {
+        Aggregator { kernels: self.backend.kernels, inputs, third, width: self.size.channels / LANES, groups }
     }
 }
 
-/// One thread's room for any network and any board.
+/// One thread's buffers, for any network and any board.
 #[derive(Default)]
 pub struct GraphPass {
     /// What each layer and then the heads read at each point. Only training keeps more than the latest.
     rows: Vec<Vec<Lanes>>,
-    /// What each read of the board: the global inputs, and then sums and maxima if it pools.
+    /// What each layer reads of the whole board: the global inputs, and then sums and maxima if it pools.
     summaries: Vec<Vec<Lanes>>,
     /// The global inputs, and then the hidden layer.
     hidden: Vec<Lanes>,
@@ -111,19 +115,24 @@ impl GraphPass {
         zeroed(trunk, points * width);
         for layer in network.size.layers() {
             let [for_messages, for_bias] = layer.matrices().map(|matrix| &network.forward[matrix]);
-            let (input, mut mixer) = (&rows[layer.0 * kept], network.mixer(inputs, layer.third(), groups));
+            let (input, mut aggregator) =
+                (&rows[layer.0 * kept], network.aggregator(inputs, layer.third(), groups));
             let summary = begin(&mut summaries[layer.0], inputs, if layer.pools() { 2 * width } else { 0 });
             if layer.pools() {
-                mixer.pool(input, 1.0 / points as f32, &mut summary[GLOBAL..]);
+                aggregator.pool(input, 1.0 / points as f32, &mut summary[GLOBAL..]);
             }
             let (messages, bias) =
                 (for_messages.apply(input, messages, rounded), for_bias.apply(summary, bias, rounded));
             let output = sized(&mut rows[(layer.0 + 1) * kept], points * width);
-            mixer.forward(messages, bias, layer.adds_to_trunk().then_some(&mut trunk[..]), output);
+            aggregator.forward(messages, bias, layer.adds_to_trunk().then_some(&mut trunk[..]), output);
         }
 
         let (last, summary) = (&rows[heads * kept], begin(&mut summaries[heads], inputs, 2 * width));
-        network.mixer(inputs, Third::Group, groups).pool(last, head_scale(inputs), &mut summary[GLOBAL..]);
+        network.aggregator(inputs, ThirdMessage::Group, groups).pool(
+            last,
+            head_scale(inputs),
+            &mut summary[GLOBAL..],
+        );
         let Lanes(shift) = network.forward[POINT_HEAD[1]].apply(&summary[..GLOBAL], bias, rounded)[0];
         let of_points = network.forward[POINT_HEAD[0]].apply(last, messages, rounded);
         outputs.points.clear();
@@ -140,8 +149,8 @@ impl GraphPass {
         outputs
     }
 
-    /// Adds to each weight's `gradient`, given that `of_outputs` of the latest forward pass. That must have been with the
-    /// same inputs and the same network, which is prepared for training.
+    /// Backpropagates the gradient `of_outputs` of the latest forward pass, and adds to each weight's `gradient`. That
+    /// pass must have had the same inputs and the same network, prepared for training.
     pub fn backward(
         &mut self,
         network: &PreparedWeights,
@@ -166,18 +175,20 @@ impl GraphPass {
         matrices[POINT_HEAD[1]].add_product(kernels, &summary[..GLOBAL], &[of_shift]);
         matrices[POINT_HEAD[0]].add_product(kernels, last, &of_outputs.points);
         let of_last = network.backward[POINT_HEAD[0]].apply(&of_outputs.points, product, rounded);
-        let mixer = network.mixer(inputs, Third::Group, groups);
-        mixer.unpool(last, head_scale(inputs), &summary[GLOBAL..], &of_summary[GLOBAL..], of_last);
+        let aggregator = network.aggregator(inputs, ThirdMessage::Group, groups);
+        aggregator.unpool(last, head_scale(inputs), &summary[GLOBAL..], &of_summary[GLOBAL..], of_last);
         add_where_active(kernels, last, of_last, zeroed(trunk, points * width));
 
         for layer in network.size.layers().rev() {
             let ([for_messages, for_bias], input, summary) =
                 (layer.matrices(), &rows[layer.0], &summaries[layer.0]);
             let of_sums = if layer.adds_to_trunk() { &*trunk } else { &*inner };
-            let (mut mixer, of_messages) =
-                (network.mixer(inputs, layer.third(), groups), room(messages, points * PARTS * width));
-            mixer.backward(of_sums, of_messages);
-            mixer.pool(of_sums, 1.0, &mut of_bias);
+            let (mut aggregator, of_messages) = (
+                network.aggregator(inputs, layer.third(), groups),
+                scratch(messages, points * PARTS * width),
+            );
+            aggregator.backward(of_sums, of_messages);
+            aggregator.pool(of_sums, 1.0, &mut of_bias);
             matrices[for_messages].add_long_product(network.backend, input, of_messages, rounded);
             matrices[for_bias].add_product(kernels, summary, &of_bias);
             if layer.0 == 0 {
@@ -186,7 +197,13 @@ impl GraphPass {
             let of_input = network.backward[for_messages].apply(of_messages, product, rounded);
             if layer.pools() {
                 let of_summary = network.backward[for_bias].apply(&of_bias, bias, rounded);
-                mixer.unpool(input, 1.0 / points as f32, &summary[GLOBAL..], &of_summary[GLOBAL..], of_input);
+                aggregator.unpool(
+                    input,
+                    1.0 / points as f32,
+                    &summary[GLOBAL..],
+                    &of_summary[GLOBAL..],
+                    of_input,
+                );
             }
             let sums = if layer.adds_to_trunk() { zeroed(inner, points * width) } else { &mut trunk[..] };
             add_where_active(kernels, input, of_input, sums);

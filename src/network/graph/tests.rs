@@ -28,8 +28,8 @@ fn position(rules: &str, steps: usize, random: &mut Random) -> (State, Option<St
 }
 
 /// Unlike a new network's, they make every path count.
-fn lively(build: NetworkSize, random: &mut Random) -> Weights {
-    let mut weights = Weights::zeros(build);
+fn random_weights(size: NetworkSize, random: &mut Random) -> Weights {
+    let mut weights = Weights::zeros(size);
     for matrix in &mut weights.matrices {
         let reach = (matrix.rows() as f32).sqrt().recip();
         matrix.values_mut().fill_with(|| reach * (2.0 * random.fraction() - 1.0));
@@ -74,7 +74,7 @@ fn gradients_agree_with_finite_differences() {
         let mut encoder = GraphEncoder::default();
         let (inputs, steps) = encoder.encode(&state, pending);
         let (weights, target) = (
-            lively(NetworkSize { blocks: 2, channels }, &mut random),
+            random_weights(NetworkSize { blocks: 2, channels }, &mut random),
             any_target(&state, steps, &mut random),
         );
         let backend = Backend { kernels: KernelSet::available()[0], integers: false, bytes: false };
@@ -116,7 +116,7 @@ fn every_backend_gives_the_same_loss_and_gradient() {
     let (state, pending) = position("go board=7x5", 20, &mut random);
     let (inputs, steps) = encoder.encode(&state, pending);
     let (weights, target) = (
-        lively(NetworkSize { blocks: 2, channels: 80 }, &mut random),
+        random_weights(NetworkSize { blocks: 2, channels: 80 }, &mut random),
         any_target(&state, steps, &mut random),
     );
     let results: Vec<_> = backends().map(|backend| learn(&weights, backend, inputs, &target)).collect();
@@ -136,7 +136,7 @@ fn every_backend_gives_the_same_loss_and_gradient() {
 fn a_mirrored_position_gets_a_mirrored_policy() {
     let (mut random, mut pass) = (Random::new(3), GraphPass::default());
     let network = PreparedWeights::new(
-        &lively(NetworkSize { blocks: 2, channels: 32 }, &mut random),
+        &random_weights(NetworkSize { blocks: 2, channels: 32 }, &mut random),
         backends().next().unwrap(),
     );
     for rules in ["dots board=7", "hexgonnect board=hex:4 pie=false"] {
@@ -189,13 +189,13 @@ fn the_inputs_mean_what_they_did() {
 
 #[test]
 fn a_file_keeps_the_weights_and_the_rules_and_damage_is_noticed() {
-    let (build, rules) = (
+    let (size, rules) = (
         NetworkSize { blocks: 1, channels: 16 },
         ["go board=edges:a/b,b/c", "gonnect board=9"].map(|text| text.parse().unwrap()),
     );
-    let header =
-        GraphHeader { size: build, rules: rules.to_vec(), reads: false, games: 3, samples: 4, run: None };
-    let network = GraphNetwork::new(header, lively(build, &mut Random::new(5)), backends().next().unwrap());
+    let header = GraphHeader { size, rules: rules.to_vec(), reads: false, games: 3, samples: 4, run: None };
+    let network =
+        GraphNetwork::new(header, random_weights(size, &mut Random::new(5)), backends().next().unwrap());
     let bytes = network.to_bytes().unwrap();
     let again = GraphNetwork::read(&bytes[..]).unwrap();
     assert_eq!(again.header.rules, rules);

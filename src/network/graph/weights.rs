@@ -2,11 +2,10 @@
 
 use super::inputs::{GLOBALS, PLANES};
 use super::matrix::Matrix;
-use super::mixing::{PARTS, Third};
+use super::messages::{PARTS, ThirdMessage};
 use crate::go::random::Random;
 use crate::network::kernels::LANES;
 
-/// The size of a network.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct NetworkSize {
     pub blocks: usize,
@@ -28,8 +27,8 @@ impl TrunkLayer {
         self.0 > 0 && self.adds_to_trunk()
     }
 
-    pub fn third(self) -> Third {
-        if self.pools() { Third::Group } else { Third::Diagonals }
+    pub fn third(self) -> ThirdMessage {
+        if self.pools() { ThirdMessage::Group } else { ThirdMessage::Diagonals }
     }
 
     /// The matrix for each point's messages, and the one for the bias.
@@ -59,7 +58,7 @@ impl NetworkSize {
         (0..=2 * self.blocks).map(TrunkLayer)
     }
 
-    /// Each matrix's rows and columns, and the spread of its first weights, for inputs of unit length.
+    /// Each matrix's rows and columns, and the standard deviation of its initial weights, for inputs of unit length.
     pub(super) fn matrices(self) -> impl Iterator<Item = (usize, usize, f32)> {
         let (channels, summary) = (self.channels, GLOBALS + 2 * self.channels);
         let heads = [
@@ -93,16 +92,16 @@ pub struct Weights {
 }
 
 impl Weights {
-    pub fn zeros(build: NetworkSize) -> Self {
+    pub fn zeros(size: NetworkSize) -> Self {
         Self {
-            size: build,
-            matrices: build.matrices().map(|(rows, columns, _)| Matrix::zeros(rows, columns)).collect(),
+            size,
+            matrices: size.matrices().map(|(rows, columns, _)| Matrix::zeros(rows, columns)).collect(),
         }
     }
 
-    pub fn random(build: NetworkSize, random: &mut Random) -> Self {
-        let mut weights = Self::zeros(build);
-        for (matrix, (rows, _, spread)) in weights.matrices.iter_mut().zip(build.matrices()) {
+    pub fn random(size: NetworkSize, random: &mut Random) -> Self {
+        let mut weights = Self::zeros(size);
+        for (matrix, (rows, _, spread)) in weights.matrices.iter_mut().zip(size.matrices()) {
             let reach = spread * (3.0 / rows as f32).sqrt();
             matrix.values_mut().fill_with(|| reach * (2.0 * random.fraction() - 1.0));
         }

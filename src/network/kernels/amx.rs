@@ -1,7 +1,7 @@
-//! Products in [`Format::Split`](super::rounding::Format), on Intel's matrix unit.
+//! Products in [`NumberFormat::Split`](super::rounding::NumberFormat), on Intel's matrix unit.
 //!
-//! Of the four products of high and low bytes, that of the low ones is left out: it is below the rounding of words
-//! that are scaled by length. Rust has no stable intrinsics for the unit. The oracle is the safe twin.
+//! Of the four products of high and low bytes, that of the low ones is left out: it is below the rounding of words that
+//! are scaled by length. Rust has no stable intrinsics for the unit. The tests' oracle is the safe twin.
 
 use std::arch::asm;
 use std::sync::OnceLock;

@@ -1,13 +1,17 @@
-//! The arithmetic of the forward pass, written once over [`Simd`] and compiled for each instruction set.
+//! The arithmetic of both kinds of network, written once over [`Simd`] and compiled for each instruction set. A
+//! [`Backend`] chooses the set and the number format, and `multiply` is where the time goes.
 //!
-//! Channels are always the vector axis, sixteen at a time. Unsafe code calls instructions that were
-//! detected at run time, and hoists bounds checks out of two loops. Tests compare all of it with a safe oracle.
+//! Channels are always the vector axis, sixteen at a time. Unsafe code calls instructions that were detected at run
+//! time, and hoists bounds checks out of two loops. Tests compare all of it with a safe oracle.
 
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
 #[allow(unsafe_code)]
 mod amx;
+mod backend;
+pub mod linear;
 #[allow(unsafe_code)]
 pub mod multiply;
+pub mod packing;
 mod peak;
 pub mod pointwise;
 mod portable;
@@ -19,6 +23,7 @@ pub mod winograd;
 #[allow(unsafe_code)]
 mod x86;
 
+pub use backend::Backend;
 use multiply::{Product, multiply};
 use portable::Portable;
 use rounding::ROUNDER;
@@ -43,22 +48,26 @@ pub fn vectors(channels: usize) -> usize {
     channels.div_ceil(LANES)
 }
 
-/// Vectors as their floats.
 pub fn floats(lanes: &[Lanes]) -> &[f32] {
     bytemuck::cast_slice(lanes)
 }
 
-/// Vectors as their floats.
 pub fn floats_mut(lanes: &mut [Lanes]) -> &mut [f32] {
     bytemuck::cast_slice_mut(lanes)
 }
 
 /// The first `length` items of a buffer that only ever grows, so that it soon stops allocating.
-pub fn room<T: Clone + Default>(buffer: &mut Vec<T>, length: usize) -> &mut [T] {
+pub fn scratch<T: Clone + Default>(buffer: &mut Vec<T>, length: usize) -> &mut [T] {
     if buffer.len() < length {
         buffer.resize(length, T::default());
     }
     &mut buffer[..length]
+}
+
+/// Zero for an output that has overflowed, as a damaged network's may. It is worthless, but must not poison a search.
+#[inline]
+pub fn bounded(value: f32) -> f32 {
+    if value.abs() < 1e4 { value } else { 0.0 }
 }
 
 /// The items that one or more rows of `length` span, `stride` apart. Too many for any slice if that overflows.
@@ -107,7 +116,7 @@ pub trait Simd: Copy {
         }
         self.mul(series, self.to_exponent(biased))
     }
-    /// The total of each of sixteen vectors.
+    /// The sum of each of sixteen vectors.
     fn totals(self, rows: &[Lanes; LANES]) -> Self::Vector;
     /// Rounds to the nearest integers.
     fn round(self, a: Self::Vector) -> [i16; LANES];
@@ -269,7 +278,7 @@ impl KernelSet {
         let product = &mut product;
         match self {
             #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
-            Self::Amx(simd, amx) if product.left.format == rounding::Format::Split => simd.enable(
+            Self::Amx(simd, amx) if product.left.format == rounding::NumberFormat::Split => simd.enable(
                 #[inline(always)]
                 || amx.multiply(simd, product),
             ),
@@ -279,8 +288,8 @@ impl KernelSet {
         }
     }
 
-    /// Whether it multiplies in [`rounding::Format::Split`].
-    pub fn splits(self) -> bool {
+    /// Whether it multiplies in [`rounding::NumberFormat::Split`].
+    pub fn has_split(self) -> bool {
         self.name() == "amx"
     }
 

@@ -2,7 +2,7 @@
 
 use std::hint::black_box;
 
-use super::rounding::Format;
+use super::rounding::NumberFormat;
 use super::{Lanes, Simd, extent};
 
 /// Rows of output kept in registers.
@@ -19,7 +19,7 @@ pub fn panel_index(panel: usize, depth: usize, width: usize, row: usize, column:
 #[derive(Clone, Copy)]
 pub struct Left<'a> {
     /// That of the right side too.
-    pub format: Format,
+    pub format: NumberFormat,
     pub values: &'a [f32],
     pub stride: usize,
     pub rows: usize,
@@ -53,9 +53,9 @@ pub fn multiply<S: Simd>(simd: S, product: &mut Product) {
     for column in (0..product.right.width).step_by(S::PANEL) {
         let width = S::PANEL.min(product.right.width - column);
         match product.left.format {
-            Format::Floats => any_panel::<S, 1>(simd, product, column, width),
-            Format::Words if const { S::INTEGERS } => any_panel::<S, 2>(simd, product, column, width),
-            Format::Bytes if const { S::BYTES } => any_panel::<S, 4>(simd, product, column, width),
+            NumberFormat::Floats => any_panel::<S, 1>(simd, product, column, width),
+            NumberFormat::Words if const { S::INTEGERS } => any_panel::<S, 2>(simd, product, column, width),
+            NumberFormat::Bytes if const { S::BYTES } => any_panel::<S, 4>(simd, product, column, width),
             format => unreachable!("these kernels have no {format:?}"),
         }
     }

@@ -173,8 +173,9 @@ pub fn normalise_rows<S: Simd>(
     }
 }
 
-/// Turns one point's pairs of channels by the sum of two angles, each given as a cosine and a sine. In every head
-/// `half` vectors are paired with the next `half`, and a `group` of heads of queries shares a head of keys.
+/// Rotary position embedding: rotates one point's pairs of channels by the sum of two angles, each given as a cosine
+/// and a sine. In every head `half` vectors are paired with the next `half`, and a `group` of heads of queries shares a
+/// head of keys.
 #[inline(always)]
 pub fn rotate<S: Simd>(
     s: S,
@@ -186,18 +187,18 @@ pub fn rotate<S: Simd>(
 ) {
     let (mut head, mut at) = (0, 0);
     for (across, down) in across.iter().zip(down) {
-        let mut turn = *across;
-        turn_pair(s, &mut turn, 0, 1, down);
-        turn_pair(s, keys, 2 * half * head + at, half, &turn);
-        for asker in head * group..(head + 1) * group {
-            turn_pair(s, queries, 2 * half * asker + at, half, &turn);
+        let mut angle = *across;
+        rotate_pair(s, &mut angle, 0, 1, down);
+        rotate_pair(s, keys, 2 * half * head + at, half, &angle);
+        for query_head in head * group..(head + 1) * group {
+            rotate_pair(s, queries, 2 * half * query_head + at, half, &angle);
         }
         (head, at) = if at + 1 == half { (head + 1, 0) } else { (head, at + 1) };
     }
 }
 
 #[inline(always)]
-fn turn_pair<S: Simd>(s: S, row: &mut [Lanes], at: usize, apart: usize, [cosine, sine]: &[Lanes; 2]) {
+fn rotate_pair<S: Simd>(s: S, row: &mut [Lanes], at: usize, apart: usize, [cosine, sine]: &[Lanes; 2]) {
     let (a, b, cosine, sine) = (s.load(&row[at]), s.load(&row[at + apart]), s.load(cosine), s.load(sine));
     row[at] = s.store(s.sub(s.mul(a, cosine), s.mul(b, sine)));
     row[at + apart] = s.store(s.mul_add(a, sine, s.mul(b, cosine)));

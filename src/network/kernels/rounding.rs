@@ -1,6 +1,7 @@
-//! The formats of a product's numbers, and the rounding of rows to them.
+//! The formats of a product's numbers, and the quantisation of rows to them.
 //!
-//! Each row and each column has a unit of its own, so no network needs calibrating.
+//! Each row and each column has a *unit* of its own, the value of the integer 1, so no network needs calibrating. A
+//! *place* is the four bytes of a float, which hold one, two or four numbers.
 
 use bytemuck::cast_slice_mut;
 
@@ -18,7 +19,7 @@ pub const ROUNDER: f32 = 12_582_912.0;
 pub const STRIP: usize = 16;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Format {
+pub enum NumberFormat {
     #[default]
     Floats,
     /// 16-bit integers, scaled by length. Two share the place of a float.
@@ -29,7 +30,7 @@ pub enum Format {
     Split,
 }
 
-impl Format {
+impl NumberFormat {
     /// The numbers that share the place of a float.
     pub fn packing(self) -> usize {
         match self {
@@ -51,7 +52,7 @@ impl Format {
     }
 
     /// The vectors that `rows` of `width` vectors take, with those that a product may read beyond them.
-    pub fn room(self, rows: usize, width: usize) -> usize {
+    pub fn buffer_len(self, rows: usize, width: usize) -> usize {
         let rows = rows + if self == Self::Split { STRIP } else { 0 };
         (rows * self.depth(width * LANES)).div_ceil(LANES)
     }
@@ -81,21 +82,27 @@ pub fn split<S: Simd>(simd: S, four: [S::Vector; 4], scale: S::Vector) -> [Lanes
 /// Rounds rows of `width` vectors. Row `r` becomes row `r * step` of `target` and `units`.
 pub fn round_rows<S: Simd>(
     simd: S,
-    format: Format,
+    format: NumberFormat,
     (rows, width): (&[Lanes], usize),
     (target, units): (&mut [f32], &mut [f32]),
     step: usize,
 ) {
     let stride = format.depth(width * LANES);
-    let job = Job { rows, width, target, stride, units, step };
+    let job = RoundingJob { rows, width, target, stride, units, step };
     match format {
         // Short rows are worth unrolling.
-        Format::Words if S::INTEGERS && width == 2 => job.run::<S, { Format::Words as u8 }, 2>(simd),
-        Format::Words if S::INTEGERS && width == 4 => job.run::<S, { Format::Words as u8 }, 4>(simd),
-        Format::Words if S::INTEGERS && width == 8 => job.run::<S, { Format::Words as u8 }, 8>(simd),
-        Format::Words if S::INTEGERS => job.run::<S, { Format::Words as u8 }, 0>(simd),
-        Format::Bytes if S::INTEGERS => job.run::<S, { Format::Bytes as u8 }, 0>(simd),
-        Format::Split if S::INTEGERS => job.run::<S, { Format::Split as u8 }, 0>(simd),
+        NumberFormat::Words if S::INTEGERS && width == 2 => {
+            job.run::<S, { NumberFormat::Words as u8 }, 2>(simd)
+        }
+        NumberFormat::Words if S::INTEGERS && width == 4 => {
+            job.run::<S, { NumberFormat::Words as u8 }, 4>(simd)
+        }
+        NumberFormat::Words if S::INTEGERS && width == 8 => {
+            job.run::<S, { NumberFormat::Words as u8 }, 8>(simd)
+        }
+        NumberFormat::Words if S::INTEGERS => job.run::<S, { NumberFormat::Words as u8 }, 0>(simd),
+        NumberFormat::Bytes if S::INTEGERS => job.run::<S, { NumberFormat::Bytes as u8 }, 0>(simd),
+        NumberFormat::Split if S::INTEGERS => job.run::<S, { NumberFormat::Split as u8 }, 0>(simd),
         _ => {
             for (target, row) in job.target.chunks_mut(step * stride).zip(rows.chunks_exact(width)) {
                 target[..stride].copy_from_slice(super::floats(row));
@@ -104,7 +111,7 @@ pub fn round_rows<S: Simd>(
     }
 }
 
-struct Job<'a> {
+struct RoundingJob<'a> {
     rows: &'a [Lanes],
     width: usize,
     target: &'a mut [f32],
@@ -113,7 +120,7 @@ struct Job<'a> {
     step: usize,
 }
 
-impl Job<'_> {
+impl RoundingJob<'_> {
     /// Sixteen rows at a time, so that their scales are worked out in one vector. A `WIDTH` of 0 stands for any.
     #[inline(always)]
     fn run<S: Simd, const FORMAT: u8, const WIDTH: usize>(self, simd: S) {
@@ -122,7 +129,8 @@ impl Job<'_> {
             #[inline(always)]
             move || {
                 let (width, stride) = if WIDTH > 0 { (WIDTH, WIDTH * LANES / 2) } else { (width, stride) };
-                let (is_words, is_bytes) = (FORMAT == Format::Words as u8, FORMAT == Format::Bytes as u8);
+                let (is_words, is_bytes) =
+                    (FORMAT == NumberFormat::Words as u8, FORMAT == NumberFormat::Bytes as u8);
                 let (mut sizes, mut at, mut later) = ([Lanes::default(); LANES], 0, rows);
                 while later.len() >= width {
                     let mut group = later;
@@ -167,9 +175,9 @@ impl Job<'_> {
 
 #[inline(always)]
 fn write<S: Simd, const FORMAT: u8>(simd: S, row: &[Lanes], scale: S::Vector, target: &mut [f32]) {
-    if FORMAT == Format::Words as u8 {
+    if FORMAT == NumberFormat::Words as u8 {
         round_row(simd, row, scale, cast_slice_mut(target));
-    } else if FORMAT == Format::Bytes as u8 {
+    } else if FORMAT == NumberFormat::Bytes as u8 {
         for (bytes, lanes) in target.as_chunks_mut::<4>().0.iter_mut().zip(row) {
             *bytes = bytemuck::cast(simd.round_to_bytes(simd.mul(simd.load(lanes), scale)));
         }

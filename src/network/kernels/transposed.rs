@@ -19,11 +19,11 @@ pub struct Factor<'a> {
 }
 
 impl<'a> Factor<'a> {
-    /// The same in integers, which are kept in `room`.
+    /// The same in integers, which are kept in `buffer`.
     #[inline(always)]
-    pub fn rounded<S: Simd>(self, s: S, room: &'a mut Vec<Lanes>) -> Self {
+    pub fn rounded<S: Simd>(self, s: S, buffer: &'a mut Vec<Lanes>) -> Self {
         let (width, count) = (self.width, self.rows.len() / self.width);
-        let (scales, rest) = super::room(room, (2 + count.div_ceil(2)) * width).split_at_mut(width);
+        let (scales, rest) = super::scratch(buffer, (2 + count.div_ceil(2)) * width).split_at_mut(width);
         let (units, pairs) = rest.split_at_mut(width);
         scales.fill(Lanes([1e-24; LANES]));
         for row in self.rows.chunks_exact(width) {

@@ -10,7 +10,7 @@ pub(super) fn describe(
     pending: Option<Step>,
     steps: &[Step],
     inputs: &GraphInputs,
-    tallies: &PlaneTotals,
+    totals: &PlaneTotals,
 ) -> [f32; GLOBALS] {
     let (rules, traits, turn, mover) = (state.rules(), state.traits(), state.turn(), state.to_move());
     let (points, unit, next) = (inputs.points(), inputs.unit_of_lead(), rules.after(mover));
@@ -24,14 +24,14 @@ pub(super) fn describe(
     };
     let nearness = |needs: Option<u8>| needs.map_or(0.0, |needs| 3.0 / (2.0 + f32::from(needs)));
     let bonus = if traits.is_counted { state.lead_off_the_board(mover) } else { 0.0 };
-    let spare_plays = tallies.plays[0] as f32 - tallies.plays[1] as f32;
+    let spare_plays = totals.plays[0] as f32 - totals.plays[1] as f32;
     // Where dead stones are lifted, a pass settles nothing that the network could be wrong about.
     let passes = if traits.lifts_dead_stones && traits.has_lead { 0 } else { turn.passes };
     let amounts = [
         1.0,
         libm::logf(points as f32 / 100.0) / 2.0,
         (inputs.adjacency.mean_degree / 4.0).min(3.0) - 1.0,
-        tallies.open as f32 / points as f32,
+        totals.open as f32 / points as f32,
         measured(bonus),
         // Two leads of a filled board differ by an even number, so half a point of komi matters only every other time.
         if traits.is_counted {
@@ -39,8 +39,8 @@ pub(super) fn describe(
         } else {
             0.0
         },
-        measured(tallies.lead),
-        squashed(tallies.lead),
+        measured(totals.lead),
+        squashed(totals.lead),
         if rules.pass { 0.0 } else { squashed(spare_plays / 3.0) },
         stones(state.stones_left()),
         stones(rules.stones_allowed(turn.number.saturating_add(1), points)),
@@ -49,8 +49,8 @@ pub(super) fn describe(
         of_black(squashed(turn.daggers as f32) * 2.0, next),
         to_take(mover),
         to_take(next),
-        nearness(tallies.needs[0]),
-        nearness(tallies.needs[1]),
+        nearness(totals.needs[0]),
+        nearness(totals.needs[1]),
         // Only one side must kill.
         if traits.has_lead && !traits.is_counted { mover.sign() } else { 0.0 },
         if rules.players == 3 { squashed(state.lead_off_the_board(next)) } else { 0.0 },

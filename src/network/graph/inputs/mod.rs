@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHasher;
 
-use super::wiring::Adjacency;
+use super::adjacency::Adjacency;
 use crate::go::game::{State, Step};
 use crate::go::rules::Colour;
 use crate::go::tactics::connection::ConnectionDistances;
@@ -22,7 +22,7 @@ pub use planes::bits;
 /// Bits for each point, and numbers for the whole board.
 pub const PLANES: usize = 64;
 pub const GLOBALS: usize = 64;
-/// How many boards an encoder stays fitted to.
+/// For how many boards an encoder keeps the adjacency.
 const MAX_BOARDS: usize = 64;
 
 #[derive(Clone, Debug)]
@@ -37,9 +37,9 @@ pub struct GraphInputs {
 }
 
 impl GraphInputs {
-    pub fn new(wiring: Arc<Adjacency>) -> Self {
+    pub fn new(adjacency: Arc<Adjacency>) -> Self {
         Self {
-            adjacency: wiring,
+            adjacency,
             planes: Vec::new(),
             groups: Vec::new(),
             group_scales: Vec::new(),
@@ -47,17 +47,18 @@ impl GraphInputs {
         }
     }
 
-    /// Adds a group. A region gives its mean. A chain gives more, or one eye would be lost among many stones.
+    /// Adds a group. A region's messages are averaged. A chain's are scaled above their mean, or one eye would be lost
+    /// among many stones.
     pub fn add_group(&mut self, size: usize, is_chain: bool) {
-        let strength = if is_chain && size > 1 { 1.0 + libm::logf(size as f32) } else { 1.0 };
-        self.group_scales.push(strength / size as f32);
+        let boost = if is_chain && size > 1 { 1.0 + libm::logf(size as f32) } else { 1.0 };
+        self.group_scales.push(boost / size as f32);
     }
 
     pub fn points(&self) -> usize {
         self.planes.len()
     }
 
-    /// The points in which a network measures a lead. Doubt about one grows with the board's side.
+    /// The unit, in points, in which a network measures a lead. A lead's uncertainty grows with the board's side.
     pub(super) fn unit_of_lead(&self) -> f32 {
         (self.points() as f32).sqrt()
     }
@@ -106,22 +107,21 @@ pub struct GraphEncoder {
 impl GraphEncoder {
     /// The inputs for the side to move, and its legal steps.
     pub fn encode(&mut self, state: &State, pending: Option<Step>) -> (&GraphInputs, &[Step]) {
-        let wiring = self.adjacency(state);
+        let adjacency = self.adjacency(state);
         let (planes, groups, group_scales) =
             self.inputs.take().map(|old| (old.planes, old.groups, old.group_scales)).unwrap_or_default();
-        let mut inputs =
-            GraphInputs { adjacency: wiring, planes, groups, group_scales, globals: [0.0; GLOBALS] };
+        let mut inputs = GraphInputs { adjacency, planes, groups, group_scales, globals: [0.0; GLOBALS] };
         self.steps.clear();
         self.steps.extend(state.steps(pending));
-        let tallies = self.fill_planes(state, pending, &mut inputs);
-        inputs.globals = globals::describe(state, pending, &self.steps, &inputs, &tallies);
+        let totals = self.fill_planes(state, pending, &mut inputs);
+        inputs.globals = globals::describe(state, pending, &self.steps, &inputs, &totals);
         (self.inputs.insert(inputs), &self.steps)
     }
 
     fn adjacency(&mut self, state: &State) -> Arc<Adjacency> {
         let topology = state.topology();
-        let is_same = |wiring: &&Arc<Adjacency>| {
-            Arc::ptr_eq(&wiring.topology, topology) || wiring.topology.shape() == topology.shape()
+        let is_same = |adjacency: &&Arc<Adjacency>| {
+            Arc::ptr_eq(&adjacency.topology, topology) || adjacency.topology.shape() == topology.shape()
         };
         self.adjacencies.iter().find(is_same).cloned().unwrap_or_else(|| {
             self.adjacencies.truncate(MAX_BOARDS - 1);

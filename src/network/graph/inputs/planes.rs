@@ -79,7 +79,7 @@ impl GraphEncoder {
         inputs: &mut GraphInputs,
     ) -> PlaneTotals {
         let (topology, mover) = (state.topology(), state.to_move());
-        let (owners, mut tallies) = (state.area(&[]), PlaneTotals::default());
+        let (owners, mut totals) = (state.area(&[]), PlaneTotals::default());
         inputs.planes.clear();
         inputs.planes.extend(topology.points().zip(&inputs.adjacency.lines).zip(&owners).map(
             |((point, &line), &owner)| {
@@ -90,11 +90,11 @@ impl GraphEncoder {
             },
         ));
         if state.traits().has_lead {
-            tallies.lead = state.lead_by_area(&owners, mover);
+            totals.lead = state.lead_by_area(&owners, mover);
         }
         self.find_groups(state, inputs);
         self.describe_chains(state, inputs);
-        self.describe_steps(state, pending, inputs, &mut tallies);
+        self.describe_steps(state, pending, inputs, &mut totals);
 
         let planes = &mut inputs.planes;
         let mut mark = |point: Point, plane: u32| planes[usize::from(point)] |= 1 << plane;
@@ -109,7 +109,7 @@ impl GraphEncoder {
         }
         for (side, colour) in [mover, state.rules().after(mover)].into_iter().enumerate() {
             let Some(needs) = self.needs.of(state, colour) else { break };
-            let least = *tallies.needs[side].insert(needs.iter().copied().min().unwrap_or(u8::MAX));
+            let least = *totals.needs[side].insert(needs.iter().copied().min().unwrap_or(u8::MAX));
             for (planes, &need) in planes.iter_mut().zip(needs).filter(|&(_, &need)| need < u8::MAX) {
                 let slack = need - least;
                 *planes |= bits(
@@ -118,7 +118,7 @@ impl GraphEncoder {
                 );
             }
         }
-        tallies
+        totals
     }
 
     fn find_groups(&mut self, state: &State, inputs: &mut GraphInputs) {
@@ -207,21 +207,21 @@ impl GraphEncoder {
         state: &State,
         pending: Option<Step>,
         inputs: &mut GraphInputs,
-        tallies: &mut PlaneTotals,
+        totals: &mut PlaneTotals,
     ) {
         let (mover, next) = (state.to_move(), state.rules().after(state.to_move()));
         let GraphInputs { planes, groups, .. } = inputs;
-        let forecast = |step: Step, pending| capture_planes(state, mover, step.action(pending)?, 0);
+        let captures = |step: Step, pending| capture_planes(state, mover, step.action(pending)?, 0);
         for &step in &self.steps {
             match step {
                 Step::Place(point) | Step::Second(point) | Step::Land(point) => {
-                    let taken = self.may_capture(state, groups, point).then(|| forecast(step, pending));
+                    let taken = self.may_capture(state, groups, point).then(|| captures(step, pending));
                     planes[usize::from(point)] |= 1 << MAY_LAND | taken.flatten().unwrap_or(0);
-                    tallies.plays[0] += 1;
+                    totals.plays[0] += 1;
                 }
                 Step::First(point) => planes[usize::from(point)] |= 1 << MAY_OPEN,
                 Step::Lift(point) => {
-                    let jumps = state.jumps(point).filter_map(|to| forecast(Step::Land(to), Some(step)));
+                    let jumps = state.jumps(point).filter_map(|to| captures(Step::Land(to), Some(step)));
                     planes[usize::from(point)] |= jumps.fold(1 << MAY_OPEN, |bits, more| bits | more);
                 }
                 Step::Pass | Step::Swap => {}
@@ -241,12 +241,12 @@ impl GraphEncoder {
                     *planes |= bits(LEAVES[side], [left == 1, left == 2, left == 3]);
                 }
             }
-            tallies.open += 1;
-            tallies.plays[1] += usize::from(theirs.is_some());
+            totals.open += 1;
+            totals.plays[1] += usize::from(theirs.is_some());
         }
     }
 
-    /// Whether a stone on an empty point could take or lose any. Forecasts are dear, and most points are not.
+    /// Whether a stone on an empty point could take or lose any. Counting captures is slow, and most points have none.
     #[inline]
     fn may_capture(&self, state: &State, groups: &[u16], point: Point) -> bool {
         let (topology, board) = (state.topology(), state.board());

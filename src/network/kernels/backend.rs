@@ -1,0 +1,79 @@
+//! The choice of an instruction set and a number format.
+
+use std::fmt;
+
+use super::KernelSet;
+use super::rounding::NumberFormat;
+use crate::network::error::{KERNELS_VARIABLE, LoadError};
+
+/// How a network's arithmetic is done.
+#[derive(Clone, Copy, Debug)]
+pub struct Backend {
+    pub kernels: KernelSet,
+    /// Whether matrix products use 16-bit integers.
+    pub integers: bool,
+    /// Whether they use bytes instead, where that is accurate enough.
+    pub bytes: bool,
+}
+
+impl Backend {
+    pub fn from_environment() -> Result<Self, LoadError> {
+        Self::choose(&std::env::var_os(KERNELS_VARIABLE).unwrap_or_default().to_string_lossy())
+    }
+
+    /// Makes some multiply-adds in vector registers, in the narrowest numbers allowed, and returns how many.
+    pub fn run_at_peak(self) -> usize {
+        self.kernels.run_at_peak(self.narrowest())
+    }
+
+    pub fn narrowest(self) -> NumberFormat {
+        match (self.integers, self.bytes) {
+            (false, _) => NumberFormat::Floats,
+            (true, false) => NumberFormat::Words,
+            (true, true) => NumberFormat::Bytes,
+        }
+    }
+
+    /// For a product with so many `inputs`. Rounding costs more than it saves on short rows, and so does AMX.
+    pub fn format(self, inputs: usize) -> NumberFormat {
+        if !self.integers || inputs <= 32 {
+            NumberFormat::Floats
+        } else if self.kernels.has_split() && inputs > 128 {
+            NumberFormat::Split
+        } else {
+            NumberFormat::Words
+        }
+    }
+
+    /// The fastest backend that `setting` allows: a kernel set's name, `fp32` or `int16`, both or neither.
+    pub fn choose(setting: &str) -> Result<Self, LoadError> {
+        let available = KernelSet::available();
+        let (mut kernels, mut integers, mut bytes) = (available[0], true, true);
+        for word in setting.split([',', ' ']).filter(|word| !word.is_empty()) {
+            if word.eq_ignore_ascii_case("fp32") {
+                integers = false;
+            } else if word.eq_ignore_ascii_case("int16") {
+                bytes = false;
+            } else if let Some(&named) = available.iter().find(|set| word.eq_ignore_ascii_case(set.name())) {
+                kernels = named;
+            } else {
+                let names: Vec<_> = available.iter().map(|set| set.name()).collect();
+                let choices = format!("{}, int16 and fp32", names.join(", "));
+                return Err(LoadError::Kernels { word: word.to_owned(), choices });
+            }
+        }
+        let integers = integers && kernels.has_integers();
+        Ok(Self { kernels, integers, bytes: bytes && integers && kernels.has_bytes() })
+    }
+}
+
+impl fmt::Display for Backend {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let numbers = match self.narrowest() {
+            NumberFormat::Bytes => "int8",
+            NumberFormat::Words | NumberFormat::Split => "int16",
+            NumberFormat::Floats => "fp32",
+        };
+        write!(out, "{} {numbers}", self.kernels.name())
+    }
+}

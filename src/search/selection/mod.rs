@@ -1,0 +1,93 @@
+//! A selection chooses the edge that a descent takes, and keeps the statistics for that. `puct` serves networks, and
+//! `rave` serves playouts. Start at [`Selection`].
+
+pub mod puct;
+pub mod rave;
+
+use super::params::SearchParams;
+use super::tree::{Edge, Expansion, Node, TreeData};
+use crate::go::game::{Payoff, State};
+use crate::go::rules::ByColour;
+
+/// The evaluation of a position.
+#[derive(Clone, Debug, Default)]
+pub struct Value<Detail> {
+    pub payoff: Payoff,
+    /// The variance of the lead, where one evaluation has any.
+    pub variance: f32,
+    /// What only one kind of selection needs.
+    pub detail: Detail,
+}
+
+/// Figures that only some clients ask for.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct ExtraStats {
+    /// How many ordinary evaluations the visits are worth.
+    pub weight: f32,
+    /// The expected final margin. Unlike the lead, it includes what a player ahead goes on to gain.
+    pub score: f32,
+    pub no_result: f32,
+}
+
+/// One value of it serves one search.
+pub trait Selection: TreeData {
+    type Detail: Default + Send;
+
+    /// Whether evaluating a position again tells something new, as a playout does and a network does not.
+    const IS_SAMPLED: bool;
+    /// The prior of a step that only a restriction has asked for.
+    const FALLBACK_PRIOR: Self::Prior;
+
+    /// For a search of `state` that goes on from the `reused` node, which may be new.
+    fn new(state: &State, reused: &Node<Self>) -> Self;
+
+    /// Whether a node's edges will do for a root. A root that `is_restricted` may need any step.
+    fn suits_root(expansion: &Expansion<Self>, is_restricted: bool) -> bool;
+
+    /// The visits that a leaf needs before it gets edges.
+    fn visits_to_expand(&self) -> u32 {
+        0
+    }
+
+    /// The urgency of each edge of a node. A descent takes the most urgent. The parameters are given only `at_root`.
+    fn urgencies(
+        &self,
+        node: &Node<Self>,
+        expansion: &Expansion<Self>,
+        at_root: Option<&SearchParams>,
+    ) -> impl Fn(&Edge<Self>) -> f32;
+
+    /// Called with the value of a node that is about to get its edges.
+    fn on_expand(&self, _node: &Node<Self>, _value: &Value<Self::Detail>) {}
+
+    /// What each player maximises: about 0 for a loss and 1 for a win, leaning a little on the lead.
+    fn utility(&self, value: &Value<Self::Detail>) -> ByColour<f32>;
+
+    /// Records a visit that left `node` by `edge`, or ended there. The nodes below have been updated already.
+    fn back_up(
+        &self,
+        node: &Node<Self>,
+        edge: Option<&Edge<Self>>,
+        is_root: bool,
+        value: &mut Value<Self::Detail>,
+    );
+
+    /// Turns a detail from below a swap into what it means above.
+    fn swap(detail: &mut Self::Detail);
+
+    /// Ranks edges that have had equal visits.
+    fn tie_break(edge: &Edge<Self>) -> f32;
+
+    /// Which of the edges to play. They are `ranked` by visits, and there is one at least.
+    fn best_edge(_expansion: &Expansion<Self>, _ranked: &[&Edge<Self>]) -> usize {
+        0
+    }
+
+    /// What it knows of a node beyond its totals, for the node's viewpoint.
+    fn extra_stats(node: &Node<Self>) -> ExtraStats {
+        ExtraStats { weight: node.totals.visits() as f32, score: node.totals.lead().0, no_result: 0.0 }
+    }
+
+    /// Each of the root's edges' priors, as a probability.
+    fn probabilities(edges: &[&Edge<Self>]) -> Vec<f32>;
+}
