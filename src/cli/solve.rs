@@ -236,7 +236,7 @@ fn solve(
     };
     let mut solution = problem.solve(reader, &mut first_effort)?;
     let (faults, checked) = solution.audit(tree, &posed, &mut effort());
-    let record = args.out.as_ref().map(|_| solution.to_record(&posed, &mut effort()).to_string());
+    let record = args.out.as_ref().map(|_| solution.solution_tree(&posed, &mut effort()).to_string());
     let record = record.filter(|_| !stop()).map(|record| (ProblemKey::of(&posed), record));
     let name = |point: &Option<Point>| point.map_or("pass", |point| topology.name(point)).to_owned();
     let misjudged = |RecordFault { line, is_called_right, outcome, answer, certainty: strength }| Misjudged {

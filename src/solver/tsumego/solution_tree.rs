@@ -10,8 +10,7 @@ const WRONG_MOVES: usize = 6;
 
 impl Solution {
     /// `RIGHT` and `WRONG` end the lines, as problem sites and their programs expect.
-    #[expect(clippy::wrong_self_convention, reason = "the refutations take more reading")]
-    pub fn to_record(&mut self, record: &ProblemRecord, effort: &mut Effort) -> Tree {
+    pub fn solution_tree(&mut self, record: &ProblemRecord, effort: &mut Effort) -> Tree {
         let (start, topology) = (self.solver.fight.start, record.state.topology().clone());
         let mut game: Game = record.game.clone();
         let stones = topology.points().filter_map(|point| Some((point, record.state.board().stone(point)?)));
