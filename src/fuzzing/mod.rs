@@ -81,8 +81,8 @@ pub fn config(bytes: &[u8]) {
         let before = options.param(&key).ok();
         assert!(options.set_param(&key, &value).is_ok() || options.param(&key).ok() == before);
     }
-    let manner = options.params.search;
-    assert!(options.threads > 0 && manner.root_temperature > 0.0 && manner.playout_doubling.abs() <= 3.0);
+    let params = options.params.search;
+    assert!(options.threads > 0 && params.root_temperature > 0.0 && params.playout_doubling.abs() <= 3.0);
 }
 
 /// Whatever is read can be written and read again, as a tree and as a game.
@@ -153,12 +153,8 @@ pub fn graph_network(bytes: &[u8]) {
     if let Ok(network) = GraphNetwork::read(bytes) {
         let mut line =
             GumbelSearch::new(Game::new("gonnect board=3".parse().unwrap()).unwrap().state().clone());
-        let finding = line.run(&mut GraphEvaluator::new(&Arc::new(network)), 6, 1.0, &mut Random::new(1));
-        assert!(
-            finding.payoff.win.0.iter().all(|chance| (0.0..=1.0).contains(chance)),
-            "{:?}",
-            finding.payoff
-        );
+        let result = line.run(&mut GraphEvaluator::new(&Arc::new(network)), 6, 1.0, &mut Random::new(1));
+        assert!(result.payoff.win.0.iter().all(|chance| (0.0..=1.0).contains(chance)), "{:?}", result.payoff);
     }
 }
 

@@ -17,7 +17,7 @@ pub enum ConfigError {
     Item(String),
 }
 
-/// In the order given, so that a later value overrules an earlier one.
+/// Keys and values in the order given, so that a later value overrides an earlier one.
 #[derive(Default)]
 pub struct KataGoConfig(Vec<(String, String)>);
 
@@ -43,7 +43,8 @@ impl KataGoConfig {
         Ok(())
     }
 
-    /// Adds entries that stand between commas. A piece with no `=` goes on with the value before it, as in a path.
+    /// Adds the entries of `-override-config`, which commas separate. A piece with no `=` continues the value before
+    /// it, since a path may hold a comma.
     pub fn add_list(&mut self, text: &str) -> Result<(), ConfigError> {
         let start = self.0.len();
         for item in text.split(',').filter(|item| !item.trim().is_empty()) {
@@ -64,7 +65,7 @@ impl KataGoConfig {
             .filter(|value| !value.is_empty())
     }
 
-    /// An empty value takes back the earlier ones.
+    /// The last value of each key. An empty value unsets the key.
     pub fn into_entries(self) -> impl Iterator<Item = (String, String)> {
         let mut seen = rustc_hash::FxHashSet::default();
         let latest: Vec<_> = self.0.into_iter().rev().filter(|(key, _)| seen.insert(key.clone())).collect();

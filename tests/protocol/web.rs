@@ -140,12 +140,12 @@ fn the_page_cannot_name_a_file_but_the_command_line_can() {
     let server = Server::start(&["--rules", &rules]);
     assert_eq!(server.call("defaults", Value::Null)["rules"], "go board=edges:LEFT,LEFT/RIGHT");
     assert!(server.refusal("start", json!({"rules": rules})).contains("cannot be named"));
-    for name in ["view", "think", "count", "save"] {
+    for name in ["view", "think", "count"] {
         let request = json!({"game": game(&rules, ""), "purpose": "play", "level": 1});
         assert!(server.refusal(name, request).contains("cannot be named"), "{name}");
     }
     let record = format!("(;RU[{}])", rules.replace('\\', "\\\\"));
-    assert!(!server.post("open", record.as_bytes()).1.contains("LEFT"));
+    assert!(!server.post("tree", json!(record).to_string().as_bytes()).1.contains("LEFT"));
     assert_eq!(Server::start(&[]).call("defaults", Value::Null)["rules"], Value::Null);
 }
 
@@ -154,9 +154,9 @@ fn sizes_past_the_limits_are_refused() {
     let server = Server::start(&[]);
     let mut record = b"(;SZ[9])".to_vec();
     record.resize(4 << 20, b' ');
-    assert_eq!(server.post("open", &record).0, 200);
+    assert_eq!(server.post("read", &record).0, 200);
     record.push(b' ');
-    assert_eq!(server.post("open", &record), (413, "larger than the limit of 4 MB".to_owned()));
+    assert_eq!(server.post("read", &record), (413, "larger than the limit of 4 MB".to_owned()));
     let long = game("go", &"b:pass ".repeat(20_001));
     assert!(server.refusal("view", json!({"game": long})).contains("limit of 20000"));
 }
@@ -173,12 +173,16 @@ fn bad_requests_are_refused_with_their_cause() {
         ("view", json!({"game": game("go", "b:Z99")}), "not a move"),
         ("view", json!({"game": game("go", "b:C3 w:c3")}), "C3: the point is occupied"),
         ("view", json!({"game": game("go", "r:C3")}), "red does not play"),
-        ("view", json!({"game": small, "held": 9}), "no point"),
+        ("view", json!({"game": small, "selected": 9}), "no point"),
         ("view", json!({"game": {"rules": "go board=square:3", "setup": setup, "steps": []}}), "no point"),
         ("view", json!({"game": {"rules": "go board=square:3", "steps": edit}}), "no point"),
         ("count", json!({"game": small, "judged": {"dead": [9], "seki": []}}), "no point"),
         ("count", json!({"game": small, "toggle": 9}), "no point"),
-        ("save", json!({"game": small, "dead": [9]}), "no point"),
+        (
+            "write",
+            json!([{"tree": {"start": small, "nodes": [], "levels": {}}, "info": {"A]": ""}}]),
+            "property",
+        ),
         ("think", json!({"game": small, "purpose": "play", "level": 1}), "over"),
         ("think", json!({"game": small, "purpose": "play", "level": 0}), "levels"),
         ("think", json!({"game": small, "purpose": "play", "level": "40k"}), "rank"),
@@ -194,13 +198,13 @@ fn bad_requests_are_refused_with_their_cause() {
 fn a_point_offers_an_action_half_of_one_or_the_reason_against() {
     let server = Server::start(&[]);
     // Points are numbered from the top left: 0 is A3, 4 is B2 and 8 is C1.
-    let offers = |rules: &str, steps: &str, dagger: bool, held: Option<u16>| {
+    let offers = |rules: &str, steps: &str, dagger: bool, selected: Option<u16>| {
         let game = game(&format!("{rules} board=square:3"), steps);
-        server.call("view", json!({"game": game, "dagger": dagger, "held": held}))["offers"].take()
+        server.call("view", json!({"game": game, "dagger": dagger, "selected": selected}))["offers"].take()
     };
     assert_eq!(offers("go", "b:B3 w:pass b:A2", false, None)[0], json!({"why": "suicide is forbidden"}));
     assert_eq!(offers("dagger", "", false, None)[0], json!({"action": "A3"}));
-    assert_eq!(offers("dagger", "", true, None)[0], json!({"hold": true}));
+    assert_eq!(offers("dagger", "", true, None)[0], json!({"select": true}));
     assert_eq!(offers("dagger", "", true, Some(0))[8], json!({"action": "A3+C1"}));
     let touching = json!({"why": "the stones of a blunt dagger may not touch any stone"});
     assert_eq!(offers("blunt_dagger", "", true, Some(0))[1], touching);
@@ -211,36 +215,43 @@ fn a_point_offers_an_action_half_of_one_or_the_reason_against() {
 #[test]
 fn an_opened_record_keeps_its_setup_edits_illegal_moves_and_comments() {
     let server = Server::start(&[]);
-    let open =
-        |record: &str| serde_json::from_str::<Value>(&server.post("open", record.as_bytes()).1).unwrap();
-    let first =
-        open(r"(;SZ[5]RU[Chinese]PW[a\]b]AB[ab]C[root];B[ba];W[aa]C[suicide];AW[ee];B[cc](;W[dd])(;W[bb]))");
-    assert!(first["warnings"][0].as_str().unwrap().contains("suicide"));
-    assert_eq!(first["notes"]["comments"], json!({"0": "root", "2": "suicide"}));
-    assert_eq!(first["notes"]["names"], json!({"white": "a]b"}));
-    assert_eq!(first["game"]["steps"].as_array().unwrap().len(), 5);
-    assert_eq!(open(server.call("save", first.clone()).as_str().unwrap()), first);
+    let record =
+        r"(;SZ[5]RU[Chinese]PW[a\]b]AB[ab]C[root];B[ba];W[aa]C[suicide];AW[ee];B[cc](;W[dd])(;W[bb]))";
+    let opened = server.open(record.as_bytes());
+    let (tree, comment) = (&opened["tree"], |node: usize| &opened["tree"]["nodes"][node]["comment"]);
+    assert!(tree["warnings"][0].as_str().unwrap().contains("suicide"));
+    assert_eq!([comment(0), comment(2)], ["root", "suicide"]);
+    assert_eq!(tree["names"], json!({"white": "a]b"}));
+    assert_eq!(server.main_line(record.as_bytes())["steps"].as_array().unwrap().len(), 5);
+    assert_eq!(server.written(&opened), record);
 }
 
 #[test]
-fn reds_name_is_saved_as_everywhere_else_and_older_saves_still_open() {
+fn older_saves_and_other_formats_keep_their_players_names() {
     let server = Server::start(&[]);
-    let open =
-        |record: &str| serde_json::from_str::<Value>(&server.post("open", record.as_bytes()).1).unwrap();
-    let old = open(include_str!("../data/records/0.1.0/web.sgf"));
-    assert_eq!(old["notes"]["names"]["red"], "third");
-    let saved = server.call("save", old.clone());
-    assert!(saved.as_str().unwrap().contains("KPR[third]"), "{saved}");
-    assert_eq!(open(saved.as_str().unwrap()), old);
-    assert_eq!(open(include_str!("../data/records/tygem.gib"))["notes"]["names"]["white"], "two");
+    let names = |record: &[u8]| server.open(record)["tree"]["names"].take();
+    assert_eq!(names(include_bytes!("../data/records/0.1.0/web.sgf"))["red"], "third");
+    assert_eq!(names(b"(;RU[multi_hexgo]KPR[third])")["red"], "third");
+    assert_eq!(names(b"(;AP[kalpa:0.1.0]PW[kalpa])")["white"], "kalpa");
+    assert_eq!(names(include_bytes!("../data/records/tygem.gib"))["white"], "two");
 }
 
 impl Server {
     /// The first game of a record, as the page holds it.
-    fn page(&self, record: &[u8]) -> Value {
+    fn open(&self, record: &[u8]) -> Value {
         let mut page = serde_json::from_str::<Value>(&self.post("read", record).1).unwrap()[0].take();
-        page["sheet"] = self.call("sheet", page["text"].clone());
+        page["tree"] = self.call("tree", page["text"].clone());
         page
+    }
+
+    /// The main line of a record's tree, as the page sends it with a call.
+    fn main_line(&self, record: &[u8]) -> Value {
+        let tree = self.open(record)["tree"].take();
+        let (nodes, mut game) = (&tree["nodes"], tree["start"].clone());
+        let first_child = |&node: &usize| nodes[node]["children"][0].as_u64().map(|child| child as usize);
+        let line = std::iter::successors(Some(0), first_child);
+        game["steps"] = line.flat_map(|node| nodes[node]["steps"].as_array().unwrap().clone()).collect();
+        game
     }
 
     fn written(&self, page: &Value) -> String {
@@ -249,7 +260,7 @@ impl Server {
 }
 
 #[test]
-fn a_sheet_s_main_line_is_the_game_that_loadsgf_finds() {
+fn the_main_line_of_a_tree_is_the_game_that_the_referee_reads() {
     let server = Server::start(&[]);
     for record in [
         &b"(;SZ[9]HA[2];AB[cg][gc];W[ee])"[..],
@@ -261,14 +272,11 @@ fn a_sheet_s_main_line_is_the_game_that_loadsgf_finds() {
         include_bytes!("../data/records/0.1.0/web.sgf"),
         include_bytes!("../data/records/tygem.gib"),
     ] {
-        let (page, name) = (server.page(record), String::from_utf8_lossy(record));
-        let (nodes, mut game) = (&page["sheet"]["nodes"], page["sheet"]["start"].clone());
-        let line = std::iter::successors(Some(0), |&node| {
-            nodes[node]["children"][0].as_u64().map(|child| child as usize)
-        });
-        game["steps"] = line.flat_map(|node| nodes[node]["steps"].as_array().unwrap().clone()).collect();
-        let opened: Value = serde_json::from_str(&server.post("open", record).1).unwrap();
-        let [ours, loaded] = [&game, &opened["game"]].map(|game| server.call("view", json!({"game": game})));
+        let (page, name) = (server.open(record), String::from_utf8_lossy(record));
+        // The referee's own record of the game has only one line, with its setup in the root.
+        let plain = kalpa::Game::from_sgf(record).unwrap().to_sgf();
+        let [ours, loaded] = [record, plain.as_bytes()]
+            .map(|record| server.call("view", json!({"game": server.main_line(record)})));
         for part in ["offers", "toMove", "players"] {
             assert_eq!(ours[part], loaded[part], "{name}");
         }
@@ -282,9 +290,9 @@ fn a_record_s_result_changes_only_with_the_end_of_its_main_line() {
     let server = Server::start(&[]);
     let pass = |parent: usize, colour: &str| json!({"parent": parent, "steps": [{"colour": colour, "action": "pass"}]});
     let saved = |result: &str, added: Value, children: Value| {
-        let mut page = server.page(format!("(;SZ[3]RE[{result}];B[bb];W[])").as_bytes());
-        page["sheet"]["nodes"].as_array_mut().unwrap().push(added);
-        page["sheet"]["nodes"][2]["children"] = children;
+        let mut page = server.open(format!("(;SZ[3]RE[{result}];B[bb];W[])").as_bytes());
+        page["tree"]["nodes"].as_array_mut().unwrap().push(added);
+        page["tree"]["nodes"][2]["children"] = children;
         server.written(&page)
     };
     assert_eq!(saved("W+T", pass(2, "b"), json!([3])), "(;SZ[3]RE[W+T];B[bb];W[];B[])");
@@ -298,14 +306,14 @@ fn a_record_s_result_changes_only_with_the_end_of_its_main_line() {
 }
 
 #[test]
-fn a_sheet_that_does_not_fit_its_record_is_refused() {
+fn a_tree_that_does_not_fit_its_record_is_refused() {
     let server = Server::start(&[]);
     for nodes in [json!([]), json!([{}, {}, {"parent": 2}]), json!([{}, {}, {}])] {
-        let mut page = server.page(b"(;SZ[3];B[bb])");
-        page["sheet"]["nodes"] = nodes;
+        let mut page = server.open(b"(;SZ[3];B[bb])");
+        page["tree"]["nodes"] = nodes;
         assert!(server.refusal("write", json!([page])).contains("do not make a tree"));
     }
-    assert!(server.refusal("sheet", json!(format!("({})", ";".repeat(100_001)))).contains("limit of 100000"));
+    assert!(server.refusal("tree", json!(format!("({})", ";".repeat(100_001)))).contains("limit of 100000"));
     assert!(server.post("read", b"(;SZ[9])(;SZ[9];B[aa").1.contains("would not be saved"));
     let task = json!({"solver": "b", "stake": [], "region": [], "grade": 0, "text": ""});
     let request = json!({"game": game("go board=3", "b:B2"), "task": task, "steps": []});
@@ -353,8 +361,7 @@ fn every_front_end_gives_the_same_count() {
         assert_eq!(score["recorded"], result, "{rules}: the match");
         assert_eq!(gtp.run(&format!("loadsgf {path}; final_score")), result, "{rules}: GTP");
 
-        let opened: Value = serde_json::from_str(&server.post("open", &record).1).unwrap();
-        let page = server.call("count", json!({"game": opened["game"]}));
+        let page = server.call("count", json!({"game": server.main_line(&record)}));
         let (winner, margin) = result.split_once('+').unwrap_or(("", ""));
         let name = page["winner"].as_str().map_or(String::new(), |name| name[..1].to_uppercase());
         assert!(name == winner && page["verdict"].as_str().unwrap().ends_with(margin), "{rules}: {page}");
@@ -379,8 +386,10 @@ fn the_page_marks_the_points_that_it_counts() {
     for rules in ["japanese", "japanese tax=none"] {
         let record =
             format!("(;SZ[5]KM[0]RU[{rules}]AB[ba][bb][bc][bd][ce]AW[ca][cb][cc][cd][dd][ed];B[];W[])");
-        let opened: Value = serde_json::from_str(&server.post("open", record.as_bytes()).1).unwrap();
-        let page = server.call("count", json!({"game": opened["game"], "judged": {"dead": [], "seki": []}}));
+        let page = server.call(
+            "count",
+            json!({"game": server.main_line(record.as_bytes()), "judged": {"dead": [], "seki": []}}),
+        );
         for count in page["points"].as_array().unwrap() {
             let marks = page["territory"].as_array().unwrap().iter().filter(|mark| mark[1] == count[0]);
             assert_eq!(marks.count() as f64, count[1].as_f64().unwrap(), "{rules}: {page}");

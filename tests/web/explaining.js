@@ -61,8 +61,8 @@ test("a rosette cannot be marked dead, and a drawn count has no favourite", asyn
   assert.equal(await text("status"), verdict);
   await withFriend("go board=square:3 komi=9");
   await play(page, "B2 pass pass");
-  assert.deepEqual([await text("status"), await text("outlook")], ["A draw", ""]);
-  assert.equal((await session(page)).pages[0].sheet?.nodes[3].evaluation?.winrate, 0.5);
+  assert.deepEqual([await text("status"), await text("evaluation")], ["A draw", ""]);
+  assert.equal((await session(page)).games[0].tree?.nodes[3].evaluation?.winrate, 0.5);
 });
 
 test("a double click passes once, and in Medusa one Undo takes the turn back", async () => {

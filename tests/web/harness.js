@@ -134,7 +134,7 @@ export async function begin(page, preset, { opponent = "engine", colour = "black
 }
 
 /**
- * Gives up the game in hand if the page asks, and waits for the next.
+ * Gives up the current game if the page asks, and waits for the next.
  * @param {Page} page
  * @param {() => Promise<unknown>} act
  */
@@ -150,12 +150,12 @@ export async function replacing(page, act) {
 export const confirm = (page) => replacing(page, () => click(page, "#begin"));
 
 /** @param {Page} page @returns {Promise<Session>} */
-export const session = (page) => page.evaluate(() => JSON.parse(sessionStorage["kalpa.session.2"] ?? "null"));
+export const session = (page) => page.evaluate(() => JSON.parse(sessionStorage["kalpa.session.3"] ?? "null"));
 
 /** @param {Page} page */
-export async function sheet(page) {
-  const { pages, current } = await session(page);
-  return /** @type {Sheet} */ (pages[current].sheet);
+export async function tree(page) {
+  const { games, current } = await session(page);
+  return /** @type {GameTree} */ (games[current].tree);
 }
 
 /**
@@ -163,8 +163,8 @@ export async function sheet(page) {
  * @param {Page} page
  */
 export async function stored(page) {
-  const held = await sheet(page);
-  return { game: gameAt(held, lineOf(held).at(-1) ?? 0), at: gameAt(held, held.at).steps.length };
+  const shown = await tree(page);
+  return { game: gameAt(shown, lineOf(shown).at(-1) ?? 0), at: gameAt(shown, shown.at).steps.length };
 }
 
 /**
@@ -194,7 +194,7 @@ export async function locate(page, name) {
     const board = /** @type {SVGSVGElement} */ (document.querySelector("#board"));
     board.scrollIntoView({ block: "nearest" });
     const place = new DOMPoint(x, y).matrixTransform(board.getScreenCTM() ?? undefined);
-    return /** @type {Place} */ ([place.x, place.y]);
+    return /** @type {Vec2} */ ([place.x, place.y]);
   }, drawing.points[drawing.names.indexOf(name)]);
 }
 
@@ -214,7 +214,7 @@ export async function play(page, words) {
 /**
  * Playwright cannot touch Firefox's screen, so there the page gets the events that a finger would cause.
  * @param {Page} page
- * @param {Place} place
+ * @param {Vec2} place
  */
 export function tap(page, place) {
   if (!IS_FIREFOX) return page.touchscreen.tap(...place);

@@ -2,5 +2,5 @@
 
 import "./playing.js";
 import "./studying.js";
-import "./keeping.js";
+import "./saving.js";
 import "./explaining.js";

@@ -1,7 +1,8 @@
-// Draws docs/boards.png from the gallery.
+// Draws docs/boards.png from the gallery, and docs/board.png from a game of self-play. Needs pngquant.
 
-import { fileURLToPath } from "node:url";
-import { startBrowser, startServer } from "./harness.js";
+import { execFileSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
+import { begin, click, settled, startBrowser, startServer } from "./harness.js";
 
 const GAMES = [
   "progressive",
@@ -15,15 +16,31 @@ const GAMES = [
 ];
 const STYLE = `
   body { width: 1000px; background: #f5f1e9; }
-  .cards { grid-template-columns: repeat(4, 1fr); gap: 0; padding: 10px; }
+  .cards { grid-template-columns: repeat(4, 1fr); gap: 0; padding: 10px; pointer-events: none; }
   .card, .card figure { background: none; box-shadow: none; }
   .card figure { height: 226px; padding: 10px 10px 0; }
   .card div { padding: 8px 0 10px; text-align: center; }
   .card p { display: none; }`;
 
-const [{ address, stop }, browser] = await Promise.all([startServer(), startBrowser()]);
-const page = await browser.newPage({ bypassCSP: true });
+/** @param {string} name @param {Buffer} input */
+const write = (name, input) =>
+  writeFileSync(
+    new URL(`../../docs/${name}`, import.meta.url),
+    execFileSync("pngquant", ["--nofs", "--speed=1", "128", "-"], { input }),
+  );
+
+const [{ address, stop }, browser] = await Promise.all([startServer("--visits", "200"), startBrowser()]);
+const page = await browser.newPage({ bypassCSP: true, viewport: { width: 1090, height: 716 } });
 await page.goto(address);
+await begin(page, "chinese", { opponent: "watch" });
+await page.waitForSelector("#moves li:nth-child(70)", { timeout: 0 });
+// Only a person's turn has hints.
+await page.selectOption("[data-colour=black]", "0");
+for (const selector of ["#show-ownership", "#hint"]) await settled(page).then(() => click(page, selector));
+await settled(page);
+write("board.png", await page.screenshot({ animations: "disabled" }));
+
+await click(page, "#new");
 await page.waitForSelector(".card");
 await page.addStyleTag({ content: STYLE });
 await page.evaluate((games) => {
@@ -36,8 +53,6 @@ await page.evaluate((games) => {
   list.append(...games.flatMap((game) => card(game) ?? []));
   document.body.replaceChildren(...document.querySelectorAll(".paints"), list);
 }, GAMES);
-await page
-  .locator(".cards")
-  .screenshot({ path: fileURLToPath(new URL("../../docs/boards.png", import.meta.url)) });
+write("boards.png", await page.locator(".cards").screenshot());
 await browser.close();
 stop();

@@ -10,8 +10,8 @@ import { startServer, stones, stored, tap } from "./harness.js";
 /** @import { Page } from "playwright-core" */
 
 test("in every game of the gallery, a click plays a move and the engine replies", async () => {
-  const { ruleSets, shelves } = await ask(address, "catalogue");
-  const cards = [...ruleSets, ...shelves.flatMap((shelf) => shelf.cards)];
+  const { ruleSets, sections } = await ask(address, "catalogue");
+  const cards = [...ruleSets, ...sections.flatMap((section) => section.cards)];
   assert(cards.length >= 38);
   for (const { rules } of cards) {
     const { view } = await ask(address, "start", { rules });
@@ -22,7 +22,7 @@ test("in every game of the gallery, a click plays a move and the engine replies"
     await play(page, point);
     const { game, at } = await stored(page);
     if (at === 1) {
-      const rest = await ask(address, "view", { game, dagger: false, held: null });
+      const rest = await ask(address, "view", { game, dagger: false, selected: null });
       await play(page, rest.pass ? "pass" : rest.offers.flatMap((offer) => offer.action ?? [])[0]);
     }
     const { steps } = (await stored(page)).game;
@@ -79,7 +79,7 @@ test("a saved game opens as it was, jumps and all", async () => {
   await open("(;SZ[9])");
   assert.equal(await stones(page), "");
   await open(record);
-  const moves = (/** @type {{game: Game}} */ { game }) =>
+  const moves = (/** @type {{game: GameLine}} */ { game }) =>
     game.steps.map(({ colour, action }) => [colour, action]);
   assert.deepEqual(moves(await stored(page)), moves(before));
   assert.equal(await stones(page), "black D3, black E3, white E5");

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { address, browser, drawn, faults, open, page, press, save, text, withFriend } from "./fixture.js";
-import { begin, click, locate, newProfile, play, settled, sheet, startServer, stones } from "./harness.js";
+import { begin, click, locate, newProfile, play, settled, tree, startServer, stones } from "./harness.js";
 
 const RECORD = "(;SZ[9]RE[W+3.5];B[cc];W[gg];B[cg]C[third];W[gc];B[ee])";
 
@@ -62,13 +62,13 @@ test("markup is drawn, and each game of a file can be shown", async () => {
   );
   assert.deepEqual([await drawn(".triangle"), await drawn(".square"), await drawn(".drawn")], [1, 4, 1]);
   assert.equal(await page.textContent("#board .mark.label"), "<b>");
-  await page.selectOption("#pages", { label: "Game 2 of 3: second" });
+  await page.selectOption("#game-menu", { label: "Game 2 of 3: second" });
   await page.waitForSelector("#board .stone.white");
   await settled(page);
   await type("]");
   assert.match(await text("toast"), /no point “zz”/);
   assert.equal(await stones(page), "black A5, white B4");
-  await page.selectOption("#pages", "2");
+  await page.selectOption("#game-menu", "2");
   await page.getByText("the game is not Go").waitFor();
   assert.match(await save(), /TR\[cc\][^]*W\[zz\][^]*GM\[4\]/);
 });
@@ -101,8 +101,8 @@ test("stones are set up by hand, and comments edited", async () => {
 test("the graph shows values under the pointer, and steps between the worst mistakes", async () => {
   await open("(;SZ[9]KM[7];B[ee];W[aa];B[ii];W[ec];B[ai];W[eg])");
   // The evaluation is stopped at its third position.
-  let glances = 0;
-  await page.route("**/api/think", (route) => (++glances === 3 ? undefined : route.continue()));
+  let searches = 0;
+  await page.route("**/api/think", (route) => (++searches === 3 ? undefined : route.continue()));
   await click(page, "#review");
   await page.waitForFunction(
     () => document.querySelector("#chart .share")?.getAttribute("d")?.split("L").length === 5,
@@ -111,7 +111,7 @@ test("the graph shows values under the pointer, and steps between the worst mist
   await page.unroute("**/api/think");
   assert.equal(await text("review"), "Evaluate every move");
   await press("review");
-  assert((await sheet(page)).nodes.every((node) => node.evaluation));
+  assert((await tree(page)).nodes.every((node) => node.evaluation));
   assert(!(await page.isVisible("#review")));
   assert((await page.locator("#chart .mistake").count()) >= 2);
   // Whether the first move is a mistake is a matter of taste.
@@ -123,10 +123,10 @@ test("the graph shows values under the pointer, and steps between the worst mist
   assert.equal(await text("progress"), "2 of 6");
   const { width = 0 } = (await page.locator("#chart").boundingBox()) ?? {};
   await page.hover("#chart", { position: { x: (width * 4) / 20, y: 10 } });
-  assert.match(await text("outlook"), /^Move 4: (Black|White) \d+% · [BW]\+\d/);
+  assert.match(await text("evaluation"), /^Move 4: (Black|White) \d+% · [BW]\+\d/);
 });
 
-test("a gentle opponent's own opinion never reaches the graph", async () => {
+test("a weak opponent's own opinion never reaches the graph", async () => {
   await begin(page, "chinese", { size: "7" });
   await page.selectOption("[data-colour=white]", "1");
   await settled(page);
@@ -145,7 +145,7 @@ test("a gentle opponent's own opinion never reaches the graph", async () => {
   });
   await play(page, "D4");
   assert.equal(await stones(page), "black D4, white A1");
-  const rates = (await sheet(page)).nodes.map((node) => node.evaluation?.winrate);
+  const rates = (await tree(page)).nodes.map((node) => node.evaluation?.winrate);
   assert(rates.length === 3 && rates.every((rate) => rate !== undefined && rate !== 0.125), String(rates));
 });
 
@@ -159,7 +159,7 @@ test("with more thought, a hint shows its variation and a problem is played agai
   await press("hint", tab);
   const [, best, reply] = /^Hint: (\w+), then (\w+)/.exec(await tab.innerText("#advice")) ?? [];
   const [x, y] = await locate(tab, reply);
-  const box = await tab.locator("#board .sequel").last().boundingBox();
+  const box = await tab.locator("#board .pv").last().boundingBox();
   assert(box && Math.hypot(box.x + box.width / 2 - x, box.y + box.height / 2 - y) < 2, `${best} ${reply}`);
 
   await open("(;SZ[19]AB[ea][eb][ac:ec]AW[da][ab:db];B[ba]C[the answer])", tab);
@@ -182,7 +182,7 @@ test("on a phone, coordinates and hints can be read, and nothing is cut off on a
     await begin(tab, preset, { opponent: "friend" });
     await settled(tab);
     await press("hint", tab);
-    for (const kind of [".label", ".odds"]) {
+    for (const kind of [".label", ".winrate-label"]) {
       const sizes = await tab.$$eval(`#board ${kind}`, (all) =>
         all.map((text) => (text instanceof SVGTextElement ? 20 * (text.getScreenCTM()?.a ?? 0) : 0)),
       );

@@ -1,4 +1,4 @@
-//! A GTP engine run as a child process, which may hang, crash or babble without harming us.
+//! A GTP engine run as a child process, which may hang, crash or write nonsense without harming us.
 
 mod process;
 
@@ -23,7 +23,7 @@ const MAX_REPLY_BYTES: u64 = 64 << 20;
 const STDERR_TAIL_BYTES: usize = 400;
 /// How long an engine has to leave after `quit`.
 const QUIT_GRACE: Duration = Duration::from_secs(2);
-/// How soon a wait for a reply notices that it is called off.
+/// How soon a wait for a reply notices that it is cancelled.
 const STOP_INTERVAL: Duration = Duration::from_millis(50);
 
 /// An engine's command line.
@@ -59,7 +59,7 @@ impl Program {
 
 /// On Windows a backslash separates folders and escapes nothing, inside quotes or out.
 fn split(line: &str, backslash_escapes: bool) -> Result<Vec<String>, shell_words::ParseError> {
-    // No argument can hold a NUL, so it is free to stand in.
+    // No argument can hold a NUL, so a NUL can stand in for a backslash.
     let hidden = if backslash_escapes { line.to_owned() } else { line.replace('\\', "\0") };
     Ok(shell_words::split(&hidden)?.iter().map(|word| word.replace('\0', "\\")).collect())
 }
@@ -80,8 +80,8 @@ pub enum EngineFault {
     Start(Program, io::Error),
     #[error("no answer to `{command}` within {:.1} s", waited.as_secs_f64())]
     Timeout { command: String, waited: Duration },
-    #[error("the engine exited on `{command}`{last_words}")]
-    Exited { command: String, last_words: String },
+    #[error("the engine exited on `{command}`{stderr_tail}")]
+    Exited { command: String, stderr_tail: String },
     #[error("the answer to `{command}` is not GTP: {text}")]
     NotGtp { command: String, text: String },
     #[error("interrupted")]
@@ -109,27 +109,27 @@ impl Controller {
         let errors = process.root.stderr.take().expect("standard error is piped");
 
         // Writing can block as well as reading, so both are left to a thread that we need not wait for.
-        let (commands, orders) = mpsc::channel::<String>();
+        let (commands, requests) = mpsc::channel::<String>();
         let (answers, replies) = mpsc::channel();
         thread::spawn(move || {
-            for command in orders {
+            for command in requests {
                 let reply = input.write_all(command.as_bytes()).and_then(|()| read_reply(&mut output));
                 if answers.send(reply).is_err() {
                     break;
                 }
             }
         });
-        let last_words = Arc::default();
-        let kept = Arc::clone(&last_words);
+        let stderr_tail = Arc::default();
+        let kept = Arc::clone(&stderr_tail);
         thread::spawn(move || keep_stderr_tail(errors, &kept));
-        Ok(Controller { process, commands, replies, stderr_tail: last_words })
+        Ok(Controller { process, commands, replies, stderr_tail })
     }
 
-    /// Sends one command and waits for its reply, for no longer than `patience`, or until `stop` is set.
+    /// Sends one command and waits for its reply, for no longer than `timeout`, or until `stop` is set.
     pub fn ask(
         &mut self,
         command: &str,
-        patience: Duration,
+        timeout: Duration,
         stop: &AtomicBool,
     ) -> Result<EngineReply, EngineFault> {
         log::debug!("to engine {}: {command}", self.process.root.id());
@@ -137,7 +137,7 @@ impl Controller {
         let _ = self.commands.send(format!("{command}\n"));
         let asked = Instant::now();
         let received = loop {
-            let left = patience.saturating_sub(asked.elapsed());
+            let left = timeout.saturating_sub(asked.elapsed());
             match self.replies.recv_timeout(left.min(STOP_INTERVAL)) {
                 Err(RecvTimeoutError::Timeout) if left > STOP_INTERVAL && !stop.load(Ordering::Relaxed) => {}
                 received => break received,
@@ -150,12 +150,12 @@ impl Controller {
             }
             _ if stop.load(Ordering::Relaxed) => EngineFault::Interrupted,
             Err(RecvTimeoutError::Timeout) => {
-                EngineFault::Timeout { command: excerpt(command), waited: patience }
+                EngineFault::Timeout { command: excerpt(command), waited: timeout }
             }
             Ok(Err(error)) if error.kind() == io::ErrorKind::InvalidData => {
                 EngineFault::NotGtp { command: excerpt(command), text: error.to_string() }
             }
-            _ => EngineFault::Exited { command: excerpt(command), last_words: self.describe_exit() },
+            _ => EngineFault::Exited { command: excerpt(command), stderr_tail: self.describe_exit() },
         };
         self.process.kill();
         Err(fault)

@@ -1,27 +1,27 @@
-//! A program together with all that it starts. The whole tree ends when we say so, or when we end.
+//! A program together with all that it starts. The whole process tree is killed on request, or when kalpa exits.
 
 use std::io;
 use std::process::{Child, Command};
 
-use platform::Warden;
+use platform::Watchdog;
 
 /// A running program. Dropping it kills the tree.
 pub struct ProcessTree {
     pub root: Child,
-    warden: Option<Warden>,
+    watchdog: Option<Watchdog>,
 }
 
 impl ProcessTree {
     pub fn start(command: &mut Command) -> io::Result<ProcessTree> {
-        let mut warden = Warden::new(command)?;
-        let mut tree = ProcessTree { root: command.spawn()?, warden: None };
-        warden.watch(&tree.root)?;
-        tree.warden = Some(warden);
+        let mut watchdog = Watchdog::new(command)?;
+        let mut tree = ProcessTree { root: command.spawn()?, watchdog: None };
+        watchdog.watch(&tree.root)?;
+        tree.watchdog = Some(watchdog);
         Ok(tree)
     }
 
     pub fn kill(&mut self) {
-        self.warden = None;
+        self.watchdog = None;
         // Both fail only if the process has gone already.
         let _ = self.root.kill();
         let _ = self.root.wait();
@@ -46,15 +46,15 @@ mod platform {
     /// A shell, outside the program's process group and ours, whose input closes however we die.
     ///
     /// Signal handlers could not do its work: none runs on SIGKILL, and one for SIGHUP would defeat `nohup`.
-    pub struct Warden(Child);
+    pub struct Watchdog(Child);
 
-    impl Warden {
-        pub fn new(program: &mut Command) -> io::Result<Warden> {
+    impl Watchdog {
+        pub fn new(program: &mut Command) -> io::Result<Watchdog> {
             program.process_group(0);
             let mut shell = Command::new("/bin/sh");
             shell.args(["-c", SCRIPT]).process_group(0);
             shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
-            shell.spawn().map(Warden).map_err(|error| io::Error::other(format!("/bin/sh: {error}")))
+            shell.spawn().map(Watchdog).map_err(|error| io::Error::other(format!("/bin/sh: {error}")))
         }
 
         pub fn watch(&mut self, program: &Child) -> io::Result<()> {
@@ -66,7 +66,7 @@ mod platform {
         }
     }
 
-    impl Drop for Warden {
+    impl Drop for Watchdog {
         fn drop(&mut self) {
             // Closing is not enough: on macOS a program that started at the same moment may share the pipe.
             let _ = self.tell("\n");
@@ -84,12 +84,12 @@ mod platform {
     use win32job::{ExtendedLimitInfo, Job};
 
     /// A job, whose processes Windows ends when our handle to it closes.
-    pub struct Warden(Job);
+    pub struct Watchdog(Job);
 
-    impl Warden {
-        pub fn new(_program: &mut Command) -> io::Result<Warden> {
+    impl Watchdog {
+        pub fn new(_program: &mut Command) -> io::Result<Watchdog> {
             let job = Job::create_with_limit_info(ExtendedLimitInfo::new().limit_kill_on_job_close());
-            job.map(Warden).map_err(io::Error::other)
+            job.map(Watchdog).map_err(io::Error::other)
         }
 
         pub fn watch(&mut self, program: &Child) -> io::Result<()> {

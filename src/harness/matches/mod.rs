@@ -1,13 +1,13 @@
 //! Matches between engines.
 //!
-//! [`series`] hands out the games of a match, `contest` referees one of them between `player`s, [`results`]
+//! Start at [`series`], which hands the games of a match to threads. `referee` runs one between `player`s, [`results`]
 //! keeps them on disk and [`report`] sums them up.
 
-mod contest;
 pub mod handicap;
 pub mod openings;
 mod player;
 mod random;
+mod referee;
 pub mod report;
 pub mod results;
 pub mod series;

@@ -14,7 +14,7 @@ use crate::go::rules::{Colour, Rules};
 use crate::go::topology::Point;
 use crate::harness::controller::{Controller, EngineFault, Program, excerpt};
 
-/// How long after its flag has fallen an engine is still awaited, which spares restarting it.
+/// How long an engine is still awaited after its time has run out, which spares restarting it.
 const GRACE: Duration = Duration::from_secs(1);
 
 /// A player as the command line names it: an engine's command, or the word `random`.
@@ -57,7 +57,7 @@ pub struct MatchPlayer<'a> {
     spec: &'a PlayerSpec,
     /// How long any command may take where no clock says otherwise.
     timeout: Duration,
-    /// Calls off whatever the engine is doing.
+    /// Cancels whatever the engine is doing.
     stop: &'a AtomicBool,
     engine: Option<Controller>,
     commands: Vec<String>,
@@ -66,17 +66,9 @@ pub struct MatchPlayer<'a> {
 }
 
 impl<'a> MatchPlayer<'a> {
-    pub fn new(entrant: &'a PlayerSpec, patience: Duration, stop: &'a AtomicBool) -> Self {
+    pub fn new(spec: &'a PlayerSpec, timeout: Duration, stop: &'a AtomicBool) -> Self {
         let (name, random) = ("random".to_owned(), RandomMover::new(0, 0));
-        MatchPlayer {
-            spec: entrant,
-            timeout: patience,
-            stop,
-            engine: None,
-            commands: Vec::new(),
-            name,
-            random,
-        }
+        MatchPlayer { spec, timeout, stop, engine: None, commands: Vec::new(), name, random }
     }
 
     fn knows(&self, command: &str) -> bool {
@@ -95,10 +87,10 @@ impl<'a> MatchPlayer<'a> {
     fn ask_within(
         &mut self,
         command: &str,
-        patience: Duration,
+        timeout: Duration,
     ) -> Result<Result<String, String>, EngineFault> {
         let Some(engine) = &mut self.engine else { return Ok(Ok(String::new())) };
-        engine.ask(command, patience, self.stop).inspect_err(|_| self.engine = None)
+        engine.ask(command, timeout, self.stop).inspect_err(|_| self.engine = None)
     }
 
     fn ask(&mut self, command: &str) -> Result<Result<String, String>, EngineFault> {
@@ -127,7 +119,7 @@ impl<'a> MatchPlayer<'a> {
     pub fn new_game(
         &mut self,
         rules: &Rules,
-        terms: Option<TimeControl>,
+        time_control: Option<TimeControl>,
         random: RandomMover,
     ) -> Result<(), String> {
         self.random = random;
@@ -140,7 +132,7 @@ impl<'a> MatchPlayer<'a> {
             return Ok(());
         }
         let mut commands = self.game_commands(rules)?;
-        commands.extend(terms.map(|terms| terms.command(self.dialect())));
+        commands.extend(time_control.map(|control| control.command(self.dialect())));
         for command in commands {
             match self.ask(&command).map_err(|fault| fault.to_string())? {
                 Ok(_) => {}
@@ -270,14 +262,14 @@ impl<'a> MatchPlayer<'a> {
                 }
                 reply => choice(&command, reply?),
             }?;
-        let thought = started.elapsed();
+        let elapsed = started.elapsed();
         let nonsense = || {
             Forfeit::new(
                 ForfeitKind::IllegalMove,
                 format!("`{}` is not a move on this board", excerpt(&word)),
             )
         };
-        Ok((Action::parse(&word, state.topology()).ok_or_else(nonsense)?, thought))
+        Ok((Action::parse(&word, state.topology()).ok_or_else(nonsense)?, elapsed))
     }
 
     /// The stones that the player takes to be dead, in order, if it has a view that makes sense.

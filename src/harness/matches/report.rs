@@ -43,14 +43,14 @@ impl<'a> MatchReport<'a> {
     }
 
     fn score(&self, seat: usize) -> MatchScore {
-        let points = self.results_of(seat).fold(0.0, |sum, part| sum + part.points);
+        let points = self.results_of(seat).fold(0.0, |sum, player| sum + player.points);
         MatchScore { points, games: self.scored.len(), seats: self.seats() }
     }
 
     /// Wins, draws and losses.
     fn record(&self, seat: usize) -> [usize; 3] {
-        let wins = self.results_of(seat).filter(|part| part.points == 1.0).count();
-        let losses = self.results_of(seat).filter(|part| part.points == 0.0).count();
+        let wins = self.results_of(seat).filter(|player| player.points == 1.0).count();
+        let losses = self.results_of(seat).filter(|player| player.points == 0.0).count();
         [wins, self.scored.len() - wins - losses, losses]
     }
 
@@ -75,13 +75,13 @@ impl<'a> MatchReport<'a> {
 
     /// Whether the sequential test is decided, or given up.
     pub fn is_test_over(&self) -> bool {
-        self.sprt_state().is_some_and(|evidence| evidence.accepted.is_some() || self.is_stalled())
+        self.sprt_state().is_some_and(|state| state.accepted.is_some() || self.is_stalled())
     }
 
     /// The first player's standing, in a few words.
     pub fn standing(&self) -> String {
         let [wins, draws, losses] = self.record(0);
-        let test = self.sprt_state().map(|evidence| format!(", LLR {:+.2}", evidence.log_likelihood_ratio));
+        let test = self.sprt_state().map(|state| format!(", LLR {:+.2}", state.log_likelihood_ratio));
         format!("first +{wins} ={draws} -{losses}{}", test.unwrap_or_default())
     }
 
@@ -94,8 +94,8 @@ impl<'a> MatchReport<'a> {
         row("wins", &|seat| self.record(seat)[0].to_string())?;
         for colour in &["black", "white", "red"][..self.seats()] {
             row(&format!("  as {colour}"), &|seat| {
-                let games = || self.results_of(seat).filter(|part| part.colour == *colour);
-                format!("{}/{}", games().filter(|part| part.points == 1.0).count(), games().count())
+                let games = || self.results_of(seat).filter(|player| player.colour == *colour);
+                format!("{}/{}", games().filter(|player| player.points == 1.0).count(), games().count())
             })?;
         }
         row("draws", &|seat| self.record(seat)[1].to_string())?;
@@ -108,13 +108,13 @@ impl<'a> MatchReport<'a> {
             ("  by refusing a move", ForfeitKind::RefusedMove),
         ] {
             row(label, &|seat| {
-                self.results_of(seat).filter(|part| part.exit == Some(exit)).count().to_string()
+                self.results_of(seat).filter(|player| player.exit == Some(exit)).count().to_string()
             })?;
         }
         row("seconds a move", &|seat| {
             let parts = || self.results.games.values().map(|game| &game.players[seat]);
-            let moves = parts().fold(0.0, |sum, part| sum + part.moves as f64);
-            format!("{:.3}", parts().fold(0.0, |sum, part| sum + part.seconds) / moves.max(1.0))
+            let moves = parts().fold(0.0, |sum, player| sum + player.moves as f64);
+            format!("{:.3}", parts().fold(0.0, |sum, player| sum + player.seconds) / moves.max(1.0))
         })
     }
 
@@ -178,20 +178,20 @@ impl Display for MatchReport<'_> {
                 rate.0, low.0, high.0, rate.1, low.1, high.1
             )?;
         }
-        if let (Some(sprt), Some(evidence)) = (self.sprt, self.sprt_state()) {
+        if let (Some(sprt), Some(state)) = (self.sprt, self.sprt_state()) {
             if conditions.games_per_round() == 2 {
                 let rounds = self.rounds();
                 let count = |points| rounds.iter().filter(|&&round| round == points).count().to_string();
                 let counts = [0.0, 0.5, 1.0, 1.5, 2.0].map(count).join(" ");
                 writeln!(out, "pairs in which first scores 0, 0.5, 1, 1.5, 2: {counts}")?;
             }
-            let verdict = match evidence.accepted {
+            let verdict = match state.accepted {
                 Some(which) => format!("H{which} (Elo {:+}) accepted", sprt.elo[which]),
                 None if self.is_stalled() => "given up for lack of new games".to_owned(),
                 None => "undecided".to_owned(),
             };
             let [floor, ceiling] = sprt.bounds();
-            let SprtState { games, log_likelihood_ratio, .. } = evidence;
+            let SprtState { games, log_likelihood_ratio, .. } = state;
             writeln!(
                 out,
                 "SPRT: {verdict} after {games} games, LLR {log_likelihood_ratio:+.2} (bounds {floor:+.2}, {ceiling:+.2})"

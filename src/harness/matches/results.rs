@@ -84,7 +84,7 @@ pub enum MatchEnding {
     NoResult,
 }
 
-/// One player's part in a game.
+/// One player's result in a game.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PlayerResult {
     /// Its colour at the end, which `swap` may have changed.
@@ -182,7 +182,7 @@ fn results_files(path: &Path) -> io::Result<Vec<PathBuf>> {
 }
 
 /// Files joined end to end are read too. An unfinished last line is an interrupted write, and ignored.
-/// That cannot befall the first line, which is written in one step.
+/// That cannot happen to the first line, which is written in one step.
 fn parse(text: &str) -> Result<Option<Results>, String> {
     let mut results: Option<Results> = None;
     for (number, line) in (1..).zip(text.split_inclusive('\n')).filter(|(_, line)| !line.trim().is_empty()) {
@@ -262,7 +262,7 @@ impl ResultsFile {
         Ok(ResultsFile { output, results, is_new, is_resumed })
     }
 
-    /// Closes a ledger that holds no game, and removes its file if it made it. Nothing depends on success.
+    /// Closes a file that holds no game, and removes it if it is new. A failure is harmless.
     pub fn discard(mut self) {
         if self.is_new {
             let _ = self.output.remove();

@@ -6,10 +6,10 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-pub use super::contest::MatchFormat;
-use super::contest::MatchGame;
 use super::openings::{OpeningBook, opening};
 use super::player::{MatchPlayer, PlayerSpec};
+pub use super::referee::MatchFormat;
+use super::referee::MatchGame;
 use super::report::MatchReport;
 use super::results::{Conditions, GameResult, ResultsFile, seatings};
 use super::statistics::Sprt;
@@ -69,11 +69,11 @@ pub type GameObserver<'a> = &'a (dyn Fn(&GameResult, &MatchReport) + Sync);
 
 impl Match {
     pub fn conditions(&self) -> Conditions {
-        let MatchFormat { start, handicap, time_control: terms, lag, move_limit, seed } = &self.format;
+        let MatchFormat { start, handicap, time_control, lag, move_limit, seed } = &self.format;
         Conditions {
-            players: self.players.iter().map(|entrant| entrant.text.clone()).collect(),
+            players: self.players.iter().map(|spec| spec.text.clone()).collect(),
             rules: start.rules().self_contained().to_string(),
-            clock: terms.map(|terms| terms.to_string()),
+            clock: time_control.map(|control| control.to_string()),
             lag_ms: lag.as_millis() as u64,
             move_limit: *move_limit,
             opening_moves: self.opening_moves,
@@ -93,7 +93,7 @@ impl Match {
         (1..=self.games).filter(|&game| self.round(game) % self.shard.count == self.shard.index - 1)
     }
 
-    /// Plays the games that `ledger` lacks, until they run out, the test is over or `stop` is set.
+    /// Plays the games that `file` lacks, until they run out, the test is over or `stop` is set.
     ///
     /// # Errors
     ///
@@ -102,32 +102,32 @@ impl Match {
     pub fn play(
         &self,
         folder: &Path,
-        ledger: &mut ResultsFile,
+        file: &mut ResultsFile,
         stop: &AtomicBool,
         observer: GameObserver,
     ) -> Result<(), String> {
         let mut paths = self.own_games().map(|game| folder.join(usual_name(game)));
-        if !ledger.is_resumed
+        if !file.is_resumed
             && let Some(path) = paths.find(|path| path.symlink_metadata().is_ok())
         {
             return Err(format!("{} exists, and is not of this match: use another folder", path.display()));
         }
-        let shared = Mutex::new((ledger, self.own_games()));
+        let shared = Mutex::new((file, self.own_games()));
         let lock = || shared.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
         let next_game = || {
-            let (ledger, games) = &mut *lock();
-            let is_over = self.sprt.is_some() && MatchReport::new(&ledger.results, self.sprt).is_test_over();
-            // A late result can undo a decision, so no game may be used up by one.
-            if is_over { None } else { games.find(|game| !ledger.results.games.contains_key(game)) }
+            let (file, games) = &mut *lock();
+            let is_over = self.sprt.is_some() && MatchReport::new(&file.results, self.sprt).is_test_over();
+            // A late result can undo a decision, so a decision must not take a game from the iterator.
+            if is_over { None } else { games.find(|game| !file.results.games.contains_key(game)) }
         };
         let work = || -> Result<(), String> {
             let mut players: Vec<_> =
-                self.players.iter().map(|entrant| MatchPlayer::new(entrant, self.timeout, stop)).collect();
+                self.players.iter().map(|spec| MatchPlayer::new(spec, self.timeout, stop)).collect();
             while let Some(number) = next_game().filter(|_| !stop.load(Ordering::Relaxed)) {
-                let contest = MatchGame::new(&self.format, number, &mut players)?;
+                let referee = MatchGame::new(&self.format, number, &mut players)?;
                 let (book, seed) = (self.book.as_ref(), self.format.seed);
-                let opening = opening(contest.game(), book, self.opening_moves, seed, self.round(number));
-                let Some((mut result, record)) = contest.play(&opening, stop) else { break };
+                let opening = opening(referee.game(), book, self.opening_moves, seed, self.round(number));
+                let Some((mut result, record)) = referee.play(&opening, stop) else { break };
                 // The record goes first: a game that has a result always has its record too. One that is left
                 // without a result serves again, if the game comes out the same.
                 let usual = folder.join(usual_name(number));
@@ -138,9 +138,9 @@ impl Match {
                     log::warn!("{} is taken, so game {number} is saved as {name}", usual_name(number));
                     result.record = Some(name);
                 }
-                let (ledger, _) = &mut *lock();
-                ledger.append(result.clone()).map_err(|error| error.to_string())?;
-                observer(&result, &MatchReport::new(&ledger.results, self.sprt));
+                let (file, _) = &mut *lock();
+                file.append(result.clone()).map_err(|error| error.to_string())?;
+                observer(&result, &MatchReport::new(&file.results, self.sprt));
             }
             Ok(())
         };

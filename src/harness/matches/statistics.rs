@@ -41,7 +41,7 @@ fn expected_rate(elo: f64, seats: usize) -> f64 {
     1.0 / (1.0 + (seats - 1) as f64 * 10_f64.powf(-elo / 400.0))
 }
 
-/// A sequential test between two leads in Elo.
+/// A sequential probability ratio test between two Elo differences.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Sprt {
     pub elo: [f64; 2],
@@ -86,7 +86,7 @@ impl Sprt {
         [(self.beta / (1.0 - self.alpha)).ln(), ((1.0 - self.beta) / self.alpha).ln()]
     }
 
-    /// Weighs the points of each round of `length` games in turn, and stops at the first bound crossed.
+    /// Adds the points of each round of `length` games in turn, and stops at the first bound crossed.
     ///
     /// A lead fixes only the mean score of a round, so each lead is given the distribution with that mean which
     /// fits the rounds best. For single games that are won or lost this is Wald's test, and for pairs the
@@ -94,7 +94,7 @@ impl Sprt {
     pub fn run(&self, rounds: impl IntoIterator<Item = f64>, length: usize, seats: usize) -> SprtState {
         let mut fits = self.elo.map(|elo| LikelihoodFit { mean: expected_rate(elo, seats), lambda: 0.0 });
         let [floor, ceiling] = self.bounds();
-        let mut evidence = SprtState { log_likelihood_ratio: 0.0, accepted: None, games: 0 };
+        let mut state = SprtState { log_likelihood_ratio: 0.0, accepted: None, games: 0 };
         let mut counts: Vec<(f64, f64)> = Vec::new();
         for points in rounds {
             // A game is shared in halves or thirds.
@@ -103,21 +103,21 @@ impl Sprt {
                 Some((_, count)) => *count += 1.0,
                 None => counts.push((rate, 1.0)),
             }
-            evidence.games += length;
-            evidence.log_likelihood_ratio = fits[1].log_likelihood(&counts) - fits[0].log_likelihood(&counts);
-            if evidence.log_likelihood_ratio <= floor || evidence.log_likelihood_ratio >= ceiling {
-                evidence.accepted = Some(usize::from(evidence.log_likelihood_ratio >= ceiling));
+            state.games += length;
+            state.log_likelihood_ratio = fits[1].log_likelihood(&counts) - fits[0].log_likelihood(&counts);
+            if state.log_likelihood_ratio <= floor || state.log_likelihood_ratio >= ceiling {
+                state.accepted = Some(usize::from(state.log_likelihood_ratio >= ceiling));
                 break;
             }
         }
-        evidence
+        state
     }
 }
 
-/// The likeliest distribution on 0 to 1 that has a given mean.
+/// The maximum-likelihood distribution on 0 to 1 that has a given mean.
 ///
-/// By Lagrange's method it gives each rate its observed share divided by `1 + tilt * (rate - mean)`, and what is
-/// left over to an end. The right tilt maximises the sum of the divisors' logarithms, which is concave.
+/// By Lagrange's method it gives each rate its observed share divided by `1 + lambda * (rate - mean)`, and what is
+/// left over to an end. The right lambda maximises the sum of the divisors' logarithms, which is concave.
 struct LikelihoodFit {
     mean: f64,
     /// Kept from one round to the next, which barely moves it.
@@ -125,7 +125,7 @@ struct LikelihoodFit {
 }
 
 impl LikelihoodFit {
-    /// Of the rates with their counts, less a term that is the same for every mean.
+    /// The log likelihood of the rates with their counts, less a term that is the same for every mean.
     fn log_likelihood(&mut self, counts: &[(f64, f64)]) -> f64 {
         // No divisor may be negative, even for a rate that has not been seen.
         let (mut low, mut high) = (-1.0 / (1.0 - self.mean), 1.0 / self.mean);
@@ -199,9 +199,9 @@ mod tests {
         let (mut errors, mut games) = ([0; 2], 0);
         for truth in [0, 1].repeat(2000) {
             let rate = expected_rate(sprt.elo[truth], seats);
-            let evidence = sprt.run(std::iter::repeat_with(|| round(&mut random, rate)), length, seats);
-            errors[truth] += usize::from(evidence.accepted != Some(truth));
-            games += evidence.games;
+            let state = sprt.run(std::iter::repeat_with(|| round(&mut random, rate)), length, seats);
+            errors[truth] += usize::from(state.accepted != Some(truth));
+            games += state.games;
         }
         (errors, games / 4000)
     }

@@ -64,8 +64,8 @@ fn write_case(xml: &mut Xml, script: &str, case: &TestCase) -> io::Result<()> {
 }
 
 /// The element that marks a case which did not simply pass.
-fn tag(finding: TestStatus) -> Option<&'static str> {
-    match finding {
+fn tag(status: TestStatus) -> Option<&'static str> {
+    match status {
         TestStatus::Passed => None,
         TestStatus::UnexpectedFailure | TestStatus::UnexpectedPass => Some("failure"),
         TestStatus::Malformed | TestStatus::Broken => Some("error"),

@@ -1,4 +1,5 @@
-//! Regression scripts in GNU Go's format: reading them, running them on any engine, and reporting.
+//! Regression scripts in GNU Go's format: `script` parses one, `run` sends it to any engine and judges the replies, and
+//! `junit` reports them. Start at [`ScriptRunner`].
 
 pub mod junit;
 mod run;

@@ -112,13 +112,13 @@ pub struct TestCase {
 }
 
 impl TestCase {
-    fn fault(finding: TestStatus, line: Option<usize>, message: String) -> TestCase {
+    fn fault(status: TestStatus, line: Option<usize>, message: String) -> TestCase {
         let name = line.map_or_else(|| "the script".to_owned(), |line| format!("line {line}"));
-        TestCase { name, line, status: finding, message, took: Duration::ZERO }
+        TestCase { name, line, status, message, took: Duration::ZERO }
     }
 }
 
-/// What came of one script.
+/// The results of one script.
 pub struct TestSuite {
     pub path: PathBuf,
     pub cases: Vec<TestCase>,
@@ -195,13 +195,13 @@ impl ScriptRunner {
             let started = Instant::now();
             let reply = engine.ask(statement.command, self.timeout, &AtomicBool::new(false));
             let took = started.elapsed();
-            let case = |(finding, line, message)| {
+            let case = |(status, line, message)| {
                 let name = format!(
                     "{} {}",
                     statement.id.unwrap_or(&format!("line {}:", statement.line)),
                     excerpt(statement.command)
                 );
-                TestCase { name, line: Some(line), status: finding, message, took }
+                TestCase { name, line: Some(line), status, message, took }
             };
             let reply =
                 reply.map_err(|fault| case((TestStatus::Broken, statement.line, fault.to_string())))?;
@@ -213,7 +213,7 @@ impl ScriptRunner {
     }
 }
 
-/// The finding, its line and its message; or nothing for a command that only prepares, and has.
+/// The test's status, line and message. `None` for a command that is no test and has succeeded.
 fn judge(statement: &Statement, reply: &EngineReply) -> Option<(TestStatus, usize, String)> {
     if let Some(ScriptError { line, reason }) = statement.malformed {
         return Some((TestStatus::Malformed, line, reason.to_owned()));
@@ -238,7 +238,7 @@ fn judge(statement: &Statement, reply: &EngineReply) -> Option<(TestStatus, usiz
             None => format!("got '{got}'"),
         }
     };
-    let (finding, words) = match (mark, met) {
+    let (status, words) = match (mark, met) {
         (TestMark::Ignored, _) => (TestStatus::Ignored, "ignored".to_owned()),
         (TestMark::Plain, true) => (TestStatus::Passed, "passed".to_owned()),
         (TestMark::Plain, false) => {
@@ -250,5 +250,5 @@ fn judge(statement: &Statement, reply: &EngineReply) -> Option<(TestStatus, usiz
         }
     };
     let label = statement.id.map_or_else(|| format!("`{}`", excerpt(statement.command)), str::to_owned);
-    Some((finding, statement.line, format!("{label} {words}")))
+    Some((status, statement.line, format!("{label} {words}")))
 }

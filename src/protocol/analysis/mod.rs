@@ -1,10 +1,11 @@
 //! KataGo's analysis protocol: queries and replies in JSON, one to a line, with many in flight at once.
 //!
-//! The calling thread reads lines. `query` turns one into turns to analyse, which wait in the `queue`. Each `worker`
-//! takes a few searches from there for one batch of visits, and writes what `reply` makes of them.
+//! Start at [`serve`]. The calling thread reads lines, and `query` parses each into positions (KataGo's *turns*), which
+//! wait in the `queue`. A `task` is the search of one turn. Each `worker` thread takes a few tasks for one batch of
+//! visits, and sends their `reply`.
 
-mod board;
 mod fields;
+mod game;
 mod query;
 mod queue;
 mod reply;
@@ -23,6 +24,7 @@ use crate::search::KataGoEvaluator;
 use fields::{FieldError, QueryFields};
 use query::Query;
 use queue::TaskQueue;
+use reply::ReplySink;
 use worker::AnalysisWorker;
 
 /// The release of KataGo whose protocols are spoken. Clients choose their features by it.
@@ -30,22 +32,7 @@ pub const KATAGO_VERSION: &str = "1.16.0";
 /// The longest line, in bytes. A game of 5,000 moves needs 60,000.
 const MAX_LINE_BYTES: usize = 1 << 20;
 
-/// Where replies go, a whole line at a time.
-struct ReplySink<'a>(Mutex<(Box<dyn Write + Send + 'a>, io::Result<()>)>);
-
-impl ReplySink<'_> {
-    /// Says whether anybody is still there to read it.
-    fn send(&self, reply: &impl Serialize) -> bool {
-        let line = serde_json::to_string(reply).expect("a reply has only strings for keys") + "\n";
-        let (writer, outcome) = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if outcome.is_ok() {
-            *outcome = writer.write_all(line.as_bytes()).and_then(|()| writer.flush());
-        }
-        outcome.is_ok()
-    }
-}
-
-/// How the protocol is served.
+/// The command line's options for the protocol itself.
 #[derive(Clone, Copy, Default)]
 pub struct AnalysisSettings {
     /// Whether the end of input drops the queries in flight.
@@ -59,7 +46,7 @@ struct QueryReader<'a, 'b> {
     settings: AnalysisSettings,
     queue: &'a TaskQueue,
     output: &'a ReplySink<'b>,
-    /// One of the workers' team, for their cache.
+    /// Shares the workers' evaluation cache, so that `clear_cache` can empty it.
     evaluator: Option<KataGoEvaluator>,
 }
 
@@ -70,14 +57,14 @@ struct QueryReader<'a, 'b> {
 /// Fails if either does, for any reason but a closed pipe.
 pub fn serve(
     engine: &Engine,
-    terms: AnalysisSettings,
+    settings: AnalysisSettings,
     reader: impl BufRead,
     writer: impl Write + Send,
 ) -> io::Result<()> {
     let (threads, eighth) =
         (engine.options.threads.clamp(1, MAX_THREADS), engine.options.memory_mb.saturating_mul(1 << 20) / 8);
-    // An eighth each goes to the cache, the waiting queries and the workers' own memory.
-    let mut team = engine
+    // The cache, the waiting queries and the workers each get an eighth of the memory, and the trees the rest.
+    let mut evaluators = engine
         .network()
         .map(|network| KataGoEvaluator::per_thread(network, threads + 1, eighth))
         .unwrap_or_default();
@@ -90,13 +77,13 @@ pub fn serve(
                 .seed
                 .unwrap_or_else(crate::go::random::random_seed)
                 .wrapping_add(number as u64);
-            let worker = AnalysisWorker::new(team.pop(), seed);
+            let worker = AnalysisWorker::new(evaluators.pop(), seed);
             scope.spawn(|| worker.work(&queue, &output));
         }
         let read =
-            QueryReader { engine, settings: terms, queue: &queue, output: &output, evaluator: team.pop() }
+            QueryReader { engine, settings, queue: &queue, output: &output, evaluator: evaluators.pop() }
                 .read(reader);
-        queue.close(terms.quits_at_once || read.is_err());
+        queue.close(settings.quits_at_once || read.is_err());
         read
     });
     read.and(unless_closed(output.0.into_inner().unwrap_or_else(PoisonError::into_inner).1))
@@ -157,7 +144,7 @@ impl QueryReader<'_, '_> {
         Ok(())
     }
 
-    /// An action is echoed, with whatever it has found.
+    /// The reply to an action is the query itself, with any results added.
     fn act(
         &self,
         action: &str,

@@ -5,8 +5,8 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::board::{self, QueryGame};
 use super::fields::{FieldError, QueryFields};
+use super::game::{self, QueryGame};
 use crate::engine::{Engine, Options, ParamError};
 use crate::go::game::Game;
 use crate::network::AnyNetwork;
@@ -19,12 +19,12 @@ const SIZE_PROBE: &str = "test_bs29";
 /// Fields that stand for the setting of the same name.
 const SETTINGS: [&str; 4] = ["maxVisits", "analysisPVLen", "rootFpuReductionMax", "rootPolicyTemperature"];
 
-/// What a reply is to hold beside its figures.
+/// The optional parts of a reply: KataGo's `include...` fields.
 pub struct Includes {
     pub policy: bool,
     pub pv_visits: bool,
     pub no_result: bool,
-    /// The mean and the deviation.
+    /// Whether to give the mean, and whether the standard deviation.
     pub ownership: [bool; 2],
     pub moves_ownership: [bool; 2],
 }
@@ -57,7 +57,7 @@ struct ListedMoves<'a> {
 }
 
 impl Query {
-    /// Also gives its turns, and warnings.
+    /// Also returns the turns to analyse, and any warnings.
     pub fn read(
         id: &str,
         fields: &mut QueryFields,
@@ -69,17 +69,18 @@ impl Query {
                 "The size probe is refused: kalpa is as fast on every size of board",
             ));
         }
-        let ((played, game), mut warnings) = (QueryGame::read(fields)?, Vec::new());
-        let (turns, player) = (turns(fields, played.moves.len())?, engine.player_for(&played.rules));
+        let ((query_game, game), mut warnings) = (QueryGame::read(fields)?, Vec::new());
+        let (turns, network) = (turns(fields, query_game.moves.len())?, engine.player_for(&query_game.rules));
         let mut options = options(fields, &engine.options, &mut warnings)?;
-        let heeds = matches!(&player, Some(AnyNetwork::KataGo(network)) if network.supports_doubling());
-        if options.params.search.playout_doubling != 0.0 && !heeds {
+        let is_supported =
+            matches!(&network, Some(AnyNetwork::KataGo(network)) if network.supports_doubling());
+        if options.params.search.playout_doubling != 0.0 && !is_supported {
             warnings.push(FieldError::new(
                 "overrideSettings",
                 "playoutDoublingAdvantage needs one of KataGo's networks",
             ));
         }
-        let mut wishes = Includes {
+        let mut includes = Includes {
             policy: fields.flag("includePolicy")?,
             pv_visits: fields.flag("includePVVisits")?,
             no_result: fields.flag("includeNoResultValue")?,
@@ -89,13 +90,14 @@ impl Query {
                 fields.flag("includeMovesOwnershipStdev")?,
             ],
         };
-        let mut keeps_owners = wishes.ownership[1] || wishes.moves_ownership.contains(&true);
-        if played.rules.players > 2 {
+        let mut keeps_owners = includes.ownership[1] || includes.moves_ownership.contains(&true);
+        if query_game.rules.players > 2 {
             if std::mem::take(&mut keeps_owners) {
                 warnings
                     .push(FieldError::new("rules", "With three colours, only the root's ownership is given"));
             }
-            (wishes.ownership[1], wishes.moves_ownership, options.params.side) = (false, [false; 2], None);
+            (includes.ownership[1], includes.moves_ownership, options.params.side) =
+                (false, [false; 2], None);
         }
         options.params.search.keeps_ownership = keeps_owners;
         let mut time =
@@ -104,15 +106,7 @@ impl Query {
         let reports = first.or(every).map(|first| (first, every.unwrap_or(Duration::MAX)));
         let restrictions = restrictions(fields, &game)?;
         Ok((
-            Self {
-                id: id.to_owned(),
-                game: played,
-                network: player,
-                options,
-                restrictions,
-                includes: wishes,
-                reports,
-            },
+            Self { id: id.to_owned(), game: query_game, network, options, restrictions, includes, reports },
             turns,
             warnings,
         ))
@@ -122,7 +116,7 @@ impl Query {
         self.options.visits.unwrap_or(if self.options.seconds.is_some() { u64::MAX } else { DEFAULT_VISITS })
     }
 
-    /// Roughly what it takes while it waits.
+    /// Roughly the memory that it takes while it waits.
     pub fn bytes(&self) -> usize {
         let listed = self.restrictions.iter().map(|rule| size_of_val(rule) + size_of_val(&rule.actions[..]));
         size_of::<Self>() + self.id.len() + self.game.bytes() + listed.sum::<usize>() + 200
@@ -161,11 +155,11 @@ fn turns(fields: &mut QueryFields, moves: usize) -> Result<Vec<QueryTurn>, Field
 
 fn options(
     fields: &mut QueryFields,
-    usual: &Options,
+    defaults: &Options,
     warnings: &mut Vec<FieldError>,
 ) -> Result<Options, FieldError> {
     const FIELD: &str = "overrideSettings";
-    let (mut options, mut unknown) = (usual.clone(), Vec::new());
+    let (mut options, mut unknown) = (defaults.clone(), Vec::new());
     for (name, value) in fields.get::<Map<String, Value>>(FIELD, "an object")?.unwrap_or_default() {
         // The threads belong to all queries.
         let tuned = if name == "numSearchThreads" {
@@ -205,14 +199,14 @@ fn restrictions(fields: &mut QueryFields, game: &Game) -> Result<Vec<Restriction
     };
     let mut restrictions: Vec<Restriction> = Vec::new();
     for ListedMoves { player, moves, until_depth: plies } in lists {
-        let (colour, allow) = (board::player(player, field, game)?, field == "allowMoves");
+        let (colour, allow) = (game::player(player, field, game)?, field == "allowMoves");
         if plies == 0 {
             return Err(FieldError::new("untilDepth", "Must be a positive integer"));
         }
         if allow && restrictions.iter().any(|earlier| earlier.colour == colour) {
             return Err(FieldError::new(field, "Must have one entry at most for each player"));
         }
-        let actions = moves.iter().map(|text| board::action(text, "moves", game.topology()));
+        let actions = moves.iter().map(|text| game::action(text, "moves", game.topology()));
         let mut actions = actions.collect::<Result<Vec<_>, _>>()?;
         // A search looks through every list at every step, so repeats must not lengthen them.
         if let Some(at) =

@@ -1,11 +1,12 @@
-//! A search's findings in KataGo's JSON.
+//! A search's report in KataGo's JSON.
 
+use std::io::{self, Write};
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, PoisonError};
 
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::ReplySink;
 use super::query::Query;
 use super::task::AnalysisTask;
 use crate::go::game::{Action, State, Step};
@@ -17,6 +18,21 @@ use crate::search::{ListedCandidate, Report, Symmetries, TreeOwnership};
 /// Ownership is rounded, since it is most of a reply.
 const OWNERSHIP_STEPS: f32 = 1000.0;
 
+/// Where replies go, a whole line at a time.
+pub struct ReplySink<'a>(pub Mutex<(Box<dyn Write + Send + 'a>, io::Result<()>)>);
+
+impl ReplySink<'_> {
+    /// Returns false once the client has closed the pipe.
+    pub fn send(&self, reply: &impl Serialize) -> bool {
+        let line = serde_json::to_string(reply).expect("a reply has only strings for keys") + "\n";
+        let (writer, outcome) = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if outcome.is_ok() {
+            *outcome = writer.write_all(line.as_bytes()).and_then(|()| writer.flush());
+        }
+        outcome.is_ok()
+    }
+}
+
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct AnalysisReply<'a> {
@@ -26,12 +42,12 @@ struct AnalysisReply<'a> {
     move_infos: Vec<MoveInfo>,
     root_info: RootInfo,
     #[serde(flatten)]
-    owners: OwnershipInfo,
+    ownership: OwnershipInfo,
     #[serde(skip_serializing_if = "Option::is_none")]
     policy: Option<Vec<f32>>,
 }
 
-/// What the root and a move both have.
+/// The fields that `rootInfo` and each of `moveInfos` share.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct InfoStats {
@@ -59,7 +75,7 @@ struct OwnershipInfo {
 struct RootInfo {
     current_player: char,
     #[serde(flatten)]
-    figures: InfoStats,
+    stats: InfoStats,
     #[serde(flatten)]
     raw: Option<RawInfo>,
 }
@@ -84,7 +100,7 @@ struct MoveInfo {
     action: String,
     order: usize,
     #[serde(flatten)]
-    figures: InfoStats,
+    stats: InfoStats,
     edge_visits: u64,
     edge_weight: f32,
     play_selection_value: f32,
@@ -102,14 +118,14 @@ struct MoveInfo {
     #[serde(skip_serializing_if = "Option::is_none")]
     pv_edge_visits: Option<Vec<u64>>,
     #[serde(flatten)]
-    owners: OwnershipInfo,
+    ownership: OwnershipInfo,
 }
 
 pub fn no_results(query: &Query, turn: usize) -> Value {
     json!({ "id": query.id, "turnNumber": turn, "isDuringSearch": false, "noResults": true })
 }
 
-/// Says whether anybody is still there to read it.
+/// Returns false once the client has closed the pipe.
 pub fn send(task: &AnalysisTask, is_during_search: bool, output: &ReplySink) -> bool {
     let (query, turn) = (&*task.query, task.turn);
     if task.has_failed.load(Relaxed) {
@@ -133,7 +149,7 @@ struct ReplyBuilder<'a> {
     query: &'a Query,
     state: &'a State,
     report: &'a Report,
-    /// From whose side the figures are.
+    /// The colour from whose point of view values are given.
     side: Colour,
 }
 
@@ -147,8 +163,8 @@ impl<'a> ReplyBuilder<'a> {
     }
 
     fn reply(&self, turn_number: usize, is_during_search: bool) -> AnalysisReply<'a> {
-        let (report, wishes) = (self.report, &self.query.includes);
-        let figures = InfoStats {
+        let (report, includes) = (self.report, &self.query.includes);
+        let stats = InfoStats {
             visits: report.visits,
             weight: report.extra.weight,
             winrate: self.rate(report.win_rate),
@@ -164,43 +180,46 @@ impl<'a> ReplyBuilder<'a> {
             move_infos: self.moves(),
             root_info: RootInfo {
                 current_player: report.mover.initial(),
-                figures,
+                stats,
                 raw: report.raw_value.map(|raw| self.raw(raw)),
             },
-            owners: self.ownership(None, wishes.ownership),
-            policy: wishes.policy.then(|| self.policy()),
+            ownership: self.ownership(None, includes.ownership),
+            policy: includes.policy.then(|| self.policy()),
         }
     }
 
-    fn raw(&self, outlook: ValueOutputs) -> RawInfo {
-        let [time_left, value_error, score_error] =
-            outlook.errors.map_or([-1.0; 3], |doubt| [doubt.time_left, doubt.value_error, doubt.score_error]);
+    fn raw(&self, raw_values: ValueOutputs) -> RawInfo {
+        let [time_left, value_error, score_error] = raw_values
+            .errors
+            .map_or([-1.0; 3], |errors| [errors.time_left, errors.value_error, errors.score_error]);
         RawInfo {
-            raw_winrate: self.rate(0.5 + (outlook.win - outlook.loss) / 2.0),
-            raw_lead: self.signed(outlook.lead),
-            raw_score_selfplay: self.signed(outlook.score),
-            raw_score_selfplay_stdev: (outlook.score_squared - outlook.score * outlook.score).max(0.0).sqrt(),
-            raw_no_result_prob: outlook.no_result,
+            raw_winrate: self.rate(0.5 + (raw_values.win - raw_values.loss) / 2.0),
+            raw_lead: self.signed(raw_values.lead),
+            raw_score_selfplay: self.signed(raw_values.score),
+            raw_score_selfplay_stdev: (raw_values.score_squared - raw_values.score * raw_values.score)
+                .max(0.0)
+                .sqrt(),
+            raw_no_result_prob: raw_values.no_result,
             raw_st_wr_error: value_error / 2.0,
             raw_st_score_error: score_error,
             raw_var_time_left: time_left,
         }
     }
 
-    fn ownership(&self, spread: Option<&TreeOwnership>, [mean, deviation]: [bool; 2]) -> OwnershipInfo {
+    fn ownership(&self, tree: Option<&TreeOwnership>, [mean, deviation]: [bool; 2]) -> OwnershipInfo {
         let laid_out = |value: &dyn Fn(Point) -> f32| {
             let rounded = |point| (value(point) * OWNERSHIP_STEPS).round() / OWNERSHIP_STEPS + 0.0;
             self.state.topology().points().map(rounded).collect()
         };
-        let hold = |point| self.report.ownership_after(spread, point, self.side);
-        let doubt = |point| self.report.ownership_deviation(spread, point);
+        let mean_at = |point| self.report.ownership_after(tree, point, self.side);
+        let stdev_at = |point| self.report.ownership_deviation(tree, point);
         OwnershipInfo {
-            ownership: mean.then(|| laid_out(&hold)),
-            ownership_stdev: deviation.then(|| laid_out(&doubt)),
+            ownership: mean.then(|| laid_out(&mean_at)),
+            ownership_stdev: deviation.then(|| laid_out(&stdev_at)),
         }
     }
 
-    /// A point's share includes the pairs and jumps that start there.
+    /// A point's probability includes the pairs and jumps that start there.
     fn policy(&self) -> Vec<f32> {
         let actions = self.state.topology().points().map(Action::Place).chain([Action::Pass]);
         let mut policy: Vec<f32> =
@@ -216,7 +235,7 @@ impl<'a> ReplyBuilder<'a> {
         policy
     }
 
-    /// Each move that has been visited, and after it the unsearched ones that mirror it.
+    /// Each visited move, followed by the unvisited moves that are symmetric to it.
     fn moves(&self) -> Vec<MoveInfo> {
         let merges = self.query.network.is_some() && self.query.restrictions.is_empty();
         let symmetries = if merges { Symmetries::of(self.state) } else { Symmetries::default() };
@@ -233,15 +252,15 @@ impl<'a> ReplyBuilder<'a> {
     }
 
     fn info(&self, ListedCandidate { candidate, image_of }: &ListedCandidate, order: usize) -> MoveInfo {
-        let (wishes, name) = (&self.query.includes, |action: Action| action.name(self.state.topology()));
+        let (includes, name) = (&self.query.includes, |action: Action| action.name(self.state.topology()));
         let length = self.query.options.params.variation_length.map_or(usize::MAX, |length| length + 1);
         let visits =
-            wishes.pv_visits.then(|| candidate.variation_visits.iter().copied().take(length).collect());
+            includes.pv_visits.then(|| candidate.variation_visits.iter().copied().take(length).collect());
         let (utility, weight) = (2.0 * candidate.utility - 1.0, candidate.extra.weight);
         MoveInfo {
             action: name(candidate.action),
             order,
-            figures: InfoStats {
+            stats: InfoStats {
                 visits: candidate.visits,
                 weight,
                 winrate: self.rate(candidate.win_rate),
@@ -259,10 +278,10 @@ impl<'a> ReplyBuilder<'a> {
             utility_lcb: self.signed(candidate.utility_lcb()),
             pv: candidate.variation.iter().take(length).map(|&(_, action)| name(action)).collect(),
             is_symmetry_of: image_of.map(name),
-            no_result_value: wishes.no_result.then_some(candidate.extra.no_result),
+            no_result_value: includes.no_result.then_some(candidate.extra.no_result),
             pv_edge_visits: visits.clone(),
             pv_visits: visits,
-            owners: self.ownership(candidate.tree_ownership.as_ref(), wishes.moves_ownership),
+            ownership: self.ownership(candidate.tree_ownership.as_ref(), includes.moves_ownership),
         }
     }
 }

@@ -19,7 +19,7 @@ pub struct StartedTask {
     pub state: State,
     pub search: TaskSearch,
     time: Instant,
-    /// From that time.
+    /// Measured from `time`.
     next_report: Mutex<Option<Duration>>,
 }
 
@@ -28,9 +28,9 @@ pub struct AnalysisTask {
     pub turn: usize,
     pub memory_bytes: usize,
     pub is_terminated: AtomicBool,
-    /// A worker has failed in it, which leaves its tree in doubt.
+    /// A worker has panicked in it, so its tree cannot be trusted.
     pub has_failed: AtomicBool,
-    /// The first worker to take it up does this, so that the queue is not held up.
+    /// Set by the first worker to take the task, so that the game is not replayed under the queue's lock.
     pub started: OnceLock<StartedTask>,
 }
 
@@ -48,23 +48,12 @@ impl AnalysisTask {
             if !is_over {
                 state.set_to_move(mover);
             }
-            let (visits, manner) = (query.visits(), query.options.params.for_analysis(&mut state));
+            let (visits, params) = (query.visits(), query.options.params.for_analysis(&mut state));
+            let (root, restrictions, bytes) = (state.clone(), &query.restrictions, self.memory_bytes);
             let search = match query.network {
                 _ if is_over => TaskSearch::Over,
-                Some(_) => TaskSearch::Network(SharedSearch::new(
-                    state.clone(),
-                    visits,
-                    &query.restrictions,
-                    manner,
-                    self.memory_bytes,
-                )),
-                None => TaskSearch::Playouts(SharedSearch::new(
-                    state.clone(),
-                    visits,
-                    &query.restrictions,
-                    manner,
-                    self.memory_bytes,
-                )),
+                Some(_) => TaskSearch::Network(SharedSearch::new(root, visits, restrictions, params, bytes)),
+                None => TaskSearch::Playouts(SharedSearch::new(root, visits, restrictions, params, bytes)),
             };
             StartedTask {
                 state,
@@ -92,7 +81,7 @@ impl AnalysisTask {
             || self.started.get().is_some_and(is_finished)
     }
 
-    /// Says so to one caller only.
+    /// Returns true to only one caller for each report.
     pub fn is_report_due(&self) -> bool {
         let Some((started, (_, every))) = self.started.get().zip(self.query.reports) else { return false };
         let (Ok(mut next), now) = (started.next_report.try_lock(), started.time.elapsed()) else {

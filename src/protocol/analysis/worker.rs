@@ -1,4 +1,4 @@
-//! One thread's part: batches of visits, and the replies that fall due.
+//! One search thread: it makes batches of visits, and sends the replies that are due.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
@@ -6,8 +6,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use super::queue::{TaskQueue, WorkItem};
+use super::reply::{self, ReplySink};
 use super::task::{AnalysisTask, TaskSearch};
-use super::{ReplySink, reply};
 use crate::network::AnyNetwork;
 use crate::search::{
     Evaluator, GraphEvaluator, KataGoEvaluator, PlayoutEvaluator, SharedSearch, visit_batch,
@@ -19,21 +19,21 @@ const SLICE: Duration = Duration::from_millis(5);
 const PAUSE: Duration = Duration::from_micros(200);
 
 pub struct AnalysisWorker {
-    grid: Option<KataGoEvaluator>,
+    katago: Option<KataGoEvaluator>,
     graph: Option<GraphEvaluator>,
     playouts: PlayoutEvaluator,
     seed: u64,
 }
 
 impl AnalysisWorker {
-    pub fn new(grid: Option<KataGoEvaluator>, seed: u64) -> Self {
-        Self { grid, graph: None, playouts: PlayoutEvaluator::default(), seed }
+    pub fn new(katago: Option<KataGoEvaluator>, seed: u64) -> Self {
+        Self { katago, graph: None, playouts: PlayoutEvaluator::default(), seed }
     }
 
     pub fn work(mut self, queue: &TaskQueue, output: &ReplySink) {
         let mut done = None;
-        while let Some(job) = queue.next(done, |task| self.batch_size(task)) {
-            let is_heard = match &job {
+        while let Some(item) = queue.next(done, |task| self.batch_size(task)) {
+            let is_connected = match &item {
                 WorkItem::Finish(task) => reply::send(task, false, output),
                 WorkItem::Visit(tasks) => {
                     if catch_unwind(AssertUnwindSafe(|| self.visit(tasks))).is_err() {
@@ -43,16 +43,16 @@ impl AnalysisWorker {
                     due.all(|task| reply::send(task, true, output))
                 }
             };
-            if !is_heard {
+            if !is_connected {
                 queue.close(true);
             }
-            done = Some(job);
+            done = Some(item);
         }
-        self.grid.inspect(|evaluator| log::info!("a thread made {} evaluations", evaluator.evaluations));
+        self.katago.inspect(|evaluator| log::info!("a thread made {} evaluations", evaluator.evaluations));
     }
 
     fn batch_size(&self, task: &AnalysisTask) -> usize {
-        match (&task.query.network, &self.grid) {
+        match (&task.query.network, &self.katago) {
             (Some(AnyNetwork::KataGo(_)), Some(evaluator)) => {
                 evaluator.max_batch(task.query.game.rules.board.points())
             }
@@ -61,18 +61,18 @@ impl AnalysisWorker {
     }
 
     fn visit(&mut self, tasks: &[Arc<AnalysisTask>]) {
-        let guided = |task| {
+        let searches = |task| {
             if let TaskSearch::Network(search) = &AnalysisTask::start(task).search {
                 Some(search)
             } else {
                 None
             }
         };
-        let guided: Vec<_> = tasks.iter().map(|task| &**task).filter_map(guided).collect();
-        let has_visited = match (&tasks[0].query.network, &tasks[0].start().search, &mut self.grid) {
+        let searches: Vec<_> = tasks.iter().map(|task| &**task).filter_map(searches).collect();
+        let has_visited = match (&tasks[0].query.network, &tasks[0].start().search, &mut self.katago) {
             (Some(AnyNetwork::KataGo(_)), _, Some(evaluator)) => {
-                guided.first().inspect(|search| search.prepare(evaluator, self.seed));
-                visit_batch(&guided, evaluator)
+                searches.first().inspect(|search| search.prepare(evaluator, self.seed));
+                visit_batch(&searches, evaluator)
             }
             (Some(AnyNetwork::Graph(network)), TaskSearch::Network(search), _) => {
                 self.graph.take_if(|evaluator| !Arc::ptr_eq(evaluator.network(), network));
@@ -87,7 +87,7 @@ impl AnalysisWorker {
     }
 }
 
-/// Says whether any visit could be made.
+/// Returns whether any visit could be made.
 fn for_a_slice<E: Evaluator>(search: &SharedSearch<E::Selection>, evaluator: &mut E, seed: u64) -> bool {
     search.prepare(evaluator, seed);
     let (start, has_visited) = (Instant::now(), visit_batch(&[search], evaluator));

@@ -1,6 +1,6 @@
 //! Boards drawn in text, each in its own shape and with its coordinates.
 
-use super::grid::GoGuiGrid;
+use super::gogui_grid::GoGuiGrid;
 use crate::go::topology::{Point, Shape, Topology, column_name};
 
 /// The largest graph that is drawn as well as listed. Beyond this its edges are a tangle.

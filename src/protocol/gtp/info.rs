@@ -1,4 +1,4 @@
-//! A search's findings in the formats of Leela Zero, KataGo and CGOS.
+//! A search's report in the `info` formats of Leela Zero, KataGo and CGOS.
 
 use serde_json::json;
 
@@ -17,31 +17,31 @@ pub enum Dialect {
     Cgos,
 }
 
-/// What an analysis command wants to be told.
+/// What an analysis command's lines contain.
 #[derive(Clone, Debug)]
 pub struct InfoFormat {
     pub dialect: Dialect,
     pub min_moves: usize,
     pub max_moves: usize,
-    /// The mean and the deviation.
+    /// Whether to give the mean, and whether the standard deviation.
     pub ownership: [bool; 2],
     pub moves_ownership: [bool; 2],
     pub root_info: bool,
     pub pv_visits: bool,
     pub edge_visits: bool,
     pub no_result: bool,
-    /// Those by which unsearched moves are listed beside the searched ones.
+    /// The board's symmetries, by which unsearched moves are listed beside their searched equivalents.
     pub symmetries: Symmetries,
     /// All of KataGo's fields, and every move that has been visited, since the Lizzies add up the visits that they see.
     as_katago: bool,
-    /// From whose side the figures are, if not the mover's.
+    /// The colour from whose point of view values are given, if not the mover.
     side: Option<Colour>,
     pv_length: usize,
 }
 
 impl InfoFormat {
     pub fn new(dialect: Dialect, session: &Session) -> Self {
-        let tuning = &session.engine.options.params;
+        let params = &session.engine.options.params;
         Self {
             dialect,
             min_moves: 0,
@@ -54,8 +54,8 @@ impl InfoFormat {
             no_result: false,
             symmetries: Symmetries::default(),
             as_katago: session.settings.as_katago,
-            side: tuning.side.filter(|_| session.rules().players == 2),
-            pv_length: tuning.variation_length.map_or(usize::MAX, |length| length + 1),
+            side: params.side.filter(|_| session.rules().players == 2),
+            pv_length: params.variation_length.map_or(usize::MAX, |length| length + 1),
         }
     }
 
@@ -76,14 +76,14 @@ impl InfoFormat {
         let parts: Vec<String> =
             (0..).zip(&shown).map(|(order, shown)| writer.candidate(shown, order)).collect();
         let root = self.root_info.then(|| {
-            let figures = writer.stats(
+            let stats = writer.stats(
                 report.win_rate,
                 report.lead,
                 report.lead_deviation,
                 report.utility,
                 report.extra,
             );
-            format!(" rootInfo visits {}{figures}{}", report.visits, writer.doubts())
+            format!(" rootInfo visits {}{stats}{}", report.visits, writer.raw_errors())
         });
         parts.join(" ") + &root.unwrap_or_default() + &writer.ownership(None, self.ownership, "ownership")
     }
@@ -101,13 +101,13 @@ impl InfoWriter<'_> {
         self.format.dialect == Dialect::Kata && self.format.as_katago
     }
 
-    /// How far the network expects its opinion of the root to move, with -1 for what it does not predict.
-    fn doubts(&self) -> String {
-        let Some(outlook) = self.report.raw_value.filter(|_| self.has_every_field()) else {
+    /// The network's estimates of its own error at the root, with -1 for what it does not predict.
+    fn raw_errors(&self) -> String {
+        let Some(raw) = self.report.raw_value.filter(|_| self.has_every_field()) else {
             return String::new();
         };
         let [value, score, time] =
-            outlook.errors.map_or([-1.0; 3], |doubt| [doubt.value_error, doubt.score_error, doubt.time_left]);
+            raw.errors.map_or([-1.0; 3], |errors| [errors.value_error, errors.score_error, errors.time_left]);
         format!(" rawStWrError {value:.6} rawStScoreError {score:.3} rawVarTimeLeft {time:.3}")
     }
 
@@ -126,33 +126,25 @@ impl InfoWriter<'_> {
         self.share(if self.side == self.report.mover { rate } else { 1.0 - rate })
     }
 
-    fn stats(
-        &self,
-        win_rate: f32,
-        lead: f32,
-        deviation: f32,
-        utility: f32,
-        particulars: ExtraStats,
-    ) -> String {
+    fn stats(&self, win_rate: f32, lead: f32, deviation: f32, utility: f32, extra: ExtraStats) -> String {
         let (mut text, lead) = (format!(" winrate {}", self.rate(win_rate)), self.signed(lead));
         if self.format.dialect == Dialect::Kata {
             text += &format!(" scoreMean {lead:.3} scoreStdev {deviation:.3} scoreLead {lead:.3}");
         }
         if self.has_every_field() {
-            let (score, utility) = (self.signed(particulars.score), self.signed(2.0 * utility - 1.0));
-            text +=
-                &format!(" scoreSelfplay {score:.3} utility {utility:.6} weight {:.3}", particulars.weight);
+            let (score, utility) = (self.signed(extra.score), self.signed(2.0 * utility - 1.0));
+            text += &format!(" scoreSelfplay {score:.3} utility {utility:.6} weight {:.3}", extra.weight);
         }
         text
     }
 
     /// Clients read `pv` to the end of a move's part, or to one of the lists that follow it.
     fn candidate(&self, ListedCandidate { candidate, image_of }: &ListedCandidate, order: usize) -> String {
-        let (format, &Candidate { win_rate, lead, lead_deviation, utility, extra: particulars, .. }) =
+        let (format, &Candidate { win_rate, lead, lead_deviation, utility, extra, .. }) =
             (self.format, candidate);
         let mut text =
             format!("info move {} visits {}", self.names.action_name(candidate.action), candidate.visits);
-        text += &self.stats(win_rate, lead, lead_deviation, utility, particulars);
+        text += &self.stats(win_rate, lead, lead_deviation, utility, extra);
         text += &format!(" prior {} lcb {}", self.share(candidate.prior), self.rate(candidate.lcb));
         if self.has_every_field() {
             let bound = self.signed(candidate.utility_lcb());
@@ -160,7 +152,7 @@ impl InfoWriter<'_> {
             text.extend(image_of.map(|action| format!(" isSymmetryOf {}", self.names.action_name(action))));
         }
         if format.no_result {
-            text += &format!(" noResultValue {:.6}", particulars.no_result);
+            text += &format!(" noResultValue {:.6}", extra.no_result);
         }
         text += &format!(
             " order {order} pv {}",
@@ -179,27 +171,25 @@ impl InfoWriter<'_> {
         text + &self.ownership(candidate.tree_ownership.as_ref(), format.moves_ownership, "movesOwnership")
     }
 
-    fn ownership(&self, spread: Option<&TreeOwnership>, [mean, deviation]: [bool; 2], name: &str) -> String {
+    fn ownership(&self, tree: Option<&TreeOwnership>, [mean, deviation]: [bool; 2], name: &str) -> String {
         let (mut text, points) = (String::new(), self.names.topology().points());
         if mean {
             text += &format!(" {name}");
             text.extend(
                 points
                     .clone()
-                    .map(|point| format!(" {:.4}", self.report.ownership_after(spread, point, self.side))),
+                    .map(|point| format!(" {:.4}", self.report.ownership_after(tree, point, self.side))),
             );
         }
         if deviation {
             text += &format!(" {name}Stdev");
-            text.extend(
-                points.map(|point| format!(" {:.4}", self.report.ownership_deviation(spread, point))),
-            );
+            text.extend(points.map(|point| format!(" {:.4}", self.report.ownership_deviation(tree, point))));
         }
         text
     }
 }
 
-/// The best candidate, at least `least` in all, and any other that has been looked into.
+/// The best candidate, at least `least` in all, and any other with enough visits.
 ///
 /// Sabaki shows the highest win rate of all as the position's, so a move that looks better than the
 /// best one needs more visits before it is believed.
@@ -231,7 +221,7 @@ fn ownership(report: &Report, names: &Names) -> impl Iterator<Item = f32> {
 
 fn cgos_line(report: &Report, shown: &[ListedCandidate], names: &Names) -> String {
     const LEVELS: &[u8; 63] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+";
-    let level = |hold: f32| char::from(LEVELS[((hold + 1.0) * 31.0).round() as usize]);
+    let level = |ownership: f32| char::from(LEVELS[((ownership + 1.0) * 31.0).round() as usize]);
     let short = |number: f32| (f64::from(number) * 1e4).round() / 1e4;
     let moves = shown.iter().map(|ListedCandidate { candidate, .. }| {
         json!({

@@ -1,22 +1,24 @@
 //! The engine's side of the Go Text Protocol.
 //!
-//! `input` turns a stream into lines, `parse` turns a line into a request, `table` finds its
-//! command, one of `commands` runs it on the `Session`, and `reply` writes the answer.
+//! Start at [`serve()`]. `input` turns a stream into lines, `parse` turns a line into a request, one of `commands` runs
+//! it on the `session`, and `reply` writes the answer.
 
 mod args;
-mod chat;
+mod command;
 mod commands;
 mod diagram;
-mod graphics;
-mod grid;
+mod gogui_gfx;
+mod gogui_grid;
 mod info;
 mod input;
 mod names;
+mod observer;
+mod ogs_chat;
 mod parse;
 mod reply;
+mod serve;
 mod session;
-mod table;
-mod watch;
 
 pub use parse::split_comment;
-pub use session::{GtpSettings, serve};
+pub use serve::serve;
+pub use session::GtpSettings;

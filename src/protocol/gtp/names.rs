@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::grid::GoGuiGrid;
+use super::gogui_grid::GoGuiGrid;
 use super::reply::Failure;
 use crate::go::game::Action;
 use crate::go::topology::{Point, Topology};

@@ -102,7 +102,7 @@ impl<'a> ResponseWriter<'a> {
         }
     }
 
-    /// Whether nobody can hear us any more.
+    /// Whether a write has failed, as when the client has exited.
     pub fn is_broken(&self) -> bool {
         self.error.is_some()
     }

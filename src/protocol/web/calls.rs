@@ -3,13 +3,13 @@
 use serde_json::{from_slice, json};
 
 use super::caller::Caller;
-use super::engines::EnginePool;
-use super::{CallError, count, gallery, main_line, problems, saving, sheet, think, view};
+use super::engine_pool::EnginePool;
+use super::{CallError, count, gallery, game_tree, problems, saving, think, view};
 use crate::engine::Engine;
 use crate::go::rules::Rules;
 use crate::go::topology::Shape;
 
-/// What the page is served by.
+/// The server's state, which all calls share.
 pub struct Service {
     engines: EnginePool,
     opening: Option<Rules>,
@@ -22,8 +22,8 @@ impl Service {
     }
 
     pub(super) fn answer(&self, name: &str, body: &[u8], caller: &Caller) {
-        if let Err(refusal) = self.dispatch(name, body, caller) {
-            caller.fail(refusal);
+        if let Err(error) = self.dispatch(name, body, caller) {
+            caller.fail(error);
         }
     }
 
@@ -40,13 +40,11 @@ impl Service {
             "view" => caller.send(&view::view(&from_slice(body)?)?),
             "think" => think::think(&from_slice(body)?, &self.engines, caller)?,
             "count" => caller.send(&count::count(from_slice(body)?, &self.engines, caller)?),
-            "read" => caller.send(&sheet::read(body)?),
-            "sheet" => caller.send(&sheet::sheet(&from_slice::<String>(body)?)?),
+            "read" => caller.send(&game_tree::read(body)?),
+            "tree" => caller.send(&game_tree::open(&from_slice::<String>(body)?)?),
             "write" => caller.send(&saving::write(&from_slice::<Vec<_>>(body)?, &self.engines, caller)?),
             "pose" => caller.send(&problems::pose(&from_slice(body)?, &self.engines, caller)?),
             "answer" => caller.send(&problems::answer(&from_slice(body)?, &self.engines, caller)?),
-            "open" => caller.send(&main_line::open(body)?),
-            "save" => caller.send(&main_line::save(from_slice(body)?, &self.engines, caller)?),
             _ => return Err(CallError::new("no such call")),
         }
         Ok(())

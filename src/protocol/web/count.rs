@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::CallError;
 use super::caller::Caller;
-use super::engines::EnginePool;
-use super::line::{GameLine, check_points};
+use super::engine_pool::EnginePool;
+use super::game_line::{GameLine, check_points};
 use super::think::EvaluationView;
 use crate::go::game::{Ending, Outcome, State};
 use crate::go::rules::Colour;

@@ -26,7 +26,7 @@ pub struct Drawing {
     labels: Vec<(Vec2, String, i32)>,
     /// Whether each point carries its name instead.
     named: bool,
-    echoes: Vec<(Vec2, Point)>,
+    wrapped: Vec<(Vec2, Point)>,
     sides: Vec<((Point, Point), u32)>,
     homes: Vec<(Point, Colour)>,
 }
@@ -35,11 +35,6 @@ fn place(topology: &Topology, point: Point) -> Vec2 {
     let (x, y) = topology.drawing()[usize::from(point)];
     // Short numbers halve the size of a message.
     ((x * 1e3).round() / 1e3, (y * 1e3).round() / 1e3)
-}
-
-/// Whether the left edge is joined to the right, and the top to the bottom.
-fn wraps(shape: &Shape) -> (bool, bool) {
-    (matches!(shape, Shape::Torus { .. } | Shape::Cylinder { .. }), matches!(shape, Shape::Torus { .. }))
 }
 
 impl Drawing {
@@ -71,12 +66,12 @@ impl Drawing {
             holes: holes(topology),
             labels: labels(topology),
             named: matches!(rules.board, Shape::Graph(_) | Shape::Honeycomb { .. }),
-            echoes: Vec::new(),
+            wrapped: Vec::new(),
             sides: if connects { sides(game) } else { Vec::new() },
             homes: if rules.traits().needs_anchors { homes(game) } else { Vec::new() },
         };
         drawing.add_lines(topology);
-        drawing.add_echoes(topology);
+        drawing.add_wrapped(topology);
         drawing
     }
 
@@ -95,10 +90,10 @@ impl Drawing {
     }
 
     /// Runs the lines out over each joined edge, to a copy of the row that they meet.
-    fn add_echoes(&mut self, topology: &Topology) {
+    fn add_wrapped(&mut self, topology: &Topology) {
         let Some((width, height)) = topology.shape().grid() else { return };
         let (width, height) = (width as f64, height as f64);
-        let (across, down) = wraps(topology.shape());
+        let [across, down] = topology.shape().wraps();
         for point in topology.points() {
             let (x, y) = place(topology, point);
             let beyond = [
@@ -107,9 +102,9 @@ impl Drawing {
                 (down && y == 0.0, (x, height), (x, height - 1.0)),
                 (down && y == height - 1.0, (x, -1.0), (x, 0.0)),
             ];
-            for (_, echo, neighbour) in beyond.into_iter().filter(|&(is_seen, ..)| is_seen) {
-                self.echoes.push((echo, point));
-                self.lines.push((neighbour, echo));
+            for (_, copy, neighbour) in beyond.into_iter().filter(|&(is_seen, ..)| is_seen) {
+                self.wrapped.push((copy, point));
+                self.lines.push((neighbour, copy));
             }
         }
     }
@@ -117,11 +112,10 @@ impl Drawing {
 
 fn stars(game: &Game) -> Vec<Point> {
     let (rules, topology) = (game.rules(), game.topology());
-    let centre = (topology.len() / 2) as Point;
     match rules.board {
         _ if rules.traits().encloses => Vec::new(),
-        _ if rules.bonus.applies() => vec![centre],
-        Shape::Hex { .. } => vec![centre],
+        _ if rules.bonus.applies() => Vec::from_iter(game.state().bonus_centre()),
+        Shape::Hex { .. } => vec![(topology.len() / 2) as Point],
         // A single line has no crossings to show its points.
         Shape::Square { width: 1, .. } | Shape::Square { height: 1, .. } => topology.points().collect(),
         Shape::Square { width, height } => {
@@ -148,8 +142,8 @@ fn labels(topology: &Topology) -> Vec<(Vec2, String, i32)> {
         return Vec::new();
     };
     let (columns, rows) = (1..=columns as i32, 1..=rows as i32);
-    let (across, down) = wraps(shape);
-    let gap = |is_echoed: bool| LABEL_GAP + f64::from(is_echoed);
+    let [across, down] = shape.wraps();
+    let gap = |is_joined: bool| LABEL_GAP + f64::from(is_joined);
     let downwards = if shape.is_hexagonal() { (0.5, 0.75f64.sqrt()) } else { (0.0, gap(down)) };
     let letters = columns.clone().filter_map(|column| {
         let places = rows.clone().filter_map(|row| Some(place(topology, topology.at(column, row)?)));

@@ -8,7 +8,7 @@ use super::position::PositionView;
 use crate::go::game::{Action, Game};
 use crate::go::rules::{KEYS, PRESETS, Preset, Rules};
 
-/// The first shelf holds the rule sets.
+/// The first section holds the rule sets.
 const SECTIONS: &str = include_str!("gallery.json");
 
 #[derive(Serialize, Deserialize)]
@@ -47,14 +47,14 @@ struct RuleKeyView {
 #[serde(rename_all = "camelCase")]
 pub struct Catalogue {
     rule_sets: Vec<Card>,
-    shelves: Vec<GallerySection>,
+    sections: Vec<GallerySection>,
     keys: Vec<RuleKeyView>,
 }
 
-/// The shelves as written, and then any preset that they leave out, in its own words.
+/// The sections as written, and then one for any presets that they leave out.
 fn sections() -> Result<Vec<GallerySection>, CallError> {
-    let mut shelves: Vec<GallerySection> = serde_json::from_str(SECTIONS)?;
-    let is_shelved = |name| shelves.iter().flat_map(|shelf| &shelf.cards).any(|card| card.rules == name);
+    let mut sections: Vec<GallerySection> = serde_json::from_str(SECTIONS)?;
+    let is_listed = |name| sections.iter().flat_map(|section| &section.cards).any(|card| card.rules == name);
     let plain = |preset: &Preset| Card {
         title: preset.name.to_owned(),
         rules: preset.name.to_owned(),
@@ -62,13 +62,13 @@ fn sections() -> Result<Vec<GallerySection>, CallError> {
         sample: Some(Default::default()),
         picture: None,
     };
-    let cards: Vec<Card> = PRESETS.iter().filter(|preset| !is_shelved(preset.name)).map(plain).collect();
-    shelves.extend((!cards.is_empty()).then(|| GallerySection { title: "More games".to_owned(), cards }));
-    Ok(shelves)
+    let cards: Vec<Card> = PRESETS.iter().filter(|preset| !is_listed(preset.name)).map(plain).collect();
+    sections.extend((!cards.is_empty()).then(|| GallerySection { title: "More games".to_owned(), cards }));
+    Ok(sections)
 }
 
 pub fn title(preset: &Preset) -> Result<String, CallError> {
-    let mut cards = sections()?.into_iter().flat_map(|shelf| shelf.cards);
+    let mut cards = sections()?.into_iter().flat_map(|section| section.cards);
     let title = cards.find(|card| card.rules == preset.name).map(|card| card.title).unwrap_or_default();
     Ok(match preset.name {
         "go" => "Go".to_owned(),
@@ -88,8 +88,8 @@ fn picture(rules: &str, actions: &str) -> Result<Picture, CallError> {
 }
 
 pub fn catalogue() -> Result<Catalogue, CallError> {
-    let mut shelves = sections()?;
-    for card in shelves.iter_mut().flat_map(|shelf| &mut shelf.cards) {
+    let mut sections = sections()?;
+    for card in sections.iter_mut().flat_map(|section| &mut section.cards) {
         if let Some((overrides, actions)) = &card.sample {
             card.picture = Some(picture(&format!("{} {overrides}", card.rules), actions)?);
         }
@@ -98,7 +98,7 @@ pub fn catalogue() -> Result<Catalogue, CallError> {
         .iter()
         .map(|key| RuleKeyView { name: key.name, about: key.about, words: key.words, meanings: key.meanings })
         .collect();
-    Ok(Catalogue { rule_sets: shelves.remove(0).cards, shelves, keys })
+    Ok(Catalogue { rule_sets: sections.remove(0).cards, sections, keys })
 }
 
 #[cfg(test)]
@@ -110,7 +110,7 @@ mod tests {
         for preset in PRESETS {
             assert!(!title(preset).unwrap().is_empty(), "{}", preset.name);
         }
-        for card in catalogue().unwrap().shelves.iter().flat_map(|shelf| &shelf.cards) {
+        for card in catalogue().unwrap().sections.iter().flat_map(|section| &section.cards) {
             assert!(card.picture.is_some(), "{}", card.title);
         }
     }

@@ -22,9 +22,9 @@ use super::{CallError, assets};
 /// The largest request body, and so the largest record or graph file that the page can open.
 /// `page/api.js` has the same figure.
 const MAX_REQUEST_BYTES: usize = 4 << 20;
-/// These calls bring back what was made of such a file, which is larger.
-const WITH_RECORDS: ([&str; 2], usize) = (["sheet", "write"], 64 << 20);
-/// Calls at work at once. Further ones wait their turn.
+/// These calls carry such a file as JSON, which is larger.
+const WITH_RECORDS: ([&str; 2], usize) = (["tree", "write"], 64 << 20);
+/// The most calls that run at once. Further ones wait their turn.
 const MAX_CALLS: usize = 64;
 /// The page loads nothing from elsewhere, runs no inline script and cannot be framed.
 const POLICY: &str = "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
@@ -89,7 +89,7 @@ async fn route(service: Arc<Service>, request: Request) -> Response {
     }
 }
 
-/// Runs a call on a thread of its own. When the browser hangs up, the receiver is dropped, which the call sees.
+/// Runs a call on a thread of its own. When the browser disconnects, the receiver is dropped, which the call sees.
 async fn call(service: Arc<Service>, name: String, body: Body) -> Response {
     let limit = if WITH_RECORDS.0.contains(&&*name) { WITH_RECORDS.1 } else { MAX_REQUEST_BYTES };
     let Ok(body) = to_bytes(body, limit).await else {

@@ -1,23 +1,24 @@
 //! The board in a browser.
 //!
-//! The server keeps no game. Each tab stores its own as a [`sheet::Sheet`], and sends a [`line::Line`] of it with every
-//! call, so tabs cannot disturb each other and a closed one leaves nothing behind. The page in `page/` draws what it is told:
-//! every rule is applied here. `page/types.d.ts` describes the messages.
+//! `http` serves the files of `page/`, and passes each request under `/api/` to `calls`: start there. The page draws what
+//! it is told, and every rule is applied here. `page/types.d.ts` describes the messages.
+//!
+//! The server keeps no game. Each tab stores its own `game_tree`, and sends one `game_line` of it with every call, so
+//! tabs cannot disturb each other and a closed one leaves nothing behind.
 
 mod assets;
 mod caller;
 mod calls;
 mod count;
 mod drawing;
-mod engines;
+mod engine_pool;
 mod gallery;
+mod game_line;
+mod game_tree;
 mod http;
-mod line;
-mod main_line;
 mod position;
 mod problems;
 mod saving;
-mod sheet;
 mod think;
 mod view;
 

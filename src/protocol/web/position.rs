@@ -62,7 +62,7 @@ impl PositionView {
     }
 }
 
-/// The actions of the turn in hand or, if it has none yet, of the one before.
+/// The actions of the current turn or, if it has none yet, of the one before.
 fn latest_turn(state: &State) -> Vec<Action> {
     let mut recent = state.recent_actions().skip_while(|&(_, action)| action == Action::Swap).peekable();
     let mover = recent.peek().map(|&(colour, _)| colour);

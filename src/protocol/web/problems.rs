@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::CallError;
 use super::caller::Caller;
-use super::engines::EnginePool;
-use super::line::{GameLine, LineStep, check_length, check_points};
+use super::engine_pool::EnginePool;
+use super::game_line::{GameLine, LineStep, check_length, check_points};
 use crate::engine::Engine;
 use crate::go::game::{Action, Event, Game};
 use crate::go::rules::Colour;
@@ -16,7 +16,7 @@ use crate::solver::local::{Certainty, Grade};
 use crate::solver::prover::Effort;
 use crate::solver::tsumego::{AttemptResult, Problem, ProblemError};
 
-/// The position, and what its marks say.
+/// The position, with the stones and the region that its markup names.
 #[derive(Deserialize)]
 pub struct PoseRequest {
     game: GameLine,
@@ -51,7 +51,7 @@ pub struct AnswerView {
     reply: Option<String>,
 }
 
-/// Does `work` with the thought of one move.
+/// Runs `work` within the time and visits of one move.
 fn with_effort<T>(
     game: &Game,
     engines: &EnginePool,
@@ -63,9 +63,9 @@ fn with_effort<T>(
         .lend(game, caller, |engine| work(engine, &mut engine.options.effort(Instant::now(), &stop)))??)
 }
 
-/// The words that qualify a verdict of this strength.
-fn hedge(strength: Certainty) -> &'static str {
-    if strength == Certainty::Estimated { ", by kalpa's estimate" } else { "" }
+/// The words that mark a result as only an estimate.
+fn qualifier(certainty: Certainty) -> &'static str {
+    if certainty == Certainty::Estimated { ", by kalpa's estimate" } else { "" }
 }
 
 pub fn pose(request: &PoseRequest, engines: &EnginePool, caller: &Caller) -> Result<ProblemTask, CallError> {
@@ -78,7 +78,7 @@ pub fn pose(request: &PoseRequest, engines: &EnginePool, caller: &Caller) -> Res
         Problem { stake: &stake, region, network: engine.network_for(state.rules()), ..Problem::new(state)? }
             .solve(&engine.reader(), effort)
     })?;
-    let (solver, owner, hedge) = (solution.mover, solution.owner, hedge(solution.certainty));
+    let (solver, owner, qualifier) = (solution.mover, solution.owner, qualifier(solution.certainty));
     let aim = match (solution.grade, solver == owner) {
         (Grade::Dead, false) => "and kill the marked stones".to_owned(),
         (Grade::Alive | Grade::Seki, true) => "and save the marked stones".to_owned(),
@@ -86,7 +86,7 @@ pub fn pose(request: &PoseRequest, engines: &EnginePool, caller: &Caller) -> Res
         (Grade::Seki, false) => "and leave the marked stones no more than a seki".to_owned(),
         (Grade::Dead, true) | (Grade::Alive, false) => {
             return Err(CallError(format!(
-                "there is nothing to solve{hedge}: whatever {solver} plays, {}",
+                "there is nothing to solve{qualifier}: whatever {solver} plays, {}",
                 solution.outcome()
             )));
         }
@@ -119,7 +119,7 @@ pub fn answer(
         });
         step.apply(&mut game)?;
     }
-    let AttemptResult { outcome, certainty: strength, is_right, reply } =
+    let AttemptResult { outcome, certainty, is_right, reply } =
         with_effort(&posed, engines, caller, |engine, effort| {
             Problem { stake, region, ..Problem::new(posed.state())? }.answer(
                 &engine.reader(),
@@ -128,14 +128,14 @@ pub fn answer(
                 effort,
             )
         })?;
-    // The fight allows a ko to be retaken for a threat, which this board may not have.
+    // The local solver allows a ko to be retaken for a threat, which this board may not have.
     let reply = reply.map(Action::Place).filter(|&action| game.state().check(action).is_ok());
-    let (reply, hedge) = (reply.map(|action| action.name(game.topology())), hedge(strength));
+    let (reply, qualifier) = (reply.map(|action| action.name(game.topology())), qualifier(certainty));
     let (kind, text) = match &reply {
-        Some(_) if is_right => ("right", format!("right so far{hedge}.")),
-        None if is_right => ("solved", format!("solved{hedge}: {outcome}.")),
-        Some(reply) => ("wrong", format!("wrong{hedge}. After {reply}, {outcome}.")),
-        None => ("wrong", format!("wrong{hedge}: {outcome}.")),
+        Some(_) if is_right => ("right", format!("right so far{qualifier}.")),
+        None if is_right => ("solved", format!("solved{qualifier}: {outcome}.")),
+        Some(reply) => ("wrong", format!("wrong{qualifier}. After {reply}, {outcome}.")),
+        None => ("wrong", format!("wrong{qualifier}: {outcome}.")),
     };
     Ok(AnswerView { kind, text, reply })
 }

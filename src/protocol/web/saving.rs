@@ -1,61 +1,67 @@
-//! Writing the page's sheets as SGF. What the user has not changed comes from the text that was read.
+//! Writing the page's game trees as SGF. What the user has not changed comes from the text that was read.
+
+use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
 use super::CallError;
 use super::caller::Caller;
 use super::count::stones_among;
-use super::engines::EnginePool;
-use super::line::check_length;
-use super::sheet::{self, DEAD, ENGINE, GameTree, RESIGNS, SEATS, last_node};
+use super::engine_pool::EnginePool;
+use super::game_line::check_length;
+use super::game_tree::{self, DEAD, ENGINE, GameTree, RESIGNS, SEATS, last_node};
 use crate::engine::Skill;
 use crate::go::game::Game;
 use crate::go::records::{self, GameInfo, NodeId, Record, Tree};
 use crate::go::rules::{Colour, Rules};
 use crate::go::topology::Point;
 
-/// One game of the file. It has a text if it was read, and a sheet if it has been on the board.
+/// One game of the file. It has a text if it was read, and a tree if it has been on the board.
 #[derive(Deserialize)]
 pub struct FileGame {
     text: Option<String>,
-    sheet: Option<GameTree>,
-    /// The day on which a new game began.
-    date: Option<String>,
+    tree: Option<GameTree>,
+    /// Root properties to set, such as the date of a new game.
+    #[serde(default)]
+    info: BTreeMap<String, Option<String>>,
 }
 
-pub fn write(pages: &[FileGame], engines: &EnginePool, caller: &Caller) -> Result<String, CallError> {
+pub fn write(games: &[FileGame], engines: &EnginePool, caller: &Caller) -> Result<String, CallError> {
     let judge = |game: &Game| engines.lend(game, caller, |engine| engine.judge(game.state()).dead);
-    let written = |FileGame { text, sheet, date }: &FileGame| {
-        let Some(sheet) = sheet else { return Ok(text.clone().unwrap_or_default()) };
-        let start = sheet.start.replay()?;
-        let mut tree = text.as_deref().map_or_else(|| Ok(records::to_tree(&start)), sheet::tree_of)?;
-        if let Some(date) = date.as_ref().filter(|_| text.is_none()) {
-            tree.root_mut().set("DT", date);
+    let written = |FileGame { text, tree, info }: &FileGame| {
+        let Some(edited) = tree else { return Ok(text.clone().unwrap_or_default()) };
+        let start = edited.start.replay()?;
+        let mut tree = text.as_deref().map_or_else(|| Ok(records::to_tree(&start)), game_tree::tree_of)?;
+        for (name, value) in info.iter().filter(|(_, value)| value.is_some()) {
+            if name.is_empty() || !name.bytes().all(|letter| letter.is_ascii_uppercase()) {
+                return Err(CallError(format!("“{name:.40}” is not the name of a property")));
+            }
+            tree.root_mut().set_all(name, value);
         }
         let before = GameTree::of(&tree, &Record::from_tree(&tree, &Rules::default(), None)?)?;
-        let mut saving = TreeUpdate { old_end: last_node(&tree), tree, start, before, sheet };
-        saving.add_nodes()?;
-        saving.note_counts()?;
-        saving.note_result(&judge)?;
-        Ok(sheet::text_of(saving.tree))
+        let mut update = TreeUpdate { old_end: last_node(&tree), tree, start, before, edited };
+        update.add_nodes()?;
+        update.note_counts()?;
+        update.note_result(&judge)?;
+        Ok(game_tree::text_of(update.tree))
     };
-    pages.iter().map(written).collect()
+    games.iter().map(written).collect()
 }
 
 struct TreeUpdate<'a> {
     tree: Tree,
     start: Game,
-    /// The sheet as it was read, with the end of its main line, and as it is now.
+    /// The page's tree as it was read, with the end of its main line, and as it is now.
     before: GameTree,
     old_end: NodeId,
-    sheet: &'a GameTree,
+    edited: &'a GameTree,
 }
 
 impl TreeUpdate<'_> {
     fn add_nodes(&mut self) -> Result<(), CallError> {
-        let (nodes, topology) = (&self.sheet.nodes, self.start.topology());
+        let (nodes, topology) = (&self.edited.nodes, self.start.topology());
         let misfit = || CallError::new("the nodes do not make a tree that fits the record");
-        sheet::check_size(nodes.len())?;
+        game_tree::check_size(nodes.len())?;
         let mut ids: Vec<NodeId> = self.tree.nodes().collect();
         for node in nodes.get(ids.len()..).ok_or_else(misfit)? {
             let parent = *node.parent.and_then(|parent| ids.get(parent)).ok_or_else(misfit)?;
@@ -84,7 +90,7 @@ impl TreeUpdate<'_> {
     /// The game after a node.
     fn game_at(&self, id: NodeId) -> Result<Game, CallError> {
         // A new node's parent has been checked, and an old one's is taken from the text.
-        let node = |number: usize| self.before.nodes.get(number).unwrap_or(&self.sheet.nodes[number]);
+        let node = |number: usize| self.before.nodes.get(number).unwrap_or(&self.edited.nodes[number]);
         let path: Vec<_> =
             std::iter::successors(Some(node(id.number())), |child| child.parent.map(node)).collect();
         let (steps, mut game) = (path.iter().rev().flat_map(|node| &node.steps), self.start.clone());
@@ -96,10 +102,10 @@ impl TreeUpdate<'_> {
     /// The dead stones that the user has agreed to at a node, unless the record had the same.
     fn newly_dead(&self, id: NodeId) -> Option<&Vec<Point>> {
         let old = self.before.nodes.get(id.number()).and_then(|node| node.dead.as_ref());
-        self.sheet.nodes[id.number()].dead.as_ref().filter(|&dead| Some(dead) != old)
+        self.edited.nodes[id.number()].dead.as_ref().filter(|&dead| Some(dead) != old)
     }
 
-    /// Other programs read the territory. It cannot tell every dead stone, as one beside a dame.
+    /// Writes `TB` and `TW` for other programs, and `KDEAD` too, since territory misses a dead stone beside a dame.
     fn note_counts(&mut self) -> Result<(), CallError> {
         for id in self.tree.nodes() {
             let Some(dead) = self.newly_dead(id) else { continue };
@@ -129,7 +135,7 @@ impl TreeUpdate<'_> {
     ) -> Result<(), CallError> {
         let line: Vec<NodeId> = self.tree.main_line().collect();
         let end = last_node(&self.tree);
-        let (game, node) = (self.game_at(end)?, &self.sheet.nodes[end.number()]);
+        let (game, node) = (self.game_at(end)?, &self.edited.nodes[end.number()]);
         self.note_seats(&game);
         let holder = line
             .iter()
@@ -147,13 +153,13 @@ impl TreeUpdate<'_> {
             (None, None) => game.state().result(&judge(&game)?),
         };
         // A resignation that is off the main line has its own node, or was deleted.
-        if result.is_some() || is_changed && sheet::loser_by_result(&self.tree).is_some() {
+        if result.is_some() || is_changed && game_tree::loser_by_result(&self.tree).is_some() {
             self.tree[holder.unwrap_or(Tree::ROOT)].set_all("RE", result);
         }
         if let [.., parent, _] = line[..] {
             let mut rest = self.tree[end].clone();
             rest.remove(RESIGNS);
-            let is_told = node.resigned.is_some() && node.resigned == sheet::loser_by_result(&self.tree);
+            let is_told = node.resigned.is_some() && node.resigned == game_tree::loser_by_result(&self.tree);
             if is_told && rest.is_empty() && self.tree[parent].children().len() == 1 {
                 self.tree.arrange(parent, &[]);
             }
@@ -161,9 +167,9 @@ impl TreeUpdate<'_> {
         Ok(())
     }
 
-    /// Only in kalpa's own records does the engine lend its name to a seat, and never in place of a person's.
+    /// Writes `KSEAT`. In kalpa's own records the engine's seats also get its name, unless they have a person's.
     fn note_seats(&mut self, game: &Game) {
-        let mut levels = self.sheet.levels.clone();
+        let mut levels = self.edited.levels.clone();
         levels.retain(|_, level| *level != Skill::Level(0));
         let is_native = GameInfo::of(&self.tree).is_native();
         if levels == self.before.levels {
@@ -172,9 +178,11 @@ impl TreeUpdate<'_> {
         let root = self.tree.root_mut();
         root.set_all(SEATS, levels.iter().map(|(colour, level)| format!("{}:{level}", colour.initial())));
         for &colour in game.rules().colours().iter().filter(|_| is_native) {
+            // A seat is named for the colour that it began with, which a swap changes.
+            let seat = if game.state().turn().swapped { colour.opponent() } else { colour };
             let property = records::name_property(colour);
             if root.get(property).is_none_or(|name| name == ENGINE) {
-                root.set_all(property, levels.contains_key(&sheet::seat_of(game, colour)).then_some(ENGINE));
+                root.set_all(property, levels.contains_key(&seat).then_some(ENGINE));
             }
         }
     }

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::CallError;
 use super::caller::Caller;
-use super::engines::EnginePool;
-use super::line::GameLine;
+use super::engine_pool::EnginePool;
+use super::game_line::GameLine;
 use crate::engine::{Choice, Engine, MoveRequest, STRONGEST_LEVEL, Skill};
 use crate::go::game::{Action, Game, Outcome, State};
 use crate::go::rules::Colour;
@@ -15,7 +15,7 @@ use crate::go::topology::Point;
 use crate::search::{self, Limits, Progress};
 
 const REPORT_EVERY: Duration = Duration::from_millis(250);
-/// The most thought for each position when a whole game is evaluated.
+/// The longest search of each position when a whole game is evaluated.
 const REVIEW_TIME: Duration = Duration::from_millis(200);
 const HINTS: usize = 4;
 const VARIATION_LENGTH: usize = 7;
@@ -25,7 +25,7 @@ const VARIATION_LENGTH: usize = 7;
 enum Purpose {
     Play,
     Analyse,
-    Glance,
+    Review,
 }
 
 #[derive(Deserialize)]
@@ -86,9 +86,10 @@ impl ReportView {
     fn of(report: &search::Report, game: &Game) -> Self {
         let (rules, topology) = (game.rules(), game.topology());
         let owner = |point: Point| {
-            let holds = rules.colours().iter().map(|&colour| (colour, report.ownership_for(point, colour)));
-            let (colour, hold) = holds.max_by(|a, b| a.1.total_cmp(&b.1))?;
-            Some((colour, (hold.max(0.0) * 100.0).round() / 100.0))
+            let ownerships =
+                rules.colours().iter().map(|&colour| (colour, report.ownership_for(point, colour)));
+            let (colour, ownership) = ownerships.max_by(|a, b| a.1.total_cmp(&b.1))?;
+            Some((colour, (ownership.max(0.0) * 100.0).round() / 100.0))
         };
         let candidate = |candidate: &search::Candidate| {
             let replies = candidate.variation.iter().skip(1).take(VARIATION_LENGTH);
@@ -121,7 +122,7 @@ pub fn think(request: &ThinkRequest, engines: &EnginePool, caller: &Caller) -> R
     }
     let game = request.game.replay()?;
     if game.state().is_over() {
-        if request.purpose != Purpose::Glance {
+        if request.purpose != Purpose::Review {
             return Err(CallError::new("the game is over"));
         }
         let dead = engines.lend(&game, caller, |engine| engine.judge(game.state()))?.dead;
@@ -136,7 +137,7 @@ pub fn think(request: &ThinkRequest, engines: &EnginePool, caller: &Caller) -> R
     engines.lend(&game, caller, |engine| {
         engine.options.skill = request.level;
         if request.level != Skill::FULL {
-            // A gentle opponent must not inherit the search behind a hint.
+            // A weak opponent must not inherit the search behind a hint.
             engine.clear_tree();
         }
         search(engine, &game, request.purpose, caller);
@@ -145,14 +146,14 @@ pub fn think(request: &ThinkRequest, engines: &EnginePool, caller: &Caller) -> R
 
 fn search(engine: &mut Engine, game: &Game, purpose: Purpose, caller: &Caller) {
     let colour = game.state().to_move();
-    let tell = |report: &search::Report| caller.send(&SearchMessage::Report(ReportView::of(report, game)));
-    let mut told = Instant::now();
+    let send = |report: &search::Report| caller.send(&SearchMessage::Report(ReportView::of(report, game)));
+    let mut last_sent = Instant::now();
     let mut observer = |progress: &Progress| {
-        if told.elapsed() >= REPORT_EVERY && !caller.is_behind() {
-            told = Instant::now();
+        if last_sent.elapsed() >= REPORT_EVERY && !caller.is_behind() {
+            last_sent = Instant::now();
             let report = progress.report();
             if !report.candidates.is_empty() {
-                tell(&report);
+                send(&report);
             }
         }
         caller.has_left()
@@ -162,12 +163,12 @@ fn search(engine: &mut Engine, game: &Game, purpose: Purpose, caller: &Caller) {
         Some(engine.choose(colour, &request, &mut observer))
     } else {
         let usual = engine.default_limits();
-        let glance = (purpose == Purpose::Glance).then(|| Instant::now() + REVIEW_TIME);
-        let limits = Limits { deadline: usual.deadline.into_iter().chain(glance).min(), ..usual };
+        let review = (purpose == Purpose::Review).then(|| Instant::now() + REVIEW_TIME);
+        let limits = Limits { deadline: usual.deadline.into_iter().chain(review).min(), ..usual };
         engine.analyse(colour, limits, &[], &mut observer);
         None
     };
-    engine.last_report().into_iter().for_each(tell);
+    engine.last_report().into_iter().for_each(send);
     match choice {
         Some(Choice::Play(action)) => caller.send(&SearchMessage::Choice(action.name(game.topology()))),
         Some(Choice::Resign) => caller.send(&SearchMessage::Choice("resign".to_owned())),

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::drawing::Drawing;
-use super::line::{GameLine, check_points};
+use super::game_line::{GameLine, check_points};
 use super::position::PositionView;
 use super::{CallError, gallery};
 use crate::engine::{Rank, STRONGEST_LEVEL};
@@ -23,7 +23,7 @@ const USUAL_BOARDS: [&str; 8] =
 #[serde(default)]
 struct PartialAction {
     dagger: bool,
-    held: Option<Point>,
+    selected: Option<Point>,
 }
 
 /// What choosing a point would do.
@@ -31,8 +31,8 @@ struct PartialAction {
 #[serde(rename_all = "camelCase")]
 enum PointOffer {
     Action(String),
-    /// Pick it up as the first point of a pair or a jump, or put it back.
-    Hold(bool),
+    /// Select it as the first point of a pair or a jump, or deselect it.
+    Select(bool),
     /// Nothing, with the sentence that `kalpa-why` gives.
     Why(String),
 }
@@ -71,17 +71,17 @@ pub struct GameView {
 pub struct ViewRequest {
     game: GameLine,
     #[serde(flatten)]
-    hand: PartialAction,
+    partial: PartialAction,
 }
 
 pub fn view(request: &ViewRequest) -> Result<GameView, CallError> {
     let game = request.game.replay()?;
-    check_points(game.topology(), request.hand.held.into_iter())?;
-    Ok(GameView::of(&game, request.hand))
+    check_points(game.topology(), request.partial.selected.into_iter())?;
+    Ok(GameView::of(&game, request.partial))
 }
 
 impl GameView {
-    fn of(game: &Game, hand: PartialAction) -> Self {
+    fn of(game: &Game, partial: PartialAction) -> Self {
         let (state, rules, topology) = (game.state(), game.rules(), game.topology());
         let (turn, jumps) = (state.turn(), state.traits().jumps);
         let is_banned = |&point: &Point| {
@@ -101,7 +101,7 @@ impl GameView {
             concerned: concerned.unwrap_or_default(),
             targets: topology.points().filter(is_target).collect(),
             position: PositionView::of(state),
-            offers: topology.points().map(|point| offer(game, hand, point)).collect(),
+            offers: topology.points().map(|point| offer(game, partial, point)).collect(),
             banned: topology.points().filter(is_banned).collect(),
             to_move: turn.to_move,
             over: state.is_over(),
@@ -117,29 +117,29 @@ impl GameView {
             is_turn_spent: turn.actions > 0 && state.legal_actions().eq([Action::Pass]),
             swap: state.check(Action::Swap).is_ok(),
             dagger: state.may_pair(turn.to_move) && !state.must_pair(),
-            prompt: prompt(state, hand),
+            prompt: prompt(state, partial),
         }
     }
 }
 
-fn offer(game: &Game, hand: PartialAction, point: Point) -> PointOffer {
+fn offer(game: &Game, partial: PartialAction, point: Point) -> PointOffer {
     let (state, topology) = (game.state(), game.topology());
     let complete = |action: Action| match state.check(action) {
         Ok(()) => PointOffer::Action(action.name(topology)),
         Err(cause) => PointOffer::Why(game.explain(cause)),
     };
-    let is_pairing = state.must_pair() || hand.dagger;
+    let is_pairing = state.must_pair() || partial.dagger;
     let is_jumper = state.traits().jumps && state.board().stone(point) == Some(state.to_move());
     // If no action goes on from a point, an example says why.
     let first_open =
         || topology.points().find(|&other| other != point && state.is_open(other)).unwrap_or(point);
-    match hand.held {
-        Some(held) if held == point => PointOffer::Hold(true),
-        _ if is_jumper && state.allows(Step::Lift(point), None) => PointOffer::Hold(true),
+    match partial.selected {
+        Some(selected) if selected == point => PointOffer::Select(true),
+        _ if is_jumper && state.allows(Step::Lift(point), None) => PointOffer::Select(true),
         _ if is_jumper => complete(Action::Jump(point, state.jumps(point).next().unwrap_or(point))),
-        Some(held) if is_pairing => complete(Action::pair(held, point)),
-        Some(held) => complete(Action::Jump(held, point)),
-        None if is_pairing && state.allows(Step::First(point), None) => PointOffer::Hold(true),
+        Some(selected) if is_pairing => complete(Action::pair(selected, point)),
+        Some(selected) => complete(Action::Jump(selected, point)),
+        None if is_pairing && state.allows(Step::First(point), None) => PointOffer::Select(true),
         None if is_pairing => {
             complete(Action::pair(point, if state.is_open(point) { first_open() } else { point }))
         }
@@ -174,13 +174,13 @@ fn notes(state: &State, colour: Colour) -> Vec<String> {
     notes.into_iter().flatten().collect()
 }
 
-fn prompt(state: &State, hand: PartialAction) -> Option<String> {
+fn prompt(state: &State, partial: PartialAction) -> Option<String> {
     let jumps = state.traits().jumps;
     let latest = state.recent_actions().next();
     let fixed = match latest {
-        _ if hand.held.is_some() && jumps => "Choose where the stone lands.",
-        _ if hand.held.is_some() => "Choose the second point.",
-        _ if hand.dagger || state.must_pair() => "Choose two points: both stones land at once.",
+        _ if partial.selected.is_some() && jumps => "Choose where the stone lands.",
+        _ if partial.selected.is_some() => "Choose the second point.",
+        _ if partial.dagger || state.must_pair() => "Choose two points: both stones land at once.",
         _ if state.check(Action::Swap).is_ok() => "Play, or swap colours and take the first stone.",
         Some((_, Action::Swap)) => "The players have swapped colours.",
         Some((colour, Action::Pass)) if state.turn().passes > 0 => return Some(format!("{colour} passed.")),
@@ -232,7 +232,7 @@ pub fn start(request: &StartRequest) -> Result<StartView, CallError> {
     let title = gallery::title(rules.preset)? + if rules.are_changed() { ", modified" } else { "" };
     let (headings, summary) = rules.describe().into_iter().unzip();
     Ok(StartView {
-        game: GameLine::of(&game)?,
+        game: GameLine::start_of(&game),
         drawing: Drawing::of(&game),
         view: GameView::of(&game, PartialAction::default()),
         title,

@@ -2,9 +2,9 @@
 
 use super::GROUPS;
 use crate::protocol::gtp::args::Args;
+use crate::protocol::gtp::command::{Command, CommandGroup};
 use crate::protocol::gtp::reply::{Failure, Reply};
 use crate::protocol::gtp::session::Session;
-use crate::protocol::gtp::table::{self, Command, CommandGroup};
 
 pub const COMMANDS: &[Command] = &[
     Command::new("protocol_version", |_, _| Ok("2".into()), "`2`.").standard().quick(),
@@ -26,11 +26,11 @@ fn version(session: &mut Session, _: &Args) -> Reply {
 }
 
 fn known_command(session: &mut Session, args: &Args) -> Reply {
-    Ok(table::find(session, args[0]).is_some().to_string())
+    Ok(super::find(session, args[0]).is_some().to_string())
 }
 
 fn list_commands(session: &mut Session, _: &Args) -> Reply {
-    Ok(table::offered(session).map(Command::name).collect::<Vec<_>>().join("\n"))
+    Ok(super::offered(session).map(Command::name).collect::<Vec<_>>().join("\n"))
 }
 
 fn help(session: &mut Session, args: &Args) -> Reply {
@@ -42,7 +42,7 @@ fn help(session: &mut Session, args: &Args) -> Reply {
         };
         return Ok(GROUPS.iter().filter_map(section).collect());
     };
-    let (command, _) = table::find(session, name).ok_or_else(|| Failure::of_kind("unknown command", name))?;
+    let (command, _) = super::find(session, name).ok_or_else(|| Failure::of_kind("unknown command", name))?;
     Ok(format!("{}\n{}", command.usage, command.summary))
 }
 

@@ -6,11 +6,11 @@ use super::genmove;
 use crate::engine::MoveRequest;
 use crate::go::rules::Colour;
 use crate::protocol::gtp::args::{Args, boolean, integer, seconds};
+use crate::protocol::gtp::command::Command;
 use crate::protocol::gtp::info::{Dialect, InfoFormat};
+use crate::protocol::gtp::observer::{Cancel, watch};
 use crate::protocol::gtp::reply::{Failure, Reply};
 use crate::protocol::gtp::session::Session;
-use crate::protocol::gtp::table::Command;
-use crate::protocol::gtp::watch::{Cancel, watch};
 use crate::search::{Limits, Restriction, Symmetries};
 use crate::solver::exact::{GameValue, Unsolved};
 use crate::solver::prover::Effort;
@@ -75,7 +75,7 @@ struct AnalysisRequest {
 }
 
 impl AnalysisRequest {
-    /// Also tells the engine to keep what the order needs.
+    /// Also tells the engine to keep what the options need, such as ownership in each node.
     fn read(session: &mut Session, args: &Args, dialect: Dialect) -> Result<Self, Failure> {
         let mut words = args.iter().copied().peekable();
         let colour = match words.next_if(|word| dialect == Dialect::Cgos || Colour::parse(word).is_some()) {
@@ -83,7 +83,7 @@ impl AnalysisRequest {
             None => session.game().state().to_move(),
         };
         let interval = words.next_if(|word| word.parse::<f64>().is_ok()).map(centiseconds).transpose()?;
-        let mut order = Self {
+        let mut asked = Self {
             colour,
             interval,
             format: InfoFormat::new(dialect, session),
@@ -92,46 +92,46 @@ impl AnalysisRequest {
         while let Some(key) = words.next() {
             let mut value = || words.next().ok_or_else(|| Failure::syntax(format!("{key} lacks a value")));
             match (key, dialect) {
-                ("interval", _) => order.interval = Some(centiseconds(value()?)?),
-                ("minmoves", _) => order.format.min_moves = integer(value()?)?,
-                ("maxmoves", _) => order.format.max_moves = integer(value()?)?,
+                ("interval", _) => asked.interval = Some(centiseconds(value()?)?),
+                ("minmoves", _) => asked.format.min_moves = integer(value()?)?,
+                ("maxmoves", _) => asked.format.max_moves = integer(value()?)?,
                 ("avoid" | "allow", _) => {
-                    order.restrict(session, key == "allow", [value()?, value()?, value()?])?
+                    asked.restrict(session, key == "allow", [value()?, value()?, value()?])?
                 }
-                ("ownership", Dialect::Kata) => order.format.ownership[0] = boolean(value()?)?,
-                ("ownershipStdev", Dialect::Kata) => order.format.ownership[1] = boolean(value()?)?,
-                ("movesOwnership", Dialect::Kata) => order.format.moves_ownership[0] = boolean(value()?)?,
+                ("ownership", Dialect::Kata) => asked.format.ownership[0] = boolean(value()?)?,
+                ("ownershipStdev", Dialect::Kata) => asked.format.ownership[1] = boolean(value()?)?,
+                ("movesOwnership", Dialect::Kata) => asked.format.moves_ownership[0] = boolean(value()?)?,
                 ("movesOwnershipStdev", Dialect::Kata) => {
-                    order.format.moves_ownership[1] = boolean(value()?)?
+                    asked.format.moves_ownership[1] = boolean(value()?)?
                 }
-                ("noResultValue", Dialect::Kata) => order.format.no_result = boolean(value()?)?,
-                ("pvEdgeVisits", Dialect::Kata) => order.format.edge_visits = boolean(value()?)?,
-                ("rootInfo", Dialect::Kata) => order.format.root_info = boolean(value()?)?,
-                ("pvVisits", Dialect::Kata) => order.format.pv_visits = boolean(value()?)?,
+                ("noResultValue", Dialect::Kata) => asked.format.no_result = boolean(value()?)?,
+                ("pvEdgeVisits", Dialect::Kata) => asked.format.edge_visits = boolean(value()?)?,
+                ("rootInfo", Dialect::Kata) => asked.format.root_info = boolean(value()?)?,
+                ("pvVisits", Dialect::Kata) => asked.format.pv_visits = boolean(value()?)?,
                 _ => return Err(Failure::syntax(format!("{key} is not an option of this command"))),
             }
         }
-        let keeps_owners = order.format.ownership[1] || order.format.moves_ownership.contains(&true);
+        let keeps_owners = asked.format.ownership[1] || asked.format.moves_ownership.contains(&true);
         if keeps_owners && session.rules().players > 2 {
             return Err(Failure::new("with three colours, only the root's ownership is given"));
         }
-        let (as_katago, manner) = (session.settings.as_katago, &mut session.engine.options.params.search);
-        (manner.keeps_ownership, manner.needs_raw_value) =
-            (keeps_owners, as_katago && order.format.root_info);
-        let merges = session.engine.uses_network() && order.request.restrictions.is_empty();
+        let (as_katago, search) = (session.settings.as_katago, &mut session.engine.options.params.search);
+        (search.keeps_ownership, search.needs_raw_value) =
+            (keeps_owners, as_katago && asked.format.root_info);
+        let merges = session.engine.uses_network() && asked.request.restrictions.is_empty();
         if as_katago && merges && dialect != Dialect::Cgos {
-            order.format.symmetries = Symmetries::of(session.game().state());
+            asked.format.symmetries = Symmetries::of(session.game().state());
         }
         // Lizzie asks for Leela's format when it avoids moves, and reads the answer as KataGo's all the same.
         session.reads_kata |= dialect == Dialect::Kata;
         if as_katago
             && session.reads_kata
             && dialect == Dialect::Leela
-            && !order.request.restrictions.is_empty()
+            && !asked.request.restrictions.is_empty()
         {
-            order.format.dialect = Dialect::Kata;
+            asked.format.dialect = Dialect::Kata;
         }
-        Ok(order)
+        Ok(asked)
     }
 
     fn restrict(
@@ -199,8 +199,8 @@ fn analyse_and_advise(session: &mut Session, args: &Args, stop: Cancel) -> Reply
 }
 
 fn final_lines(session: &Session, format: &InfoFormat, chosen: &str) -> String {
-    let findings = session.engine.last_report().map(|report| format.line(report, &session.names()));
-    format!("{}\nplay {chosen}", findings.unwrap_or_default())
+    let info = session.engine.last_report().map(|report| format.line(report, &session.names()));
+    format!("{}\nplay {chosen}", info.unwrap_or_default())
 }
 
 fn solve(session: &mut Session, args: &Args) -> Reply {

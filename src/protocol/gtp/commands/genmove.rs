@@ -5,12 +5,12 @@ use std::time::{Duration, Instant};
 use crate::engine::{Choice, MoveRequest, Skill};
 use crate::go::rules::Colour;
 use crate::protocol::gtp::args::Args;
-use crate::protocol::gtp::chat;
+use crate::protocol::gtp::command::Command;
 use crate::protocol::gtp::info::{self, InfoFormat};
+use crate::protocol::gtp::observer::{Cancel, watch};
+use crate::protocol::gtp::ogs_chat;
 use crate::protocol::gtp::reply::{Failure, Reply};
 use crate::protocol::gtp::session::{Explanation, Session};
-use crate::protocol::gtp::table::Command;
-use crate::protocol::gtp::watch::{Cancel, watch};
 use crate::search::Restriction;
 
 pub const COMMANDS: &[Command] = &[
@@ -72,7 +72,7 @@ fn reg_genmove(session: &mut Session, args: &Args) -> Reply {
     Ok(advise(session, session.player(args[0])?, Vec::new()))
 }
 
-/// Names an action from a fresh search.
+/// Chooses an action with a fresh search, and returns its name.
 pub fn advise(session: &mut Session, colour: Colour, restrictions: Vec<Restriction>) -> String {
     session.engine.clear_tree();
     let request = MoveRequest { never_resign: true, is_advice: true, restrictions, ..MoveRequest::default() };
@@ -80,7 +80,7 @@ pub fn advise(session: &mut Session, colour: Colour, restrictions: Vec<Restricti
     name(session, choice)
 }
 
-/// Chooses and pays for an action that the client may then play.
+/// Chooses an action without playing it, and charges the time to the clock.
 pub fn search(
     session: &mut Session,
     colour: Colour,
@@ -126,7 +126,7 @@ fn name(session: &Session, choice: Choice) -> String {
     }
 }
 
-/// Chooses, plays and pays for one action, and gives its name.
+/// Chooses and plays one action, charges the time to the clock, and returns the action's name.
 pub fn generate(
     session: &mut Session,
     colour: Colour,
@@ -149,7 +149,7 @@ pub fn generate(
         if let (true, Choice::Play(action), Some(report)) =
             (session.settings.ogs_chat, choice, session.engine.last_report())
         {
-            chat::post(report, action, session.engine.options.params.side, &session.names());
+            ogs_chat::post(report, action, session.engine.options.params.side, &session.names());
         }
     }
     Ok(chosen)
@@ -162,7 +162,7 @@ fn explanation(session: &Session, chosen: &str, choice: Choice) -> Option<Explan
     Some(Explanation { opinion: info::summary(report), line: line.unwrap_or_else(|| chosen.to_owned()) })
 }
 
-/// Thinks on the opponent's time until a line arrives, if the engine's move is still the last one.
+/// Ponders until a line arrives, if the engine's move is still the last one.
 pub fn ponder(session: &mut Session) {
     let (game, options) = (session.game(), &session.engine.options);
     // A weak level or a rank would play above itself on a pondered tree.

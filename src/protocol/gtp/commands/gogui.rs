@@ -1,17 +1,17 @@
-//! GoGui's greeting, its Analyze menu and its dialogs.
+//! GoGui's handshake, its Analyze menu and its dialogs.
 
 use std::time::Duration;
 
-use super::{referee, rules};
+use super::{gogui_rules, rules};
 use crate::engine::{MAX_THREADS, Rank, STRONGEST_LEVEL, Skill};
 use crate::go::rules::{Colour, KEYS, Key, Rules};
 use crate::protocol::gtp::args::{Args, boolean, integer, seconds};
-use crate::protocol::gtp::graphics;
+use crate::protocol::gtp::command::Command;
+use crate::protocol::gtp::gogui_gfx;
 use crate::protocol::gtp::names::Names;
+use crate::protocol::gtp::observer::{Cancel, watch};
 use crate::protocol::gtp::reply::{Failure, Reply};
 use crate::protocol::gtp::session::Session;
-use crate::protocol::gtp::table::{self, Command};
-use crate::protocol::gtp::watch::{Cancel, watch};
 use crate::search::Report;
 
 pub const COMMANDS: &[Command] = &[
@@ -31,13 +31,13 @@ pub const COMMANDS: &[Command] = &[
     .menu(&["gfx/Ownership/"]),
     Command::new(
         "kalpa-candidates",
-        |session, _| draw_search(session, graphics::candidates),
+        |session, _| draw_search(session, gogui_gfx::candidates),
         "Searches, then labels the best moves with their win rates.",
     )
     .menu(&["gfx/Candidate Moves/"]),
     Command::new(
         "kalpa-variation",
-        |session, _| draw_search(session, graphics::variation),
+        |session, _| draw_search(session, gogui_gfx::variation),
         "Searches, then draws the expected line.",
     )
     .menu(&["gfx/Best Variation/"]),
@@ -54,8 +54,8 @@ pub const COMMANDS: &[Command] = &[
 
 /// GoGui shows a failure of this command in a dialog, and gives up attaching the engine.
 fn greet(session: &mut Session, _: &Args) -> Reply {
-    if let Some(obstacle) = referee::why_unsupported(session.rules(), session.settings.gogui) {
-        return Err(Failure::new(obstacle));
+    if let Some(reason) = gogui_rules::why_unsupported(session.rules(), session.settings.gogui) {
+        return Err(Failure::new(reason));
     }
     drop_pie_rule(session);
     Ok(String::new())
@@ -79,7 +79,7 @@ fn title(session: &mut Session, _: &Args) -> Reply {
 }
 
 fn menu(session: &mut Session, _: &Args) -> Reply {
-    let mut lines: Vec<String> = table::offered(session).flat_map(Command::menu_lines).collect();
+    let mut lines: Vec<String> = super::offered(session).flat_map(Command::menu_lines).collect();
     lines.sort_by(|a, b| a.split('/').nth(1).cmp(&b.split('/').nth(1)));
     Ok(lines.join("\n"))
 }
@@ -87,10 +87,10 @@ fn menu(session: &mut Session, _: &Args) -> Reply {
 fn ownership(session: &mut Session, _: &Args) -> Reply {
     let state = session.game().state();
     if !session.game().is_idle(state.to_move()) {
-        return draw_search(session, graphics::ownership);
+        return draw_search(session, gogui_gfx::ownership);
     }
     let owners = state.area(&[]);
-    Ok(session.influence(|point| owners[usize::from(point)].map_or(0.0, Colour::sign)))
+    Ok(session.names().influence(|point| owners[usize::from(point)].map_or(0.0, Colour::sign)))
 }
 
 fn draw_search(session: &mut Session, draw: fn(&Report, &Names) -> String) -> Reply {

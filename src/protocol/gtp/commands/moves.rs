@@ -2,9 +2,9 @@
 
 use crate::go::game::{Action, Event};
 use crate::protocol::gtp::args::{Args, integer};
+use crate::protocol::gtp::command::Command;
 use crate::protocol::gtp::reply::{Failure, Reply};
 use crate::protocol::gtp::session::Session;
-use crate::protocol::gtp::table::Command;
 
 pub const COMMANDS: &[Command] = &[
     Command::new(

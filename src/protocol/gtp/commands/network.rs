@@ -1,4 +1,4 @@
-//! The network's own opinion, without a search.
+//! The network's raw outputs, without a search.
 
 use std::fmt::Write;
 
@@ -6,9 +6,9 @@ use crate::go::game::{Action, State};
 use crate::go::rules::Colour;
 use crate::network::{self, KataGoEncoder, Prediction, ROOT_OPTIMISM, SYMMETRIES};
 use crate::protocol::gtp::args::{self, Args};
+use crate::protocol::gtp::command::Command;
 use crate::protocol::gtp::reply::{Failure, Reply};
 use crate::protocol::gtp::session::Session;
-use crate::protocol::gtp::table::Command;
 
 pub const COMMANDS: &[Command] = &[Command::new(
     "kata-raw-nn [COLOUR] [SYMMETRY] [OPTIMISM]",
@@ -60,10 +60,10 @@ fn raw_network(session: &mut Session, args: &Args) -> Reply {
 
 /// All from White's side, with `NAN` for what is illegal and -1 for what the network does not predict.
 fn describe(state: &State, prediction: &Prediction, columns: usize) -> String {
-    let (outlook, side) = (prediction.value, -state.to_move().sign());
-    let (win, loss) = if side > 0.0 { (outlook.win, outlook.loss) } else { (outlook.loss, outlook.win) };
+    let (values, side) = (prediction.value, -state.to_move().sign());
+    let (win, loss) = if side > 0.0 { (values.win, values.loss) } else { (values.loss, values.win) };
     let [time_left, value_error, score_error] =
-        outlook.errors.map_or([-1.0; 3], |doubt| [doubt.time_left, doubt.value_error, doubt.score_error]);
+        values.errors.map_or([-1.0; 3], |errors| [errors.time_left, errors.value_error, errors.score_error]);
 
     let actions = state.topology().points().map(Action::Place).chain([Action::Pass]);
     let logits: Vec<_> = actions
@@ -82,10 +82,10 @@ fn describe(state: &State, prediction: &Prediction, columns: usize) -> String {
     [
         format!("whiteWin {win:.6}"),
         format!("whiteLoss {loss:.6}"),
-        format!("noResult {:.6}", outlook.no_result),
-        format!("whiteLead {:.3}", side * outlook.lead),
-        format!("whiteScoreSelfplay {:.3}", side * outlook.score),
-        format!("whiteScoreSelfplaySq {:.3}", outlook.score_squared),
+        format!("noResult {:.6}", values.no_result),
+        format!("whiteLead {:.3}", side * values.lead),
+        format!("whiteScoreSelfplay {:.3}", side * values.score),
+        format!("whiteScoreSelfplaySq {:.3}", values.score_squared),
         format!("varTimeLeft {time_left:.3}"),
         format!("shorttermWinlossError {value_error:.3}"),
         format!("shorttermScoreError {score_error:.3}"),

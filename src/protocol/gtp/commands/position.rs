@@ -4,10 +4,10 @@ use crate::go::game::{Outcome, State};
 use crate::go::rules::{ByColour, Colour};
 use crate::go::topology::Point;
 use crate::protocol::gtp::args::{Args, colour};
+use crate::protocol::gtp::command::Command;
 use crate::protocol::gtp::diagram;
 use crate::protocol::gtp::reply::{Failure, Reply};
 use crate::protocol::gtp::session::Session;
-use crate::protocol::gtp::table::Command;
 
 pub const COMMANDS: &[Command] = &[
     Command::new(

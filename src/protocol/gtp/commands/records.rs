@@ -8,9 +8,9 @@ use crate::go::game::{Game, Setup};
 use crate::go::records::{self, Collection};
 use crate::go::rules::{Colour, Rules};
 use crate::protocol::gtp::args::{Args, unquoted};
+use crate::protocol::gtp::command::Command;
 use crate::protocol::gtp::reply::{Failure, Reply};
 use crate::protocol::gtp::session::Session;
-use crate::protocol::gtp::table::Command;
 
 pub const COMMANDS: &[Command] = &[
     Command::new(
@@ -37,7 +37,7 @@ fn load(session: &mut Session, args: &Args) -> Reply {
     Ok(String::new())
 }
 
-/// Whether the record of `game` has black stones, and neither a move nor a word on who is to play. To KataGo it is White.
+/// Whether the record of `game` has black stones, and neither a move nor `PL`. KataGo then gives White the turn.
 fn is_bare_handicap(bytes: &[u8], game: &Game) -> bool {
     let stones = &game.setup().stones;
     let has_no_move =

@@ -4,9 +4,9 @@ use super::setup;
 use crate::go::game::{Event, Game, GameError};
 use crate::go::rules::PRESETS;
 use crate::protocol::gtp::args::{Args, unquoted};
+use crate::protocol::gtp::command::Command;
 use crate::protocol::gtp::reply::{Failure, Reply};
 use crate::protocol::gtp::session::Session;
-use crate::protocol::gtp::table::Command;
 
 pub const COMMANDS: &[Command] = &[
     Command::new("kalpa-variants", variants, "One preset a line: its name, then a description.")

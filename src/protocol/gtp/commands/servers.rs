@@ -2,9 +2,9 @@
 
 use super::about;
 use crate::protocol::gtp::args::Args;
+use crate::protocol::gtp::command::Command;
 use crate::protocol::gtp::reply::Reply;
 use crate::protocol::gtp::session::{Explanation, Session};
-use crate::protocol::gtp::table::Command;
 
 pub const COMMANDS: &[Command] = &[
     Command::new(

@@ -4,10 +4,10 @@ use crate::go::game::{Game, GameError, Setup, fixed_handicap};
 use crate::go::rules::{Colour, Rules};
 use crate::go::topology::{MAX_SIDE, Point, Shape};
 use crate::protocol::gtp::args::{Args, integer, number};
-use crate::protocol::gtp::grid::GoGuiGrid;
+use crate::protocol::gtp::command::Command;
+use crate::protocol::gtp::gogui_grid::GoGuiGrid;
 use crate::protocol::gtp::reply::{Failure, Reply};
 use crate::protocol::gtp::session::Session;
-use crate::protocol::gtp::table::Command;
 
 pub const COMMANDS: &[Command] = &[
     Command::new(

@@ -1,4 +1,4 @@
-// Calls to the engine. Each answers with lines of JSON, and abandoning one stops its work.
+// Calls to the engine. Each answers with lines of JSON, and aborting one stops the server's work on it.
 
 const MAX_REQUEST_BYTES = 4 << 20;
 

@@ -2,10 +2,10 @@
 
 import { percent, svg } from "./dom.js";
 import { bounds, hexagon, middle, towards } from "./geometry.js";
-import { areas, caption, disc, slab, strokes } from "./slab.js";
+import { areas, caption, disc, goban, strokes } from "./goban.js";
 
 /** Bottom to top. */
-const LAYERS = /** @type {const} */ (["ground", "shadows", "stones", "marks", "markup", "advice", "hand"]);
+const LAYERS = /** @type {const} */ (["ground", "shadows", "stones", "marks", "markup", "advice", "preview"]);
 
 /** The smallest font that is drawn, in pixels. */
 const LEGIBLE = 10.5;
@@ -15,8 +15,8 @@ const LEGIBLE = 10.5;
  * @param {SVGSVGElement} element
  * @param {Drawing} drawing
  */
-export function leastLettering(element, drawing) {
-  const box = bounds([...drawing.points, ...drawing.echoes.map(([place]) => place)], 1.6);
+export function minFontSize(element, drawing) {
+  const box = bounds([...drawing.points, ...drawing.wrapped.map(([place]) => place)], 1.6);
   const { width, height } = (element.parentElement ?? element).getBoundingClientRect();
   const scale = Math.min(width / box.width, height / box.height);
   return scale > 0 ? Math.ceil((20 * LEGIBLE) / scale) / 20 : 0;
@@ -31,15 +31,15 @@ export class Board {
   /**
    * @param {SVGSVGElement} element
    * @param {Drawing} drawing
-   * @param {number | null} least The smallest lettering that can be read, or `null` in a picture.
+   * @param {number | null} minFont The smallest legible font size, or `null` in a thumbnail.
    */
-  constructor(element, drawing, least) {
+  constructor(element, drawing, minFont) {
     this.element = element;
     this.drawing = drawing;
-    this.least = least;
-    const { group, box } = slab(drawing, least);
+    this.minFont = minFont;
+    const { group, box } = goban(drawing, minFont);
     // A tiny board is not blown up to fill the screen.
-    const spare = least !== null ? Math.max(0, 7 - Math.max(box.width, box.height)) : 0;
+    const spare = minFont !== null ? Math.max(0, 7 - Math.max(box.width, box.height)) : 0;
     const view = [box.x - spare / 2, box.y - spare / 2, box.width + spare, box.height + spare];
     element.setAttribute("viewBox", view.join(" "));
     element.setAttribute("class", `board ${drawing.surface}`);
@@ -73,15 +73,15 @@ export class Board {
   #cross(point, arm, kind) {
     const [x, y] = this.#at(point);
     const diagonal = (/** @type {number} */ slope) =>
-      /** @type {Place[]} */ ([-arm, arm].map((step) => [x + step, y + slope * step]));
+      /** @type {Vec2[]} */ ([-arm, arm].map((step) => [x + step, y + slope * step]));
     return strokes([diagonal(1), diagonal(-1)], kind);
   }
 
   /** @param {number} point @param {string} text @param {number} size @param {string} kind */
   #caption = (point, text, size, kind) =>
-    caption(this.#at(point), text, Math.max(size, this.least ?? 0), kind);
+    caption(this.#at(point), text, Math.max(size, this.minFont ?? 0), kind);
 
-  /** @param {Link} link @param {string} kind */
+  /** @param {PointPair} link @param {string} kind */
   #arrow([from, to], kind) {
     const [start, end] = [this.#at(from), this.#at(to)];
     const arrow = strokes([[start, towards(end, start, 0.42)]], `arrow ${kind}`);
@@ -90,7 +90,7 @@ export class Board {
   }
 
   /**
-   * Only stones that change are touched, so that each can settle or fade.
+   * Only stones that change are touched, so that each can be animated as it appears or disappears.
    * @param {(Colour | null)[]} stones
    * @param {Set<number>} faint
    */
@@ -145,7 +145,7 @@ export class Board {
    * @param {{banned?: number[], count?: Count | null}} extras
    */
   show(position, { banned = [], count = null } = {}) {
-    const { radius, echoes } = this.drawing;
+    const { radius, wrapped } = this.drawing;
     const stones = [...position.stones];
     for (const [point, colour] of position.marked) stones[point] = colour;
     const marked = position.marked.map(([point]) => point);
@@ -155,8 +155,8 @@ export class Board {
         areas(this.#places(tiles), `enclosure ${colour}`),
         strokes(this.#places(fence), `fence ${colour}`),
       ]),
-      ...echoes.flatMap(([place, point]) =>
-        stones[point] ? disc(place, radius, `echo ${stones[point]}`) : [],
+      ...wrapped.flatMap(([place, point]) =>
+        stones[point] ? disc(place, radius, `wrapped ${stones[point]}`) : [],
       ),
       ...banned.map((point) => this.#square(point, 0.2, "banned")),
     );
@@ -174,7 +174,7 @@ export class Board {
     );
   }
 
-  /** @param {Mark} mark */
+  /** @param {Markup} mark */
   #mark({ kind, points, text = "" }) {
     if (kind === "arrow") return [this.#arrow([points[0], points[1]], "drawn")];
     if (kind === "line") return [strokes(this.#places([points]), "arrow drawn")];
@@ -189,14 +189,14 @@ export class Board {
       if (kind === "square" || kind === "selected")
         return this.#square(point, kind === "square" ? 0.22 : 0.4, classes);
       const label = this.#caption(point, text, Math.min(0.55, 1.1 / text.length), classes);
-      return stone ? label : [disc(place, 0.36, "clearing"), label];
+      return stone ? label : [disc(place, 0.36, "backdrop"), label];
     });
   }
 
   /**
    * Shows a record's markup, and then the letters of variations where it has left room.
-   * @param {Mark[]} marks
-   * @param {Mark[]} letters
+   * @param {Markup[]} marks
+   * @param {Markup[]} letters
    */
   annotate(marks, letters) {
     const taken = new Set(marks.flatMap(({ points }) => points));
@@ -218,23 +218,23 @@ export class Board {
       if (owner[1] < 0.12 || this.#stones.get(point)?.colour === owner[0]) return [];
       return this.#square(point, 0.07 + 0.2 * owner[1], `ownership ${owner[0]}`);
     });
-    const least = this.least ?? 0;
-    const radius = Math.max(0.45, 0.72 * least);
+    const minFont = this.minFont ?? 0;
+    const radius = Math.max(0.45, 0.72 * minFont);
     const hint = (/** @type {Candidate} */ candidate) => {
       const rank = candidate === candidates[0] ? "best" : "other";
-      const odds = least > 0.4 ? percent(candidate.winrate).slice(0, -1) : percent(candidate.winrate);
+      const winrate = minFont > 0.4 ? percent(candidate.winrate).slice(0, -1) : percent(candidate.winrate);
       return candidate.points.flatMap((point) => [
         ...(candidate.from === null ? [] : [this.#arrow([candidate.from, point], "advised")]),
         disc(this.#at(point), radius, `hint ${rank}`),
-        this.#caption(point, odds, 0.3, `odds ${rank}`),
+        this.#caption(point, winrate, 0.3, `winrate-label ${rank}`),
       ]);
     };
     // Where legible discs are wider than the points, there is room for only one.
     const isCrowded = radius > 0.5;
     const later = isCrowded ? [] : (followed?.stones ?? []).slice(1);
-    const sequel = later.map(([colour, points], order) =>
+    const pv = later.map(([colour, points], order) =>
       points.flatMap((point) => [
-        disc(this.#at(point), radius, `sequel ${colour}`),
+        disc(this.#at(point), radius, `pv ${colour}`),
         this.#caption(point, String(order + 2), 0.45, `mark on-${colour}`),
       ]),
     );
@@ -245,31 +245,31 @@ export class Board {
     // The earliest and the best are drawn last, so that they cover any that share their point.
     const hints = [
       ...others.reverse().flatMap(hint),
-      ...sequel.reverse().flat(),
+      ...pv.reverse().flat(),
       ...(followed ? hint(followed) : []),
     ];
     this.#layers.advice.replaceChildren(...shading, ...hints);
   }
 
   /**
-   * Shows what the player is about to do.
-   * @param {{colour: Colour, ghosts: number[], held: number | null, targets: number[], ring: number | null}} hand
+   * Previews the action that the player is about to make.
+   * @param {{colour: Colour, ghosts: number[], selected: number | null, targets: number[], ring: number | null}} action
    */
-  hold({ colour, ghosts, held, targets, ring }) {
+  preview({ colour, ghosts, selected, targets, ring }) {
     const { radius } = this.drawing;
     const circled = (/** @type {number | null} */ point, /** @type {string} */ kind) =>
       point === null ? [] : [disc(this.#at(point), radius + 0.04, kind)];
-    this.#layers.hand.replaceChildren(
+    this.#layers.preview.replaceChildren(
       ...targets.map((point) => disc(this.#at(point), 0.17, "target")),
       ...ghosts.map((point) => disc(this.#at(point), radius, `ghost ${colour}`)),
-      ...circled(held, "held"),
+      ...circled(selected, "picked"),
       ...circled(ring, "cursor"),
     );
   }
 }
 
 /**
- * A small board to look at.
+ * A thumbnail of a position.
  * @param {Drawing} drawing
  * @param {Position} position
  */

@@ -1,7 +1,7 @@
 // A diagram of the game's tree: a column for each depth, and a row for each variation.
 
 import { svg } from "./dom.js";
-import { disc, strokes } from "./slab.js";
+import { disc, strokes } from "./goban.js";
 import { ROOT, moveOf } from "./tree.js";
 
 /** Pixels from one node to the next. */
@@ -10,12 +10,12 @@ const STEP = 22;
 const REACH = [150, 25];
 
 /**
- * Each line gets the highest row that is free along its whole length. The latest to leave a line goes first, so that
- * no two cross.
+ * Each line gets the highest row that is free along its whole length. The variation that branches off latest is placed
+ * first, so that no two cross.
  * @param {TreeNode[]} nodes
  */
 function layOut(nodes) {
-  /** @type {Map<number, Place>} */
+  /** @type {Map<number, Vec2>} */
   const places = new Map();
   /** The first free row of each column. @type {number[]} */
   const free = [];
@@ -37,7 +37,7 @@ function layOut(nodes) {
 }
 
 /**
- * @param {Sheet} sheet
+ * @param {GameTree} tree
  * @returns {SVGSVGElement[]} Nothing if the game has one line.
  */
 export function drawBranches({ nodes, at }) {
@@ -53,7 +53,7 @@ export function drawBranches({ nodes, at }) {
   });
   const links = near.flatMap(([id, [x, y]]) => {
     const parent = places.get(nodes[id].parent ?? -1);
-    return parent ? [/** @type {Place[]} */ ([parent, [x - 1, Math.max(y - 1, parent[1])], [x, y]])] : [];
+    return parent ? [/** @type {Vec2[]} */ ([parent, [x - 1, Math.max(y - 1, parent[1])], [x, y]])] : [];
   });
   const discs = near.map(([id, place]) => {
     const kinds = [

@@ -1,18 +1,18 @@
 // The win-rate graph, and the mistakes that it shows.
 
 import { capitalised, percent, svg } from "./dom.js";
-import { areas, strokes } from "./slab.js";
+import { areas, strokes } from "./goban.js";
 import { moveOf } from "./tree.js";
 
 const [WIDTH, HEIGHT] = [300, 90];
 /** As in `kalpa review`: a point of lead is worth a percent, and the worst few losses from 8% are marked. */
 const [POINT, MISTAKE, MOST_MISTAKES] = [0.01, 0.08, 5];
 
-/** The nodes across the graph: never so few that the first moves are stretched. @param {number[]} line */
+/** The graph's width in nodes: at least 20, so that a short game is not stretched. @param {number[]} line */
 const span = (line) => Math.max(line.length - 1, 20);
 
 /**
- * The place in the line that lies this share of the way across.
+ * The index in the line of the node at this fraction of the graph's width.
  * @param {number[]} line
  * @param {number} share
  */
@@ -20,15 +20,15 @@ export const placeAt = (line, share) =>
   Math.max(0, Math.min(Math.round(share * span(line)), line.length - 1));
 
 /** With two players only. @param {Evaluation} evaluation @param {Colour} colour */
-const chanceFor = (evaluation, colour) =>
+const winrateFor = (evaluation, colour) =>
   evaluation.colour === colour ? evaluation.winrate : 1 - evaluation.winrate;
 
 /** @param {Evaluation} evaluation @param {Colour} colour */
-const worth = (evaluation, colour) =>
-  chanceFor(evaluation, colour) + POINT * (evaluation.lead ?? 0) * (evaluation.colour === colour ? 1 : -1);
+const utility = (evaluation, colour) =>
+  winrateFor(evaluation, colour) + POINT * (evaluation.lead ?? 0) * (evaluation.colour === colour ? 1 : -1);
 
 /** @param {Evaluation} evaluation @param {number} players */
-export function outlook({ colour, winrate, lead }, players) {
+export function describeEvaluation({ colour, winrate, lead }, players) {
   const other = colour === "black" ? "white" : "black";
   const flips = players === 2 && winrate < 0.5;
   const chance = `${capitalised(flips ? other : colour)} ${percent(flips ? 1 - winrate : winrate)}`;
@@ -37,8 +37,9 @@ export function outlook({ colour, winrate, lead }, players) {
 }
 
 /**
- * The worst moves of a line, in order of play. With three players, one's chance is not known after its own move.
- * @param {Sheet} sheet
+ * The worst moves of a line, in order of play. There are none with three players, whose win rates are known only on
+ * their own turns.
+ * @param {GameTree} tree
  * @param {number[]} line
  * @param {number} players
  */
@@ -48,9 +49,9 @@ export function mistakes({ nodes }, line, players) {
     const { colour, action } = moveOf(nodes[id]) ?? {};
     if (players > 2 || !before?.best || !after || !colour || [before.best, "swap"].includes(action ?? ""))
       return [];
-    const [from, to] = [before, after].map((evaluation) => percent(chanceFor(evaluation, colour)));
+    const [from, to] = [before, after].map((evaluation) => percent(winrateFor(evaluation, colour)));
     const text = `${capitalised(colour)}'s ${action} went from ${from} to ${to}; ${before.best} was better.`;
-    return { id, place, text, loss: worth(before, colour) - worth(after, colour) };
+    return { id, place, text, loss: utility(before, colour) - utility(after, colour) };
   });
   const worst = losses.filter(({ loss }) => loss >= MISTAKE).sort((a, b) => b.loss - a.loss);
   return worst.slice(0, MOST_MISTAKES).sort((a, b) => a.place - b.place);
@@ -59,23 +60,23 @@ export function mistakes({ nodes }, line, players) {
 /**
  * With two players, Black's share of the height is Black's chance. With three, each has a line.
  * @param {SVGSVGElement} element
- * @param {Sheet} sheet
+ * @param {GameTree} tree
  * @param {number[]} line
  * @param {Colour[]} colours
  * @param {number | null} pointed The place in the line that the pointer is on.
  */
-export function drawChart(element, sheet, line, colours, pointed) {
+export function drawChart(element, tree, line, colours, pointed) {
   const across = (/** @type {number} */ place) => (WIDTH * place) / span(line);
   const upright = (/** @type {number} */ place, /** @type {string} */ kind) =>
     svg("path", { d: `M${across(place)} 0V${HEIGHT}`, class: kind });
   const curve = (/** @type {Colour} */ colour) =>
     line.flatMap((id, place) => {
-      const { evaluation } = sheet.nodes[id];
+      const { evaluation } = tree.nodes[id];
       if (!evaluation || (evaluation.colour !== colour && colours.length > 2)) return [];
-      return [/** @type {Place} */ ([across(place), HEIGHT * (1 - chanceFor(evaluation, colour))])];
+      return [/** @type {Vec2} */ ([across(place), HEIGHT * (1 - winrateFor(evaluation, colour))])];
     });
-  const band = (/** @type {Place[]} */ places, /** @type {number} */ edge, /** @type {Colour} */ colour) => {
-    const ends = [places[places.length - 1], places[0]].map(([x]) => /** @type {Place} */ ([x, edge]));
+  const band = (/** @type {Vec2[]} */ places, /** @type {number} */ edge, /** @type {Colour} */ colour) => {
+    const ends = [places[places.length - 1], places[0]].map(([x]) => /** @type {Vec2} */ ([x, edge]));
     return areas([[...places, ...ends]], `share ${colour}`);
   };
   const black = colours.length > 2 ? [] : curve("black");
@@ -87,8 +88,8 @@ export function drawChart(element, sheet, line, colours, pointed) {
       places.length > 0 ? strokes([places], `curve ${colour}`) : [],
     ),
     svg("path", { d: `M0 ${HEIGHT * (1 - 1 / colours.length)}H${WIDTH}`, class: "even" }),
-    ...mistakes(sheet, line, colours.length).map(({ place }) => upright(place, "mistake")),
+    ...mistakes(tree, line, colours.length).map(({ place }) => upright(place, "mistake")),
     ...(pointed === null ? [] : [upright(pointed, "pointed")]),
-    upright(line.indexOf(sheet.at), "now"),
+    upright(line.indexOf(tree.at), "now"),
   );
 }

@@ -1,11 +1,11 @@
 // Pointing at the board with a mouse, a finger or the keyboard.
 
-import { cheapest, distance, middle } from "./geometry.js";
+import { argmin, distance, middle } from "./geometry.js";
 
-/** Below this spacing in pixels a finger covers several points, so a first tap only aims. */
+/** Below this spacing in pixels a finger covers several points, so the first tap only moves the cursor. */
 const FINGER = 28;
 
-/** @type {Record<string, Place | undefined>} */
+/** @type {Record<string, Vec2 | undefined>} */
 const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 export class Cursor {
@@ -13,8 +13,8 @@ export class Cursor {
   point = null;
   /** Whether there is no mouse pointer to show where it is. */
   needsRing = false;
-  /** @type {Pick<Drawing, "points" | "echoes">} */
-  #drawing = { points: [], echoes: [] };
+  /** @type {Pick<Drawing, "points" | "wrapped">} */
+  #drawing = { points: [], wrapped: [] };
   #element;
   #onMove;
   #isTouch = false;
@@ -50,7 +50,7 @@ export class Cursor {
       const { points } = this.#drawing;
       if (this.point === null) {
         const centre = middle(points);
-        const central = cheapest(points, (place) => distance(place, centre));
+        const central = argmin(points, (place) => distance(place, centre));
         this.#moveTo(central, true);
       } else if (direction) this.#moveTo(this.#beyond(points[this.point], direction) ?? this.point, true);
       else onChoose(this.point);
@@ -72,24 +72,24 @@ export class Cursor {
 
   /** @param {MouseEvent} event */
   #under(event) {
-    const { points, echoes } = this.#drawing;
+    const { points, wrapped } = this.#drawing;
     const toBoard = this.#element.getScreenCTM()?.inverse();
     const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(toBoard);
-    const nearest = cheapest([...points, ...echoes.map(([place]) => place)], (place) => {
+    const nearest = argmin([...points, ...wrapped.map(([place]) => place)], (place) => {
       const gap = distance(place, [x, y]);
       return gap < 0.68 ? gap : Infinity;
     });
-    return nearest === null || nearest < points.length ? nearest : echoes[nearest - points.length][1];
+    return nearest === null || nearest < points.length ? nearest : wrapped[nearest - points.length][1];
   }
 
   /**
    * The nearest point in a direction. Of two that are equally near, up and down choose opposite sides, so
    * that one undoes the other on a hex board.
-   * @param {Place} from
-   * @param {Place} direction
+   * @param {Vec2} from
+   * @param {Vec2} direction
    */
   #beyond([x, y], [dx, dy]) {
-    return cheapest(this.#drawing.points, ([u, v]) => {
+    return argmin(this.#drawing.points, ([u, v]) => {
       const [along, across] = [(u - x) * dx + (v - y) * dy, (u - x) * dy - (v - y) * dx];
       return along > 0.01 ? along + 1.5 * Math.abs(across) + 0.01 * across : Infinity;
     });

@@ -134,9 +134,9 @@ export function toast(text) {
 }
 
 /**
- * Tells the user of a failure, unless the work was called off.
+ * Tells the user of a failure, unless the work was cancelled.
  * @param {unknown} error
  */
-export function complain(error) {
+export function showError(error) {
   if (!(error instanceof DOMException && error.name === "AbortError")) toast(causeOf(error));
 }

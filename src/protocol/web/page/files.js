@@ -1,65 +1,50 @@
-// Sessions from files, and files from sessions.
+// Starting a session from a new game or a file, and saving it.
 
 import { call } from "./api.js";
 import { capitalised, find, html, part, toast } from "./dom.js";
-import { fileName, newSheet, today } from "./session.js";
-import { recall } from "./storage.js";
-import { lineOf, visit } from "./tree.js";
+import { fileName, newTree, today } from "./session.js";
+import { loadSession } from "./storage.js";
 
-/** @param {string | null} name @param {Page[]} pages @returns {Session} */
-const newSession = (name, pages) => ({
+/** @param {string | null} name @param {FileGame[]} games @returns {Session} */
+const newSession = (name, games) => ({
   name,
-  pages,
+  games,
   current: 0,
   changed: 0,
-  shows: recall()?.shows ?? { winrate: true, ownership: false },
+  shows: loadSession()?.shows ?? { winrate: true, ownership: false },
 });
 
-/** @param {Start} start @param {Sheet["levels"]} levels */
+/** @param {Start} start @param {GameTree["levels"]} levels */
 export function newGame(start, levels) {
-  const sheet = newSheet(start.game, { levels });
-  return newSession(null, [{ title: start.title, text: null, date: today(), warnings: [], sheet }]);
+  const tree = newTree(start.game, { levels });
+  return newSession(null, [{ title: start.title, text: null, date: today(), warnings: [], tree }]);
 }
 
 /**
- * Gives a game of a file its sheet, if it has none yet, and tells what had to be assumed.
- * @param {Page} page
+ * Has the server parse a game into a tree, if that is not yet done, and shows its warnings.
+ * @param {FileGame} game
  */
-export async function unfold(page) {
-  if (page.sheet) return page.sheet;
-  const { start, poses, warnings, ...content } = await call("sheet", page.text ?? "");
-  const problem = poses ? { from: content.at, task: null, verdicts: {} } : null;
-  const all = [...page.warnings, ...warnings];
+export async function loadTree(game) {
+  if (game.tree) return game.tree;
+  const { start, isProblem, warnings, ...content } = await call("tree", game.text ?? "");
+  const problem = isProblem ? { from: content.at, task: null, verdicts: {} } : null;
+  const all = [...game.warnings, ...warnings];
   if (all.length > 0) toast(all.map(capitalised).join("\n"));
-  return (page.sheet = newSheet(start, { ...content, problem }));
+  return (game.tree = newTree(start, { ...content, problem }));
 }
 
 /** @param {Blob} file @param {string | null} name */
 export async function read(file, name) {
-  const pages = (await call("read", file)).map((source) => ({ ...source, date: null, sheet: null }));
-  await unfold(pages[0]);
-  return newSession(name, pages);
-}
-
-/**
- * Earlier releases stored one line of play.
- * @param {EarlierSession} earlier
- */
-export async function upgrade({ game, at, notes, judged, resigned, levels, paused, evaluations, shows }) {
-  const text = await call("save", { game, notes, dead: judged?.dead ?? null, resigned });
-  const session = await read(new Blob([text]), null);
-  const sheet = Object.assign(await unfold(session.pages[0]), { levels, paused, problem: null });
-  const line = lineOf(sheet);
-  line.forEach((id, steps) => (sheet.nodes[id].evaluation = evaluations[steps]));
-  if (judged && !resigned) Object.assign(sheet.nodes[line[game.steps.length]], judged);
-  visit(sheet, at < game.steps.length ? line[at] : line[line.length - 1]);
-  return { ...session, shows, changed: game.steps.length > 0 ? Date.now() : 0 };
+  const games = (await call("read", file)).map((source) => ({ ...source, date: null, tree: null }));
+  await loadTree(games[0]);
+  return newSession(name, games);
 }
 
 /** @param {Session} session */
 export async function save(session) {
   const { changed } = session;
-  const text = await call("write", session.pages);
+  const games = session.games.map(({ text, tree, date }) => ({ text, tree, info: { DT: date } }));
+  const text = await call("write", games);
   const href = URL.createObjectURL(new Blob([text], { type: "application/x-go-sgf" }));
   html("a", { href, download: fileName(session) }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);

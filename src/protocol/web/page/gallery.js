@@ -1,9 +1,9 @@
 // The gallery of games.
 
 import { picture } from "./board.js";
-import { complain, html, part } from "./dom.js";
+import { showError, html, part } from "./dom.js";
 import { mayDrop } from "./files.js";
-import { fileName, sheetOf } from "./session.js";
+import { fileName, treeOf } from "./session.js";
 import { discard, leftUnsaved } from "./storage.js";
 import { lineOf, moveNumbers } from "./tree.js";
 
@@ -13,28 +13,28 @@ import { lineOf, moveNumbers } from "./tree.js";
  */
 export function showUnsaved(onResume) {
   const entry = (/** @type {Session} */ session) => {
-    const sheet = sheetOf(session);
-    const moves = moveNumbers(sheet, lineOf(sheet)).at(-1);
+    const tree = treeOf(session);
+    const moves = moveNumbers(tree, lineOf(tree)).at(-1);
     const when = new Date(session.changed).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-    const about = `${session.name ?? (session.pages[0].title || fileName(session))}, move ${moves}, ${when}`;
+    const about = `${session.name ?? (session.games[0].title || fileName(session))}, move ${moves}, ${when}`;
     const [resume, drop] = [html("button", { class: "primary" }, "Resume"), html("button", {}, "Discard")];
     resume.addEventListener("click", () => onResume(session));
     drop.addEventListener("click", async () => {
-      if (await mayDrop(session).catch(complain)) discard(session);
+      if (await mayDrop(session).catch(showError)) discard(session);
       showUnsaved(onResume);
     });
     return html("li", {}, html("span", {}, about), resume, drop);
   };
   const sessions = leftUnsaved();
-  part("left").hidden = sessions.length === 0;
-  part("left-games").replaceChildren(...sessions.map(entry));
+  part("unsaved-games").hidden = sessions.length === 0;
+  part("unsaved-list").replaceChildren(...sessions.map(entry));
 }
 
 /**
  * @param {Catalogue} catalogue
  * @param {(rules: string) => void} onChoose
  */
-export function buildGallery({ ruleSets, shelves }, onChoose) {
+export function buildGallery({ ruleSets, sections }, onChoose) {
   const chooser = (/** @type {Card} */ card) => {
     const button = html("button", { "data-rules": card.rules, title: card.summary[0] }, card.title);
     button.addEventListener("click", () => onChoose(card.rules));
@@ -50,8 +50,8 @@ export function buildGallery({ ruleSets, shelves }, onChoose) {
   };
   part("hero-picture").replaceChildren(figure(ruleSets.find((card) => card.picture)));
   part("rule-sets").replaceChildren(...ruleSets.map(chooser));
-  part("shelves").replaceChildren(
-    ...shelves.map(({ title, cards }) =>
+  part("sections").replaceChildren(
+    ...sections.map(({ title, cards }) =>
       html("section", {}, html("h2", {}, title), html("ul", { class: "cards" }, ...cards.map(tile))),
     ),
   );

@@ -1,19 +1,19 @@
 // Plane geometry for the board. One unit is the distance between neighbouring points.
 
-/** @param {Place} a @param {Place} b */
+/** @param {Vec2} a @param {Vec2} b */
 export const distance = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
 
-/** @param {Place[]} places */
+/** @param {Vec2[]} places */
 export const polyline = (places) => `M${places.map(([x, y]) => `${x.toFixed(3)} ${y.toFixed(3)}`).join("L")}`;
 
-/** @param {Place[]} places */
+/** @param {Vec2[]} places */
 export const polygon = (places) => `${polyline(places)}Z`;
 
 /**
- * @param {Place} from
- * @param {Place} to
+ * @param {Vec2} from
+ * @param {Vec2} to
  * @param {number} length
- * @returns {Place}
+ * @returns {Vec2}
  */
 export function towards(from, to, length) {
   const share = length / (distance(from, to) || 1);
@@ -21,8 +21,8 @@ export function towards(from, to, length) {
 }
 
 /**
- * @param {Place[]} places
- * @returns {Place}
+ * @param {Vec2[]} places
+ * @returns {Vec2}
  */
 export function middle(places) {
   const mean = (/** @type {0 | 1} */ axis) => places.reduce((sum, at) => sum + at[axis], 0) / places.length;
@@ -31,16 +31,16 @@ export function middle(places) {
 
 /**
  * The corners of a hexagon that stands on one of them.
- * @param {Place} centre
+ * @param {Vec2} centre
  * @param {number} radius
- * @returns {Place[]}
+ * @returns {Vec2[]}
  */
 export function hexagon([x, y], radius) {
   const angles = [0, 1, 2, 3, 4, 5].map((corner) => (corner * Math.PI) / 3);
   return angles.map((angle) => [x + radius * Math.sin(angle), y - radius * Math.cos(angle)]);
 }
 
-/** @param {Place[]} places @param {number} margin */
+/** @param {Vec2[]} places @param {number} margin */
 export function bounds(places, margin) {
   const [xs, ys] = [places.map((at) => at[0]), places.map((at) => at[1])];
   const [x, y] = [Math.min(...xs) - margin, Math.min(...ys) - margin];
@@ -49,11 +49,11 @@ export function bounds(places, margin) {
 
 /**
  * The convex hull, clockwise on the screen, without points that lie along its edges.
- * @param {Place[]} places
+ * @param {Vec2[]} places
  */
 export function hull(places) {
-  const half = (/** @type {Place[]} */ sorted) => {
-    /** @type {Place[]} */
+  const half = (/** @type {Vec2[]} */ sorted) => {
+    /** @type {Vec2[]} */
     const chain = [];
     for (const next of sorted) {
       while (chain.length > 1) {
@@ -71,12 +71,12 @@ export function hull(places) {
 
 /**
  * A clockwise convex polygon with each edge moved outwards.
- * @param {Place[]} corners
+ * @param {Vec2[]} corners
  * @param {number} margin
- * @returns {Place[]}
+ * @returns {Vec2[]}
  */
 export function widened(corners, margin) {
-  const normal = (/** @type {Place} */ a, /** @type {Place} */ b) =>
+  const normal = (/** @type {Vec2} */ a, /** @type {Vec2} */ b) =>
     towards([0, 0], [b[1] - a[1], a[0] - b[0]], 1);
   return corners.map((corner, at) => {
     const before = normal(corners[(at + corners.length - 1) % corners.length], corner);
@@ -87,8 +87,8 @@ export function widened(corners, margin) {
 }
 
 /**
- * The path of a polygon with softened corners.
- * @param {Place[]} corners
+ * The path of a polygon with rounded corners.
+ * @param {Vec2[]} corners
  * @param {number} radius
  */
 export function rounded(corners, radius) {
@@ -102,10 +102,10 @@ export function rounded(corners, radius) {
 
 /**
  * The index of the place with the least cost, if any is finite.
- * @param {Place[]} places
- * @param {(place: Place) => number} cost
+ * @param {Vec2[]} places
+ * @param {(place: Vec2) => number} cost
  */
-export function cheapest(places, cost) {
+export function argmin(places, cost) {
   const costs = places.map(cost);
   const least = Math.min(...costs);
   return least < Infinity ? costs.indexOf(least) : null;

@@ -1,83 +1,84 @@
 // Starts the page, and moves between the gallery and the game.
 
 import { call } from "./api.js";
-import { button, complain, find, input, onFile, onPress, part, toast } from "./dom.js";
-import { mayDrop, newGame, read, save, unfold, upgrade } from "./files.js";
+import { button, showError, find, input, onFile, onPress, part, toast } from "./dom.js";
+import { mayDrop, newGame, read, save, loadTree } from "./files.js";
 import { buildGallery, showUnsaved } from "./gallery.js";
-import { currentTable, sitDown } from "./screen.js";
-import { isEngine, seated, sheetOf } from "./session.js";
+import { migrated } from "./migrate.js";
+import { currentState, showSession } from "./screen.js";
+import { isEngine, seated, treeOf } from "./session.js";
 import { buildSetup, openSetup } from "./setup.js";
-import { isAtRisk, leftUnsaved, recall, recallEarlier, remember } from "./storage.js";
+import { isAtRisk, leftUnsaved, loadSession, storeSession } from "./storage.js";
 
 const GALLERY = "#games";
 const defaults = call("defaults", null);
 
 /** @type {Promise<void> | undefined} */
-let catalogued;
+let galleryReady;
 
 /** The gallery and the dialog are built when first needed, so that a reload goes straight to the game. */
-function prepareChoosing() {
-  catalogued ??= Promise.all([call("catalogue", null), defaults]).then(([catalogue, given]) => {
+function prepareGallery() {
+  galleryReady ??= Promise.all([call("catalogue", null), defaults]).then(([catalogue, given]) => {
     buildGallery(catalogue, (rules) => void openSetup(rules));
     buildSetup(catalogue, given.level, ({ start, levels }) => {
-      replaceWith(newGame(start, levels)).catch(complain);
+      replaceWith(newGame(start, levels)).catch(showError);
     });
   });
-  return catalogued;
+  return galleryReady;
 }
 
 function route() {
-  const table = currentTable();
-  const browses = !table || location.hash === GALLERY;
+  const state = currentState();
+  const browses = !state || location.hash === GALLERY;
   part("gallery").hidden = !browses;
   part("game").hidden = part("title").hidden = part("new").hidden = part("save").hidden = browses;
-  part("resume").hidden = !browses || !table;
-  document.title = browses ? "kalpa" : `${table.start.title} · kalpa`;
+  part("resume").hidden = !browses || !state;
+  document.title = browses ? "kalpa" : `${state.start.title} · kalpa`;
   if (browses) {
-    prepareChoosing().catch(complain);
-    showUnsaved((session) => void replaceWith(session).catch(complain));
+    prepareGallery().catch(showError);
+    showUnsaved((session) => void replaceWith(session).catch(showError));
   }
   window.scrollTo(0, 0);
 }
 
-/** @param {Sheet} sheet */
-const startOf = (sheet) => call("start", { rules: sheet.start.rules });
+/** @param {GameTree} tree */
+const startOf = (tree) => call("start", { rules: tree.start.rules });
 
 /** @param {Session} session */
 async function replaceWith(session) {
-  const start = await startOf(sheetOf(session));
-  if (!(await mayDrop(currentTable()?.session))) return;
-  sitDown(session, start);
+  const start = await startOf(treeOf(session));
+  if (!(await mayDrop(currentState()?.session))) return;
+  showSession(session, start);
   if (location.hash) history.pushState(null, "", location.pathname);
   route();
   find("board", SVGSVGElement).focus({ preventScroll: true });
 }
 
 /** @param {File} file */
-const open = (file) => void read(file, file.name).then(replaceWith).catch(complain);
+const open = (file) => void read(file, file.name).then(replaceWith).catch(showError);
 
 /** Shows another game of the file. @param {Session} session @param {number} number */
-async function turnTo(session, number) {
-  const start = await startOf(await unfold(session.pages[number]));
-  if (session !== currentTable()?.session) return;
+async function switchGame(session, number) {
+  const start = await startOf(await loadTree(session.games[number]));
+  if (session !== currentState()?.session) return;
   session.current = number;
-  sitDown(session, start);
+  showSession(session, start);
 }
 
 async function playAgain() {
-  const table = currentTable();
-  if (!table) return;
-  const { start } = table.sheet;
-  const colours = table.view.players.map(({ colour }) => colour);
-  const people = colours.filter((colour) => !isEngine(table.sheet, colour, 0));
-  await prepareChoosing();
+  const state = currentState();
+  if (!state) return;
+  const { start } = state.tree;
+  const colours = state.view.players.map(({ colour }) => colour);
+  const people = colours.filter((colour) => !isEngine(state.tree, colour, 0));
+  await prepareGallery();
   await openSetup(start.rules, start.setup?.handicap, people.length === 1 ? people[0] : undefined);
 }
 
 async function enter() {
-  const [earlier, { rules, level }] = [recallEarlier(), await defaults];
-  const session = recall() ?? (earlier && (await upgrade(earlier)));
-  if (session) sitDown(session, await startOf(sheetOf(session)));
+  const { rules, level } = await defaults;
+  const session = loadSession() ?? (await migrated());
+  if (session) showSession(session, await startOf(treeOf(session)));
   else if (rules) {
     const start = await call("start", { rules });
     const colours = start.view.players.map(({ colour }) => colour);
@@ -90,18 +91,18 @@ async function enter() {
 button("open").addEventListener("click", () => input("record-file").click());
 onFile(input("record-file"), open);
 onPress("save", () => {
-  const session = currentTable()?.session;
-  if (session) save(session).then(() => remember(session), complain);
+  const session = currentState()?.session;
+  if (session) save(session).then(() => storeSession(session), showError);
 });
-onPress("again", () => void playAgain().catch(complain));
+onPress("again", () => void playAgain().catch(showError));
 button("help").addEventListener("click", () => find("keys", HTMLDialogElement).showModal());
-const pages = find("pages", HTMLSelectElement);
-pages.addEventListener("change", () => {
-  const session = currentTable()?.session;
+const gameMenu = find("game-menu", HTMLSelectElement);
+gameMenu.addEventListener("change", () => {
+  const session = currentState()?.session;
   if (!session) return;
-  turnTo(session, Number(pages.value)).catch((error) => {
-    pages.value = String(session.current);
-    complain(error);
+  switchGame(session, Number(gameMenu.value)).catch((error) => {
+    gameMenu.value = String(session.current);
+    showError(error);
   });
 });
 document.addEventListener("dragover", (event) => event.preventDefault());
@@ -113,16 +114,16 @@ document.addEventListener("drop", (event) => {
 });
 window.addEventListener("hashchange", route);
 window.addEventListener("beforeunload", (event) => {
-  if (isAtRisk && currentTable()?.session.changed) event.preventDefault();
+  if (isAtRisk && currentState()?.session.changed) event.preventDefault();
 });
 window.addEventListener("pagehide", () => {
-  const table = currentTable();
+  const state = currentState();
   // A page kept for the Back button would otherwise keep its search running.
-  table?.stop();
+  state?.stop();
   // Another tab may have taken over or discarded the copy.
-  if (table) remember(table.session);
+  if (state) storeSession(state.session);
 });
-window.addEventListener("pageshow", ({ persisted }) => persisted && currentTable()?.refresh());
+window.addEventListener("pageshow", ({ persisted }) => persisted && currentState()?.refresh());
 
-await enter().catch(complain);
+await enter().catch(showError);
 route();

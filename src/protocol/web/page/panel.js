@@ -1,10 +1,10 @@
-// What stands beside the board about the position itself: players, status, buttons, the count and the rules.
+// The panel beside the board: players, status, buttons, the count and the rules.
 
 import { button, capitalised, chip, html, paragraphs, part, update, write } from "./dom.js";
 import { levelOf, rankName } from "./session.js";
 import { moveOf } from "./tree.js";
 
-/** @import { Table } from "./table.js" */
+/** @import { GameState } from "./state.js" */
 
 /**
  * A player's name is a menu, which hands the colour to the engine or takes it back.
@@ -28,12 +28,12 @@ function seat(colour, person, level, { levels, ranks }) {
   return html("li", {}, chip(colour), menu, html("small"));
 }
 
-/** @param {Table} table */
-function showPlayers({ view, sheet, start, people, activity, isOver }) {
-  part("players").hidden = sheet.problem !== null;
+/** @param {GameState} state */
+function showPlayers({ view, tree, start, people, activity, isOver }) {
+  part("players").hidden = tree.problem !== null;
   const seats = view.players.map(({ colour }) => {
-    const level = levelOf(sheet, colour);
-    const person = sheet.names[colour] ?? (people === (level === 0 ? 1 : 0) ? "You" : capitalised(colour));
+    const level = levelOf(tree, colour);
+    const person = tree.names[colour] ?? (people === (level === 0 ? 1 : 0) ? "You" : capitalised(colour));
     return { colour, person, level };
   });
   update("players", seats, () =>
@@ -48,49 +48,49 @@ function showPlayers({ view, sheet, start, people, activity, isOver }) {
   });
 }
 
-/** @param {Table} table */
-function headline(table) {
-  const { view, count, node, sheet, activity } = table;
-  const verdict = sheet.problem?.verdicts[sheet.at];
-  if (table.brush) return "Setting up";
-  if (sheet.problem && activity === "thinking") return "Reading…";
+/** @param {GameState} state */
+function headline(state) {
+  const { view, count, node, tree, activity } = state;
+  const verdict = tree.problem?.verdicts[tree.at];
+  if (state.brush) return "Setting up";
+  if (tree.problem && activity === "thinking") return "Reading…";
   if (verdict && verdict.kind !== "right") return capitalised(verdict.kind);
   if (node.resigned) return `${capitalised(node.resigned)} resigned`;
   if (view.over) return capitalised(count?.verdict ?? (activity === "counting" ? "Counting…" : "Game over"));
   if (activity === "thinking") return `${capitalised(view.toMove)} is thinking…`;
-  return table.isPersonsTurn && table.people === 1 ? "Your move" : `${capitalised(view.toMove)} to move`;
+  return state.isPersonsTurn && state.people === 1 ? "Your move" : `${capitalised(view.toMove)} to move`;
 }
 
-/** @param {Table} table @returns {(string | null | undefined | false)[]} */
-function advice(table) {
-  const { view, count, report, sheet, node } = table;
-  if (table.brush) return ["Choose a point to put a stone there, and again to take it off."];
-  if (sheet.problem) return [(sheet.problem.verdicts[sheet.at] ?? sheet.problem.task)?.text];
+/** @param {GameState} state @returns {(string | null | undefined | false)[]} */
+function advice(state) {
+  const { view, count, report, tree, node } = state;
+  if (state.brush) return ["Choose a point to put a stone there, and again to take it off."];
+  if (tree.problem) return [(tree.problem.verdicts[tree.at] ?? tree.problem.task)?.text];
   if (count?.negotiable) {
     const seki = count.seki.length > 0 && "Stones with a violet square live in seki.";
     return [view.reason, "Choose a stone to mark its chain dead or alive.", seki];
   }
-  if (table.isOver) return [view.over && view.reason];
-  const best = table.wantsHint ? report?.candidates[0] : undefined;
+  if (state.isOver) return [view.over && view.reason];
+  const best = state.wantsHint ? report?.candidates[0] : undefined;
   if (best)
     return [`Hint: ${best.action}${best.variation.length > 0 ? `, then ${best.variation.join(" ")}` : ""}`];
-  if (table.wantsHint) return ["Looking for a good move…"];
+  if (state.wantsHint) return ["Looking for a good move…"];
   const { colour, action } = moveOf(node) ?? {};
   const played = !view.reason && action && action !== "pass" && `${colour} played ${action}.`;
   return [view.reason, view.prompt ?? played];
 }
 
-/** @param {Table} table */
-function showStatus(table) {
-  const { stonesLeft, marker, toMove } = table.view;
-  write("status", headline(table));
+/** @param {GameState} state */
+function showStatus(state) {
+  const { stonesLeft, marker, toMove } = state.view;
+  write("status", headline(state));
   write(
     "advice",
-    advice(table)
+    advice(state)
       .flatMap((sentence) => (sentence ? capitalised(sentence) : []))
       .join(" "),
   );
-  const left = table.isOver ? null : stonesLeft;
+  const left = state.isOver ? null : stonesLeft;
   update("series", [left, toMove], () => {
     if (left === null) return [];
     const pips = Array.from({ length: Math.min(left, 12) }, () => chip(toMove));
@@ -107,7 +107,7 @@ function showStatus(table) {
     );
     return [chip("black"), ...notches, chip("white")];
   });
-  const { count } = table;
+  const { count } = state;
   update("count", [count?.points, count?.winner], () =>
     (count?.points ?? []).map(([colour, points]) =>
       html("li", { class: colour === count?.winner ? "winner" : "" }, chip(colour), String(points)),
@@ -115,32 +115,32 @@ function showStatus(table) {
   );
 }
 
-/** @param {Table} table */
-function showButtons(table) {
-  const { view, people, isPersonsTurn, brush, sheet } = table;
+/** @param {GameState} state */
+function showButtons(state) {
+  const { view, people, isPersonsTurn, brush, tree } = state;
   const offer = (/** @type {string} */ id, /** @type {boolean} */ shown, enabled = isPersonsTurn) => {
     [button(id).hidden, button(id).disabled] = [!shown, !enabled];
   };
-  const isGame = !brush && !sheet.problem;
-  const plays = isGame && people > 0 && !table.isOver;
+  const isGame = !brush && !tree.problem;
+  const plays = isGame && people > 0 && !state.isOver;
   offer("pass", plays && view.pass !== null);
   write("pass", view.pass ?? "Pass");
   offer("swap", isPersonsTurn && view.swap);
   offer("dagger", isPersonsTurn && view.dagger);
   offer("hint", plays);
   offer("resign", plays && view.players.length === 2, true);
-  const isWaiting = table.activity !== "thinking";
-  offer("pause", isGame && table.isEnginesTurn && (people === 0 || isWaiting), true);
-  write("pause", !isWaiting ? "Pause" : table.isAtEnd ? "Play on" : "Play on from here");
-  offer("again", isGame && table.isOver, true);
-  offer("retry", sheet.problem !== null, sheet.at !== table.top);
+  const isWaiting = state.activity !== "thinking";
+  offer("pause", isGame && state.isEnginesTurn && (people === 0 || isWaiting), true);
+  write("pause", !isWaiting ? "Pause" : state.isAtEnd ? "Play on" : "Play on from here");
+  offer("again", isGame && state.isOver, true);
+  offer("retry", tree.problem !== null, tree.at !== state.top);
   offer("leave", !isGame, true);
   write("leave", brush ? "Done" : "Show the record");
-  button("dagger").ariaPressed = String(table.hasDrawnDagger);
-  button("hint").ariaPressed = String(table.wantsHint);
+  button("dagger").ariaPressed = String(state.hasDrawnDagger);
+  button("hint").ariaPressed = String(state.wantsHint);
 }
 
-/** @param {Table} table */
+/** @param {GameState} state */
 function showBrushes({ brush, view }) {
   const colours = view.players.map(({ colour }) => colour);
   const choices = (/** @type {string} */ name, /** @type {(Colour | "empty")[]} */ values) =>
@@ -156,14 +156,14 @@ function showBrushes({ brush, view }) {
   }
 }
 
-/** @param {Table} table */
-export function showPanel(table) {
-  const { start, sheet } = table;
-  showPlayers(table);
-  showStatus(table);
-  showButtons(table);
-  showBrushes(table);
+/** @param {GameState} state */
+export function showPanel(state) {
+  const { start, tree } = state;
+  showPlayers(state);
+  showStatus(state);
+  showButtons(state);
+  showBrushes(state);
   write("title", start.title);
   update("summary", start.summary, () => paragraphs(start));
-  write("rules-string", sheet.start.rules);
+  write("rules-string", tree.start.rules);
 }

@@ -1,10 +1,10 @@
-// The box with the record: the way through it, its moves and variations, its comments and its other games.
+// The record box: navigation buttons, the move list, variations, comments, and the file's other games.
 
 import { drawBranches } from "./branches.js";
 import { button, chip, find, html, part, update, write } from "./dom.js";
 import { following, isOnMainLine, lineOf, moveNumbers, moveOf, restorable, siblings } from "./tree.js";
 
-/** @import { Table } from "./table.js" */
+/** @import { GameState } from "./state.js" */
 
 /** The most moves listed at once, and the most variations: one for each letter. */
 const [LISTED, LETTERS] = [400, 26];
@@ -12,28 +12,28 @@ const [LISTED, LETTERS] = [400, 26];
 const comment = find("comment", HTMLTextAreaElement);
 
 /** The node whose comment is in the box. It stays there while it is being typed, even if the engine moves. */
-let commented = { table: /** @type {Table | null} */ (null), id: 0 };
+let commented = { state: /** @type {GameState | null} */ (null), id: 0 };
 
-/** @param {Table} table @param {number} id */
-function describe(table, id) {
-  const node = table.sheet.nodes[id];
+/** @param {GameState} state @param {number} id */
+function describe(state, id) {
+  const node = state.tree.nodes[id];
   const move = moveOf(node);
   const colour = node.resigned ?? move?.colour;
-  const deed = node.resigned ? "resigns" : table.closesTurn(id) ? "end of turn" : move?.action;
-  return { colour, text: deed ?? (node.steps.length > 0 ? "setup" : "note") };
+  const action = node.resigned ? "resigns" : state.closesTurn(id) ? "end of turn" : move?.action;
+  return { colour, text: action ?? (node.steps.length > 0 ? "setup" : "note") };
 }
 
 /** @param {ReturnType<typeof describe>} description */
 const named = ({ colour, text }) => (colour ? [chip(colour), text] : [text]);
 
 /**
- * The ways on from the node on the board, if there is a choice.
- * @param {Table} table
+ * The children of the current node, if it has several.
+ * @param {GameState} state
  */
-export function variations(table) {
-  const { children } = table.node;
-  const shown = children.length > 1 && !table.sheet.problem ? children.slice(0, LETTERS) : [];
-  return shown.map((id, place) => ({ id, letter: String.fromCharCode(65 + place), ...describe(table, id) }));
+export function variations(state) {
+  const { children } = state.node;
+  const shown = children.length > 1 && !state.tree.problem ? children.slice(0, LETTERS) : [];
+  return shown.map((id, place) => ({ id, letter: String.fromCharCode(65 + place), ...describe(state, id) }));
 }
 
 /** @param {HTMLElement} box @param {Element | null} current */
@@ -44,28 +44,28 @@ function centre(box, current) {
   box.scrollTop += inner.y + inner.height / 2 - outer.y - outer.height / 2;
 }
 
-/** @param {Table} table */
-function showMoves(table) {
-  const { sheet } = table;
-  const line = lineOf(sheet);
-  const [numbers, place] = [moveNumbers(sheet, line), line.indexOf(sheet.at)];
+/** @param {GameState} state */
+function showMoves(state) {
+  const { tree } = state;
+  const line = lineOf(tree);
+  const [numbers, place] = [moveNumbers(tree, line), line.indexOf(tree.at)];
   const last = numbers[line.length - 1];
   write("progress", numbers[place] === last ? `Move ${last}` : `${numbers[place]} of ${last}`);
   const from = Math.max(1, Math.min(place - LISTED / 2, line.length - LISTED));
   const listed = line.slice(from, from + LISTED).map((id, offset) => ({
     id,
-    number: moveOf(sheet.nodes[id]) ? String(numbers[from + offset]) : "",
-    forks: !sheet.problem && siblings(sheet, id).length > 1,
-    ...describe(table, id),
+    number: moveOf(tree.nodes[id]) ? String(numbers[from + offset]) : "",
+    forks: !tree.problem && siblings(tree, id).length > 1,
+    ...describe(state, id),
   }));
   const hadFocus = part("moves").contains(document.activeElement);
-  const changed = update("moves", [sheet.at, listed], () =>
+  const changed = update("moves", [tree.at, listed], () =>
     listed.map(({ id, number, forks, ...description }) => {
-      const state =
-        id === sheet.at ? { "aria-current": "step", tabindex: 0 } : { "aria-current": "false", tabindex: -1 };
+      const attributes =
+        id === tree.at ? { "aria-current": "step", tabindex: 0 } : { "aria-current": "false", tabindex: -1 };
       const move = html(
         "button",
-        { "data-node": id, ...state },
+        { "data-node": id, ...attributes },
         html("small", {}, number),
         ...named(description),
       );
@@ -77,81 +77,80 @@ function showMoves(table) {
   if (changed && hadFocus && current instanceof HTMLElement) current.focus({ preventScroll: true });
 }
 
-/** @param {Table} table */
-function showVariations(table) {
-  const { sheet, session } = table;
-  const ways = variations(table);
+/** @param {GameState} state */
+function showVariations(state) {
+  const { tree, session } = state;
+  const ways = variations(state);
   update("variations", ways, () =>
     ways.map(({ id, letter, ...description }) =>
       html("button", { "data-node": id }, html("small", {}, letter), ...named(description)),
     ),
   );
-  const key = [sheet.at, sheet.nodes.length, session.changed, sheet.problem === null];
-  if (update("branches", key, () => (sheet.problem ? [] : drawBranches(sheet)))) {
+  const key = [tree.at, tree.nodes.length, session.changed, tree.problem === null];
+  if (update("branches", key, () => (tree.problem ? [] : drawBranches(tree)))) {
     centre(part("branches"), part("branches").querySelector(".here"));
   }
 }
 
-/** @param {Table} table */
-function showButtons(table) {
-  const { sheet, top, brush } = table;
-  const restores = restorable(sheet) !== undefined;
-  for (const id of ["first", "back", "remove"]) button(id).disabled = sheet.at === top;
-  for (const id of ["redo", "forward", "last"])
-    button(id).disabled = following(sheet, sheet.at) === undefined;
-  button("undo").disabled = sheet.at === top && !restores;
+/** @param {GameState} state */
+function showButtons(state) {
+  const { tree, top, brush } = state;
+  const restores = restorable(tree) !== undefined;
+  for (const id of ["first", "back", "remove"]) button(id).disabled = tree.at === top;
+  for (const id of ["redo", "forward", "last"]) button(id).disabled = following(tree, tree.at) === undefined;
+  button("undo").disabled = tree.at === top && !restores;
   write("undo-label", restores ? "Undo delete" : "Undo");
-  button("promote").hidden = sheet.problem !== null || isOnMainLine(sheet, sheet.at);
+  button("promote").hidden = tree.problem !== null || isOnMainLine(tree, tree.at);
   button("set-up").ariaPressed = String(brush !== null);
-  const isOpen = table.start.hasProblems && !table.isOver && table.view.position.stones.some(Boolean);
-  button("practise").hidden = !isOpen && !sheet.problem;
-  button("practise").ariaPressed = String(sheet.problem !== null);
-  part("typing").hidden = table.people === 0 || table.isOver || brush !== null;
+  const isOpen = state.start.hasProblems && !state.isOver && state.view.position.stones.some(Boolean);
+  button("practise").hidden = !isOpen && !tree.problem;
+  button("practise").ariaPressed = String(tree.problem !== null);
+  part("typing").hidden = state.people === 0 || state.isOver || brush !== null;
 }
 
-/** @param {Table} table */
-export function showRecord(table) {
-  const { sheet, session, node } = table;
-  showButtons(table);
-  showMoves(table);
-  showVariations(table);
-  if (document.activeElement !== comment || commented.table !== table) {
-    commented = { table, id: sheet.at };
+/** @param {GameState} state */
+export function showRecord(state) {
+  const { tree, session, node } = state;
+  showButtons(state);
+  showMoves(state);
+  showVariations(state);
+  if (document.activeElement !== comment || commented.state !== state) {
+    commented = { state, id: tree.at };
     comment.value = node.comment ?? "";
   }
   comment.rows = Math.min(
     8,
     Math.ceil(comment.value.length / 45) + comment.value.split("\n").length - 1 || 1,
   );
-  update("facts", sheet.facts, () =>
-    sheet.facts.flatMap(([label, text]) => [html("dt", {}, label), html("dd", {}, text)]),
+  update("facts", tree.facts, () =>
+    tree.facts.flatMap(([label, text]) => [html("dt", {}, label), html("dd", {}, text)]),
   );
-  const { pages } = session;
-  part("pages").hidden = pages.length === 1;
-  update("pages", null, () =>
-    pages.map(({ title }, value) => {
+  const { games } = session;
+  part("game-menu").hidden = games.length === 1;
+  update("game-menu", null, () =>
+    games.map(({ title }, value) => {
       const option = html(
         "option",
         { value },
-        `Game ${value + 1} of ${pages.length}${title && `: ${title}`}`,
+        `Game ${value + 1} of ${games.length}${title && `: ${title}`}`,
       );
       return Object.assign(option, { selected: value === session.current });
     }),
   );
 }
 
-/** @param {() => Table | undefined} currentTable */
-export function connectRecord(currentTable) {
+/** @param {() => GameState | undefined} currentState */
+export function connectRecord(currentState) {
   for (const id of ["moves", "variations", "branches"]) {
     part(id).addEventListener("click", ({ target }) => {
       const node = target instanceof Element && target.closest("[data-node]")?.getAttribute("data-node");
-      if (node) currentTable()?.goTo(Number(node));
+      if (node) currentState()?.goTo(Number(node));
     });
   }
-  comment.addEventListener("input", () => commented.table?.annotate(commented.id, comment.value));
+  comment.addEventListener("input", () => commented.state?.annotate(commented.id, comment.value));
   comment.addEventListener("blur", () => {
-    const table = currentTable();
+    const state = currentState();
     // Rebuilding the buttons now would swallow the click that has taken the focus.
-    if (table && commented.id !== table.sheet.at) showRecord(table);
+    if (state && commented.id !== state.tree.at) showRecord(state);
   });
 }

@@ -1,76 +1,76 @@
-// The playing screen: it draws a table, and turns clicks and keys into the table's actions.
+// The game screen: it draws the game's state, and turns clicks and keys into its actions.
 
 import { connectAnalysis, nearestMistake, showAnalysis } from "./analysis.js";
-import { Board, leastLettering } from "./board.js";
+import { Board, minFontSize } from "./board.js";
 import { Cursor } from "./cursor.js";
 import { capitalised, find, forgetDrawn, input, onPress, part, toast } from "./dom.js";
 import { showPanel } from "./panel.js";
 import { connectRecord, showRecord, variations } from "./record.js";
 import { skillOf } from "./session.js";
-import { Table } from "./table.js";
+import { GameState } from "./state.js";
 import { following, lineOf, pathTo, siblings } from "./tree.js";
 
 const element = find("board", SVGSVGElement);
-const cursor = new Cursor(element, () => (showAdvice(), showHand()), choose);
+const cursor = new Cursor(element, () => (showAdvice(), showPreview()), choose);
 
-/** @type {{table: Table, board: Board, shown: unknown[]} | null} */
+/** @type {{state: GameState, board: Board, shown: unknown[]} | null} */
 let current = null;
 
-export const currentTable = () => current?.table;
+export const currentState = () => current?.state;
 
-/** @param {Table} table */
-function layBoard(table) {
-  const { drawing } = table.start;
-  current = { table, board: new Board(element, drawing, leastLettering(element, drawing)), shown: [] };
+/** @param {GameState} state */
+function buildBoard(state) {
+  const { drawing } = state.start;
+  current = { state, board: new Board(element, drawing, minFontSize(element, drawing)), shown: [] };
 }
 
 /** @param {Session} session @param {Start} start */
-export function sitDown(session, start) {
-  current?.table.stop();
-  const table = new Table(session, start, show);
-  layBoard(table);
+export function showSession(session, start) {
+  current?.state.stop();
+  const state = new GameState(session, start, show);
+  buildBoard(state);
   forgetDrawn();
   cursor.reset(start.drawing);
-  table.refresh();
+  state.refresh();
 }
 
 new ResizeObserver(() => {
-  if (!current || leastLettering(element, current.board.drawing) === current.board.least) return;
-  layBoard(current.table);
+  if (!current || minFontSize(element, current.board.drawing) === current.board.minFont) return;
+  buildBoard(current.state);
   show();
 }).observe(element.parentElement ?? element);
 
 function show() {
   if (!current) return;
-  const { table, board, shown } = current;
-  const { view, count, node, sheet } = table;
-  part("game").dataset.activity = table.activity;
-  if (table.activity === "loading") return;
+  const { state, board, shown } = current;
+  const { view, count, node, tree } = state;
+  part("game").dataset.activity = state.activity;
+  if (state.activity === "loading") return;
   if (shown[0] !== view || shown[1] !== count) {
-    board.show(view.position, { banned: table.isOver ? [] : view.banned, count });
+    board.show(view.position, { banned: state.isOver ? [] : view.banned, count });
     current.shown = [view, count];
   }
-  const letters = variations(table).flatMap(({ letter, text }) => {
+  const letters = variations(state).flatMap(({ letter, text }) => {
     const point = board.drawing.names.indexOf(text);
     return point < 0 ? [] : { kind: "variation", points: [point], text: letter };
   });
-  const stake = (sheet.problem?.task?.stake ?? []).filter((point) => view.position.stones[point]);
+  const stake = (tree.problem?.task?.stake ?? []).filter((point) => view.position.stones[point]);
   const own = [
     { kind: "concerned", points: view.concerned },
     { kind: "stake", points: stake },
   ];
   board.annotate([...own, ...(node.marks ?? [])], letters);
   showAdvice();
-  showHand();
-  showPanel(table);
-  showAnalysis(table);
-  showRecord(table);
+  showPreview();
+  showPanel(state);
+  showAnalysis(state);
+  showRecord(state);
 }
 
 function showAdvice() {
-  if (!current || current.table.activity === "loading") return;
-  const { view, report, session, sheet, activity, wantsHint } = current.table;
-  const ownership = session.shows.ownership && !view.over && !sheet.problem ? report?.ownership : [];
+  if (!current || current.state.activity === "loading") return;
+  const { view, report, session, tree, activity, wantsHint } = current.state;
+  const ownership = session.shows.ownership && !view.over && !tree.problem ? report?.ownership : [];
   const candidates = (wantsHint && report?.candidates) || [];
   const pointed = candidates.find(({ points }) => points.includes(cursor.point ?? -1));
   // Between a move and the first report on it, the old shading stays rather than blink.
@@ -78,21 +78,21 @@ function showAdvice() {
     current.board.advise(ownership ?? [], candidates, pointed ?? candidates[0]);
 }
 
-function showHand() {
+function showPreview() {
   if (!current) return;
-  const { table, board } = current;
-  const { view, held, brush } = table;
+  const { state, board } = current;
+  const { view, selected, brush } = state;
   const { point } = cursor;
-  const offer = point !== null && table.isPersonsTurn ? view.offers[point] : {};
+  const offer = point !== null && state.isPersonsTurn ? view.offers[point] : {};
   const isEmpty = (/** @type {number | null} */ at) => at !== null && !view.position.stones[at];
-  const places = brush ? brush !== "empty" : table.isPersonsTurn && !offer.why && !table.wantsHint;
-  const ghosts = [held, places ? point : null].filter(isEmpty).map(Number);
-  const isJumping = held !== null && !isEmpty(held);
+  const places = brush ? brush !== "empty" : state.isPersonsTurn && !offer.why && !state.wantsHint;
+  const ghosts = [selected, places ? point : null].filter(isEmpty).map(Number);
+  const isJumping = selected !== null && !isEmpty(selected);
   const targets = isJumping ? view.offers.flatMap(({ action }, at) => (action ? at : [])) : view.targets;
   const colour = brush && brush !== "empty" ? brush : view.toMove;
-  board.hold({ colour, ghosts, held, targets, ring: cursor.needsRing ? point : null });
-  const togglesDead = table.count?.negotiable && point !== null && !isEmpty(point);
-  element.classList.toggle("inviting", Boolean(offer.action || offer.hold || togglesDead || brush));
+  board.preview({ colour, ghosts, selected, targets, ring: cursor.needsRing ? point : null });
+  const togglesDead = state.count?.negotiable && point !== null && !isEmpty(point);
+  element.classList.toggle("inviting", Boolean(offer.action || offer.select || togglesDead || brush));
   const about = point === null ? "" : (view.position.stones[point] ?? offer.why);
   const text = point === null ? "" : `${board.drawing.names[point]}${about ? `: ${about}` : ""}`;
   if (part("pointed").textContent !== text) part("pointed").textContent = text;
@@ -100,89 +100,91 @@ function showHand() {
 
 /** @param {number} point */
 function choose(point) {
-  const why = current?.table.choose(point);
+  const why = current?.state.choose(point);
   if (why) toast(`${current?.board.drawing.names[point]}: ${capitalised(why)}.`);
 }
 
-/** @param {(table: Table) => number | null | undefined} place @returns {(table: Table) => void} */
-const going = (place) => (table) => {
-  const id = place(table) ?? null;
-  if (id !== null) table.goTo(id);
+/** @param {(state: GameState) => number | null | undefined} place @returns {(state: GameState) => void} */
+const navigate = (place) => (state) => {
+  const id = place(state) ?? null;
+  if (id !== null) state.goTo(id);
 };
 
 /** The next variation at the latest fork. @param {1 | -1} direction */
-const sideways = (direction) =>
-  going(({ sheet, heading }) => {
-    const fork = pathTo(sheet, heading).findLast((id) => siblings(sheet, id).length > 1);
-    if (fork === undefined || sheet.problem) return;
-    return siblings(sheet, fork)[siblings(sheet, fork).indexOf(fork) + direction];
+const toSibling = (direction) =>
+  navigate(({ tree, destination }) => {
+    const fork = pathTo(tree, destination).findLast((id) => siblings(tree, id).length > 1);
+    if (fork === undefined || tree.problem) return;
+    return siblings(tree, fork)[siblings(tree, fork).indexOf(fork) + direction];
   });
 
 /** Buttons that a double click must not press twice, since the second press would be another player's.
- * @type {Record<string, (table: Table) => void>} */
-const DEEDS = {
-  pass: (table) => table.play("pass"),
-  swap: (table) => table.play("swap"),
-  dagger: (table) => table.drawDagger(!table.hasDrawnDagger),
-  hint: (table) => table.toggleHint(),
-  resign: (table) => table.resign(),
-  pause: (table) => table.togglePause(),
-  leave: (table) => (table.brush ? table.pickBrush(null) : table.toggleProblem()),
-  remove: (table) => table.remove(),
-  promote: (table) => table.promote(),
-  "set-up": (table) => table.pickBrush(table.brush ? null : "black"),
-  practise: (table) => table.toggleProblem(),
+ * @type {Record<string, (state: GameState) => void>} */
+const ACTIONS = {
+  pass: (state) => state.play("pass"),
+  swap: (state) => state.play("swap"),
+  dagger: (state) => state.drawDagger(!state.hasDrawnDagger),
+  hint: (state) => state.toggleHint(),
+  resign: (state) => state.resign(),
+  pause: (state) => state.togglePause(),
+  leave: (state) => (state.brush ? state.pickBrush(null) : state.toggleProblem()),
+  remove: (state) => state.remove(),
+  promote: (state) => state.promote(),
+  "set-up": (state) => state.pickBrush(state.brush ? null : "black"),
+  practise: (state) => state.toggleProblem(),
 };
 
-/** @type {Record<string, (table: Table) => void>} */
-const WAYS = {
-  first: going((table) => table.top),
-  retry: going((table) => table.top),
-  back: going(({ sheet, heading, top }) => (heading === top ? null : sheet.nodes[heading].parent)),
-  forward: going(({ sheet, heading }) => following(sheet, heading)),
-  last: going(({ sheet, heading }) => lineOf(sheet, heading).at(-1)),
-  undo: (table) => table.undo(),
-  redo: (table) => table.redo(),
-  "earlier-mistake": going((table) => nearestMistake(table, -1)),
-  "later-mistake": going((table) => nearestMistake(table, 1)),
-  review: (table) => (table.activity === "reviewing" ? table.refresh() : table.review()),
+/** @type {Record<string, (state: GameState) => void>} */
+const NAVIGATION = {
+  first: navigate((state) => state.top),
+  retry: navigate((state) => state.top),
+  back: navigate(({ tree, destination, top }) =>
+    destination === top ? null : tree.nodes[destination].parent,
+  ),
+  forward: navigate(({ tree, destination }) => following(tree, destination)),
+  last: navigate(({ tree, destination }) => lineOf(tree, destination).at(-1)),
+  undo: (state) => state.undo(),
+  redo: (state) => state.redo(),
+  "earlier-mistake": navigate((state) => nearestMistake(state, -1)),
+  "later-mistake": navigate((state) => nearestMistake(state, 1)),
+  review: (state) => (state.activity === "reviewing" ? state.refresh() : state.review()),
 };
 
 /** Keys with no button of their own. The others are named by `aria-keyshortcuts` in the page.
- * @type {Record<string, ((table: Table) => void) | undefined>} */
+ * @type {Record<string, ((state: GameState) => void) | undefined>} */
 const KEYS = {
-  "[": sideways(-1),
-  "]": sideways(1),
+  "[": toSibling(-1),
+  "]": toSibling(1),
   b: () => element.focus(),
   m: () => input("typed").focus(),
   c: () => part("comment").focus(),
-  Escape: (table) => (table.brush ? table.pickBrush(null) : table.drawDagger(false)),
+  Escape: (state) => (state.brush ? state.pickBrush(null) : state.drawDagger(false)),
 };
 
-for (const [id, act] of Object.entries(DEEDS)) onPress(id, () => current && act(current.table));
-for (const [id, act] of Object.entries(WAYS))
-  part(id).addEventListener("click", () => current && act(current.table));
-connectAnalysis(currentTable);
-connectRecord(currentTable);
+for (const [id, act] of Object.entries(ACTIONS)) onPress(id, () => current && act(current.state));
+for (const [id, act] of Object.entries(NAVIGATION))
+  part(id).addEventListener("click", () => current && act(current.state));
+connectAnalysis(currentState);
+connectRecord(currentState);
 
 part("players").addEventListener("change", ({ target }) => {
   if (!(target instanceof HTMLSelectElement)) return;
-  current?.table.reseat(/** @type {Colour} */ (target.dataset.colour), skillOf(target.value));
+  current?.state.reseat(/** @type {Colour} */ (target.dataset.colour), skillOf(target.value));
   element.focus({ preventScroll: true });
 });
 
 part("brushes").addEventListener("change", ({ target }) => {
   if (!(target instanceof HTMLInputElement)) return;
   const colour = /** @type {Colour} */ (target.value);
-  if (target.name === "brush") current?.table.pickBrush(colour);
-  else current?.table.setUp([], colour);
+  if (target.name === "brush") current?.state.pickBrush(colour);
+  else current?.state.setUp([], colour);
 });
 
 part("typing").addEventListener("submit", (event) => {
   event.preventDefault();
   const typed = input("typed");
-  if (!current?.table.isPersonsTurn || !typed.value.trim()) return;
-  current.table.play(typed.value.trim());
+  if (!current?.state.isPersonsTurn || !typed.value.trim()) return;
+  current.state.play(typed.value.trim());
   typed.value = "";
 });
 
@@ -194,10 +196,10 @@ document.addEventListener("keydown", (event) => {
   const control = [...document.querySelectorAll("[aria-keyshortcuts]")].find(
     (control) => control.ariaKeyShortcuts === key && !control.closest("[hidden]"),
   );
-  // A key that is held down only travels.
+  // Only navigation keys repeat when held down.
   if (control instanceof HTMLElement) {
-    if (!event.repeat || control.id in WAYS) control.click();
-  } else if (current && KEYS[key] && !part("game").hidden) KEYS[key](current.table);
+    if (!event.repeat || control.id in NAVIGATION) control.click();
+  } else if (current && KEYS[key] && !part("game").hidden) KEYS[key](current.state);
   else return;
   event.preventDefault();
 });

@@ -1,18 +1,18 @@
-// What a tab holds: the games of one file, and who sits where.
+// What a tab holds: the games of one file, and which colours the engine plays.
 
 import { ROOT, moveOf, pathTo, visit } from "./tree.js";
 
 /**
- * @param {Game} start
- * @param {Partial<Sheet>} content
- * @returns {Sheet}
+ * @param {GameLine} start
+ * @param {Partial<GameTree>} content
+ * @returns {GameTree}
  */
-export function newSheet(start, content) {
+export function newTree(start, content) {
   const { nodes = [{ parent: null, children: [], steps: [] }], at = ROOT } = content;
   const blank = { levels: {}, names: {}, facts: [], paused: false, cuts: [], problem: null };
-  const sheet = { ...blank, ...content, start, nodes, at, recorded: nodes.length };
-  visit(sheet, at);
-  return sheet;
+  const tree = { ...blank, ...content, start, nodes, at, recorded: nodes.length };
+  visit(tree, at);
+  return tree;
 }
 
 /** The local date, as SGF writes it. */
@@ -22,34 +22,34 @@ export function today() {
 }
 
 /** @param {Session} session */
-export const sheetOf = ({ pages, current }) => /** @type {Sheet} */ (pages[current].sheet);
+export const treeOf = ({ games, current }) => /** @type {GameTree} */ (games[current].tree);
 
 /**
  * Who has this colour after a node. A seat is named for the colour that it began with, which a swap changes.
- * @param {Sheet} sheet
+ * @param {GameTree} tree
  * @param {Colour} colour
  * @returns {Colour}
  */
-export function seatOf(sheet, colour, at = sheet.at) {
-  if (!pathTo(sheet, at).some((id) => moveOf(sheet.nodes[id])?.action === "swap")) return colour;
+export function seatOf(tree, colour, at = tree.at) {
+  if (!pathTo(tree, at).some((id) => moveOf(tree.nodes[id])?.action === "swap")) return colour;
   return colour === "black" ? "white" : "black";
 }
 
 /**
  * The level or rank at which the engine plays this colour, or 0 if a person does.
- * @param {Sheet} sheet
+ * @param {GameTree} tree
  * @param {Colour} colour
  */
-export const levelOf = (sheet, colour, at = sheet.at) => sheet.levels[seatOf(sheet, colour, at)] ?? 0;
+export const levelOf = (tree, colour, at = tree.at) => tree.levels[seatOf(tree, colour, at)] ?? 0;
 
 /**
  * In a problem the solver has the other side, whoever is seated.
- * @param {Sheet} sheet
+ * @param {GameTree} tree
  * @param {Colour} colour
  */
-export function isEngine(sheet, colour, at = sheet.at) {
-  if (!sheet.problem) return levelOf(sheet, colour, at) !== 0;
-  return sheet.problem.task !== null && colour !== sheet.problem.task.solver;
+export function isEngine(tree, colour, at = tree.at) {
+  if (!tree.problem) return levelOf(tree, colour, at) !== 0;
+  return tree.problem.task !== null && colour !== tree.problem.task.solver;
 }
 
 /**
@@ -65,7 +65,7 @@ export const rankName = (rank) => rank.replace(/k$/, " kyu").replace(/d$/, " dan
  * Seats the engine at each of these colours.
  * @param {Colour[]} colours
  * @param {Skill} level
- * @returns {Sheet["levels"]}
+ * @returns {GameTree["levels"]}
  */
 export const seated = (colours, level) => Object.fromEntries(colours.map((colour) => [colour, level]));
 
@@ -75,8 +75,8 @@ export const seated = (colours, level) => Object.fromEntries(colours.map((colour
  */
 export function fileName(session) {
   if (session.name !== null) return `${session.name.replace(/\.\w{2,4}$/, "")}.sgf`;
-  const sheet = sheetOf(session);
+  const tree = treeOf(session);
   const player = (/** @type {Colour} */ colour) =>
-    levelOf(sheet, colour) !== 0 ? "kalpa" : (sheet.names[colour] ?? colour);
-  return `${session.pages[0].date ?? today()}-${player("black")}-vs-${player("white")}.sgf`;
+    levelOf(tree, colour) !== 0 ? "kalpa" : (tree.names[colour] ?? colour);
+  return `${session.games[0].date ?? today()}-${player("black")}-vs-${player("white")}.sgf`;
 }

@@ -5,7 +5,7 @@ import { picture } from "./board.js";
 import { button, capitalised, causeOf, chip, find, html, input, onFile, paragraphs, part } from "./dom.js";
 import { rankName, seated, skillOf } from "./session.js";
 
-/** @typedef {{start: Start, levels: Sheet["levels"]}} Choice */
+/** @typedef {{start: Start, levels: GameTree["levels"]}} Choice */
 
 const dialog = find("setup", HTMLDialogElement);
 const form = find("setup-form", HTMLFormElement);

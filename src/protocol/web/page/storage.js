@@ -3,15 +3,14 @@
 
 import { toast } from "./dom.js";
 
-const KEY = "kalpa.session.2";
-const EARLIER_KEY = "kalpa.session.1";
+const KEY = "kalpa.session.3";
 const COPIES = "kalpa.unsaved.";
 
 /** New with each load, since a duplicated tab starts with the same session storage. */
 const ownCopy = COPIES + crypto.randomUUID();
 
 /** @param {Storage} storage @param {string} key */
-function load(storage, key) {
+export function load(storage, key) {
   try {
     return JSON.parse(storage.getItem(key) ?? "null");
   } catch {
@@ -19,17 +18,26 @@ function load(storage, key) {
   }
 }
 
-/** @returns {Session | null} */
-export const recall = () => load(sessionStorage, KEY);
+/**
+ * Version 2 had `pages` for `games`, and `sheet` for `tree`. A later session is returned as it is.
+ * @param {Session & {pages?: (FileGame & {sheet: GameTree | null})[]}} stored
+ * @returns {Session}
+ */
+export function fromVersion2({ pages, ...session }) {
+  return {
+    ...session,
+    games: pages?.map(({ sheet, ...game }) => ({ ...game, tree: sheet })) ?? session.games,
+  };
+}
 
-/** @returns {EarlierSession | null} */
-export const recallEarlier = () => load(sessionStorage, EARLIER_KEY);
+/** @returns {Session | null} */
+export const loadSession = () => load(sessionStorage, KEY);
 
 /** Whether the browser has refused the latest session. */
 export let isAtRisk = false;
 
 /** @param {Session} session */
-export function remember(session) {
+export function storeSession(session) {
   try {
     if (session.copy) localStorage.removeItem(session.copy);
     localStorage.removeItem(ownCopy);
@@ -52,7 +60,10 @@ export function remember(session) {
  */
 export function leftUnsaved() {
   const keys = Object.keys(localStorage).filter((key) => key.startsWith(COPIES) && key !== ownCopy);
-  return keys.flatMap((key) => load(localStorage, key) ?? []).sort((a, b) => b.changed - a.changed);
+  return keys
+    .flatMap((key) => load(localStorage, key) ?? [])
+    .map(fromVersion2)
+    .sort((a, b) => b.changed - a.changed);
 }
 
 /** @param {Session} session */

@@ -1,9 +1,9 @@
-// What the server and the page say to each other. A point is an index into `Drawing.points`.
+// The messages between the server and the page, and what the page stores. A point is an index into `Drawing.points`.
 
 type Colour = "black" | "white" | "red";
-type Place = [x: number, y: number];
+type Vec2 = [x: number, y: number];
 type Change = [point: number, stone: Colour | null];
-type Link = [from: number, to: number];
+type PointPair = [from: number, to: number];
 
 /** A move, or a record's edit of the board, after which `colour` is to move. */
 interface Step {
@@ -16,7 +16,7 @@ interface Step {
 type Move = { colour: Colour; action: string };
 
 /** A whole game. The server keeps none, so every call brings its own. */
-interface Game {
+interface GameLine {
   rules: string;
   setup: { handicap: number } | null;
   steps: Step[];
@@ -27,27 +27,27 @@ interface Drawing {
   /** How a point is shown: as a crossing of lines, a hexagonal cell, or a named node of a graph. */
   style: "lines" | "cells" | "nodes";
   radius: number;
-  points: Place[];
+  points: Vec2[];
   names: string[];
-  lines: [Place, Place][];
-  borders: [Place, Place][];
+  lines: [Vec2, Vec2][];
+  borders: [Vec2, Vec2][];
   stars: number[];
-  holes: Place[];
+  holes: Vec2[];
   /** Coordinates, each with its place in its row or column. */
-  labels: [Place, string, number][];
+  labels: [Vec2, string, number][];
   /** Whether each point carries its own name instead. */
   named: boolean;
   /** Where a point on a joined edge is seen again, beyond the opposite one. */
-  echoes: [Place, number][];
+  wrapped: [Vec2, number][];
   /** The ends of each side that a connection needs. Sides that win together share a number. */
-  sides: [Link, number][];
+  sides: [PointPair, number][];
   homes: [number, Colour][];
 }
 
 /** What choosing a point does: an action, the first half of one, or nothing and why. */
 interface Offer {
   action?: string;
-  hold?: boolean;
+  select?: boolean;
   why?: string;
 }
 
@@ -55,13 +55,13 @@ interface Position {
   stones: (Colour | null)[];
   marked: [number, Colour][];
   enclosed: number[];
-  enclosures: { colour: Colour; tiles: number[][]; fence: Link[] }[];
+  enclosures: { colour: Colour; tiles: number[][]; fence: PointPair[] }[];
   rosettes: number[][];
-  connection: Link[];
+  connection: PointPair[];
   anchored: number[];
   /** The stones of the latest turn, in the order of play. */
   latest: number[];
-  jumps: Link[];
+  jumps: PointPair[];
 }
 
 interface View {
@@ -115,8 +115,8 @@ interface SearchReport {
   candidates: Candidate[];
 }
 
-/** A line of a search's stream. When the engine is to play, the last has its choice, which may be `resign`. */
-interface Thought {
+/** One message of a search's stream. When the engine is to play, the last has its choice, which may be `resign`. */
+interface SearchMessage {
   report?: SearchReport;
   choice?: string;
 }
@@ -137,7 +137,7 @@ interface Count extends Judgement {
 }
 
 interface Start {
-  game: Game;
+  game: GameLine;
   drawing: Drawing;
   view: View;
   title: string;
@@ -169,7 +169,7 @@ interface Card {
 
 interface Catalogue {
   ruleSets: Card[];
-  shelves: { title: string; cards: Card[] }[];
+  sections: { title: string; cards: Card[] }[];
   keys: { name: string; about: string; words: string[]; meanings: string[] }[];
 }
 
@@ -180,21 +180,21 @@ interface Defaults {
 }
 
 /** A shape, a label, or a line between two points. */
-interface Mark {
+interface Markup {
   kind: string;
   points: number[];
   text?: string;
   role?: "stake" | "region";
 }
 
-/** A node is named by its place in `Sheet.nodes`. */
+/** A node is named by its place in `GameTree.nodes`. */
 interface TreeNode {
   parent: number | null;
   /** The first goes on with the same line. */
   children: number[];
   steps: Step[];
   comment?: string;
-  marks?: Mark[];
+  marks?: Markup[];
   /** Why its position cannot be shown. */
   fault?: string;
   resigned?: Colour;
@@ -207,8 +207,8 @@ interface TreeNode {
 }
 
 /** What the server makes of one game's text. */
-interface Opened {
-  start: Game;
+interface OpenedGame {
+  start: GameLine;
   nodes: TreeNode[];
   /** The engine's strength in each seat that it holds. */
   levels: Partial<Record<Colour, Skill>>;
@@ -218,7 +218,7 @@ interface Opened {
   at: number;
 }
 
-interface Sheet extends Opened {
+interface GameTree extends OpenedGame {
   /** How many of the nodes came from the record. */
   recorded: number;
   paused: boolean;
@@ -227,7 +227,7 @@ interface Sheet extends Opened {
   problem: Problem | null;
 }
 
-interface Task {
+interface ProblemTask {
   solver: Colour;
   stake: number[];
   text: string;
@@ -242,27 +242,27 @@ interface Verdict {
 /** The position at a node, being played against the solver. */
 interface Problem {
   from: number;
-  task: Task | null;
+  task: ProblemTask | null;
   verdicts: Record<number, Verdict | undefined>;
 }
 
 /** One game of a file, as SGF. */
-interface Source {
+interface GameText {
   title: string;
   text: string | null;
   warnings: string[];
 }
 
-/** A new game has a date and no text. One from a file gets its sheet when it is first shown. */
-interface Page extends Source {
+/** A new game has a date and no text. One from a file gets its tree when it is first shown. */
+interface FileGame extends GameText {
   date: string | null;
-  sheet: Sheet | null;
+  tree: GameTree | null;
 }
 
 interface Session {
   /** The name of the file that was opened. */
   name: string | null;
-  pages: Page[];
+  games: FileGame[];
   current: number;
   /** When it last changed, or 0 if it has not since it was opened or saved. */
   changed: number;
@@ -271,11 +271,15 @@ interface Session {
   copy?: string;
 }
 
-/** What a tab stored before games were trees. */
-interface EarlierSession extends Pick<Sheet, "levels" | "paused">, Pick<Session, "shows"> {
-  game: Game;
+/** What a tab stored in version 1: one line of play. */
+interface SessionVersion1 extends Pick<GameTree, "levels" | "paused">, Pick<Session, "shows"> {
+  game: GameLine;
   at: number;
-  notes: unknown;
+  notes: {
+    names: GameTree["names"];
+    facts: [property: string, text: string][];
+    comments: Record<number, string>;
+  };
   evaluations: Record<number, Evaluation | undefined>;
   resigned: Colour | null;
   judged: Judgement | null;
@@ -286,16 +290,15 @@ interface Calls {
   catalogue: [null, Catalogue];
   start: [{ rules: string; handicap?: number }, Start];
   graph: [Blob, string];
-  view: [{ game: Game; dagger: boolean; held: number | null }, View];
-  think: [{ game: Game; purpose: "play" | "analyse" | "glance"; level: Skill }, Thought];
+  view: [{ game: GameLine; dagger: boolean; selected: number | null }, View];
+  think: [{ game: GameLine; purpose: "play" | "analyse" | "review"; level: Skill }, SearchMessage];
   count: [
-    { game: Game; judged: { dead: number[]; seki: number[] | null } | null; toggle: number | null },
+    { game: GameLine; judged: { dead: number[]; seki: number[] | null } | null; toggle: number | null },
     Count,
   ];
-  read: [Blob, Source[]];
-  sheet: [string, Opened & { poses: boolean; warnings: string[] }];
-  write: [Page[], string];
-  pose: [{ game: Game; stake: number[]; region: number[] }, Task];
-  answer: [{ game: Game; task: Task; steps: Step[] }, Verdict];
-  save: [{ game: Game; notes: unknown; dead: number[] | null; resigned: Colour | null }, string];
+  read: [Blob, GameText[]];
+  tree: [string, OpenedGame & { isProblem: boolean; warnings: string[] }];
+  write: [{ text: string | null; tree: GameTree | null; info: Record<string, string | null> }[], string];
+  pose: [{ game: GameLine; stake: number[]; region: number[] }, ProblemTask];
+  answer: [{ game: GameLine; task: ProblemTask; steps: Step[] }, Verdict];
 }

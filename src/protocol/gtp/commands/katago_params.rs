@@ -4,9 +4,9 @@ use serde_json::{Map, Value};
 
 use crate::engine::PARAMS;
 use crate::protocol::gtp::args::Args;
+use crate::protocol::gtp::command::Command;
 use crate::protocol::gtp::reply::{Failure, Reply};
 use crate::protocol::gtp::session::Session;
-use crate::protocol::gtp::table::Command;
 
 pub const COMMANDS: &[Command] = &[
     Command::new("kata-list-params", list, "The names of the [settings](katago.md#settings)."),

@@ -1,10 +1,10 @@
-//! What the protocol does while a search runs: report on it, and decide when the client wants it to stop.
+//! The observer of a running search: it streams analysis and live graphics, and stops the search when asked.
 
 use std::io::Write;
 use std::time::{Duration, Instant};
 
-use super::graphics;
-use super::grid::GoGuiGrid;
+use super::gogui_gfx;
+use super::gogui_grid::GoGuiGrid;
 use super::info::InfoFormat;
 use super::session::Session;
 use crate::engine::Engine;
@@ -27,8 +27,8 @@ pub fn watch<'a>(
     stream: Option<(&'a InfoFormat, Duration)>,
 ) -> (&'a mut Engine, impl FnMut(&Progress) -> bool) {
     let names = session.names();
-    let shows_thoughts = session.live_graphics && stop == Cancel::OnInterrupt;
-    let mut live_graphics = shows_thoughts.then(|| Ticker::new(LIVE_GRAPHICS_INTERVAL));
+    let draws = session.live_graphics && stop == Cancel::OnInterrupt;
+    let mut live_graphics = draws.then(|| Ticker::new(LIVE_GRAPHICS_INTERVAL));
     let mut stream = stream.map(|(format, interval)| (format, Ticker::new(interval)));
     let Session { engine, input, output, .. } = session;
     let observer = move |progress: &Progress| {
@@ -47,10 +47,10 @@ pub fn watch<'a>(
         if live_graphics.as_mut().is_some_and(Ticker::is_due) {
             // Each frame wipes the board's marks, the referee's among them.
             let gaps =
-                GoGuiGrid::of(names.topology()).map_or_else(|| "CLEAR".into(), graphics::missing_cells);
+                GoGuiGrid::of(names.topology()).map_or_else(|| "CLEAR".into(), gogui_gfx::missing_cells);
             let frame =
-                format!("gogui-gfx:\n{gaps}\n{}\n\n", graphics::variation(&progress.report(), &names));
-            // The picture is a courtesy, so a closed standard error must not end the game.
+                format!("gogui-gfx:\n{gaps}\n{}\n\n", gogui_gfx::variation(&progress.report(), &names));
+            // The picture is optional, so a closed standard error must not end the game.
             let _ = std::io::stderr().write_all(frame.as_bytes());
         }
         output.is_broken()

@@ -4,11 +4,11 @@ use super::position;
 use crate::go::game::{Action, Outcome};
 use crate::go::rules::{Colour, Rules};
 use crate::protocol::gtp::args::Args;
-use crate::protocol::gtp::graphics;
-use crate::protocol::gtp::grid::GoGuiGrid;
+use crate::protocol::gtp::command::{Command, Handler};
+use crate::protocol::gtp::gogui_gfx;
+use crate::protocol::gtp::gogui_grid::GoGuiGrid;
 use crate::protocol::gtp::reply::{Failure, Reply};
 use crate::protocol::gtp::session::Session;
-use crate::protocol::gtp::table::{Command, Handler};
 
 pub const COMMANDS: &[Command] = &[
     command("gogui-rules_game_id", game_id, "The preset's name as one capitalised word."),
@@ -76,7 +76,7 @@ fn board(session: &mut Session, _: &Args) -> Reply {
 }
 
 fn board_gfx(session: &mut Session, _: &Args) -> Reply {
-    let (state, mut lines) = (session.game().state(), vec![graphics::missing_cells(grid(session)?)]);
+    let (state, mut lines) = (session.game().state(), vec![gogui_gfx::missing_cells(grid(session)?)]);
     for (word, holder) in [("BLACK", Colour::Black), ("WHITE", Colour::White)] {
         let held = state.topology().points().filter(|&point| state.holder(point) == Some(holder));
         lines.push(format!("{word} {}", session.point_list(held)));

@@ -19,7 +19,7 @@ import {
   text,
   withFriend,
 } from "./fixture.js";
-import { begin, click, newProfile, play, settled, sheet, stones } from "./harness.js";
+import { begin, click, newProfile, play, settled, tree, stones } from "./harness.js";
 
 /** @typedef {{data: Record<string, string[]>, children: Parsed[]}} Parsed */
 
@@ -115,11 +115,12 @@ test("the agreed dead stones, a resignation and the engine's seats come back", a
   assert.doesNotMatch(await save(), /RE\[/);
 });
 
-test("a server's territory marks say which stones were dead, and an older save's kalpa moves", async () => {
+test("a server's territory marks say which stones were dead, and an older save keeps kalpa's name", async () => {
   await open("(;SZ[3]KM[0]RU[Chinese];B[bb];W[aa];B[];W[]TW[bb])");
   assert.equal(await text("status"), "White wins by 9");
   await open("(;SZ[7]AP[kalpa:0.1.0]PW[kalpa];B[dd])");
-  assert.match(await stones(page), /white/);
+  assert.equal(await page.textContent("[data-colour=white] :checked"), "kalpa");
+  assert.match(await save(), /PW\[kalpa\]/);
 });
 
 test("an unsaved game is not replaced without asking", async () => {
@@ -162,8 +163,46 @@ test("a closed tab's game is offered again, and so is one that an earlier releas
   assert.equal(await second.innerText("#status"), "White resigned");
   await click(second, "#new");
   await second.waitForSelector(".card");
-  assert(!(await second.isVisible("#left")));
+  assert(!(await second.isVisible("#unsaved-games")));
   await profile.close();
+});
+
+test("what earlier releases stored is saved whole", async () => {
+  const restore = async (/** @type {"sessionStorage" | "localStorage"} */ storage, key = "", file = "") => {
+    // A page that is not kalpa's own leaves the storage alone when it closes.
+    await page.goto(new URL("page.css", address).href);
+    await page.evaluate(
+      ([storage, key, text]) => {
+        [sessionStorage, localStorage].forEach((old) => old.clear());
+        window[storage].setItem(key, text);
+      },
+      /** @type {const} */ ([storage, key, readFileSync(file, "utf8")]),
+    );
+    await page.goto(address);
+    if (storage === "localStorage") await page.getByText("Resume").click();
+    await settled(page);
+    return (await save()).replaceAll("\n", "");
+  };
+  const line = await restore("sessionStorage", "kalpa.session.1", "session-1-counted.json");
+  for (const part of [
+    "PB[ann]",
+    "EV[Cup]",
+    "BR[3k]",
+    "RE[B+9]",
+    "C[root]",
+    ";B[bb];W[aa]C[two];B[];W[]",
+    "KDEAD[aa]",
+  ])
+    assert(line.includes(part), `${part} in ${line}`);
+  assert.match(await text("facts"), /Event\s+Cup/);
+  const trees = [
+    await restore("sessionStorage", "kalpa.session.2", "session-2.json"),
+    await restore("localStorage", "kalpa.unsaved.1", "session-2.json"),
+  ];
+  // The release that stored this session saved this file from it.
+  assert.deepEqual(trees, Array(2).fill(readFileSync("session-2.sgf", "utf8").replaceAll("\n", "")));
+  await press("undo");
+  assert.equal(await stones(page), "black C3, black D2, white B4");
 });
 
 test("while the server is down, Undo changes nothing", async () => {
@@ -232,18 +271,18 @@ test("random actions never lose a move that Undo cannot bring back", async () =>
     // Whatever the timing made of that, it ends with a deletion.
     await settled(page);
     await press("first forward remove");
-    const { nodes, cuts } = await sheet(page);
+    const { nodes, cuts } = await tree(page);
     assert(
       cuts.length > 0 && seen.size > waysOf(start).size,
       `${cuts.length} deletions and ${seen.size} ways`,
     );
-    while ((await sheet(page)).cuts.length > 0) await press("undo");
+    while ((await tree(page)).cuts.length > 0) await press("undo");
     const kept = waysOf(await save());
     assert.deepEqual(
       [...seen].filter((way) => !kept.has(way)),
       [],
     );
-    const linked = (await sheet(page)).nodes.flatMap((node) => node.children);
+    const linked = (await tree(page)).nodes.flatMap((node) => node.children);
     assert(nodes.every((_, id) => id === 0 || linked.includes(id)));
   }
 });

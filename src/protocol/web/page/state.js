@@ -1,24 +1,24 @@
-// A game on the board: whose turn it is to act, and the one piece of work that the engine is doing for this tab.
+// The state of the game on the screen, and every action on it. At most one server job runs for it at a time.
 
 import { call, stream } from "./api.js";
-import { complain } from "./dom.js";
-import { isEngine, levelOf, seatOf, sheetOf } from "./session.js";
-import { remember } from "./storage.js";
+import { showError } from "./dom.js";
+import { isEngine, levelOf, seatOf, treeOf } from "./session.js";
+import { storeSession } from "./storage.js";
 import { ROOT, branch, cut, following, gameAt, lineOf, makeMainLine, moveOf } from "./tree.js";
 import { pathTo, restorable, restore, stepsOf, visit } from "./tree.js";
 
 /** The least time in milliseconds between two of the engine's own actions, so that the eye can follow. */
 const PACE = 350;
 
-export class Table {
-  /** Always of the node `sheet.at`, once the first has loaded. @type {View} */
+export class GameState {
+  /** Always of the node `tree.at`, once the first has loaded. @type {View} */
   view;
   /** @type {SearchReport | null} */
   report = null;
   /** @type {Count | null} */
   count = null;
   /** The first half of a pair or a jump. @type {number | null} */
-  held = null;
+  selected = null;
   /** What a click sets a point to, while stones are set up by hand. @type {Colour | "empty" | null} */
   brush = null;
   hasDrawnDagger = false;
@@ -26,7 +26,7 @@ export class Table {
   /** @type {"loading" | "thinking" | "analysing" | "reviewing" | "counting" | "idle"} */
   activity = "loading";
   /** The node that is being fetched. Keys pressed meanwhile count from there. @type {number | null} */
-  #heading = null;
+  #destination = null;
   #work = new AbortController();
   #onChange;
 
@@ -37,23 +37,23 @@ export class Table {
    */
   constructor(session, start, onChange) {
     this.session = session;
-    this.sheet = sheetOf(session);
+    this.tree = treeOf(session);
     this.start = start;
     this.view = start.view;
     this.#onChange = onChange;
   }
 
   get node() {
-    return this.sheet.nodes[this.sheet.at];
+    return this.tree.nodes[this.tree.at];
   }
 
-  get heading() {
-    return this.#heading ?? this.sheet.at;
+  get destination() {
+    return this.#destination ?? this.tree.at;
   }
 
   /** The earliest node that can be gone back to. */
   get top() {
-    return this.sheet.problem?.from ?? ROOT;
+    return this.tree.problem?.from ?? ROOT;
   }
 
   get isOver() {
@@ -61,7 +61,7 @@ export class Table {
   }
 
   get isEnginesTurn() {
-    return !this.isOver && isEngine(this.sheet, this.view.toMove);
+    return !this.isOver && isEngine(this.tree, this.view.toMove);
   }
 
   get isPersonsTurn() {
@@ -71,85 +71,85 @@ export class Table {
   /** Whether the side to move has yet to answer this position. */
   get isAtEnd() {
     const others = (/** @type {Colour | undefined} */ loser) => loser && loser !== this.view.toMove;
-    return this.node.children.every((child) => others(this.sheet.nodes[child].resigned));
+    return this.node.children.every((child) => others(this.tree.nodes[child].resigned));
   }
 
   get people() {
-    return this.view.players.filter(({ colour }) => !isEngine(this.sheet, colour)).length;
+    return this.view.players.filter(({ colour }) => !isEngine(this.tree, colour)).length;
   }
 
   /** The nodes of the line that the graph has no point for. */
   get gaps() {
-    const { nodes } = this.sheet;
-    return lineOf(this.sheet).filter((id) => !nodes[id].evaluation && !nodes[id].resigned);
+    const { nodes } = this.tree;
+    return lineOf(this.tree).filter((id) => !nodes[id].evaluation && !nodes[id].resigned);
   }
 
   /** Whether a node is the pass that closes a turn in which something was played. @param {number} id */
   closesTurn(id) {
-    const { nodes } = this.sheet;
+    const { nodes } = this.tree;
     const [move, before] = [id, nodes[id].parent ?? id].map((at) => moveOf(nodes[at]));
     const follows = move?.colour === before?.colour && !["pass", "swap"].includes(before?.action ?? "pass");
     return this.start.hasLongTurns && move?.action === "pass" && follows;
   }
 
-  /** Calls off whatever the engine is doing for this game. */
+  /** Cancels whatever the engine is doing for this game. */
   stop() {
     this.#work.abort();
-    this.#heading = null;
+    this.#destination = null;
   }
 
   /**
-   * Replaces the work in hand.
-   * @param {Table["activity"]} activity
+   * Cancels the running job, and starts this one.
+   * @param {GameState["activity"]} activity
    * @param {(signal: AbortSignal) => Promise<void>} work
    */
   async #run(activity, work) {
     this.stop();
     const { signal } = (this.#work = new AbortController());
-    this.#become(activity);
-    await work(signal).catch(complain);
+    this.#setActivity(activity);
+    await work(signal).catch(showError);
     if (signal.aborted) return;
-    this.#heading = null;
-    this.#become("idle");
+    this.#destination = null;
+    this.#setActivity("idle");
   }
 
-  /** @param {Table["activity"]} activity */
-  #become(activity) {
+  /** @param {GameState["activity"]} activity */
+  #setActivity(activity) {
     this.activity = activity;
-    remember(this.session);
+    storeSession(this.session);
     this.#onChange();
   }
 
   #noteChange() {
-    // Each change gets a later time, so that one made during a save can be told.
+    // The time always increases, so that a change made during a save is noticed.
     this.session.changed = Math.max(Date.now(), this.session.changed + 1);
   }
 
   /** @param {number} id @param {Step[]} more @param {AbortSignal} signal */
   #fetch(id, more, signal) {
-    const { fault } = this.sheet.nodes[pathTo(this.sheet, id).find((at) => this.sheet.nodes[at].fault) ?? id];
+    const { fault } = this.tree.nodes[pathTo(this.tree, id).find((at) => this.tree.nodes[at].fault) ?? id];
     if (fault) throw new Error(fault);
-    const game = gameAt(this.sheet, id);
+    const game = gameAt(this.tree, id);
     game.steps.push(...more);
-    return call("view", { game, dagger: false, held: null }, signal);
+    return call("view", { game, dagger: false, selected: null }, signal);
   }
 
-  /** The place in the tree changes only here, together with its view. @param {number} id @param {View} view */
-  #arrive(id, view) {
-    visit(this.sheet, id);
+  /** The current node changes only here, together with its view. @param {number} id @param {View} view */
+  #moveTo(id, view) {
+    visit(this.tree, id);
     this.view = view;
-    this.report = this.count = this.held = this.#heading = null;
+    this.report = this.count = this.selected = this.#destination = null;
     this.hasDrawnDagger = this.wantsHint = false;
   }
 
   /**
-   * Fetches the position again, and does what it calls for.
+   * Fetches the position again, and then lets the engine move, count or analyse.
    * @param {boolean} isLive Whether the engine may move even where the tree already goes on.
    */
   refresh(isLive = false) {
     void this.#run("loading", async (signal) => {
-      const game = gameAt(this.sheet, this.sheet.at);
-      this.view = await call("view", { game, dagger: this.hasDrawnDagger, held: this.held }, signal);
+      const game = gameAt(this.tree, this.tree.at);
+      this.view = await call("view", { game, dagger: this.hasDrawnDagger, selected: this.selected }, signal);
       await this.#proceed(isLive, signal);
     });
   }
@@ -160,40 +160,40 @@ export class Table {
    */
   goTo(id, change) {
     void this.#run("loading", async (signal) => {
-      this.#heading = id;
+      this.#destination = id;
       const view = await this.#fetch(id, [], signal);
       change?.();
       if (change) this.#noteChange();
-      if (!pathTo(this.sheet, id).includes(this.top)) this.sheet.problem = null;
-      this.#arrive(id, view);
+      if (!pathTo(this.tree, id).includes(this.top)) this.tree.problem = null;
+      this.#moveTo(id, view);
       await this.#proceed(false, signal);
     });
   }
 
   /** @param {boolean} isLive @param {AbortSignal} signal */
   async #proceed(isLive, signal) {
-    const { sheet, session } = this;
+    const { tree, session } = this;
     if (this.brush) return;
-    if (sheet.problem) return this.#oppose(sheet.problem, isLive, signal);
-    const mayPlay = (isLive || this.isAtEnd) && !sheet.paused;
+    if (tree.problem) return this.#runProblem(tree.problem, isLive, signal);
+    const mayPlay = (isLive || this.isAtEnd) && !tree.paused;
     while (mayPlay && this.isEnginesTurn) await this.#playEngine(signal);
-    if (this.view.over) await this.#settle(null, signal);
+    if (this.view.over) await this.#score(null, signal);
     else if (this.isOver || this.report) return;
     else if (this.wantsHint || session.shows.winrate || session.shows.ownership) {
-      this.#become("analysing");
-      await this.#think("analyse", sheet.at, signal);
+      this.#setActivity("analysing");
+      await this.#think("analyse", tree.at, signal);
     }
   }
 
   /** @param {AbortSignal} signal */
   async #playEngine(signal) {
-    const { sheet, node } = this;
-    const paced = new Promise((resolve) => setTimeout(resolve, this.#isEngines(sheet.at) ? PACE : 0));
-    this.#become("thinking");
-    const isGentle = levelOf(sheet, this.view.toMove) !== this.start.levels;
-    if (isGentle && this.session.shows.winrate && !node.evaluation)
-      await this.#think("glance", sheet.at, signal);
-    const choice = await this.#think("play", sheet.at, signal);
+    const { tree, node } = this;
+    const paced = new Promise((resolve) => setTimeout(resolve, this.#isEngineMove(tree.at) ? PACE : 0));
+    this.#setActivity("thinking");
+    const isWeak = levelOf(tree, this.view.toMove) !== this.start.levels;
+    if (isWeak && this.session.shows.winrate && !node.evaluation)
+      await this.#think("review", tree.at, signal);
+    const choice = await this.#think("play", tree.at, signal);
     await paced;
     signal.throwIfAborted();
     if (choice === null) throw new Error("the engine stopped before it had chosen");
@@ -207,19 +207,19 @@ export class Table {
    * @param {AbortSignal} signal
    */
   async #think(purpose, id, signal) {
-    const { sheet, start } = this;
-    const level = purpose === "play" ? levelOf(sheet, this.view.toMove) : start.levels;
+    const { tree, start } = this;
+    const level = purpose === "play" ? levelOf(tree, this.view.toMove) : start.levels;
     let chosen = null;
     for await (const { report, choice } of stream(
       "think",
-      { game: gameAt(sheet, id), purpose, level },
+      { game: gameAt(tree, id), purpose, level },
       signal,
     )) {
       chosen = choice ?? null;
       // Hints and the graph are at full strength, whatever the opponent's level.
       if (!report || level !== start.levels) continue;
-      sheet.nodes[id].evaluation = report.evaluation;
-      if (id === sheet.at) this.report = report;
+      tree.nodes[id].evaluation = report.evaluation;
+      if (id === tree.at) this.report = report;
       this.#onChange();
     }
     return chosen;
@@ -231,31 +231,31 @@ export class Table {
    * @param {boolean} isLive
    * @param {AbortSignal} signal
    */
-  async #oppose(problem, isLive, signal) {
-    const { sheet } = this;
-    const game = gameAt(sheet, problem.from);
+  async #runProblem(problem, isLive, signal) {
+    const { tree } = this;
+    const game = gameAt(tree, problem.from);
     if (!problem.task) {
-      this.#become("thinking");
-      const marks = sheet.nodes[problem.from].marks ?? [];
-      const marked = (/** @type {Mark["role"]} */ role) =>
+      this.#setActivity("thinking");
+      const marks = tree.nodes[problem.from].marks ?? [];
+      const marked = (/** @type {Markup["role"]} */ role) =>
         marks.flatMap((mark) => (mark.role === role ? mark.points : []));
       problem.task = await call(
         "pose",
         { game, stake: marked("stake"), region: marked("region") },
         signal,
       ).catch((error) => {
-        if (!signal.aborted) sheet.problem = null;
+        if (!signal.aborted) tree.problem = null;
         throw error;
       });
     }
-    if (!this.isEnginesTurn || (problem.verdicts[sheet.at] && !isLive)) return;
-    this.#become("thinking");
-    const path = pathTo(sheet, sheet.at);
-    const steps = stepsOf(sheet, path.slice(path.indexOf(problem.from) + 1));
+    if (!this.isEnginesTurn || (problem.verdicts[tree.at] && !isLive)) return;
+    this.#setActivity("thinking");
+    const path = pathTo(tree, tree.at);
+    const steps = stepsOf(tree, path.slice(path.indexOf(problem.from) + 1));
     const verdict = await call("answer", { game, task: problem.task, steps }, signal);
-    problem.verdicts[sheet.at] = verdict;
+    problem.verdicts[tree.at] = verdict;
     if (verdict.reply) await this.#append(verdict.reply, signal);
-    problem.verdicts[sheet.at] = verdict;
+    problem.verdicts[tree.at] = verdict;
   }
 
   /**
@@ -265,10 +265,10 @@ export class Table {
    * @param {View} view
    */
   #descend(isWanted, content, view) {
-    const { sheet } = this;
-    const known = this.node.children.find((child) => isWanted(sheet.nodes[child]));
+    const { tree } = this;
+    const known = this.node.children.find((child) => isWanted(tree.nodes[child]));
     if (known === undefined) this.#noteChange();
-    this.#arrive(known ?? branch(sheet, sheet.at, content), view);
+    this.#moveTo(known ?? branch(tree, tree.at, content), view);
   }
 
   /**
@@ -278,7 +278,7 @@ export class Table {
    */
   async #append(typed, signal) {
     const colour = this.view.toMove;
-    const view = await this.#fetch(this.sheet.at, [{ colour, action: typed }], signal);
+    const view = await this.#fetch(this.tree.at, [{ colour, action: typed }], signal);
     const action = view.lastAction ?? typed;
     const isSame = (/** @type {TreeNode} */ { steps }) =>
       steps.length === 1 && steps[0].colour === colour && steps[0].action === action;
@@ -291,25 +291,25 @@ export class Table {
   }
 
   /** @param {number | null} toggle @param {AbortSignal} signal */
-  async #settle(toggle, signal) {
-    const { sheet, node } = this;
+  async #score(toggle, signal) {
+    const { tree, node } = this;
     const judged = this.count ?? (node.dead ? { dead: node.dead, seki: node.seki ?? null } : null);
-    this.#become("counting");
-    this.count = await call("count", { game: gameAt(sheet, sheet.at), judged, toggle }, signal);
+    this.#setActivity("counting");
+    this.count = await call("count", { game: gameAt(tree, tree.at), judged, toggle }, signal);
     const { dead, seki, evaluation } = this.count;
     // Merely looking at the end of a record gives it no result.
-    Object.assign(node, { evaluation }, (toggle !== null || sheet.at >= sheet.recorded) && { dead, seki });
+    Object.assign(node, { evaluation }, (toggle !== null || tree.at >= tree.recorded) && { dead, seki });
     if (toggle !== null) this.#noteChange();
   }
 
   /** @param {string} action */
   play(action) {
-    const isPosing = this.sheet.problem?.task === null;
+    const isPosing = this.tree.problem?.task === null;
     if (this.activity === "loading" || !this.isPersonsTurn || isPosing) return;
     void this.#run("loading", async (signal) => {
       await this.#append(action, signal);
       if (this.view.isTurnSpent) await this.#append("pass", signal);
-      this.sheet.paused = false;
+      this.tree.paused = false;
       await this.#proceed(true, signal);
     });
   }
@@ -324,12 +324,12 @@ export class Table {
     if (this.brush) {
       const clears = this.brush === "empty" || this.view.position.stones[point] === this.brush;
       this.setUp([[point, clears ? null : /** @type {Colour} */ (this.brush)]], this.view.toMove);
-    } else if (this.count?.negotiable) void this.#run("counting", (signal) => this.#settle(point, signal));
+    } else if (this.count?.negotiable) void this.#run("counting", (signal) => this.#score(point, signal));
     if (!this.isPersonsTurn) return;
-    const { action, hold, why } = this.view.offers[point];
+    const { action, select, why } = this.view.offers[point];
     if (action) this.play(action);
-    if (hold) {
-      this.held = point === this.held ? null : point;
+    if (select) {
+      this.selected = point === this.selected ? null : point;
       this.refresh();
     }
     return why;
@@ -341,128 +341,128 @@ export class Table {
    * @param {Colour} colour
    */
   setUp(changes, colour) {
-    const { sheet, node } = this;
+    const { tree, node } = this;
     // Even a line that was cut depends on the node that it left.
-    const isBuiltOn = sheet.nodes.some(({ parent }) => parent === sheet.at);
-    const earlier = sheet.at < sheet.recorded || isBuiltOn ? undefined : node.steps[0]?.edit;
+    const isBuiltOn = tree.nodes.some(({ parent }) => parent === tree.at);
+    const earlier = tree.at < tree.recorded || isBuiltOn ? undefined : node.steps[0]?.edit;
     const [isAmended, step] = [
       earlier !== undefined,
       { colour, edit: [...new Map([...(earlier ?? []), ...changes])] },
     ];
     void this.#run("loading", async (signal) => {
-      const view = await this.#fetch(isAmended ? (node.parent ?? ROOT) : sheet.at, [step], signal);
+      const view = await this.#fetch(isAmended ? (node.parent ?? ROOT) : tree.at, [step], signal);
       if (isAmended) Object.assign(node, { steps: [step], evaluation: undefined });
       this.#noteChange();
-      this.#arrive(isAmended ? sheet.at : branch(sheet, sheet.at, { steps: [step] }), view);
+      this.#moveTo(isAmended ? tree.at : branch(tree, tree.at, { steps: [step] }), view);
     });
   }
 
-  /** @param {Table["brush"]} brush `null` goes back to playing. */
+  /** @param {GameState["brush"]} brush `null` goes back to playing. */
   pickBrush(brush) {
     this.brush = brush;
-    this.sheet.problem = null;
-    this.goTo(this.node.resigned ? (this.node.parent ?? ROOT) : this.sheet.at);
+    this.tree.problem = null;
+    this.goTo(this.node.resigned ? (this.node.parent ?? ROOT) : this.tree.at);
   }
 
   toggleProblem() {
-    const { sheet } = this;
-    sheet.problem = sheet.problem ? null : { from: sheet.at, task: null, verdicts: {} };
-    if (sheet.problem) delete this.node.next;
+    const { tree } = this;
+    tree.problem = tree.problem ? null : { from: tree.at, task: null, verdicts: {} };
+    if (tree.problem) delete this.node.next;
     this.brush = null;
-    this.goTo(sheet.at);
+    this.goTo(tree.at);
   }
 
   /** @param {number} id @param {string} comment */
   annotate(id, comment) {
-    this.sheet.nodes[id].comment = comment;
+    this.tree.nodes[id].comment = comment;
     this.#noteChange();
-    remember(this.session);
+    storeSession(this.session);
   }
 
   /** @param {boolean} drawn */
   drawDagger(drawn) {
-    [this.hasDrawnDagger, this.held] = [drawn, null];
+    [this.hasDrawnDagger, this.selected] = [drawn, null];
     this.refresh();
   }
 
   toggleHint() {
     this.wantsHint = !this.wantsHint;
-    this.reconsider();
+    this.updateDisplay();
   }
 
-  /** Follows a change in what is shown, without disturbing a search that is under way. */
-  reconsider() {
+  /** Applies a change of the display options, without restarting a running search. */
+  updateDisplay() {
     if (this.activity === "idle" && !this.report) this.refresh();
-    else this.#become(this.activity);
+    else this.#setActivity(this.activity);
   }
 
   resign() {
-    const { sheet, view } = this;
+    const { tree, view } = this;
     if (this.activity === "loading") return;
-    const people = view.players.map(({ colour }) => colour).filter((colour) => !isEngine(sheet, colour));
+    const people = view.players.map(({ colour }) => colour).filter((colour) => !isEngine(tree, colour));
     this.#appendResignation(people.length === 1 ? people[0] : view.toMove);
     this.refresh();
   }
 
   /** @param {Colour} colour @param {Skill} level The engine's, or 0 for a person. */
   reseat(colour, level) {
-    this.sheet.levels[seatOf(this.sheet, colour)] = level;
-    if (this.sheet.nodes.length > 1) this.#noteChange();
-    this.goTo(this.sheet.at);
+    this.tree.levels[seatOf(this.tree, colour)] = level;
+    if (this.tree.nodes.length > 1) this.#noteChange();
+    this.goTo(this.tree.at);
   }
 
   /** Stops the engine, or lets it play on from the position on the board. */
   togglePause() {
-    this.sheet.paused = this.activity === "thinking";
+    this.tree.paused = this.activity === "thinking";
     this.refresh(true);
   }
 
   promote() {
-    const { at } = this.sheet;
-    this.goTo(at, () => makeMainLine(this.sheet, at));
+    const { at } = this.tree;
+    this.goTo(at, () => makeMainLine(this.tree, at));
   }
 
   /** Deletes the node on the board, and all that follows it. */
   remove() {
-    const { sheet } = this;
-    const { at } = sheet;
+    const { tree } = this;
+    const { at } = tree;
     if (at === this.top || this.activity === "loading") return;
     this.goTo(this.node.parent ?? ROOT, () => {
-      cut(sheet, at);
+      cut(tree, at);
       // Otherwise the engine would at once put back a move of its own.
-      sheet.paused = true;
+      tree.paused = true;
     });
   }
 
   /** @param {number} id */
-  #isEngines(id) {
-    const node = this.sheet.nodes[id];
+  #isEngineMove(id) {
+    const node = this.tree.nodes[id];
     const actor = node.resigned ?? moveOf(node)?.colour;
-    return actor !== undefined && isEngine(this.sheet, actor, node.parent ?? id);
+    return actor !== undefined && isEngine(this.tree, actor, node.parent ?? id);
   }
 
-  /** Undo and Redo go by what a person chose to do. @param {number} id */
-  #isPassedOver = (id) => this.closesTurn(id) || (this.people > 0 && this.#isEngines(id));
+  /** Undo and Redo stop only at actions that a person chose. @param {number} id */
+  #isSkipped = (id) => this.closesTurn(id) || (this.people > 0 && this.#isEngineMove(id));
 
   undo() {
-    const { sheet } = this;
-    const latest = restorable({ ...sheet, at: this.heading });
-    if (latest) return this.goTo(latest.id, () => restore(sheet));
-    const path = pathTo(sheet, this.heading);
-    const undone = path.findLastIndex((id) => id === this.top || !this.#isPassedOver(id));
+    const { tree } = this;
+    const latest = restorable({ ...tree, at: this.destination });
+    if (latest) return this.goTo(latest.id, () => restore(tree));
+    const path = pathTo(tree, this.destination);
+    const undone = path.findLastIndex((id) => id === this.top || !this.#isSkipped(id));
     this.goTo(path[undone] === this.top ? this.top : path[undone - 1]);
   }
 
   redo() {
-    let id = following(this.sheet, this.heading) ?? this.heading;
-    for (let next; (next = following(this.sheet, id)) !== undefined && this.#isPassedOver(next);) id = next;
+    let id = following(this.tree, this.destination) ?? this.destination;
+    for (let next; (next = following(this.tree, id)) !== undefined && this.#isSkipped(next);) id = next;
     this.goTo(id);
   }
 
-  /** Fills the gaps in the win-rate graph with a quick look at each position. */
+  /** Fills the gaps in the win-rate graph with a short search of each position. */
   review() {
     void this.#run("reviewing", async (signal) => {
-      for (const id of this.gaps) await this.#think("glance", id, signal);
+      for (const id of this.gaps) await this.#think("review", id, signal);
       await this.#proceed(false, signal);
     });
   }

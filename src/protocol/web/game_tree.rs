@@ -8,9 +8,9 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::CallError;
-use super::line::{GameLine, LineStep, check_length};
+use super::game_line::{GameLine, LineStep, check_length};
 use crate::engine::Skill;
-use crate::go::game::{Event, Game, Legality, Setup};
+use crate::go::game::{Game, Setup};
 use crate::go::records::{self, Collection, GameInfo, NodeId, Record, SetupEdit, Tree};
 use crate::go::rules::{Colour, Rules};
 use crate::go::topology::{Point, Topology};
@@ -23,7 +23,7 @@ pub const SEATS: &str = "KSEAT";
 /// What the engine is called in a record.
 pub const ENGINE: &str = "kalpa";
 
-pub const MAX_NODES: usize = 100_000;
+const MAX_NODES: usize = 100_000;
 /// The marks that are shown in one game. Any more are only kept.
 const MAX_MARKS: usize = 200_000;
 /// More would not fit in a message on the screen.
@@ -135,7 +135,7 @@ pub fn last_node(tree: &Tree) -> NodeId {
     tree.main_line().last().unwrap_or(Tree::ROOT)
 }
 
-/// A game's tree. A resignation that only `RE` tells of gets its node, which saving drops again.
+/// A game's tree. A resignation that only `RE` records gets a node, which saving drops again.
 pub fn tree_of(text: &str) -> Result<Tree, CallError> {
     let mut tree = Collection::first(text.as_bytes())?;
     let last = last_node(&tree);
@@ -156,9 +156,9 @@ pub fn check_size(nodes: usize) -> Result<(), CallError> {
     }
 }
 
-pub fn names(tree: &Tree, rules: &Rules) -> BTreeMap<Colour, String> {
+fn names(tree: &Tree, rules: &Rules) -> BTreeMap<Colour, String> {
     let header = GameInfo::of(tree);
-    // The board once saved Red's name as `PR`.
+    // Older records have Red's name in `PR`.
     let old_name = |colour| header.get("PR").filter(|_| colour == Colour::Red);
     let name = |&colour: &Colour| {
         Some((colour, header.get(records::name_property(colour)).or_else(|| old_name(colour))?))
@@ -166,7 +166,7 @@ pub fn names(tree: &Tree, rules: &Rules) -> BTreeMap<Colour, String> {
     rules.colours().iter().filter_map(name).collect()
 }
 
-pub fn remarks(record: &Record) -> Vec<String> {
+fn remarks(record: &Record) -> Vec<String> {
     let mut remarks: Vec<String> = record.remarks().collect();
     if remarks.len() > MAX_WARNINGS {
         remarks.truncate(MAX_WARNINGS);
@@ -175,43 +175,39 @@ pub fn remarks(record: &Record) -> Vec<String> {
     remarks
 }
 
-/// The colour that began in the seat that `colour` has at the end of `game`, and the other way round.
-pub fn seat_of(game: &Game, colour: Colour) -> Colour {
-    if game.state().turn().swapped { colour.opponent() } else { colour }
-}
-
-/// A sheet, with what the page only shows.
+/// A tree, with what the page shows but cannot change.
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct OpenedGame {
     #[serde(flatten)]
-    sheet: GameTree,
+    content: GameTree,
     names: BTreeMap<Colour, String>,
     facts: Vec<(&'static str, String)>,
     /// The node to show first, and whether a problem is posed there.
     at: usize,
-    poses: bool,
+    is_problem: bool,
     warnings: Vec<String>,
 }
 
-pub fn sheet(text: &str) -> Result<OpenedGame, CallError> {
+pub fn open(text: &str) -> Result<OpenedGame, CallError> {
     let tree = tree_of(text)?;
     let record = Record::from_tree(&tree, &Rules::default(), None)?;
-    let (sheet, header, game) = (GameTree::of(&tree, &record)?, GameInfo::of(&tree), &record.game);
+    let (content, header, game) = (GameTree::of(&tree, &record)?, GameInfo::of(&tree), &record.game);
     let mut names = names(&tree, game.rules());
-    names.retain(|_, name| !(header.is_native() && name == ENGINE));
+    names.retain(|_, name| !(header.is_native() && tree.root().has(SEATS) && name == ENGINE));
 
     let has_stones = |colour| game.setup().stones.iter().any(|&(_, stone)| stone == colour);
-    let poses = has_stones(Colour::Black)
+    let is_problem = has_stones(Colour::Black)
         && has_stones(Colour::White)
         && Game::new(game.rules().clone())?.setup().stones.is_empty()
         && Problem::new(game.state()).is_ok()
         && !game.state().is_over()
         && header.get("RE").is_none()
-        && sheet.levels.is_empty();
+        && content.levels.is_empty();
     let before_moves = tree.main_line().take_while(|&node| tree[node].moves().next().is_none());
-    let at = if poses { before_moves.last().unwrap_or(Tree::ROOT) } else { last_node(&tree) };
+    let at = if is_problem { before_moves.last().unwrap_or(Tree::ROOT) } else { last_node(&tree) };
     let facts = FACTS.iter().filter_map(|&(name, label)| Some((label, header.get(name)?))).collect();
-    Ok(OpenedGame { sheet, names, facts, at: at.number(), poses, warnings: remarks(&record) })
+    Ok(OpenedGame { content, names, facts, at: at.number(), is_problem, warnings: remarks(&record) })
 }
 
 impl GameTree {
@@ -242,10 +238,7 @@ impl GameTree {
                     node.fault = Some(format!("the board has no point “{value:.40}”"));
                     break;
                 };
-                node.steps.push(LineStep::of(
-                    &Event::Move { colour, action, standing: Legality::Forced },
-                    topology,
-                ));
+                node.steps.push(LineStep::forced(colour, action.name(topology)));
             }
             nodes.push(node);
         }
@@ -257,7 +250,11 @@ impl GameTree {
         if nodes[last.number()].dead.is_none() {
             nodes[last.number()].dead = dead_by_territory(&tree[last], game);
         }
-        Ok(Self { start: GameLine::of(&start(tree, game, root_edit)?)?, nodes, levels: levels(tree, game) })
+        Ok(Self {
+            start: GameLine::start_of(&start(tree, game, root_edit)?),
+            nodes,
+            levels: levels(tree, game),
+        })
     }
 }
 
@@ -276,7 +273,6 @@ fn start(tree: &Tree, game: &Game, root: SetupEdit) -> Result<Game, CallError> {
     Ok(start)
 }
 
-/// Earlier releases only named the engine.
 fn levels(tree: &Tree, game: &Game) -> BTreeMap<Colour, Skill> {
     let colours = game.rules().colours();
     let seat = |value: String| {
@@ -284,11 +280,7 @@ fn levels(tree: &Tree, game: &Game) -> BTreeMap<Colour, Skill> {
         let level = Skill::parse(level)?;
         Some((Colour::parse(colour).filter(|colour| colours.contains(colour))?, level))
     };
-    if tree.root().has(SEATS) || !GameInfo::of(tree).is_native() {
-        return tree.root().values(SEATS).filter_map(seat).collect();
-    }
-    let engines = names(tree, game.rules()).into_iter().filter(|(_, name)| name == ENGINE);
-    engines.map(|(colour, _)| (seat_of(game, colour), Skill::FULL)).collect()
+    tree.root().values(SEATS).filter_map(seat).collect()
 }
 
 /// Servers mark the players' dead stones as the opponent's territory.

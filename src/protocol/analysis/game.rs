@@ -12,7 +12,7 @@ use crate::go::topology::{MAX_SIDE, Point, Topology};
 const PAIRS: &str = "an array of pairs such as [\"B\",\"C4\"]";
 pub const MAX_MOVES: usize = 20_000;
 
-/// A game in few bytes, since thousands may be waiting. Its moves have been found to be playable.
+/// A game stored compactly, since thousands may be waiting. Its moves have been checked.
 pub struct QueryGame {
     pub rules: Rules,
     setup: Setup,
@@ -20,7 +20,7 @@ pub struct QueryGame {
 }
 
 impl QueryGame {
-    /// Also gives the board.
+    /// Also returns the game after its last move.
     pub fn read(fields: &mut QueryFields) -> Result<(Self, Game), FieldError> {
         let mut game = Game::new(rules(fields)?).map_err(|cause| FieldError::new("rules", cause))?;
         let moves = pairs(fields.required("moves", PAIRS)?, "moves", &game)?;
@@ -37,7 +37,7 @@ impl QueryGame {
         Ok((Self { rules: game.rules().clone(), setup, moves }, game))
     }
 
-    /// The game after so many moves.
+    /// The game after `turn` moves.
     pub fn after(&self, turn: usize) -> Game {
         let mut game = Game::new(self.rules.clone()).expect("these rules have been played under");
         game.set_up(self.setup.clone()).expect("this setup has been played from");
@@ -54,7 +54,7 @@ impl QueryGame {
     }
 }
 
-/// A name that both know means what it does to KataGo.
+/// A name that both KataGo and kalpa know, such as `chinese`, has KataGo's meaning.
 fn rules(fields: &mut QueryFields) -> Result<Rules, FieldError> {
     let mut side = |field| fields.within(field, "an integer", 1..=MAX_SIDE as usize);
     let size = (side("boardXSize")?, side("boardYSize")?);
@@ -143,7 +143,7 @@ pub fn player(name: &str, field: &str, game: &Game) -> Result<Colour, FieldError
     colour.ok_or_else(|| FieldError::new(field, format!("Could not parse player: {name:.40}")))
 }
 
-/// As GTP names it, or as `(x,y)` from the top left.
+/// Parses a GTP vertex, or `(x,y)` counted from the top left.
 pub fn action(text: &str, field: &str, topology: &Topology) -> Result<Action, FieldError> {
     let by_numbers = || {
         let (x, y) = text.strip_prefix('(')?.strip_suffix(')')?.split_once(',')?;

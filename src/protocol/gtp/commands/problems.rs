@@ -8,9 +8,9 @@ use crate::go::rules::Colour;
 use crate::go::tactics::benson::pass_alive;
 use crate::go::topology::Point;
 use crate::protocol::gtp::args::Args;
+use crate::protocol::gtp::command::Command;
 use crate::protocol::gtp::reply::{Failure, Reply};
 use crate::protocol::gtp::session::Session;
-use crate::protocol::gtp::table::Command;
 use crate::search::Restriction;
 use crate::solver::local::{Aim, Grade, Side, SolverConfig};
 use crate::solver::prover::Effort;
@@ -43,7 +43,7 @@ pub const COMMANDS: &[Command] = &[
     Command::new("popgo", pop, "Takes back the latest `trymove`."),
 ];
 
-/// Does `work` on the position with the effort of one move.
+/// Runs `work` on the position, within the time and visits of one move.
 fn with_solver<T>(
     session: &Session,
     mover: Option<Colour>,
@@ -120,7 +120,7 @@ fn dragon_status(session: &mut Session, args: &Args) -> Reply {
             return Ok("alive".to_owned());
         }
         let defence = problem.fate(reader, stone, (Aim::Live, Side::Owner), None, effort)?;
-        let plays = [attack, defence].map(|found| name(session, found.play)).join(" ");
+        let plays = [attack, defence].map(|result| name(session, result.play)).join(" ");
         Ok(if defence.grade == Grade::Dead { "dead".to_owned() } else { format!("critical {plays}") })
     };
     let lines = with_solver(session, None, |problem, reader, effort| {

@@ -1,6 +1,6 @@
-//! A search's findings, and a board's gaps, as GoGui's `gfx` lines.
+//! Search reports, and a board's missing cells, as GoGui's `gfx` lines.
 
-use super::grid::GoGuiGrid;
+use super::gogui_grid::GoGuiGrid;
 use super::info;
 use super::names::Names;
 use crate::go::game::Action;

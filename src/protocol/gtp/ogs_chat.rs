@@ -28,6 +28,6 @@ pub fn post(report: &Report, action: Action, side: Option<Colour>, names: &Names
 }
 
 fn say(line: &str) {
-    // Chat is a courtesy, so a closed standard error must not end the game.
+    // Chat is optional, so a closed standard error must not end the game.
     let _ = std::io::stderr().write_all(format!("{line}\n").as_bytes());
 }

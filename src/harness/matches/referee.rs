@@ -21,13 +21,13 @@ pub struct MatchFormat {
     pub start: Game,
     pub handicap: Option<Handicap>,
     pub time_control: Option<TimeControl>,
-    /// Charged to the mover on top of its thought.
+    /// Charged to the mover on top of its thinking time.
     pub lag: Duration,
     pub move_limit: usize,
     pub seed: u64,
 }
 
-/// One player's account of the game.
+/// One player's clock and totals in a game.
 struct SeatState {
     clock: Option<Timekeeper>,
     moves: usize,
@@ -79,15 +79,15 @@ impl<'a, 'b> MatchGame<'a, 'b> {
             forfeit: None,
         };
         let mut seats: Vec<_> = (0..players.len()).map(seat).collect();
-        let orders = seatings(players.len(), format.handicap);
-        let holders = ByColour(orders[(number - 1) % orders.len()]);
+        let seatings = seatings(players.len(), format.handicap);
+        let seat_of = ByColour(seatings[(number - 1) % seatings.len()]);
         let mut game = format.start.clone();
         if let Some(Handicap { stones, placement: Placement::Free, .. }) = format.handicap {
-            let (black, white) = (holders[Colour::Black], holders[Colour::White]);
+            let (black, white) = (seat_of[Colour::Black], seat_of[Colour::White]);
             seats[black].forfeit = players[black].place_handicap(&mut game, stones).err();
             players[white].tell_handicap(&game).map_err(|reason| unready(white, reason))?;
         }
-        Ok(MatchGame { format, number, players, seats, seat_of: holders, game, times_left: Vec::new() })
+        Ok(MatchGame { format, number, players, seats, seat_of, game, times_left: Vec::new() })
     }
 
     /// The game so far: before it is played, only its handicap.
@@ -138,12 +138,12 @@ impl<'a, 'b> MatchGame<'a, 'b> {
     }
 
     fn genmove(&mut self, seat: usize) -> Result<Action, Forfeit> {
-        let account = &mut self.seats[seat];
-        let (action, thought) = self.players[seat].genmove(self.game.state(), account.clock.as_ref())?;
-        account.moves += 1;
-        account.time_used += thought;
-        let charge = thought + self.format.lag;
-        if let Some(clock) = &mut account.clock
+        let totals = &mut self.seats[seat];
+        let (action, elapsed) = self.players[seat].genmove(self.game.state(), totals.clock.as_ref())?;
+        totals.moves += 1;
+        totals.time_used += elapsed;
+        let charge = elapsed + self.format.lag;
+        if let Some(clock) = &mut totals.clock
             && !clock.charge(charge)
         {
             let (charge, left) = (charge.as_secs_f64(), clock.allowance().as_secs_f64());
@@ -226,7 +226,7 @@ impl<'a, 'b> MatchGame<'a, 'b> {
         GameVerdict { ending, winners, result, dead }
     }
 
-    /// The players' own list if they all give the same one, and otherwise ours; and whether they differed.
+    /// The dead stones, and whether the players disagreed. Unless all give the same list, kalpa judges.
     fn settle_dead_stones(&mut self) -> (Vec<Point>, bool) {
         let state = self.game.state();
         if !state.traits().lifts_dead_stones || matches!(state.turn().ending, Some(game::Ending::Decided(_)))
@@ -258,7 +258,7 @@ impl<'a, 'b> MatchGame<'a, 'b> {
             let cause = self.seats[seat].forfeit.as_ref().and_then(|forfeit| forfeit.cause.as_ref());
             remarks.extend(cause.map(|cause| format!("Forfeited by {colour}: {cause}")));
         }
-        if let Some((main, overtime)) = self.format.time_control.map(|terms| terms.sgf_values()) {
+        if let Some((main, overtime)) = self.format.time_control.map(|control| control.sgf_values()) {
             root.set("TM", main);
             root.set_all("OT", overtime);
         }
@@ -284,7 +284,7 @@ impl<'a, 'b> MatchGame<'a, 'b> {
     fn result(&self, verdict: GameVerdict) -> GameResult {
         let mut colours = self.game.rules().colours().to_vec();
         colours.sort_by_key(|&colour| self.seat_of[colour]);
-        let part = |(seat, colour): (&SeatState, Colour)| PlayerResult {
+        let player = |(seat, colour): (&SeatState, Colour)| PlayerResult {
             colour: colour.to_string(),
             points: if verdict.winners.contains(&colour) { 1.0 / verdict.winners.len() as f64 } else { 0.0 },
             moves: seat.moves,
@@ -292,7 +292,7 @@ impl<'a, 'b> MatchGame<'a, 'b> {
             exit: seat.forfeit.as_ref().map(|forfeit| forfeit.kind),
             cause: seat.forfeit.as_ref().and_then(|forfeit| forfeit.cause.clone()),
         };
-        let players = self.seats.iter().zip(colours).map(part).collect();
+        let players = self.seats.iter().zip(colours).map(player).collect();
         let topology = self.game.topology();
         let mut handicap = stones_of(&self.game);
         handicap.sort_unstable();

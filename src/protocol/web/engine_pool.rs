@@ -1,4 +1,4 @@
-//! A few engines, lent to one call at a time.
+//! A pool of engines, each used by one call at a time.
 
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Mutex, PoisonError};
@@ -12,16 +12,16 @@ use crate::go::game::Game;
 /// Searches at once, which share the memory allowance equally. Further ones wait.
 const MAX_SEARCHES: usize = 4;
 
-/// The engine used last goes out first, so a lone tab keeps its tree.
+/// The engine used last is reused first, so a lone tab keeps its tree.
 pub struct EnginePool {
-    /// The others are its siblings, so that the network is loaded once.
+    /// The others are made from it, so that the network is loaded once.
     prototype: Mutex<Engine>,
     skill: Skill,
     idle: Mutex<Vec<Engine>>,
     busy: AtomicUsize,
 }
 
-/// One of the [`MAX_SEARCHES`] places, given up when this is dropped.
+/// The right to run one of the [`MAX_SEARCHES`] searches, until it is dropped.
 struct Permit<'a>(&'a AtomicUsize);
 
 impl Drop for Permit<'_> {
@@ -70,7 +70,7 @@ impl EnginePool {
         caller: &Caller,
         work: impl FnOnce(&mut Engine) -> T,
     ) -> Result<T, CallError> {
-        let _place = self.acquire(caller).ok_or_else(|| CallError::new("the browser has hung up"))?;
+        let _permit = self.acquire(caller).ok_or_else(|| CallError::new("the browser has hung up"))?;
         let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
         let spare = idle().pop();
         let mut engine =

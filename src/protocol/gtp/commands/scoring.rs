@@ -10,9 +10,9 @@ use crate::go::rules::Colour;
 use crate::go::tactics::benson;
 use crate::go::topology::Point;
 use crate::protocol::gtp::args::Args;
+use crate::protocol::gtp::command::Command;
 use crate::protocol::gtp::reply::{Failure, Reply};
 use crate::protocol::gtp::session::Session;
-use crate::protocol::gtp::table::Command;
 use crate::scoring::nil::{NilMatrix, SekiClass};
 use crate::scoring::seki::{Seki, SekiGroup, sekis};
 use crate::scoring::status::{self, BUDGET, Ruling};
@@ -70,7 +70,7 @@ pub const COMMANDS: &[Command] = &[
     .menu(&["pstring/Left To Do/%m"]),
 ];
 
-/// An ordinary count ends within this, and its answer is worth more than the wait.
+/// Scoring ignores `# interrupt` for this long, since it usually finishes sooner.
 const COUNT_GRACE: Duration = Duration::from_millis(500);
 
 /// The outcome of `work`, unless `# interrupt` cuts it short, which it can once `grace` has passed.
@@ -123,7 +123,7 @@ fn final_status_list(session: &mut Session, args: &Args) -> Reply {
     Ok(chains.into_iter().map(|chain| session.point_list(chain)).collect::<Vec<_>>().join("\n"))
 }
 
-/// What `study` finds, or `None` if it is interrupted. Life and death must mean what they do in Go.
+/// Runs `study` on the position, or returns `None` if interrupted. Fails unless life and death are as in Go.
 fn surveyed<T>(session: &Session, study: impl FnOnce(&Survey) -> T) -> Result<Option<T>, Failure> {
     let state = session.game().state();
     Problem::new(state).map_err(Failure::new)?;

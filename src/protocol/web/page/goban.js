@@ -6,14 +6,14 @@ import { bounds, hexagon, hull, middle, polygon, polyline, rounded, towards, wid
 const CELL_RADIUS = 1 / Math.sqrt(3);
 
 /**
- * @param {Place} place
+ * @param {Vec2} place
  * @param {number} r
  * @param {string} kind
  */
 export const disc = ([cx, cy], r, kind) => svg("circle", { cx, cy, r, class: kind });
 
 /**
- * @param {Place} place
+ * @param {Vec2} place
  * @param {string} text
  * @param {number} size
  * @param {string} kind
@@ -23,22 +23,22 @@ export function caption([x, y], text, size, kind) {
   return svg("text", { transform: `translate(${x} ${y}) scale(${size / 20})`, class: kind }, text);
 }
 
-/** @param {Place[][]} lines @param {string} kind */
+/** @param {Vec2[][]} lines @param {string} kind */
 export const strokes = (lines, kind) => svg("path", { d: lines.map(polyline).join(""), class: kind });
 
-/** @param {Place[][]} shapes @param {string} kind */
+/** @param {Vec2[][]} shapes @param {string} kind */
 export const areas = (shapes, kind) => svg("path", { d: shapes.map(polygon).join(""), class: kind });
 
 /**
- * A slab follows a board that is a hexagon, and is a rectangle under any other.
+ * The outline of the wood: a hexagon under a hexagonal board, and otherwise a rectangle.
  * @param {Drawing} drawing
  * @param {number} margin
- * @returns {Place[]}
+ * @returns {Vec2[]}
  */
 function outline(drawing, margin) {
-  const places = [...drawing.points, ...drawing.echoes.map(([place]) => place)];
+  const places = [...drawing.points, ...drawing.wrapped.map(([place]) => place)];
   const corners = hull(places);
-  if (drawing.style !== "nodes" && drawing.echoes.length === 0 && corners.length > 4)
+  if (drawing.style !== "nodes" && drawing.wrapped.length === 0 && corners.length > 4)
     return widened(corners, margin);
   const { x, y, width, height } = bounds(places, margin);
   return [
@@ -49,23 +49,23 @@ function outline(drawing, margin) {
   ];
 }
 
-/** @param {Drawing} drawing @param {number | null} least */
-function lattice(drawing, least) {
+/** @param {Drawing} drawing @param {number | null} minFont */
+function lattice(drawing, minFont) {
   if (drawing.style === "cells") {
-    const cells = (/** @type {Place[]} */ places) => places.map((place) => hexagon(place, CELL_RADIUS));
+    const cells = (/** @type {Vec2[]} */ places) => places.map((place) => hexagon(place, CELL_RADIUS));
     const homes = drawing.homes.map(([point, colour]) =>
       areas(cells([drawing.points[point]]), `home ${colour}`),
     );
     return [areas(cells(drawing.holes), "holes"), ...homes, areas(cells(drawing.points), "cells")];
   }
   const lines = [strokes(drawing.lines, "lines"), strokes(drawing.borders, "borders")];
-  if (!drawing.named || (least === null && drawing.style === "lines")) return lines;
+  if (!drawing.named || (minFont === null && drawing.style === "lines")) return lines;
   const nodes = drawing.points.flatMap((place, point) => {
     const name = drawing.names[point];
-    const size = Math.max(least ?? 0, Math.min(0.28, 0.68 / name.length));
+    const size = Math.max(minFont ?? 0, Math.min(0.28, 0.68 / name.length));
     const radius = Math.max(0.27, Math.min(0.38, 0.3 * size * name.length));
     return [
-      disc(place, radius, drawing.style === "nodes" ? "node" : "clearing"),
+      disc(place, radius, drawing.style === "nodes" ? "node" : "backdrop"),
       caption(place, name, size, "label"),
     ];
   });
@@ -92,29 +92,29 @@ function sides(drawing, gap) {
 /**
  * Draws the empty board, and gives the box that holds it.
  * @param {Drawing} drawing
- * @param {number | null} least The smallest lettering that can be read. A picture has none, and no coordinates.
+ * @param {number | null} minFont The smallest legible font size. A thumbnail has `null`, and no coordinates.
  */
-export function slab(drawing, least) {
-  const stride = Math.ceil((least ?? 0) / 0.7);
+export function goban(drawing, minFont) {
+  const stride = Math.ceil((minFont ?? 0) / 0.7);
   const labels =
-    least === null ? [] : drawing.labels.filter(([, , order]) => (order - 1) % (stride || 1) === 0);
+    minFont === null ? [] : drawing.labels.filter(([, , order]) => (order - 1) % (stride || 1) === 0);
   const isRoomy = drawing.style === "cells" || drawing.sides.length > 0;
-  const margin = labels.length === 0 ? 0.95 : Math.max(isRoomy ? 1.48 : 1.3, 0.97 + 0.6 * (least ?? 0));
+  const margin = labels.length === 0 ? 0.95 : Math.max(isRoomy ? 1.48 : 1.3, 0.97 + 0.6 * (minFont ?? 0));
   const corners = outline(drawing, margin);
   const box = bounds(corners, 0);
   const size = Math.max(box.width, box.height);
   const [d, depth] = [rounded(corners, Math.min(0.5, size / 35)), size / 110];
-  const lettering = Math.max(least ?? 0, Math.min(0.5, 0.22 + size / 130));
+  const fontSize = Math.max(minFont ?? 0, Math.min(0.5, 0.22 + size / 130));
   const group = svg(
     "g",
-    { class: "slab" },
+    { class: "goban" },
     svg("path", { d, class: "edge", transform: `translate(0 ${depth})` }),
     svg("path", { d, class: "face" }),
     svg("path", { d, class: "grain" }),
     ...sides(drawing, margin - 0.17),
-    ...lattice(drawing, least),
+    ...lattice(drawing, minFont),
     ...drawing.stars.map((point) => disc(drawing.points[point], 0.095, "star")),
-    ...labels.map(([place, text]) => caption(place, text, lettering, "label")),
+    ...labels.map(([place, text]) => caption(place, text, fontSize, "label")),
   );
   return { group, box: { ...box, height: box.height + depth } };
 }

@@ -1,4 +1,4 @@
-//! A game as the page stores it, and its way back to a refereed [`Game`].
+//! A game as the page stores it, and replaying it into a [`Game`].
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
@@ -70,14 +70,14 @@ pub fn check_length(steps: usize) -> Result<(), CallError> {
 }
 
 impl GameLine {
-    pub fn of(game: &Game) -> Result<Self, CallError> {
-        check_length(game.events().len())?;
+    /// The game's rules and starting position, without its moves.
+    pub fn start_of(game: &Game) -> Self {
         let Setup { stones, to_move, turn, prisoners, handicap } = game.setup().clone();
-        Ok(Self {
+        Self {
             rules: game.rules().self_contained().to_string(),
             setup: Some(LineSetup { stones, to_move, turn, prisoners: prisoners.0, handicap }),
-            steps: game.events().iter().map(|event| LineStep::of(event, game.topology())).collect(),
-        })
+            steps: Vec::new(),
+        }
     }
 
     /// # Errors
@@ -97,23 +97,15 @@ impl GameLine {
 }
 
 impl LineStep {
-    pub fn of(event: &Event, topology: &Topology) -> Self {
-        match *event {
-            Event::Move { colour, action, standing } => Self {
-                colour: Some(colour),
-                action: Some(action.name(topology)),
-                forced: standing == Legality::Forced,
-                edit: Vec::new(),
-            },
-            Event::Edit { ref changes, to_move } => Self::edit(changes.clone(), Some(to_move)),
-        }
+    pub fn forced(colour: Colour, action: String) -> Self {
+        Self { colour: Some(colour), action: Some(action), forced: true, edit: Vec::new() }
     }
 
     pub fn edit(edit: Vec<(Point, Option<Colour>)>, to_move: Option<Colour>) -> Self {
         Self { colour: to_move, action: None, forced: false, edit }
     }
 
-    /// What it says, as far as that can be known without the position. `to_move` serves where it names no colour.
+    /// Parses the step, without checking that it is legal. `to_move` serves where it names no colour.
     pub fn event(&self, topology: &Topology, to_move: Colour) -> Result<Event, CallError> {
         let colour = self.colour.unwrap_or(to_move);
         let Some(text) = &self.action else {

@@ -3,9 +3,9 @@
 
 use crate::go::rules::{KataGoRules, Preset, Rules};
 use crate::protocol::gtp::args::Args;
+use crate::protocol::gtp::command::Command;
 use crate::protocol::gtp::reply::{Failure, Reply};
 use crate::protocol::gtp::session::Session;
-use crate::protocol::gtp::table::Command;
 
 pub const COMMANDS: &[Command] = &[
     Command::new(
