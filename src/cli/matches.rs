@@ -20,7 +20,7 @@ use crate::harness::matches::PlayerSpec;
 use crate::harness::matches::handicap::{Handicap, Placement};
 use crate::harness::matches::openings::OpeningBook;
 use crate::harness::matches::report::{MatchReport, SEATS};
-use crate::harness::matches::results::{GameResult, Results, ResultsFile};
+use crate::harness::matches::results::{GameResult, PlayerResult, Results, ResultsFile};
 use crate::harness::matches::series::{Match, MatchFormat, MatchShard};
 use crate::harness::matches::statistics::Sprt;
 
@@ -163,6 +163,7 @@ fn series(args: &MatchArgs) -> anyhow::Result<Match> {
     };
     // Every jump and the pass that closes a turn are moves too.
     let moves_per_point = if args.rules.traits().jumps { 20 } else { 6 };
+    let usual_limit = 100 + moves_per_point * start.topology().len();
     Ok(Match {
         players: entrants,
         book,
@@ -175,9 +176,7 @@ fn series(args: &MatchArgs) -> anyhow::Result<Match> {
         format: MatchFormat {
             time_control: args.clock,
             lag: Duration::from_millis(args.lag.into()),
-            move_limit: args
-                .move_limit
-                .map_or(100 + moves_per_point * start.topology().len(), |limit| limit as usize),
+            move_limit: args.move_limit.map_or(usual_limit, |limit| limit as usize),
             seed: args.seed,
             start,
             handicap,
@@ -200,11 +199,8 @@ fn new_folder() -> io::Result<PathBuf> {
 fn show_progress(bar: &ProgressBar, game: &GameResult, report: &MatchReport) {
     bar.inc(1);
     bar.set_message(report.standing());
-    let forfeits = SEATS
-        .iter()
-        .zip(&game.players)
-        .filter_map(|(seat, part)| Some(format!("; {seat}: {}", part.cause.as_ref()?)));
-    let forfeits: String = forfeits.collect();
+    let forfeit = |(seat, part): (_, &PlayerResult)| Some(format!("; {seat}: {}", part.cause.as_ref()?));
+    let forfeits: String = SEATS.iter().zip(&game.players).filter_map(forfeit).collect();
     if bar.is_hidden() || !forfeits.is_empty() {
         let line = format!("game {}: {}, first as {}", game.game, game.result, game.players[0].colour);
         let _ = bar.suspend(|| writeln!(io::stderr(), "{line} ({}){forfeits}", report.standing()));

@@ -60,16 +60,10 @@ pub fn analysis(bytes: &[u8]) {
         .unwrap();
     let replies: Vec<serde_json::Map<_, _>> =
         str::from_utf8(&output).unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-    assert!(
-        replies
-            .iter()
-            .all(|reply| reply.get("error").is_none_or(|text| !text.to_string().ends_with("failed\"")))
-    );
-    assert!(
-        replies
-            .iter()
-            .any(|reply| reply.get("id") == Some(&"last query".into()) && reply.contains_key("rootInfo"))
-    );
+    let mut errors = replies.iter().filter_map(|reply| reply.get("error"));
+    assert!(errors.all(|text| !text.to_string().ends_with("failed\"")));
+    let mut to_last = replies.iter().filter(|reply| reply.get("id") == Some(&"last query".into()));
+    assert!(to_last.any(|reply| reply.contains_key("rootInfo")));
 }
 
 /// Whatever a config holds, its settings are taken or refused.
@@ -107,11 +101,11 @@ pub fn ugf(bytes: &[u8]) {
 
 /// Rules that are accepted print as themselves, and can be played under.
 pub fn rules(bytes: &[u8]) {
-    if let Ok(rules) = Rules::parse_without_files(&String::from_utf8_lossy(bytes)) {
+    let text = String::from_utf8_lossy(bytes);
+    if let Ok(rules) = Rules::parse_without_files(&text) {
         check_rules(rules, bytes.len() as u64);
     }
-    if let Ok(read) = crate::go::rules::KataGoRules::parse(&String::from_utf8_lossy(bytes), &Rules::default())
-    {
+    if let Ok(read) = crate::go::rules::KataGoRules::parse(&text, &Rules::default()) {
         check_rules(read.rules, bytes.len() as u64);
     }
 }

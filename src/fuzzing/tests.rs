@@ -36,6 +36,8 @@ const RECORDS: &[&str] = &[
     "(;GM[1]FF[4]CA[UTF-8]SZ[5:4]KM[6.5]RU[Japanese]HA[2]AB[aa:ba]PL[W]C[a \\] b];W[cc](;B[];AE[aa]AW[dd];W[tt])(;B[bb]))",
     "From: a friend\r\n\r\n(;CA[Shift_JIS]AP[YuanYu]SiZe[9]KM[375]RE[B+R];Black[ee];W[ee])(;SZ[19]HA[3];W[pd])",
 ];
+const CONFIGS: &[&str] =
+    &["# a\nmaxVisits = 5 # b\r\nrules = \"a b\"\n", "wideRootNoise=0.5,numSearchThreads=2,x="];
 const GRAPHS: &[&str] = &["a b\nb c # a triangle\nc a\nlone\n", "\u{feff}1 2\r\n2 3\r\n\r\n3 x-1\r\né 1\r\n"];
 const SCRIPTS: &[&str] = &[
     "# A script\nboardsize 5\n10 genmove b\n#? [!A1|(B|C)[1-5]]*\n20 play w Z9 # far\n#? [?illegal.*]&\r\n",
@@ -71,6 +73,7 @@ type Target = (&'static str, fn(&[u8]), Vec<Vec<u8>>);
 
 /// Each target's name, check and sound inputs.
 fn targets() -> [Target; 13] {
+    let learnt = include_bytes!("../../tests/data/stored-networks/graph-1.kalpa");
     let shard = include_bytes!("../../tests/data/stored-networks/atari-1.episodes");
     let mut unpacked = Vec::new();
     std::io::copy(&mut flate2::read::GzDecoder::new(&shard[b"kalpa-episodes 1\n".len()..]), &mut unpacked)
@@ -78,14 +81,7 @@ fn targets() -> [Target; 13] {
     [
         ("gtp", gtp, texts(SESSIONS)),
         ("analysis", analysis, texts(QUERIES)),
-        (
-            "config",
-            config,
-            texts(&[
-                "# a\nmaxVisits = 5 # b\r\nrules = \"a b\"\n",
-                "wideRootNoise=0.5,numSearchThreads=2,x=",
-            ]),
-        ),
+        ("config", config, texts(CONFIGS)),
         ("sgf", sgf, records()),
         ("gib", gib, texts(&[include_str!("../../tests/data/records/tygem.gib")])),
         ("ngf", ngf, texts(&[include_str!("../../tests/data/records/wbaduk.ngf")])),
@@ -94,11 +90,7 @@ fn targets() -> [Target; 13] {
         ("graph", graph, texts(GRAPHS)),
         ("script", script, texts(SCRIPTS)),
         ("network", network, [8, 11, 15, 17].map(|version| random_file(version, 2, true)).into()),
-        (
-            "learnt",
-            graph_network,
-            vec![include_bytes!("../../tests/data/stored-networks/graph-1.kalpa").to_vec()],
-        ),
+        ("learnt", graph_network, vec![learnt.to_vec()]),
         ("episodes", episodes, vec![unpacked]),
     ]
 }
@@ -107,12 +99,8 @@ fn targets() -> [Target; 13] {
 fn changed_inputs_break_no_parser() {
     for (name, check, seeds) in targets() {
         seeds.iter().for_each(|seed| check(seed));
-        let config = Config {
-            cases: 400,
-            rng_seed: RngSeed::Fixed(1),
-            failure_persistence: None,
-            ..Config::default()
-        };
+        let rng_seed = RngSeed::Fixed(1);
+        let config = Config { cases: 400, rng_seed, failure_persistence: None, ..Config::default() };
         // Each edit replaces a few bytes with a few from another input.
         let edits = prop::collection::vec((any::<[Index; 3]>(), 0..4usize, 0..8usize), 1..4);
         let outcome = TestRunner::new(config).run(&(any::<Index>(), edits), |(seed, edits)| {

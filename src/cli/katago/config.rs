@@ -92,9 +92,8 @@ impl CommonArgs {
         let mut config = KataGoConfig::default();
         for path in &self.config {
             let context = || format!("cannot read the config file {}", path.display());
-            config
-                .add_file(&files::read_text(path, MAX_CONFIG_BYTES).with_context(context)?)
-                .with_context(context)?;
+            let text = files::read_text(path, MAX_CONFIG_BYTES).with_context(context)?;
+            config.add_file(&text).with_context(context)?;
         }
         self.override_config.iter().try_for_each(|list| config.add_list(list)).context("-override-config")?;
         let wanted = given.is_none().then(|| log_file(&mut config)).flatten();

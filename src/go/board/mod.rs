@@ -195,11 +195,8 @@ impl Board {
     /// The only liberty of a lone stone, if stones of its colour surround that liberty, as they do in a ko.
     pub fn ko_liberty(&self, stone: Point) -> Option<Point> {
         let point = self.last_liberty(stone).filter(|_| self.chain_size(stone) == 1)?;
-        self.topology
-            .neighbours(point)
-            .iter()
-            .all(|&near| self.cell(near) == self.cell(stone))
-            .then_some(point)
+        let neighbours = self.topology.neighbours(point);
+        neighbours.iter().all(|&near| self.cell(near) == self.cell(stone)).then_some(point)
     }
 
     pub fn liberties(&self, stone: Point) -> Points {
@@ -422,10 +419,8 @@ mod tests {
                     let taken = board.play(point, colour).stones;
                     assert_eq!(forecast, (taken > 0, board.is_empty(point)));
                     if !board.is_empty(point) {
-                        assert_eq!(
-                            self_atari,
-                            (taken == 0 && board.in_atari(point)).then(|| board.chain_size(point))
-                        );
+                        let is_self_atari = taken == 0 && board.in_atari(point);
+                        assert_eq!(self_atari, is_self_atari.then(|| board.chain_size(point)));
                     }
                 } else if step % 5 == 0 {
                     board.edit(&[(point, Some(colour)), (point, None)]);

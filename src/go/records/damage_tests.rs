@@ -127,9 +127,6 @@ fn no_damage_to_a_real_record_loses_a_move_in_silence() {
     let (mut test, mut random, times) = (DamageTest::default(), Random::seed_from_u64(1), 100);
     paths.iter().for_each(|path| test.add_at_random(&std::fs::read(path).unwrap(), &mut random, times));
     test.assert_no_loss(paths.len().max(1));
-    println!(
-        "{} damaged records: {} were read, and none lost a move in silence",
-        paths.len() * times,
-        test.accepted
-    );
+    let (damaged, accepted) = (paths.len() * times, test.accepted);
+    println!("{damaged} damaged records: {accepted} were read, and none lost a move in silence");
 }

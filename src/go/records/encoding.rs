@@ -23,8 +23,8 @@ pub fn of(bytes: &[u8], before: &[u8], after: &[u8]) -> &'static Encoding {
         return UTF_8;
     }
     match declared(bytes, before, after) {
+        Some(encoding) if encoding != UTF_8 => encoding,
         // UTF-8 with a few damaged characters is still UTF-8.
-        Some(encoding) if encoding != UTF_8 || mostly_utf8(bytes) => encoding,
         _ if mostly_utf8(bytes) => UTF_8,
         _ => {
             let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);

@@ -39,11 +39,8 @@ impl<'a> GameInfo<'a> {
     fn single(&self, name: &str, warnings: &mut Vec<String>) -> Option<String> {
         let first = self.get(name)?;
         if let Some(other) = self.values(name).find(|other| *other != first) {
-            warnings.push(format!(
-                "{} was taken, and a later {} ignored",
-                quoted(name, &first),
-                quoted(name, &other)
-            ));
+            let (first, other) = (quoted(name, &first), quoted(name, &other));
+            warnings.push(format!("{first} was taken, and a later {other} ignored"));
         }
         Some(first)
     }
@@ -132,17 +129,15 @@ impl<'a> GameInfo<'a> {
                 )),
             }
         }
-        Ok(name.unwrap_or_else(|| {
-            let server = SERVERS
-                .iter()
-                .find(|(_, words, _)| self.mentions(&["PC", "US", "EV", "AP", "CP", "SO"], words));
-            server.map_or_else(String::new, |(server, _, rules)| {
-                warnings.push(format!(
-                    "the rules were taken to be {rules}, as on {server}, because there is no RU"
-                ));
-                (*rules).to_owned()
-            })
-        }))
+        if let Some(name) = name {
+            return Ok(name);
+        }
+        let is_mentioned = |words| self.mentions(&["PC", "US", "EV", "AP", "CP", "SO"], words);
+        let Some((server, _, rules)) = SERVERS.into_iter().find(|&(_, words, _)| is_mentioned(words)) else {
+            return Ok(String::new());
+        };
+        warnings.push(format!("the rules were taken to be {rules}, as on {server}, because there is no RU"));
+        Ok(rules.to_owned())
     }
 
     fn board(

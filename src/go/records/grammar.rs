@@ -271,10 +271,8 @@ impl SgfParser<'_> {
             return Err(SyntaxError::CutShort);
         }
         let shown = excerpt(&self.encoding.decode_without_bom_handling(&skipped[..skipped.len().min(200)]).0);
-        self.warnings.note(
-            offset,
-            if has_word { SyntaxWarning::StrayText(shown) } else { SyntaxWarning::StrayMarks(shown) },
-        );
+        let warning = if has_word { SyntaxWarning::StrayText } else { SyntaxWarning::StrayMarks };
+        self.warnings.note(offset, warning(shown));
         self.items += 1;
         Ok(())
     }

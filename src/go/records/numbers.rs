@@ -52,6 +52,7 @@ pub fn count(text: &str) -> Option<usize> {
 }
 
 fn plain(character: char) -> char {
+    let digit = |value: usize| char::from(b'0' + value as u8);
     match character {
         ',' | '，' | '、' | '。' => '.',
         '−' | '–' => '-',
@@ -59,11 +60,7 @@ fn plain(character: char) -> char {
         // The full-width forms of ASCII.
         '！'..='～' => char::from((u32::from(character) - 0xFEE0) as u8),
         _ if character.is_whitespace() => ' ',
-        _ => NUMERALS
-            .chars()
-            .zip('0'..='9')
-            .find(|&(numeral, _)| numeral == character)
-            .map_or(character, |(_, digit)| digit),
+        _ => NUMERALS.chars().position(|numeral| numeral == character).map_or(character, digit),
     }
 }
 

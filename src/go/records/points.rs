@@ -19,10 +19,8 @@ pub const SETUPS: [(&str, Option<Colour>); 4] =
 
 pub fn write_point(topology: &Topology, point: Point) -> String {
     let Some((width, _)) = topology.shape().grid() else { return topology.name(point).to_owned() };
-    [usize::from(point) % width, usize::from(point) / width]
-        .map(|at| char::from(LETTERS[at]))
-        .iter()
-        .collect()
+    let (column, row) = (usize::from(point) % width, usize::from(point) / width);
+    String::from_iter([column, row].map(|at| char::from(LETTERS[at])))
 }
 
 pub fn write_action(topology: &Topology, action: Action) -> String {

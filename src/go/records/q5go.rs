@@ -52,10 +52,9 @@ pub fn transpose_cylinder(tree: &mut Tree) {
         for name in OF_POINTS {
             rewrite(name, &|value| value.split(':').map(turned).collect::<Vec<_>>().join(":"));
         }
-        rewrite("LB", &|value| {
-            value
-                .split_once(':')
-                .map_or(value.to_owned(), |(point, text)| format!("{}:{text}", turned(point)))
+        rewrite("LB", &|value| match value.split_once(':') {
+            Some((point, text)) => format!("{}:{text}", turned(point)),
+            None => value.to_owned(),
         });
         rewrite("SZ", &|value| value.rsplit(':').collect::<Vec<_>>().join(":"));
     }

@@ -41,11 +41,8 @@ impl IllegalMove {
     /// `move 7 (black A1) is illegal: ...`, given the game of its record.
     pub fn describe(&self, game: &Game) -> String {
         let Self { number, colour, action, cause } = *self;
-        format!(
-            "move {number} ({colour} {}) is illegal: {}",
-            action.name(game.topology()),
-            game.explain(cause)
-        )
+        let action = action.name(game.topology());
+        format!("move {number} ({colour} {action}) is illegal: {}", game.explain(cause))
     }
 }
 
@@ -384,11 +381,8 @@ mod tests {
         ] {
             let text = format!("(;{root})");
             let tree = super::super::Collection::first(text.as_bytes()).unwrap();
-            assert_eq!(
-                GameInfo::of(&tree).margin(read(&text).game.rules(), &mut Vec::new()),
-                margin,
-                "{root}"
-            );
+            let found = GameInfo::of(&tree).margin(read(&text).game.rules(), &mut Vec::new());
+            assert_eq!(found, margin, "{root}");
         }
     }
 
@@ -409,20 +403,15 @@ mod tests {
             ("HA[2];B[cg];W[ee]", 0, "C3"),
         ] {
             let record = read(&format!("(;SZ[9]{text})"));
-            assert_eq!(
-                (record.game.state().handicap(), &*stones(&record, Colour::Black)),
-                (handicap, black),
-                "{text}"
-            );
+            assert_eq!(record.game.state().handicap(), handicap, "{text}");
+            assert_eq!(stones(&record, Colour::Black), black, "{text}");
         }
     }
 
     #[test]
     fn passes_rectangles_and_capitals_are_read_for_the_size_of_the_board() {
-        assert_eq!(
-            stones(&read("(;SZ[9]AB[bb:aa];W[tt];B[jj];W[];B[PASS];W[];B[EE])"), Colour::Black),
-            "A9 B9 A8 B8 E5"
-        );
+        let record = read("(;SZ[9]AB[bb:aa];W[tt];B[jj];W[];B[PASS];W[];B[EE])");
+        assert_eq!(stones(&record, Colour::Black), "A9 B9 A8 B8 E5");
         assert_eq!(stones(&read("(;SZ[27];B[tt];B[Aa])"), Colour::Black), "AB27 U8");
     }
 

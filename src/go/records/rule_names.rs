@@ -43,13 +43,8 @@ pub fn nearest_known(rules: &Rules) -> (Rules, &'static str) {
         // With pass stones, either way of counting gives the same result.
         let counts_alike = known.scoring == rules.scoring || (known.pass_stones && rules.pass_stones);
         let counting = (known.pass_stones != rules.pass_stones, known.tax != rules.tax);
-        (
-            !counts_alike,
-            known.preset != rules.preset,
-            counting,
-            known.suicide != rules.suicide,
-            known.ko != rules.ko,
-        )
+        let play = (known.suicide != rules.suicide, known.ko != rules.ko);
+        (!counts_alike, known.preset != rules.preset, counting, play)
     };
     known.min_by_key(distance).expect("the list is not empty")
 }

@@ -235,21 +235,16 @@ fn unescape(value: &str) -> String {
 impl fmt::Display for Tree {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         enum Task {
-            Open(NodeId),
-            Continue(NodeId),
+            Write { node: NodeId, opens: bool },
             Close,
         }
         let mut out = String::new();
         let mut line_start = 0;
-        let mut tasks = vec![Task::Open(Tree::ROOT)];
+        let mut tasks = vec![Task::Write { node: Tree::ROOT, opens: true }];
         while let Some(task) = tasks.pop() {
-            let (node, opens) = match task {
-                Task::Open(node) => (node, true),
-                Task::Continue(node) => (node, false),
-                Task::Close => {
-                    out.push(')');
-                    continue;
-                }
+            let Task::Write { node, opens } = task else {
+                out.push(')');
+                continue;
             };
             if node != Tree::ROOT && (opens || out.len() - line_start >= LINE_WIDTH) {
                 out.push('\n');
@@ -260,10 +255,8 @@ impl fmt::Display for Tree {
                 tasks.push(Task::Close);
             }
             self[node].write(&mut out);
-            match &self[node].children[..] {
-                [only] => tasks.push(Task::Continue(*only)),
-                children => tasks.extend(children.iter().rev().map(|&child| Task::Open(child))),
-            }
+            let children = &self[node].children;
+            tasks.extend(children.iter().rev().map(|&node| Task::Write { node, opens: children.len() > 1 }));
         }
         // Left bare, these two characters would make a reader take the file for ISO-2022-JP.
         writeln!(formatter, "{}", out.replace("\x1B$", "\x1B\\$"))

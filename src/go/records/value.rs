@@ -150,10 +150,8 @@ fn scan(
                 if depth == 0 && !text_follows(&rest[1..]) {
                     // Stray text comes next. That is a poor end, unless the text's own brackets are now paired.
                     let is_last = after_blank(&rest[1..]).is_empty();
-                    return (
-                        Ok(first.filter(|first| is_last && first.unclosed.is_none()).unwrap_or(close)),
-                        at,
-                    );
+                    let first = first.filter(|first| is_last && first.unclosed.is_none());
+                    return (Ok(first.unwrap_or(close)), at);
                 }
                 first.get_or_insert(close);
                 depth = depth.saturating_sub(1);

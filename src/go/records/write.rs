@@ -5,7 +5,7 @@ use super::points::{SETUPS, read_action, write_action, write_point};
 use super::record::usual_first_mover;
 use super::tree::{NodeId, SgfNode, Tree};
 use crate::go::game::{Action, Event, Game};
-use crate::go::rules::Colour;
+use crate::go::rules::{ByColour, Colour};
 use crate::go::topology::{Point, Topology};
 
 /// The game as a record with one node for each event. It has no result: that depends on which stones are dead.
@@ -49,11 +49,7 @@ pub fn add_event(tree: &mut Tree, parent: NodeId, topology: &Topology, event: &E
 
 /// The property that holds a player's name.
 pub fn name_property(colour: Colour) -> &'static str {
-    match colour {
-        Colour::Black => "PB",
-        Colour::White => "PW",
-        Colour::Red => "KPR",
-    }
+    ByColour(["PB", "PW", "KPR"])[colour]
 }
 
 /// The child of `parent` that makes this move.

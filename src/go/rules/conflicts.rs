@@ -91,10 +91,8 @@ impl Rules {
             let setting = |name: &&str| {
                 Key::named(name).map(|key| format!("{name}={}", text::shortened(&key.value(self))))
             };
-            Err(RulesError::Conflict {
-                settings: keys.iter().flat_map(setting).collect::<Vec<_>>().join(" "),
-                reason,
-            })
+            let settings = keys.iter().flat_map(setting).collect::<Vec<_>>().join(" ");
+            Err(RulesError::Conflict { settings, reason })
         };
         if let Some(key) = self.changed_keys().find(|key| !may_change(self.family(), key.name)) {
             return conflict(&[key.name], format!("{} has a rule of its own for that", self.preset.name));

@@ -96,10 +96,8 @@ impl Rules {
         } else if self.paired {
             text.tell("paired");
         } else if is_series {
-            text.say(format!(
-                "The first turn allows {}.",
-                counted(self.stones_allowed(1, self.board.points()), "stone")
-            ));
+            let stones = counted(self.stones_allowed(1, self.board.points()), "stone");
+            text.say(format!("The first turn allows {stones}."));
             if self.stones_allowed(2, self.board.points()) > 1 {
                 text.tell("series");
             } else {
@@ -116,11 +114,9 @@ impl Rules {
             text.say(format!("Black has {}: a turn of two stones at once.", counted(self.daggers, "dagger")))
                 .tell_unusual(&["blunt"]);
         }
+        let mirror = "You may not mirror your opponent through the centre ten times in a row.";
         text.tell_unusual(&["reach"])
-            .say_if(
-                traits.needs_anchors,
-                "You may not mirror your opponent through the centre ten times in a row.",
-            )
+            .say_if(traits.needs_anchors, mirror)
             .tell("pass")
             .tell_unusual(&["pie"]);
     }

@@ -132,15 +132,8 @@ impl Rules {
         let game = |rules: &Self| {
             let (pairs, captures) =
                 (rules.daggers > 0, rules.traits().wins_by_capture.then_some(rules.captures_to_win));
-            let turns = (
-                rules.series,
-                rules.atari_stop,
-                rules.separate_groups,
-                rules.link,
-                rules.paired,
-                pairs,
-                pairs && rules.blunt,
-            );
+            let series = (rules.series, rules.atari_stop, rules.separate_groups, rules.link);
+            let turns = (series, rules.paired, pairs, pairs && rules.blunt);
             let repeats =
                 (rules.ko.removes_repeats(), (!rules.recapture.is_like_ko()).then_some(rules.recapture));
             let plays = (rules.capture, rules.rosettes, rules.reach, rules.pass, repeats);

@@ -39,10 +39,8 @@ impl Graph {
     }
 
     pub(super) fn from_lines(text: &str) -> Result<Self, String> {
-        Self::build(
-            text.lines().map(|line| line.split('#').next().unwrap_or_default().split_whitespace()),
-            "line",
-        )
+        let uncommented = text.lines().map(|line| line.split('#').next().unwrap_or_default());
+        Self::build(uncommented.map(str::split_whitespace), "line")
     }
 
     /// Reads `a/b,b/c,lone`.
@@ -71,11 +69,8 @@ impl Graph {
     }
 
     pub(super) fn parts(&self) -> TopologyParts {
-        TopologyParts {
-            names: self.names.clone(),
-            neighbours: self.neighbours.clone(),
-            ..TopologyParts::default()
-        }
+        let Self { names, neighbours, .. } = self.clone();
+        TopologyParts { names, neighbours, ..TopologyParts::default() }
     }
 }
 
@@ -156,10 +151,8 @@ impl GraphBuilder {
         for (from, to) in [(usize::from(a), b), (usize::from(b), a)] {
             self.graph.neighbours[from].push(to);
             if self.graph.neighbours[from].len() > MAX_DEGREE {
-                return Err(format!(
-                    "{} has more than the limit of {MAX_DEGREE} neighbours",
-                    self.graph.names[from]
-                ));
+                let name = &self.graph.names[from];
+                return Err(format!("{name} has more than the limit of {MAX_DEGREE} neighbours"));
             }
         }
         Ok(())

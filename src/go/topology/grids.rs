@@ -37,11 +37,8 @@ impl CellIndex {
     }
 
     fn named(self, shape: &Shape, parts: TopologyParts) -> TopologyParts {
-        TopologyParts {
-            names: self.each(|(x, y)| format!("{}{y}", column_name(shape, x))),
-            coordinates: self.cells,
-            ..parts
-        }
+        let names = self.each(|(x, y)| format!("{}{y}", column_name(shape, x)));
+        TopologyParts { names, coordinates: self.cells, ..parts }
     }
 }
 
@@ -75,10 +72,8 @@ fn square(shape: &Shape, width: i32, height: i32) -> TopologyParts {
         })
     });
     let distinct = |surround: &[Point; 8]| {
-        (0..4)
-            .filter(|&at| surround[at] != wall && !surround[..at].contains(&surround[at]))
-            .map(|at| surround[at])
-            .collect()
+        let is_new = |&at: &usize| surround[at] != wall && !surround[..at].contains(&surround[at]);
+        (0..4).filter(is_new).map(|at| surround[at]).collect()
     };
     let sides = cells.each(|(x, y)| {
         bits([y == 1 && !wrap_y, x == width && !wrap_x, y == height && !wrap_y, x == 1 && !wrap_x])

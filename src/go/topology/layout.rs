@@ -93,11 +93,8 @@ impl Topology {
             };
             let Some(map) = centred.iter().map(moved).collect::<Option<Vec<Point>>>() else { continue };
             let image = |point: Point| map[usize::from(point)];
-            let keeps_edges = |point| {
-                self.neighbours(point)
-                    .iter()
-                    .all(|&near| self.neighbours(image(point)).contains(&image(near)))
-            };
+            let keeps_edge = |a, b| self.neighbours(image(a)).contains(&image(b));
+            let keeps_edges = |point| self.neighbours(point).iter().all(|&near| keeps_edge(point, near));
             if self.points().all(keeps_edges) && !found.contains(&map) {
                 found.push(map);
             }

@@ -232,18 +232,8 @@ mod tests {
 
     #[test]
     fn edges_run_both_ways_and_never_repeat() {
-        for text in [
-            "square:5x3",
-            "torus:1",
-            "torus:2x3",
-            "cylinder:2",
-            "hex:3",
-            "honeycomb:2",
-            "medusa:4",
-            "cube:1",
-            "cube:2",
-            "cube:4",
-        ] {
+        let grids = ["square:5x3", "torus:1", "torus:2x3", "cylinder:2", "cube:1", "cube:2", "cube:4"];
+        for text in grids.into_iter().chain(["hex:3", "honeycomb:2", "medusa:4"]) {
             let board = board(text);
             for point in board.points() {
                 let near = board.neighbours(point);
@@ -269,10 +259,8 @@ mod tests {
         ];
         for (text, points, symmetries, rings) in expected {
             let board = board(text);
-            assert_eq!(
-                (board.len(), board.symmetries().len(), board.rings().len()),
-                (points, symmetries, rings)
-            );
+            let found = (board.len(), board.symmetries().len(), board.rings().len());
+            assert_eq!(found, (points, symmetries, rings));
             assert_eq!(board.shape().points(), points);
         }
     }

@@ -12,7 +12,7 @@ use crate::go::clock::{ClockDialect, TimeControl, Timekeeper};
 use crate::go::game::{Action, Game, State};
 use crate::go::rules::{Colour, Rules};
 use crate::go::topology::Point;
-use crate::harness::controller::{Controller, EngineFault, Program, excerpt};
+use crate::harness::controller::{Controller, EngineFault, EngineReply, Program, excerpt};
 
 /// How long an engine is still awaited after its time has run out, which spares restarting it.
 const GRACE: Duration = Duration::from_secs(1);
@@ -41,8 +41,8 @@ pub struct Forfeit {
 }
 
 impl Forfeit {
-    pub fn new(exit: ForfeitKind, cause: String) -> Forfeit {
-        Forfeit { kind: exit, cause: Some(cause) }
+    pub fn new(kind: ForfeitKind, cause: String) -> Forfeit {
+        Forfeit { kind, cause: Some(cause) }
     }
 }
 
@@ -77,23 +77,17 @@ impl<'a> MatchPlayer<'a> {
 
     fn dialect(&self) -> ClockDialect {
         let dialects = [("kata-time_settings", ClockDialect::Kata), ("kgs-time_settings", ClockDialect::Kgs)];
-        dialects
-            .into_iter()
-            .find(|(command, _)| self.knows(command))
-            .map_or(ClockDialect::Plain, |(_, dialect)| dialect)
+        let richest = dialects.into_iter().find(|(command, _)| self.knows(command));
+        richest.map_or(ClockDialect::Plain, |(_, dialect)| dialect)
     }
 
     /// The random mover accepts every command.
-    fn ask_within(
-        &mut self,
-        command: &str,
-        timeout: Duration,
-    ) -> Result<Result<String, String>, EngineFault> {
+    fn ask_within(&mut self, command: &str, timeout: Duration) -> Result<EngineReply, EngineFault> {
         let Some(engine) = &mut self.engine else { return Ok(Ok(String::new())) };
         engine.ask(command, timeout, self.stop).inspect_err(|_| self.engine = None)
     }
 
-    fn ask(&mut self, command: &str) -> Result<Result<String, String>, EngineFault> {
+    fn ask(&mut self, command: &str) -> Result<EngineReply, EngineFault> {
         self.ask_within(command, self.timeout)
     }
 
@@ -156,10 +150,8 @@ impl<'a> MatchPlayer<'a> {
                 format!("rectangular_boardsize {width} {height}")
             }
             _ => {
-                return Err(format!(
-                    "it has no command to set up the board {}",
-                    excerpt(&rules.board.to_string())
-                ));
+                let board = excerpt(&rules.board.to_string());
+                return Err(format!("it has no command to set up the board {board}"));
             }
         };
         let rules_command = match (self.knows("kata-set-rules"), self.knows("kgs-rules")) {
@@ -167,17 +159,15 @@ impl<'a> MatchPlayer<'a> {
             (_, true) => Some(format!("kgs-rules {}", rules.for_kgs())),
             _ => None,
         };
-        Ok(rules_command
-            .into_iter()
-            .chain([size, "clear_board".to_owned(), format!("komi {}", rules.komi)])
-            .collect())
+        let setup = [size, "clear_board".to_owned(), format!("komi {}", rules.komi)];
+        Ok(rules_command.into_iter().chain(setup).collect())
     }
 
     /// Reports the game's handicap stones, if it has any, to a player whose board is empty.
     ///
     /// # Errors
     ///
-    /// As for [`Player::new_game`].
+    /// As for [`MatchPlayer::new_game`].
     pub fn tell_handicap(&mut self, game: &Game) -> Result<(), String> {
         let names: Vec<_> = stones_of(game).into_iter().map(|point| game.topology().name(point)).collect();
         // Engines differ over the points of `fixed_handicap`, so the referee names them.
@@ -254,22 +244,20 @@ impl<'a> MatchPlayer<'a> {
             && self.knows("kgs-genmove_cleanup")
             && !self.knows("kalpa-variant");
         let command = format!("{} {colour}", if cleans_up { "kgs-genmove_cleanup" } else { "genmove" });
+        let timeout = clock.map_or(self.timeout, |clock| clock.allowance() + GRACE);
         let started = Instant::now();
-        let word =
-            match self.ask_within(&command, clock.map_or(self.timeout, |clock| clock.allowance() + GRACE)) {
-                Err(fault @ EngineFault::Timeout { .. }) if clock.is_some() => {
-                    Err(Forfeit::new(ForfeitKind::Time, fault.to_string()))
-                }
-                reply => choice(&command, reply?),
-            }?;
-        let elapsed = started.elapsed();
-        let nonsense = || {
-            Forfeit::new(
-                ForfeitKind::IllegalMove,
-                format!("`{}` is not a move on this board", excerpt(&word)),
-            )
+        let word = match self.ask_within(&command, timeout) {
+            Err(fault @ EngineFault::Timeout { .. }) if clock.is_some() => {
+                return Err(Forfeit::new(ForfeitKind::Time, fault.to_string()));
+            }
+            reply => choice(&command, reply?)?,
         };
-        Ok((Action::parse(&word, state.topology()).ok_or_else(nonsense)?, elapsed))
+        let elapsed = started.elapsed();
+        let Some(action) = Action::parse(&word, state.topology()) else {
+            let cause = format!("`{}` is not a move on this board", excerpt(&word));
+            return Err(Forfeit::new(ForfeitKind::IllegalMove, cause));
+        };
+        Ok((action, elapsed))
     }
 
     /// The stones that the player takes to be dead, in order, if it has a view that makes sense.

@@ -28,6 +28,7 @@ pub struct MatchFormat {
 }
 
 /// One player's clock and totals in a game.
+#[derive(Clone, Default)]
 struct SeatState {
     clock: Option<Timekeeper>,
     moves: usize,
@@ -68,17 +69,10 @@ impl<'a, 'b> MatchGame<'a, 'b> {
         for (seat, player) in players.iter_mut().enumerate() {
             let random = RandomMover::new(format.seed, (3 * number + seat) as u64);
             let ready = player.new_game(format.start.rules(), format.time_control, random);
-            ready
-                .and_then(|()| player.tell_handicap(&format.start))
-                .map_err(|reason| unready(seat, reason))?;
+            ready.and_then(|()| player.tell_handicap(&format.start)).map_err(|cause| unready(seat, cause))?;
         }
-        let seat = |_| SeatState {
-            clock: format.time_control.map(Timekeeper::new),
-            moves: 0,
-            time_used: Duration::ZERO,
-            forfeit: None,
-        };
-        let mut seats: Vec<_> = (0..players.len()).map(seat).collect();
+        let clock = format.time_control.map(Timekeeper::new);
+        let mut seats = vec![SeatState { clock, ..SeatState::default() }; players.len()];
         let seatings = seatings(players.len(), format.handicap);
         let seat_of = ByColour(seatings[(number - 1) % seatings.len()]);
         let mut game = format.start.clone();
@@ -120,16 +114,16 @@ impl<'a, 'b> MatchGame<'a, 'b> {
             }
         }
         let verdict = self.verdict();
-        if self
-            .seats
-            .iter()
-            .any(|seat| seat.forfeit.as_ref().is_some_and(|forfeit| forfeit.kind == ForfeitKind::Crash))
-        {
+        if self.forfeits().any(|kind| kind == ForfeitKind::Crash) {
             // A shutdown, or Ctrl-C on Windows, may kill an engine just before we hear of it. That is no loss.
             std::thread::sleep(Duration::from_millis(100));
         }
         let tree = self.record(&verdict);
         (!stop.load(Ordering::Relaxed)).then(|| (self.result(verdict), tree))
+    }
+
+    fn forfeits(&self) -> impl Iterator<Item = ForfeitKind> {
+        self.seats.iter().filter_map(|seat| Some(seat.forfeit.as_ref()?.kind))
     }
 
     fn in_play(&self) -> Vec<Colour> {
@@ -147,10 +141,8 @@ impl<'a, 'b> MatchGame<'a, 'b> {
             && !clock.charge(charge)
         {
             let (charge, left) = (charge.as_secs_f64(), clock.allowance().as_secs_f64());
-            return Err(Forfeit::new(
-                ForfeitKind::Time,
-                format!("the move took {charge:.3} s, with {left:.3} s left"),
-            ));
+            let cause = format!("the move took {charge:.3} s, with {left:.3} s left");
+            return Err(Forfeit::new(ForfeitKind::Time, cause));
         }
         Ok(action)
     }
@@ -159,10 +151,8 @@ impl<'a, 'b> MatchGame<'a, 'b> {
     fn apply(&mut self, action: Action, author: Option<usize>) -> Result<(), Forfeit> {
         let (colour, name) = (self.game.state().to_move(), action.name(self.game.topology()));
         if let Err(cause) = self.game.play(colour, action) {
-            return Err(Forfeit::new(
-                ForfeitKind::IllegalMove,
-                format!("{colour} {name}: {}", self.game.explain(cause)),
-            ));
+            let cause = format!("{colour} {name}: {}", self.game.explain(cause));
+            return Err(Forfeit::new(ForfeitKind::IllegalMove, cause));
         }
         self.times_left.push(author.and_then(|seat| Some((colour, self.seats[seat].clock?.seconds_left()))));
         for seat in (0..self.seats.len()).filter(|&seat| Some(seat) != author) {
@@ -180,23 +170,17 @@ impl<'a, 'b> MatchGame<'a, 'b> {
     fn verdict(&mut self) -> GameVerdict {
         let in_play = self.in_play();
         if let [winner] = in_play[..] {
-            let letter =
-                match self.seats.iter().find_map(|seat| seat.forfeit.as_ref()).map(|forfeit| forfeit.kind) {
-                    Some(ForfeitKind::Resignation) => 'R',
-                    Some(ForfeitKind::Time) => 'T',
-                    _ => 'F',
-                };
+            let letter = match self.forfeits().next() {
+                Some(ForfeitKind::Resignation) => 'R',
+                Some(ForfeitKind::Time) => 'T',
+                _ => 'F',
+            };
             let result = format!("{}+{letter}", winner.initial());
             return GameVerdict { ending: MatchEnding::Exit, winners: in_play, result, dead: Vec::new() };
         }
         if !self.game.state().is_over() {
-            let result = "Void".to_owned();
-            return GameVerdict {
-                ending: MatchEnding::MoveLimit,
-                winners: Vec::new(),
-                result,
-                dead: Vec::new(),
-            };
+            let (ending, result) = (MatchEnding::MoveLimit, "Void".to_owned());
+            return GameVerdict { ending, winners: Vec::new(), result, dead: Vec::new() };
         }
         let (dead, disputed) = self.settle_dead_stones();
         let state = self.game.state();
@@ -251,10 +235,8 @@ impl<'a, 'b> MatchGame<'a, 'b> {
         let mut remarks = Vec::new();
         for &colour in self.game.rules().colours() {
             let seat = self.seat_of[colour];
-            root.set(
-                records::name_property(colour),
-                format!("{} ({})", self.players[seat].name, SEATS[seat]),
-            );
+            let name = format!("{} ({})", self.players[seat].name, SEATS[seat]);
+            root.set(records::name_property(colour), name);
             let cause = self.seats[seat].forfeit.as_ref().and_then(|forfeit| forfeit.cause.as_ref());
             remarks.extend(cause.map(|cause| format!("Forfeited by {colour}: {cause}")));
         }
@@ -300,13 +282,7 @@ impl<'a, 'b> MatchGame<'a, 'b> {
         let names =
             moves.chain(handicap.into_iter().map(Action::Place)).map(|action| action.name(topology) + " ");
         let fingerprint = super::fingerprint(names.collect::<String>().as_bytes());
-        GameResult {
-            game: self.number,
-            result: verdict.result,
-            ending: verdict.ending,
-            fingerprint,
-            record: None,
-            players,
-        }
+        let GameVerdict { result, ending, .. } = verdict;
+        GameResult { game: self.number, result, ending, fingerprint, record: None, players }
     }
 }

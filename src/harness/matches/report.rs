@@ -147,11 +147,8 @@ impl Display for MatchReport<'_> {
         writeln!(out, "rules   {}", conditions.rules)?;
         if let Some(Handicap { stones, placement, alternate }) = conditions.handicap {
             let placement = if placement == Placement::Fixed { "fixed" } else { "free" };
-            writeln!(
-                out,
-                "stones  {stones}, {placement}, for {}",
-                if alternate { "each in turn" } else { "first" }
-            )?;
+            let taker = if alternate { "each in turn" } else { "first" };
+            writeln!(out, "stones  {stones}, {placement}, for {taker}")?;
         }
         if let Some(clock) = &conditions.clock {
             writeln!(out, "clock   {clock}, lag {} ms", conditions.lag_ms)?;

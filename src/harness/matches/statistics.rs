@@ -219,12 +219,7 @@ mod tests {
             ("fair", fair),
             ("good for one colour", lopsided),
             ("good for one player", simulate(2, 2, |random, rate| 2.0 * game(random, rate))),
-            (
-                "drawish",
-                simulate(2, 2, |random, rate| {
-                    (game(random, rate) + game(random, rate) + game(random, rate) + game(random, rate)) / 2.0
-                }),
-            ),
+            ("drawish", simulate(2, 2, |random, rate| (0..4).map(|_| game(random, rate)).sum::<f64>() / 2.0)),
             ("for three", simulate(6, 3, games(6))),
         ] {
             println!("{openings}: {errors:?} errors in 2000 tests of about {games} games");

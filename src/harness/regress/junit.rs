@@ -47,20 +47,16 @@ fn write_suite(xml: &mut Xml, suite: &TestSuite) -> io::Result<()> {
 
 fn write_case(xml: &mut Xml, script: &str, case: &TestCase) -> io::Result<()> {
     let time = format!("{:.3}", case.took.as_secs_f64());
-    let element = xml.create_element("testcase").with_attributes([
-        ("name", &*printable(&case.name)),
-        ("classname", script),
-        ("time", &time),
-    ]);
+    let attributes = [("name", &*printable(&case.name)), ("classname", script), ("time", &time)];
+    let element = xml.create_element("testcase").with_attributes(attributes);
     let Some(tag) = tag(case.status) else { return element.write_empty().map(drop) };
     let message = printable(&case.message);
     let line = case.line.map(|line| format!("{line}:")).unwrap_or_default();
-    element
-        .write_inner_content(|xml| {
-            let element = xml.create_element(tag).with_attribute(("message", message.as_str()));
-            element.write_text_content(BytesText::new(&format!("{script}:{line} {message}"))).map(drop)
-        })
-        .map(drop)
+    let write_message = |xml: &mut Xml| {
+        let element = xml.create_element(tag).with_attribute(("message", message.as_str()));
+        element.write_text_content(BytesText::new(&format!("{script}:{line} {message}"))).map(drop)
+    };
+    element.write_inner_content(write_message).map(drop)
 }
 
 /// The element that marks a case which did not simply pass.
@@ -86,8 +82,6 @@ fn totals<'a>(cases: impl Iterator<Item = &'a TestCase> + Clone) -> [(&'static s
 
 /// XML cannot hold these characters, even escaped.
 fn printable(text: &str) -> String {
-    text.replace(
-        |character: char| character.is_control() || "\u{fffe}\u{ffff}".contains(character),
-        "\u{fffd}",
-    )
+    let is_forbidden = |character: char| character.is_control() || "\u{fffe}\u{ffff}".contains(character);
+    text.replace(is_forbidden, "\u{fffd}")
 }

@@ -166,9 +166,8 @@ impl ScriptRunner {
         script.selection.iter().try_for_each(|selection| selection.check(numbers)).map_err(broken)?;
         let selections: Vec<_> = script.selection.iter().chain(&self.selection).collect();
         let is_selected = |statement: &Statement| {
-            selections
-                .iter()
-                .all(|selection| statement.number().is_some_and(|number| selection.contains(number)))
+            let number = statement.number();
+            selections.iter().all(|selection| number.is_some_and(|number| selection.contains(number)))
         };
         if !selections.is_empty() {
             let Some(last) = entries.iter().rposition(|entry| entry.as_ref().is_ok_and(is_selected)) else {
@@ -196,11 +195,8 @@ impl ScriptRunner {
             let reply = engine.ask(statement.command, self.timeout, &AtomicBool::new(false));
             let took = started.elapsed();
             let case = |(status, line, message)| {
-                let name = format!(
-                    "{} {}",
-                    statement.id.unwrap_or(&format!("line {}:", statement.line)),
-                    excerpt(statement.command)
-                );
+                let id = statement.id.map_or_else(|| format!("line {}:", statement.line), str::to_owned);
+                let name = format!("{id} {}", excerpt(statement.command));
                 TestCase { name, line: Some(line), status, message, took }
             };
             let reply =

@@ -193,11 +193,8 @@ mod tests {
             ("?", failure("anything"), true),
         ];
         for (text, reply, met) in cases {
-            assert_eq!(
-                Expectation { line: 1, text, mark: TestMark::Plain }.is_met_by(&reply),
-                Ok(met),
-                "{text} {reply:?}"
-            );
+            let expectation = Expectation { line: 1, text, mark: TestMark::Plain };
+            assert_eq!(expectation.is_met_by(&reply), Ok(met), "{text} {reply:?}");
         }
     }
 }

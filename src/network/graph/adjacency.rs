@@ -64,10 +64,8 @@ impl Adjacency {
             let list = |&point: &Point| {
                 relation.lists.of(point).iter().filter_map(|&near| numbers[usize::from(near)]).collect()
             };
-            Relation {
-                lists: PointLists::new(&points.iter().map(list).collect::<Vec<_>>()),
-                scale: relation.scale,
-            }
+            let lists = PointLists::new(&points.iter().map(list).collect::<Vec<_>>());
+            Relation { lists, scale: relation.scale }
         };
         Self {
             neighbours: part(&whole.neighbours),

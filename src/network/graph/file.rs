@@ -54,10 +54,8 @@ mod rules_strings {
     }
 
     pub fn deserialize<'a, D: Deserializer<'a>>(input: D) -> Result<Vec<Rules>, D::Error> {
-        Vec::<String>::deserialize(input)?
-            .iter()
-            .map(|text| Rules::parse_without_files(text).map_err(Error::custom))
-            .collect()
+        let texts = Vec::<String>::deserialize(input)?;
+        texts.iter().map(|text| Rules::parse_without_files(text).map_err(Error::custom)).collect()
     }
 }
 
@@ -77,10 +75,8 @@ pub fn read_header(reader: &mut impl BufRead) -> Result<GraphHeader, LoadError> 
     reader.take(MAX_HEADER_BYTES).read_until(b'\n', &mut line)?;
     let header: GraphHeader = serde_json::from_slice(&line).map_err(|cause| damaged("its header", cause))?;
     if !header.size.is_valid() {
-        return Err(LoadError::Unsupported(format!(
-            "{} blocks of {} channels",
-            header.size.blocks, header.size.channels
-        )));
+        let NetworkSize { blocks, channels } = header.size;
+        return Err(LoadError::Unsupported(format!("{blocks} blocks of {channels} channels")));
     }
     Ok(header)
 }
@@ -94,10 +90,8 @@ pub fn read_weights(reader: impl Read, size: NetworkSize) -> Result<Weights, Loa
         let (units, halves) = bytes.split_at(4 * matrix.rows());
         let (low, high) = halves.split_at(count);
         for (at, value) in matrix.values_mut().iter_mut().enumerate() {
-            let (unit, folded) = (
-                f32::from_le_bytes(units.as_chunks().0[at / columns]),
-                u16::from_le_bytes([low[at], high[at]]),
-            );
+            let unit = f32::from_le_bytes(units.as_chunks().0[at / columns]);
+            let folded = u16::from_le_bytes([low[at], high[at]]);
             *value = unit * f32::from((folded >> 1) as i16 ^ -((folded & 1) as i16));
         }
     }
@@ -119,11 +113,8 @@ pub fn write(header: &GraphHeader, weights: &Weights) -> io::Result<Vec<u8>> {
         for row in matrix.values().chunks_exact(matrix.columns()) {
             let unit = row.iter().fold(1e-20, |most, weight| weight.abs().max(most)) / STEPS;
             stream.write_all(&unit.to_le_bytes())?;
-            numbers.extend(
-                row.iter()
-                    .map(|weight| (weight / unit).round() as i16)
-                    .map(|n| ((n << 1) ^ (n >> 15)).to_le_bytes()),
-            );
+            let rounded = row.iter().map(|weight| (weight / unit).round() as i16);
+            numbers.extend(rounded.map(|n| ((n << 1) ^ (n >> 15)).to_le_bytes()));
         }
         for half in 0..2 {
             stream.write_all(&numbers.iter().map(|number| number[half]).collect::<Vec<u8>>())?;

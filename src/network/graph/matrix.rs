@@ -84,11 +84,8 @@ impl Matrix {
     }
 
     fn factors<'a>(&self, left: &'a [Lanes], right: &'a [Lanes]) -> [Factor<'a>; 2] {
-        [(left, self.rows() / LANES), (right, self.width)].map(|(rows, width)| Factor {
-            rows,
-            width,
-            units: None,
-        })
+        let factor = |rows, width| Factor { rows, width, units: None };
+        [factor(left, self.rows() / LANES), factor(right, self.width)]
     }
 
     /// `transpose(self) * other`.

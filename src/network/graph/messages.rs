@@ -241,9 +241,8 @@ impl Aggregator<'_> {
 /// Adds `gradient` to `sums` wherever the `rectified` value is not zero.
 pub fn add_where_active(kernels: KernelSet, rectified: &[Lanes], gradient: &[Lanes], sums: &mut [Lanes]) {
     dispatch!(kernels, |_s| {
-        for ((sum, &value), &gradient) in
-            floats_mut(sums).iter_mut().zip(floats(rectified)).zip(floats(gradient))
-        {
+        let sums = floats_mut(sums).iter_mut();
+        for ((sum, &value), &gradient) in sums.zip(floats(rectified)).zip(floats(gradient)) {
             *sum += if value > 0.0 { gradient } else { 0.0 };
         }
     });

@@ -21,14 +21,9 @@ pub struct PreparedWeights {
 
 impl PreparedWeights {
     pub fn new(weights: &Weights, backend: Backend) -> Self {
-        let forward = weights
-            .matrices
-            .iter()
-            .enumerate()
-            .map(|(at, matrix)| {
-                Linear::new(matrix, backend, weights.size.layers().any(|layer| layer.matrices()[0] == at))
-            })
-            .collect();
+        let makes_messages = |at| weights.size.layers().any(|layer| layer.matrices()[0] == at);
+        let matrices = weights.matrices.iter().enumerate();
+        let forward = matrices.map(|(at, matrix)| Linear::new(matrix, backend, makes_messages(at))).collect();
         Self { size: weights.size, backend, forward, backward: Vec::new() }
     }
 
@@ -128,23 +123,18 @@ impl GraphPass {
         }
 
         let (last, summary) = (&rows[heads * kept], begin(&mut summaries[heads], inputs, 2 * width));
-        network.aggregator(inputs, ThirdMessage::Group, groups).pool(
-            last,
-            head_scale(inputs),
-            &mut summary[GLOBAL..],
-        );
+        let aggregator = network.aggregator(inputs, ThirdMessage::Group, groups);
+        aggregator.pool(last, head_scale(inputs), &mut summary[GLOBAL..]);
         let Lanes(shift) = network.forward[POINT_HEAD[1]].apply(&summary[..GLOBAL], bias, rounded)[0];
         let of_points = network.forward[POINT_HEAD[0]].apply(last, messages, rounded);
         outputs.points.clear();
-        outputs
-            .points
-            .extend(of_points.iter().map(|row| Lanes(std::array::from_fn(|at| row.0[at] + shift[at]))));
+        let shifted = |row: &Lanes| Lanes(std::array::from_fn(|at| row.0[at] + shift[at]));
+        outputs.points.extend(of_points.iter().map(shifted));
         let (hidden, sums) =
             (begin(hidden, inputs, width), network.forward[HIDDEN].apply(summary, bias, rounded));
-        hidden[GLOBAL..]
-            .iter_mut()
-            .zip(sums)
-            .for_each(|(value, sum)| value.0 = sum.0.map(|sum| sum.max(0.0)));
+        for (value, sum) in hidden[GLOBAL..].iter_mut().zip(sums) {
+            value.0 = sum.0.map(|sum| sum.max(0.0));
+        }
         outputs.board = network.forward[BOARD_HEAD].apply(hidden, bias, rounded)[0];
         outputs
     }
@@ -183,10 +173,8 @@ impl GraphPass {
             let ([for_messages, for_bias], input, summary) =
                 (layer.matrices(), &rows[layer.0], &summaries[layer.0]);
             let of_sums = if layer.adds_to_trunk() { &*trunk } else { &*inner };
-            let (mut aggregator, of_messages) = (
-                network.aggregator(inputs, layer.third(), groups),
-                scratch(messages, points * PARTS * width),
-            );
+            let mut aggregator = network.aggregator(inputs, layer.third(), groups);
+            let of_messages = scratch(messages, points * PARTS * width);
             aggregator.backward(of_sums, of_messages);
             aggregator.pool(of_sums, 1.0, &mut of_bias);
             matrices[for_messages].add_long_product(network.backend, input, of_messages, rounded);
@@ -197,13 +185,8 @@ impl GraphPass {
             let of_input = network.backward[for_messages].apply(of_messages, product, rounded);
             if layer.pools() {
                 let of_summary = network.backward[for_bias].apply(&of_bias, bias, rounded);
-                aggregator.unpool(
-                    input,
-                    1.0 / points as f32,
-                    &summary[GLOBAL..],
-                    &of_summary[GLOBAL..],
-                    of_input,
-                );
+                let scale = 1.0 / points as f32;
+                aggregator.unpool(input, scale, &summary[GLOBAL..], &of_summary[GLOBAL..], of_input);
             }
             let sums = if layer.adds_to_trunk() { zeroed(inner, points * width) } else { &mut trunk[..] };
             add_where_active(kernels, input, of_input, sums);

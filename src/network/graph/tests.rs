@@ -73,36 +73,28 @@ fn gradients_agree_with_finite_differences() {
         let (state, pending) = position(rules, 12, &mut random);
         let mut encoder = GraphEncoder::default();
         let (inputs, steps) = encoder.encode(&state, pending);
-        let (weights, target) = (
-            random_weights(NetworkSize { blocks: 2, channels }, &mut random),
-            any_target(&state, steps, &mut random),
-        );
+        let weights = random_weights(NetworkSize { blocks: 2, channels }, &mut random);
+        let target = any_target(&state, steps, &mut random);
         let backend = Backend { kernels: KernelSet::available()[0], integers: false, bytes: false };
         let gradient = learn(&weights, backend, inputs, &target).1;
         for (index, matrix) in gradient.matrices.iter().enumerate() {
             // Along the gradient and something else, so that both a wrong part and a missing one would show.
             let length = matrix.values().iter().map(|value| value * value).sum::<f32>().sqrt();
             let spread = 2.0 / (matrix.values().len() as f32).sqrt();
-            let way: Vec<f32> = matrix
-                .values()
-                .iter()
-                .map(|value| value / length + 8.0 * spread * (random.fraction() - 0.5))
-                .collect();
+            let with_noise = |value: &f32| value / length + 8.0 * spread * (random.fraction() - 0.5);
+            let way: Vec<f32> = matrix.values().iter().map(with_noise).collect();
             let loss = |stride: f32| {
                 let mut moved = weights.clone();
-                moved.matrices[index]
-                    .values_mut()
-                    .iter_mut()
-                    .zip(&way)
-                    .for_each(|(weight, way)| *weight += stride * way);
+                for (weight, way) in moved.matrices[index].values_mut().iter_mut().zip(&way) {
+                    *weight += stride * way;
+                }
                 learn(&moved, backend, inputs, &target).0
             };
-            let (measured, expected) = (
-                (loss(1e-3) - loss(-1e-3)) / 2e-3,
-                matrix.values().iter().zip(&way).map(|(a, b)| f64::from(a * b)).sum::<f64>(),
-            );
+            let measured = (loss(1e-3) - loss(-1e-3)) / 2e-3;
+            let expected: f64 = matrix.values().iter().zip(&way).map(|(a, b)| f64::from(a * b)).sum();
+            let slack = 0.03 * f64::from(length) + 5e-4;
             assert!(
-                (measured - expected).abs() < 0.03 * f64::from(length) + 5e-4,
+                (measured - expected).abs() < slack,
                 "{rules}, matrix {index}: {measured} for {expected}"
             );
             assert!(length > 0.01, "{rules}, matrix {index}");
@@ -115,30 +107,23 @@ fn every_backend_gives_the_same_loss_and_gradient() {
     let (mut random, mut encoder) = (Random::new(2), GraphEncoder::default());
     let (state, pending) = position("go board=7x5", 20, &mut random);
     let (inputs, steps) = encoder.encode(&state, pending);
-    let (weights, target) = (
-        random_weights(NetworkSize { blocks: 2, channels: 80 }, &mut random),
-        any_target(&state, steps, &mut random),
-    );
+    let weights = random_weights(NetworkSize { blocks: 2, channels: 80 }, &mut random);
+    let target = any_target(&state, steps, &mut random);
     let results: Vec<_> = backends().map(|backend| learn(&weights, backend, inputs, &target)).collect();
     let (loss, gradient) = results.last().unwrap();
     for (backend, (other_loss, mut difference)) in backends().zip(results.clone()) {
         difference.combine(gradient, |a, b| a - b);
         let slack: f32 = if backend.bytes { 8.0 } else { 1.0 };
-        assert!(
-            (loss - other_loss).abs() < 1e-3 * f64::from(slack)
-                && difference.norm() < 0.02 * slack * gradient.norm(),
-            "{backend}"
-        );
+        assert!((loss - other_loss).abs() < 1e-3 * f64::from(slack), "{backend}");
+        assert!(difference.norm() < 0.02 * slack * gradient.norm(), "{backend}");
     }
 }
 
 #[test]
 fn a_mirrored_position_gets_a_mirrored_policy() {
     let (mut random, mut pass) = (Random::new(3), GraphPass::default());
-    let network = PreparedWeights::new(
-        &random_weights(NetworkSize { blocks: 2, channels: 32 }, &mut random),
-        backends().next().unwrap(),
-    );
+    let weights = random_weights(NetworkSize { blocks: 2, channels: 32 }, &mut random);
+    let network = PreparedWeights::new(&weights, backends().next().unwrap());
     for rules in ["dots board=7", "hexgonnect board=hex:4 pie=false"] {
         let (state, _) = position(rules, 16, &mut random);
         let (mut mirrored, image) =
@@ -148,15 +133,10 @@ fn a_mirrored_position_gets_a_mirrored_policy() {
             mirrored.play_step(mirror(Step::Place(action.landings()[0])), &mut None).unwrap();
         }
         let steps: Vec<Step> = state.steps(None).collect();
-        let [policy, other] =
-            [(&state, steps.clone()), (&mirrored, steps.iter().copied().map(mirror).collect())].map(
-                |(state, steps)| {
-                    let mut policy = Vec::new();
-                    pass.forward(&network, GraphEncoder::default().encode(state, None).0)
-                        .policy(&steps, &mut policy);
-                    policy
-                },
-            );
+        let (mut policy, mut other) = (Vec::new(), Vec::new());
+        pass.forward(&network, GraphEncoder::default().encode(&state, None).0).policy(&steps, &mut policy);
+        let steps: Vec<Step> = steps.into_iter().map(mirror).collect();
+        pass.forward(&network, GraphEncoder::default().encode(&mirrored, None).0).policy(&steps, &mut other);
         assert!(policy.iter().any(|share| (share - policy[0]).abs() > 1e-3));
         assert!(policy.iter().zip(other).all(|(a, b)| (a - b).abs() < 1e-5), "{rules}");
     }
@@ -169,18 +149,10 @@ fn the_inputs_mean_what_they_did() {
     for preset in &PRESETS[..40] {
         let (state, pending) = position(preset.name, 61, &mut Random::new(4));
         let inputs = encoder.encode(&state, pending).0;
-        let amounts = inputs
-            .globals
-            .iter()
-            .chain(&inputs.group_scales)
-            .map(|amount| (amount * 100.0).round() as i64 as u64);
-        for number in inputs
-            .planes
-            .iter()
-            .copied()
-            .chain(inputs.groups.iter().map(|&group| group.into()))
-            .chain(amounts)
-        {
+        let groups = inputs.groups.iter().map(|&group| group.into());
+        let amounts = inputs.globals.iter().chain(&inputs.group_scales);
+        let amounts = amounts.map(|amount| (amount * 100.0).round() as i64 as u64);
+        for number in inputs.planes.iter().copied().chain(groups).chain(amounts) {
             hash = (hash.rotate_left(5) ^ number).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         }
     }
@@ -189,10 +161,8 @@ fn the_inputs_mean_what_they_did() {
 
 #[test]
 fn a_file_keeps_the_weights_and_the_rules_and_damage_is_noticed() {
-    let (size, rules) = (
-        NetworkSize { blocks: 1, channels: 16 },
-        ["go board=edges:a/b,b/c", "gonnect board=9"].map(|text| text.parse().unwrap()),
-    );
+    let size = NetworkSize { blocks: 1, channels: 16 };
+    let rules = ["go board=edges:a/b,b/c", "gonnect board=9"].map(|text| text.parse().unwrap());
     let header = GraphHeader { size, rules: rules.to_vec(), reads: false, games: 3, samples: 4, run: None };
     let network =
         GraphNetwork::new(header, random_weights(size, &mut Random::new(5)), backends().next().unwrap());

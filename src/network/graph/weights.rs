@@ -71,10 +71,8 @@ impl NetworkSize {
             // Each block starts close to doing nothing, so that no normalisation is needed.
             let (inputs, spread) =
                 if layer.0 == 0 { (PLANES, 0.8) } else { (channels, if layer.pools() { 0.1 } else { 0.6 }) };
-            [
-                (inputs, PARTS * channels, spread),
-                (if layer.pools() { summary } else { GLOBALS }, channels, 0.1),
-            ]
+            let bias_inputs = if layer.pools() { summary } else { GLOBALS };
+            [(inputs, PARTS * channels, spread), (bias_inputs, channels, 0.1)]
         }))
     }
 
@@ -93,10 +91,8 @@ pub struct Weights {
 
 impl Weights {
     pub fn zeros(size: NetworkSize) -> Self {
-        Self {
-            size,
-            matrices: size.matrices().map(|(rows, columns, _)| Matrix::zeros(rows, columns)).collect(),
-        }
+        let matrices = size.matrices().map(|(rows, columns, _)| Matrix::zeros(rows, columns)).collect();
+        Self { size, matrices }
     }
 
     pub fn random(size: NetworkSize, random: &mut Random) -> Self {

@@ -22,10 +22,8 @@ pub fn candidates(report: &Report, names: &Names) -> String {
     let labels =
         stones.map(|stone| format!(" {} {:.0}", names.action_name(stone.action), 100.0 * stone.win_rate));
     let best = report.candidates.first().map(|best| best.action.landings()).unwrap_or_default();
-    with_summary(
-        report,
-        format!("COLOR #7fd07f {}\nLABEL{}", names.point_list(best), labels.collect::<String>()),
-    )
+    let lines = format!("COLOR #7fd07f {}\nLABEL{}", names.point_list(best), labels.collect::<String>());
+    with_summary(report, lines)
 }
 
 /// The expected line, as far as GoGui can draw it.

@@ -93,10 +93,8 @@ mod tests {
                 let touching: Vec<_> =
                     steps.iter().filter_map(|(dx, dy)| grid.at(column + dx, row + dy)).collect();
                 let neighbours = topology.neighbours(point);
-                assert!(
-                    touching.len() == neighbours.len()
-                        && touching.iter().all(|near| neighbours.contains(near))
-                );
+                assert_eq!(touching.len(), neighbours.len(), "{board}");
+                assert!(touching.iter().all(|near| neighbours.contains(near)), "{board}");
             }
         }
     }

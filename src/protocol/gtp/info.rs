@@ -76,13 +76,8 @@ impl InfoFormat {
         let parts: Vec<String> =
             (0..).zip(&shown).map(|(order, shown)| writer.candidate(shown, order)).collect();
         let root = self.root_info.then(|| {
-            let stats = writer.stats(
-                report.win_rate,
-                report.lead,
-                report.lead_deviation,
-                report.utility,
-                report.extra,
-            );
+            let &Report { win_rate, lead, lead_deviation, utility, extra, .. } = report;
+            let stats = writer.stats(win_rate, lead, lead_deviation, utility, extra);
             format!(" rootInfo visits {}{stats}{}", report.visits, writer.raw_errors())
         });
         parts.join(" ") + &root.unwrap_or_default() + &writer.ownership(None, self.ownership, "ownership")
@@ -154,19 +149,15 @@ impl InfoWriter<'_> {
         if format.no_result {
             text += &format!(" noResultValue {:.6}", extra.no_result);
         }
-        text += &format!(
-            " order {order} pv {}",
-            self.names.action_list(variation(candidate).take(format.pv_length))
-        );
+        let line = self.names.action_list(variation(candidate).take(format.pv_length));
+        text += &format!(" order {order} pv {line}");
         // No two lines of play share a node, so an edge's visits are its node's.
-        for (name, _) in [(" pvVisits", format.pv_visits), (" pvEdgeVisits", format.edge_visits)]
-            .iter()
-            .filter(|list| list.1)
-        {
-            text += name;
-            text.extend(
-                candidate.variation_visits.iter().take(format.pv_length).map(|visits| format!(" {visits}")),
-            );
+        for (name, is_wanted) in [(" pvVisits", format.pv_visits), (" pvEdgeVisits", format.edge_visits)] {
+            if is_wanted {
+                let visits = candidate.variation_visits.iter().take(format.pv_length);
+                text += name;
+                text.extend(visits.map(|visits| format!(" {visits}")));
+            }
         }
         text + &self.ownership(candidate.tree_ownership.as_ref(), format.moves_ownership, "movesOwnership")
     }
@@ -175,11 +166,8 @@ impl InfoWriter<'_> {
         let (mut text, points) = (String::new(), self.names.topology().points());
         if mean {
             text += &format!(" {name}");
-            text.extend(
-                points
-                    .clone()
-                    .map(|point| format!(" {:.4}", self.report.ownership_after(tree, point, self.side))),
-            );
+            let owner = |point| self.report.ownership_after(tree, point, self.side);
+            text.extend(points.clone().map(|point| format!(" {:.4}", owner(point))));
         }
         if deviation {
             text += &format!(" {name}Stdev");

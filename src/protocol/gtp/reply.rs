@@ -136,11 +136,8 @@ impl<'a> ResponseWriter<'a> {
 
     /// A blank line would end the response early, so none is written.
     fn write_lines(&mut self, text: &str) {
-        for line in
-            text.split('\n').filter(|line| line.chars().any(|c| !c.is_whitespace() && !c.is_control()))
-        {
-            self.write_line(line);
-        }
+        let has_text = |line: &&str| line.chars().any(|c| !c.is_whitespace() && !c.is_control());
+        text.split('\n').filter(has_text).for_each(|line| self.write_line(line));
     }
 
     fn write_line(&mut self, line: &str) {

@@ -33,12 +33,8 @@ impl Drop for Permit<'_> {
 impl EnginePool {
     pub fn new(mut first: Engine) -> Self {
         first.options.memory_mb /= MAX_SEARCHES;
-        Self {
-            skill: first.options.skill,
-            prototype: Mutex::new(first),
-            idle: Mutex::default(),
-            busy: AtomicUsize::new(0),
-        }
+        let skill = first.options.skill;
+        Self { skill, prototype: Mutex::new(first), idle: Mutex::default(), busy: AtomicUsize::new(0) }
     }
 
     pub fn skill(&self) -> Skill {
@@ -50,12 +46,9 @@ impl EnginePool {
     }
 
     fn acquire(&self, caller: &Caller) -> Option<Permit<'_>> {
+        let one_more = |busy: usize| (busy < MAX_SEARCHES).then_some(busy + 1);
         while !caller.has_left() {
-            if self
-                .busy
-                .fetch_update(SeqCst, SeqCst, |busy| (busy < MAX_SEARCHES).then_some(busy + 1))
-                .is_ok()
-            {
+            if self.busy.fetch_update(SeqCst, SeqCst, one_more).is_ok() {
                 return Some(Permit(&self.busy));
             }
             std::thread::sleep(Duration::from_millis(20));

@@ -102,10 +102,8 @@ pub fn read(bytes: &[u8]) -> Result<Vec<GameText>, CallError> {
                 sources.push(GameText { title, warnings: tree.warnings.clone(), text: text_of(tree) });
             }
             (Err(error), Some(first)) => {
-                first.warnings.insert(
-                    0,
-                    format!("the rest of the file cannot be read, and would not be saved: {error}"),
-                );
+                let warning = format!("the rest of the file cannot be read, and would not be saved: {error}");
+                first.warnings.insert(0, warning);
             }
             (Err(error), None) => return Err(error.into()),
         }
@@ -250,11 +248,8 @@ impl GameTree {
         if nodes[last.number()].dead.is_none() {
             nodes[last.number()].dead = dead_by_territory(&tree[last], game);
         }
-        Ok(Self {
-            start: GameLine::start_of(&start(tree, game, root_edit)?),
-            nodes,
-            levels: levels(tree, game),
-        })
+        let start = GameLine::start_of(&start(tree, game, root_edit)?);
+        Ok(Self { start, nodes, levels: levels(tree, game) })
     }
 }
 
@@ -312,10 +307,8 @@ fn marks(node: &records::SgfNode, topology: &Topology, left: &mut usize) -> Vec<
     let point = |text: &str| records::read_points(topology, text)?.first().copied();
     let mark = |kind, points| Markup { kind, points, text: String::new(), role: None };
     let shapes = SHAPES.iter().flat_map(|&(name, kind)| {
-        let role = STAKE_MARKS
-            .contains(&name)
-            .then_some("stake")
-            .or(REGION_MARKS.contains(&name).then_some("region"));
+        let stake = STAKE_MARKS.contains(&name).then_some("stake");
+        let role = stake.or(REGION_MARKS.contains(&name).then_some("region"));
         node.values(name).filter_map(move |value| {
             Some(Markup { role, ..mark(kind, records::read_points(topology, &value)?) })
         })

@@ -44,18 +44,16 @@ impl PositionView {
         let turn = latest_turn(state);
         let jump =
             |action: &Action| if let Action::Jump(from, to) = *action { Some((from, to)) } else { None };
+        let marked = |at: Point| Some((at, state.holder(at)?.opponent()));
+        let is_anchored = |&at: &Point| !board.is_empty(at) && state.is_anchor(at);
         Self {
             stones: topology.points().map(|point| board.stone(point)).collect(),
-            marked: points_if(traits.marks_stones)
-                .filter_map(|at| Some((at, state.holder(at)?.opponent())))
-                .collect(),
+            marked: points_if(traits.marks_stones).filter_map(marked).collect(),
             enclosed: points_if(traits.encloses).filter(|&point| state.holder(point).is_some()).collect(),
             enclosures: fencers.iter().map(|&colour| enclosure(state, colour)).collect(),
             rosettes: topology.rings().iter().filter(is_rosette).copied().collect(),
             connection: connection(state),
-            anchored: points_if(traits.needs_anchors)
-                .filter(|&at| !board.is_empty(at) && state.is_anchor(at))
-                .collect(),
+            anchored: points_if(traits.needs_anchors).filter(is_anchored).collect(),
             latest: turn.iter().flat_map(|action| action.landings()).collect(),
             jumps: turn.iter().filter_map(jump).collect(),
         }

@@ -67,12 +67,10 @@ impl TreeUpdate<'_> {
             let parent = *node.parent.and_then(|parent| ids.get(parent)).ok_or_else(misfit)?;
             let id = match &node.steps[..] {
                 [] => self.tree.add_child(parent),
-                [step] => records::add_event(
-                    &mut self.tree,
-                    parent,
-                    topology,
-                    &step.event(topology, Colour::Black)?,
-                ),
+                [step] => {
+                    let event = step.event(topology, Colour::Black)?;
+                    records::add_event(&mut self.tree, parent, topology, &event)
+                }
                 _ => return Err(misfit()),
             };
             self.tree[id].set_all(RESIGNS, node.resigned.map(|loser| loser.initial().to_string()));
@@ -137,10 +135,9 @@ impl TreeUpdate<'_> {
         let end = last_node(&self.tree);
         let (game, node) = (self.game_at(end)?, &self.edited.nodes[end.number()]);
         self.note_seats(&game);
-        let holder = line
-            .iter()
-            .copied()
-            .find(|&node| self.tree[node].get("RE").is_some_and(|text| !text.trim().is_empty()));
+        let has_result =
+            |node: &NodeId| self.tree[*node].get("RE").is_some_and(|text| !text.trim().is_empty());
+        let holder = line.iter().copied().find(has_result);
         let is_changed = match end == self.old_end {
             true => self.newly_dead(end).is_some(),
             false => holder.is_none() || !line.contains(&self.old_end),

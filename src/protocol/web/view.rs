@@ -96,6 +96,7 @@ impl GameView {
         let (reason, concerned) = game.reason().map(|Reason { text, points }| (text, points)).unzip();
         let is_target =
             |&point: &Point| state.link_from().is_some() && state.check(Action::Place(point)).is_ok();
+        let player = |&colour: &Colour| PlayerView { colour, notes: notes(state, colour) };
         Self {
             reason,
             concerned: concerned.unwrap_or_default(),
@@ -106,11 +107,7 @@ impl GameView {
             to_move: turn.to_move,
             over: state.is_over(),
             last_action: state.recent_actions().next().map(|(_, action)| action.name(topology)),
-            players: rules
-                .colours()
-                .iter()
-                .map(|&colour| PlayerView { colour, notes: notes(state, colour) })
-                .collect(),
+            players: rules.colours().iter().map(player).collect(),
             stones_left: (rules.has_long_turns() && !jumps).then(|| state.stones_left()),
             marker: jumps.then_some((turn.marker, MARKER_RANGE)),
             pass: state.check(Action::Pass).is_ok().then_some(pass),

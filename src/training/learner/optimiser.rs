@@ -34,11 +34,8 @@ pub struct Backprop {
 
 impl Backprop {
     pub fn new(size: NetworkSize) -> Self {
-        Self {
-            pass: GraphPass::default(),
-            of_outputs: GraphOutputs::default(),
-            gradient: Weights::zeros(size),
-        }
+        let gradient = Weights::zeros(size);
+        Self { pass: GraphPass::default(), of_outputs: GraphOutputs::default(), gradient }
     }
 
     /// Adds a batch's gradient to its own.
@@ -120,9 +117,8 @@ impl Optimiser {
         self.steps += 1;
         let (steps, decay) = (self.steps as f32, ((1.0 - progress) / DECAY_SHARE).clamp(LAST_RATE, 1.0));
         let rate = self.rate * decay * (steps / WARM_UP_STEPS).min(1.0);
-        for ((soap, weights), gradient) in
-            self.soaps.iter_mut().zip(&mut self.weights.matrices).zip(&self.sum.matrices)
-        {
+        let matrices = self.weights.matrices.iter_mut().zip(&self.sum.matrices);
+        for (soap, (weights, gradient)) in self.soaps.iter_mut().zip(matrices) {
             soap.step(weights, gradient, rate);
         }
         let share = (AVERAGED_SHARE * steps).clamp(1.0, MAX_AVERAGED).recip();

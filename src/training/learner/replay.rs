@@ -20,11 +20,8 @@ pub struct Sample {
 impl Sample {
     fn bytes(&self) -> usize {
         let TrainingTarget { policy, owners, .. } = &self.target;
-        self.inputs.bytes()
-            + size_of::<TrainingTarget>()
-            + size_of_val(&**policy)
-            + size_of_val(&**owners)
-            + 128
+        let target = size_of::<TrainingTarget>() + size_of_val(&**policy) + size_of_val(&**owners);
+        self.inputs.bytes() + target + 128
     }
 }
 

@@ -21,11 +21,8 @@ struct Preconditioner {
 
 impl Preconditioner {
     fn new(length: usize) -> Self {
-        Self {
-            covariance: Matrix::zeros(length, length),
-            basis: Matrix::identity(length),
-            inverse: Matrix::identity(length),
-        }
+        let basis = Matrix::identity(length);
+        Self { covariance: Matrix::zeros(length, length), inverse: basis.clone(), basis }
     }
 
     /// One round of orthogonal iteration. Returns the change of basis.
@@ -67,19 +64,17 @@ impl Soap {
         // Covariances change slowly, so once they are known they need not see every gradient.
         if self.steps < STEPS_PER_BASIS || self.steps.is_multiple_of(2) {
             for (side, rows) in self.sides.iter_mut().zip([&gradient.transposed(), gradient]) {
-                side.covariance.combine(&rows.transposed_times(rows, backend), |old, new| {
-                    old + (1.0 - BETA_2) * (new - old)
-                });
+                let covariance = rows.transposed_times(rows, backend);
+                side.covariance.combine(&covariance, |old, new| old + (1.0 - BETA_2) * (new - old));
             }
         }
         if self.steps.is_multiple_of(STEPS_PER_BASIS) || self.steps < 8 {
             let mut changes = self.sides.each_mut().map(|side| side.renew(backend));
             self.mean = rotate(&self.mean, changes.each_ref());
             // Variances mix by the squares of the coefficients.
-            changes
-                .iter_mut()
-                .flat_map(Matrix::values_mut)
-                .for_each(|value| *value = (*value * *value).max(1e-12));
+            for value in changes.iter_mut().flat_map(Matrix::values_mut) {
+                *value = (*value * *value).max(1e-12);
+            }
             self.square = rotate(&self.square, changes.each_ref());
         }
         self.steps += 1;

@@ -62,17 +62,10 @@ impl Curriculum {
             let total: f32 = games.iter().map(early).sum();
             for (rank, game) in games.iter().enumerate() {
                 let late = if rank == 0 { 0.5 } else { 0.0 } + 0.5 * early(game) / total;
-                let (shares, cost) = (
-                    [early(game) / total, late].map(|part| part * share),
-                    20.0 * f64::from(points(game)).powi(2),
-                );
-                entries.push(ScheduledGame {
-                    game: game.clone(),
-                    subject,
-                    shares,
-                    cost,
-                    due: cost / f64::from(shares[0]),
-                });
+                let shares = [early(game) / total, late].map(|part| part * share);
+                let cost = 20.0 * f64::from(points(game)).powi(2);
+                let due = cost / f64::from(shares[0]);
+                entries.push(ScheduledGame { game: game.clone(), subject, shares, cost, due });
             }
         }
         Ok(Self { games: entries })
@@ -115,11 +108,8 @@ mod tests {
     #[test]
     fn smaller_boards_are_used_where_the_rules_allow() {
         let boards = |rules: &str| -> Vec<String> {
-            on_smaller_boards(&rules.parse().unwrap())
-                .unwrap()
-                .iter()
-                .map(|game| game.rules().board.to_string())
-                .collect()
+            let games = on_smaller_boards(&rules.parse().unwrap()).unwrap();
+            games.iter().map(|game| game.rules().board.to_string()).collect()
         };
         assert_eq!(boards("go"), ["square:19", "square:14", "square:11", "square:8", "square:6"]);
         assert_eq!(boards("medusa"), ["medusa:10", "medusa:6"]);

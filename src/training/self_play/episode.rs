@@ -64,15 +64,14 @@ impl Episode {
                 colours.iter_mut().zip(seats(&state)).for_each(|(seat, colour)| *seat = Some(colour));
                 let by_seat =
                     |values: ByColour<f32>| colours.map(|colour| colour.map_or(0.0, |colour| values[colour]));
+                let owned =
+                    |shares: &ByColour<u8>| colours.map(|colour| colour.map_or(0, |colour| shares[colour]));
                 let target = TrainingTarget {
                     policy: legal.iter().map(|&step| (step, share(step) / total)).collect(),
                     players: state.rules().players as usize,
                     win: by_seat(payoff.win),
                     lead: state.traits().has_lead.then(|| by_seat(payoff.lead)),
-                    owners: owners
-                        .iter()
-                        .map(|shares| colours.map(|colour| colour.map_or(0, |colour| shares[colour])))
-                        .collect(),
+                    owners: owners.iter().map(owned).collect(),
                     loss_weights: LossWeights::IN_GAMES,
                 };
                 samples.push(Sample { inputs: inputs.clone(), target });

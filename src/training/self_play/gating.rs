@@ -81,11 +81,8 @@ impl GatingPlayer {
                 let (limits, seed) =
                     (Limits { visits: Some(PLAYOUTS), ..Limits::default() }, random.below(1 << 30) as u64);
                 let report = team.run(line.state().clone(), limits, &[], seed, &mut |_| stop());
-                let best = report
-                    .candidates
-                    .first()
-                    .map(|best| best.action)
-                    .or_else(|| line.state().legal_actions().next());
+                let best = report.candidates.first().map(|best| best.action);
+                let best = best.or_else(|| line.state().legal_actions().next());
                 while let Some(step) = best.and_then(|action| Step::leading_to(action, line.pending()).next())
                 {
                     line.take(step, false);

@@ -31,11 +31,8 @@ pub fn result(state: &State) -> Payoff {
 /// Any legal step that is not a pass or a swap, if there is one.
 pub fn random_step(line: &GumbelSearch, random: &mut Random) -> Option<Step> {
     let is_spare = |step: &Step| matches!(step, Step::First(_)) && !line.state().must_pair();
-    let steps: Vec<Step> = line
-        .state()
-        .steps(line.pending())
-        .filter(|step| !matches!(step, Step::Pass | Step::Swap) && !is_spare(step))
-        .collect();
+    let is_wanted = |step: &Step| !matches!(step, Step::Pass | Step::Swap) && !is_spare(step);
+    let steps: Vec<Step> = line.state().steps(line.pending()).filter(is_wanted).collect();
     steps.get(random.below(steps.len())).copied()
 }
 
@@ -97,14 +94,11 @@ pub fn play(
     }
     let state = line.state();
     let has_ended = state.is_over() || played.len() >= max_plies(state);
+    let shares = |owner: &Option<Colour>| ByColour::each(|colour| f32::from(*owner == Some(colour)));
     let end = has_ended.then(|| Expected {
         komi: state.rules().komi,
         payoff: result(state),
-        owners: state
-            .area(&[])
-            .iter()
-            .map(|&owner| ByColour::each(|colour| f32::from(owner == Some(colour))))
-            .collect(),
+        owners: state.area(&[]).iter().map(shares).collect(),
     });
     // A result is noisy and a search is biased, so a target blends the searches to come, the nearest most.
     let horizon = if visits == 1 { 1.0 } else { (8.0 + 0.4 * points as f32).min(80.0) };
@@ -157,30 +151,21 @@ mod tests {
     use super::*;
 
     fn played(komi: f64, step: Step, win: f32, lead: f32) -> SearchedStep {
-        let finding = GumbelResult {
-            step,
-            policy: vec![(step, 1.0)],
-            payoff: Payoff::for_black(win, lead),
-            owners: Vec::new(),
-        };
+        let payoff = Payoff::for_black(win, lead);
+        let finding = GumbelResult { step, policy: vec![(step, 1.0)], payoff, owners: Vec::new() };
         SearchedStep { komi, step, finding: Some(finding), is_kept: true }
     }
 
     fn payoffs(played: Vec<SearchedStep>, komi: f64, lead: f32) -> Vec<Option<Payoff>> {
         let end = Expected { komi, payoff: Payoff::by_lead(lead), owners: Vec::new() };
-        value_targets(played, Some(end), 0.5)
-            .into_iter()
-            .map(|episode_step| Some(episode_step.target?.payoff))
-            .collect()
+        value_targets(played, Some(end), 0.5).into_iter().map(|step| Some(step.target?.payoff)).collect()
     }
 
     #[test]
     fn a_result_changes_sides_above_a_swap() {
         let game = vec![played(0.0, Step::Swap, 0.5, 0.0), played(0.0, Step::Pass, 0.5, 0.0)];
-        assert_eq!(
-            payoffs(game, 0.0, 8.0),
-            [Some(Payoff::for_black(0.375, -2.0)), Some(Payoff::for_black(0.75, 4.0))]
-        );
+        let expected = [Payoff::for_black(0.375, -2.0), Payoff::for_black(0.75, 4.0)];
+        assert_eq!(payoffs(game, 0.0, 8.0), expected.map(Some));
     }
 
     #[test]

@@ -138,11 +138,8 @@ impl ShardFolder {
     pub fn take(&mut self) -> Option<Episode> {
         while self.episodes.is_empty() {
             let paths = self.folder.read_dir().ok()?.flatten().map(|entry| entry.path());
-            let path = paths
-                .filter(|path| {
-                    path.extension().is_some_and(|it| it == EXTENSION) && !self.seen.contains(path)
-                })
-                .min()?;
+            let shards = paths.filter(|path| path.extension().is_some_and(|it| it == EXTENSION));
+            let path = shards.filter(|path| !self.seen.contains(path)).min()?;
             match files::read_limited(&path, MAX_BYTES).and_then(|bytes| read(&bytes)) {
                 Ok(episodes) => self.episodes = episodes,
                 Err(error) => log::warn!("{} was left out: {error}", path.display()),

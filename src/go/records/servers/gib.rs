@@ -45,10 +45,7 @@ impl<'a> GibHeader<'a> {
 
     /// The first of these that has a value.
     fn get(&self, keys: &[&str]) -> Option<&'a str> {
-        keys.iter()
-            .filter_map(|&key| self.0.get(key))
-            .map(|value| value.trim())
-            .find(|value| !value.is_empty())
+        keys.iter().filter_map(|&key| Some(self.0.get(key)?.trim())).find(|value| !value.is_empty())
     }
 
     fn result(&self) -> Option<String> {
@@ -69,30 +66,22 @@ impl<'a> GibHeader<'a> {
 
     /// Older files have `name (rank)`. Newer ones have only an account, a nickname and a level, in two places.
     fn player(&self, colour: Colour) -> (&'a str, String) {
-        let (whole, names, levels) = if colour == Colour::Black {
-            (
-                "GAMEBLACKNAME",
-                ["BUSERINFO.BID", "GAMETAG.M", "BUSERINFO.BNICK", "GAMETAG.B"],
-                ["BUSERINFO.BLV", "GAMETAG.N"],
-            )
-        } else {
-            (
-                "GAMEWHITENAME",
-                ["WUSERINFO.WID", "GAMETAG.I", "WUSERINFO.WNICK", "GAMETAG.A"],
-                ["WUSERINFO.WLV", "GAMETAG.L"],
-            )
+        let (whole, [name, nickname, level]) = match colour {
+            Colour::Black => ("GAMEBLACKNAME", ["GAMETAG.M", "GAMETAG.B", "GAMETAG.N"]),
+            _ => ("GAMEWHITENAME", ["GAMETAG.I", "GAMETAG.A", "GAMETAG.L"]),
         };
+        let user = |field: &str| format!("{0}USERINFO.{0}{field}", colour.initial());
         let player = self.get(&[whole]);
         if let Some((name, rank)) = player.and_then(|text| text.strip_suffix(')')?.rsplit_once('(')) {
             return (name, rank.to_owned());
         }
-        let rank = match self.get(&levels).and_then(|level| level.parse::<u8>().ok()) {
+        let rank = match self.get(&[&user("LV"), level]).and_then(|level| level.parse::<u8>().ok()) {
             Some(level @ 0..=17) => format!("{}k", 18 - level),
             Some(level @ 18..=26) => format!("{}d", level - 17),
             Some(level @ 27..=35) => format!("{}p", level - 26),
             _ => String::new(),
         };
-        (player.or(self.get(&names)).unwrap_or_default(), rank)
+        (player.or(self.get(&[&user("ID"), name, &user("NICK"), nickname])).unwrap_or_default(), rank)
     }
 
     fn describe(&self, builder: &mut TreeBuilder) -> Result<(), String> {
@@ -109,11 +98,9 @@ impl<'a> GibHeader<'a> {
         let komi = self.get(&["GAMEINFOMAIN.GONGJE", "GAMEGONGJE", "GAMETAG.G"]).unwrap_or("0");
         let tenths: i32 = komi.parse().map_err(|_| format!("`{}` is no komi in tenths", excerpt(komi)))?;
         builder.set_korean_komi(f64::from(tenths) / 10.0);
-        if let Some(points) =
-            self.get(&["GAMEINFOMAIN.DUM", "GAMEDUM", "GAMETAG.D"]).filter(|&points| points != "0")
-        {
-            builder
-                .warn(format!("the further compensation DUM:{} was left out of the komi", excerpt(points)));
+        let further = self.get(&["GAMEINFOMAIN.DUM", "GAMEDUM", "GAMETAG.D"]).filter(|&points| points != "0");
+        if let Some(points) = further.map(excerpt) {
+            builder.warn(format!("the further compensation DUM:{points} was left out of the komi"));
         }
         Ok(())
     }

@@ -63,9 +63,8 @@ fn with_unix_line_ends(text: &str) -> String {
 
 /// The lines with their numbers, trimmed of spaces and of padding such as DOS's end-of-file mark.
 fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
-    (1..).zip(
-        text.lines().map(|line| line.trim_matches(|edge: char| edge.is_whitespace() || edge.is_control())),
-    )
+    let is_padding = |edge: char| edge.is_whitespace() || edge.is_control();
+    (1..).zip(text.lines().map(move |line| line.trim_matches(is_padding)))
 }
 
 /// Gives it in upper case.
@@ -173,11 +172,8 @@ mod tests {
     #[test]
     fn older_layouts_are_read() {
         let ngf = "GICup\nGIone\nGItwo\nGI\nGI\nGI2006-9-5\nGI9\nGI0\nGI0\nGI6\nGI1\nPMABBDEED\nGI1\n";
-        assert!(
-            converted(ngf).0.ends_with("DT[2006-09-05]SZ[9]KM[6.5]RU[Korean];B[cd])"),
-            "{:?}",
-            converted(ngf)
-        );
+        let (sgf, remarks) = converted(ngf);
+        assert!(sgf.ends_with("DT[2006-09-05]SZ[9]KM[6.5]RU[Korean];B[cd])"), "{sgf} {remarks}");
         assert!(converted(UGF.replace("=IGS", "=JPN")).0.contains(";B[aa]"));
     }
 

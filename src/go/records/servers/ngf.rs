@@ -68,11 +68,8 @@ impl<'a> NgfHeader<'a> {
         if is_usual {
             for (colour, player) in [(Colour::White, self.field(2)), (Colour::Black, self.field(3))] {
                 let (name, rank) = player.rsplit_once(char::is_whitespace).unwrap_or((player, ""));
-                builder.set_player(
-                    colour,
-                    name,
-                    &rank.trim_end_matches('*').to_lowercase().replace("dp", "p"),
-                );
+                let rank = rank.trim_end_matches('*').to_lowercase().replace("dp", "p");
+                builder.set_player(colour, name, &rank);
             }
             builder.set("PC", self.field(4));
         }
@@ -86,11 +83,8 @@ impl<'a> NgfHeader<'a> {
             numbers::amount(self.field(layout.komi)).filter(|komi| komi.tail.is_empty() && !komi.in_stones);
         let komi = komi.ok_or_else(|| line_error(self.lines[layout.komi], "is no komi"))?.value;
         // An even game's half point is left unwritten.
-        builder.set_korean_komi(if stones == 0 && komi.fract() == 0.0 {
-            komi + 0.5_f64.copysign(komi)
-        } else {
-            komi
-        });
+        let lacks_half = stones == 0 && komi.fract() == 0.0;
+        builder.set_korean_komi(if lacks_half { komi + 0.5_f64.copysign(komi) } else { komi });
         builder.place_handicap(stones)
     }
 }

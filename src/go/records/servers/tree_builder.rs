@@ -177,11 +177,8 @@ impl TreeBuilder {
 
     fn point(&self, line: NumberedLine, (column, row): ColumnRow) -> Result<String, String> {
         let letter = |at: i32| (0..self.size as i32).contains(&at).then(|| char::from(b'a' + at as u8));
-        [column, row]
-            .into_iter()
-            .map(letter)
-            .collect::<Option<_>>()
-            .ok_or_else(|| line_error(line, "is off the board"))
+        let letters: Option<String> = [column, row].into_iter().map(letter).collect();
+        letters.ok_or_else(|| line_error(line, "is off the board"))
     }
 
     /// Comments on the position after that many moves, if the game has so many.

@@ -119,9 +119,8 @@ fn add_comments(text: &str, builder: &mut TreeBuilder) {
         for (_, line) in section(text, name) {
             if let Some(fields) = line.strip_prefix(mark) {
                 let number = fields.split(',').next().and_then(|number| number.parse::<usize>().ok());
-                subject = number
-                    .and_then(|number| number.checked_sub(root))
-                    .filter(|&moves| moves <= builder.moves());
+                let moves = number.and_then(|number| number.checked_sub(root));
+                subject = moves.filter(|&moves| moves <= builder.moves());
             } else if line.starts_with(".End") || line.starts_with(".Fig") {
                 subject = None;
             } else if let Some(moves) = subject.filter(|_| !line.starts_with(".#")) {

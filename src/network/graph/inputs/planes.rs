@@ -112,10 +112,8 @@ impl GraphEncoder {
             let least = *totals.needs[side].insert(needs.iter().copied().min().unwrap_or(u8::MAX));
             for (planes, &need) in planes.iter_mut().zip(needs).filter(|&(_, &need)| need < u8::MAX) {
                 let slack = need - least;
-                *planes |= bits(
-                    NEEDS[side],
-                    [need == 0, need <= 1, need <= 2, need <= 4, slack == 0, slack <= 1, slack <= 3],
-                );
+                let tests = [need == 0, need <= 1, need <= 2, need <= 4, slack == 0, slack <= 1, slack <= 3];
+                *planes |= bits(NEEDS[side], tests);
             }
         }
         totals
@@ -139,9 +137,8 @@ impl GraphEncoder {
             self.todo.push(start);
             while let Some(point) = self.todo.pop() {
                 (group.size, group.sides) = (group.size + 1, group.sides | topology.sides(point));
-                for list in
-                    [topology.neighbours(point), if has_diagonals { topology.diagonals(point) } else { &[] }]
-                {
+                let diagonals = if has_diagonals { topology.diagonals(point) } else { &[] };
+                for list in [topology.neighbours(point), diagonals] {
                     for &near in list {
                         if inputs.groups[usize::from(near)] == u16::MAX && look(near) == kind {
                             inputs.groups[usize::from(near)] = index;
@@ -252,10 +249,8 @@ impl GraphEncoder {
         let (topology, board) = (state.topology(), state.board());
         let mut stones = topology.neighbours(point).iter().filter(|&&near| !board.is_empty(near));
         if state.traits().encloses {
-            return stones
-                .chain(topology.diagonals(point).iter().filter(|&&near| !board.is_empty(near)))
-                .count()
-                >= 2;
+            let diagonal = topology.diagonals(point).iter().filter(|&&near| !board.is_empty(near));
+            return stones.chain(diagonal).count() >= 2;
         }
         let least = u16::from(state.traits().least_liberties) + u16::from(state.may_pair(state.to_move()));
         board.empty_neighbours(point) < least.into()

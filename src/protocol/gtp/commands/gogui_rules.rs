@@ -87,9 +87,8 @@ fn board_gfx(session: &mut Session, _: &Args) -> Reply {
 
 fn legal_moves(session: &mut Session, _: &Args) -> Reply {
     let actions = session.game().state().legal_actions();
-    Ok(session
-        .names()
-        .action_list(actions.filter(|action| matches!(action, Action::Place(_) | Action::Pass))))
+    let drawable = actions.filter(|action| matches!(action, Action::Place(_) | Action::Pass));
+    Ok(session.names().action_list(drawable))
 }
 
 fn captured_count(session: &mut Session, _: &Args) -> Reply {

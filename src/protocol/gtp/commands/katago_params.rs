@@ -38,11 +38,8 @@ fn list(_: &mut Session, _: &Args) -> Reply {
 }
 
 fn get(session: &mut Session, args: &Args) -> Reply {
-    let value = session
-        .engine
-        .options
-        .param(args[0])
-        .map_err(|cause| Failure::new(format!("{}: {cause}", args[0])))?;
+    let refusal = |cause| Failure::new(format!("{}: {cause}", args[0]));
+    let value = session.engine.options.param(args[0]).map_err(refusal)?;
     Ok(value.as_str().map_or_else(|| value.to_string(), str::to_owned))
 }
 

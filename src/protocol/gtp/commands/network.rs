@@ -1,7 +1,5 @@
 //! The network's raw outputs, without a search.
 
-use std::fmt::Write;
-
 use crate::go::game::{Action, State};
 use crate::go::rules::Colour;
 use crate::network::{self, KataGoEncoder, Prediction, ROOT_OPTIMISM, SYMMETRIES};
@@ -32,10 +30,9 @@ fn raw_network(session: &mut Session, args: &Args) -> Reply {
     if !(0.0..=1.0).contains(&optimism) {
         return Err(Failure::new("the optimism must be from 0 to 1"));
     }
-    let network = session
-        .engine
-        .network()
-        .ok_or_else(|| Failure::new("there is no network of KataGo's kind: name one with --model"))?;
+    let Some(network) = session.engine.network() else {
+        return Err(Failure::new("there is no network of KataGo's kind: name one with --model"));
+    };
     let mut state = session.game().state().clone();
     let board = network::flat_grid(state.rules());
     let (Some((columns, lines)), None | Some(Colour::Black | Colour::White)) = (board, colour) else {
@@ -52,8 +49,7 @@ fn raw_network(session: &mut Session, args: &Args) -> Reply {
         batch.push(inputs, symmetry);
         batch.run();
         batch.read(0, optimism, &mut prediction);
-        writeln!(reply, "symmetry {symmetry}\n{}", describe(&state, &prediction, columns))
-            .map_err(Failure::new)?;
+        reply += &format!("symmetry {symmetry}\n{}\n", describe(&state, &prediction, columns));
     }
     Ok(reply.trim_end().to_owned())
 }
@@ -66,10 +62,8 @@ fn describe(state: &State, prediction: &Prediction, columns: usize) -> String {
         values.errors.map_or([-1.0; 3], |errors| [errors.time_left, errors.value_error, errors.score_error]);
 
     let actions = state.topology().points().map(Action::Place).chain([Action::Pass]);
-    let logits: Vec<_> = actions
-        .zip(&prediction.policy)
-        .map(|(action, &logit)| state.check(action).ok().map(|()| logit))
-        .collect();
+    let if_legal = |(action, &logit): (Action, &f32)| state.check(action).ok().map(|()| logit);
+    let logits: Vec<_> = actions.zip(&prediction.policy).map(if_legal).collect();
     let most = logits.iter().flatten().copied().fold(f32::MIN, f32::max);
     let total: f32 = logits.iter().flatten().map(|logit| (logit - most).exp()).sum();
     let share = |logit: f32| format!("{:8.6}", (logit - most).exp() / total);

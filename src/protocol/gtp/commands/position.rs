@@ -41,12 +41,8 @@ fn showboard(session: &mut Session, _: &Args) -> Reply {
         last.map(|(colour, action)| format!("; last move: {colour} {}", session.names().action_name(action)));
     let taken =
         state.rules().colours().iter().map(|&colour| format!(" {colour} {}", state.turn().prisoners[colour]));
-    Ok(format!(
-        "\n{board}\n{}{}\ncaptures:{}",
-        status(state),
-        last.unwrap_or_default(),
-        taken.collect::<String>()
-    ))
+    let (last, taken) = (last.unwrap_or_default(), taken.collect::<String>());
+    Ok(format!("\n{board}\n{}{last}\ncaptures:{taken}", status(state)))
 }
 
 /// The letter of a stone in a diagram.

@@ -56,9 +56,8 @@ fn check_name_is_whole(args: &Args) -> Result<(), Failure> {
     let comment = String::from_utf8_lossy(args.comment());
     let holds_the_rest = !comment.starts_with("# ") && has_ending(&comment) && !has_ending(args.text());
     if holds_the_rest || args.text().matches('"').count() % 2 == 1 {
-        return Err(Failure::syntax(
-            "put the whole name in double quotes: outside a pair, # starts a comment",
-        ));
+        let advice = "put the whole name in double quotes: outside a pair, # starts a comment";
+        return Err(Failure::syntax(advice));
     }
     Ok(())
 }
@@ -88,9 +87,8 @@ fn print(session: &mut Session, args: &Args) -> Reply {
         return Err(Failure::syntax("--force needs a file"));
     }
     let recognise = |path: &Path| {
-        is_as_printed(path, session.rules())
-            .then_some(())
-            .ok_or_else(|| "`printsgf` did not write it".to_owned())
+        let is_own = is_as_printed(path, session.rules());
+        is_own.then_some(()).ok_or_else(|| "`printsgf` did not write it".to_owned())
     };
     OutputFile::claim(&path, &[], forced.is_some(), recognise)
         .and_then(|(mut output, _)| output.write(record.as_bytes()))

@@ -67,8 +67,6 @@ const NAME_AND_VERSION: &str = concat!("kalpa ", env!("CARGO_PKG_VERSION"));
 fn describe(session: &mut Session, _: &Args) -> Reply {
     let (evaluator, options) = (session.engine.evaluator_name(), &session.engine.options);
     let kind = if options.skill.rank().is_some() { "rank" } else { "level" };
-    Ok(format!(
-        "{NAME_AND_VERSION}\nevaluator {evaluator}, threads {}, {kind} {}",
-        options.threads, options.skill
-    ))
+    let (threads, skill) = (options.threads, options.skill);
+    Ok(format!("{NAME_AND_VERSION}\nevaluator {evaluator}, threads {threads}, {kind} {skill}"))
 }

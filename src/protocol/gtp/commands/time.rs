@@ -55,12 +55,8 @@ fn named_settings(session: &mut Session, args: &Args) -> Reply {
     };
     let fischer = |main, increment, cap, per_move| {
         let (main, increment) = (seconds(main)?, seconds(increment)?);
-        Ok::<_, Failure>(TimeControl::Fischer {
-            main,
-            increment,
-            cap: limit(cap)?,
-            per_move: limit(per_move)?,
-        })
+        let (cap, per_move) = (limit(cap)?, limit(per_move)?);
+        Ok::<_, Failure>(TimeControl::Fischer { main, increment, cap, per_move })
     };
     let control = match (args[0].to_ascii_lowercase().as_str(), &args[1..]) {
         ("none", []) => TimeControl::Unlimited,
