@@ -3,16 +3,17 @@
 use std::fmt::Write;
 use std::hash::{Hash, Hasher};
 use std::process::ExitCode;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::Context;
+use anyhow::{Context, anyhow};
 
 use super::engine_options::EngineArgs;
 use super::output::print;
 use crate::engine::{Engine, ModelOption};
 use crate::go::game::{Game, State};
 use crate::go::random::Random;
-use crate::network::{AnyNetwork, Backend, Benchmark};
+use crate::network::{AnyNetwork, Backend, Benchmark, KataGoNetwork};
 use crate::search::playout::uniform_playout;
 use crate::search::{KataGoEvaluator, Limits, SearchParams, SharedSearch, visit_batch};
 
@@ -99,18 +100,31 @@ fn search(args: &EngineArgs, time: Duration, out: &mut impl Write) -> anyhow::Re
     writeln!(out, "signature {:016x}", signature(&mut engine))?;
     let (start, mover) = (Instant::now(), engine.game.state().to_move());
     let limits = Limits { visits: args.visits, ..Limits::default() };
-    let visits = engine
-        .analyse(mover, limits, &[], &mut |_| start.elapsed() >= time)
-        .map_or(0, |report| report.new_visits);
+    let report = engine.analyse(mover, limits, &[], &mut |_| start.elapsed() >= time);
+    let visits = report.map_or(0, |report| report.new_visits);
     Ok(visits as f64 / start.elapsed().as_secs_f64())
+}
+
+/// A built-in network plays where a file does not suit the rules, but must not be measured in its place.
+fn refuse_misfit(engine: &Engine) -> anyhow::Result<()> {
+    engine.misfit().map_or(Ok(()), |misfit| Err(anyhow!(misfit)))
+}
+
+fn network_to_measure(engine: &Engine) -> anyhow::Result<AnyNetwork> {
+    let is_built_in = |network| KataGoNetwork::embedded().is_some_and(|own| Arc::ptr_eq(own, network));
+    // A KataGo file needs only a board that it can evaluate, whatever the other rules are.
+    let file = engine.network().filter(|&network| !is_built_in(network)).cloned().map(AnyNetwork::KataGo);
+    if let Some(file) = file.filter(|file| Benchmark::new(file, engine.game.state(), 0).is_some()) {
+        return Ok(file);
+    }
+    refuse_misfit(engine)?;
+    let network = engine.player().or_else(|| engine.network().cloned().map(AnyNetwork::KataGo));
+    network.context("there is no network to measure: name one with --model")
 }
 
 fn network(args: &EngineArgs, time: Duration, out: &mut impl Write) -> anyhow::Result<f64> {
     let engine = args.engine()?;
-    let network = engine.player().or_else(|| engine.network().cloned().map(AnyNetwork::KataGo));
-    let network = network.with_context(|| {
-        engine.misfit().unwrap_or("there is no network to measure: name one with --model".into())
-    })?;
+    let network = network_to_measure(&engine)?;
     let games = |seed| Benchmark::new(&network, engine.game.state(), seed);
     // The first evaluation arranges the weights, which is part of loading.
     games(0).context("a network needs two colours and a square or rectangular board")?.advance();
@@ -142,6 +156,7 @@ fn peak(args: &EngineArgs, time: Duration, out: &mut impl Write) -> anyhow::Resu
 /// Answers from the cache are not counted.
 fn games(args: &EngineArgs, time: Duration, out: &mut impl Write) -> anyhow::Result<f64> {
     let engine = args.engine()?;
+    refuse_misfit(&engine)?;
     let network = engine.network_for(&args.rules);
     let (network, start) = (network.context("no network plays under these rules")?, engine.game.state());
     writeln!(out, "network {network}")?;
