@@ -4,11 +4,9 @@ use std::sync::Arc;
 
 use super::options::{MAX_THREADS, ModelOption};
 use super::{Engine, EngineError};
-use crate::go::game::State;
 use crate::go::rules::Rules;
 use crate::network::graph::{self, GraphNetwork};
-use crate::network::{self, AnyNetwork, KataGoNetwork};
-use crate::scoring::{self, Judgement, Stop};
+use crate::network::{AnyNetwork, KataGoNetwork};
 use crate::search::{GraphEvaluator, KataGoEvaluator, ParallelSearch, PlayoutEvaluator, Searcher};
 use crate::solver::local::SolverConfig;
 
@@ -172,25 +170,9 @@ impl Engine {
             )),
         }
     }
-
-    /// The dead stones and sekis of a position, with the network's help if there is one. The same position always
-    /// gets the same answer.
-    pub fn judge(&self, state: &State) -> Judgement {
-        self.judge_until(state, &|| false)
-    }
-
-    /// [`Engine::judge`], which is only a guess if `stop` cuts it short.
-    pub fn judge_until(&self, state: &State, stop: Stop) -> Judgement {
-        judge(state, self.network_for(state.rules()), stop)
-    }
 }
 
-/// The judgement of an engine with no options.
-pub fn judge_by_default(state: &State) -> Judgement {
-    judge(state, NetworkSource::BuiltInGo.katago_for(state.rules()), &|| false)
-}
-
-fn judge(state: &State, network: Option<&Arc<KataGoNetwork>>, stop: Stop) -> Judgement {
-    let network = network.filter(|_| state.traits().lifts_dead_stones);
-    scoring::judge(state, network.and_then(|network| network::raw_ownership(network, state)).as_deref(), stop)
+/// What [`Engine::network_for`] gives an engine with no options.
+pub(super) fn default_network_for(rules: &Rules) -> Option<&'static Arc<KataGoNetwork>> {
+    NetworkSource::BuiltInGo.katago_for(rules)
 }
