@@ -59,7 +59,7 @@ pub struct Game {
     state: State,
     setup: Setup,
     events: Vec<Event>,
-    /// [`Rules::is_ordinary`], which is too slow to ask at every move.
+    /// Either colour may move at any time, and opening black moves may be a handicap. It starts as [`Rules::is_ordinary`].
     ordinary: bool,
     /// See [`Game::count_handicap_from_stones`].
     handicap_from_stones: bool,
@@ -189,7 +189,7 @@ impl Game {
         Ok(game)
     }
 
-    /// Does what an event records. A move is held to the rules unless it is `forced` now or was then.
+    /// Does what an event records. An illegal move is refused, unless `forced` is set or the event says it was forced.
     pub fn replay_event(&mut self, event: &Event, forced: bool) -> Result<(), GameError> {
         let played = match *event {
             Event::Edit { ref changes, to_move } => return self.edit(changes.clone(), to_move),
@@ -208,6 +208,7 @@ impl Game {
     pub fn set_komi(&mut self, komi: f64) {
         self.state.rules.set_komi(komi);
         if self.state.traits.jumps {
+            // In Medusa the komi is where the score marker starts, so the game is replayed from there.
             self.set_rules(self.rules().clone()).expect("the marker makes no move illegal");
         }
     }
@@ -221,7 +222,7 @@ impl Game {
         Ok(())
     }
 
-    /// Whether all that `colour` can do is an idle pass: in a variant, it is another's turn or the game is over.
+    /// Whether `colour` cannot move now: in a variant, it is another's turn or the game is over. Its pass is then ignored.
     pub fn is_idle(&self, colour: Colour) -> bool {
         matches!(self.check_turn(colour), Err(Illegal::GameOver | Illegal::OutOfTurn(_)))
     }
@@ -276,7 +277,8 @@ impl Game {
         }
     }
 
-    /// Sets points and the side to move in mid-game, keeping the history. Nothing is captured.
+    /// Sets points and the side to move in mid-game, keeping the history. Nothing is captured. Changes to enclosed
+    /// points (Dots) and to marked stones (Paper and Pencil Go) are ignored.
     pub fn edit(&mut self, changes: Vec<(Point, Option<Colour>)>, to_move: Colour) -> Result<(), GameError> {
         check_players(self.rules(), changes.iter().filter_map(|&(_, stone)| stone).chain([to_move]))?;
         let open: Vec<_> =
@@ -297,7 +299,7 @@ impl Game {
             return false;
         };
         for event in self.events.drain(last..) {
-            if !is_idle(&event) {
+            if !is_ignored_pass(&event) {
                 self.state.undo();
             }
         }
@@ -310,7 +312,7 @@ impl Game {
         self.check(colour, action).map_err(|cause| self.explain(cause))
     }
 
-    /// A sentence for a refusal that this game, as it stands or earlier, has given.
+    /// Says why a move was refused, and names any position that it would repeat. `cause` must come from this game.
     pub fn explain(&self, cause: Illegal) -> String {
         let Illegal::Repeats { ban, ply } = cause else { return cause.to_string() };
         format!("{ban} forbids repeating {}", self.position_at(ply))
@@ -322,8 +324,9 @@ impl Game {
             *number += usize::from(matches!(event, Event::Move { .. }));
             Some((*number, event))
         });
-        let event =
-            ply.checked_sub(1).and_then(|skipped| numbered.filter(|(_, event)| !is_idle(event)).nth(skipped));
+        let event = ply
+            .checked_sub(1)
+            .and_then(|skipped| numbered.filter(|(_, event)| !is_ignored_pass(event)).nth(skipped));
         match event {
             Some((number, &Event::Move { colour, action, .. })) => {
                 format!("the position after move {number} ({colour} {})", action.name(self.topology()))
@@ -368,7 +371,7 @@ impl Game {
     }
 }
 
-fn is_idle(event: &Event) -> bool {
+fn is_ignored_pass(event: &Event) -> bool {
     matches!(event, Event::Move { standing: Legality::Idle, .. })
 }
 

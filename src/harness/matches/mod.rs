@@ -6,7 +6,7 @@
 pub mod handicap;
 pub mod openings;
 mod player;
-mod random;
+mod random_player;
 mod referee;
 pub mod report;
 pub mod results;

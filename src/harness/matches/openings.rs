@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::random::RandomMover;
+use super::random_player::RandomMover;
 use crate::go::game::{Action, Event, Game};
 use crate::go::records::{self, Collection, Record};
 

@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use super::handicap::stones_of;
-use super::random::RandomMover;
+use super::random_player::RandomMover;
 use super::results::ForfeitKind;
 use crate::go::clock::{ClockDialect, TimeControl, Timekeeper};
 use crate::go::game::{Action, Game, State};

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::handicap::{Handicap, Placement, stones_of};
 use super::player::{Forfeit, MatchPlayer};
-use super::random::RandomMover;
+use super::random_player::RandomMover;
 use super::report::SEATS;
 use super::results::{ForfeitKind, GameResult, MatchEnding, PlayerResult, seatings};
 use crate::engine;
@@ -33,6 +33,7 @@ struct SeatState {
     clock: Option<Timekeeper>,
     moves: usize,
     time_used: Duration,
+    /// Why the player left the game, resignation included.
     forfeit: Option<Forfeit>,
 }
 
@@ -67,7 +68,8 @@ impl<'a, 'b> MatchGame<'a, 'b> {
     ) -> Result<Self, String> {
         let unready = |seat: usize, reason| format!("the {} player cannot play: {reason}", SEATS[seat]);
         for (seat, player) in players.iter_mut().enumerate() {
-            let random = RandomMover::new(format.seed, (3 * number + seat) as u64);
+            // Each game and player has a random stream of its own.
+            let random = RandomMover::new(format.seed, (SEATS.len() * number + seat) as u64);
             let ready = player.new_game(format.start.rules(), format.time_control, random);
             ready.and_then(|()| player.tell_handicap(&format.start)).map_err(|cause| unready(seat, cause))?;
         }
@@ -102,7 +104,7 @@ impl<'a, 'b> MatchGame<'a, 'b> {
             let seat = self.seat_of[self.game.state().to_move()];
             let forfeit = match opening.next() {
                 Some(action) => self.apply(action, None),
-                // With three colours the other two play on, and the one that is out only passes.
+                // With three colours the other two play on, and the one that is out passes where it may: a pass sorts last.
                 None if self.seats[seat].forfeit.is_some() => {
                     let action = self.game.state().legal_actions().max().unwrap_or(Action::Pass);
                     self.apply(action, None)
@@ -156,7 +158,7 @@ impl<'a, 'b> MatchGame<'a, 'b> {
         }
         self.times_left.push(author.and_then(|seat| Some((colour, self.seats[seat].clock?.seconds_left()))));
         for seat in (0..self.seats.len()).filter(|&seat| Some(seat) != author) {
-            // If all refuse an opening move, one must still be left to win.
+            // An engine that rejects `play` forfeits. The last one never does, so that there is a winner.
             if self.seats[seat].forfeit.is_none() && self.in_play().len() > 1 {
                 self.seats[seat].forfeit = self.players[seat].tell(colour, &name).err();
             }
@@ -176,7 +178,7 @@ impl<'a, 'b> MatchGame<'a, 'b> {
                 _ => 'F',
             };
             let result = format!("{}+{letter}", winner.initial());
-            return GameVerdict { ending: MatchEnding::Exit, winners: in_play, result, dead: Vec::new() };
+            return GameVerdict { ending: MatchEnding::Forfeit, winners: in_play, result, dead: Vec::new() };
         }
         if !self.game.state().is_over() {
             let (ending, result) = (MatchEnding::MoveLimit, "Void".to_owned());
@@ -200,7 +202,7 @@ impl<'a, 'b> MatchGame<'a, 'b> {
             _ => {}
         }
         let result = match winners[..] {
-            // The largest area may belong to a player that is out.
+            // With three colours the top scorer may have forfeited. The best of the others then wins by forfeit.
             [winner] if state.is_decided_by_count() && count.outcome() != Outcome::Win(winner) => {
                 format!("{}+F", winner.initial())
             }

@@ -77,8 +77,9 @@ pub enum MatchEnding {
     Played,
     /// The same, but the players named different dead stones and the referee chose.
     Arbitrated,
-    /// One player was left.
-    Exit,
+    /// All players but one resigned or forfeited.
+    #[serde(rename = "exit")]
+    Forfeit,
     /// Unfinished, so its points are left out of the score, whatever the file gives.
     MoveLimit,
     NoResult,

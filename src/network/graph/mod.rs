@@ -10,7 +10,7 @@ mod inputs;
 mod matrix;
 mod messages;
 mod outputs;
-mod pass;
+mod forward_backward;
 #[cfg(test)]
 mod tests;
 mod weights;
@@ -28,10 +28,10 @@ pub use adjacency::Adjacency;
 pub use built_in::{built_in, built_in_for, built_in_reader};
 pub(super) use file::MARK;
 pub use file::{GraphHeader, RunProgress};
+pub use forward_backward::{GraphPass, PreparedWeights};
 pub use inputs::{GraphEncoder, GraphInputs, bits};
 pub use matrix::Matrix;
 pub use outputs::{GraphOutputs, LossWeights, Losses, TrainingTarget, seats};
-pub use pass::{GraphPass, PreparedWeights};
 pub use weights::{NetworkSize, Weights};
 
 /// A network plays on boards with up to this many times more or fewer points than one that it has learnt.

@@ -4,8 +4,8 @@ use std::io::{BufRead, BufReader, Read};
 
 use flate2::bufread::GzDecoder;
 
+use super::file_reader::Tokens;
 use super::model::*;
-use super::tokens::Tokens;
 use super::{GLOBALS, PLANES};
 use crate::network::error::LoadError;
 use crate::network::kernels::pointwise::Activation;

@@ -12,7 +12,7 @@ mod raw_ownership;
 mod session;
 #[cfg(test)]
 pub mod tests;
-mod tokens;
+mod file_reader;
 
 use std::fmt;
 use std::fs::File;

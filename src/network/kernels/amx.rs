@@ -1,4 +1,4 @@
-//! Products in [`NumberFormat::Split`](super::rounding::NumberFormat), on Intel's matrix unit.
+//! Products in [`NumberFormat::Split`](super::quantise::NumberFormat), on Intel's matrix unit.
 //!
 //! Of the four products of high and low bytes, that of the low ones is left out: it is below the rounding of words that
 //! are scaled by length. Rust has no stable intrinsics for the unit. The tests' oracle is the safe twin.
@@ -7,7 +7,7 @@ use std::arch::asm;
 use std::sync::OnceLock;
 
 use super::multiply::Product;
-use super::rounding::STRIP;
+use super::quantise::STRIP;
 use super::x86::Avx512;
 use super::{LANES, Lanes, Simd, extent};
 

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::KernelSet;
-use super::rounding::NumberFormat;
+use super::quantise::NumberFormat;
 use crate::network::error::{KERNELS_VARIABLE, LoadError};
 
 /// How a network's arithmetic is done.

@@ -2,7 +2,7 @@
 
 use super::multiply::{Left, Product};
 use super::packing::Packed;
-use super::rounding::{NumberFormat, round_rows};
+use super::quantise::{NumberFormat, round_rows};
 use super::{KernelSet, LANES, Lanes, dispatch, floats, floats_mut, scratch};
 
 #[derive(Default)]
@@ -20,7 +20,7 @@ impl RoundedRows {
         input: &'a [Lanes],
         width: usize,
     ) -> Left<'a> {
-        let (rows, stride) = (input.len() / width, format.depth(width * LANES));
+        let (rows, stride) = (input.len() / width, format.slots(width * LANES));
         if format == NumberFormat::Floats {
             return Left { format, values: floats(input), stride, rows, units: &[] };
         }

@@ -15,7 +15,7 @@ pub mod packing;
 mod peak;
 pub mod pointwise;
 mod portable;
-pub mod rounding;
+pub mod quantise;
 pub mod transposed;
 #[allow(unsafe_code)]
 pub mod winograd;
@@ -26,7 +26,7 @@ mod x86;
 pub use backend::Backend;
 use multiply::{Product, multiply};
 use portable::Portable;
-use rounding::ROUNDER;
+use quantise::ROUNDER;
 
 /// Channels in one vector.
 pub const LANES: usize = 16;
@@ -278,7 +278,7 @@ impl KernelSet {
         let product = &mut product;
         match self {
             #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
-            Self::Amx(simd, amx) if product.left.format == rounding::NumberFormat::Split => simd.enable(
+            Self::Amx(simd, amx) if product.left.format == quantise::NumberFormat::Split => simd.enable(
                 #[inline(always)]
                 || amx.multiply(simd, product),
             ),
@@ -288,7 +288,7 @@ impl KernelSet {
         }
     }
 
-    /// Whether it multiplies in [`rounding::NumberFormat::Split`].
+    /// Whether it multiplies in [`quantise::NumberFormat::Split`].
     pub fn has_split(self) -> bool {
         self.name() == "amx"
     }

@@ -2,7 +2,7 @@
 
 use std::hint::black_box;
 
-use super::rounding::NumberFormat;
+use super::quantise::NumberFormat;
 use super::{Lanes, Simd, extent};
 
 /// Rows of output kept in registers.

@@ -1,7 +1,7 @@
 //! Weights in the order and the number format that the matrix kernels read.
 
 use super::multiply::{Right, panel_index};
-use super::rounding::{COLUMN_LENGTH, LARGEST_SPLIT, NumberFormat, ROUNDER, split};
+use super::quantise::{COLUMN_NORM, LARGEST_SPLIT, NumberFormat, ROUNDER, split};
 use super::winograd::filter_transform;
 use super::{KernelSet, LANES, Lanes, Simd, dispatch, floats, floats_mut, vectors};
 
@@ -28,7 +28,7 @@ pub fn pack(
     kernels: KernelSet,
     format: NumberFormat,
 ) -> Packed {
-    let (depth, width) = (format.depth(inputs), vectors(outputs));
+    let (depth, width) = (format.slots(inputs), vectors(outputs));
     let rows = depth * format.packing();
     let matrices = Vec::with_capacity(side * side * width * depth);
     let mut packed = Packed { format, width, depth, matrices, units: Vec::new() };
@@ -131,7 +131,7 @@ fn column_unit<'a, S: Simd>(
     let unit = match format {
         NumberFormat::Bytes => s.div(most, s.splat(127.0)),
         NumberFormat::Split => s.div(most, s.splat(LARGEST_SPLIT)),
-        _ => s.max(s.div(s.sqrt(sum), s.splat(COLUMN_LENGTH)), s.div(most, s.splat(32_760.0))),
+        _ => s.max(s.div(s.sqrt(sum), s.splat(COLUMN_NORM)), s.div(most, s.splat(32_760.0))),
     };
     (s.store(unit), s.div(s.splat(1.0), unit))
 }

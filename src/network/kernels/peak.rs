@@ -2,7 +2,7 @@
 
 use std::hint::black_box;
 
-use super::rounding::NumberFormat;
+use super::quantise::NumberFormat;
 use super::{KernelSet, LANES, Simd, dispatch};
 
 const ROUNDS: usize = 1 << 16;

@@ -1,6 +1,6 @@
 //! Activations, and the other work that takes one pass over the channels.
 
-use super::rounding::ROUNDER;
+use super::quantise::ROUNDER;
 use super::{LANES, Lanes, Simd};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -6,7 +6,7 @@ use super::{LANES, Lanes, Simd, floats};
 const HEIGHT: usize = 4;
 
 /// The Euclidean length of a column of integers. No sum of products can then leave 32 bits.
-const COLUMN_LENGTH: f32 = 32_700.0;
+const COLUMN_NORM: f32 = 32_700.0;
 
 /// One side of a product.
 #[derive(Clone, Copy)]
@@ -33,10 +33,8 @@ impl<'a> Factor<'a> {
         }
         for (scale, unit) in scales.iter_mut().zip(&mut *units) {
             let length = s.sqrt(s.load(scale));
-            (*scale, *unit) = (
-                s.store(s.div(s.splat(COLUMN_LENGTH), length)),
-                s.store(s.div(length, s.splat(COLUMN_LENGTH))),
-            );
+            (*scale, *unit) =
+                (s.store(s.div(s.splat(COLUMN_NORM), length)), s.store(s.div(length, s.splat(COLUMN_NORM))));
         }
         for (two, pairs) in self.rows.chunks(2 * width).zip(pairs.chunks_exact_mut(width)) {
             for (column, (pair, scale)) in pairs.iter_mut().zip(&*scales).enumerate() {

@@ -1,5 +1,6 @@
 //! The scheduler: which turns are searched next, and by which workers.
 //!
+//! A *turn* is one position of a query, as in `analyzeTurns`. A *round* is one attempt to give a worker a batch.
 //! A few are active at once, and the rest wait in order of priority and then of age. Of the active ones, the highest
 //! priority gets three rounds in four, the next three in four of the rest, and so on. So a query that never ends
 //! slows the others and does not starve them.
@@ -61,15 +62,14 @@ pub struct TaskQueue {
     change: Condvar,
     is_abandoned: AtomicBool,
     threads: usize,
-    /// The memory limits of all waiting turns, and of all trees.
-    waiting_bytes: usize,
-    tree_bytes: usize,
+    max_waiting_bytes: usize,
+    max_tree_bytes: usize,
 }
 
 impl TaskQueue {
-    pub fn new(threads: usize, waiting_bytes: usize, tree_bytes: usize) -> Self {
+    pub fn new(threads: usize, max_waiting_bytes: usize, max_tree_bytes: usize) -> Self {
         let (state, change, is_abandoned) = Default::default();
-        Self { state, change, is_abandoned, threads, waiting_bytes, tree_bytes }
+        Self { state, change, is_abandoned, threads, max_waiting_bytes, max_tree_bytes }
     }
 
     fn lock(&self) -> MutexGuard<'_, QueueState> {
@@ -79,8 +79,9 @@ impl TaskQueue {
     /// While the queue is full this waits, and so does the client.
     pub fn add(&self, query: &Arc<Query>, turns: &[QueryTurn]) {
         let is_full =
-            |state: &mut QueueState| state.waiting_bytes > self.waiting_bytes && !self.is_abandoned();
+            |state: &mut QueueState| state.waiting_bytes > self.max_waiting_bytes && !self.is_abandoned();
         let mut state = self.change.wait_while(self.lock(), is_full).unwrap_or_else(PoisonError::into_inner);
+        // The turn that leaves last has the lowest priority, and is the latest among equals.
         let last = turns.iter().max_by_key(|turn| Reverse(turn.priority)).map(|turn| turn.number);
         for &QueryTurn { number, priority } in turns {
             let (key, bytes) = (
@@ -119,7 +120,8 @@ impl TaskQueue {
         self.is_abandoned.load(Relaxed)
     }
 
-    /// Returns the item that is `done`, and waits for another. `capacity` says how many such tasks fill a batch.
+    /// Takes back the item that a worker has `done`, and waits for its next; `None` means that it should end.
+    /// `capacity` says how many tasks fit in one batch of a given task's evaluator.
     pub fn next(
         &self,
         done: Option<WorkItem>,
@@ -154,20 +156,21 @@ impl TaskQueue {
 
     fn admit(&self, state: &mut QueueState) {
         let max_active = MIN_ACTIVE.max(ACTIVE_PER_THREAD * self.threads);
-        // Half of the memory is divided among the active tasks. A tree may also take half of what is spare of the rest.
-        let floor = self.tree_bytes / (4 * max_active);
+        // Half of the memory is reserved equally for up to `2 * max_active` tasks. The other half is a pool, and a new
+        // task may take half of what is left in it.
+        let reserved = self.max_tree_bytes / (4 * max_active);
         while let Some(first) = state.waiting.first_entry() {
             let (Reverse(priority), active) = (first.key().0, &state.active);
             let is_urgent = active.iter().any(|active| active.priority < priority);
             if active.len() >= if is_urgent { 2 * max_active } else { max_active } {
                 return;
             }
-            let spare = self.tree_bytes / 2
-                - active.iter().map(|active| active.task.memory_bytes - floor).sum::<usize>();
+            let spare = self.max_tree_bytes / 2
+                - active.iter().map(|active| active.task.memory_bytes - reserved).sum::<usize>();
             let WaitingTurn { query, turn, bytes } = first.remove();
             let visits = usize::try_from(query.visits()).unwrap_or(usize::MAX);
             let needed = visits.saturating_mul(VISIT_BYTES + query.game.rules.board.points());
-            let task = Arc::new(AnalysisTask::new(query, turn, needed.clamp(floor, floor + spare / 2)));
+            let task = Arc::new(AnalysisTask::new(query, turn, needed.clamp(reserved, reserved + spare / 2)));
             state.active.push(ActiveTask { task, priority, workers: 0, served: 0, is_finishing: false });
             state.waiting_bytes -= bytes;
             self.change.notify_all();
@@ -191,6 +194,7 @@ impl TaskQueue {
         priorities.sort_unstable_by_key(|&priority| Reverse(priority));
         priorities.dedup();
         state.round += 1;
+        // This index is 0 in three rounds of four, 1 in three of sixteen, and so on.
         let priority = *priorities.get(state.round.trailing_zeros() as usize / 2).or(priorities.last())?;
         open.retain(|(_, active)| active.priority == priority);
         open.sort_by_key(|(_, active)| (active.workers, active.served));

@@ -2,7 +2,7 @@
 
 use serde_json::{from_slice, json};
 
-use super::caller::Caller;
+use super::connection::Caller;
 use super::engine_pool::EnginePool;
 use super::{CallError, count, gallery, game_tree, problems, saving, think, view};
 use crate::engine::Engine;

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::CallError;
-use super::caller::Caller;
+use super::connection::Caller;
 use super::engine_pool::EnginePool;
 use super::game_line::{GameLine, check_points};
 use super::think::EvaluationView;

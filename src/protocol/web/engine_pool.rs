@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use super::CallError;
-use super::caller::Caller;
+use super::connection::Caller;
 use crate::engine::{Engine, Skill};
 use crate::go::game::Game;
 

@@ -15,8 +15,8 @@ use axum::serve::ListenerExt;
 use futures_util::stream::{self, StreamExt};
 use tokio::sync::mpsc;
 
-use super::caller::Caller;
 use super::calls::Service;
+use super::connection::Caller;
 use super::{CallError, assets};
 
 /// The largest request body, and so the largest record or graph file that the page can open.

@@ -7,7 +7,7 @@
 //! tabs cannot disturb each other and a closed one leaves nothing behind.
 
 mod assets;
-mod caller;
+mod connection;
 mod calls;
 mod count;
 mod drawing;

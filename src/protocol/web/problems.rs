@@ -5,7 +5,7 @@ use std::time::Instant;
 use serde::{Deserialize, Serialize};
 
 use super::CallError;
-use super::caller::Caller;
+use super::connection::Caller;
 use super::engine_pool::EnginePool;
 use super::game_line::{GameLine, LineStep, check_length, check_points};
 use crate::engine::Engine;

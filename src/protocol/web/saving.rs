@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::CallError;
-use super::caller::Caller;
+use super::connection::Caller;
 use super::count::stones_among;
 use super::engine_pool::EnginePool;
 use super::game_line::check_length;

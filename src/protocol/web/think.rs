@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, Serialize};
 
 use super::CallError;
-use super::caller::Caller;
+use super::connection::Caller;
 use super::engine_pool::EnginePool;
 use super::game_line::GameLine;
 use crate::engine::{Choice, Engine, MoveRequest, STRONGEST_LEVEL, Skill};

@@ -1,13 +1,13 @@
 //! Makes the positions that `training/` labels with a teacher network and trains on.
 //!
 //! A `rollout` is a run of positions, begun from a game in a library, a `cropped_fight` from one or an empty board, and carried
-//! on by a small network's policy. In some, the players `neglect` a large group. The [`PositionGenerator`] plays rollouts side by
-//! side, and gathers their positions into `block`s.
+//! on by a small network's policy. Some leave a `neglected_group`. The [`PositionGenerator`] plays rollouts side by
+//! side, and writes their positions in blocks (`format`).
 
-mod block;
+mod format;
 mod cropped_fight;
 mod rollout;
-mod neglect;
+mod neglected_group;
 mod proved_line;
 mod ring;
 mod rules;
@@ -21,8 +21,8 @@ use rand::{RngExt, SeedableRng};
 use crate::go::game::{Game, State};
 use crate::go::records::Library;
 use crate::network::{InferenceSession, KataGoEncoder, KataGoNetwork, Lattice, Prediction, SYMMETRIES};
-use block::PositionBlock;
 use cropped_fight::CroppedFight;
+use format::PositionBlock;
 use proved_line::ProvedLine;
 use rollout::Rollout;
 

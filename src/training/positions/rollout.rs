@@ -4,7 +4,7 @@
 use rand::RngExt;
 use rand::seq::{IndexedRandom, IteratorRandom};
 
-use super::neglect::Neglect;
+use super::neglected_group::Neglect;
 use super::rules::{any_doublings, any_rules, evening_komi};
 use super::{Rng, Size, weighted};
 use crate::go::game::{Action, Game, State, fixed_handicap};

@@ -8,7 +8,7 @@ use bytemuck::cast_slice_mut;
 
 use crate::network::kernels::multiply::{Left, Product, Right, panel_index};
 use crate::network::kernels::pointwise::exp;
-use crate::network::kernels::rounding::{NumberFormat, round_row};
+use crate::network::kernels::quantise::{NumberFormat, round_row};
 use crate::network::kernels::{
     KernelSet, LANES, Lanes, Simd, dispatch, floats, floats_mut, scratch, vectors,
 };
@@ -83,7 +83,7 @@ impl AttentionHead {
         width: usize,
         index: HeadIndex,
     ) {
-        let (points, depth, stride) = (self.points, format.depth(self.points), index.heads * width);
+        let (points, depth, stride) = (self.points, format.slots(self.points), index.heads * width);
         self.value_units.resize(width, Lanes::default());
         let values = scratch(&mut self.values, depth * width);
         for (column, unit) in self.value_units.iter_mut().enumerate() {
@@ -141,7 +141,7 @@ impl AttentionHead {
                 dispatch!(kernels, |simd| softmax::<_, true>(simd, sums, terms, &units, words));
                 words
             };
-            let (stride, depth) = (format.depth(width * LANES), format.depth(self.points));
+            let (stride, depth) = (format.slots(width * LANES), format.slots(self.points));
             kernels.multiply(Product {
                 left: Left { format, values: floats(weights), stride, rows, units: &[1.0; QUERIES_AT_ONCE] },
                 right: Right { lanes: &self.values, depth, width: value_width, units: &self.value_units },

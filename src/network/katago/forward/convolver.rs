@@ -8,7 +8,7 @@ use crate::network::katago::model::{Convolution, Norm};
 use crate::network::kernels::multiply::{Left, Product};
 use crate::network::kernels::packing::{BLOCK, Packed, pack};
 use crate::network::kernels::pointwise::{Affine, normalise};
-use crate::network::kernels::rounding::{NumberFormat, round_rows};
+use crate::network::kernels::quantise::{NumberFormat, round_rows};
 use crate::network::kernels::winograd::{to_frequencies, to_points};
 use crate::network::kernels::{Backend, LANES, Lanes, Simd, dispatch, floats, floats_mut, scratch, vectors};
 
@@ -123,7 +123,7 @@ impl InputShape {
         frequency: usize,
         tiles: Range<usize>,
     ) -> Left<'a> {
-        let (first, stride) = (frequency * self.tiles + tiles.start, self.format.depth(self.width * LANES));
+        let (first, stride) = (frequency * self.tiles + tiles.start, self.format.slots(self.width * LANES));
         let values = &floats(input)[first * stride..];
         Left { format: self.format, values, stride, rows: tiles.len(), units: &units[first..] }
     }
@@ -192,7 +192,7 @@ impl Convolver {
             };
             to_frequencies::<S, SIDE>(simd, input, width, &tile.reads, target, stride);
             if integer {
-                let target = &mut floats_mut(&mut self.input)[index * format.depth(width * LANES)..];
+                let target = &mut floats_mut(&mut self.input)[index * format.slots(width * LANES)..];
                 round_rows(simd, format, (unrounded, width), (target, &mut self.units[index..]), tiles);
             }
         }

@@ -12,7 +12,7 @@ use crate::network::katago::model::{Attention, FeedForward, RmsNorm};
 use crate::network::kernels::linear::RoundedRows;
 use crate::network::kernels::multiply::Left;
 use crate::network::kernels::pointwise::{gate, normalise_rows, rotate};
-use crate::network::kernels::rounding::NumberFormat;
+use crate::network::kernels::quantise::NumberFormat;
 use crate::network::kernels::{Backend, Lanes, dispatch, scratch};
 
 /// Whole strips for every kernel.

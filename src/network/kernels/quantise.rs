@@ -1,17 +1,17 @@
-//! The formats of a product's numbers, and the quantisation of rows to them.
+//! Quantises the inputs of a matrix multiplication.
 //!
-//! Each row and each column has a *unit* of its own, the value of the integer 1, so no network needs calibrating. A
-//! *place* is the four bytes of a float, which hold one, two or four numbers.
+//! Each row and each column has its own scale, its *unit*: value = integer * unit. So no network needs calibrating.
+//! The integers are packed into *slots* of four bytes, which are stored as `f32`. A *word* is an `i16`.
 
 use bytemuck::cast_slice_mut;
 
 use super::{LANES, Lanes, Simd};
 
-/// The Euclidean length of a row of words. Rounding adds at most 32 to it, and to a column's.
-const ROW_LENGTH: f32 = 32_700.0;
-/// The most that a column's length may be. By Cauchy-Schwarz no partial sum can then leave 32 bits.
-pub const COLUMN_LENGTH: f32 = 65_400.0;
-/// The largest word whose halves are both signed bytes.
+/// A row of words is scaled to this L2 norm. Rounding n values adds at most sqrt(n) / 2 to a norm: 32 for 4,096.
+const ROW_NORM: f32 = 32_700.0;
+/// The largest norm of a column. By Cauchy-Schwarz no partial sum can then leave 32 bits.
+pub const COLUMN_NORM: f32 = 65_400.0;
+/// Just under 127 * 256 + 127, the most that a high and a low `i8` can hold.
 pub const LARGEST_SPLIT: f32 = 32_600.0;
 /// Adding 1.5 * 2^23 leaves the nearest integer in the lowest bits.
 pub const ROUNDER: f32 = 12_582_912.0;
@@ -22,16 +22,16 @@ pub const STRIP: usize = 16;
 pub enum NumberFormat {
     #[default]
     Floats,
-    /// 16-bit integers, scaled by length. Two share the place of a float.
+    /// `i16`, scaled to a fixed L2 norm.
     Words,
-    /// Scaled by the largest, four to a place. Rows must have nothing negative in them.
+    /// `u8`, scaled so that a row's maximum is 255. Rows must have nothing negative in them.
     Bytes,
-    /// Words scaled by the largest, for AMX, which multiplies only bytes. See [`split`].
+    /// `i16`, scaled by the largest absolute value and stored as high and low bytes, for AMX, which multiplies only bytes. See [`split`].
     Split,
 }
 
 impl NumberFormat {
-    /// The numbers that share the place of a float.
+    /// How many numbers share a slot.
     pub fn packing(self) -> usize {
         match self {
             Self::Floats => 1,
@@ -40,9 +40,9 @@ impl NumberFormat {
         }
     }
 
-    /// The places that `channels` take.
+    /// How many slots hold a row of `channels` values.
     #[inline]
-    pub fn depth(self, channels: usize) -> usize {
+    pub fn slots(self, channels: usize) -> usize {
         match self {
             Self::Floats => channels,
             Self::Words => channels.div_ceil(2),
@@ -54,7 +54,7 @@ impl NumberFormat {
     /// The vectors that `rows` of `width` vectors take, with those that a product may read beyond them.
     pub fn buffer_len(self, rows: usize, width: usize) -> usize {
         let rows = rows + if self == Self::Split { STRIP } else { 0 };
-        (rows * self.depth(width * LANES)).div_ceil(LANES)
+        (rows * self.slots(width * LANES)).div_ceil(LANES)
     }
 }
 
@@ -87,7 +87,7 @@ pub fn round_rows<S: Simd>(
     (target, units): (&mut [f32], &mut [f32]),
     step: usize,
 ) {
-    let stride = format.depth(width * LANES);
+    let stride = format.slots(width * LANES);
     let job = RoundingJob { rows, width, target, stride, units, step };
     match format {
         // Short rows are worth unrolling.
@@ -131,13 +131,13 @@ impl RoundingJob<'_> {
                 let (width, stride) = if WIDTH > 0 { (WIDTH, WIDTH * LANES / 2) } else { (width, stride) };
                 let (is_words, is_bytes) =
                     (FORMAT == NumberFormat::Words as u8, FORMAT == NumberFormat::Bytes as u8);
-                let (mut sizes, mut at, mut later) = ([Lanes::default(); LANES], 0, rows);
-                while later.len() >= width {
-                    let mut group = later;
-                    for size in &mut sizes {
-                        let Some((row, rest)) = later.split_at_checked(width) else { break };
-                        later = rest;
-                        // The start keeps the size of a row of zeros from being zero.
+                let (mut magnitudes, mut at, mut remaining) = ([Lanes::default(); LANES], 0, rows);
+                while remaining.len() >= width {
+                    let mut group = remaining;
+                    for magnitude in &mut magnitudes {
+                        let Some((row, rest)) = remaining.split_at_checked(width) else { break };
+                        remaining = rest;
+                        // A sum of squares, or a maximum. It starts above 0, so that a row of zeros divides by no zero.
                         let mut sum = simd.splat(if is_words { 1e-24 } else { 1e-12 });
                         for lanes in row {
                             let x = simd.load(lanes);
@@ -147,15 +147,15 @@ impl RoundingJob<'_> {
                                 simd.max(sum, if is_bytes { x } else { simd.abs(x) })
                             };
                         }
-                        *size = simd.store(sum);
+                        *magnitude = simd.store(sum);
                     }
-                    let (size, most) = if is_words {
-                        (simd.sqrt(simd.totals(&sizes)), ROW_LENGTH)
+                    let (magnitude, most) = if is_words {
+                        (simd.sqrt(simd.totals(&magnitudes)), ROW_NORM)
                     } else {
-                        (simd.maxima(&sizes), if is_bytes { 255.0 } else { LARGEST_SPLIT })
+                        (simd.maxima(&magnitudes), if is_bytes { 255.0 } else { LARGEST_SPLIT })
                     };
-                    let unit = simd.store(simd.mul(size, simd.splat(1.0 / most)));
-                    let scale = simd.store(simd.div(simd.splat(most), size));
+                    let unit = simd.store(simd.mul(magnitude, simd.splat(1.0 / most)));
+                    let scale = simd.store(simd.div(simd.splat(most), magnitude));
                     for (&unit, &scale) in unit.0.iter().zip(&scale.0) {
                         let Some((row, rest)) = group.split_at_checked(width) else { break };
                         (group, units[at]) = (rest, unit);

@@ -1,4 +1,4 @@
-//! A large group that both players overlook, as amateurs do and professionals do not.
+//! Steers a rollout so that both players overlook a large group, to make positions that professional games lack.
 //!
 //! First one player attacks the group while its owner plays elsewhere, until its life is in doubt. Then both play elsewhere
 //! for a while, so that the last moves give no hint of it. Last, they may fight it out.
@@ -12,7 +12,7 @@ use crate::go::rules::Colour;
 use crate::go::topology::Point;
 use crate::network::Prediction;
 
-/// A large group has a stone for so many of the board's points, and no fewer than the least.
+/// A group is large if it has `max(MIN_STONES, points / POINTS_PER_STONE)` stones: 10 on 19x19.
 const POINTS_PER_STONE: usize = 36;
 const MIN_STONES: usize = 6;
 /// A group whose ownership is below this is dead already.
@@ -36,16 +36,16 @@ pub struct Neglect {
     /// Moves left in this phase.
     moves: usize,
     /// The attack stops once the group's ownership is this low with the attacker to move.
-    doubtful: f32,
+    attack_until: f32,
 }
 
 impl Neglect {
-    /// Draws a large group. The more stones it has and the less safe the player thinks it, the likelier.
+    /// Picks a large, living group at random, favouring big ones and those that the network rates unsafe.
     pub fn choose(state: &State, prediction: &Prediction, random: &mut Rng) -> Option<Self> {
         let weight =
             |(owner, stones): &(Colour, Vec<Point>)| match ownership(state, prediction, *owner, stones) {
                 ..DEAD => 0.0,
-                held => (1.0 - held).clamp(0.005, 0.5) * stones.len() as f32,
+                mean => (1.0 - mean).clamp(0.005, 0.5) * stones.len() as f32,
             };
         let (owner, stones) = large_groups(state).choose_weighted(random, weight).ok()?.clone();
         let topology = state.topology();
@@ -56,14 +56,14 @@ impl Neglect {
             frontier.iter().for_each(|&point| distances[usize::from(point)] = Some(distance));
             frontier = frontier.iter().flat_map(|&point| topology.neighbours(point)).copied().collect();
         }
-        let (moves, doubtful) = (random.random_range(4..18), random.random_range(-0.4..0.5));
-        Some(Self { owner, stones, distances, phase: Phase::Attacked, moves, doubtful })
+        let (moves, attack_until) = (random.random_range(4..18), random.random_range(-0.4..0.5));
+        Some(Self { owner, stones, distances, phase: Phase::Attacked, moves, attack_until })
     }
 
     /// Takes in the position from which the next move is made. `None` once the neglect is over.
     pub fn advance(mut self, state: &State, prediction: &Prediction, random: &mut Rng) -> Option<Self> {
         let is_in_doubt = state.to_move() != self.owner
-            && ownership(state, prediction, self.owner, &self.stones) < self.doubtful;
+            && ownership(state, prediction, self.owner, &self.stones) < self.attack_until;
         (self.phase, self.moves) = match self.phase {
             Phase::Attacked if self.moves == 0 || is_in_doubt => {
                 (Phase::Overlooked, random.random_range(3..16))
@@ -75,7 +75,7 @@ impl Neglect {
         Some(self)
     }
 
-    /// What the mover adds to the logit of a play on `point`, or `None` if it does not look there.
+    /// The bonus to the policy logit of a play on `point`, or `None` if this phase forbids the play.
     pub fn bias(&self, state: &State, point: Point) -> Option<f32> {
         let distance = self.distances[usize::from(point)];
         match self.phase {
@@ -88,7 +88,7 @@ impl Neglect {
     }
 }
 
-/// How far the `stones` are expected to stay their `owner`'s, from -1 to 1.
+/// The mean ownership of the `stones`, for their `owner`. The network gives it before tanh, for the side to move.
 fn ownership(state: &State, prediction: &Prediction, owner: Colour, stones: &[Point]) -> f32 {
     let sum: f32 = stones.iter().map(|&stone| prediction.ownership[usize::from(stone)].tanh()).sum();
     sum / stones.len() as f32 * owner.sign() * state.to_move().sign()
@@ -140,14 +140,14 @@ mod tests {
             let prediction = workspace.predict([state].into_iter(), random).remove(0);
             if let Some((_, Action::Place(last))) = state.recent_actions().next() {
                 let is_far = |stone: &Point| !state.topology().neighbours(last).contains(stone);
-                swings.push(before.iter().any(|(owner, stones, held)| {
+                swings.push(before.iter().any(|(owner, stones, mean)| {
                     stones.iter().all(is_far)
-                        && (ownership(state, &prediction, *owner, stones) - held).abs() > 0.5
+                        && (ownership(state, &prediction, *owner, stones) - mean).abs() > 0.5
                 }));
             }
             let judged = |(owner, stones): (Colour, Vec<Point>)| {
-                let held = ownership(state, &prediction, owner, &stones);
-                (owner, stones, held)
+                let mean = ownership(state, &prediction, owner, &stones);
+                (owner, stones, mean)
             };
             before = large_groups(state).into_iter().map(judged).collect();
             rollout.advance(&prediction, random);
