@@ -6,6 +6,7 @@ mod interrupt;
 mod hangup;
 mod engine_options;
 mod solutions_file;
+mod config_file;
 
 mod serve;
 mod katago;
@@ -26,11 +27,12 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use anyhow::Context;
 use clap::{CommandFactory, Parser, Subcommand};
 
 /// A Go engine. With no subcommand it speaks GTP on standard input and output.
 #[derive(Parser)]
-#[command(name = "kalpa", version, args_conflicts_with_subcommands = true)]
+#[command(name = "kalpa", version, args_conflicts_with_subcommands = true, args_override_self = true)]
 #[command(after_help = "Examples:
   kalpa                                        the command to give Sabaki or GoGui
   kalpa --rules 'japanese board=13' --level 3  a gentle opponent
@@ -88,13 +90,23 @@ enum CliCommand {
 
 /// Runs the `kalpa` program on the process's arguments and standard streams.
 pub fn run_command_line() -> ExitCode {
-    run(CommandLine::parse_from(katago::with_two_dashes(std::env::args_os().collect()))).unwrap_or_else(
-        |error| {
-            // `eprintln!` would panic if standard error were closed or full.
-            let _ = writeln!(io::stderr(), "kalpa: {error:#}");
-            ExitCode::from(2)
-        },
-    )
+    parse().and_then(run).unwrap_or_else(|error| {
+        // `eprintln!` would panic if standard error were closed or full.
+        let _ = writeln!(io::stderr(), "kalpa: {error:#}");
+        ExitCode::from(2)
+    })
+}
+
+/// A config file's options go before the others, which therefore overrule them.
+fn parse() -> anyhow::Result<CommandLine> {
+    let mut words = katago::with_two_dashes(std::env::args_os().collect());
+    let command_line = CommandLine::parse_from(&words);
+    let Some(path) = &command_line.serve.config else { return Ok(command_line) };
+    let with_config = config_file::arguments(path, &CommandLine::command()).and_then(|arguments| {
+        words.splice(1..1, arguments);
+        Ok(CommandLine::try_parse_from(words)?)
+    });
+    with_config.with_context(|| format!("cannot use {}", path.display()))
 }
 
 fn run(command_line: CommandLine) -> anyhow::Result<ExitCode> {

@@ -2,11 +2,13 @@
 
 use super::Engine;
 use crate::go::game::fixed_handicap;
+use crate::go::random::{Random, random_seed};
 use crate::go::topology::Point;
 
 impl Engine {
     /// Good points for `stones` handicap stones, which must be fewer than the board's points. It starts from the
-    /// star points, then keeps choosing the point furthest from the other stones and not too near the edge.
+    /// star points, then keeps choosing the point furthest from the other stones and not too near the edge. Last,
+    /// some stones are shifted by a point, so that games differ.
     pub fn free_handicap(&self, stones: usize) -> Vec<Point> {
         let topology = self.game.topology();
         let mut chosen =
@@ -35,6 +37,16 @@ impl Engine {
             room.iter_mut()
                 .zip(topology.points())
                 .for_each(|(room, point)| *room = room.min(distance(point, best)));
+        }
+        let mut random = Random::new(self.options.seed.unwrap_or_else(random_seed));
+        for index in 0..chosen.len() {
+            // As from a 4-4 point to a 3-4 point: no higher than it was, and no lower than the third line.
+            let lines = 2.0..=nearest(chosen[index], &rim);
+            let is_fit = |point: &&Point| lines.contains(&nearest(**point, &rim)) && !chosen.contains(point);
+            let shifts: Vec<_> = topology.neighbours(chosen[index]).iter().filter(is_fit).collect();
+            if let Some(&&shift) = shifts.get(random.below(2 * shifts.len())) {
+                chosen[index] = shift;
+            }
         }
         chosen
     }

@@ -234,10 +234,8 @@ fn mistakes(game: &Game, evaluations: &[PositionReview]) -> Vec<Mistake> {
     mistakes
 }
 
-/// In the two properties that Sabaki graphs.
 fn write_value(tree: &mut Tree, node: NodeId, value: BlackValue, counted: bool) {
-    tree[node].set("SBKV", format!("{:.2}", 100.0 * value.win_rate));
-    tree[node].set_all("SBKS", counted.then(|| format!("{:.2}", value.lead)));
+    records::write_evaluation(&mut tree[node], value.win_rate, counted.then_some(value.lead));
 }
 
 fn comment_lines(tree: &Tree, node: NodeId) -> Vec<String> {

@@ -1,5 +1,6 @@
 //! GTP, KataGo's protocols and the browser board's server.
 
+mod bots;
 mod clients;
 mod gtp;
 mod gtp_analysis;

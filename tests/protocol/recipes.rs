@@ -25,6 +25,9 @@ fn command_lines(text: &str) -> Vec<Vec<String>> {
 /// Standard output and standard error.
 fn run(arguments: &[String], input: &str) -> (String, String) {
     let mut command = Command::new(env!("CARGO_BIN_EXE_kalpa"));
+    let (folder, config) = (tempfile::tempdir().unwrap(), section("Running a bot").split("\n\n").nth(2));
+    std::fs::write(folder.path().join("bot.cfg"), config.unwrap()).unwrap();
+    command.current_dir(&folder);
     command.env_remove("RUST_LOG").args(arguments).args(["--threads", "1", "--visits", "20", "--seed", "1"]);
     let output = command.write_stdin(input).assert().success().get_output().clone();
     (String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap())

@@ -94,6 +94,11 @@ impl Clock {
         Self { control: None, time_left: [TimeLeft::Unlimited; 3], reported: [false; 3], lag }
     }
 
+    /// The time control, if it sets a limit.
+    pub fn control(&self) -> Option<TimeControl> {
+        self.control.filter(|&control| control != TimeControl::Unlimited)
+    }
+
     /// Sets the time control and gives every player their full time.
     pub fn set_control(&mut self, control: TimeControl) {
         self.control = Some(control.simplified());

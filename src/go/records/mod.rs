@@ -37,7 +37,7 @@ pub use record::{MAX_SETUP_POINTS, Record, SetupEdit};
 pub use servers::ServerFormat;
 pub use tree::{NodeId, SgfNode, Tree};
 pub use warnings::Fidelity;
-pub use write::{add_event, add_move, find_move, name_property, to_tree};
+pub use write::{add_event, add_move, find_move, name_property, to_tree, write_evaluation};
 
 use crate::go::game::GameError;
 use crate::go::rules::{Rules, RulesError};

@@ -52,6 +52,12 @@ pub fn name_property(colour: Colour) -> &'static str {
     ByColour(["PB", "PW", "KPR"])[colour]
 }
 
+/// Writes Black's win rate and lead, in the two properties that Sabaki graphs.
+pub fn write_evaluation(node: &mut SgfNode, win_rate: f32, lead: Option<f32>) {
+    node.set("SBKV", format!("{:.2}", 100.0 * win_rate));
+    node.set_all("SBKS", lead.map(|lead| format!("{lead:.2}")));
+}
+
 /// The child of `parent` that makes this move.
 pub fn find_move(
     tree: &Tree,

@@ -7,6 +7,7 @@ mod args;
 mod command;
 mod commands;
 mod diagram;
+mod game_log;
 mod gogui_gfx;
 mod gogui_grid;
 mod info;

@@ -4,6 +4,7 @@ use std::io::{self, Read, Write};
 
 use super::args::Args;
 use super::commands::{self, genmove, gogui, gogui_rules};
+use super::game_log::GameLog;
 use super::input::{Input, InputLine, MAX_LINE_BYTES};
 use super::ogs_chat;
 use super::parse::{self, GtpRequest};
@@ -26,6 +27,7 @@ pub fn serve(
         engine,
         input: Input::spawn(reader)?,
         output: ResponseWriter::new(writer),
+        game_log: GameLog::new(settings.games_folder.clone()),
         has_quit: false,
         client_shaped_board: false,
         live_graphics: settings.gogui,
@@ -53,6 +55,7 @@ pub fn serve(
             InputLine::Interrupt => {}
         }
     }
+    session.game_log.finish(&session.engine);
     session.output.close()
 }
 
@@ -60,8 +63,10 @@ impl Session<'_> {
     /// Responses are flushed only when no more input waits, which makes a piped script fast.
     fn next_line(&mut self) -> Option<InputLine> {
         self.impose_settings();
+        self.game_log.follow(&self.engine.game);
         if !self.has_quit && !self.input.is_ready() {
             self.output.flush();
+            self.game_log.save(&self.engine);
             genmove::ponder(self);
         }
         if self.has_quit || self.output.is_broken() { None } else { self.input.next_line() }

@@ -1,6 +1,9 @@
 //! The state of one conversation with a client.
 
+use std::path::PathBuf;
+
 use super::args;
+use super::game_log::GameLog;
 use super::input::Input;
 use super::names::Names;
 use super::reply::{Failure, ResponseWriter};
@@ -25,6 +28,8 @@ pub struct GtpSettings {
     pub as_katago: bool,
     /// The komi of every game, whatever a command or a record says.
     pub forced_komi: Option<f64>,
+    /// The folder that gets a record of each game.
+    pub games_folder: Option<PathBuf>,
 }
 
 /// The reasons for one of the engine's moves.
@@ -41,6 +46,7 @@ pub struct Session<'a> {
     pub settings: GtpSettings,
     pub input: Input,
     pub output: ResponseWriter<'a>,
+    pub game_log: GameLog,
     pub has_quit: bool,
     /// The client chose both of the board's sides, so that `boardsize` asks for a square again.
     pub client_shaped_board: bool,

@@ -145,6 +145,7 @@ pub fn generate(
     }
     if !is_idle {
         session.engine.clock.spend(colour as usize - 1, start.elapsed());
+        session.game_log.note_move(&session.engine, colour, choice);
         session.explanation = explanation(session, &chosen, choice);
         if let (true, Choice::Play(action), Some(report)) =
             (session.settings.ogs_chat, choice, session.engine.last_report())

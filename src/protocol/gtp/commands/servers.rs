@@ -17,9 +17,17 @@ pub const COMMANDS: &[Command] = &[
         chat,
         "The engine's name and version or, if the text has `winrate`, its win rate and lead at its last move. Never a move or a line.",
     ),
-    Command::new("cgos-opponent_name [NAME...]", note, "Logs it."),
+    Command::new(
+        "cgos-opponent_name [NAME...]",
+        opponent,
+        "Names the opponent in the log and in a saved game.",
+    ),
     Command::new("cgos-opponent_rating [RATING...]", note, "Logs it."),
-    Command::new("cgos-gameover [RESULT...]", game_over, "Logs the result and stops pondering."),
+    Command::new(
+        "cgos-gameover [RESULT...]",
+        game_over,
+        "Stops pondering, and gives the result to the log and to a saved game.",
+    ),
     Command::new(
         "gomill-describe_engine",
         describe,
@@ -35,8 +43,16 @@ pub const COMMANDS: &[Command] = &[
 
 fn game_over(session: &mut Session, args: &Args) -> Reply {
     log::info!("game over {}", args.text());
+    if !args.is_empty() {
+        session.game_log.end_with(&session.engine, args.text());
+    }
     session.ponders_at = None;
     Ok(String::new())
+}
+
+fn opponent(session: &mut Session, args: &Args) -> Reply {
+    session.game_log.opponent = Some(args.text().to_owned());
+    note(session, args)
 }
 
 fn note(_: &mut Session, args: &Args) -> Reply {
