@@ -8,7 +8,8 @@ use crate::engine::{self, Choice, MoveRequest, Options};
 use crate::go::game::Action;
 use crate::go::rules::Rules;
 
-/// Chooses actions and judges dead stones, as the `kalpa` program does with no options. It never resigns.
+/// Chooses actions and judges dead stones, as `kalpa --model embedded` does: it uses only the built-in networks,
+/// whatever the user has installed. It never resigns.
 ///
 /// It keeps its search tree, so one engine asked about each position of a game is stronger than a new one each time.
 ///

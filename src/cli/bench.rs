@@ -112,8 +112,10 @@ fn refuse_misfit(engine: &Engine) -> anyhow::Result<()> {
 
 fn network_to_measure(engine: &Engine) -> anyhow::Result<AnyNetwork> {
     let is_built_in = |network| KataGoNetwork::embedded().is_some_and(|own| Arc::ptr_eq(own, network));
+    let is_given = matches!(engine.options.model, ModelOption::File(_));
     // A KataGo file needs only a board that it can evaluate, whatever the other rules are.
-    let file = engine.network().filter(|&network| !is_built_in(network)).cloned().map(AnyNetwork::KataGo);
+    let file = is_given.then(|| engine.network()).flatten().filter(|&network| !is_built_in(network));
+    let file = file.cloned().map(AnyNetwork::KataGo);
     if let Some(file) = file.filter(|file| Benchmark::new(file, engine.game.state(), 0).is_some()) {
         return Ok(file);
     }
@@ -190,7 +192,8 @@ fn games(args: &EngineArgs, time: Duration, out: &mut impl Write) -> anyhow::Res
 fn signature(engine: &mut Engine) -> u64 {
     let (options, game) = (engine.options.clone(), engine.game.clone());
     (engine.options.threads, engine.options.seed) = (1, Some(1));
-    let visits = if matches!(engine.options.model, ModelOption::File(_)) { 8 } else { 400 };
+    let is_installed = engine.installed_player(game.rules()).is_some();
+    let visits = if is_installed || matches!(engine.options.model, ModelOption::File(_)) { 8 } else { 400 };
     let mut hasher = rustc_hash::FxHasher::default();
     for _ in 0..4 {
         let mover = engine.game.state().to_move();

@@ -1,11 +1,13 @@
 //! The options that every subcommand with an engine shares.
 
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::time::Duration;
 
 use clap::value_parser;
 
 use crate::engine::{Engine, MAX_THREADS, ModelOption, Options, Rank, STRONGEST_LEVEL, Skill};
+use crate::files::NetworkFolder;
 use crate::go::records::GivenRules;
 use crate::go::rules::{Rules, RulesError};
 
@@ -31,9 +33,8 @@ pub struct EngineArgs<R: RulesOption = Rules> {
     /// With one thread and --visits, the same input then gives the same output [default: a new one each game]
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
-    /// The built-in network, playouts alone, or a KataGo network file
-    #[arg(long, value_name = "embedded|none|PATH", default_value = "embedded", value_parser = model)]
-    pub model: ModelOption,
+    #[command(flatten)]
+    pub model: ModelArg,
     /// From 1, a beginner's sparring partner, to 10, full strength. Only level 10 resigns
     #[arg(long, value_name = "N", default_value_t = STRONGEST_LEVEL, value_parser = value_parser!(u8).range(1..=i64::from(STRONGEST_LEVEL)))]
     pub level: u8,
@@ -67,12 +68,34 @@ pub fn positive_seconds(text: &str) -> Result<Duration, &'static str> {
     seconds(text).ok().filter(|time| !time.is_zero()).ok_or("expected a positive number of seconds")
 }
 
-pub fn model(text: &str) -> Result<ModelOption, std::convert::Infallible> {
-    Ok(match text {
-        "embedded" => ModelOption::Embedded,
-        "none" => ModelOption::None,
-        path => ModelOption::File(path.into()),
-    })
+#[derive(Clone, clap::Args)]
+pub struct ModelArg {
+    /// Only the built-in networks, playouts alone, an installed network, or a file [default: the best that is
+    /// installed or built in]
+    #[arg(long, value_name = "embedded|none|NAME|PATH")]
+    model: Option<PathBuf>,
+}
+
+impl ModelArg {
+    pub fn option(&self) -> ModelOption {
+        let Some(model) = &self.model else { return ModelOption::Best };
+        model.to_str().and_then(model_word).unwrap_or_else(|| ModelOption::File(network_path(model)))
+    }
+}
+
+/// The words that `--model` never takes for a network's name.
+pub fn model_word(word: &str) -> Option<ModelOption> {
+    match word {
+        "embedded" => Some(ModelOption::Embedded),
+        "none" => Some(ModelOption::None),
+        _ => None,
+    }
+}
+
+/// The file of the installed network that is so called, unless there is a file of that very name.
+pub fn network_path(given: &Path) -> PathBuf {
+    let installed = || NetworkFolder::of_user()?.find(given.to_str()?);
+    (!given.is_file()).then(installed).flatten().map_or_else(|| given.to_owned(), |file| file.path)
 }
 
 impl<R: RulesOption> EngineArgs<R> {
@@ -83,7 +106,7 @@ impl<R: RulesOption> EngineArgs<R> {
             seconds: self.seconds,
             visits: self.visits,
             seed: self.seed,
-            model: self.model.clone(),
+            model: self.model.option(),
             skill: self.rank.map_or(Skill::Level(self.level), Skill::Rank),
             resign: !self.no_resign,
             ponder: self.ponder,

@@ -9,6 +9,7 @@ mod solutions_file;
 mod config_file;
 
 mod serve;
+mod networks;
 mod katago;
 mod web;
 mod score;
@@ -36,7 +37,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 #[command(after_help = "Examples:
   kalpa                                        the command to give Sabaki or GoGui
   kalpa --rules 'japanese board=13' --level 3  a gentle opponent
-  kalpa --model b18.bin.gz --seconds 5         play with a KataGo network
+  kalpa networks install                       download a much stronger network
   kalpa learn --rules nogo --minutes 15 --out nogo.kalpa
                                                teach it a game
   kalpa solve problems.sgf                     read out life and death
@@ -60,6 +61,8 @@ struct CommandLine {
 
 #[derive(Subcommand)]
 enum CliCommand {
+    /// List, install and remove the networks that are used by default
+    Networks(networks::NetworksArgs),
     #[command(flatten)]
     KataGo(katago::KataGoCommand),
     /// Run .tst scripts against kalpa or any GTP engine
@@ -118,6 +121,7 @@ fn run(command_line: CommandLine) -> anyhow::Result<ExitCode> {
     match command_line.job {
         None => serve::run(command_line.serve),
         Some(CliCommand::KataGo(job)) => katago::run(job, katago::Log { file: command_line.log_file, force }),
+        Some(CliCommand::Networks(args)) => networks::run(args, force),
         Some(CliCommand::Regress(args)) => regress::run(args, force),
         Some(CliCommand::Match(args)) => matches::run(*args),
         Some(CliCommand::Score(args)) => score::run(args),

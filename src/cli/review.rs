@@ -21,6 +21,8 @@ use crate::go::rules::Colour;
 const DEFAULT_TIME: Duration = Duration::from_secs(1);
 /// Where no bar can be drawn, a line is written after this many positions.
 const POSITIONS_PER_LINE: u64 = 25;
+const ADVICE: &str =
+    "This review used the built-in network. `kalpa networks install` gets a much stronger one.\n";
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -100,7 +102,7 @@ pub fn run(mut args: ReviewArgs, force: bool) -> anyhow::Result<ExitCode> {
             );
         }
     };
-    let mut players = Players::new();
+    let (mut players, mut could_be_better) = (Players::new(), false);
     for job in &jobs {
         let mut output = first_output.take().map_or_else(|| claim_for(job), Ok)?;
         let (mut reviewed, mut marked) = (String::new(), String::new());
@@ -109,6 +111,8 @@ pub fn run(mut args: ReviewArgs, force: bool) -> anyhow::Result<ExitCode> {
         for (number, game) in (1..).zip(games(&job.bytes, &args.engine.rules)) {
             let (mut tree, record) = game?;
             let label = if is_collection { format!("game {number}, ") } else { String::new() };
+            // This also waits for an installed network, which would otherwise use up the first position's time.
+            could_be_better |= engine.lacks_installed_network(record.game.rules());
             let findings = review(&mut tree, &record, &mut engine, args.mistakes, &progress);
             findings.marked.iter().try_for_each(|mistake| writeln!(marked, "{file}{label}{mistake}"))?;
             let names = findings.totals.map(|(colour, _)| player_name(&tree, colour));
@@ -132,6 +136,9 @@ pub fn run(mut args: ReviewArgs, force: bool) -> anyhow::Result<ExitCode> {
         print(&summary)?;
     } else if !args.quiet {
         let _ = io::Write::write_all(&mut io::stderr(), summary.as_bytes());
+    }
+    if could_be_better && !args.quiet {
+        let _ = io::Write::write_all(&mut io::stderr(), ADVICE.as_bytes());
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -7,9 +7,9 @@ use std::process::ExitCode;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
-use super::engine_options::model;
+use super::engine_options::ModelArg;
 use super::game_output::{DoneOrFailed, GameOutput, write_line};
-use crate::engine::{Engine, ModelOption, Options};
+use crate::engine::{Engine, Options};
 use crate::files::unless_closed;
 use crate::go::game::State;
 use crate::go::game::territory::{DameRule, PointStatus, TerritoryMap};
@@ -35,9 +35,8 @@ pub struct ScoreArgs {
     /// The rules for a record that names none that kalpa knows. Each key, such as komi=6.5, overrules any record
     #[arg(long, value_name = "STRING", default_value = "chinese")]
     rules: GivenRules,
-    /// What helps to judge dead stones: the built-in network, playouts alone, or a KataGo network file
-    #[arg(long, value_name = "embedded|none|PATH", default_value = "embedded", value_parser = model)]
-    model: ModelOption,
+    #[command(flatten)]
+    model: ModelArg,
     /// Print one JSON object a line
     #[arg(long)]
     json: bool,
@@ -60,8 +59,10 @@ struct ScoredGame {
 }
 
 pub fn run(args: ScoreArgs) -> anyhow::Result<ExitCode> {
-    let engine =
-        Engine::new(args.rules.fallback.clone(), Options { model: args.model, ..Options::default() })?;
+    let engine = Engine::new(
+        args.rules.fallback.clone(),
+        Options { model: args.model.option(), ..Options::default() },
+    )?;
     let style = ProgressStyle::with_template("{bar:30} {pos}/{len} files, {msg}")?;
     let bar = ProgressBar::new(args.files.len() as u64).with_style(style);
     let (mut out, mut all_read) = (io::stdout().lock(), true);

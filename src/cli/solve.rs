@@ -12,12 +12,12 @@ use anyhow::Context;
 use clap::value_parser;
 use serde::Serialize;
 
-use super::engine_options::{model, positive_seconds};
+use super::engine_options::{ModelArg, positive_seconds};
 use super::game_output::{DoneOrFailed, GameOutput, write_line};
 use super::interrupt;
 use super::output::progress_bar;
 use super::solutions_file::{ProblemKey, SolutionsFile};
-use crate::engine::{Engine, MAX_THREADS, ModelOption, Options};
+use crate::engine::{Engine, MAX_THREADS, Options};
 use crate::files::unless_closed;
 use crate::go::records::{self, Collection, GivenRules, SgfError, Tree};
 use crate::go::rules::Colour;
@@ -45,9 +45,8 @@ pub struct SolveArgs {
     /// Threads [default: the cores available]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=MAX_THREADS as i64))]
     threads: Option<u32>,
-    /// The built-in networks, none, one from `kalpa drill` to read with, or one of KataGo's for a second opinion
-    #[arg(long, value_name = "embedded|none|PATH", default_value = "embedded", value_parser = model)]
-    model: ModelOption,
+    #[command(flatten)]
+    model: ModelArg,
     /// The rules for a record that names none that kalpa knows. Each key, such as ko=simple, overrules any record
     #[arg(long, value_name = "STRING", default_value = "chinese")]
     rules: GivenRules,
@@ -110,7 +109,7 @@ struct Misjudged {
 
 pub fn run(args: SolveArgs, force: bool) -> anyhow::Result<ExitCode> {
     let mut options = Options {
-        model: args.model.clone(),
+        model: args.model.option(),
         seconds: args.seconds,
         visits: args.visits,
         ..Options::default()

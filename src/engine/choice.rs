@@ -56,7 +56,8 @@ impl Engine {
             // Only a count knows what two passes come to, so the search takes a pass to end nothing.
             state.forget_passes();
         }
-        let limits = self.limits_for(&state);
+        let is_on_clock = self.clock.budget(clock_index(colour), 1, 1, None).is_some();
+        let limits = self.begin_move(&state, self.limits_for(&state), is_on_clock);
         let may_prove = skill == Skill::FULL && binding.allowed().is_none() && limits.visits != Some(1);
         let perfect = may_prove
             .then(|| self.solve_ending(colour, leads_to_count && !cleanup, &mut effort(limits, SOLVER_SHARE)))
@@ -105,9 +106,11 @@ impl Engine {
                         rank.pick(&state, &report, |action| action == best || is_wanted(action), &mut random)
                     }
                 };
-                weak.unwrap_or(best)
+                weak.or_else(|| self.human_play(&state, &report, |play| binding.permits(play), &mut random))
+                    .unwrap_or(best)
             }
         };
+        self.networks.end_move();
         self.win_rates.note(&state, &report);
         // A weak level or a rank is a sparring partner, whose opponent has earned the count.
         let may_resign =

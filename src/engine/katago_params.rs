@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::{MAX_THREADS, Options};
 use crate::go::rules::Colour;
+use crate::network::HumanProfile;
 
 /// What KataGo writes for no limit.
 const ENDLESS_VISITS: u64 = 1 << 50;
@@ -47,6 +48,13 @@ fn side(text: &str) -> Result<Option<Colour>, ParamError> {
         _ if text.is_empty() || text.eq_ignore_ascii_case("sidetomove") => Ok(None),
         _ => Err(ParamError::Value("BLACK, WHITE or SIDETOMOVE".to_owned())),
     }
+}
+
+/// KataGo has three ways to write none.
+fn profile(text: &str) -> Result<Option<HumanProfile>, ParamError> {
+    let profile =
+        || HumanProfile::parse(text).ok_or_else(|| ParamError::Value(HumanProfile::FORMS.to_owned()));
+    (!["", "_", "\"\""].contains(&text)).then(profile).transpose()
 }
 
 fn side_name(side: Option<Colour>) -> Value {
@@ -139,8 +147,21 @@ pub static PARAMS: &[Param] = &[
     param!("analysisPVLen", |o| json!(o.params.variation_length.unwrap_or(crate::search::MAX_PV_LENGTH - 1)),
         |o, text| o.params.variation_length => Some(count(text)?.min(1000) as usize)),
     param!("antiMirror", |o| json!(!o.params.ignores_mirror), |o, text| o.params.ignores_mirror => !switch(text)?),
-    Param { names: &["humanSLProfile"], get: |_| json!(""),
-        set: |_, text| if text.is_empty() { Ok(()) } else { Err(ParamError::Value("empty, since kalpa has no human network".to_owned())) } },
+    param!("humanSLProfile", |o| json!(o.params.human.profile.map(|profile| profile.to_string()).unwrap_or_default()),
+        |o, text| o.params.human.profile => profile(text)?),
+    param!("humanSLChosenMoveProp", |o| short(o.params.human.share), |o, text| o.params.human.share => number(text, 0.0..=1.0)? as f32),
+    // kalpa always decides for itself when to pass.
+    Param { names: &["humanSLChosenMoveIgnorePass"], get: |_| json!(true), set: |_, text| switch(text)?.then_some(()).ok_or(ParamError::Unknown) },
+    param!("humanSLChosenMovePiklLambda", |o| short(o.params.human.tolerance),
+        |o, text| o.params.human.tolerance => number(text, 0.0..=1e9)?.max(1e-6) as f32),
+    param!("chosenMoveTemperatureEarly", |o| short(o.params.human.temperatures[0]),
+        |o, text| o.params.human.temperatures[0] => number(text, 0.0..=5.0)? as f32),
+    param!("chosenMoveTemperature", |o| short(o.params.human.temperatures[1]),
+        |o, text| o.params.human.temperatures[1] => number(text, 0.0..=5.0)? as f32),
+    param!("chosenMoveTemperatureHalflife", |o| short(o.params.human.half_life),
+        |o, text| o.params.human.half_life => number(text, 0.1..=1e5)? as f32),
+    param!("chosenMoveTemperatureOnlyBelowProb", |o| short(o.params.human.rare_below),
+        |o, text| o.params.human.rare_below => number(text, 0.0..=1.0)? as f32),
 ];
 
 fn find(name: &str) -> Result<&'static Param, ParamError> {

@@ -6,8 +6,10 @@ mod skill;
 mod level;
 mod rank;
 mod resigning;
+mod human;
 mod options;
 mod katago_params;
+mod installed;
 mod networks;
 mod judging;
 mod handicap;
@@ -73,7 +75,7 @@ pub struct Engine {
 impl Engine {
     /// A network file is read now. Nothing else large is allocated until the first search.
     pub fn new(rules: Rules, options: Options) -> Result<Self, EngineError> {
-        let (game, networks) = (Game::new(rules)?, Networks::load(&options.model)?);
+        let (game, networks) = (Game::new(rules)?, Networks::load(&options)?);
         Ok(Self::with(game, options, networks))
     }
 
@@ -123,6 +125,7 @@ impl Engine {
         observer: Observer,
     ) -> Option<&Report> {
         let mut state = self.position_for(colour)?;
+        self.networks.begin_analysis();
         let params = self.options.params.for_analysis(&mut state);
         let report = self.search(state, limits, restrictions, params, observer);
         Some(self.report.insert(report))

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use super::human::HumanParams;
 use super::resigning::Resignation;
 use super::skill::Skill;
 use crate::go::clock::{DEFAULT_LAG, TimeBudget};
@@ -28,6 +29,8 @@ pub enum ModelOption {
     Embedded,
     /// Playouts alone.
     None,
+    /// The installed networks where they suit the game and the job, and otherwise the built-in ones.
+    Best,
     /// A network file where it suits the game, and otherwise the built-in ones.
     File(PathBuf),
 }
@@ -122,6 +125,7 @@ pub struct KataGoParams {
     /// The most moves shown after a candidate.
     pub variation_length: Option<usize>,
     pub ignores_mirror: bool,
+    pub human: HumanParams,
     /// Whether analysis takes no pass at the root to end the game. Play never does.
     pub(super) passes_conservatively: bool,
     /// `maxVisits` and `maxPlayouts`. The lower one holds.

@@ -2,11 +2,13 @@
 
 mod lock;
 mod output;
+mod installed;
 
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+pub use installed::{InstalledFile, NetworkFolder, network_name};
 pub use lock::Lock;
 pub use output::{
     OutputError, OutputFile, add_file, beginning, folder_of, numbered, open_log, prepare_folder, real_path,

@@ -148,6 +148,20 @@ impl OutputFile {
     }
 }
 
+/// Puts a file in one of kalpa's own folders, in one step. A link of that name is replaced, and not written through.
+pub(super) fn put(path: &Path, bytes: &[u8]) -> Result<(), OutputError> {
+    let put = || {
+        fs::create_dir_all(folder_of(path))?;
+        draft(path, bytes)?.persist(path).map(drop).map_err(|failure| failure.error)
+    };
+    put().map_err(at(path))
+}
+
+/// Removes a file from one of kalpa's own folders. Of a link, only the link goes.
+pub(super) fn remove(path: &Path) -> Result<(), OutputError> {
+    fs::remove_file(path).map_err(at(path))
+}
+
 /// The whole content on the disk, under a hidden name beside `path`, and with that file's permissions if it exists.
 fn draft(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
     let mut draft =

@@ -135,8 +135,13 @@ pub fn script(bytes: &[u8]) {
 
 /// A network that is accepted can be run, and gives an ownership within its range.
 pub fn network(bytes: &[u8]) {
+    let game = Game::new("chinese board=square:4x3".parse().unwrap()).unwrap();
+    if let Ok(network) = crate::network::HumanNetwork::read(bytes) {
+        let profile = crate::network::HumanProfile::Professionals { year: 2000 };
+        let policy = network.predict(game.state(), profile, 0, true).unwrap().policy;
+        assert!(policy.iter().all(|logit| logit.is_finite()), "{policy:?}");
+    }
     if let Ok(network) = KataGoNetwork::from_bytes(bytes) {
-        let game = Game::new("chinese board=square:4x3".parse().unwrap()).unwrap();
         let owners = crate::network::raw_ownership(&Arc::new(network), game.state()).unwrap();
         assert!(owners.iter().all(|owner| owner.abs() <= 1.001), "{owners:?}");
     }

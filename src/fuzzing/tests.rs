@@ -8,7 +8,7 @@ use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 use super::*;
 use crate::go::rules::{KEYS, PRESETS};
-use crate::network::tests::random_file::random_file;
+use crate::network::tests::random_file::{random_file, random_human_file};
 
 const SESSIONS: &[&str] = &[
     "1 boardsize 7\nclear_board\nkomi 6.5\nfixed_handicap 2\nplay w D4 # a comment\ngenmove b\nundo\nshowboard\n",
@@ -89,7 +89,15 @@ fn targets() -> [Target; 13] {
         ("rules", rules, rules_strings()),
         ("graph", graph, texts(GRAPHS)),
         ("script", script, texts(SCRIPTS)),
-        ("network", network, [8, 11, 15, 17].map(|version| random_file(version, 2, true)).into()),
+        (
+            "network",
+            network,
+            [8, 11, 15, 17]
+                .map(|version| random_file(version, 2, true))
+                .into_iter()
+                .chain([random_human_file(2)])
+                .collect(),
+        ),
         ("learnt", graph_network, vec![learnt.to_vec()]),
         ("episodes", episodes, vec![unpacked]),
     ]

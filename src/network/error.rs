@@ -8,10 +8,16 @@ pub const KERNELS_VARIABLE: &str = "KALPA_KERNELS";
 pub enum LoadError {
     #[error(transparent)]
     Io(#[from] io::Error),
+    #[error("there is no such file or installed network")]
+    Missing,
     #[error("not a KataGo network: {0}")]
     NotANetwork(String),
     #[error("not a network that `kalpa learn` has made")]
     NotAGraphNetwork,
+    #[error("the network imitates people, so give it as -human-model, or install it")]
+    Human,
+    #[error("not a network that imitates people")]
+    NotHuman,
     #[error("the network has model version {0}, and only versions 8 to 17 can be read")]
     Version(usize),
     #[error("the network is damaged at {place}: {cause}")]

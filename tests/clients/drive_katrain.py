@@ -16,6 +16,7 @@ from katrain.core.game import Game, KaTrainSGF  # noqa: E402
 
 RECORD = "(;SZ[9]KM[6.5]RU[Japanese];B[ee];W[ec];B[cd];W[gd];B[fg];W[aa];B[gf];W[cb];B[];W[bc])"
 OPPONENTS = ["ai:default", "ai:handicap", "ai:scoreloss", "ai:simple", "ai:p:rank", "ai:p:weighted", "ai:jigo"]
+HUMAN_OPPONENTS = ["ai:human", "ai:pro"]
 
 
 class Base(KaTrainBase):
@@ -36,6 +37,7 @@ def wait(holds, what):
 
 base = Base(force_package_config=True)
 settings = {**base.config("engine"), "katago": sys.argv[1], "max_visits": 12, "max_time": 300, "allow_recovery": False}
+settings["humanlike_model"] = os.path.abspath("tests/data/random-human.bin")
 engine = KataGoEngine(base, settings)
 try:
     game = Game(base, engine, move_tree=KaTrainSGF.parse_sgf(RECORD))
@@ -61,6 +63,11 @@ try:
     for opponent in OPPONENTS:
         move, node = generate_ai_move(game, opponent, base.config(f"ai/{opponent}"))
         assert node is game.current_node and not move.is_pass, opponent
+        print(opponent, "played", move.gtp())
+    # The human network is a random one, which may well pass. Without its policy KaTrain would fall back on the other's.
+    for opponent in HUMAN_OPPONENTS:
+        move, node = generate_ai_move(game, opponent, base.config(f"ai/{opponent}"))
+        assert node and "Played move" in node.ai_thoughts, opponent
         print(opponent, "played", move.gtp())
     wait(engine.is_idle, "the last query")
     assert not Base.faults, Base.faults

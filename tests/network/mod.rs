@@ -1,5 +1,10 @@
-//! Network files, and the built-in network.
+//! Network files, installed networks, and the built-in network.
 
 mod embedded;
+mod home;
+mod human;
+mod installed;
+mod installing;
 mod katago_files;
 mod random_file;
+mod server;

@@ -8,16 +8,35 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 /// An uncompressed network with a trunk of `channels`. `binary` changes how it is written, not its weights.
 pub fn random_file(version: usize, channels: usize, binary: bool) -> Vec<u8> {
+    write_file(version, channels, binary, false)
+}
+
+/// One that takes a profile of the players, as the human SL network does.
+pub fn random_human_file(channels: usize) -> Vec<u8> {
+    write_file(15, channels, true, true)
+}
+
+fn write_file(version: usize, channels: usize, binary: bool, is_human: bool) -> Vec<u8> {
     let random = Xoshiro256PlusPlus::seed_from_u64((version * channels) as u64);
-    let mut file = Writer { bytes: Vec::new(), random, version, binary, layers: 0 };
+    // KataGo 1.16, with which a human network is compared, has no SiLU.
+    let activations = if is_human { 2 } else { 3 };
+    let mut file = Writer { bytes: Vec::new(), random, version, binary, layers: 0, activations };
     file.line(format!("random {version} 22 19"));
     file.since(13, "20 20 20 20 40 0.25 150");
-    file.since(15, "0 0 0 0 0 0 0 0");
+    file.since(15, if is_human { "1 0 0 0 0 0 0 0" } else { "0 0 0 0 0 0 0 0" });
     let blocks = if version >= 17 { 7 } else { 3 };
     file.line(format!("trunk {blocks} {channels} 1 1 1 1"));
     file.since(15, if version >= 17 { "1 0 0 0 0 0" } else { "0 0 0 0 0 0" });
     file.convolution(if version == 8 { 5 } else { 3 }, 22, channels);
     file.matrix(19, channels);
+    if is_human {
+        file.line("profile 192");
+        for inputs in [192, 20] {
+            file.dense(inputs, 20);
+            file.activation();
+        }
+        file.matrix(20, channels);
+    }
     file.residual(channels);
     if version >= 17 {
         file.attention(channels, "1 1");
@@ -58,6 +77,8 @@ struct Writer {
     version: usize,
     binary: bool,
     layers: usize,
+    /// How many kinds the layers take in turn.
+    activations: usize,
 }
 
 impl Writer {
@@ -109,7 +130,10 @@ impl Writer {
     fn activation(&mut self) {
         self.layers += 1;
         self.line("activation");
-        self.since(11, ["ACTIVATION_MISH", "ACTIVATION_RELU", "ACTIVATION_SILU"][self.layers % 3]);
+        self.since(
+            11,
+            ["ACTIVATION_MISH", "ACTIVATION_RELU", "ACTIVATION_SILU"][self.layers % self.activations],
+        );
     }
 
     fn norm(&mut self, channels: usize) {

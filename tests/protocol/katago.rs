@@ -135,10 +135,7 @@ fn ogatak_starts_ponders_and_moves_on() {
 
     ogatak.send(query("node_3:3", "", pondering));
     let (_, log) = ogatak.finish();
-    assert!(
-        log.contains("ready to begin handling requests") && log.contains("cpuctExploration, -human-model"),
-        "{log}"
-    );
+    assert!(log.contains("ready to begin handling requests") && log.contains("cpuctExploration"), "{log}");
     assert!(!log.to_lowercase().contains("error") && log.lines().all(|line| !line.starts_with('{')), "{log}");
 }
 

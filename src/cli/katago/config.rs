@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, anyhow};
 
 use super::announce;
-use crate::cli::engine_options::EngineArgs;
+use crate::cli::engine_options::{EngineArgs, network_path};
 use crate::engine::{Engine, Options, ParamError};
 use crate::files;
 use crate::go::rules::{KataGoRules, Rules};
@@ -49,8 +49,8 @@ pub struct CommonArgs {
     /// Settings that overrule the files
     #[arg(long, value_name = "KEY=VALUE,...")]
     override_config: Vec<String>,
-    /// Ignored: kalpa runs no network that imitates people
-    #[arg(long, value_name = "FILE")]
+    /// KataGo's network that imitates people, for a humanSLProfile [default: an installed one]
+    #[arg(long, value_name = "NAME|PATH")]
     human_model: Option<PathBuf>,
 }
 
@@ -144,13 +144,12 @@ impl CommonArgs {
             match options.set_param(&key, &value) {
                 Ok(()) => {}
                 Err(ParamError::Unknown) if HOUSEKEEPING.iter().any(|start| key.starts_with(start)) => {}
-                Err(cause @ ParamError::Value(_)) if key != "humanSLProfile" => {
+                Err(cause @ ParamError::Value(_)) => {
                     anyhow::bail!("{key} = {value}: {cause}")
                 }
                 Err(_) => ignored.push(key),
             }
         }
-        ignored.extend(self.human_model.as_ref().map(|_| "-human-model".to_owned()));
         if !ignored.is_empty() {
             announce(&format!("kalpa has no use for these settings: {}", ignored.join(", ")));
         }
@@ -161,7 +160,9 @@ impl CommonArgs {
             options.set_param("maxPlayouts", &u64::MAX.to_string())?;
             options.set_param("maxVisits", &visits.to_string())?;
         }
+        options.params.human.file = self.human_model.as_deref().map(network_path);
         let engine = Engine::new(rules, options)?;
+        engine.human_for(&engine.options.params.human).map_err(anyhow::Error::msg)?;
         if engine.options.params.search.playout_doubling != 0.0 && !engine.heeds_doublings() {
             announce("playoutDoublingAdvantage needs one of KataGo's networks");
         }

@@ -6,7 +6,7 @@ use flate2::bufread::GzDecoder;
 
 use super::file_reader::Tokens;
 use super::model::*;
-use super::{GLOBALS, PLANES};
+use super::{GLOBALS, PLANES, PROFILE_INPUTS};
 use crate::network::error::LoadError;
 use crate::network::kernels::pointwise::Activation;
 
@@ -21,8 +21,26 @@ const WIDEST_FILTER: usize = 9;
 
 type Result<T> = std::result::Result<T, LoadError>;
 
+/// What a file says of itself, before any layer.
+pub struct ModelHeader {
+    name: String,
+    pub version: usize,
+    multipliers: Multipliers,
+    pub is_human: bool,
+    assumes_suicide: bool,
+}
+
 /// Reads a model, compressed or not, with text or binary weights.
-pub fn read(mut reader: impl BufRead) -> Result<KataGoModel> {
+pub fn read(reader: impl BufRead) -> Result<KataGoModel> {
+    parser(reader)?.model()
+}
+
+/// Reads only the start of a model.
+pub fn read_header(reader: impl BufRead) -> Result<ModelHeader> {
+    parser(reader)?.header()
+}
+
+fn parser<'a>(mut reader: impl BufRead + 'a) -> Result<ModelParser<BufReader<Box<dyn Read + 'a>>>> {
     if reader.fill_buf()?.starts_with(OWN_MARK.as_bytes()) {
         let mut line = Vec::new();
         reader.by_ref().take(64).read_until(b'\n', &mut line)?;
@@ -31,13 +49,13 @@ pub fn read(mut reader: impl BufRead) -> Result<KataGoModel> {
             return unsupported(format!("version {:?} of kalpa's file format", format.trim()));
         }
     }
-    let mut stream: Box<dyn Read> = if reader.fill_buf()?.starts_with(&[0x1f, 0x8b]) {
+    let stream: Box<dyn Read> = if reader.fill_buf()?.starts_with(&[0x1f, 0x8b]) {
         Box::new(GzDecoder::new(reader))
     } else {
         Box::new(reader)
     };
-    let tokens = Tokens::new(BufReader::with_capacity(1 << 16, &mut *stream));
-    ModelParser { tokens, version: 0, blocks: 0 }.model()
+    let tokens = Tokens::new(BufReader::with_capacity(1 << 16, stream));
+    Ok(ModelParser { tokens, version: 0, blocks: 0 })
 }
 
 struct ModelParser<R> {
@@ -51,7 +69,7 @@ fn unsupported<T>(feature: impl Into<String>) -> Result<T> {
 }
 
 impl<R: BufRead> ModelParser<R> {
-    fn model(mut self) -> Result<KataGoModel> {
+    fn header(&mut self) -> Result<ModelHeader> {
         let header = self.tokens.word().map(str::to_owned).and_then(|name| Ok((name, self.tokens.number()?)));
         let (name, version) = header.map_err(|error| match error {
             LoadError::Damaged { cause, .. } => LoadError::NotANetwork(cause),
@@ -70,15 +88,21 @@ impl<R: BufRead> ModelParser<R> {
             }
         }
         let [_, score, deviation, lead, time_left, value_error, score_error] = multipliers;
-        let mut assumes_suicide = false;
+        let multipliers = Multipliers { score, deviation, lead, time_left, value_error, score_error };
+        let (mut is_human, mut assumes_suicide) = (false, false);
         if version >= 15 {
-            if self.tokens.number::<usize>()? != 0 {
-                return unsupported("a player's profile as input, to imitate human play");
-            }
+            is_human = match self.tokens.number::<usize>()? {
+                encoder @ 2.. => return unsupported(format!("version {encoder} of the players' profiles")),
+                encoder => encoder == 1,
+            };
             assumes_suicide = self.tokens.flag()?;
             self.reserved(6)?;
         }
+        Ok(ModelHeader { name, version, multipliers, is_human, assumes_suicide })
+    }
 
+    fn model(mut self) -> Result<KataGoModel> {
+        let ModelHeader { name, version, multipliers, is_human, assumes_suicide } = self.header()?;
         self.tokens.name()?;
         let depth = self.tokens.count("blocks", MAX_BLOCKS)?;
         let channels = self.channels()?;
@@ -92,6 +116,7 @@ impl<R: BufRead> ModelParser<R> {
         }
         let planes = self.filter(PLANES, Some(channels))?;
         let globals = self.matrix(GLOBALS, Some(channels))?;
+        let profile_encoder = is_human.then(|| self.profile_encoder(channels)).transpose()?;
         let blocks = self.stack(depth, channels, 0)?;
         let tip = if rms_tip {
             TrunkTip::Rms(self.rms_tip(channels)?)
@@ -104,16 +129,26 @@ impl<R: BufRead> ModelParser<R> {
         Ok(KataGoModel {
             name,
             version,
-            multipliers: Multipliers { score, deviation, lead, time_left, value_error, score_error },
+            multipliers,
             assumes_suicide,
             planes,
             globals,
+            profile_encoder,
             blocks,
             tip,
             policy,
             value,
             weights: self.tokens.weights,
         })
+    }
+
+    fn profile_encoder(&mut self, channels: usize) -> Result<ProfileEncoder> {
+        self.tokens.name()?;
+        self.expect("inputs", PROFILE_INPUTS)?;
+        let first = self.dense(PROFILE_INPUTS, None, true)?;
+        let second = self.dense(first.convolution.outputs, None, true)?;
+        let last = self.matrix(second.convolution.outputs, Some(channels))?;
+        Ok(ProfileEncoder { hidden: [first, second], last })
     }
 
     /// Fields kept for later versions of the format.

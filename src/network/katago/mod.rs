@@ -5,9 +5,11 @@
 
 mod file;
 mod forward;
+mod human;
 mod inputs;
 mod lattice;
 mod model;
+mod profile;
 mod raw_ownership;
 mod session;
 #[cfg(test)]
@@ -23,9 +25,12 @@ use std::sync::{Arc, OnceLock};
 use super::error::LoadError;
 use super::kernels::Backend;
 use crate::go::rules::Rules;
+pub(super) use file::read_header;
+pub use human::HumanNetwork;
 pub use inputs::{KataGoEncoder, KataGoInputs};
 pub use lattice::Lattice;
 use model::KataGoModel;
+pub use profile::HumanProfile;
 pub use raw_ownership::raw_ownership;
 pub use session::{InferenceSession, Prediction, ROOT_OPTIMISM, SYMMETRIES, ValueOutputs};
 
@@ -33,6 +38,8 @@ pub use session::{InferenceSession, Prediction, ROOT_OPTIMISM, SYMMETRIES, Value
 const PLANES: usize = 22;
 /// Inputs for the whole board.
 const GLOBALS: usize = 19;
+/// Inputs that describe the players, for a network that imitates people.
+const PROFILE_INPUTS: usize = 192;
 
 /// The columns and lines of a flat board, which every network can be shown.
 pub fn flat_grid(rules: &Rules) -> Option<(usize, usize)> {
@@ -106,6 +113,10 @@ impl KataGoNetwork {
 
     pub(super) fn read(reader: impl BufRead, backend: Backend) -> Result<Self, LoadError> {
         let model = file::read(reader)?;
+        if model.profile_encoder.is_some() { Err(LoadError::Human) } else { Self::new(model, backend) }
+    }
+
+    fn new(model: KataGoModel, backend: Backend) -> Result<Self, LoadError> {
         // Weights are packed on first use, when it is too late to refuse. Winograd's form has four times as many.
         let packed_bytes = model.weights.saturating_mul(if backend.integers { 8 } else { 16 });
         let mut trial = Vec::<u8>::new();

@@ -125,6 +125,12 @@ pub struct Multipliers {
     pub score_error: f32,
 }
 
+/// Turns the inputs of a players' profile into a value for each of the trunk's channels.
+pub struct ProfileEncoder {
+    pub hidden: [ConvLayer; 2],
+    pub last: Convolution,
+}
+
 pub struct KataGoModel {
     pub name: String,
     pub version: usize,
@@ -133,6 +139,8 @@ pub struct KataGoModel {
     pub assumes_suicide: bool,
     pub planes: Convolution,
     pub globals: Convolution,
+    /// Only a network that imitates people has one.
+    pub profile_encoder: Option<ProfileEncoder>,
     pub blocks: Vec<TrunkBlock>,
     pub tip: TrunkTip,
     pub policy: PolicyHead,

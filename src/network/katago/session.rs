@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::forward::ForwardPass;
 use super::model::KataGoModel;
 use super::{GLOBALS, KataGoInputs, KataGoNetwork, Lattice};
+use crate::go::game::{Action, State};
 use crate::network::kernels::bounded;
 
 /// Flips and transpositions of a square. An oblong has the first four, and repeats them.
@@ -45,6 +46,18 @@ pub struct Prediction {
     pub value: ValueOutputs,
 }
 
+impl Prediction {
+    /// The policy as probabilities, with `None` for what is illegal.
+    pub fn legal_policy(&self, state: &State) -> Vec<Option<f32>> {
+        let actions = state.topology().points().map(Action::Place).chain([Action::Pass]);
+        let if_legal = |(action, &logit): (Action, &f32)| state.check(action).ok().map(|()| logit);
+        let logits: Vec<_> = actions.zip(&self.policy).map(if_legal).collect();
+        let most = logits.iter().flatten().copied().fold(f32::MIN, f32::max);
+        let total: f32 = logits.iter().flatten().map(|logit| (logit - most).exp()).sum();
+        logits.iter().map(|logit| logit.map(|logit| (logit - most).exp() / total)).collect()
+    }
+}
+
 /// One thread's use of a network on one size of board.
 pub struct InferenceSession {
     network: Arc<KataGoNetwork>,
@@ -76,6 +89,13 @@ impl InferenceSession {
             planes: Vec::new(),
             globals: Vec::new(),
             queue: Vec::new(),
+        }
+    }
+
+    /// Tells a network that imitates people whom to imitate.
+    pub(super) fn set_profile(&mut self, inputs: &[f32]) {
+        if let Some(encoder) = &self.network.model.profile_encoder {
+            self.forward.stem.set_profile(encoder, inputs);
         }
     }
 

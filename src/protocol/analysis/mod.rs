@@ -4,8 +4,10 @@
 //! wait in the `queue`. A `task` is the search of one turn. Each `worker` thread takes a few tasks for one batch of
 //! visits, and sends their `reply`.
 
+mod evaluators;
 mod fields;
 mod game;
+mod human;
 mod query;
 mod queue;
 mod reply;
@@ -20,7 +22,7 @@ use serde_json::{Map, Value, json};
 
 use crate::engine::{Engine, MAX_THREADS};
 use crate::files::unless_closed;
-use crate::search::KataGoEvaluator;
+use evaluators::EvaluatorStore;
 use fields::{FieldError, QueryFields};
 use query::Query;
 use queue::TaskQueue;
@@ -46,8 +48,7 @@ struct QueryReader<'a, 'b> {
     settings: AnalysisSettings,
     queue: &'a TaskQueue,
     output: &'a ReplySink<'b>,
-    /// Shares the workers' evaluation cache, so that `clear_cache` can empty it.
-    evaluator: Option<KataGoEvaluator>,
+    evaluators: &'a EvaluatorStore,
 }
 
 /// Answers the queries on `reader` until it ends, or `writer` is closed.
@@ -64,10 +65,7 @@ pub fn serve(
     let (threads, eighth) =
         (engine.options.threads.clamp(1, MAX_THREADS), engine.options.memory_mb.saturating_mul(1 << 20) / 8);
     // The cache, the waiting queries and the workers each get an eighth of the memory, and the trees the rest.
-    let mut evaluators = engine
-        .network()
-        .map(|network| KataGoEvaluator::per_thread(network, threads + 1, eighth))
-        .unwrap_or_default();
+    let evaluators = &EvaluatorStore::new(threads, eighth);
     let (queue, output) =
         (TaskQueue::new(threads, eighth, 5 * eighth), ReplySink(Mutex::new((Box::new(writer), Ok(())))));
     let read = std::thread::scope(|scope| {
@@ -77,12 +75,10 @@ pub fn serve(
                 .seed
                 .unwrap_or_else(crate::go::random::random_seed)
                 .wrapping_add(number as u64);
-            let worker = AnalysisWorker::new(evaluators.pop(), seed);
+            let worker = AnalysisWorker::new(evaluators, seed);
             scope.spawn(|| worker.work(&queue, &output));
         }
-        let read =
-            QueryReader { engine, settings, queue: &queue, output: &output, evaluator: evaluators.pop() }
-                .read(reader);
+        let read = QueryReader { engine, settings, queue: &queue, output: &output, evaluators }.read(reader);
         queue.close(settings.quits_at_once || read.is_err());
         read
     });
@@ -158,7 +154,7 @@ impl QueryReader<'_, '_> {
                 echo["git_hash"] = concat!("kalpa-", env!("CARGO_PKG_VERSION")).into();
             }
             "query_models" => echo["models"] = self.engine.models(),
-            "clear_cache" => self.evaluator.iter().for_each(KataGoEvaluator::clear_cache),
+            "clear_cache" => self.evaluators.clear_caches(),
             "terminate" | "terminate_all" => {
                 let id: Option<String> = (action == "terminate")
                     .then(|| fields.required("terminateId", "a string"))

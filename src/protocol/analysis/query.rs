@@ -1,5 +1,6 @@
 //! What a client has asked to have analysed.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde::Deserialize;
@@ -9,7 +10,7 @@ use super::fields::{FieldError, QueryFields};
 use super::game::{self, QueryGame};
 use crate::engine::{Engine, Options, ParamError};
 use crate::go::game::Game;
-use crate::network::AnyNetwork;
+use crate::network::{AnyNetwork, HumanNetwork, HumanProfile};
 use crate::search::Restriction;
 
 /// The visits of a query that nothing else limits.
@@ -33,6 +34,7 @@ pub struct Query {
     pub id: String,
     pub game: QueryGame,
     pub network: Option<AnyNetwork>,
+    pub human: Option<(Arc<HumanNetwork>, HumanProfile)>,
     pub options: Options,
     pub restrictions: Vec<Restriction>,
     pub includes: Includes,
@@ -72,6 +74,9 @@ impl Query {
         let ((query_game, game), mut warnings) = (QueryGame::read(fields)?, Vec::new());
         let (turns, network) = (turns(fields, query_game.moves.len())?, engine.player_for(&query_game.rules));
         let mut options = options(fields, &engine.options, &mut warnings)?;
+        let human = engine
+            .human_for(&options.params.human)
+            .map_err(|cause| FieldError::new("overrideSettings", cause))?;
         let is_supported =
             matches!(&network, Some(AnyNetwork::KataGo(network)) if network.supports_doubling());
         if options.params.search.playout_doubling != 0.0 && !is_supported {
@@ -106,7 +111,16 @@ impl Query {
         let reports = first.or(every).map(|first| (first, every.unwrap_or(Duration::MAX)));
         let restrictions = restrictions(fields, &game)?;
         Ok((
-            Self { id: id.to_owned(), game: query_game, network, options, restrictions, includes, reports },
+            Self {
+                id: id.to_owned(),
+                game: query_game,
+                network,
+                human,
+                options,
+                restrictions,
+                includes,
+                reports,
+            },
             turns,
             warnings,
         ))

@@ -7,6 +7,7 @@ use std::sync::{Mutex, PoisonError};
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::human::{HumanInfo, HumanOpinion};
 use super::query::Query;
 use super::task::AnalysisTask;
 use crate::go::game::{Action, State, Step};
@@ -45,6 +46,8 @@ struct AnalysisReply<'a> {
     ownership: OwnershipInfo,
     #[serde(skip_serializing_if = "Option::is_none")]
     policy: Option<Vec<f32>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    human_policy: Option<&'a [f32]>,
 }
 
 /// The fields that `rootInfo` and each of `moveInfos` share.
@@ -78,6 +81,8 @@ struct RootInfo {
     stats: InfoStats,
     #[serde(flatten)]
     raw: Option<RawInfo>,
+    #[serde(flatten)]
+    human: Option<HumanInfo>,
 }
 
 #[derive(Serialize)]
@@ -106,6 +111,8 @@ struct MoveInfo {
     play_selection_value: f32,
     score_mean: f32,
     prior: f32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    human_prior: Option<f32>,
     lcb: f32,
     utility_lcb: f32,
     pv: Vec<String>,
@@ -140,7 +147,10 @@ pub fn send(task: &AnalysisTask, is_during_search: bool, output: &ReplySink) -> 
         (0, _) if !state.is_over() => output.send(&no_results(query, turn)),
         _ => {
             let side = query.options.params.side.unwrap_or(report.mover);
-            output.send(&ReplyBuilder { query, state, report: &report, side }.reply(turn, is_during_search))
+            output.send(
+                &ReplyBuilder { query, state, report: &report, human: started.human.as_ref(), side }
+                    .reply(turn, is_during_search),
+            )
         }
     }
 }
@@ -149,6 +159,7 @@ struct ReplyBuilder<'a> {
     query: &'a Query,
     state: &'a State,
     report: &'a Report,
+    human: Option<&'a HumanOpinion>,
     /// The colour from whose point of view values are given.
     side: Colour,
 }
@@ -182,9 +193,11 @@ impl<'a> ReplyBuilder<'a> {
                 current_player: report.mover.initial(),
                 stats,
                 raw: report.raw_value.map(|raw| self.raw(raw)),
+                human: self.human.map(|human| human.info(self.signed(1.0))),
             },
             ownership: self.ownership(None, includes.ownership),
             policy: includes.policy.then(|| self.policy()),
+            human_policy: self.human.filter(|_| includes.policy).map(|human| &human.policy[..]),
         }
     }
 
@@ -274,6 +287,7 @@ impl<'a> ReplyBuilder<'a> {
             play_selection_value: weight,
             score_mean: self.signed(candidate.lead),
             prior: candidate.prior,
+            human_prior: self.human.map(|human| human.prior(candidate.action)),
             lcb: self.rate(candidate.lcb),
             utility_lcb: self.signed(candidate.utility_lcb()),
             pv: candidate.variation.iter().take(length).map(|&(_, action)| name(action)).collect(),

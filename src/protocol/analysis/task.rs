@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
+use super::human::HumanOpinion;
 use super::query::Query;
 use crate::go::game::State;
 use crate::search::{Puct, Rave, Report, SharedSearch};
@@ -18,6 +19,7 @@ pub enum TaskSearch {
 pub struct StartedTask {
     pub state: State,
     pub search: TaskSearch,
+    pub human: Option<HumanOpinion>,
     time: Instant,
     /// Measured from `time`.
     next_report: Mutex<Option<Duration>>,
@@ -56,6 +58,7 @@ impl AnalysisTask {
                 None => TaskSearch::Playouts(SharedSearch::new(root, visits, restrictions, params, bytes)),
             };
             StartedTask {
+                human: HumanOpinion::of(query, &state),
                 state,
                 search,
                 time: Instant::now(),

@@ -5,6 +5,9 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
+use rustc_hash::FxHashMap;
+
+use super::evaluators::EvaluatorStore;
 use super::queue::{TaskQueue, WorkItem};
 use super::reply::{self, ReplySink};
 use super::task::{AnalysisTask, TaskSearch};
@@ -18,21 +21,23 @@ const SLICE: Duration = Duration::from_millis(5);
 /// The wait while another thread evaluates the only leaf that there is.
 const PAUSE: Duration = Duration::from_micros(200);
 
-pub struct AnalysisWorker {
-    katago: Option<KataGoEvaluator>,
+pub struct AnalysisWorker<'a> {
+    store: &'a EvaluatorStore,
+    /// By their networks' identities.
+    katago: FxHashMap<usize, KataGoEvaluator>,
     graph: Option<GraphEvaluator>,
     playouts: PlayoutEvaluator,
     seed: u64,
 }
 
-impl AnalysisWorker {
-    pub fn new(katago: Option<KataGoEvaluator>, seed: u64) -> Self {
-        Self { katago, graph: None, playouts: PlayoutEvaluator::default(), seed }
+impl<'a> AnalysisWorker<'a> {
+    pub fn new(store: &'a EvaluatorStore, seed: u64) -> Self {
+        Self { store, katago: FxHashMap::default(), graph: None, playouts: PlayoutEvaluator::default(), seed }
     }
 
     pub fn work(mut self, queue: &TaskQueue, output: &ReplySink) {
         let mut done = None;
-        while let Some(item) = queue.next(done, |task| self.batch_size(task)) {
+        while let Some(item) = queue.next(done, Self::batch_size) {
             let is_connected = match &item {
                 WorkItem::Finish(task) => reply::send(task, false, output),
                 WorkItem::Visit(tasks) => {
@@ -48,14 +53,12 @@ impl AnalysisWorker {
             }
             done = Some(item);
         }
-        self.katago.inspect(|evaluator| log::info!("a thread made {} evaluations", evaluator.evaluations));
+        self.katago.values().for_each(|used| log::info!("a thread made {} evaluations", used.evaluations));
     }
 
-    fn batch_size(&self, task: &AnalysisTask) -> usize {
-        match (&task.query.network, &self.katago) {
-            (Some(AnyNetwork::KataGo(_)), Some(evaluator)) => {
-                evaluator.max_batch(task.query.game.rules.board.points())
-            }
+    fn batch_size(task: &AnalysisTask) -> usize {
+        match &task.query.network {
+            Some(AnyNetwork::KataGo(network)) => network.max_batch(task.query.game.rules.board.points()),
             _ => 1,
         }
     }
@@ -69,16 +72,17 @@ impl AnalysisWorker {
             }
         };
         let searches: Vec<_> = tasks.iter().map(|task| &**task).filter_map(searches).collect();
-        let has_visited = match (&tasks[0].query.network, &tasks[0].start().search, &mut self.katago) {
-            (Some(AnyNetwork::KataGo(_)), _, Some(evaluator)) => {
+        let has_visited = match (&tasks[0].query.network, &tasks[0].start().search) {
+            (Some(any @ AnyNetwork::KataGo(network)), _) => {
+                let evaluator = self.katago.entry(any.identity()).or_insert_with(|| self.store.take(network));
                 searches.first().inspect(|search| search.prepare(evaluator, self.seed));
                 visit_batch(&searches, evaluator)
             }
-            (Some(AnyNetwork::Graph(network)), TaskSearch::Network(search), _) => {
+            (Some(AnyNetwork::Graph(network)), TaskSearch::Network(search)) => {
                 self.graph.take_if(|evaluator| !Arc::ptr_eq(evaluator.network(), network));
                 for_a_slice(search, self.graph.get_or_insert_with(|| GraphEvaluator::new(network)), self.seed)
             }
-            (_, TaskSearch::Playouts(search), _) => for_a_slice(search, &mut self.playouts, self.seed),
+            (_, TaskSearch::Playouts(search)) => for_a_slice(search, &mut self.playouts, self.seed),
             _ => true,
         };
         if !has_visited {

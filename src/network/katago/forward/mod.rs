@@ -35,7 +35,7 @@ pub struct HeadOutputs {
 pub struct ForwardPass {
     backend: Backend,
     lattice: Lattice,
-    stem: Stem,
+    pub stem: Stem,
     convolver: Convolver,
     transformer: Transformer,
     /// Whether a second thread may take half of a lone board. The results are the same.

@@ -1,6 +1,6 @@
 //! The first layer. Its inputs are bits, nearly all zero, so it adds a filter for each bit that is set.
 
-use crate::network::katago::model::KataGoModel;
+use crate::network::katago::model::{Convolution, KataGoModel, ProfileEncoder};
 use crate::network::katago::{GLOBALS, Lattice, PLANES};
 use crate::network::kernels::pointwise::add_to;
 use crate::network::kernels::{KernelSet, Lanes, Simd, dispatch, floats_mut, vectors};
@@ -15,7 +15,15 @@ pub struct Stem {
     patches: Vec<Lanes>,
     /// The sum for plane 0, which is set at every point.
     empty_board: Vec<Lanes>,
+    /// What the players' profile adds at every point.
+    profile: Vec<Lanes>,
     shift: Vec<Lanes>,
+}
+
+fn add_product(matrix: &Convolution, inputs: &[f32], sums: &mut [Lanes]) {
+    for (weights, value) in matrix.weights.chunks_exact(matrix.outputs).zip(inputs) {
+        floats_mut(sums).iter_mut().zip(weights).for_each(|(sum, weight)| *sum += value * weight);
+    }
 }
 
 impl Stem {
@@ -28,12 +36,28 @@ impl Stem {
             let (tap, plane) = (taps - 1 - index / PLANES, index % PLANES);
             floats_mut(&mut patches[(plane * taps + tap) * width..])[..channels].copy_from_slice(weights);
         }
-        let shift = vec![Lanes::default(); width];
-        let mut stem = Self { kernels, size, width, lattice, patches, empty_board: Vec::new(), shift };
+        let (profile, shift) = (vec![Lanes::default(); width], vec![Lanes::default(); width]);
+        let mut stem =
+            Self { kernels, size, width, lattice, patches, empty_board: Vec::new(), profile, shift };
         let mut empty_board = vec![Lanes::default(); lattice.points() * width];
         stem.add_planes(&vec![1; lattice.points()], !0, &mut empty_board);
         stem.empty_board = empty_board;
         stem
+    }
+
+    /// Holds for every board from now on.
+    pub fn set_profile(&mut self, encoder: &ProfileEncoder, inputs: &[f32]) {
+        let mut values = inputs.to_vec();
+        for layer in &encoder.hidden {
+            let mut sums = vec![Lanes::default(); vectors(layer.convolution.outputs)];
+            add_product(&layer.convolution, &values, &mut sums);
+            dispatch!(self.kernels, |simd| for (channel, sum) in sums.iter_mut().enumerate() {
+                *sum = layer.norm.affine().apply(simd, channel, simd.load(sum));
+            });
+            values = floats_mut(&mut sums).to_vec();
+        }
+        self.profile.fill(Lanes::default());
+        add_product(&encoder.last, &values, &mut self.profile);
     }
 
     /// Fills one board of the trunk.
@@ -44,11 +68,8 @@ impl Stem {
         globals: &[f32; GLOBALS],
         trunk: &mut [Lanes],
     ) {
-        let shift = floats_mut(&mut self.shift);
-        shift.fill(0.0);
-        for (weights, value) in model.globals.weights.chunks_exact(model.globals.outputs).zip(globals) {
-            shift.iter_mut().zip(weights).for_each(|(shift, weight)| *shift += value * weight);
-        }
+        self.shift.copy_from_slice(&self.profile);
+        add_product(&model.globals, globals, &mut self.shift);
         trunk.copy_from_slice(&self.empty_board);
         dispatch!(self.kernels, |simd| for point in trunk.chunks_exact_mut(self.width) {
             add_to(simd, point, &self.shift);

@@ -208,7 +208,7 @@ fn a_refusal_names_its_cause() {
         ("random 15", "(;GM[1] SZ[19])", "not a KataGo network"),
         ("random", "kalpa-network 2\nrandom", "version \"2\" of kalpa's"),
         ("15 22 19", "15 23 19", "23 input planes"),
-        ("150\n0 0", "150\n1 0", "human play"),
+        ("150\n0 0", "150\n2 0", "version 2 of the players' profiles"),
         ("trunk 3 8", "trunk 3 99999999", "4096 channels"),
         ("trunk 3 8", "trunk 99999999 8", "2048 blocks"),
         ("convolution 3 3 8 8 1 1", "convolution 3 3 8 8 2 2", "dilated"),

@@ -63,6 +63,7 @@ fn set(session: &mut Session, values: impl IntoIterator<Item = (String, Value)>)
     {
         return Err(Failure::new("playoutDoublingAdvantage needs one of KataGo's networks"));
     }
+    session.engine.human_for(&options.params.human).map_err(Failure::new)?;
     session.engine.options = options;
     Ok(String::new())
 }
