@@ -275,6 +275,9 @@ fn apply_norm(
     dispatch!(backend.kernels, |simd| normalise(simd, norm.affine(), input, factor, shift, output));
 }
 
+/// No network has learnt a larger board. Told its true size, one extrapolates to leads of hundreds of points, and passes.
+const LARGEST_SIDE: f32 = 25.0;
+
 /// Gives each board its channels' means, the means scaled by its size, and maxima or another such scaling.
 fn pool_boards(
     backend: Backend,
@@ -285,7 +288,7 @@ fn pool_boards(
     pooled: &mut Tensor,
 ) {
     let width = vectors(3 * channels);
-    let size = ((points as f32).sqrt() - 14.0) * 0.1;
+    let size = ((points as f32).sqrt().min(LARGEST_SIDE) - 14.0) * 0.1;
     let outputs = pooled.reshape(input.rows / points, width).chunks_exact_mut(width);
     for (board, output) in input.values().chunks_exact(points * input.width).zip(outputs) {
         let output = floats_mut(output);

@@ -166,7 +166,7 @@ fn rms_norm(rms: &RmsNorm, rows: &Rows) -> Rows {
 }
 
 fn pool(rows: &Rows, maxima: bool) -> Rows {
-    let size = ((rows.len() as f64).sqrt() - 14.0) / 10.0;
+    let size = ((rows.len() as f64).sqrt().min(25.0) - 14.0) / 10.0;
     let value = |(kind, channel): (usize, usize)| {
         let mean = rows.iter().map(|row| row[channel]).sum::<f64>() / rows.len() as f64;
         match kind {
