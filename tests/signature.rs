@@ -41,29 +41,31 @@ fn the_engine_s_choices_are_unchanged() {
         (
             "japanese board=7",
             "--model embedded",
-            "D4 E4 D3 E5 D5 E3 E6 F6 D6 D2 C2 E2 D1 E1 C1 C3 B3 C4 C5 E7 F7 G7 D7 F5 F7 B4 B5 E7 A4 F7 pass pass",
+            "D4 E4 D3 E5 D5 E3 E6 F6 E2 F2 D6 D2 C2 E1 F7 C3 B2 B3 A3 C1 B1 B4 D1 E2 B5 A2 C4 A4 A5 G6 A3 C1 \
+             E7 D1 G7 F5 pass pass",
         ),
         (
             "tromp_taylor board=5",
             "--model embedded",
-            "C3 C2 B2 D3 D2 C4 C1 B3 C2 E4 D5 A4 D4 B5 A2 A3 E3 C5 E5 pass pass",
+            "C3 C2 B2 D3 D2 C4 B3 E2 C1 D4 B4 pass C5 pass E3 E4 D5 pass E1 D1 E5 C2 B1 D2 B5 pass A3 pass A4 \
+             pass pass",
         ),
         (
             "chinese board=5",
             "--model none",
-            "B2 D2 E2 D3 E3 E4 D4 E1 C1 C4 C5 D5 B4 B5 A4 A2 A3 C3 B3 E3 D1 E2 C2 A5 C5 A5 B1 B5 C5 B5 A1 A5 C5 \
-             A5 B5 pass pass",
+            "B2 A2 A3 B3 A4 B5 B4 C3 C5 C4 A5 B5 A4 C2 C1 B1 A3 B4 D4 A5 D5 D1 D3 D2 E2 E4 E3 E1 E5 E4 D3 D4 \
+             pass pass",
         ),
         (
             "chinese board=7",
             "--rank 12k",
-            "D4 E5 D5 E4 D3 E3 E2 F2 D2 D6 C6 E6 D7 F1 E7 F7 C7 C5 B5 C4 B4 C3 C2 B3 B2 F6 E1 pass pass",
+            "D4 E5 D5 E4 E3 F3 D3 D6 C6 F2 E6 F6 D7 E2 D2 D1 C1 E1 C2 F7 E7 pass pass",
         ),
         (
             "progressive_hexgo board=hex:4",
             "--level 4",
-            "D4 D3 E4 E3 A4 C4 D5 F3 E2 E5 C3 F2 D2 C5 C6 D6 C7 G2 A6 B7 B6 G1 B5 A5 E1 F1 F4 F5 E6 G3 G4 F4 pass \
-             C2 pass pass pass",
+            "D4 E3 D3 C4 E4 C3 D5 E5 E2 F3 F4 G3 F5 G2 C2 E6 B4 C5 B5 B3 B6 C6 D6 B7 D7 A6 A7 A5 D2 G1 D1 F2 \
+             G4 pass F4 E4 D4 C4 G3 G2 pass F5 C3 pass pass pass",
         ),
     ] {
         let options = format!("{player} --threads 1 --seed 1 --visits 8 --no-resign");

@@ -1,25 +1,19 @@
-//! Choosing a move: time, passing, skill and resignation.
+//! Making a move: the time for it, the search, what a level or a rank plays in place of its best, and resignation.
 
-use std::time::Instant;
+use std::sync::Arc;
 
-use super::budget::{MoveBudget, clock_index};
-use super::mirror::Mirror;
-use super::passing::{self, Territories};
-use super::{Engine, Skill, level, races};
+use super::knowledge::leads_to_count;
+use super::passing::Territories;
+use super::ranking::{MoveRanker, MoveRequest};
+use super::{Engine, Skill, level};
 use crate::go::game::{Action, State};
 use crate::go::random::Random;
 use crate::go::rules::Colour;
 use crate::network::AnyNetwork;
-use crate::search::{ActionFilter, Limits, Observer, Restriction};
-use crate::solver::local::NODES_PER_EVAL;
-use crate::solver::prover::Effort;
+use crate::search::{ActionFilter, Limits, Observer, Report};
 
-/// The shares of a move's budget that go to the solver, and to reading races, when either is called for.
-const SOLVER_SHARE: f32 = 0.4;
-const RACE_SHARE: f32 = 0.25;
-/// In visits. Proofs do not heed a client's interruption, so they get a few seconds at most.
-const MIN_RACE_VISITS: u64 = 3000;
-const MAX_PROOF_VISITS: u64 = 30_000;
+/// However weak its play, an engine judges the end of a game as well as this level does.
+const LEVEL_AT_THE_END: u8 = 9;
 
 /// What the engine would do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,75 +22,26 @@ pub enum Choice {
     Resign,
 }
 
-/// The terms of one move, on top of the engine's options.
-#[derive(Clone, Debug, Default)]
-pub struct MoveRequest {
-    /// Pass only when no dead stone of the opponent is left.
-    pub cleanup: bool,
-    pub never_resign: bool,
-    /// The action will not be played, so asking again is no sign of a new game.
-    pub is_advice: bool,
-    pub restrictions: Vec<Restriction>,
-}
-
 impl Engine {
     /// Chooses a legal action for `colour`, without playing it. If `observer` stops the search, the best action so
     /// far is returned. The clock is consulted but not charged.
     pub fn choose(&mut self, colour: Colour, request: &MoveRequest, observer: Observer) -> Choice {
         self.report = None;
-        let Some(mut state) = self.position_for(colour) else { return Choice::Play(Action::Pass) };
+        let Some(state) = self.position_for(colour) else { return Choice::Play(Action::Pass) };
         if !request.is_advice {
             self.note_choice(&state);
         }
         let (skill, mut random) = (self.skill(), Random::new(!self.seed_for(&state)));
         let binding = ActionFilter::new(&request.restrictions, colour, 0);
-        let cleanup = request.cleanup || self.options.cleanup || !state.rules().dead_stones.are_agreed();
-        let leads_to_count = passing::leads_to_count(&state);
-        if leads_to_count {
-            // Only a count knows what two passes come to, so the search takes a pass to end nothing.
-            state.forget_passes();
-        }
-        let is_on_clock = self.clock.budget(clock_index(colour), 1, 1, None).is_some();
-        let limits = self.begin_move(&state, self.limits_for(&state), is_on_clock);
-        let may_prove = skill == Skill::FULL && binding.allowed().is_none() && limits.visits != Some(1);
-        let perfect = may_prove
-            .then(|| self.solve_ending(colour, leads_to_count && !cleanup, &mut effort(limits, SOLVER_SHARE)))
-            .flatten();
-        let racing = if may_prove && perfect.is_none() { races::racing_chains(&state) } else { Vec::new() };
-        let (whole, limits) =
-            (limits, if racing.is_empty() { limits } else { shortened(limits, 1.0 - RACE_SHARE) });
-        let mirror =
-            (may_prove && !self.options.params.ignores_mirror).then(|| Mirror::detect(&state)).flatten();
-        let mut budget = MoveBudget::new(self, &state, limits, &request.restrictions, observer);
-        let (report, best) =
-            if let Some((report, play)) = mirror.and_then(|mirror| mirror.answer(&mut budget)) {
-                (report, Some(play))
-            } else if leads_to_count {
-                passing::choose(&mut budget, cleanup)
-            } else {
-                let report = budget.search(1.0, None);
-                let best = report.candidates.first().map(|candidate| candidate.action);
-                (report, best)
-            };
-        // A proof overrules the search only where that is wrong, since it knows nothing of other ways to count.
-        let best = best.map(|best| match perfect.as_ref().map(|solution| &solution.best) {
-            Some(perfect) if !perfect.contains(&best) => {
-                let by_search = report.candidates.iter().map(|candidate| candidate.action);
-                by_search
-                    .chain(perfect.iter().copied())
-                    .find(|&action| perfect.contains(&action) && binding.permits(action))
-                    .unwrap_or(best)
-            }
-            _ if racing.is_empty() => best,
-            _ => self.win_race(&state, &racing, &report, best, &mut race_effort(whole)).unwrap_or(best),
-        });
-        let action = match best {
+        let (report, ranker) = self.search_for_move(&state, request, observer);
+        let action = match report.candidates.first().map(|best| best.action) {
             None => fallback_action(&state, binding, &mut random),
-            Some(action @ (Action::Pass | Action::Swap)) => action,
+            Some(best) if best.landings().is_empty() || ranker.is_count_offered() => best,
             Some(best) => {
                 // Even a beginner does not play where the game is already decided.
+                let leads_to_count = leads_to_count(&state);
                 let is_wanted = |action| {
-                    binding.permits(action) && (!leads_to_count || Territories::is_contested(&report, action))
+                    ranker.permits(action) && (!leads_to_count || Territories::is_contested(&report, action))
                 };
                 let learnt = matches!(self.player(), Some(AnyNetwork::Graph(_))).then_some(&report);
                 let weak = match skill {
@@ -106,7 +51,7 @@ impl Engine {
                         rank.pick(&state, &report, |action| action == best || is_wanted(action), &mut random)
                     }
                 };
-                weak.or_else(|| self.human_play(&state, &report, |play| binding.permits(play), &mut random))
+                weak.or_else(|| self.human_play(&state, &report, |play| ranker.permits(play), &mut random))
                     .unwrap_or(best)
             }
         };
@@ -116,7 +61,7 @@ impl Engine {
         let may_resign =
             self.options.resign && skill == Skill::FULL && !request.never_resign && !request.cleanup;
         let resigns = may_resign
-            && perfect.is_none_or(|solution| solution.margin * f64::from(colour.sign()) < 0.0)
+            && !ranker.has_hope()
             && binding.allowed().is_none()
             && !matches!(action, Action::Pass | Action::Swap)
             && self.options.resignation.is_due(&state, &report, &self.win_rates, self.uses_network());
@@ -129,6 +74,40 @@ impl Engine {
         );
         self.report = Some(report);
         if resigns { Choice::Resign } else { Choice::Play(action) }
+    }
+
+    /// A weak player searches as little as usual, and then again with more visits if the game may be ending.
+    fn search_for_move(
+        &mut self,
+        state: &State,
+        request: &MoveRequest,
+        observer: Observer,
+    ) -> (Report, Arc<MoveRanker>) {
+        let is_on_clock = self.clock.budget(state.to_move() as usize - 1, 1, 1, None).is_some();
+        let (skill, whole) = (self.skill(), self.begin_move(state, self.limits_for(state), is_on_clock));
+        let usual = match skill {
+            Skill::Level(level) => level::max_visits(level, self.uses_network()),
+            Skill::Rank(rank) => Some(rank.evaluations()),
+        };
+        let at_the_end = usual.and(usual.max(level::max_visits(LEVEL_AT_THE_END, self.uses_network())));
+        let within =
+            |visits: Option<u64>| Limits { visits: whole.visits.into_iter().chain(visits).min(), ..whole };
+        let ranker =
+            Arc::new(MoveRanker::new(self, state.clone(), within(at_the_end), request, skill == Skill::FULL));
+        let (params, restrictions) = (self.options.params.for_play(state.to_move()), &request.restrictions);
+        let report = (usual != at_the_end)
+            .then(|| self.search(ranker.root(), within(usual), restrictions, (params, None), observer))
+            .filter(|report| ranker.is_routine(report))
+            .unwrap_or_else(|| {
+                self.search(
+                    ranker.root(),
+                    within(at_the_end),
+                    restrictions,
+                    (params, Some(ranker.clone())),
+                    observer,
+                )
+            });
+        (report, ranker)
     }
 
     /// A rank needs a network, and without one a level stands in for it.
@@ -150,35 +129,13 @@ impl Engine {
         let turns_left = (stones_to_come / f64::from(rules.players) / stones_a_turn).ceil() as u32;
         let actions_left = if state.traits().jumps { 2 } else { state.stones_left().min(open as u32) };
         let budget = self.clock.budget(
-            clock_index(state.to_move()),
+            state.to_move() as usize - 1,
             turns_left.max(1),
             actions_left.max(1),
             self.options.seconds,
         );
         self.options.limits(budget)
     }
-}
-
-/// The same limits, with only a share of the time that is left.
-fn shortened(limits: Limits, share: f32) -> Limits {
-    let (now, end) = (Instant::now(), limits.target.or(limits.deadline));
-    let end = end.map(|end| now + end.saturating_duration_since(now).mul_f32(share));
-    Limits { target: end, deadline: end, ..limits }
-}
-
-/// What proofs may take of some limits.
-fn effort(limits: Limits, share: f32) -> Effort<'static> {
-    let visits = limits.visits.unwrap_or(u64::MAX).min(MAX_PROOF_VISITS) as f32 * share;
-    Effort {
-        nodes: visits as i64 * NODES_PER_EVAL,
-        deadline: shortened(limits, share).deadline,
-        stop: &|| false,
-    }
-}
-
-/// All the time that is left. Few visits are no reason to lose a race.
-fn race_effort(limits: Limits) -> Effort<'static> {
-    effort(Limits { visits: limits.visits.map(|visits| visits.max(MIN_RACE_VISITS)), ..limits }, 1.0)
 }
 
 /// A legal action for when the search has found none. It is a permitted one, if there is any.

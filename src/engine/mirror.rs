@@ -7,17 +7,13 @@
 
 use rustc_hash::FxHashSet;
 
-use super::budget::MoveBudget;
 use crate::go::game::{Action, State};
 use crate::go::topology::Point;
-use crate::search::Report;
 
 /// So many copies in a row are no accident.
 const MIN_COPIES: usize = 4;
 /// The points that each copy from then on makes it worth risking.
 const RISK_PER_COPY: f32 = 1.5;
-/// The share of a move's budget for the breaks, and again for the other plays.
-const SEARCH_SHARE: f32 = 0.25;
 /// The longest race, in own plays, and the positions that are read for one move.
 const LONGEST_RACE: usize = 12;
 const MAX_POSITIONS: usize = 20_000;
@@ -50,17 +46,13 @@ impl Mirror {
         mirrors.max_by_key(|mirror| mirror.copies).filter(|mirror| mirror.copies >= MIN_COPIES)
     }
 
-    /// The best play that breaks the mirror, unless it would lose too much to an opponent who stops copying.
-    pub fn answer(&self, budget: &mut MoveBudget) -> Option<(Report, Action)> {
-        let breaks = Some(self.breaks(budget.state)).filter(|breaks| !breaks.is_empty())?;
-        let play = budget.search(SEARCH_SHARE, Some(breaks)).candidates.into_iter().next()?;
-        let first = budget.search(SEARCH_SHARE, None);
-        let stake = RISK_PER_COPY * (1 + self.copies - MIN_COPIES) as f32;
-        (play.lead + stake >= first.candidates.first()?.lead).then_some((first, play.action))
+    /// The points that a break may lose to an opponent who stops copying.
+    pub fn stake(&self) -> f32 {
+        RISK_PER_COPY * (1 + self.copies - MIN_COPIES) as f32
     }
 
     /// The first plays of the shortest races that capture something which the copies cannot capture back.
-    fn breaks(&self, state: &State) -> Vec<Action> {
+    pub fn breaks(&self, state: &State) -> Vec<Action> {
         let topology = state.topology();
         let is_central = |&point: &Point| {
             let (image, near) = (self.image(point), topology.neighbours(point));

@@ -1,6 +1,7 @@
 //! A player: a game, a clock, options and a search. There is no protocol text here.
 //!
-//! Start at [`Engine::choose`] in `choice`, which is what `genmove` calls.
+//! Start at [`Engine::choose`] in `choice`, which is what `genmove` calls. It plays the action that `ranking` puts
+//! first, and analysis lists that one first too.
 
 mod skill;
 mod level;
@@ -13,28 +14,33 @@ mod installed;
 mod networks;
 mod judging;
 mod handicap;
-mod budget;
 mod mirror;
-mod passing;
 mod races;
 mod perfect_play;
+mod final_count;
+mod knowledge;
+mod passing;
+mod ranking;
 mod choice;
 pub mod review;
 
 use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
 
 use crate::go::clock::Clock;
 use crate::go::game::{Game, GameError, State};
 use crate::go::random::random_seed;
 use crate::go::rules::{Colour, Rules};
 use crate::network::{AnyNetwork, LoadError};
-use crate::search::{Limits, NetworkWork, Observer, Report, Restriction, SearchParams, Searcher};
+use crate::search::{Limits, NetworkWork, Observer, Report, Restriction, RootRanker, SearchParams, Searcher};
 use crate::solver::exact::ExactSolver;
-pub use choice::{Choice, MoveRequest};
+pub use choice::Choice;
 pub use judging::judge_by_default;
 pub use katago_params::{PARAMS, ParamError};
 use networks::Networks;
 pub use options::{MAX_THREADS, ModelOption, Options};
+use ranking::MoveRanker;
+pub use ranking::MoveRequest;
 use resigning::WinRates;
 pub use skill::{Rank, STRONGEST_LEVEL, Skill};
 
@@ -64,7 +70,8 @@ pub struct Engine {
     networks: Networks,
     search: Option<(SearchConfig, Box<dyn Searcher>)>,
     report: Option<Report>,
-    solver: ExactSolver,
+    /// Is lent to each move's ranker, and keeps its tablebase from move to move.
+    solver: Arc<Mutex<ExactSolver>>,
     /// The seed of the game in hand, where the options give none.
     drawn_seed: u64,
     /// The ply of the latest choice.
@@ -93,7 +100,7 @@ impl Engine {
             networks,
             search: None,
             report: None,
-            solver: ExactSolver::default(),
+            solver: Arc::default(),
             drawn_seed,
             chose_at: None,
             win_rates: WinRates::default(),
@@ -124,11 +131,24 @@ impl Engine {
         restrictions: &[Restriction],
         observer: Observer,
     ) -> Option<&Report> {
-        let mut state = self.position_for(colour)?;
         self.networks.begin_analysis();
-        let params = self.options.params.for_analysis(&mut state);
-        let report = self.search(state, limits, restrictions, params, observer);
+        let (state, params, ranker) = self.prepare_analysis(colour, limits, restrictions)?;
+        let report = self.search(state, limits, restrictions, (params, Some(ranker)), observer);
         Some(self.report.insert(report))
+    }
+
+    /// What [`Engine::analyse`] searches, and how, for a caller with a search of its own.
+    pub fn prepare_analysis(
+        &self,
+        colour: Colour,
+        limits: Limits,
+        restrictions: &[Restriction],
+    ) -> Option<(State, SearchParams, Arc<dyn RootRanker>)> {
+        let (state, params) = (self.position_for(colour)?, &self.options.params);
+        let request = MoveRequest { restrictions: restrictions.to_vec(), ..MoveRequest::default() };
+        let ranker = MoveRanker::new(self, state.clone(), limits, &request, true);
+        let root = if params.passes_conservatively == Some(false) { state.clone() } else { ranker.root() };
+        Some((root, params.for_analysis(&state), Arc::new(ranker)))
     }
 
     /// Searches for the side to move with the parameters of play, so that the next move can use the tree. Gives the visits.
@@ -136,7 +156,7 @@ impl Engine {
         let mover = self.game.state().to_move();
         let Some(state) = self.position_for(mover) else { return 0 };
         let (limits, params) = (self.options.ponder_limits(), self.options.params.for_play(mover));
-        let report = self.search(state, limits, &[], params, observer);
+        let report = self.search(state, limits, &[], (params, None), observer);
         self.report.insert(report).new_visits
     }
 
@@ -180,7 +200,7 @@ impl Engine {
         state: State,
         limits: Limits,
         restrictions: &[Restriction],
-        params: SearchParams,
+        (params, ranker): (SearchParams, Option<Arc<dyn RootRanker>>),
         observer: Observer,
     ) -> Report {
         let config = SearchConfig {
@@ -197,6 +217,7 @@ impl Engine {
         });
         let (_, search) = self.search.insert(current);
         search.set_params(params);
+        search.set_ranker(ranker);
         search.run(state, limits, restrictions, seed, observer)
     }
 }

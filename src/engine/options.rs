@@ -126,8 +126,9 @@ pub struct KataGoParams {
     pub variation_length: Option<usize>,
     pub ignores_mirror: bool,
     pub human: HumanParams,
-    /// Whether analysis takes no pass at the root to end the game. Play never does.
-    pub(super) passes_conservatively: bool,
+    /// KataGo's `conservativePass`, if it is set: whether analysis hides that a pass at the root would end the game, or
+    /// searches no further after that pass.
+    pub(super) passes_conservatively: Option<bool>,
     /// `maxVisits` and `maxPlayouts`. The lower one holds.
     pub(super) limits: [Option<u64>; 2],
     /// The same two for pondering.
@@ -135,15 +136,11 @@ pub struct KataGoParams {
 }
 
 impl KataGoParams {
-    /// Also makes `state`, which must be a copy, into the position to search.
-    pub fn for_analysis(&self, state: &mut State) -> SearchParams {
+    pub(super) fn for_analysis(&self, state: &State) -> SearchParams {
         // Under territory scoring, KataGo's second pass ends a phase and not the game.
         let pass_would_end =
             state.turn().passes > 0 && !state.traits().scores_territory && state.rules().is_ordinary();
-        let hides_passes = self.passes_conservatively && pass_would_end;
-        if hides_passes {
-            state.forget_passes();
-        }
+        let hides_passes = self.passes_conservatively == Some(true) && pass_would_end;
         SearchParams { hides_passes, ..self.for_mover(state.to_move()) }
     }
 

@@ -1,20 +1,25 @@
-//! When to pass.
+//! Where the pass ranks among the plays, in a game that is counted.
 //!
-//! The search cannot know the count after two passes, so it runs as if a pass ended nothing, and this decides afterwards:
+//! The search runs as if a pass ended nothing, so the pass's figures show what the opponent would do next. In order:
 //!
-//! 1. If the best play is outside the settled territories, it is made.
-//! 2. Stones that the count would otherwise let live are captured.
-//! 3. A play inside a territory is made only if it is better than a pass, or than a play outside, each of which gets a
-//!    search of its own. Otherwise it is needless, and under territory scoring it costs a point.
-//! 4. Failing that, the engine plays outside the territories while that loses nothing, and then passes.
+//! 1. The best play, if it is outside the settled territories.
+//! 2. Under cleanup, a play against the dead stones.
+//! 3. The best play inside a territory, if it gains on the pass or on a play outside, or is a ko threat. Otherwise it
+//!    is needless, and under territory scoring it costs a point.
+//! 4. A play outside the territories that loses nothing.
+//! 5. A play that the count rewards.
+//! 6. A defence that a narrower lead would call for.
+//! 7. The pass.
 //!
-//! None of this depends on how the game is counted, or on who is ahead.
+//! Only step 5 depends on how the game is counted. But a pass that ends the game as a win comes before any play that
+//! would throw the win away.
 
-use super::budget::MoveBudget;
+use super::knowledge::Knowledge;
 use crate::go::game::{Action, State};
 use crate::go::tactics::eyes::is_eye;
 use crate::go::topology::Point;
 use crate::search::{Candidate, Report};
+use crate::solver::prover::Stop;
 
 /// The ownership at which a point is settled: five chances in six.
 const SETTLED_OWNERSHIP: f32 = 2.0 / 3.0;
@@ -22,16 +27,14 @@ const SETTLED_OWNERSHIP: f32 = 2.0 / 3.0;
 const OWNERSHIP_NOISE: f32 = 0.04;
 /// The points that a settled territory's owner may be expected to lose in it.
 const MAX_DOUBT: f32 = 2.0;
-/// The shares of a move's budget that go to the first search, and to each action that is checked after it.
-const FIRST_SHARE: f32 = 0.5;
-const CHECK_SHARE: f32 = 0.125;
-/// A lead, in points, that calls for neither a gamble nor a needless defence.
-const NARROW_LEAD: f32 = 1.5;
+/// The win rate that a ko threat must gain on a pass.
+const THREAT_GAIN: f32 = 0.05;
+/// With less than this share of its points filled, a board is open whatever a network says.
+const SPARSE: f32 = 0.2;
 
-/// Whether passing now would be a step towards a count.
-pub(super) fn leads_to_count(state: &State) -> bool {
-    let traits = state.traits();
-    traits.is_counted && !traits.encloses && state.check(Action::Pass).is_ok() && !state.is_closing_turn()
+/// The standard error of a point's ownership. A playout only samples the owners, where a network gives a mean.
+fn ownership_error(has_policy: bool, visits: u64) -> f32 {
+    if has_policy { 0.0 } else { (visits as f32).sqrt().recip() }
 }
 
 /// The board as a search expects it to be counted.
@@ -44,8 +47,8 @@ pub(super) struct Territories<'a> {
 }
 
 impl<'a> Territories<'a> {
-    fn new(budget: &MoveBudget<'a>, report: &Report) -> Self {
-        let (state, firm) = (budget.state, SETTLED_OWNERSHIP + budget.ownership_error(report));
+    pub fn new(state: &'a State, report: &Report, has_policy: bool) -> Self {
+        let firm = SETTLED_OWNERSHIP + ownership_error(has_policy, report.new_visits);
         let (board, points) = (state.board(), || state.topology().points());
         let is_doomed =
             |&point: &Point| board.stone(point).is_some_and(|owner| report.ownership_for(point, owner) < 0.0);
@@ -58,7 +61,7 @@ impl<'a> Territories<'a> {
         let is_vacant = |point: Point| {
             owners[usize::from(point)].is_some() && board.stone(point) != owners[usize::from(point)]
         };
-        let mut seen = vec![!budget.has_policy(); owners.len()];
+        let mut seen = vec![!has_policy; owners.len()];
         for start in points().filter(|&point| is_vacant(point)) {
             if !seen[usize::from(start)] {
                 let territory = state.topology().flood(start, &mut seen, is_vacant);
@@ -72,7 +75,7 @@ impl<'a> Territories<'a> {
             }
         }
         // A network that has solved a small board knows at the first stone who owns it all. The opponent may not.
-        if !owners.contains(&Some(state.to_move())) && 3 * board.empties().len() > 2 * owners.len() {
+        if state.share_filled() < SPARSE || state.is_young() && !owners.contains(&Some(state.to_move())) {
             is_settled.fill(false);
         }
         Self { state, is_settled, doomed }
@@ -87,184 +90,194 @@ impl<'a> Territories<'a> {
     }
 
     /// Whether `action` puts a stone outside the settled territories, and not in its player's own eye, or swaps.
-    fn is_open(&self, action: Action) -> bool {
+    pub fn is_open(&self, action: Action) -> bool {
         let (board, mover) = (self.state.board(), self.state.to_move());
         let is_open = |&point: &Point| !self.is_settled[usize::from(point)] && !is_eye(board, point, mover);
         action == Action::Swap || action.landings().iter().any(is_open)
     }
 
-    /// The other players' stones that are surely dead, but are not in the list by which the board will be counted.
-    fn spared(&self, dead: &[Point]) -> Vec<Point> {
-        let is_spared = |stone: &Point| {
-            let is_theirs = self.state.board().stone(*stone) != Some(self.state.to_move());
-            is_theirs && self.is_settled[usize::from(*stone)] && !dead.contains(stone)
-        };
-        self.doomed.iter().copied().filter(is_spared).collect()
+    fn is_own(&self, stone: Point) -> bool {
+        self.state.board().stone(stone) == Some(self.state.to_move())
+    }
+
+    /// The other players' stones that are surely dead.
+    fn to_capture(&self) -> Vec<Point> {
+        let is_dead = |&stone: &Point| !self.is_own(stone) && self.is_settled[usize::from(stone)];
+        self.doomed.iter().copied().filter(is_dead).collect()
+    }
+
+    /// The stones on which a list of the `dead` is worse for the mover than the search expects.
+    fn disputed(&self, dead: &[Point]) -> Vec<Point> {
+        let theirs = self.doomed.iter().filter(|&stone| !self.is_own(*stone) && !dead.contains(stone));
+        let own = dead.iter().filter(|&stone| self.is_own(*stone) && !self.doomed.contains(stone));
+        theirs.chain(own).copied().collect()
     }
 }
 
-/// Whether `action` is better than `other` by more than the search's noise: by over half of the least that a point
-/// changing hands is worth, or so that it may well change the result.
-fn gains(state: &State, action: &Candidate, other: &Candidate) -> bool {
-    let least = if state.traits().scores_territory { 0.5 } else { 1.0 };
-    let variance = |candidate: &Candidate| candidate.lead_deviation.powi(2) / candidate.visits.max(1) as f32;
-    action.lead - other.lead > least + (variance(action) + variance(other)).sqrt()
-        || action.win_rate - other.win_rate > 0.25
+/// One ranking of one report.
+pub(super) struct Comparison<'a> {
+    pub known: &'a Knowledge,
+    pub report: &'a Report,
+    /// The candidates that nothing rules out, in the search's order.
+    pub eligible: Vec<&'a Candidate>,
+    pub has_policy: bool,
+    /// If there is time to find out more.
+    pub stop: Option<Stop<'a>>,
+    /// Out: the sets of actions whose best has been looked at.
+    pub compared: Vec<Vec<Action>>,
 }
 
-/// Whether a pass in place of `action` would lower the mover's ownership: much on one point, or a little on several.
-/// A network's lead can be a point out on a finished board, so a gain counts only if the ownership shows it too.
-fn saves(budget: &MoveBudget, action: Action, first: &Report, after_pass: &Report) -> bool {
-    let ownerships =
-        |point: Point| [first, after_pass].map(|report| report.ownership_for(point, first.mover));
-    let all = || budget.state.topology().points().map(ownerships);
-    let is_own = action.landings().iter().all(|&point| ownerships(point)[0] > 0.0);
-    let losses = all().filter(|&[held, _]| (held > 0.0) == is_own).map(|[held, left]| held - left);
-    let noise = OWNERSHIP_NOISE + 2.0 * budget.ownership_error(after_pass);
-    losses.filter(|loss| loss.abs() > noise).sum::<f32>() > 1.0
-        || all().any(|[held, left]| held > 0.0 && held - left > 1.0 - SETTLED_OWNERSHIP)
-}
-
-/// Searches, and returns the findings and the action to make. That is `None` if no permitted action was found.
-pub(super) fn choose(budget: &mut MoveBudget, cleanup: bool) -> (Report, Option<Action>) {
-    let state = budget.state;
-    let mut first = budget.search(FIRST_SHARE, None);
-    let mut territories = Territories::new(budget, &first);
-    if first.candidates.first().is_some_and(|best| !territories.is_open(best.action))
-        && budget.raise_visit_limit()
-    {
-        first = budget.search(FIRST_SHARE, None);
-        territories = Territories::new(budget, &first);
-    }
-    let Some(best) = first.candidates.first().cloned() else { return (first, None) };
-    let mut ending = PassDecision { budget, first, territories };
-    if ending.territories.is_open(best.action) {
-        return ending.finish(1.0 - FIRST_SHARE, best.action, &best);
-    }
-    let spared = if cleanup { ending.territories.spared(&[]) } else { Vec::new() };
-    if let Some(capture) = ending.capture(&spared, &best) {
-        return (ending.first, Some(capture));
-    }
-    let after_pass = ending.budget.search(CHECK_SHARE, Some(vec![Action::Pass]));
-    let pass = after_pass.candidates.first();
-    if let Some(pass) = pass.filter(|pass| {
-        gains(state, &best, pass) && saves(ending.budget, best.action, &ending.first, &after_pass)
-    }) {
-        return ending.finish(1.0 - FIRST_SHARE - CHECK_SHARE, best.action, pass);
-    }
-    let idle = pass.unwrap_or(&best);
-    let open = ending.open_actions();
-    let action = ending.best_of(|action| open.contains(&action)).filter(|play| !gains(state, idle, play));
-    if let Some(play) = &action {
-        // While there is play elsewhere, a stone inside a territory has its price under either count. So one that is
-        // preferred to that play is needed.
-        let is_natural = ending.budget.has_policy() && best.prior > play.prior.max(idle.prior);
-        if best.action != Action::Pass
-            && (is_natural || gains(state, play, idle) || gains(state, &best, play))
-        {
-            return ending.finish(1.0 - FIRST_SHARE - 2.0 * CHECK_SHARE, best.action, play);
+impl<'a> Comparison<'a> {
+    pub fn best_of(&mut self, wanted: impl Fn(Action) -> bool) -> Option<&'a Candidate> {
+        let members = || self.eligible.iter().copied().filter(|candidate| wanted(candidate.action));
+        let (best, set) = (members().next()?, members().map(|candidate| candidate.action).collect());
+        if !self.compared.contains(&set) {
+            self.compared.push(set);
         }
-    }
-    let action = action.map(|play| play.action).or_else(|| {
-        let spared = if cleanup { spared } else { ending.spared_at_a_loss() };
-        if spared.is_empty() {
-            return None;
-        }
-        // Some stones can be taken only after a play elsewhere.
-        let capture = if cleanup { None } else { ending.capture(&spared, idle) };
-        capture.or_else(|| ending.affordable(|action| action != Action::Pass, idle))
-    });
-    let action = action.or_else(|| ending.defence_by_territory(idle)).unwrap_or(idle.action);
-    (ending.first, Some(action))
-}
-
-struct PassDecision<'a, 'b> {
-    budget: &'a mut MoveBudget<'b>,
-    first: Report,
-    territories: Territories<'b>,
-}
-
-impl PassDecision<'_, '_> {
-    fn open_actions(&self) -> Vec<Action> {
-        let actions = self.first.candidates.iter().map(|candidate| candidate.action);
-        actions.filter(|&action| self.territories.is_open(action)).collect()
-    }
-
-    /// Spends the rest of the budget. If that finds a better action than `chosen`, it too must be on open ground or
-    /// gain on the `baseline`.
-    fn finish(self, share: f32, chosen: Action, baseline: &Candidate) -> (Report, Option<Action>) {
-        if self.budget.is_spent() {
-            return (self.first, Some(chosen));
-        }
-        let mut report = self.budget.finish(share);
-        if report.new_visits < self.first.new_visits / 4 {
-            report.ownership = self.first.ownership;
-        }
-        report.new_visits += self.first.new_visits;
-        let baseline = report.candidates.iter().find(|new| new.action == baseline.action).unwrap_or(baseline);
-        let is_earned = |best: &&Candidate| {
-            self.territories.is_open(best.action)
-                || (best.action != Action::Pass && gains(self.territories.state, best, baseline))
-        };
-        let action = report.candidates.first().filter(is_earned).map_or(chosen, |best| best.action);
-        (report, Some(action))
-    }
-
-    /// The best of the `wanted` actions, by a search of them alone.
-    fn best_of(&mut self, wanted: impl Fn(Action) -> bool) -> Option<Candidate> {
-        let known = &mut self.first.candidates;
-        let mut actions: Vec<Action> = known.iter().map(|candidate| candidate.action).collect();
-        actions.push(Action::Pass);
-        actions.retain(|&action| wanted(action));
-        if actions.is_empty() {
-            return None;
-        }
-        let best = self.budget.search(CHECK_SHARE, Some(actions)).candidates.into_iter().next()?;
-        known.iter_mut().filter(|old| old.action == best.action).for_each(|old| old.clone_from(&best));
         Some(best)
     }
 
-    /// The best of the `wanted` plays, unless it loses more than its own stone against the `baseline`.
-    fn affordable(&mut self, wanted: impl Fn(Action) -> bool, baseline: &Candidate) -> Option<Action> {
-        let (state, mut play) = (self.territories.state, self.best_of(wanted)?);
-        if state.traits().scores_territory {
-            // Cleaning up is done for those who then count without charging for it.
-            (play.lead, play.win_rate) = (play.lead + 1.0, 1.0);
-        }
-        (!gains(state, baseline, &play)).then_some(play.action)
-    }
-
-    /// A play that takes a liberty from one of the `stones`.
-    fn capture(&mut self, stones: &[Point], baseline: &Candidate) -> Option<Action> {
-        let topology = self.territories.state.topology();
-        let presses = |action: Action| {
-            action
-                .landings()
-                .iter()
-                .flat_map(|&point| topology.neighbours(point))
-                .any(|near| stones.contains(near))
+    /// The first in the order above, given the search's `best`.
+    pub fn play_or_pass(&mut self, best: &'a Candidate) -> &'a Candidate {
+        let Some(&pass) = self.eligible.iter().find(|candidate| candidate.action == Action::Pass) else {
+            return best;
         };
-        self.affordable(presses, baseline)
+        let territories = Territories::new(&self.known.state, self.report, self.has_policy);
+        // A close rival may be the best when the search ends, too late to compare it with the pass.
+        let rivals = self.eligible.iter().filter(|rival| rival.visits > best.visits / 2);
+        if rivals.chain([&best]).any(|rival| !territories.is_open(rival.action)) {
+            self.best_of(|action| action == Action::Pass);
+        }
+        let play = self.needed_play(&territories, best, pass).or_else(|| self.last_play(&territories, pass));
+        play.filter(|play| !self.throws_away_a_win(&territories, play)).unwrap_or(pass)
     }
 
-    /// A network overlooks defences in a game that is decided, and under area scoring plays needless ones. So the game
-    /// is searched as if narrowly won under territory scoring. A play that beats a pass there, in both the policy and
-    /// the search, is needed.
-    fn defence_by_territory(&mut self, idle: &Candidate) -> Option<Action> {
-        let state = self.territories.state;
-        let surplus = (idle.lead - NARROW_LEAD).round() * state.to_move().sign();
-        let report =
-            self.budget.search_as(2.0 * CHECK_SHARE, state.with_territory_scoring(surplus.into()))?;
-        let pass = report.candidates.iter().find(|candidate| candidate.action == Action::Pass)?;
-        report.candidates.first().filter(|best| best.prior > pass.prior).map(|best| best.action)
+    /// Steps 1 to 4.
+    fn needed_play(
+        &mut self,
+        territories: &Territories,
+        best: &'a Candidate,
+        pass: &Candidate,
+    ) -> Option<&'a Candidate> {
+        if territories.is_open(best.action) {
+            return Some(best);
+        }
+        if self.known.cleanup
+            && let Some(capture) = self.play_beside(&territories.to_capture(), best)
+        {
+            return Some(capture);
+        }
+        let is_play = best.action != Action::Pass;
+        if is_play && self.gains(best, pass) && self.saves(best, pass) || self.is_ko_threat(best, pass) {
+            return Some(best);
+        }
+        let is_sparse = self.known.state.share_filled() < SPARSE;
+        let open = self
+            .best_of(|action| territories.is_open(action))
+            .filter(|open| is_sparse || !self.gains(pass, open))?;
+        // While there is play elsewhere, a stone inside a territory has its price under either count. So one that is
+        // preferred to that play is needed.
+        let is_natural = self.has_policy && best.prior > open.prior.max(pass.prior);
+        let is_needed = is_play && (is_natural || self.gains(open, pass) || self.gains(best, open));
+        Some(if is_needed { best } else { open })
     }
 
-    /// The stones that the engine's own count would let live, if that would cost it a game that is won.
-    fn spared_at_a_loss(&self) -> Vec<Point> {
-        let Territories { state, doomed, .. } = &self.territories;
-        let wins = |dead: &[Point]| state.count(dead).lead(state.to_move()) > 0.0;
-        let may_matter = wins(doomed) && !self.territories.spared(&[]).is_empty();
-        let dead = may_matter.then(|| self.budget.dead_stones()).flatten();
-        dead.filter(|dead| !wins(dead)).map_or(Vec::new(), |dead| self.territories.spared(&dead))
+    /// Steps 5 and 6.
+    fn last_play(&mut self, territories: &Territories, pass: &Candidate) -> Option<&'a Candidate> {
+        let (known, state) = (self.known, territories.state);
+        let count = known.count(self.stop);
+        let lost = count.filter(|count| !count.wins());
+        // Where the pass would lose for certain, no figure of the search's speaks against a play that may not.
+        let winning = lost.filter(|_| state.pass_ends_game()).map(|count| &count.winning);
+        if let Some(play) = self.best_of(|action| winning.is_some_and(|plays| plays.contains(&action))) {
+            return Some(play);
+        }
+        // If the count differs from the search about some stones, more play will show their fate. Some can be taken
+        // only after a play elsewhere.
+        let left = if known.cleanup { territories.to_capture() } else { Vec::new() };
+        let disputed = lost.map_or(Vec::new(), |count| territories.disputed(&count.dead));
+        let expects_win = || state.count(&territories.doomed).lead(state.to_move()) > 0.0;
+        let must_go_on = !left.is_empty() || !disputed.is_empty() && expects_win();
+        self.affordable(|action| count.is_some_and(|count| count.scoring.contains(&action)), pass)
+            .or_else(|| self.play_beside(&disputed, pass))
+            .or_else(|| self.affordable(|action| must_go_on && action != Action::Pass, pass))
+            .or_else(|| {
+                let defence = known.defence(pass.lead, self.stop)?;
+                self.affordable(|action| action == defence, pass)
+            })
+            .or_else(|| {
+                let plays = self.eligible.iter().map(|play| play.action).filter(|&play| play != Action::Pass);
+                let revival = winning.and_then(|_| known.revival(plays, self.stop))?;
+                self.best_of(|action| action == revival)
+            })
+    }
+
+    /// Whether a pass would end the game as a win, and `play` would not. Where dead stones are agreed on, a count of
+    /// open borders is not to be relied on.
+    fn throws_away_a_win(&self, territories: &Territories, play: &Candidate) -> bool {
+        let (state, is_open, is_losing) =
+            (territories.state, territories.is_open(play.action), play.win_rate < 0.5);
+        let lifts_dead = state.traits().lifts_dead_stones;
+        let must_play = lifts_dead && self.known.cleanup && !territories.to_capture().is_empty();
+        if !state.pass_ends_game() || must_play || is_open && (state.is_young() || !is_losing) {
+            return false;
+        }
+        self.known.count(self.stop).is_some_and(|count| {
+            let is_reliable = !is_open || !lifts_dead || count.is_closed;
+            count.wins() && is_reliable && (is_losing || !count.winning.contains(&play.action))
+        })
+    }
+
+    /// The best of the `wanted` plays, unless it loses more than its own stone against the `baseline`.
+    fn affordable(&mut self, wanted: impl Fn(Action) -> bool, baseline: &Candidate) -> Option<&'a Candidate> {
+        let play = self.best_of(wanted)?;
+        let mut uncharged = play.clone();
+        if self.known.state.traits().scores_territory {
+            // Cleaning up is done for those who then count without charging for it.
+            (uncharged.lead, uncharged.win_rate) = (play.lead + 1.0, 1.0);
+        }
+        (!self.gains(baseline, &uncharged)).then_some(play)
+    }
+
+    fn play_beside(&mut self, stones: &[Point], baseline: &Candidate) -> Option<&'a Candidate> {
+        let topology = self.known.state.topology();
+        let is_beside = |&point: &Point| topology.neighbours(point).iter().any(|near| stones.contains(near));
+        self.affordable(|action| action.landings().iter().any(is_beside), baseline)
+    }
+
+    /// Whether a ko may not be retaken, and `play` is on another's point and improves the mover's chances. A small ko
+    /// moves the lead too little to tell it from noise.
+    fn is_ko_threat(&self, play: &Candidate, pass: &Candidate) -> bool {
+        let (state, mover) = (&self.known.state, self.report.mover);
+        let is_banned =
+            |point| !state.board().is_suicide(point, mover) && state.check(Action::Place(point)).is_err();
+        matches!(*state.just_lost(), [point] if state.is_open(point) && is_banned(point))
+            && play.action.landings().iter().any(|&point| self.report.ownership_for(point, mover) < 0.0)
+            && play.win_rate > pass.win_rate + THREAT_GAIN
+    }
+
+    /// Whether `action` is better than `other` by more than the search's noise: by over half of the least that a point
+    /// changing hands is worth, or so that it may well change the result.
+    fn gains(&self, action: &Candidate, other: &Candidate) -> bool {
+        let least = if self.known.state.traits().scores_territory { 0.5 } else { 1.0 };
+        let variance =
+            |candidate: &Candidate| candidate.lead_deviation.powi(2) / candidate.visits.max(1) as f32;
+        action.lead - other.lead > least + (variance(action) + variance(other)).sqrt()
+            || action.win_rate - other.win_rate > 0.25
+    }
+
+    /// Whether the `pass` in place of `play` would lower the mover's ownership: much on one point, or a little on
+    /// several. A network's lead can be a point out on a finished board, so a gain counts only if the ownership shows it.
+    fn saves(&self, play: &Candidate, pass: &Candidate) -> bool {
+        let report = self.report;
+        let held = |point: Point| report.ownership_for(point, report.mover);
+        let both = |point: Point| Some((held(point), report.ownership_if_passed(point)?));
+        let all = || self.known.state.topology().points().filter_map(both);
+        let is_own = play.action.landings().iter().all(|&point| held(point) > 0.0);
+        let losses = all().filter(|&(held, _)| (held > 0.0) == is_own).map(|(held, left)| held - left);
+        let noise = OWNERSHIP_NOISE + 2.0 * ownership_error(self.has_policy, pass.visits);
+        report.ownership_after_pass.is_none()
+            || losses.filter(|loss| loss.abs() > noise).sum::<f32>() > 1.0
+            || all().any(|(held, left)| held > 0.0 && held - left > 1.0 - SETTLED_OWNERSHIP)
     }
 }

@@ -1,5 +1,7 @@
 //! Playing perfectly once so little is left that the solver can say how.
 
+use std::sync::PoisonError;
+
 use super::Engine;
 use crate::go::game::{Action, Game};
 use crate::go::rules::Colour;
@@ -42,7 +44,7 @@ impl Engine {
     /// The best result and the actions that keep it, if they can be proved. The solver takes every stone to be alive at the
     /// end. So where the game `lifts_dead` stones, a pass is taken to end nothing.
     pub(super) fn solve_ending(
-        &mut self,
+        &self,
         colour: Colour,
         lifts_dead: bool,
         effort: &mut Effort,
@@ -66,8 +68,9 @@ impl Engine {
             self.game.clone()
         };
         let passed = lifts_dead.then(|| resumed(colour.opponent())).flatten();
-        self.solver.prepare(&game);
-        let GameValue { margin, mut best } = self.solver.solve(&game, &closed, &reader, effort).ok()?;
+        let mut solver = self.solver.lock().unwrap_or_else(PoisonError::into_inner);
+        solver.prepare(&game);
+        let GameValue { margin, mut best } = solver.solve(&game, &closed, &reader, effort).ok()?;
         log::debug!(
             "solved: {margin:+} by {:?}",
             best.iter().map(|action| action.name(game.topology())).collect::<Vec<_>>()
@@ -75,11 +78,11 @@ impl Engine {
         // Resuming lifts a simple ko.
         best.retain(|&action| self.game.check(colour, action).is_ok());
         if margin * f64::from(colour.sign()) > 0.0 {
-            best = self.solver.quickest(game.state(), &best);
+            best = solver.quickest(game.state(), &best);
         }
         if let Some(passed) = passed.filter(|_| !best.contains(&Action::Pass)) {
             let loses = |after: GameValue| (after.margin - margin) * f64::from(colour.sign()) < 0.0;
-            let is_wrong = self.solver.solve(&passed, &closed, &reader, effort).is_ok_and(loses);
+            let is_wrong = solver.solve(&passed, &closed, &reader, effort).is_ok_and(loses);
             best.extend((!is_wrong).then_some(Action::Pass));
         }
         Some(GameValue { margin, best })

@@ -10,8 +10,6 @@ use crate::search::Report;
 
 /// Below this win rate, a game is lost against an equal.
 const HOPELESS: f32 = 0.03;
-/// Until stones cover this share of the board, even what looks settled can be lost by a weak player.
-const YOUNG: f32 = 1.0 / 3.0;
 /// On a larger board a network's idea of who is winning is too far out to resign by.
 const MAX_TRUSTED_POINTS: usize = 29 * 29;
 /// The komi of an even game. A further stone is worth twice as much.
@@ -82,11 +80,10 @@ impl Resignation {
 
 fn is_out_of_reach(state: &State, report: &Report) -> bool {
     let topology = state.topology();
-    let filled = topology.points().filter(|&point| !state.is_open(point)).count();
     // What the engine would gain if every doubt went its way.
     let at_stake: f32 =
         topology.points().map(|point| 1.0 - report.ownership_for(point, report.mover).abs()).sum();
-    filled as f32 >= YOUNG * topology.len() as f32 && -report.lead > 1.0 + at_stake
+    !state.is_young() && -report.lead > 1.0 + at_stake
 }
 
 /// Whether the mover is White, gave a head start, and is not yet well behind the pace that would make it up. Any

@@ -2,7 +2,7 @@
 //!
 //! Start at `visit`. Its `Search` belongs to one position: it *gathers* a leaf of the `tree`, and *applies* the value
 //! that one of the `evaluators` has given it. A `selection`, PUCT or RAVE, chooses the edges on the way down. A search
-//! has no thread and no clock: those come with one of the `drivers`.
+//! has no thread and no clock: those come with one of the `drivers`. What is known outside the tree comes as `guidance`.
 //!
 //! An edge is one `Step`, credited to whoever takes it, which covers long turns and three colours. Descents are made
 //! with a real `State`, so every rule holds inside the tree, superko included.
@@ -14,6 +14,7 @@ mod tree;
 mod ownership;
 mod selection;
 mod report;
+mod guidance;
 mod symmetry;
 mod evaluators;
 mod visit;
@@ -27,6 +28,7 @@ pub use drivers::gumbel::{GumbelResult, GumbelSearch};
 pub use drivers::parallel::{Limits, Observer, ParallelSearch, Progress, Searcher};
 pub use drivers::shared::{SharedSearch, visit_batch};
 pub use evaluators::{Evaluator, GraphEvaluator, KataGoEvaluator, NetworkWork, PlayoutEvaluator};
+pub use guidance::RootRanker;
 pub use ownership::TreeOwnership;
 pub use params::SearchParams;
 pub use ranking::MAX_PV_LENGTH;

@@ -1,20 +1,20 @@
 //! Ranks the edges of a search's tree: for the report's candidates and principal variations, and to stop early.
 
-use std::sync::PoisonError;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, PoisonError};
 
-use super::ownership::tree_ownership;
+use super::ownership::{OwnershipSums, tree_ownership};
 use super::report::{Candidate, Report};
 use super::restriction::ActionFilter;
-use super::selection::{ExtraStats, Selection};
-use super::tree::{Edge, Expansion, Node};
+use super::selection::{NodeValue, Selection};
+use super::tree::{Edge, Expansion};
 use super::visit::Search;
 use crate::go::game::Action;
 use crate::go::rules::Colour;
 
 pub const MAX_PV_LENGTH: usize = 20;
-/// How many standard errors the reported lower confidence bound lies below the win rate.
-const LCB_DEVIATIONS: f32 = 1.96;
+/// At this shortfall in utility, the visits to an action count for little in the position's value.
+const SHORTFALL_SCALE: f32 = 0.075;
 
 /// The edges that `wanted` accepts, best first: proved wins, then by visits, and proved losses last.
 fn ranked<S: Selection>(expansion: &Expansion<S>, wanted: impl Fn(&Edge<S>) -> bool) -> Vec<&Edge<S>> {
@@ -77,88 +77,91 @@ fn variation<'a, S: Selection>(search: &Search<S>, first: &'a Edge<S>) -> Vec<((
     line
 }
 
-/// The win rate, the lead and its deviation, for the player who stepped to this node.
-fn figures<S: Selection>(node: &Node<S>) -> (f32, f32, f32) {
-    let (lead, deviation) = node.totals.lead();
-    (
-        node.proof().map_or(node.totals.win_rate(), |proof| f32::from(proof.winner == node.viewpoint())),
-        lead,
-        deviation,
-    )
+/// For the player who takes the edge, if it has been visited.
+fn edge_value<S: Selection>(edge: &Edge<S>) -> Option<NodeValue> {
+    let child = edge.child().filter(|child| child.totals.visits() > 0)?;
+    let (side, mut value) = (child.viewpoint(), S::value(child, child.viewpoint()));
+    if let Some(payoff) = child.proof().map(|proof| proof.payoff()) {
+        (value.win_rate, value.lead, value.lead_deviation) = (payoff.win[side], payoff.lead[side], 0.0);
+    }
+    Some(value)
 }
 
-pub(super) fn report<S: Selection>(search: &Search<S>) -> Report {
-    let (mover, edges) = (search.state.to_move(), root_edges(search));
-    let visited =
-        |edge: &Edge<S>| edge.child().filter(|child| child.totals.visits() > 0).map(|child| figures(child));
-    let (win_rate, lead, lead_deviation) = root_figures(search, &edges, visited);
+/// The position's value for its mover. Where the root does not recompute that from just these `edges`, it is their
+/// mean, weighted towards the best and the most visited.
+fn root_value<S: Selection>(search: &Search<S>, edges: &[&Edge<S>]) -> NodeValue {
+    let mut root = S::value(&search.root, search.state.to_move());
+    let is_proved = edges.first().is_some_and(|edge| edge.winner().is_some());
+    let is_recomputed = !(S::IS_SAMPLED || is_proved || search.filter(&search.state).is_active());
+    let Some(best) = edges.first().and_then(|edge| edge_value(edge)).filter(|_| !is_recomputed) else {
+        return root;
+    };
+    let (mut total, mut sums) = (0.0, [0.0; 3]);
+    for edge in if is_proved { &edges[..1] } else { edges } {
+        let Some(NodeValue { win_rate, lead, lead_deviation, utility, .. }) = edge_value(edge) else {
+            continue;
+        };
+        let shortfall = (best.utility - utility).max(0.0);
+        let weight = libm::powf(edge.visits() as f32, 1.5) * libm::expf(-shortfall / SHORTFALL_SCALE);
+        total += weight;
+        sums.iter_mut().zip([win_rate, lead, lead_deviation]).for_each(|(sum, part)| *sum += weight * part);
+    }
+    [root.win_rate, root.lead, root.lead_deviation] = sums.map(|sum| sum / total);
+    root
+}
+
+/// What the tree holds, before any [`RootRanker`](super::RootRanker) has ordered it.
+pub(super) fn tree_report<S: Selection>(search: &Search<S>) -> Report {
+    let (root, edges) = (&*search.root, root_edges(search));
+    let position = root_value(search, &edges);
     let candidate = |(edge, prior): (&&Edge<S>, f32)| {
         let (variation, variation_visits): (Vec<_>, _) = variation(search, edge).into_iter().unzip();
-        let visits = visited(edge).map_or(0, |_| edge.visits().into());
-        let (win_rate, lead, lead_deviation) = visited(edge).unwrap_or((win_rate, lead, lead_deviation));
-        let error = ((win_rate * (1.0 - win_rate) + 1.0 / (visits + 1) as f32) / (visits + 1) as f32).sqrt();
+        let value = edge_value(edge);
+        let NodeValue { win_rate, lead, lead_deviation, utility, .. } = value.unwrap_or(position);
         Some(Candidate {
             action: variation.first()?.1,
-            visits,
+            visits: value.map_or(0, |_| edge.visits().into()),
             win_rate,
-            lcb: (win_rate - LCB_DEVIATIONS * error).max(0.0),
             prior,
             lead,
             lead_deviation,
-            utility: edge.child().map_or(0.0, |child| child.totals.utility()),
+            utility,
             variation,
             variation_visits,
-            extra: edge.child().map(|child| S::extra_stats(child)).unwrap_or_default(),
+            extra: value.unwrap_or_default().extra,
             tree_ownership: edge
                 .child()
                 .filter(|_| search.params.keeps_ownership)
                 .and_then(|child| tree_ownership(child)),
         })
     };
-
-    let (root, all) =
-        (&*search.root, search.root.expansion().iter().flat_map(|root| &root.edges).collect::<Vec<_>>());
-    let is_own = root.viewpoint() == mover;
-    let extra = S::extra_stats(root);
-    let ownership = search.ownership.lock().unwrap_or_else(PoisonError::into_inner).means();
+    let all: Vec<_> = root.expansion().iter().flat_map(|root| &root.edges).collect();
+    let lock = |sums| Mutex::<OwnershipSums>::lock(sums).unwrap_or_else(PoisonError::into_inner);
+    let ownership = lock(&search.ownership).means();
+    let ownership_after_pass = Some(lock(&search.ownership_after_pass))
+        .filter(|sums| sums.evaluations > 0.0)
+        .map(|sums| sums.means());
+    let NodeValue { win_rate, lead, lead_deviation, utility, extra } = position;
     Report {
-        mover,
-        visits: search.root.totals.visits(),
+        mover: search.state.to_move(),
+        visits: root.totals.visits(),
         new_visits: search.finished_visits.load(Relaxed),
         win_rate,
         lead,
         lead_deviation,
-        utility: if is_own { root.totals.utility() } else { 1.0 - root.totals.utility() },
-        extra: ExtraStats { score: if is_own { extra.score } else { -extra.score }, ..extra },
+        utility,
+        extra,
         tree_ownership: search.params.keeps_ownership.then(|| tree_ownership(root)).flatten(),
         raw_value: search.raw_value.get().copied(),
         policy: all.iter().map(|edge| edge.step).zip(S::probabilities(&all)).collect(),
         ownership,
+        ownership_after_pass,
         candidates: edges.iter().zip(S::probabilities(&edges)).filter_map(candidate).collect(),
     }
 }
 
-/// The position's figures for its mover: its steps' figures, weighted towards the most visited.
-fn root_figures<S: Selection>(
-    search: &Search<S>,
-    edges: &[&Edge<S>],
-    visited: impl Fn(&Edge<S>) -> Option<(f32, f32, f32)>,
-) -> (f32, f32, f32) {
-    let mover = search.state.to_move();
-    if let Some(proved) = edges.first().filter(|edge| edge.winner().is_some()).and_then(|edge| visited(edge))
-    {
-        return proved;
-    }
-    let (mut total, mut sums) = (0.0, (0.0, 0.0, 0.0));
-    for (edge, (win_rate, lead, deviation)) in edges.iter().filter_map(|edge| Some((edge, visited(edge)?))) {
-        let weight = (edge.visits() as f32).powf(1.5);
-        total += weight;
-        sums = (sums.0 + weight * win_rate, sums.1 + weight * lead, sums.2 + weight * deviation);
-    }
-    match figures(&search.root) {
-        _ if total > 0.0 => (sums.0 / total, sums.1 / total, sums.2 / total),
-        _ if search.root.totals.visits() == 0 => (0.5, 0.0, 0.0),
-        own if search.root.viewpoint() == mover => own,
-        (win_rate, lead, deviation) => (1.0 - win_rate, -lead, deviation),
-    }
+pub(super) fn report<S: Selection>(search: &Search<S>) -> Report {
+    let mut report = tree_report(search);
+    search.guidance.as_ref().inspect(|guidance| guidance.ranker.rank(&mut report));
+    report
 }

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use smallvec::SmallVec;
 
 use super::evaluators::{Evaluator, Leaf};
+use super::guidance::Guidance;
 use super::ownership::OwnershipSums;
 use super::params::SearchParams;
 use super::restriction::{ActionFilter, Restriction};
@@ -34,10 +35,13 @@ pub struct Search<S: Selection> {
     pub(super) params: SearchParams,
     /// The value head's outputs for the root, if a network has evaluated it as a root.
     pub(super) raw_value: OnceLock<ValueOutputs>,
-    max_visits: u64,
+    pub(super) guidance: Option<Guidance>,
+    pub(super) max_visits: u64,
     started_visits: AtomicU64,
     pub(super) finished_visits: AtomicU64,
     pub(super) ownership: Mutex<OwnershipSums>,
+    /// Of the visits that begin with a pass, under guidance.
+    pub(super) ownership_after_pass: Mutex<OwnershipSums>,
 }
 
 #[derive(PartialEq, Eq)]
@@ -74,6 +78,8 @@ impl<S: Selection> Search<S> {
         Self {
             selection: resumed.unwrap_or_else(|| Arc::new(S::new(&state, earlier.as_ref().unwrap_or(&root)))),
             ownership: Mutex::new(OwnershipSums::new(state.topology().len())),
+            ownership_after_pass: Mutex::new(OwnershipSums::new(state.topology().len())),
+            guidance: None,
             max_visits: visits.unwrap_or(u64::MAX).min(MAX_VISITS.saturating_sub(root.totals.visits())),
             state,
             pending: None,
@@ -126,11 +132,17 @@ impl<S: Selection> Search<S> {
 
     /// Starts a visit by descending to a leaf.
     pub(super) fn gather(&self, leaf: &mut Leaf<S>, evaluator: &impl Evaluator<Selection = S>) -> Gathered {
-        if self.started_visits.fetch_add(1, Relaxed) >= self.max_visits {
+        let number = self.started_visits.fetch_add(1, Relaxed);
+        if number >= self.max_visits {
             self.started_visits.fetch_sub(1, Relaxed);
             return Gathered::Exhausted;
         }
-        match self.descend(leaf) {
+        let focus = self.guidance.as_ref().and_then(|guidance| guidance.focus(number));
+        let end = self.descend(leaf, focus.as_deref());
+        if self.follows_pass(leaf) {
+            self.merge_ownership(leaf);
+        }
+        match end {
             DescentEnd::Leaf => Gathered::Leaf,
             DescentEnd::Terminal(payoff) => {
                 evaluator.evaluate_terminal(payoff, leaf);
@@ -159,6 +171,10 @@ impl<S: Selection> Search<S> {
                 if self.params.keeps_ownership { leaf.ownership.compact() } else { Box::default() };
             node.expand(mover, &leaf.steps, leaf.is_complete, ownership, earlier, &self.memory);
             leaf.raw_value.filter(|_| leaf.is_root).map(|value| self.raw_value.set(value));
+        }
+        if self.follows_pass(leaf) {
+            let mut sums = self.ownership_after_pass.lock().unwrap_or_else(PoisonError::into_inner);
+            sums.take_from(&mut leaf.ownership.clone());
         }
         if self.params.keeps_ownership {
             // So that the leaf holds one evaluation's ownership at a time.
@@ -193,6 +209,13 @@ impl<S: Selection> Search<S> {
         }
     }
 
+    /// Whether the leaf's ownership is also to be summed apart, so that it must hold no other visit's.
+    #[inline]
+    fn follows_pass(&self, leaf: &Leaf<S>) -> bool {
+        let first = leaf.descent.edges.first().zip(self.root.expansion());
+        self.guidance.is_some() && first.is_some_and(|(&at, root)| root.edges[at as usize].step == Step::Pass)
+    }
+
     fn path(&self, leaf: &Leaf<S>) -> NodePath<'_, S> {
         let (mut path, mut taken) = (NodePath::new(), leaf.descent.edges.iter());
         let mut next = Some(&self.root);
@@ -205,7 +228,7 @@ impl<S: Selection> Search<S> {
         path
     }
 
-    fn descend(&self, leaf: &mut Leaf<S>) -> DescentEnd {
+    fn descend(&self, leaf: &mut Leaf<S>, focus: Option<&Restriction>) -> DescentEnd {
         leaf.state.rewind(&self.state);
         (leaf.params, leaf.root_ply) = (self.params, self.state.ply());
         leaf.steps.clear();
@@ -220,7 +243,7 @@ impl<S: Selection> Search<S> {
             }
             let Some(expansion) = node.expansion() else { return self.reach_leaf(leaf, node) };
             let first = leaf.descent.forced_edge.filter(|_| leaf.is_root);
-            let Some(at) = first.or_else(|| self.select(node, expansion, leaf)) else {
+            let Some(at) = first.or_else(|| self.select(node, expansion, leaf, focus)) else {
                 return DescentEnd::Leaf;
             };
             let edge = &expansion.edges[at];
@@ -262,13 +285,16 @@ impl<S: Selection> Search<S> {
     }
 
     #[inline]
-    fn select(&self, node: &Node<S>, expansion: &Expansion<S>, leaf: &Leaf<S>) -> Option<usize> {
-        let filter = self.filter(&leaf.state);
-        let urgency = self.selection.urgencies(
-            node,
-            expansion,
-            (leaf.state.ply() == self.state.ply()).then_some(&self.params),
-        );
+    fn select(
+        &self,
+        node: &Node<S>,
+        expansion: &Expansion<S>,
+        leaf: &Leaf<S>,
+        focus: Option<&Restriction>,
+    ) -> Option<usize> {
+        let (filter, plies) = (self.filter(&leaf.state), leaf.state.ply() - self.state.ply());
+        let focus = ActionFilter::new(focus.map_or(&[], std::slice::from_ref), expansion.mover, plies);
+        let urgency = self.selection.urgencies(node, expansion, (plies == 0).then_some(&self.params));
         let (mut best, mut highest) = (None, f32::NEG_INFINITY);
         for (at, edge) in expansion.edges.iter().enumerate() {
             let mut value = urgency(edge);
@@ -276,6 +302,9 @@ impl<S: Selection> Search<S> {
             if value > highest && filter.permits_step(edge.step, leaf.pending) {
                 if edge.winner().is_some_and(|winner| winner != expansion.mover) {
                     value -= 100.0;
+                }
+                if !focus.permits_step(edge.step, leaf.pending) {
+                    value -= 200.0;
                 }
                 if value > highest {
                     (best, highest) = (Some(at), value);

@@ -4,6 +4,7 @@ mod endings;
 mod opponents;
 mod pitfalls;
 mod play;
+mod properties;
 mod review;
 mod searching;
 mod variant_play;

@@ -297,7 +297,6 @@ fn a_bad_line_gets_its_error_and_an_unknown_key_its_warning() {
     for (field, more) in [
         ("typo", json!({"typo": 1})),
         ("overrideSettings", json!({"overrideSettings": {"cpuctExploration": 2}})),
-        ("overrideSettings", json!({"overrideSettings": {"antiMirror": true}})),
         ("overrideSettings", json!({"overrideSettings": {"playoutDoublingAdvantage": 1}})),
     ] {
         let warning = client.ask(query("odd", "", more));
@@ -337,6 +336,20 @@ fn no_turns_get_no_reply() {
     let mut client = Client::start("analysis", "", &[]);
     client.send(query("none", "B:D4", json!({"analyzeTurns": []})));
     assert_eq!(client.finish().0, Vec::<Value>::new());
+}
+
+#[test]
+fn the_move_listed_first_is_the_one_that_the_count_calls_for() {
+    // Black's only winning move is the centre, which is now its own eye.
+    let script = include_str!("../../gtp-scripts/endings/tibetan-centre.tst");
+    let setup = script.lines().find_map(|line| line.strip_prefix("kalpa-setup black ")).unwrap();
+    let (black, white) = setup.trim_end_matches(" to_move white").split_once(" white ").unwrap();
+    let stones = |colour, points: &'static str| points.split(' ').map(move |point| json!([colour, point]));
+    let stones: Vec<Value> = stones("B", black).chain(stones("W", white)).collect();
+    let more = json!({"rules": "tibetan", "komi": 26, "boardXSize": 17, "boardYSize": 17, "initialStones": stones,
+        "initialPlayer": "W", "maxVisits": 40});
+    let reply = Client::start("analysis", "", &["--threads", "1"]).ask(query("q", "W:pass", more));
+    assert_eq!(reply["moveInfos"][0]["move"], "J9", "{reply}");
 }
 
 #[test]

@@ -323,6 +323,45 @@ impl State {
         self.turn().ending.is_some() || (!self.rules.pass && self.legal_actions().next().is_none())
     }
 
+    pub fn pass_ends_game(&self) -> bool {
+        let (turn, rules) = (self.turn(), &self.rules);
+        let takes_button = rules.button && turn.button_taker.is_none();
+        let is_last = turn.actions == 0 && turn.passes + 1 >= rules.passes_to_end() && !takes_button;
+        is_last && self.check(Action::Pass).is_ok()
+    }
+
+    /// The share of the points that are no longer open.
+    pub fn share_filled(&self) -> f32 {
+        let points = self.topology().points();
+        points.filter(|&point| !self.is_open(point)).count() as f32 / self.topology().len() as f32
+    }
+
+    /// Until stones cover a third of the board, even what looks settled can be lost.
+    pub fn is_young(&self) -> bool {
+        self.share_filled() < 1.0 / 3.0
+    }
+
+    /// The plays that would bring about a position for the third time, without ending the game, where the mover has not
+    /// passed since it last stood. That is the player who keeps a cycle going: the one who sends two stones, and not the
+    /// one who takes them.
+    pub fn cycling_plays(&self) -> Vec<Action> {
+        if self.rules.ko.is_superko() || !self.traits.reuses_points || self.check(Action::Pass).is_err() {
+            return Vec::new();
+        }
+        let (mut after, entries) = (self.clone(), self.history.entries());
+        let is_pass = |entry: &HistoryEntry| entry.mover == self.to_move() && entry.kind == PlyKind::Pass;
+        let last_pass = entries.iter().rposition(is_pass).unwrap_or(0);
+        let mut is_cycling = |play: Action| {
+            after.play(play).ok()?;
+            let by_plays = |&ply: &usize| ply <= self.ply() && entries[ply].kind == PlyKind::Play;
+            let earlier: Vec<usize> = after.history.plies_with(after.board.hash()).filter(by_plays).collect();
+            let goes_on = after.turn().ending.is_none();
+            after.undo();
+            (goes_on && earlier.len() >= 2 && earlier[0] >= last_pass).then_some(play)
+        };
+        self.board.empties().iter().filter_map(|&point| is_cycling(Action::Place(point))).collect()
+    }
+
     /// Whether passes have ended the game.
     pub fn has_passed_out(&self) -> bool {
         self.turn().ending == Some(Ending::Passes)

@@ -75,7 +75,7 @@ pub fn serve(
                 .seed
                 .unwrap_or_else(crate::go::random::random_seed)
                 .wrapping_add(number as u64);
-            let worker = AnalysisWorker::new(evaluators, seed);
+            let worker = AnalysisWorker::new(engine.sibling(), evaluators, seed);
             scope.spawn(|| worker.work(&queue, &output));
         }
         let read = QueryReader { engine, settings, queue: &queue, output: &output, evaluators }.read(reader);

@@ -182,8 +182,6 @@ fn options(
             options.set_param_json(&name, &value)
         };
         match tuned {
-            Ok(()) if name == "antiMirror" && !options.params.ignores_mirror => warnings
-                .push(FieldError::new(FIELD, "antiMirror is ignored: it changes play, and not analysis")),
             Ok(()) => {}
             Err(ParamError::Unknown) => unknown.push(name),
             Err(cause) => return Err(FieldError::new(FIELD, format!("Could not set {name}: {cause}"))),

@@ -14,7 +14,7 @@ use crate::go::game::{Action, State, Step};
 use crate::go::rules::Colour;
 use crate::go::topology::Point;
 use crate::network::ValueOutputs;
-use crate::search::{ListedCandidate, Report, Symmetries, TreeOwnership};
+use crate::search::{Candidate, ListedCandidate, Report, Symmetries, TreeOwnership};
 
 /// Ownership is rounded, since it is most of a reply.
 const OWNERSHIP_STEPS: f32 = 1000.0;
@@ -252,7 +252,12 @@ impl<'a> ReplyBuilder<'a> {
     fn moves(&self) -> Vec<MoveInfo> {
         let merges = self.query.network.is_some() && self.query.restrictions.is_empty();
         let symmetries = if merges { Symmetries::of(self.state) } else { Symmetries::default() };
-        let visited = self.report.candidates.iter().filter(|candidate| candidate.visits > 0);
+        // A proof can put first an action that has had no visit yet.
+        let is_shown = |&(rank, candidate): &(usize, &Candidate)| {
+            candidate.visits > 0 || rank == 0 && self.report.visits > 1
+        };
+        let visited =
+            self.report.candidates.iter().enumerate().filter(is_shown).map(|(_, candidate)| candidate);
         let listed = symmetries.list(self.report, visited);
         let mut infos: Vec<_> = (0..).zip(&listed).map(|(order, listed)| self.info(listed, order)).collect();
         // The best move need not be the most visited, but must have the highest value.
@@ -288,7 +293,7 @@ impl<'a> ReplyBuilder<'a> {
             score_mean: self.signed(candidate.lead),
             prior: candidate.prior,
             human_prior: self.human.map(|human| human.prior(candidate.action)),
-            lcb: self.rate(candidate.lcb),
+            lcb: self.rate(candidate.lcb()),
             utility_lcb: self.signed(candidate.utility_lcb()),
             pv: candidate.variation.iter().take(length).map(|&(_, action)| name(action)).collect(),
             is_symmetry_of: image_of.map(name),

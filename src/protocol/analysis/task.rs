@@ -6,8 +6,9 @@ use std::time::{Duration, Instant};
 
 use super::human::HumanOpinion;
 use super::query::Query;
+use crate::engine::{Engine, Options};
 use crate::go::game::State;
-use crate::search::{Puct, Rave, Report, SharedSearch};
+use crate::search::{Limits, Puct, Rave, Report, SharedSearch};
 
 pub enum TaskSearch {
     Network(SharedSearch<Puct>),
@@ -42,26 +43,33 @@ impl AnalysisTask {
         Self { query, turn, memory_bytes, is_terminated, has_failed, started }
     }
 
-    pub fn start(&self) -> &StartedTask {
+    /// The `engine` lends its networks to the task's ranker.
+    pub fn start(&self, engine: &Engine) -> &StartedTask {
         self.started.get_or_init(|| {
-            let (query, game) = (&*self.query, self.query.game.after(self.turn));
-            let (mut state, mover) = (game.state().clone(), game.state().to_move());
-            let is_over = game.is_idle(mover);
-            if !is_over {
-                state.set_to_move(mover);
-            }
-            let (visits, params) = (query.visits(), query.options.params.for_analysis(&mut state));
-            let (root, restrictions, bytes) = (state.clone(), &query.restrictions, self.memory_bytes);
-            let search = match query.network {
-                _ if is_over => TaskSearch::Over,
-                Some(_) => TaskSearch::Network(SharedSearch::new(root, visits, restrictions, params, bytes)),
-                None => TaskSearch::Playouts(SharedSearch::new(root, visits, restrictions, params, bytes)),
+            let (query, mut engine, time) = (&*self.query, engine.sibling(), Instant::now());
+            let (visits, restrictions, bytes) = (query.visits(), &query.restrictions, self.memory_bytes);
+            engine.game = query.game.after(self.turn);
+            engine.options =
+                Options { threads: 1, memory_mb: bytes.div_ceil(1 << 20), ..query.options.clone() };
+            let deadline = query.options.seconds.and_then(|seconds| time.checked_add(seconds));
+            let limits =
+                Limits { visits: Some(visits).filter(|&visits| visits < u64::MAX), target: None, deadline };
+            let analysis = engine.prepare_analysis(engine.game.state().to_move(), limits, restrictions);
+            let state = analysis.as_ref().map_or(engine.game.state(), |(state, ..)| state).clone();
+            let search = match analysis {
+                None => TaskSearch::Over,
+                Some((root, params, ranker)) if query.network.is_some() => TaskSearch::Network(
+                    SharedSearch::new(root, visits, restrictions, params, bytes).ranked_by(Some(ranker)),
+                ),
+                Some((root, params, ranker)) => TaskSearch::Playouts(
+                    SharedSearch::new(root, visits, restrictions, params, bytes).ranked_by(Some(ranker)),
+                ),
             };
             StartedTask {
                 human: HumanOpinion::of(query, &state),
                 state,
                 search,
-                time: Instant::now(),
+                time,
                 next_report: Mutex::new(query.reports.map(|(first, _)| first)),
             }
         })
@@ -99,6 +107,14 @@ impl AnalysisTask {
 }
 
 impl StartedTask {
+    pub fn review(&self, stop: &dyn Fn() -> bool) {
+        match &self.search {
+            TaskSearch::Network(search) => search.review(stop),
+            TaskSearch::Playouts(search) => search.review(stop),
+            TaskSearch::Over => {}
+        }
+    }
+
     pub fn report(&self) -> Option<Report> {
         match &self.search {
             TaskSearch::Network(search) => Some(search.report()),

@@ -11,6 +11,7 @@ use super::evaluators::EvaluatorStore;
 use super::queue::{TaskQueue, WorkItem};
 use super::reply::{self, ReplySink};
 use super::task::{AnalysisTask, TaskSearch};
+use crate::engine::Engine;
 use crate::network::AnyNetwork;
 use crate::search::{
     Evaluator, GraphEvaluator, KataGoEvaluator, PlayoutEvaluator, SharedSearch, visit_batch,
@@ -22,6 +23,7 @@ const SLICE: Duration = Duration::from_millis(5);
 const PAUSE: Duration = Duration::from_micros(200);
 
 pub struct AnalysisWorker<'a> {
+    engine: Engine,
     store: &'a EvaluatorStore,
     /// By their networks' identities.
     katago: FxHashMap<usize, KataGoEvaluator>,
@@ -31,8 +33,15 @@ pub struct AnalysisWorker<'a> {
 }
 
 impl<'a> AnalysisWorker<'a> {
-    pub fn new(store: &'a EvaluatorStore, seed: u64) -> Self {
-        Self { store, katago: FxHashMap::default(), graph: None, playouts: PlayoutEvaluator::default(), seed }
+    pub fn new(engine: Engine, store: &'a EvaluatorStore, seed: u64) -> Self {
+        Self {
+            engine,
+            store,
+            katago: FxHashMap::default(),
+            graph: None,
+            playouts: PlayoutEvaluator::default(),
+            seed,
+        }
     }
 
     pub fn work(mut self, queue: &TaskQueue, output: &ReplySink) {
@@ -41,7 +50,7 @@ impl<'a> AnalysisWorker<'a> {
             let is_connected = match &item {
                 WorkItem::Finish(task) => reply::send(task, false, output),
                 WorkItem::Visit(tasks) => {
-                    if catch_unwind(AssertUnwindSafe(|| self.visit(tasks))).is_err() {
+                    if catch_unwind(AssertUnwindSafe(|| self.visit(tasks, queue))).is_err() {
                         tasks.iter().for_each(|task| task.has_failed.store(true, Relaxed));
                     }
                     let mut due = tasks.iter().filter(|task| !task.is_done() && task.is_report_due());
@@ -63,16 +72,17 @@ impl<'a> AnalysisWorker<'a> {
         }
     }
 
-    fn visit(&mut self, tasks: &[Arc<AnalysisTask>]) {
+    fn visit(&mut self, tasks: &[Arc<AnalysisTask>], queue: &TaskQueue) {
+        let engine = &self.engine;
         let searches = |task| {
-            if let TaskSearch::Network(search) = &AnalysisTask::start(task).search {
+            if let TaskSearch::Network(search) = &AnalysisTask::start(task, engine).search {
                 Some(search)
             } else {
                 None
             }
         };
         let searches: Vec<_> = tasks.iter().map(|task| &**task).filter_map(searches).collect();
-        let has_visited = match (&tasks[0].query.network, &tasks[0].start().search) {
+        let has_visited = match (&tasks[0].query.network, &tasks[0].start(engine).search) {
             (Some(any @ AnyNetwork::KataGo(network)), _) => {
                 let evaluator = self.katago.entry(any.identity()).or_insert_with(|| self.store.take(network));
                 searches.first().inspect(|search| search.prepare(evaluator, self.seed));
@@ -85,6 +95,9 @@ impl<'a> AnalysisWorker<'a> {
             (_, TaskSearch::Playouts(search)) => for_a_slice(search, &mut self.playouts, self.seed),
             _ => true,
         };
+        for task in tasks {
+            task.start(engine).review(&|| task.is_terminated.load(Relaxed) || queue.is_abandoned());
+        }
         if !has_visited {
             std::thread::sleep(PAUSE);
         }

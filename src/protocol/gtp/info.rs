@@ -140,7 +140,7 @@ impl InfoWriter<'_> {
         let mut text =
             format!("info move {} visits {}", self.names.action_name(candidate.action), candidate.visits);
         text += &self.stats(win_rate, lead, lead_deviation, utility, extra);
-        text += &format!(" prior {} lcb {}", self.share(candidate.prior), self.rate(candidate.lcb));
+        text += &format!(" prior {} lcb {}", self.share(candidate.prior), self.rate(candidate.lcb()));
         if self.has_every_field() {
             let bound = self.signed(candidate.utility_lcb());
             text += &format!(" utilityLcb {bound:.6} edgeVisits {}", candidate.visits);

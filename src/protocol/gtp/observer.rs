@@ -40,7 +40,7 @@ pub fn watch<'a>(
         {
             let report = progress.report();
             // Clients take shares of the visits that they are shown, so a line without one is of no use.
-            if report.candidates.first().is_some_and(|best| best.visits > 0) {
+            if report.candidates.iter().any(|candidate| candidate.visits > 0) {
                 output.stream(&format.line(&report, &names));
             }
         }

@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 use super::shared::{SharedSearch, visit_while};
 use crate::go::game::State;
 use crate::search::evaluators::{Evaluator, NetworkWork};
+use crate::search::guidance::RootRanker;
 use crate::search::params::SearchParams;
 use crate::search::ranking;
 use crate::search::report::Report;
@@ -65,6 +66,9 @@ pub trait Searcher: Send {
     /// For the searches to come.
     fn set_params(&mut self, params: SearchParams);
 
+    /// For the next search.
+    fn set_ranker(&mut self, ranker: Option<Arc<dyn RootRanker>>);
+
     /// Forgets the earlier trees.
     fn clear(&mut self);
 
@@ -78,6 +82,7 @@ pub struct ParallelSearch<E: Evaluator> {
     /// Workers that were told to stop and may still be finishing a slow evaluation.
     running: Vec<JoinHandle<E>>,
     flags: Arc<Flags>,
+    ranker: Option<Arc<dyn RootRanker>>,
     pub(in crate::search) trees: TreeStore<E::Selection>,
 }
 
@@ -97,12 +102,16 @@ impl<E: Evaluator> Searcher for ParallelSearch<E> {
         seed: u64,
         observer: Observer,
     ) -> Report {
-        let report = self.attempt(state.clone(), limits, restrictions, seed, observer);
+        let mut report = self.attempt(state.clone(), limits, restrictions, seed, observer);
         if self.flags.has_failed.load(Relaxed) {
-            self.attempt(state, limits, restrictions, !seed, observer)
-        } else {
-            report
+            report = self.attempt(state, limits, restrictions, !seed, observer);
         }
+        self.ranker = None;
+        report
+    }
+
+    fn set_ranker(&mut self, ranker: Option<Arc<dyn RootRanker>>) {
+        self.ranker = ranker;
     }
 
     fn set_params(&mut self, params: SearchParams) {
@@ -122,7 +131,8 @@ impl<E: Evaluator> Searcher for ParallelSearch<E> {
 impl<E: Evaluator> ParallelSearch<E> {
     /// One thread runs for each evaluator. There must be one at least.
     pub fn new(evaluators: Vec<E>, memory_bytes: usize) -> Self {
-        Self { evaluators, running: Vec::new(), flags: Arc::default(), trees: TreeStore::new(memory_bytes) }
+        let (running, flags, ranker) = Default::default();
+        Self { evaluators, running, flags, ranker, trees: TreeStore::new(memory_bytes) }
     }
 
     fn attempt(
@@ -138,7 +148,8 @@ impl<E: Evaluator> ParallelSearch<E> {
             log::error!("a search failed, and its tree was thrown away");
             self.clear();
         }
-        let search = Arc::new(SharedSearch::from(self.trees.start(state, limits.visits, restrictions)));
+        let search = SharedSearch::from(self.trees.start(state, limits.visits, restrictions));
+        let search = Arc::new(search.ranked_by(self.ranker.clone()));
         while self.run_workers(&search, limits, seed, observer) && self.free_memory(&search, limits) {}
         self.trees.keep(&search.read());
         search.report()
@@ -173,6 +184,7 @@ impl<E: Evaluator> ParallelSearch<E> {
                         if !visit_while(&[&shared], &mut evaluator, goes_on) && !shared.is_exhausted() {
                             std::thread::sleep(COLLISION_PAUSE);
                         }
+                        shared.review(&|| !goes_on());
                     }
                 };
                 if catch_unwind(AssertUnwindSafe(work)).is_err() {

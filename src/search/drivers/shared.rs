@@ -1,11 +1,13 @@
 //! A search that any thread may join and leave at any time. Several threads may be on one search, and the leaves of
 //! several searches may share one batch.
 
-use std::sync::{Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard};
 use std::time::{Duration, Instant};
 
 use crate::go::game::State;
 use crate::search::evaluators::{Evaluator, Leaf};
+use crate::search::guidance::{Guidance, RootRanker};
 use crate::search::params::SearchParams;
 use crate::search::ranking;
 use crate::search::report::Report;
@@ -42,6 +44,24 @@ impl<S: Selection> SharedSearch<S> {
         let mut trees = TreeStore::new(memory_bytes);
         trees.set_params(params);
         trees.start(state, Some(visits), restrictions).into()
+    }
+
+    pub fn ranked_by(mut self, ranker: Option<Arc<dyn RootRanker>>) -> Self {
+        self.search.get_mut().unwrap_or_else(PoisonError::into_inner).guidance = ranker.map(Guidance::new);
+        self
+    }
+
+    /// Lets the ranker review the search, if that is due. A thread calls it whenever it has made some visits.
+    pub fn review(&self, stop: &dyn Fn() -> bool) {
+        let search = &*self.read();
+        if let Some(guidance) = &search.guidance {
+            guidance.review(
+                &search.finished_visits,
+                search.max_visits,
+                || ranking::tree_report(search),
+                stop,
+            );
+        }
     }
 
     pub(super) fn read(&self) -> RwLockReadGuard<'_, Search<S>> {
@@ -88,8 +108,8 @@ pub fn visit_batch<E: Evaluator>(searches: &[&SharedSearch<E::Selection>], evalu
     has_visited
 }
 
-/// Makes a batch of visits, and more while it `goes_on` and no tree is full. Returns false if it ended because no visit
-/// could be begun: all have been, or the leaves that are wanted are being evaluated by other threads.
+/// Makes a batch of visits, and more while it `goes_on`, no tree is full and no review is due. Returns false if it ended
+/// because no visit could be begun: all have been, or the leaves that are wanted are being evaluated by other threads.
 pub(super) fn visit_while<E: Evaluator>(
     searches: &[&SharedSearch<E::Selection>],
     evaluator: &mut E,
@@ -120,7 +140,8 @@ pub(super) fn visit_while<E: Evaluator>(
         evaluator.evaluate(joined.iter_mut().flat_map(|(_, leaves, count)| &mut leaves[..*count]));
         for (search, leaves, count) in &mut joined {
             leaves[..*count].iter_mut().for_each(|leaf| search.apply(leaf));
-            is_last |= search.needs_memory();
+            let is_due = |guidance: &Guidance| guidance.is_due(search.finished_visits.load(Relaxed));
+            is_last |= search.needs_memory() || search.guidance.as_ref().is_some_and(is_due);
         }
         is_last |= !has_visited || !goes_on();
         if is_last || Instant::now() >= next_merge {

@@ -7,7 +7,7 @@ pub mod rave;
 use super::params::SearchParams;
 use super::tree::{Edge, Expansion, Node, TreeData};
 use crate::go::game::{Payoff, State};
-use crate::go::rules::ByColour;
+use crate::go::rules::{ByColour, Colour};
 
 /// The evaluation of a position.
 #[derive(Clone, Debug, Default)]
@@ -27,6 +27,33 @@ pub struct ExtraStats {
     /// The expected final margin. Unlike the lead, it includes what a player ahead goes on to gain.
     pub score: f32,
     pub no_result: f32,
+}
+
+/// What a search makes of a node, for one colour.
+#[derive(Clone, Copy, Default)]
+pub struct NodeValue {
+    pub win_rate: f32,
+    pub lead: f32,
+    pub lead_deviation: f32,
+    pub utility: f32,
+    pub extra: ExtraStats,
+}
+
+impl NodeValue {
+    /// The plain means over a node's visits. A `colour` other than the node's viewpoint is taken to be its opponent.
+    fn of_visits(node: &Node<impl TreeData>, colour: Colour) -> Self {
+        let (totals, sign) = (&node.totals, if colour == node.viewpoint() { 1.0 } else { -1.0 });
+        let rate = |rate: f32| if totals.visits() == 0 { 0.5 } else { 0.5 + sign * (rate - 0.5) };
+        let (lead, lead_deviation) = (sign * totals.lead().0 + 0.0, totals.lead().1);
+        let extra = ExtraStats { weight: totals.visits() as f32, score: lead, no_result: 0.0 };
+        Self {
+            win_rate: rate(totals.win_rate()),
+            lead,
+            lead_deviation,
+            utility: rate(totals.utility()),
+            extra,
+        }
+    }
 }
 
 /// One value of it serves one search.
@@ -83,9 +110,8 @@ pub trait Selection: TreeData {
         0
     }
 
-    /// What it knows of a node beyond its totals, for the node's viewpoint.
-    fn extra_stats(node: &Node<Self>) -> ExtraStats {
-        ExtraStats { weight: node.totals.visits() as f32, score: node.totals.lead().0, no_result: 0.0 }
+    fn value(node: &Node<Self>, colour: Colour) -> NodeValue {
+        NodeValue::of_visits(node, colour)
     }
 
     /// Each of the root's edges' priors, as a probability.

@@ -1,14 +1,14 @@
 //! PUCT: selection guided by a network's policy, with the methods and the constants that KataGo's authors published.
 //!
-//! A node's utility is not the plain mean of its visits. After each visit it is recomputed from its children, so that
-//! exploring a bad move stops counting against it. Utilities in this file run from 1 for a win to -1 for a loss, plus
-//! up to 0.4 for the score.
+//! A node's utility, win rate and lead are not the plain means of its visits. After each visit they are recomputed from
+//! its children, so that exploring a bad move stops counting against it. Utilities in this file run from 1 for a win
+//! to -1 for a loss, plus up to 0.4 for the score.
 
 use std::f32::consts::{FRAC_2_PI, PI};
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
-use super::{ExtraStats, Selection};
+use super::{ExtraStats, NodeValue, Selection};
 use crate::go::game::{Payoff, State, Step};
 use crate::go::random::Random;
 use crate::go::rules::{ByColour, Colour};
@@ -77,7 +77,7 @@ impl Value {
     }
 }
 
-/// A node's statistics: its own evaluation, and the utility of its subtree.
+/// A node's statistics: its own evaluation, and the means over its subtree.
 #[derive(Default)]
 pub struct PuctNode(Mutex<NodeStats>);
 
@@ -85,60 +85,96 @@ pub struct PuctNode(Mutex<NodeStats>);
 struct NodeStats {
     own: OwnValue,
     own_utility: ByColour<f32>,
-    subtree: UtilityStats,
+    subtree: SubtreeStats,
     /// What the node has added to its pattern's error and weight, and in which search.
     reported: (f32, f32, u32),
-    /// Over the visits that this node has counted: how many, the viewpoint's score, and the chance of no result.
-    sums: [f32; 3],
 }
 
 #[derive(Clone, Copy, Default)]
 struct OwnValue {
-    win: ByColour<f32>,
+    payoff: Payoff,
     variance: f32,
     detail: PuctDetail,
 }
 
 impl OwnValue {
     fn of(value: &Value) -> Self {
-        Self { win: value.payoff.win, variance: value.variance, detail: value.detail }
+        Self { payoff: value.payoff, variance: value.variance, detail: value.detail }
     }
 }
 
-/// The total weight of some evaluations, and the mean and mean square of each player's utility.
+/// The total weight of some evaluations, and their weighted means for each player.
 #[derive(Clone, Copy, Default)]
-struct UtilityStats {
+struct SubtreeStats {
     weight: f32,
     utility: ByColour<f32>,
-    squared: ByColour<f32>,
+    utility_squared: ByColour<f32>,
+    win: ByColour<f32>,
+    lead: ByColour<f32>,
+    lead_squared: ByColour<f32>,
+    score: ByColour<f32>,
+    no_result: ByColour<f32>,
 }
 
-impl UtilityStats {
-    fn constant(weight: f32, utility: ByColour<f32>) -> Self {
-        Self { weight, utility, squared: ByColour(utility.0.map(|utility| utility * utility)) }
+impl SubtreeStats {
+    fn constant(weight: f32, utility: ByColour<f32>, own: &OwnValue) -> Self {
+        let OwnValue { payoff: Payoff { win, lead }, variance, detail } = *own;
+        Self {
+            weight,
+            utility,
+            utility_squared: ByColour(utility.0.map(|utility| utility * utility)),
+            win,
+            lead,
+            lead_squared: ByColour(lead.0.map(|lead| lead * lead + variance)),
+            score: detail.score,
+            no_result: ByColour([detail.no_result; 3]),
+        }
+    }
+
+    /// Makes each mean from its values in `self` and in `other`.
+    #[inline(always)]
+    fn zip(&self, other: &Self, weight: f32, mean: impl Fn(f32, f32) -> f32) -> Self {
+        let zip = |a: ByColour<f32>, b: ByColour<f32>| ByColour::each(|colour| mean(a[colour], b[colour]));
+        Self {
+            weight,
+            utility: zip(self.utility, other.utility),
+            utility_squared: zip(self.utility_squared, other.utility_squared),
+            win: zip(self.win, other.win),
+            lead: zip(self.lead, other.lead),
+            lead_squared: zip(self.lead_squared, other.lead_squared),
+            score: zip(self.score, other.score),
+            no_result: zip(self.no_result, other.no_result),
+        }
+    }
+
+    fn swapped(mut self) -> Self {
+        let Self { utility, utility_squared, win, lead, lead_squared, score, .. } = &mut self;
+        for means in [utility, utility_squared, win, lead, lead_squared, score] {
+            *means = means.swapped();
+        }
+        self
     }
 
     /// Of the finished visits through an edge that `mover` takes.
-    #[inline]
+    #[inline(always)]
     fn of(edge: &Edge, mover: Colour) -> Self {
         let visits = edge.visits() as f32;
         match edge.child() {
             _ if visits == 0.0 => Self::default(),
-            Some(child) if edge.step == Step::Swap => {
-                let Self { weight, utility, squared } = child.data.lock().subtree;
-                Self { weight, utility: utility.swapped(), squared: squared.swapped() }
-            }
+            Some(child) if edge.step == Step::Swap => child.data.lock().subtree.swapped(),
             Some(child) => child.data.lock().subtree,
             // There was no memory for the node.
             None => {
                 let own = 2.0 * edge.utility.get() / visits - 1.0;
-                Self::constant(visits, ByColour::each(|colour| if colour == mover { own } else { -own }))
+                let utility = ByColour::each(|colour| if colour == mover { own } else { -own });
+                let win = ByColour(utility.0.map(|utility| (0.5 + utility / 2.0).clamp(0.0, 1.0)));
+                Self { win, ..Self::constant(visits, utility, &OwnValue::default()) }
             }
         }
     }
 
     fn variance(&self, colour: Colour) -> f32 {
-        (self.squared[colour] - self.utility[colour] * self.utility[colour]).max(0.0)
+        (self.utility_squared[colour] - self.utility[colour] * self.utility[colour]).max(0.0)
     }
 }
 
@@ -178,7 +214,7 @@ impl Puct {
 
     fn utilities(
         &self,
-        OwnValue { win, variance, detail: PuctDetail { score, .. } }: OwnValue,
+        OwnValue { payoff: Payoff { win, .. }, variance, detail: PuctDetail { score, .. } }: OwnValue,
     ) -> ByColour<f32> {
         // An arctangent, widened to approximate its mean over the distribution of scores.
         let score_utility = |margin: f32, width: f32| {
@@ -204,7 +240,8 @@ impl Puct {
     fn revalue(&self, node: &Node, least_visits: u64) {
         let Some(expansion) = node.expansion().filter(|_| node.proof().is_none()) else {
             let mut stats = node.data.lock();
-            stats.subtree = UtilityStats::constant(stats.subtree.weight, self.utilities(stats.own));
+            stats.subtree =
+                SubtreeStats::constant(stats.subtree.weight, self.utilities(stats.own), &stats.own);
             return;
         };
         for child in expansion.edges.iter().filter_map(Edge::child) {
@@ -216,7 +253,7 @@ impl Puct {
     }
 
     fn recompute(&self, node: &Node) {
-        let children = node.expansion().map_or(UtilityStats::default(), combine_children);
+        let children = node.expansion().map_or(SubtreeStats::default(), combine_children);
         let mut stats = node.data.lock();
         let mut own = self.utilities(stats.own);
         stats.own_utility = own;
@@ -233,22 +270,16 @@ impl Puct {
                 own = ByColour::opposed(own[Colour::Black] + BIAS_SHARE * error);
             }
         }
-        let own = UtilityStats::constant(stats.own.detail.weight, own);
+        let own = SubtreeStats::constant(stats.own.detail.weight, own, &stats.own);
         let weight = children.weight + own.weight;
-        let mean = |theirs: ByColour<f32>, its: ByColour<f32>| {
-            ByColour::each(|colour| (theirs[colour] * children.weight + its[colour] * own.weight) / weight)
-        };
-        stats.subtree = UtilityStats {
-            weight,
-            utility: mean(children.utility, own.utility),
-            squared: mean(children.squared, own.squared),
-        };
+        stats.subtree =
+            children.zip(&own, weight, |theirs, its| (theirs * children.weight + its * own.weight) / weight);
     }
 }
 
 /// An edge's utility for the `mover` who takes it, if it has been visited.
 pub fn utility(edge: &Edge, mover: Colour) -> Option<f32> {
-    let UtilityStats { weight, utility, .. } = UtilityStats::of(edge, mover);
+    let SubtreeStats { weight, utility, .. } = SubtreeStats::of(edge, mover);
     (weight > 0.0).then(|| match edge.winner() {
         Some(winner) if winner == mover => utility[mover].max(1.0),
         Some(_) => utility[mover].min(-1.0),
@@ -261,12 +292,12 @@ pub fn own_utility(node: &Node, colour: Colour) -> f32 {
     node.data.lock().own_utility[colour]
 }
 
-fn combine_children(expansion: &Expansion) -> UtilityStats {
-    let (mut branches, mover) = (smallvec::SmallVec::<[UtilityStats; 32]>::new(), expansion.mover);
+fn combine_children(expansion: &Expansion) -> SubtreeStats {
+    let (mut branches, mover) = (smallvec::SmallVec::<[SubtreeStats; 32]>::new(), expansion.mover);
     let (mut total, mut sum, mut priors) = (0.0, 0.0, 0.0);
     // Edges come in order of prior. One that is worse than those before it owes its extra visits to exploration.
     for edge in expansion.edges.iter().filter(|edge| edge.visits() > 0) {
-        let mut branch = UtilityStats::of(edge, mover);
+        let mut branch = SubtreeStats::of(edge, mover);
         if branch.weight == 0.0 {
             continue;
         }
@@ -280,25 +311,17 @@ fn combine_children(expansion: &Expansion) -> UtilityStats {
         branches.push(branch);
     }
     if branches.is_empty() {
-        return UtilityStats::default();
+        return SubtreeStats::default();
     }
     // Value weighting: better children count for a little more, by the chance that they really are above the mean.
-    let mut sums = UtilityStats::default();
+    let mut sums = SubtreeStats::default();
     for branch in &branches {
         let x = (branch.utility[mover] - sum / total) * (0.5 * branch.weight.sqrt()).sqrt();
         let student_3 = 0.5 + (x / (1.0 + x * x) + libm::atanf(x)) / PI;
         let share = branch.weight * (student_3 + 1e-4).sqrt().sqrt();
-        let add = |sum: ByColour<f32>, part: ByColour<f32>| {
-            ByColour::each(|colour| sum[colour] + share * part[colour])
-        };
-        sums = UtilityStats {
-            weight: sums.weight + share,
-            utility: add(sums.utility, branch.utility),
-            squared: add(sums.squared, branch.squared),
-        };
+        sums = sums.zip(branch, sums.weight + share, |sum, part| sum + share * part);
     }
-    let mean = |sum: ByColour<f32>| ByColour(sum.0.map(|sum| sum / sums.weight));
-    UtilityStats { weight: total, utility: mean(sums.utility), squared: mean(sums.squared) }
+    sums.zip(&sums, total, |sum, _| sum / sums.weight)
 }
 
 /// The root's noise and temperature for one descent. They spread visits over more steps than would be best for play.
@@ -384,7 +407,7 @@ impl Selection for Puct {
     ) -> impl Fn(&Edge) -> f32 {
         let (mut total, mut explored, mover) = (0.0, 0.0, expansion.mover);
         for edge in expansion.edges.iter().filter(|edge| edge.visits() > 0) {
-            total += UtilityStats::of(edge, mover).weight;
+            total += SubtreeStats::of(edge, mover).weight;
             explored += edge.prior.share;
         }
         let NodeStats { own_utility, subtree, .. } = *node.data.lock();
@@ -406,7 +429,7 @@ impl Selection for Puct {
             if edge.visits() == 0 {
                 return first_play_urgency + noise + exploration * share;
             }
-            let UtilityStats { weight, utility, .. } = UtilityStats::of(edge, mover);
+            let SubtreeStats { weight, utility, .. } = SubtreeStats::of(edge, mover);
             let utility = if weight > 0.0 { utility[mover] } else { first_play_urgency };
             // Virtual loss: unfinished visits count as losses, which spreads a batch over different leaves.
             let finished = edge.child().map_or(u64::MAX, |child| child.totals.visits());
@@ -426,8 +449,6 @@ impl Selection for Puct {
     }
 
     fn back_up(&self, node: &Node, _: Option<&Edge>, is_root: bool, value: &mut Value) {
-        let parts = [1.0, value.detail.score[node.viewpoint()], value.detail.no_result];
-        node.data.lock().sums.iter_mut().zip(parts).for_each(|(sum, part)| *sum += part);
         if node.expansion().is_some() && (is_root || node.proof().is_none()) {
             return self.recompute(node);
         }
@@ -435,7 +456,8 @@ impl Selection for Puct {
         let mut stats = node.data.lock();
         stats.own = OwnValue::of(value);
         stats.own_utility = self.utilities(stats.own);
-        stats.subtree = UtilityStats::constant(stats.subtree.weight + value.detail.weight, stats.own_utility);
+        stats.subtree =
+            SubtreeStats::constant(stats.subtree.weight + value.detail.weight, stats.own_utility, &stats.own);
     }
 
     fn swap(detail: &mut PuctDetail) {
@@ -448,24 +470,30 @@ impl Selection for Puct {
 
     fn best_edge(&Expansion { mover, .. }: &Expansion, ranked: &[&Edge]) -> usize {
         let lcb = |edge: &Edge| {
-            let (stats, visits) = (UtilityStats::of(edge, mover), edge.visits() as f32);
+            let (stats, visits) = (SubtreeStats::of(edge, mover), edge.visits() as f32);
             // A few visits can agree by luck, so some variance is added, which soon fades.
             let added_variance = MIN_UTILITY * MIN_UTILITY / (1.0 + visits * visits * visits);
             stats.utility[mover] - LCB_DEVIATIONS * ((stats.variance(mover) + added_variance) / visits).sqrt()
         };
-        let needed = LCB_MIN_WEIGHT * UtilityStats::of(ranked[0], mover).weight;
+        let needed = LCB_MIN_WEIGHT * SubtreeStats::of(ranked[0], mover).weight;
         // A single visit says less than the prior does.
         let tried = ranked.iter().enumerate().take_while(|(_, edge)| edge.visits() > 1);
-        let eligible = tried.filter(|(_, edge)| UtilityStats::of(edge, mover).weight >= needed);
+        let eligible = tried.filter(|(_, edge)| SubtreeStats::of(edge, mover).weight >= needed);
         eligible.map(|(at, edge)| (at, lcb(edge))).max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(at, _)| at)
     }
 
-    fn extra_stats(node: &Node) -> ExtraStats {
-        let NodeStats { subtree, sums: [visits, score, no_result], .. } = *node.data.lock();
-        ExtraStats {
-            weight: subtree.weight,
-            score: score / visits.max(1.0),
-            no_result: no_result / visits.max(1.0),
+    fn value(node: &Node, colour: Colour) -> NodeValue {
+        let means = node.data.lock().subtree;
+        let (weight, lead) = (means.weight, means.lead[colour]);
+        if weight == 0.0 {
+            return NodeValue::of_visits(node, colour);
+        }
+        NodeValue {
+            win_rate: means.win[colour].clamp(0.0, 1.0),
+            lead,
+            lead_deviation: (means.lead_squared[colour] - lead * lead).max(0.0).sqrt(),
+            utility: 0.5 + means.utility[colour] / 2.0,
+            extra: ExtraStats { weight, score: means.score[colour], no_result: means.no_result[colour] },
         }
     }
 
