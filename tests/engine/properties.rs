@@ -54,8 +54,11 @@ impl Trial {
         }
     }
 
+    /// With the dead stones lifted.
     fn result(&mut self) -> String {
-        self.gtp.ask("kalpa-result")
+        let is_over = self.gtp.ask("kalpa-result") != "ongoing";
+        let dead = if is_over { words(&self.gtp.ask("final_status_list dead")) } else { Vec::new() };
+        self.gtp.ask(&format!("kalpa-result {}", dead.join(" ")))
     }
 
     fn share_filled(&mut self) -> f32 {
