@@ -131,6 +131,7 @@ fn network(args: &EngineArgs, time: Duration, out: &mut impl Write) -> anyhow::R
     // The first evaluation arranges the weights, which is part of loading.
     games(0).context("a network needs two colours and a square or rectangular board")?.advance();
     writeln!(out, "network {network}")?;
+    let used = cpu_time::ProcessTime::try_now()?;
     let (counts, seconds) = on_threads(args, |thread| {
         let (start, mut count) = (Instant::now(), 0);
         let mut games = games(args.seed.unwrap_or(1).wrapping_add(thread));
@@ -139,7 +140,9 @@ fn network(args: &EngineArgs, time: Duration, out: &mut impl Write) -> anyhow::R
         }
         count
     });
-    Ok(counts.iter().sum::<usize>() as f64 / seconds)
+    let evaluations = counts.iter().sum::<usize>() as f64;
+    writeln!(out, "per_cpu_second {:.1}", evaluations / used.elapsed().as_secs_f64())?;
+    Ok(evaluations / seconds)
 }
 
 fn peak(args: &EngineArgs, time: Duration, out: &mut impl Write) -> anyhow::Result<f64> {

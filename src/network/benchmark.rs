@@ -57,6 +57,8 @@ fn batch_of_games(
     let mut games = vec![start.clone(); network.batch_size(lattice.points())];
     let (mut encoder, mut prediction) = (KataGoEncoder::new(network, &start), Prediction::default());
     let mut session = InferenceSession::new(network.clone(), lattice);
+    // As a search does below its root.
+    session.allow_bytes(true);
     Some(move || {
         session.clear();
         for game in &games {

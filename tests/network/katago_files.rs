@@ -109,6 +109,29 @@ fn a_bad_file_stops_the_engine_with_its_name_and_the_cause() {
 }
 
 #[test]
+fn int8_is_used_only_below_the_root_of_a_network_that_was_measured() {
+    let replies = |name, kernels| {
+        let network = file_of(&random_file::random_transformer(name, 96));
+        let mut command = Command::new(KALPA);
+        command.args(["--threads", "1", "--seed", "1", "--rules", "chinese board=9", "--model"]);
+        let mut gtp = Gtp::spawn(command.arg(network.path()).env("KALPA_KERNELS", kernels));
+        let below = gtp.run("kata-set-param maxVisits 20; kata-search_analyze b allow b E5 1");
+        // That search has left the next root in the tree and in the cache.
+        let next = gtp.run("play b E5; kata-search_analyze w");
+        let root =
+            next.split("info").flat_map(|info| field(info, "prior")).flatten().reduce(f32::max).unwrap();
+        let bench = run(&network, kernels, &["bench", "network", "--seconds", "0", "--rules", "go board=9"]);
+        let has_bytes = String::from_utf8(bench.stdout).unwrap().contains("int8 below the root");
+        (below, (root, gtp.ask("kata-raw-nn 0")), has_bytes)
+    };
+    let exact = replies("b10c384h6nbttflrs", "int16");
+    let (below, root, has_bytes) = replies("b10c384h6nbttflrs", "");
+    assert!(!exact.2 && root == exact.1);
+    assert_eq!(below != exact.0, has_bytes);
+    assert!(replies("other", "") == exact);
+}
+
+#[test]
 fn the_benchmark_runs_on_the_kernels_that_are_asked_for() {
     let (network, bench) = (network(11), ["bench", "network", "--seconds", "0", "--rules", "go board=5"]);
     let report = String::from_utf8(run(&network, "portable", &bench).stdout).unwrap();

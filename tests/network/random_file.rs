@@ -42,11 +42,7 @@ fn write_file(version: usize, channels: usize, binary: bool, is_human: bool) -> 
         file.attention(channels, "1 1");
         file.attention(channels, "1 0");
         file.attention(channels, "0 0");
-        file.line(format!("transformer_ffn_block feed {channels} 50 1"));
-        file.rms_norm(channels);
-        file.matrix(channels, 50);
-        file.matrix(channels, 50);
-        file.matrix(50, channels);
+        file.feed_forward(channels, 50);
     }
     file.line("gpool_block pooled");
     file.norm(channels);
@@ -67,6 +63,31 @@ fn write_file(version: usize, channels: usize, binary: bool, is_human: bool) -> 
     } else {
         file.norm(channels);
     }
+    file.heads(channels);
+    file.bytes
+}
+
+/// A transformer of two nested blocks, whose inner trunks have half of the `channels`.
+pub fn random_transformer(name: &str, channels: usize) -> Vec<u8> {
+    let random = Xoshiro256PlusPlus::seed_from_u64(channels as u64);
+    let (mut file, inner) = (
+        Writer { bytes: Vec::new(), random, version: 15, binary: true, layers: 0, activations: 3 },
+        channels / 2,
+    );
+    file.line(format!("{name} 15 22 19 20 20 20 20 40 0.25 150 0 0 0 0 0 0 0 0"));
+    file.line(format!("trunk 2 {channels} 1 1 1 1 0 0 0 0 0 0"));
+    file.convolution(3, 22, channels);
+    file.matrix(19, channels);
+    for _ in 0..2 {
+        file.line("nested_bottleneck_block nested 2");
+        file.norm(channels);
+        file.convolution(1, channels, inner);
+        file.attention(inner, "1 1");
+        file.feed_forward(inner, 2 * inner);
+        file.norm(inner);
+        file.convolution(1, inner, channels);
+    }
+    file.norm(channels);
     file.heads(channels);
     file.bytes
 }
@@ -182,6 +203,14 @@ impl Writer {
         } else if rotation == "1 0" {
             self.line("base 100");
         }
+    }
+
+    fn feed_forward(&mut self, channels: usize, hidden: usize) {
+        self.line(format!("transformer_ffn_block feed {channels} {hidden} 1"));
+        self.rms_norm(channels);
+        self.matrix(channels, hidden);
+        self.matrix(channels, hidden);
+        self.matrix(hidden, channels);
     }
 
     fn heads(&mut self, channels: usize) {

@@ -120,11 +120,12 @@ def read_record(path: Path) -> Game | None:
     return Game(path.name, size, size, handicap, moves) if moves and len(handicap) != 1 else None
 
 
-def recorded_games(folder: Path, chance: random.Random) -> Iterator[Game]:
-    """Records from each board size in turn."""
+def recorded_games(folder: Path, chance: random.Random, size: int | None = None) -> Iterator[Game]:
+    """Records of one board size, or else from each in turn."""
     by_size: dict[int, list[Game]] = {}
     for game in filter(None, map(read_record, sorted(folder.rglob("*.sgf")))):
-        by_size.setdefault(game.width, []).append(game)
+        if size in (None, game.width):
+            by_size.setdefault(game.width, []).append(game)
     if not by_size:
         sys.exit(f"no usable records in {folder}")
     while True:
@@ -208,6 +209,39 @@ def compare_outputs(programs: Programs, options: argparse.Namespace) -> bool:
         gaps_text = ", ".join(f"{kind} {worst[path, kind]:.6f}" for kind in KINDS)
         print(f"{path}: largest differences over {options.positions} positions: {gaps_text}")
     return failures == 0
+
+
+def compare_rounding(programs: Programs, options: argparse.Namespace) -> bool:
+    """Holds the error of int8 against that of turning the board, both as differences from fp32."""
+    chance = random.Random(options.seed)
+    exact = programs.start_kalpa(",fp32")
+    rounded = {f"{kernels} int8".strip(): programs.start_kalpa(f",{kernels},int8") for kernels in options.kernels}
+    engines = [exact, *rounded.values()]
+    games = recorded_games(options.records, chance, options.size)
+    errors: dict[str, list[list[float]]] = {name: [] for name in ["turned", *rounded]}
+    for _ in itertools.islice(positions(engines, games, 1, chance), options.positions):
+        expected = raw(exact, 0)
+        errors["turned"].append(errors_of(raw(exact, chance.randrange(1, 8)), expected))
+        for name, engine in rounded.items():
+            errors[name].append(errors_of(raw(engine, 0), expected))
+    for engine in engines:
+        engine.close()
+    means = {name: [statistics.fmean(kind) for kind in zip(*rows, strict=True)] for name, rows in errors.items()}
+    for name, (policy, lead, ownership) in means.items():
+        print(f"{name}: policy KL {policy:.4f}, lead RMS {lead**0.5:.3f}, ownership RMS {ownership**0.5:.4f}")
+    return all(error <= bound for name in rounded for error, bound in zip(means[name], means["turned"], strict=True))
+
+
+def errors_of(found: dict[str, list[float]], expected: dict[str, list[float]]) -> list[float]:
+    """The policy's KL divergence, and the mean squared errors of lead and ownership."""
+
+    def pairs(*fields: str) -> list[tuple[float, float]]:
+        return [pair for field in fields for pair in zip(expected[field], found[field], strict=True)]
+
+    # Six decimals are printed, so the least likely moves have no probability.
+    policy = sum(p * math.log(p / max(q, 1e-6)) for p, q in pairs(*KINDS["policy"]) if p > 0)
+    squares = [statistics.fmean((a - b) ** 2 for a, b in pairs(field)) for field in ["whiteLead", "whiteOwnership"]]
+    return [policy, *squares]
 
 
 def last_figure(command: list[str], pattern: str = r"per_second ([\d.]+)", kernels: str = "") -> float:
@@ -294,6 +328,13 @@ def main() -> int:
     outputs.add_argument("--per-game", type=int, default=2, help="positions taken from each game")
     outputs.add_argument("--seed", type=int, default=1)
     outputs.set_defaults(job=compare_outputs)
+    rounding = jobs.add_parser("rounding", help="fail if int8 errs more than turning the board does; needs no KataGo")
+    rounding.add_argument("--records", type=Path, required=True, help="a folder of SGF files")
+    rounding.add_argument("--size", type=int, default=19, help="of the boards")
+    rounding.add_argument("--positions", type=int, default=100)
+    rounding.add_argument("--seed", type=int, default=1)
+    rounding.add_argument("--kernels", nargs="+", default=[""], help="sets to measure, as KALPA_KERNELS names them")
+    rounding.set_defaults(job=compare_rounding)
     speed = jobs.add_parser("speed", help="compare evaluations a second")
     speed.add_argument("--sizes", type=int, nargs="+", default=[9, 19])
     speed.add_argument("--seconds", type=float, default=3, help="the length of each of kalpa's runs")

@@ -8,7 +8,7 @@ fn backends() -> impl Iterator<Item = Backend> {
     let both = |kernels: KernelSet| {
         let numbers =
             [(false, false), (kernels.has_integers(), false), (kernels.has_bytes(), kernels.has_bytes())];
-        numbers.map(|(integers, bytes)| Backend { kernels, integers, bytes })
+        numbers.map(|(integers, bytes)| Backend { kernels, integers, bytes, insists_on_bytes: false })
     };
     KernelSet::available().into_iter().flat_map(both)
 }
@@ -75,7 +75,12 @@ fn gradients_agree_with_finite_differences() {
         let (inputs, steps) = encoder.encode(&state, pending);
         let weights = random_weights(NetworkSize { blocks: 2, channels }, &mut random);
         let target = any_target(&state, steps, &mut random);
-        let backend = Backend { kernels: KernelSet::available()[0], integers: false, bytes: false };
+        let backend = Backend {
+            kernels: KernelSet::available()[0],
+            integers: false,
+            bytes: false,
+            insists_on_bytes: false,
+        };
         let gradient = learn(&weights, backend, inputs, &target).1;
         for (index, matrix) in gradient.matrices.iter().enumerate() {
             // Along the gradient and something else, so that both a wrong part and a missing one would show.

@@ -41,6 +41,9 @@ const GLOBALS: usize = 19;
 /// Inputs that describe the players, for a network that imitates people.
 const PROFILE_INPUTS: usize = 192;
 
+/// The transformers on which int8 has been measured to err less than turning the board does.
+const ACCURATE_IN_BYTES: [&str; 1] = ["b10c384h6nbttflrs"];
+
 /// The columns and lines of a flat board, which every network can be shown.
 pub fn flat_grid(rules: &Rules) -> Option<(usize, usize)> {
     rules.board.square().filter(|_| rules.players == 2)
@@ -99,6 +102,14 @@ impl KataGoNetwork {
             * if self.model.weights > 8_000_000 && !self.model.is_transformer() { 4 } else { 1 }
     }
 
+    /// Whether its trunk is multiplied in int8, in a batch where that `is_allowed` or is not. It is not known to be
+    /// faster on AMX.
+    fn uses_bytes(&self, is_allowed: bool) -> bool {
+        let Self { model, backend } = self;
+        let is_measured = ACCURATE_IN_BYTES.contains(&model.name.as_str()) && !backend.kernels.has_split();
+        backend.bytes && model.is_transformer() && (backend.insists_on_bytes || is_allowed && is_measured)
+    }
+
     pub fn version(&self) -> usize {
         self.model.version
     }
@@ -130,6 +141,11 @@ impl fmt::Display for KataGoNetwork {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let Self { model, backend, .. } = self;
         let backend = Backend { bytes: false, ..*backend };
-        write!(out, "{} (version {}, {} weights) on {backend}", model.name, model.version, model.weights)
+        write!(out, "{} (version {}, {} weights) on {backend}", model.name, model.version, model.weights)?;
+        match [false, true].map(|is_allowed| self.uses_bytes(is_allowed)) {
+            [true, _] => write!(out, ", int8 in the trunk"),
+            [_, true] => write!(out, ", int8 below the root"),
+            _ => Ok(()),
+        }
     }
 }

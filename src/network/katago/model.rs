@@ -13,7 +13,8 @@ pub struct Convolution {
     pub outputs: usize,
     /// Indexed by row, column, input and output.
     pub weights: Vec<f32>,
-    /// The weights as the kernels read them, for either size of tile, made when first needed.
+    /// The weights as the kernels read them, made when first needed. The second is for the smaller size of tile, or
+    /// for a matrix in bytes.
     pub packed: [OnceLock<Packed>; 2],
 }
 
@@ -61,6 +62,7 @@ pub struct Pooling {
 }
 
 /// What is added to the trunk at one step.
+#[allow(clippy::large_enum_variant, reason = "a block is tiny beside its weights")]
 pub enum TrunkBlock {
     Residual { entry: Norm, first: ConvLayer, pooling: Option<Pooling>, last: Convolution },
     Nested { entry: Norm, narrow: Convolution, blocks: Vec<TrunkBlock>, exit: Norm, widen: Convolution },
@@ -73,7 +75,8 @@ pub struct FeedForward {
     pub values: Convolution,
     pub gates: Convolution,
     pub last: Convolution,
-    pub packed: OnceLock<[Packed; 3]>,
+    /// The second is in bytes.
+    pub packed: [OnceLock<[Packed; 3]>; 2],
 }
 
 pub struct Attention {
@@ -88,7 +91,8 @@ pub struct Attention {
     /// Rotary position embedding: each pair of key channels' angle for each column and each row, in radians. May be
     /// empty.
     pub rotations: Vec<[f32; 2]>,
-    pub packed: OnceLock<[Packed; 4]>,
+    /// The second is in bytes.
+    pub packed: [OnceLock<[Packed; 4]>; 2],
 }
 
 /// The norm between the trunk and the heads.

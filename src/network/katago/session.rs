@@ -62,6 +62,7 @@ impl Prediction {
 pub struct InferenceSession {
     network: Arc<KataGoNetwork>,
     forward: ForwardPass,
+    allows_bytes: bool,
     points: usize,
     /// Where each point goes under each symmetry.
     images: [Vec<u16>; SYMMETRIES],
@@ -84,6 +85,7 @@ impl InferenceSession {
         Self {
             forward: ForwardPass::new(&network.model, network.backend, lattice),
             network,
+            allows_bytes: false,
             points,
             images: std::array::from_fn(|symmetry| (0..points).map(|point| image(symmetry, point)).collect()),
             planes: Vec::new(),
@@ -123,9 +125,15 @@ impl InferenceSession {
         self.forward.has_second_thread = is_allowed;
     }
 
+    /// Lets the network use int8, if it is known to err less that way than by a change of symmetry.
+    pub fn allow_bytes(&mut self, is_allowed: bool) {
+        self.allows_bytes = is_allowed;
+    }
+
     /// Evaluates the batch.
     pub fn run(&mut self) {
         if !self.queue.is_empty() {
+            self.forward.uses_bytes = self.network.uses_bytes(self.allows_bytes);
             self.forward.run(&self.network.model, &self.planes, &self.globals);
         }
     }

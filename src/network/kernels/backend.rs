@@ -14,6 +14,8 @@ pub struct Backend {
     pub integers: bool,
     /// Whether they use bytes instead, where that is accurate enough.
     pub bytes: bool,
+    /// Whether any transformer uses bytes, even at the root, so that their error can be measured.
+    pub insists_on_bytes: bool,
 }
 
 impl Backend {
@@ -26,8 +28,9 @@ impl Backend {
         self.kernels.run_at_peak(self.narrowest())
     }
 
+    /// For rows that have nothing negative in them.
     pub fn narrowest(self) -> NumberFormat {
-        match (self.integers, self.bytes) {
+        match (self.integers, self.bytes && self.kernels.has_bytes()) {
             (false, _) => NumberFormat::Floats,
             (true, false) => NumberFormat::Words,
             (true, true) => NumberFormat::Bytes,
@@ -38,6 +41,8 @@ impl Backend {
     pub fn format(self, inputs: usize) -> NumberFormat {
         if !self.integers || inputs <= 32 {
             NumberFormat::Floats
+        } else if self.bytes {
+            if self.kernels.has_bytes() { NumberFormat::Rotated } else { NumberFormat::RotatedSmall }
         } else if self.kernels.has_split() && inputs > 128 {
             NumberFormat::Split
         } else {
@@ -45,32 +50,34 @@ impl Backend {
         }
     }
 
-    /// The fastest backend that `setting` allows: a kernel set's name, `fp32` or `int16`, both or neither.
+    /// The fastest backend that `setting` allows: a kernel set's name, a format's, both or neither.
     pub fn choose(setting: &str) -> Result<Self, LoadError> {
         let available = KernelSet::available();
-        let (mut kernels, mut integers, mut bytes) = (available[0], true, true);
+        let (mut kernels, mut integers, mut bytes, mut insists) = (available[0], true, true, false);
         for word in setting.split([',', ' ']).filter(|word| !word.is_empty()) {
             if word.eq_ignore_ascii_case("fp32") {
                 integers = false;
             } else if word.eq_ignore_ascii_case("int16") {
                 bytes = false;
+            } else if word.eq_ignore_ascii_case("int8") {
+                insists = true;
             } else if let Some(&named) = available.iter().find(|set| word.eq_ignore_ascii_case(set.name())) {
                 kernels = named;
             } else {
                 let names: Vec<_> = available.iter().map(|set| set.name()).collect();
-                let choices = format!("{}, int16 and fp32", names.join(", "));
+                let choices = format!("{}, int8, int16 and fp32", names.join(", "));
                 return Err(LoadError::Kernels { word: word.to_owned(), choices });
             }
         }
         let integers = integers && kernels.has_integers();
-        Ok(Self { kernels, integers, bytes: bytes && integers && kernels.has_bytes() })
+        Ok(Self { kernels, integers, bytes: bytes && integers, insists_on_bytes: insists })
     }
 }
 
 impl fmt::Display for Backend {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let numbers = match self.narrowest() {
-            NumberFormat::Bytes => "int8",
+            NumberFormat::Bytes | NumberFormat::Rotated | NumberFormat::RotatedSmall => "int8",
             NumberFormat::Words | NumberFormat::Split => "int16",
             NumberFormat::Floats => "fp32",
         };

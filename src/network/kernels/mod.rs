@@ -8,6 +8,7 @@
 #[allow(unsafe_code)]
 mod amx;
 mod backend;
+mod hadamard;
 pub mod linear;
 #[allow(unsafe_code)]
 pub mod multiply;
@@ -16,6 +17,7 @@ mod peak;
 pub mod pointwise;
 mod portable;
 pub mod quantise;
+mod short_sums;
 pub mod transposed;
 #[allow(unsafe_code)]
 pub mod winograd;
@@ -24,6 +26,7 @@ pub mod winograd;
 mod x86;
 
 pub use backend::Backend;
+use bytemuck::cast;
 use multiply::{Product, multiply};
 use portable::Portable;
 use quantise::ROUNDER;
@@ -140,11 +143,34 @@ pub trait Simd: Copy {
             f32::from_bits((i32::from_le_bytes(sum[at]) + dot(at)) as u32)
         })))
     }
+    /// As [`Simd::dot_quads`], but each half of a lane is an `i16` with a sum of its own, which wraps. The two products
+    /// that it gains must add up to an `i16`.
+    #[inline(always)]
+    fn dot_quads_short(self, a: Self::Vector, b: Self::Vector, sum: Self::Vector) -> Self::Vector {
+        let (a, b): ([[u8; 2]; 32], [[i8; 2]; 32]) = (cast(self.store(a)), cast(self.store(b)));
+        let mut sums: [i16; 32] = cast(self.store(sum));
+        for ((sum, a), b) in sums.iter_mut().zip(a).zip(b) {
+            *sum = sum.wrapping_add(i16::from(a[0]) * i16::from(b[0]) + i16::from(a[1]) * i16::from(b[1]));
+        }
+        self.load(&cast(sums))
+    }
+    /// Gives each lane the total of those that [`Simd::dot_quads_short`] would add into one sum, were they bytes.
+    #[inline(always)]
+    fn short_totals(self, a: Self::Vector) -> Self::Vector {
+        let a = self.store(a).0;
+        self.load(&Lanes(std::array::from_fn(|i| (0..LANES).filter(|j| j & 2 == i & 2).map(|j| a[j]).sum())))
+    }
     /// Rounds numbers from 0 to 255.
     #[inline(always)]
     fn round_to_bytes(self, a: Self::Vector) -> [u8; LANES] {
         self.round(a).map(|number| number as u8)
     }
+    #[inline(always)]
+    fn round_four_to_bytes(self, four: [Self::Vector; 4]) -> [[u8; LANES]; 4] {
+        four.map(|vector| self.round_to_bytes(vector))
+    }
+    /// The Walsh-Hadamard transform of the lanes, in their natural order and not normalised.
+    fn hadamard(self, a: Self::Vector) -> Self::Vector;
     /// The maximum of each of sixteen vectors.
     #[inline(always)]
     fn maxima(self, rows: &[Lanes; LANES]) -> Self::Vector {
@@ -284,6 +310,10 @@ impl KernelSet {
             ),
             #[cfg(target_arch = "x86_64")]
             Self::AvxVnni(_, simd) => multiply(simd, product),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(simd) if product.left.format == quantise::NumberFormat::RotatedSmall => {
+                short_sums::multiply(simd, product);
+            }
             _ => dispatch!(self, |simd| multiply(simd, product)),
         }
     }

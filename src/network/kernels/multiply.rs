@@ -3,7 +3,7 @@
 use std::hint::black_box;
 
 use super::quantise::NumberFormat;
-use super::{Lanes, Simd, extent};
+use super::{LANES, Lanes, Simd, extent};
 
 /// Rows of output kept in registers.
 const MAX_ROWS: usize = 6;
@@ -23,11 +23,12 @@ pub struct Left<'a> {
     pub values: &'a [f32],
     pub stride: usize,
     pub rows: usize,
-    /// For integers, what one unit is worth in each row.
+    /// For integers, what one unit is worth in each row. In a rotated format, the rows' mean follows them, here and in
+    /// `values`.
     pub units: &'a [f32],
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Right<'a> {
     /// Laid out by [`panel_index`].
     pub lanes: &'a [Lanes],
@@ -36,6 +37,24 @@ pub struct Right<'a> {
     pub width: usize,
     /// For integers, what one unit is worth in each column. With none, the sums stay integers.
     pub units: &'a [Lanes],
+    /// For bytes, the integer that each column's sums start from, or each run's in `short_sums`. With none, zero.
+    pub starts: &'a [Lanes],
+    /// For bytes, what is added to each column's results, if anything.
+    pub biases: &'a [Lanes],
+    /// Weights to fetch meanwhile, if not the next panel.
+    pub ahead: &'a [Lanes],
+}
+
+impl Right<'_> {
+    /// What to fetch while so many columns are multiplied: where it starts, and its bytes.
+    #[inline(always)]
+    pub(super) fn prefetch_span(&self, column: usize, columns: usize) -> (*const u8, usize) {
+        let (start, share) = match self.ahead.len() / self.width {
+            0 => (self.lanes.as_ptr().wrapping_add(columns * self.depth), self.depth),
+            share => (self.ahead.as_ptr(), share),
+        };
+        (start.wrapping_add(column * share).cast(), columns * share * size_of::<Lanes>())
+    }
 }
 
 /// `output = left * right`.
@@ -55,7 +74,9 @@ pub fn multiply<S: Simd>(simd: S, product: &mut Product) {
         match product.left.format {
             NumberFormat::Floats => any_panel::<S, 1>(simd, product, column, width),
             NumberFormat::Words if const { S::INTEGERS } => any_panel::<S, 2>(simd, product, column, width),
-            NumberFormat::Bytes if const { S::BYTES } => any_panel::<S, 4>(simd, product, column, width),
+            NumberFormat::Bytes | NumberFormat::Rotated if const { S::BYTES } => {
+                any_panel::<S, 4>(simd, product, column, width)
+            }
             format => unreachable!("these kernels have no {format:?}"),
         }
     }
@@ -81,10 +102,16 @@ fn panel<S: Simd, const PACKED: usize, const WIDTH: usize>(simd: S, product: &mu
     simd.enable(
         #[inline(always)]
         || {
-            let &mut Product { left, right: Right { lanes, depth, units, .. }, output_stride, adds, .. } =
-                product;
+            let &mut Product {
+                left,
+                right: Right { lanes, depth, units, starts, biases, .. },
+                output_stride,
+                adds,
+                ..
+            } = product;
             let (rows, has_units) = (left.rows, PACKED > 1 && !units.is_empty());
-            let (right, next) = lanes[column * depth..].split_at(WIDTH * depth);
+            let (right, (ahead, bytes)) =
+                (&lanes[column * depth..][..WIDTH * depth], product.right.prefetch_span(column, WIDTH));
             // Strips of nearly equal height: a thin last one would leave the multipliers idle.
             let strips = rows.div_ceil(MAX_ROWS);
             let (height, taller) = (rows / strips, rows % strips);
@@ -93,11 +120,16 @@ fn panel<S: Simd, const PACKED: usize, const WIDTH: usize>(simd: S, product: &mu
                 left_stride: left.stride,
                 right: right.as_chunks().0,
                 units: if has_units { units[column..].first_chunk().zip(Some(left.units)) } else { None },
+                starts: starts.get(column..).and_then(<[_]>::first_chunk),
+                biases: biases
+                    .get(column..)
+                    .and_then(<[_]>::first_chunk)
+                    .unwrap_or(&const { [Lanes([0.0; LANES]); WIDTH] }),
                 adds,
                 output: &mut product.output[column..][..extent(rows, output_stride, WIDTH)],
                 output_stride,
-                ahead: next.as_ptr().cast(),
-                step: size_of::<[Lanes; WIDTH]>().div_ceil(strips),
+                ahead,
+                step: bytes.div_ceil(depth * strips),
             };
             let mut row = 0;
             for index in 0..strips {
@@ -129,6 +161,8 @@ struct Panel<'a, const WIDTH: usize> {
     right: &'a [[Lanes; WIDTH]],
     /// Of the columns and of the rows.
     units: Option<(&'a [Lanes; WIDTH], &'a [f32])>,
+    starts: Option<&'a [Lanes; WIDTH]>,
+    biases: &'a [Lanes; WIDTH],
     adds: bool,
     output: &'a mut [Lanes],
     output_stride: usize,
@@ -151,7 +185,15 @@ impl<const WIDTH: usize> Panel<'_, WIDTH> {
             // Hiding the stride gives each row a register. Otherwise the inner loop keeps adding strides up.
             left[r] = black_box(left[r].wrapping_add((row + r) * self.left_stride));
         }
-        let mut sums = [[simd.splat(0.0); WIDTH]; HEIGHT];
+        let mut starts = [simd.splat(0.0); WIDTH];
+        if PACKED == 4
+            && let Some(lanes) = self.starts
+        {
+            for c in 0..WIDTH {
+                starts[c] = simd.load(&lanes[c]);
+            }
+        }
+        let mut sums = [starts; HEIGHT];
         for (k, right) in self.right.iter().enumerate() {
             simd.prefetch(self.ahead);
             self.ahead = self.ahead.wrapping_add(self.step);
@@ -175,7 +217,12 @@ impl<const WIDTH: usize> Panel<'_, WIDTH> {
             for r in 0..HEIGHT {
                 for c in 0..WIDTH {
                     let unit = simd.mul(simd.splat(row_units[r]), simd.load(&column_units[c]));
-                    sums[r][c] = simd.mul(simd.to_float(sums[r][c]), unit);
+                    let sum = simd.to_float(sums[r][c]);
+                    sums[r][c] = if PACKED == 4 {
+                        simd.mul_add(sum, unit, simd.load(&self.biases[c]))
+                    } else {
+                        simd.mul(sum, unit)
+                    };
                 }
             }
         }

@@ -102,6 +102,11 @@ impl<const FUSED: bool> Simd for Portable<FUSED> {
         rows.map(|row| row.0.iter().sum())
     }
 
+    fn hadamard(self, a: Vector) -> Vector {
+        let sign = |i: usize, j: usize| if (i & j).count_ones().is_multiple_of(2) { 1.0 } else { -1.0 };
+        std::array::from_fn(|i| (0..LANES).map(|j| sign(i, j) * a[j]).sum())
+    }
+
     fn round(self, a: Vector) -> [i16; LANES] {
         a.map(|value| value.round_ties_even() as i16)
     }

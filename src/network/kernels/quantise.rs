@@ -5,6 +5,7 @@
 
 use bytemuck::cast_slice_mut;
 
+use super::short_sums::RUN;
 use super::{LANES, Lanes, Simd};
 
 /// A row of words is scaled to this L2 norm. Rounding n values adds at most sqrt(n) / 2 to a norm: 32 for 4,096.
@@ -26,6 +27,10 @@ pub enum NumberFormat {
     Words,
     /// `u8`, scaled so that a row's maximum is 255. Rows must have nothing negative in them.
     Bytes,
+    /// Bytes for rows of either sign, after the transform in `hadamard`.
+    Rotated,
+    /// The same, but small enough for the 16-bit sums of `short_sums`.
+    RotatedSmall,
     /// `i16`, scaled by the largest absolute value and stored as high and low bytes, for AMX, which multiplies only bytes. See [`split`].
     Split,
 }
@@ -36,8 +41,12 @@ impl NumberFormat {
         match self {
             Self::Floats => 1,
             Self::Words | Self::Split => 2,
-            Self::Bytes => 4,
+            Self::Bytes | Self::Rotated | Self::RotatedSmall => 4,
         }
+    }
+
+    pub fn is_rotated(self) -> bool {
+        matches!(self, Self::Rotated | Self::RotatedSmall)
     }
 
     /// How many slots hold a row of `channels` values.
@@ -47,6 +56,8 @@ impl NumberFormat {
             Self::Floats => channels,
             Self::Words => channels.div_ceil(2),
             Self::Bytes => channels.div_ceil(4),
+            Self::Rotated => channels.next_multiple_of(LANES) / 4,
+            Self::RotatedSmall => channels.div_ceil(4).next_multiple_of(RUN),
             Self::Split => channels.div_ceil(2).next_multiple_of(2 * LANES),
         }
     }
@@ -79,7 +90,7 @@ pub fn split<S: Simd>(simd: S, four: [S::Vector; 4], scale: S::Vector) -> [Lanes
     halves
 }
 
-/// Rounds rows of `width` vectors. Row `r` becomes row `r * step` of `target` and `units`.
+/// Rounds rows of `width` vectors, in any format but the rotated ones. Row `r` becomes row `r * step` of `target` and `units`.
 pub fn round_rows<S: Simd>(
     simd: S,
     format: NumberFormat,

@@ -27,6 +27,17 @@ macro_rules! halves {
     };
 }
 
+/// For each stage of [`Simd::hadamard`]: -1 in the lanes whose number has that bit.
+const SIGNS: [Lanes; 4] = {
+    let (mut signs, mut at) = ([Lanes([1.0; LANES]); 4], 0);
+    while at < 4 * LANES {
+        let (stage, lane) = (at / LANES, at % LANES);
+        signs[stage].0[lane] -= (2 * (lane >> stage & 1)) as f32;
+        at += 1;
+    }
+    signs
+};
+
 #[derive(Clone, Copy, Debug)]
 pub struct Avx2<const VNNI: bool = false>(());
 
@@ -114,6 +125,48 @@ impl<const VNNI: bool> Simd for Avx2<VNNI> {
             let ordered = _mm256_permute4x64_epi64::<0b11_01_10_00>(_mm256_packs_epi32(low, high));
             transmute::<__m256i, [i16; LANES]>(ordered)
         }
+        fn round_four_to_bytes(four: [Pair; 4]) -> [[u8; LANES]; 4] {
+            let mut bytes = [_mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7); 2];
+            for (order, [a, b]) in bytes.iter_mut().zip(four.as_chunks().0) {
+                let (a, b) = (halves!(_mm256_cvtps_epi32(a)), halves!(_mm256_cvtps_epi32(b)));
+                let packed = _mm256_packus_epi16(_mm256_packs_epi32(a[0], a[1]), _mm256_packs_epi32(b[0], b[1]));
+                *order = _mm256_permutevar8x32_epi32(packed, *order);
+            }
+            transmute::<[__m256i; 2], [[u8; LANES]; 4]>(bytes)
+        }
+        fn hadamard(a: Pair) -> Pair {
+            let mut halves = [_mm256_add_ps(a[0], a[1]), _mm256_sub_ps(a[0], a[1])];
+            let signs = transmute::<[Lanes; 4], [Pair; 4]>(SIGNS);
+            for x in &mut halves {
+                *x = _mm256_fmadd_ps(*x, signs[0][0], _mm256_permute_ps::<0xb1>(*x));
+                *x = _mm256_fmadd_ps(*x, signs[1][0], _mm256_permute_ps::<0x4e>(*x));
+                *x = _mm256_fmadd_ps(*x, signs[2][0], _mm256_permute2f128_ps::<1>(*x, *x));
+            }
+            halves
+        }
+        // Four squares of eight. In each, two rounds work within halves of a register, and the third swaps halves.
+        fn transposed(rows: &[Lanes; LANES]) -> [Lanes; LANES] {
+            let rows = transmute::<[Lanes; LANES], [Pair; LANES]>(*rows);
+            let mut columns = rows;
+            for square in 0..4 {
+                let (down, across, mut x) = (square / 2, square % 2, [_mm256_setzero_ps(); 8]);
+                for i in 0..8 {
+                    x[i] = rows[8 * down + i][across];
+                }
+                for _ in 0..2 {
+                    let before = x;
+                    for i in [0, 1, 4, 5] {
+                        let (a, b) = (before[i + i % 2], before[i + i % 2 + 1]);
+                        (x[i], x[i + 2]) = (_mm256_shuffle_ps::<0x88>(a, b), _mm256_shuffle_ps::<0xdd>(a, b));
+                    }
+                }
+                for i in 0..4 {
+                    columns[8 * across + i][down] = _mm256_permute2f128_ps::<0x20>(x[i], x[i + 4]);
+                    columns[8 * across + i + 4][down] = _mm256_permute2f128_ps::<0x31>(x[i], x[i + 4]);
+                }
+            }
+            transmute::<[Pair; LANES], [Lanes; LANES]>(columns)
+        }
         fn dot_pairs(a: Pair, b: Pair, sum: Pair) -> Pair {
             let (a, b) = (halves!(_mm256_castps_si256(a)), halves!(_mm256_castps_si256(b)));
             let sum = halves!(_mm256_castps_si256(sum));
@@ -131,6 +184,17 @@ impl<const VNNI: bool> Simd for Avx2<VNNI> {
             let sum = halves!(_mm256_castps_si256(sum));
             let sum = halves!(_mm256_dpbusd_avx_epi32(sum, a, b));
             halves!(_mm256_castsi256_ps(sum))
+        }
+        fn dot_quads_short(a: Pair, b: Pair, sum: Pair) -> Pair {
+            let (a, b) = (halves!(_mm256_castps_si256(a)), halves!(_mm256_castps_si256(b)));
+            let (sum, dot) = (halves!(_mm256_castps_si256(sum)), halves!(_mm256_maddubs_epi16(a, b)));
+            let sum = halves!(_mm256_add_epi16(sum, dot));
+            halves!(_mm256_castsi256_ps(sum))
+        }
+        fn short_totals(a: Pair) -> Pair {
+            let x = _mm256_add_ps(a[0], a[1]);
+            let x = _mm256_add_ps(x, _mm256_permute_ps::<0xb1>(x));
+            [_mm256_add_ps(x, _mm256_permute2f128_ps::<1>(x, x)); 2]
         }
         fn to_float(a: Pair) -> Pair {
             let integers = halves!(_mm256_castps_si256(a));
@@ -215,6 +279,19 @@ impl Simd for Avx512 {
         fn maxima(rows: &[Lanes; LANES]) -> __m512 { across!(_mm512_max_ps, rows) }
         fn round_to_bytes(a: __m512) -> [u8; LANES] {
             transmute::<__m128i, [u8; LANES]>(_mm512_cvtepi32_epi8(_mm512_cvtps_epi32(a)))
+        }
+        fn round_four_to_bytes(four: [__m512; 4]) -> [[u8; LANES]; 4] {
+            let first = _mm512_packs_epi32(_mm512_cvtps_epi32(four[0]), _mm512_cvtps_epi32(four[1]));
+            let second = _mm512_packs_epi32(_mm512_cvtps_epi32(four[2]), _mm512_cvtps_epi32(four[3]));
+            let order = _mm512_setr_epi32(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15);
+            transmute::<__m512i, [[u8; LANES]; 4]>(_mm512_permutexvar_epi32(order, _mm512_packus_epi16(first, second)))
+        }
+        fn hadamard(x: __m512) -> __m512 {
+            let signs = transmute::<[Lanes; 4], [__m512; 4]>(SIGNS);
+            let x = _mm512_fmadd_ps(x, signs[0], _mm512_permute_ps::<0xb1>(x));
+            let x = _mm512_fmadd_ps(x, signs[1], _mm512_permute_ps::<0x4e>(x));
+            let x = _mm512_fmadd_ps(x, signs[2], _mm512_shuffle_f32x4::<0xb1>(x, x));
+            _mm512_fmadd_ps(x, signs[3], _mm512_shuffle_f32x4::<0x4e>(x, x))
         }
         fn pair_up(a: __m512, b: __m512) -> Lanes {
             let (low, high) = (_mm512_cvtps_epi32(a), _mm512_slli_epi32::<16>(_mm512_cvtps_epi32(b)));

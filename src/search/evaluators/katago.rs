@@ -256,6 +256,8 @@ impl KataGoEvaluator {
         // Until a root is evaluated, the other threads of its search have nothing to do.
         let others = self.idle.fetch_sub(1, Relaxed) - 1;
         buffers.session.set_second_thread(others > 0 && batch.iter().all(|entry| entry.leaf.is_root));
+        // A root never reads the cache, so no answer in int8 can reach one.
+        buffers.session.allow_bytes(batch.iter().all(|entry| !entry.leaf.is_root));
         buffers.session.run();
         self.idle.fetch_add(1, Relaxed);
         self.evaluations += batch.len() as u64;

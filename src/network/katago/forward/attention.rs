@@ -127,7 +127,13 @@ impl AttentionHead {
             let values = &queries.values[start * queries.stride..];
             kernels.multiply(Product {
                 left: Left { values, stride: heads * queries.stride, rows, ..queries },
-                right: Right { lanes: &self.keys, depth: self.key_depth, width, units: &[] },
+                right: Right {
+                    lanes: &self.keys,
+                    depth: self.key_depth,
+                    width,
+                    units: &[],
+                    ..Right::default()
+                },
                 output: sums,
                 output_stride: width,
                 adds: false,
@@ -144,7 +150,13 @@ impl AttentionHead {
             let (stride, depth) = (format.slots(width * LANES), format.slots(self.points));
             kernels.multiply(Product {
                 left: Left { format, values: floats(weights), stride, rows, units: &[1.0; QUERIES_AT_ONCE] },
-                right: Right { lanes: &self.values, depth, width: value_width, units: &self.value_units },
+                right: Right {
+                    lanes: &self.values,
+                    depth,
+                    width: value_width,
+                    units: &self.value_units,
+                    ..Right::default()
+                },
                 output: &mut output[first * output_stride + head * value_width..],
                 output_stride,
                 adds: false,

@@ -1,5 +1,6 @@
 //! The forward pass over a batch of boards of one size. [`ForwardPass::run`] goes through the layers: `stem` runs the
-//! first, `convolver` the other convolutions, and `transformer` the attention and feed-forward blocks.
+//! first, `convolver` the other convolutions, and `transformer` the attention and feed-forward blocks,
+//! or the whole trunk if it has no 3x3 convolution.
 
 mod attention;
 pub mod convolver;
@@ -38,9 +39,12 @@ pub struct ForwardPass {
     pub stem: Stem,
     convolver: Convolver,
     transformer: Transformer,
-    /// Whether a second thread may take half of a lone board. The results are the same.
+    /// Whether a second thread may take half of a lone board. Except in bytes, the results are the same.
     pub has_second_thread: bool,
-    halves: Option<[Box<Self>; 2]>,
+    /// Whether a transformer's trunk may be multiplied in bytes, which the backend must allow.
+    pub uses_bytes: bool,
+    /// The second thread's.
+    other_half: Option<Transformer>,
     /// The trunk at each level of nesting.
     trunks: Vec<Tensor>,
     /// The input of the next convolution.
@@ -63,6 +67,7 @@ fn entry_norm<'a>(blocks: &'a [TrunkBlock], after: Option<&'a Norm>) -> Option<&
 
 impl ForwardPass {
     pub fn new(model: &KataGoModel, backend: Backend, lattice: Lattice) -> Self {
+        let backend = Backend { bytes: false, ..backend };
         Self {
             backend,
             lattice,
@@ -70,7 +75,8 @@ impl ForwardPass {
             convolver: Convolver::new(backend, lattice),
             transformer: Transformer::new(backend, lattice.columns, lattice.lines),
             has_second_thread: false,
-            halves: None,
+            uses_bytes: false,
+            other_half: None,
             trunks: Vec::new(),
             active: Tensor::default(),
             spare: Tensor::default(),
@@ -89,12 +95,13 @@ impl ForwardPass {
             self.stem.apply(model, planes, globals, board);
         }
         let tip = if let TrunkTip::Fixed(norm) = &model.tip { Some(norm) } else { None };
-        if self.has_second_thread
-            && globals.len() == 1
-            && points >= MIN_POINTS_TO_SPLIT
-            && model.is_transformer()
-        {
-            self.in_halves(model, &mut trunk);
+        if model.is_transformer() {
+            self.transformer.backend.bytes = self.uses_bytes;
+            if self.has_second_thread && globals.len() == 1 && points >= MIN_POINTS_TO_SPLIT {
+                self.in_halves(model, &mut trunk);
+            } else {
+                self.transformer.stack(&model.blocks, trunk.values_mut());
+            }
             self.apply_entry_norm(tip, &trunk);
         } else {
             self.apply_entry_norm(entry_norm(&model.blocks, tip), &trunk);
@@ -128,27 +135,24 @@ impl ForwardPass {
 
     /// Adds the model's blocks to `trunk`, on two threads.
     fn in_halves(&mut self, model: &KataGoModel, trunk: &mut Tensor) {
-        let new = || Box::new(Self::new(model, self.backend, self.lattice));
-        let [one, two] = self.halves.take().unwrap_or_else(|| [new(), new()]);
+        let (backend, Lattice { columns, lines, .. }) = (self.transformer.backend, self.lattice);
+        let mut second = self.other_half.take().unwrap_or_else(|| Transformer::new(backend, columns, lines));
+        second.backend = backend;
         let (width, middle) = (trunk.width, trunk.rows / 2);
         let [own, other] = ThreadLink::pair(middle, trunk.rows);
-        let work = |mut forward: Box<Self>, link: ThreadLink, rows: &mut [Lanes]| {
-            let mut half = forward.trunks.pop().unwrap_or_default();
-            half.reshape(rows.len() / width, width).copy_from_slice(rows);
+        let work = |mut transformer: Transformer, link: ThreadLink, rows: &mut [Lanes]| {
             // A panic drops this end of the link, and so ends the other thread's wait.
-            forward.transformer.link = Some(link);
-            forward.apply_entry_norm(entry_norm(&model.blocks, None), &half);
-            forward.stack(&model.blocks, &mut half, None);
-            forward.transformer.link = None;
-            rows.copy_from_slice(half.values());
-            forward.trunks.push(half);
-            forward
+            transformer.link = Some(link);
+            transformer.stack(&model.blocks, rows);
+            transformer.link = None;
+            transformer
         };
-        let (first, second) = trunk.values_mut().split_at_mut(middle * width);
-        self.halves = Some(std::thread::scope(|scope| {
-            let helper = scope.spawn(|| work(two, other, second));
-            [work(one, own, first), helper.join().unwrap_or_else(|failure| resume_unwind(failure))]
-        }));
+        let first = std::mem::replace(&mut self.transformer, Transformer::new(backend, columns, lines));
+        let (own_rows, other_rows) = trunk.values_mut().split_at_mut(middle * width);
+        (self.transformer, self.other_half) = std::thread::scope(|scope| {
+            let helper = scope.spawn(|| work(second, other, other_rows));
+            (work(first, own, own_rows), Some(helper.join().unwrap_or_else(|failure| resume_unwind(failure))))
+        });
     }
 
     /// Adds `blocks` to `trunk`. `active` holds their [`entry_norm`] before, and the norm `after` afterwards.
@@ -187,11 +191,11 @@ impl ForwardPass {
                 Some(widen)
             }
             TrunkBlock::Attention(block) => {
-                self.transformer.attend(block, trunk);
+                self.transformer.attend(block, trunk.values_mut());
                 None
             }
             TrunkBlock::FeedForward(block) => {
-                self.transformer.feed_forward(block, trunk);
+                self.transformer.feed_forward(block, trunk.values_mut());
                 None
             }
         }

@@ -1,4 +1,4 @@
-//! A transformer's two kinds of block. Each takes a band of points through all its steps, so that what they pass on
+//! A transformer's blocks. Each takes a band of points through all its steps, so that what they pass on
 //! stays in cache.
 
 use std::ops::Range;
@@ -8,23 +8,30 @@ use rustc_hash::FxHashMap;
 
 use super::attention::{AttentionHead, HeadIndex, MAX_POINTS_IN_WORDS, ScoreBuffers};
 use super::convolver::Tensor;
-use crate::network::katago::model::{Attention, FeedForward, RmsNorm};
+use crate::network::katago::model::{Attention, Convolution, FeedForward, Norm, RmsNorm, TrunkBlock};
 use crate::network::kernels::linear::RoundedRows;
 use crate::network::kernels::multiply::Left;
-use crate::network::kernels::pointwise::{gate, normalise_rows, rotate};
+use crate::network::kernels::packing::BLOCK;
+use crate::network::kernels::pointwise::{gate, normalise, normalise_rows, rotate};
 use crate::network::kernels::quantise::NumberFormat;
 use crate::network::kernels::{Backend, Lanes, dispatch, scratch};
 
-/// Whole strips for every kernel.
+/// The most points in a band.
 const BAND: usize = 96;
+/// Bytes take less room, and each band pays for the product of its mean.
+const BAND_IN_BYTES: usize = 192;
+/// So many rows make whole strips for the kernels that work in vector registers.
+const WHOLE_STRIPS: usize = 12;
 
 pub struct Transformer {
-    backend: Backend,
+    pub backend: Backend,
     columns: usize,
     lines: usize,
     /// Set while another thread has the rest of the board.
     pub link: Option<ThreadLink>,
     buffers: BandBuffers,
+    /// For nested blocks.
+    trunks: Vec<Vec<Lanes>>,
     queries: Tensor,
     keys: Tensor,
     values: Tensor,
@@ -63,10 +70,9 @@ impl ThreadLink {
 
     /// Completes tensors of which each thread has filled its own rows.
     fn exchange(&self, tensors: [&mut Tensor; 2]) {
-        let part = |rows: &Range<usize>, tensor: &Tensor| rows.start * tensor.width..rows.end * tensor.width;
         for tensor in &tensors {
             self.outgoing
-                .send(tensor.values()[part(&self.own, tensor)].to_vec())
+                .send(tensor.values()[part(&self.own, tensor.width)].to_vec())
                 .expect("the other thread lives");
         }
         for tensor in tensors {
@@ -77,10 +83,15 @@ impl ThreadLink {
                     received => break received.expect("the other thread lives"),
                 }
             };
-            let rows = part(&self.other, tensor);
+            let rows = part(&self.other, tensor.width);
             tensor.values_mut()[rows].copy_from_slice(&received);
         }
     }
+}
+
+/// The vectors of `rows`, each of which has `width`.
+fn part(rows: &Range<usize>, width: usize) -> Range<usize> {
+    rows.start * width..rows.end * width
 }
 
 /// A band of the trunk as a block's first matrices read it.
@@ -98,13 +109,14 @@ fn normed_input<'a>(
 
 impl Transformer {
     pub fn new(backend: Backend, columns: usize, lines: usize) -> Self {
-        let (link, buffers, queries, keys, values, rounded_keys, heads, angles) = Default::default();
+        let (link, buffers, trunks, queries, keys, values, rounded_keys, heads, angles) = Default::default();
         Self {
             backend,
             columns,
             lines,
             link,
             buffers,
+            trunks,
             queries,
             keys,
             values,
@@ -114,17 +126,78 @@ impl Transformer {
         }
     }
 
-    pub fn feed_forward(&mut self, block: &FeedForward, trunk: &mut Tensor) {
-        let (backend, kernels, width) = (self.backend, self.backend.kernels, trunk.width);
+    /// Adds `blocks`, whose points meet only in attention, to `trunk`.
+    pub fn stack(&mut self, blocks: &[TrunkBlock], trunk: &mut [Lanes]) {
+        for block in blocks {
+            match block {
+                TrunkBlock::Attention(block) => self.attend(block, trunk),
+                TrunkBlock::FeedForward(block) => self.feed_forward(block, trunk),
+                TrunkBlock::Nested { entry, narrow, blocks, exit, widen } => {
+                    let mut buffer = self.trunks.pop().unwrap_or_default();
+                    let inner = scratch(&mut buffer, trunk.len() / entry.scale.len() * exit.scale.len());
+                    self.linear(entry, narrow, trunk, inner, false);
+                    self.stack(blocks, inner);
+                    self.linear(exit, widen, inner, trunk, true);
+                    self.trunks.push(buffer);
+                }
+                TrunkBlock::Residual { .. } => unreachable!("a transformer has no convolutions"),
+            }
+        }
+    }
+
+    /// Cuts so many `rows` into bands of like size. None spans two boards, so no board's result depends on its batch.
+    fn bands(&self, rows: usize) -> impl Iterator<Item = Range<usize>> + use<> {
+        let board = rows.min(self.columns * self.lines);
+        let most = if self.backend.bytes { BAND_IN_BYTES } else { BAND };
+        let size = board.div_ceil(board.div_ceil(most)).next_multiple_of(WHOLE_STRIPS);
+        (0..rows).step_by(board).flat_map(move |first| {
+            (first..first + board).step_by(size).map(move |start| start..(start + size).min(first + board))
+        })
+    }
+
+    /// Applies `norm` and then `matrix`.
+    fn linear(
+        &mut self,
+        norm: &Norm,
+        matrix: &Convolution,
+        input: &[Lanes],
+        output: &mut [Lanes],
+        adds: bool,
+    ) {
+        let (kernels, width, matrix) =
+            (self.backend.kernels, norm.scale.len(), matrix.as_matrix(self.backend));
+        for band in self.bands(input.len() / width) {
+            let (input, normed) =
+                (&input[part(&band, width)], scratch(&mut self.buffers.normed, band.len() * width));
+            dispatch!(kernels, |simd| normalise(simd, norm.affine(), input, 1.0, None, normed));
+            let output = &mut output[part(&band, matrix.width)];
+            self.buffers
+                .rounded
+                .of(kernels, matrix.format, normed, width)
+                .times(kernels, matrix, output, adds);
+        }
+    }
+
+    pub fn feed_forward(&mut self, block: &FeedForward, trunk: &mut [Lanes]) {
+        let (backend, kernels) = (self.backend, self.backend.kernels);
         let [to_values, to_gates, last] = block.packed(backend);
-        let buffers = &mut self.buffers;
-        for band in trunk.values_mut().chunks_mut(BAND * width) {
+        for band in self.bands(trunk.len() / last.width) {
+            let (band, buffers) = (&mut trunk[part(&band, last.width)], &mut self.buffers);
             let input = normed_input(backend, &block.entry, band, &mut buffers.normed, &mut buffers.rounded);
-            let length = input.rows * to_values.width;
-            let (hidden, gates) = (scratch(&mut buffers.hidden, length), scratch(&mut buffers.gates, length));
-            input.times(kernels, to_values, hidden, false);
-            input.times(kernels, to_gates, gates, false);
-            dispatch!(kernels, |simd| gate(simd, hidden, gates));
+            let (width, hidden) =
+                (to_values.width, scratch(&mut buffers.hidden, input.rows * to_values.width));
+            let block = if backend.bytes { BLOCK } else { width };
+            for columns in (0..width).step_by(block).map(|start| start..width.min(start + block)) {
+                let (count, values) = (columns.len(), &mut hidden[columns.start..]);
+                let gates = scratch(&mut buffers.gates, input.rows * count);
+                input.times_columns(kernels, to_values, columns.clone(), (values, width), false);
+                input.times_columns(kernels, to_gates, columns, (gates, count), false);
+                dispatch!(kernels, |simd| for (values, gates) in
+                    values.chunks_mut(width).zip(gates.chunks_exact(count))
+                {
+                    gate(simd, values, gates);
+                });
+            }
             buffers
                 .rounded
                 .of(kernels, last.format, hidden, to_values.width)
@@ -132,7 +205,7 @@ impl Transformer {
         }
     }
 
-    pub fn attend(&mut self, block: &Attention, trunk: &mut Tensor) {
+    pub fn attend(&mut self, block: &Attention, trunk: &mut [Lanes]) {
         let (points, kernels) = (self.columns * self.lines, self.backend.kernels);
         let format = if self.backend.integers && points <= MAX_POINTS_IN_WORDS {
             NumberFormat::Words
@@ -141,55 +214,57 @@ impl Transformer {
         };
         self.project(block, trunk);
         self.fill_heads(block, format);
-        let (last, width) = (&block.packed(self.backend)[3], trunk.width);
-        let (query_width, mixed_width) = (self.queries.width, block.heads * block.value_width());
-        let buffers = &mut self.buffers;
-        for (number, band) in trunk.values_mut().chunks_mut(BAND * width).enumerate() {
-            let (start, end) = (number * BAND, number * BAND + band.len() / width);
-            let mixed = scratch(&mut buffers.hidden, (end - start) * mixed_width);
-            for board in start / points..end.div_ceil(points) {
-                let (first, after) = (start.max(board * points), end.min((board + 1) * points));
-                let queries = &self.queries.values()[first * query_width..after * query_width];
-                let queries = buffers.rounded.of(kernels, format, queries, block.key_width());
-                for head in 0..block.heads {
-                    let shared = &self.heads[(board * block.heads + head) * block.shared_heads / block.heads];
-                    let (index, output) =
-                        (HeadIndex { head, heads: block.heads }, (first - start) * mixed_width);
-                    shared.attend(kernels, queries, index, &mut buffers.scores, &mut mixed[output..]);
-                }
+        let (last, mixed_width) = (&block.packed(self.backend)[3], block.heads * block.value_width());
+        for band in self.bands(self.queries.rows) {
+            let (board, buffers) = (band.start / points, &mut self.buffers);
+            let mixed = scratch(&mut buffers.hidden, band.len() * mixed_width);
+            let queries = &self.queries.values()[part(&band, self.queries.width)];
+            let queries = buffers.rounded.of(kernels, format, queries, block.key_width());
+            for head in 0..block.heads {
+                let shared = &self.heads[(board * block.heads + head) * block.shared_heads / block.heads];
+                shared.attend(
+                    kernels,
+                    queries,
+                    HeadIndex { head, heads: block.heads },
+                    &mut buffers.scores,
+                    mixed,
+                );
             }
+            let band = &mut trunk[part(&band, last.width)];
             buffers.rounded.of(kernels, last.format, mixed, mixed_width).times(kernels, last, band, true);
         }
     }
 
     /// Fills `queries`, `keys` and `values`, and applies the rotary position embedding to the first two.
-    fn project(&mut self, block: &Attention, trunk: &Tensor) {
+    fn project(&mut self, block: &Attention, trunk: &[Lanes]) {
         let (backend, kernels, columns, lines) =
             (self.backend, self.backend.kernels, self.columns, self.lines);
-        let [to_queries, to_keys, to_values, _] = block.packed(backend);
+        let [to_queries, to_keys, to_values, last] = block.packed(backend);
+        let rows = trunk.len() / last.width;
+        let bands = self.bands(rows);
         let angles = &*self
             .rope_tables
             .entry(std::ptr::from_ref(block).addr())
             .or_insert_with(|| block.rope_table(columns, lines));
         let (start, others) = self.link.as_ref().map_or((0, 0), |link| (link.own.start, link.other.len()));
-        let queries = self.queries.reshape(trunk.rows, to_queries.width).chunks_mut(BAND * to_queries.width);
-        let [keys, values] =
-            [(&mut self.keys, to_keys.width), (&mut self.values, to_values.width)].map(|(tensor, width)| {
-                tensor.reshape(trunk.rows + others, width)[start * width..].chunks_mut(BAND * width)
-            });
-        let (bands, buffers) = (trunk.values().chunks(BAND * trunk.width).enumerate(), &mut self.buffers);
-        for ((number, band), ((queries, keys), values)) in bands.zip(queries.zip(keys).zip(values)) {
-            let input = normed_input(backend, &block.entry, band, &mut buffers.normed, &mut buffers.rounded);
+        let (queries, buffers) = (self.queries.reshape(rows, to_queries.width), &mut self.buffers);
+        let [keys, values] = [(&mut self.keys, to_keys.width), (&mut self.values, to_values.width)]
+            .map(|(tensor, width)| &mut tensor.reshape(rows + others, width)[start * width..]);
+        for band in bands {
+            let input = &trunk[part(&band, last.width)];
+            let input = normed_input(backend, &block.entry, input, &mut buffers.normed, &mut buffers.rounded);
+            let (queries, keys) =
+                (&mut queries[part(&band, to_queries.width)], &mut keys[part(&band, to_keys.width)]);
             input.times(kernels, to_queries, queries, false);
             input.times(kernels, to_keys, keys, false);
             let (pairs, half) = (angles.len() / (columns + lines), block.key_width() / 2);
             let rows = queries.chunks_exact_mut(to_queries.width).zip(keys.chunks_exact_mut(to_keys.width));
-            dispatch!(kernels, |simd| for (row, (queries, keys)) in (start + number * BAND..).zip(rows) {
+            dispatch!(kernels, |simd| for (row, (queries, keys)) in (start + band.start..).zip(rows) {
                 let along = |step: usize| &angles[step * pairs..][..pairs];
                 let angles = [along(row % columns), along(columns + row / columns % lines)];
                 rotate(simd, angles, half, block.heads / block.shared_heads, queries, keys);
             });
-            input.times(kernels, to_values, values, false);
+            input.times(kernels, to_values, &mut values[part(&band, to_values.width)], false);
         }
         self.link.as_ref().inspect(|link| link.exchange([&mut self.keys, &mut self.values]));
     }

@@ -29,10 +29,19 @@ fn arranged(
     pack(&weights, [1, inputs.len(), outputs.len()], 1, backend.kernels, backend.format(inputs.len()))
 }
 
+impl Convolution {
+    /// For a size of 1.
+    pub fn as_matrix(&self, backend: Backend) -> &Packed {
+        let (shape, format) = ([1, self.inputs, self.outputs], backend.format(self.inputs));
+        self.packed[usize::from(backend.bytes)]
+            .get_or_init(|| pack(&self.weights, shape, 1, backend.kernels, format))
+    }
+}
+
 impl FeedForward {
     /// For values, gates and the output, without the hidden channels that training has left dead.
     pub fn packed(&self, backend: Backend) -> &[Packed; 3] {
-        self.packed.get_or_init(|| {
+        self.packed[usize::from(backend.bytes)].get_or_init(|| {
             let Self { values, gates, last, .. } = self;
             let larger = |most: f32, weight: &f32| if weight.abs() > most { weight.abs() } else { most };
             let mut reach: Vec<_> =
@@ -69,7 +78,7 @@ impl Attention {
 
     /// For queries, keys, values and the output, with each head in whole vectors.
     pub fn packed(&self, backend: Backend) -> &[Packed; 4] {
-        self.packed.get_or_init(|| {
+        self.packed[usize::from(backend.bytes)].get_or_init(|| {
             let in_heads = |heads: usize, size: usize, head: &[usize]| -> ChannelOrder {
                 let place = |start| head.iter().map(move |&at| (at < size).then_some(start + at));
                 (0..heads * size).step_by(size).flat_map(place).collect()

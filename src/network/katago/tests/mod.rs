@@ -1,5 +1,6 @@
 //! Every backend against the oracle, and the reader against bad files.
 
+mod bytes;
 mod oracle;
 #[path = "../../../../tests/network/random_file.rs"]
 pub mod random_file;
@@ -18,7 +19,9 @@ use crate::network::kernels::{KernelSet, Lanes};
 use random_file::random_file;
 
 fn backends() -> Vec<Backend> {
-    let both = |kernels: KernelSet| [false, true].map(|integers| Backend { kernels, integers, bytes: false });
+    let both = |kernels: KernelSet| {
+        [false, true].map(|integers| Backend { kernels, integers, bytes: false, insists_on_bytes: false })
+    };
     let all = KernelSet::available().into_iter().flat_map(both);
     all.filter(|backend| backend.kernels.has_integers() || !backend.integers).collect()
 }
