@@ -47,8 +47,8 @@ fn the_engine_s_choices_are_unchanged() {
         (
             "tromp_taylor board=5",
             "--model embedded",
-            "C3 C2 B2 D3 D2 C4 B3 E2 C1 D4 B4 pass C5 pass E3 E4 D5 pass E1 D1 E5 C2 B1 D2 B5 pass A3 pass A4 \
-             pass pass",
+            "C3 C2 B2 D3 D2 C4 B3 E2 C1 D4 B4 pass C5 pass E3 E4 D5 pass E1 D1 E5 C2 B1 D2 B5 pass A3 pass \
+             pass",
         ),
         (
             "chinese board=5",

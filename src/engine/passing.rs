@@ -16,6 +16,7 @@
 
 use super::knowledge::Knowledge;
 use crate::go::game::{Action, State};
+use crate::go::tactics::benson::pass_alive;
 use crate::go::tactics::eyes::is_eye;
 use crate::go::topology::Point;
 use crate::search::{Candidate, Report};
@@ -203,7 +204,11 @@ impl<'a> Comparison<'a> {
             .or_else(|| self.affordable(|action| must_go_on && action != Action::Pass, pass))
             .or_else(|| {
                 let defence = known.defence(pass.lead, self.stop)?;
-                self.affordable(|action| action == defence, pass)
+                // Under that count a network can misjudge a whole board, and would fill it to its last eye.
+                let (board, mover) = (state.board(), state.to_move());
+                let alive = pass_alive(board, state.rules().suicide);
+                let is_safe = |&at: &Point| alive[usize::from(at)] == Some(mover) || is_eye(board, at, mover);
+                self.affordable(|action| action == defence && !action.landings().iter().any(is_safe), pass)
             })
             .or_else(|| {
                 let plays = self.eligible.iter().map(|play| play.action).filter(|&play| play != Action::Pass);

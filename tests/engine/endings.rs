@@ -106,6 +106,14 @@ be6 we3 bd5 wc4";
 }
 
 #[test]
+fn eyes_are_not_filled_against_an_opponent_who_only_passes() {
+    let stones = "black A5 D5 E5 A4 B4 C4 D4 E4 A3 C3 E3 A2 B2 D2 A1 B1 C1 D1 E1 white C5";
+    let mut engine = player("--seed 16 --visits 24 --rank 10k");
+    engine.run(&format!("kalpa-variant aga board=5; kalpa-setup {stones}"));
+    assert!((0..3).any(|_| engine.run("play w pass; genmove b") == "pass"));
+}
+
+#[test]
 fn a_handicap_game_saved_without_its_handicap_is_not_resigned() {
     assert_ne!(
         player("--seed 1 --visits 200").run("loadsgf tests/data/endings/nine-stones.sgf; genmove w"),
