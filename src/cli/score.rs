@@ -1,5 +1,6 @@
 //! `kalpa score`: check records, find their dead stones and count them.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -11,15 +12,10 @@ use super::engine_options::ModelArg;
 use super::game_output::{DoneOrFailed, GameOutput, write_line};
 use crate::engine::{Engine, Options};
 use crate::files::unless_closed;
-use crate::go::game::State;
-use crate::go::game::territory::{DameRule, PointStatus, TerritoryMap};
+use crate::go::game::CountParts;
 use crate::go::records::{self, Collection, GameInfo, GivenRules, Record, SgfError, Tree};
 use crate::go::topology::Point;
-use crate::scoring::Judgement;
-
-/// A game with an open border is unfinished if more than this share of the board counts for nobody. The dame that
-/// players leave unfilled come to less.
-const MAX_NEUTRAL: f64 = 0.1;
+use crate::scoring::{Borders, Judgement};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -52,6 +48,10 @@ struct ScoredGame {
     agrees: Option<bool>,
     dead: Vec<String>,
     seki: Vec<String>,
+    /// Each colour's points. Empty unless the result is a count.
+    sums: BTreeMap<&'static str, CountParts>,
+    /// The stones that might have been judged the other way, and the connections that are taken to be needed.
+    doubtful: Vec<String>,
     /// The points that count for nobody because a border has not been closed.
     open_points: usize,
     illegal: Vec<String>,
@@ -103,23 +103,23 @@ fn score(tree: &Tree, rules: &GivenRules, engine: &Engine) -> Result<ScoredGame,
     let mut record = Record::with_given_rules(tree, rules, None)?;
     let state = record.game.state();
     let recorded_margin = GameInfo::of(tree).margin(state.rules(), &mut record.warnings);
-    let Judgement { dead, seki } = engine.judge(state);
-    let neutral = Neutral::of(state, &dead);
-    let looks_finished = match &neutral {
-        Some(neutral) => {
-            neutral.open == 0 || neutral.all as f64 <= MAX_NEUTRAL * state.topology().len() as f64
-        }
-        // Where the board cannot tell, the players' count does.
-        None => recorded_margin.is_some(),
-    };
+    let Judgement { dead, seki, mut doubtful } = engine.judge(state);
+    let borders = state.rules().has_ordinary_life().then(|| Borders::of(state.board(), &dead));
+    // Where borders mean nothing the board cannot tell, but the players' count does.
+    let looks_finished = borders.as_ref().map_or(recorded_margin.is_some(), |borders| borders.look_finished);
+    let connections = borders.iter().flat_map(|borders| &borders.connections);
+    doubtful.extend(connections.filter(|_| state.traits().scores_territory));
     let result = state.result(&dead).filter(|_| state.is_over() || looks_finished);
+    let counted = state.rules().colours().iter().filter(|_| result.is_some() && state.is_decided_by_count());
     let names =
         |points: &[Point]| points.iter().map(|&point| state.topology().name(point).to_owned()).collect();
     Ok(ScoredGame {
         rules: state.rules().to_string(),
         agrees: result.as_deref().and_then(margin).zip(recorded_margin).map(|(ours, theirs)| ours == theirs),
+        sums: counted.map(|&colour| (colour.name(), state.count_parts(&dead, colour))).collect(),
         result,
-        open_points: neutral.map_or(0, |neutral| neutral.open),
+        doubtful: names(&doubtful),
+        open_points: borders.map_or(0, |borders| borders.open.len()),
         dead: names(&dead),
         seki: names(&seki),
         illegal: record.illegal.iter().map(|illegal| illegal.describe(&record.game)).collect(),
@@ -133,27 +133,16 @@ fn margin(result: &str) -> Option<f64> {
     result.replace("B+", "").replace("W+", "-").parse().ok()
 }
 
-/// How many points count for nobody.
-struct Neutral {
-    all: usize,
-    /// Those that touch no living stone, and so are no mere dame.
-    open: usize,
-}
-
-impl Neutral {
-    /// `None` under rules in which borders mean nothing.
-    fn of(state: &State, dead: &[Point]) -> Option<Self> {
-        state.rules().has_ordinary_life().then(|| {
-            let (topology, holdings) =
-                (state.topology(), TerritoryMap::new(state.board(), dead, DameRule::Filled));
-            let is_neutral = |point: &Point| {
-                matches!(holdings.points[usize::from(*point)], PointStatus::Dame | PointStatus::SekiDame)
-            };
-            let points = || topology.points().filter(is_neutral);
-            let open = points().filter(|&point| topology.neighbours(point).iter().all(is_neutral)).count();
-            Self { all: points().count(), open }
-        })
-    }
+/// `31 in territory + 4 in prisoners + 6.5 komi = 41.5`.
+fn sum(&CountParts { stones, territory, prisoners, komi, other, total }: &CountParts) -> String {
+    // Rounding hides the binary fractions of a komi such as 6.4.
+    let rounded = |points: f64| (points * 1e6).round() / 1e6;
+    let parts =
+        [(stones, "in stones"), (prisoners, "in prisoners"), (komi, "komi"), (other, "by other rules")];
+    let parts = parts.iter().filter(|(points, _)| rounded(*points) != 0.0).map(|&(points, name)| {
+        format!(" {} {} {name}", if points < 0.0 { '-' } else { '+' }, rounded(points.abs()))
+    });
+    format!("{territory} in territory{} = {}", parts.collect::<String>(), rounded(total))
 }
 
 fn print(entry: &GameOutput<ScoredGame>, out: &mut impl Write) -> io::Result<()> {
@@ -175,6 +164,10 @@ fn print(entry: &GameOutput<ScoredGame>, out: &mut impl Write) -> io::Result<()>
     if !score.seki.is_empty() {
         line(format!("  seki: {}", score.seki.join(" ")))?;
     }
+    if !score.doubtful.is_empty() && score.result.is_some() {
+        line(format!("  in doubt: {}", score.doubtful.join(" ")))?;
+    }
+    score.sums.iter().try_for_each(|(colour, parts)| line(format!("  {colour}: {}", sum(parts))))?;
     if score.open_points > 0 {
         line(format!("  open borders: at least {} points count for nobody", score.open_points))?;
     }

@@ -234,8 +234,9 @@ fn solve(
         ..Problem::new(&posed.state)?
     };
     let mut solution = problem.solve(reader, &mut first_effort)?;
-    let (faults, checked) = solution.audit(tree, &posed, &mut effort());
-    let record = args.out.as_ref().map(|_| solution.solution_tree(&posed, &mut effort()).to_string());
+    let (faults, checked) = solution.audit(&problem, tree, &posed, &mut effort());
+    let record =
+        args.out.as_ref().map(|_| solution.solution_tree(&problem, &posed, &mut effort()).to_string());
     let record = record.filter(|_| !stop()).map(|record| (ProblemKey::of(&posed), record));
     let name = |point: &Option<Point>| point.map_or("pass", |point| topology.name(point)).to_owned();
     let misjudged = |RecordFault { line, is_called_right, outcome, answer, certainty: strength }| Misjudged {
@@ -248,18 +249,18 @@ fn solve(
     };
     Ok(SolvedProblem {
         outcome: solution.outcome().word(),
-        moves: solution.moves.iter().map(name).collect(),
+        moves: solution.moves.iter().map(|action| action.name(topology)).collect(),
         strength: solution.certainty,
         to_move: solution.mover.name(),
         owner: solution.owner.name(),
         stake: solution.stake.iter().map(|&point| name(&Some(point))).collect(),
         region: solution.region.iter().map(|&point| name(&Some(point))).collect(),
         first_threat: solution.outcome().first_threat().map(Colour::name),
-        line: solution.line.iter().map(name).collect(),
+        line: solution.line.iter().map(|action| action.name(topology)).collect(),
         checked,
         faults: faults.into_iter().map(misjudged).collect(),
         sentence: solution.outcome().to_string(),
-        warnings: posed.warnings,
+        warnings: solution.caveat().map(str::to_owned).into_iter().chain(posed.warnings.clone()).collect(),
         record,
     })
 }

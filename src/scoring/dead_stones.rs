@@ -3,20 +3,23 @@
 //! Benson's algorithm settles what it can, and playouts estimate the rest. Where they leave doubt,
 //! a local search has the last word.
 
-use std::sync::Arc;
-
 use super::status::StatusSearch;
 use super::survey::Survey;
-use super::{Stop, seki};
+use super::{Borders, Stop, seki};
 use crate::go::board::Board;
 use crate::go::game::State;
 use crate::go::game::territory::{DameRule, PointStatus, TerritoryMap};
+use crate::go::random::Random;
 use crate::go::rules::Colour;
-use crate::go::tactics::benson::pass_alive;
 use crate::go::topology::Point;
 use crate::network::graph::built_in_reader;
-use crate::solver::local::{Aim, Claim, Fight, FightEvaluator, KoRules, LifeGame, Question, Side, region};
-use crate::solver::prover::{ProofTable, Prover};
+use crate::search::playout::Playouts;
+use crate::solver::local::region::{self, EnclosedArea};
+use crate::solver::local::{
+    Aim, Certainty, FightSetting, Grade, KoRules, LocalSolver, Question, Side, SolverConfig,
+};
+use crate::solver::prover::Effort;
+use crate::solver::tsumego::queries::dragons;
 
 /// The nodes for one search, and for all the searches of one judgement.
 const SEARCH_BUDGET: i64 = 30_000;
@@ -37,12 +40,20 @@ const SEARCHED: f32 = 2.0;
 /// The weight of an outside estimate of ownership against the playouts' own. It only tips close cases, because a small
 /// network can be sure that a large dead group lives, or that a seki is a kill.
 const ESTIMATE_WEIGHT: f32 = 0.25;
+/// A doubtful chain is dead if the reader gives it less than this, with its owner to move.
+const HOPELESS: f32 = 0.3;
+/// Where life is not Go's: the most playouts, the most plays in all of them, and the ownership below which a chain is dead.
+const VARIANT_PLAYOUTS: usize = 200;
+const VARIANT_PLAYS: usize = 40_000;
+const VARIANT_DEAD_BELOW: f32 = -0.3;
 
-/// Both lists hold whole chains, in the order of the board's points.
+/// Each list holds whole chains, in the order of the board's points.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Judgement {
     pub dead: Vec<Point>,
     pub seki: Vec<Point>,
+    /// The stones that might as well have been judged the other way.
+    pub doubtful: Vec<Point>,
 }
 
 /// Judges the position as final. The answer depends only on the stones, the rules, and any estimate of each point's
@@ -51,13 +62,11 @@ pub fn judge(state: &State, ownership: Option<&[f32]>, stop: Stop) -> Judgement 
     let (rules, board) = (state.rules(), state.board());
     let only_dead = |mut dead: Vec<Point>| {
         dead.sort_unstable();
-        Judgement { dead, seki: Vec::new() }
+        Judgement { dead, ..Judgement::default() }
     };
     let traits = state.traits();
     if traits.needs_anchors {
         only_dead(state.unanchored())
-    } else if traits.has_lead && traits.captures_as_go && rules.rosettes && rules.dead_stones.are_agreed() {
-        only_dead(dead_without_a_ring(board, rules.suicide || rules.players > 2))
     } else if traits.has_lead && rules.has_ordinary_life() {
         let mut survey = Survey::until(board, rules.colours(), stop);
         survey.kos = KoRules::hypothetical(rules);
@@ -69,24 +78,44 @@ pub fn judge(state: &State, ownership: Option<&[f32]>, stop: Stop) -> Judgement 
             judgement.dead.clear();
         }
         judgement
+    } else if traits.has_lead && traits.lifts_dead_stones && traits.takes_stones {
+        only_dead(dead_in_playouts(state, stop))
     } else {
         Judgement::default()
     }
 }
 
-/// The stones in pass-alive territory that has no room for a rosette.
-fn dead_without_a_ring(board: &Board, suicide: bool) -> Vec<Point> {
-    let (topology, owners) = (board.topology(), pass_alive(board, suicide));
-    let is_territory =
-        |point: Point| owners[usize::from(point)].is_some_and(|owner| board.stone(point) != Some(owner));
-    let mut spared = vec![false; owners.len()];
-    for ring in topology.rings().iter().filter(|ring| ring.iter().all(|&point| is_territory(point))) {
-        topology.flood(ring[0], &mut spared, is_territory);
+/// Whether the borders are closed, once the dead stones are lifted.
+pub fn is_finished(survey: &Survey) -> bool {
+    Borders::of(survey.board, &judge_survey(survey, true).dead).look_finished
+}
+
+/// The chains that are usually lost when the game is played on through the referee, whoever starts.
+fn dead_in_playouts(state: &State, stop: Stop) -> Vec<Point> {
+    let (board, colours) = (state.board(), state.rules().colours());
+    let (mut playouts, mut random) = (Playouts::new(state), Random::new(board.hash()));
+    let rounds =
+        (VARIANT_PLAYS / (board.empties().len() + 1)).clamp(colours.len(), VARIANT_PLAYOUTS) / colours.len();
+    let mut ownership = vec![0.0; board.topology().len()];
+    for &colour in colours {
+        let mut start = state.clone();
+        start.set_to_move(colour);
+        start.forget_passes();
+        let mut game = start.clone();
+        for _ in (0..rounds).take_while(|_| !stop()) {
+            playouts.run(&mut game, None, &mut random);
+            for (point, &owner) in (0..).zip(playouts.owners()).filter(|(_, owner)| owner.is_some()) {
+                ownership[usize::from(board.chain(point))] +=
+                    if owner == board.stone(point) { 1.0 } else { -1.0 };
+            }
+            game.rewind(&start);
+        }
     }
-    topology
-        .points()
-        .filter(|&at| !board.is_empty(at) && is_territory(at) && !spared[usize::from(at)])
-        .collect()
+    let is_dead = |&head: &Point| {
+        let samples = rounds * colours.len() * board.chain_size(head);
+        ownership[usize::from(head)] < VARIANT_DEAD_BELOW * samples as f32 && !state.is_immortal(head)
+    };
+    board.chains().filter(is_dead).flat_map(|head| board.stones(head)).collect()
 }
 
 /// Searches need two players; with three, playouts alone decide.
@@ -142,7 +171,14 @@ impl Judge<'_> {
             let is_racing = || {
                 stats.ownership() > 0.0 && !survey.is_proved(head) && !survey.stands_alone(board, head, None)
             };
+            // Playouts know only simple ko, so they kill what a ko that may be retaken keeps alive.
+            let may_outlast_ko = || {
+                survey.kos.forgets_passes()
+                    && !survey.is_proved(head)
+                    && EnclosedArea::of(board, head).is_some()
+            };
             is_racing()
+                || may_outlast_ko()
                 || stats.ownership().abs() < PLAIN
                 || stats.seki > 0.1
                 || fights.iter().any(|fight| fight.contains(&head))
@@ -151,8 +187,15 @@ impl Judge<'_> {
         let mut doubtful: Vec<Point> = board.chains().filter(is_doubtful).collect();
         doubtful.sort_by_key(|&head| (usize::MAX - board.chain_size(head), head));
         for &head in &doubtful {
-            let verdict = lives(&mut search, head)
-                .or_else(|| loses_race(survey, head, &mut for_races).then_some(false));
+            let mut verdict = lives(&mut search, head);
+            if verdict.is_none() && self.ownership(head) > -1.0 && is_hopeless(survey, head, &mut for_races) {
+                verdict = Some(false);
+                // The rest of its dragon goes with it, unless a search finds otherwise.
+                for stone in dragons(board).into_iter().filter(|dragon| dragon.contains(&head)).flatten() {
+                    let ownership = &mut self.ownership[usize::from(stone)];
+                    *ownership = if ownership.abs() < PLAIN { -1.0 } else { *ownership };
+                }
+            }
             log::debug!("{}: {:?}, searched: {verdict:?}", board.topology().name(head), survey.stats(head));
             if let Some(lives) = verdict {
                 self.ownership[usize::from(head)] = if lives { SEARCHED } else { -SEARCHED };
@@ -165,6 +208,13 @@ impl Judge<'_> {
                 && doubtful.iter().any(|&other| other != head && in_seki(other))
             {
                 return Some(head);
+            }
+        }
+        for &stone in doubtful.iter().filter(|_| survey.kos.forgets_passes()) {
+            // Such a ko's stone can be taken, but comes back as long as the rest of its group stands.
+            let mouth = board.ko_liberty(stone).map_or(&[][..], |point| board.topology().neighbours(point));
+            if mouth.iter().any(|&other| self.ownership(other) == SEARCHED) {
+                self.ownership[usize::from(stone)] = SEARCHED;
             }
         }
         for fight in fights {
@@ -267,9 +317,13 @@ impl Judge<'_> {
             } else if is_dead {
                 judgement.dead.extend(board.stones(head));
             }
+            if self.ownership(head).abs() < DOUBTFUL_BELOW && !in_seki[usize::from(head)] {
+                judgement.doubtful.extend(board.stones(head));
+            }
         }
         judgement.dead.sort_unstable();
         judgement.seki.sort_unstable();
+        judgement.doubtful.sort_unstable();
         judgement
     }
 }
@@ -296,21 +350,25 @@ fn lives(search: &mut StatusSearch, head: Point) -> Option<bool> {
 }
 
 /// Whether a chain too large to be a sacrifice is captured even if its owner starts. Its status would also need a proof
-/// that nothing can live where it stood, which is too much to read.
-fn loses_race(survey: &Survey, head: Point, budget: &mut i64) -> bool {
-    let board = survey.board;
-    if *budget <= 0 || board.chain_size(head) < region::ROOM_TO_LIVE || survey.stands_alone(board, head, None)
+/// that nothing can live where it stood, which is too much to read. Where playouts are in doubt, an estimate will do.
+fn is_hopeless(survey: &Survey, head: Point, budget: &mut i64) -> bool {
+    let (board, stats) = (survey.board, survey.stats(head));
+    let is_doubtful = stats.ownership().abs() < PLAIN && stats.seki < 0.5;
+    if *budget <= 0
+        || board.chain_size(head) < region::ROOM_TO_LIVE
+        || !is_doubtful && survey.stands_alone(board, head, None)
     {
         return false;
     }
     let question = Question { first: Side::Owner, ..Question::about(board, head, Aim::Live) };
-    let fight = Fight::new(region::open(board, &question, &[], region::REACH), &question, survey.kos);
-    let evaluator = FightEvaluator::new(built_in_reader(), board, &fight);
-    let game = LifeGame::new(Arc::new(fight), Claim::outright(Side::Attacker), Some(evaluator));
-    let (allowed, mut prover) = (*budget / 2, Prover::new(game, ProofTable::new(1, 64 << 20)));
-    *budget -= allowed;
-    let mut left = allowed;
-    let is_lost = prover.run(&mut left, survey.stop).is_some();
-    *budget += left;
-    is_lost
+    let config = SolverConfig { network: built_in_reader().cloned(), threads: 1, memory_bytes: 64 << 20 };
+    let mut solver = LocalSolver::open(&config, FightSetting::after_play(board, survey.kos), &question, &[]);
+    let mut effort = Effort { nodes: *budget, deadline: None, stop: survey.stop };
+    let verdict = effort.share(0.5, |effort| solver.judge(&[], effort));
+    log::debug!("{}: {verdict:?}", board.topology().name(head));
+    *budget = effort.nodes;
+    verdict.is_some_and(|verdict| match verdict.certainty {
+        Certainty::Estimated => is_doubtful && verdict.value < HOPELESS,
+        _ => verdict.grade == Grade::Dead,
+    })
 }

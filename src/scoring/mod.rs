@@ -10,11 +10,13 @@ mod shortlist;
 mod final_playout;
 mod survey;
 mod hypothetical;
+mod borders;
 pub mod status;
 pub mod seki;
 mod dead_stones;
 pub mod pass_check;
 
 pub use crate::solver::prover::Stop;
-pub use dead_stones::{Judgement, judge};
+pub use borders::Borders;
+pub use dead_stones::{Judgement, is_finished, judge};
 pub use survey::Survey;

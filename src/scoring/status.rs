@@ -149,7 +149,7 @@ impl StatusSearch<'_> {
     fn owner_wins(&mut self, stone: Point, aim: Aim, share: f32) -> Option<Ruling<bool>> {
         let stats = self.survey.stats(stone);
         let hope = match aim {
-            Aim::Live | Aim::FiveLiberties | Aim::Survive => stats.alive + stats.seki,
+            Aim::Live | Aim::FiveLiberties | Aim::Connect(_) | Aim::Survive => stats.alive + stats.seki,
             Aim::Replace(_) => stats.kept,
             Aim::TwoEyes => stats.kept - stats.seki,
         };

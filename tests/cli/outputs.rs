@@ -245,7 +245,7 @@ fn solutions_that_a_person_has_added_to_are_kept_and_so_is_a_problem_even_by_for
     folder.run("solve a.sgf --visits 5 --out out", 0);
     folder.run("solve b.sgf a.sgf --visits 5 --out out", 0);
     let text = fs::read_to_string(folder.path("out")).unwrap();
-    fs::write(folder.path("out"), text.replacen("TE[1]", "TE[1]C[my note]", 1)).unwrap();
+    fs::write(folder.path("out"), text.replacen(" to play:", " to play, I think:", 1)).unwrap();
     let before = folder.contents();
     folder.run("solve b.sgf a.sgf --visits 5 --out out", 2);
     folder.run("solve a.sgf --visits 5 --out ./a.sgf --force", 2);

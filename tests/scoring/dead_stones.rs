@@ -147,6 +147,37 @@ fn score_reports_each_record_and_carries_on_past_a_damaged_one() {
 }
 
 #[test]
+fn score_shows_a_sum_that_gives_the_result() {
+    let record = [("a.sgf", "(;SZ[5]KM[0.5]AB[ca:ce]AW[da:de];W[ac])")];
+    for (rules, black, white) in [
+        ("chinese", "10 in territory + 5 in stones = 15", "5 in territory + 5 in stones + 0.5 komi = 10.5"),
+        ("japanese", "10 in territory + 1 in prisoners = 11", "5 in territory + 0.5 komi = 5.5"),
+        (
+            "stone_scoring",
+            "10 in territory + 5 in stones - 2 by other rules = 13",
+            "5 in territory + 5 in stones + 0.5 komi - 2 by other rules = 8.5",
+        ),
+    ] {
+        let output = kalpa(&["score", "--rules", rules, "a.sgf"], &record);
+        assert!(
+            text(&output).ends_with(&format!("  black: {black}\n  white: {white}\n")),
+            "{}",
+            text(&output)
+        );
+    }
+}
+
+#[test]
+fn a_hopeless_stone_is_lifted_under_every_rule_of_capture() {
+    let walls = "black E1 E2 E3 E4 E5 E6 E7 E8 E9 D2 D5 D8 C2 C5 C8 B2 B5 B8 white F1 F2 F3 F4 F5 F6 F7 F8 F9 G2 G5 G8 H2 H5 H8";
+    let mut engine = engine("chinese");
+    for preset in ["go", "one_eyed", "capture_in_atari", "simultaneous", "paper", "stoical", "no_ko"] {
+        engine.run(&format!("kalpa-variant {preset} board=9; kalpa-setup {walls} B4"));
+        assert_eq!(engine.run("play b pass; play w pass; final_status_list dead"), "B4", "{preset}");
+    }
+}
+
+#[test]
 fn score_counts_only_finished_games_and_compares_in_points() {
     let walls = "SZ[9]KM[7.5]AB[ea:ei]AW[fa:fi]";
     for (record, rules, said) in [

@@ -1,3 +1,4 @@
 //! Life-and-death problems.
 
+mod presets;
 mod tsumego;

@@ -98,6 +98,33 @@ fn a_written_solution_refutes_wrong_moves_and_passes_its_own_check() {
     assert_eq!(std::fs::read_to_string(folder.path().join("solved.sgf")).unwrap(), text);
 }
 
+/// The record that `--out` writes, without its line breaks.
+fn written(problem: &str) -> String {
+    let folder = with_file(problem);
+    solve_in(&folder, "a problem.sgf", &["--threads", "1", "--out", "solved.sgf"]);
+    std::fs::read_to_string(folder.path().join("solved.sgf")).unwrap().replace('\n', "")
+}
+
+#[test]
+fn only_a_move_that_works_and_is_needed_is_marked_right() {
+    let straight_four = "SZ[19]AB[fa][fb][ac:fc]AW[ea][ab:eb]MA[ea]";
+    let square_four = "SZ[19]AB[da:dc][ad:dd]AW[ca:cc][ac][bc]MA[ca]";
+    for (problem, said) in [(straight_four, "no move works"), (square_four, "no move is needed")] {
+        let text = written(&format!("(;{problem})"));
+        assert!(text.contains(said) && !text.contains("RIGHT"), "{text}");
+    }
+    // The vital point decides it, and no defence is left.
+    let text = written(&format!("(;{THREE})"));
+    assert!(text.contains("(;B[ba]") && text.matches("RIGHT").count() == 1, "{text}");
+}
+
+#[test]
+fn a_written_solution_answers_each_main_defence() {
+    // Black kills six points in the corner at B18, and must then answer each of White's tries.
+    let text = written("(;SZ[19]AB[ea:ec][ad:ed]AW[da:dc][ac:cc]MA[da])");
+    assert!(text.contains(";B[bb]TE[1](;W[") && text.matches("RIGHT: white dies").count() >= 2, "{text}");
+}
+
 #[test]
 fn a_wrong_solution_is_reported() {
     let faults = |moves: &str| {

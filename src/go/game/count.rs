@@ -49,6 +49,20 @@ impl std::fmt::Display for Count {
     }
 }
 
+/// What one player's points are made of. The parts that the rules do not count are 0.
+#[derive(Clone, Copy, Debug, serde::Serialize)]
+pub struct CountParts {
+    pub stones: f64,
+    pub territory: f64,
+    /// With the dead stones, and any pass stones.
+    pub prisoners: f64,
+    /// With the compensation for a handicap.
+    pub komi: f64,
+    /// A button, a variant's bonus, or the tax on groups.
+    pub other: f64,
+    pub total: f64,
+}
+
 /// Gives every empty region of `stones` to the one colour that it touches.
 fn fill_regions(topology: &Topology, stones: &mut [Option<Colour>]) {
     let mut seen = vec![false; stones.len()];
@@ -147,6 +161,21 @@ impl State {
             self.rules.colours().iter().for_each(|&colour| points[colour] += surplus);
         }
         self.with_bonuses(points, &owners)
+    }
+
+    /// The parts of `colour`'s points in [`State::count`].
+    pub fn count_parts(&self, dead: &[Point], colour: Colour) -> CountParts {
+        let (total, owners) = (self.count(dead).points[colour], self.area(dead));
+        let territory = self.territory(dead).iter().filter(|&&(_, owner)| owner == colour).count() as f64;
+        let komi = if colour == Colour::White { self.compensation() } else { 0.0 };
+        let taxed = if self.rules.tax.on_groups() { territory::group_tax(self, dead)[colour] } else { 0 };
+        let other = self.with_bonuses(ByColour::default(), &owners).points[colour] - komi - f64::from(taxed);
+        // Whichever of stones and prisoners the rules count is the rest, so the parts cannot fail to add up.
+        let rest = (total - territory - komi - other).round() + 0.0;
+        let by_prisoners =
+            self.traits.counts_prisoners || self.traits.encloses || self.rules.scoring.is_territory();
+        let (stones, prisoners) = if by_prisoners { (0.0, rest) } else { (rest, 0.0) };
+        CountParts { stones, territory, prisoners, komi, other, total }
     }
 
     /// Whether the count has to tell territory from seki.

@@ -22,7 +22,7 @@ pub mod territory;
 mod variants;
 
 pub use action::Action;
-pub use count::Count;
+pub use count::{Count, CountParts};
 pub use end_reason::Reason;
 pub use history::{Ending, Outcome, Turn};
 pub use illegal::{Ban, Illegal};

@@ -151,6 +151,21 @@ impl Rules {
         self.traits().two_eyes_live && !self.rosettes
     }
 
+    /// Whether a fight goes on as in Go, once any head start and daggers are spent: in turn, a stone at a time, with Go's
+    /// captures, a ko rule and the right to pass.
+    pub fn has_ordinary_fights(&self) -> bool {
+        let traits = self.traits();
+        let has_ko_rule = self.ko.bans_retaking() || self.recapture.bans_retaking();
+        self.has_ordinary_life()
+            && traits.captures_as_go
+            && !(traits.wins_by_capture || traits.wins_by_connection || self.ko.removes_repeats())
+            && (self.players, self.pass, self.stones_allowed(2, MAX_POINTS)) == (2, true, 1)
+            && self.passes_to_end() >= 2
+            && self.reach.squared().is_none()
+            && self.recapture.is_like_ko()
+            && has_ko_rule
+    }
+
     /// Whether a turn is one stone or a pass, and the game is won by a count of Go's kind.
     pub fn has_ordinary_turns(&self) -> bool {
         let traits = self.traits();
@@ -170,6 +185,17 @@ impl Rules {
 }
 
 impl Ko {
+    fn bans_retaking(self) -> bool {
+        match self {
+            Self::Simple
+            | Self::SimpleStrict
+            | Self::Positional
+            | Self::Situational
+            | Self::NaturalSituational => true,
+            Self::Geneva | Self::None => false,
+        }
+    }
+
     /// Whether it looks further back than the latest play.
     pub fn is_superko(self) -> bool {
         match self {
@@ -208,6 +234,13 @@ impl Ko {
 }
 
 impl Recapture {
+    fn bans_retaking(self) -> bool {
+        match self {
+            Self::Free => false,
+            Self::Simple | Self::Delayed | Self::NoKo | Self::Stoical | Self::StoicalLarger => true,
+        }
+    }
+
     /// Whether it forbids no more than simple ko does.
     pub(super) fn is_like_ko(self) -> bool {
         match self {

@@ -1,9 +1,10 @@
-//! Facts that can be read off a board without a tree search. Each file stands alone.
+//! Facts that can be read off a board without a tree search.
 
 pub mod benson;
 pub mod connection;
 pub mod eyes;
 pub mod ladder;
 pub mod patterns;
+pub mod unconditional;
 #[cfg(test)]
 pub mod samples;

@@ -54,11 +54,12 @@ pub fn count(request: CountRequest, engines: &EnginePool, caller: &Caller) -> Re
     let is_counted = state.is_decided_by_count();
     let negotiable = state.awaits_dead_stones();
     let judge = || engines.lend(&game, caller, |engine| engine.judge(state));
-    let Judgement { mut dead, seki } = match request.judged.filter(|_| negotiable) {
+    let Judgement { mut dead, seki, .. } = match request.judged.filter(|_| negotiable) {
         _ if is_decided => Judgement::default(),
         Some(AgreedStones { dead, seki }) => Judgement {
             dead: stones_among(state, &dead)?,
             seki: seki.map_or_else(|| Ok(judge()?.seki), |seki| stones_among(state, &seki))?,
+            doubtful: Vec::new(),
         },
         None => judge()?,
     };

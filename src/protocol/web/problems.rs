@@ -121,16 +121,16 @@ pub fn answer(
     }
     let AttemptResult { outcome, certainty, is_right, reply } =
         with_effort(&posed, engines, caller, |engine, effort| {
-            Problem { stake, region, ..Problem::new(posed.state())? }.answer(
+            let (state, network) = (posed.state(), engine.network_for(posed.rules()));
+            Problem { stake, region, network, ..Problem::new(state)? }.answer(
                 &engine.reader(),
                 &line,
                 wanted,
                 effort,
             )
         })?;
-    // The local solver allows a ko to be retaken for a threat, which this board may not have.
-    let reply = reply.map(Action::Place).filter(|&action| game.state().check(action).is_ok());
-    let (reply, qualifier) = (reply.map(|action| action.name(game.topology())), qualifier(certainty));
+    let (reply, qualifier) =
+        (reply.map(|point| game.topology().name(point).to_owned()), qualifier(certainty));
     let (kind, text) = match &reply {
         Some(_) if is_right => ("right", format!("right so far{qualifier}.")),
         None if is_right => ("solved", format!("solved{qualifier}: {outcome}.")),

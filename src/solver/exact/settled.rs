@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::go::board::Board;
 use crate::go::game::State;
 use crate::go::rules::Colour;
-use crate::go::tactics::benson::pass_alive;
+use crate::go::tactics::unconditional::pass_alive_in;
 use crate::go::topology::Point;
 use crate::solver::local::{Aim, Certainty, Grade, Side, SolverConfig};
 use crate::solver::prover::Effort;
@@ -28,7 +28,7 @@ pub fn settled(
     effort: &mut Effort,
 ) -> Option<Vec<Option<Colour>>> {
     let (board, problem) = (state.board(), Problem::new(state).ok()?);
-    let mut owners = pass_alive(board, state.rules().suicide);
+    let mut owners = pass_alive_in(state);
     let mut eyes = [Colour::Black, Colour::White]
         .map(|owner| eyes(board, owner))
         .into_iter()

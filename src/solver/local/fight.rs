@@ -1,6 +1,6 @@
 //! The rules of a fight in a region: the moves, kos and repetition, and how it ends.
 
-use super::bitboard::{CAPACITY, Set, bit, lowest, two_of, vertices};
+use super::bitboard::{CAPACITY, Set, bit, has_two, lowest, two_of, vertices};
 use super::static_life::{SafeStones, dead_zone};
 use super::{Aim, Grade, Question, Region, Side};
 use crate::go::board::Board;
@@ -11,6 +11,8 @@ use crate::go::topology::Point;
 const THREATS: u8 = 3;
 /// With so many liberties a chain has met [`Aim::FiveLiberties`].
 const SAFE_LIBERTIES: u32 = 5;
+/// With so many a connection holds, and a cut does.
+const FIRM_LIBERTIES: [usize; 2] = [3, 4];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct KoRules {
@@ -20,7 +22,6 @@ pub struct KoRules {
     has_threats: bool,
     /// Whether a cycle with no pass must be broken by a threat, which makes it a ko.
     bans_cycles: bool,
-    /// Whether a ko that is taken straight after a pass may be taken back.
     forgets_passes: bool,
 }
 
@@ -31,6 +32,11 @@ impl KoRules {
     /// After a game under these rules has ended.
     pub fn hypothetical(rules: &Rules) -> Self {
         Self { forgets_passes: rules.ko.forgets_passes(), ..Self::HYPOTHETICAL }
+    }
+
+    /// Whether a ko that is taken straight after a pass may be taken back.
+    pub fn forgets_passes(self) -> bool {
+        self.forgets_passes
     }
 
     /// The same, but with ko threats.
@@ -126,6 +132,11 @@ impl Position {
         self.graded(if side == Side::Owner { Grade::Alive } else { Grade::Dead })
     }
 
+    /// The worst and the best grade that the owner can still get.
+    pub fn bounds(&self) -> [Grade; 2] {
+        Side::BOTH.map(|side| self.at_best(side.other()))
+    }
+
     /// The grade if the side that an estimated `value` favours wins.
     pub fn likelier_win(&self, value: f32) -> Grade {
         self.at_best(if value > 0.5 { Side::Owner } else { Side::Attacker })
@@ -142,6 +153,8 @@ pub struct Fight {
     pub question: Question,
     pub start: Position,
     kos: KoRules,
+    /// The plays that the game forbids at the start, even after a ko threat.
+    forbidden: Set,
 }
 
 impl Fight {
@@ -159,14 +172,23 @@ impl Fight {
             ),
             ..Position::default()
         };
-        Self { region, question: question.clone(), start, kos }
+        Self { region, question: question.clone(), start, kos, forbidden: 0 }
     }
 
-    /// Carries the game's own ko bans into the starting position.
-    pub fn ban(&mut self, is_banned: impl Fn(Point) -> bool) {
-        let banned =
-            vertices(self.empty(&self.start)).filter(|&vertex| is_banned(self.region.points[vertex]));
-        self.start.banned = banned.fold(0, |set, vertex| set | bit(vertex));
+    /// Carries over the game's refusal of a first play. If that `repeats` a position by retaking a ko, a threat lifts it.
+    pub(super) fn refuse(&mut self, point: Point, repeats: bool) {
+        let Some(vertex) = self.region.vertex(point) else { return };
+        match self.region.place(self.start.stones, self.start.mover, vertex) {
+            Some(placed) if placed.is_ko && repeats => self.start.banned |= bit(vertex),
+            _ => self.forbidden |= bit(vertex),
+        }
+    }
+
+    /// The position after moves in turn from the start. No point is a play elsewhere, and so no offer to end the fight.
+    pub fn after_line(&self, line: &[Option<Point>]) -> Option<Position> {
+        line.iter().try_fold(self.start, |position, &point| {
+            Some(Position { passes: 0, ..self.after_point(&position, point)? })
+        })
     }
 
     /// [`Fight::after`] a play on a point of the board. Outside the region, or with no point, that is a pass.
@@ -248,6 +270,9 @@ impl Fight {
             return Some(after);
         };
         let (placed, stone) = (self.region.place(position.stones, mover, vertex.into())?, choice.stone());
+        if self.forbidden & stone != 0 && *position == self.start {
+            return None;
+        }
         if placed.is_ko && position.banned & stone != 0 {
             if !self.kos.has_threats || position.master == Some(mover.other()) || position.threats == THREATS
             {
@@ -286,7 +311,15 @@ impl Fight {
             _ if kept == 0 => Grade::Dead,
             Aim::TwoEyes => Grade::Dead,
             Aim::Live => Grade::Seki,
-            Aim::FiveLiberties | Aim::Survive | Aim::Replace(_) => Grade::Alive,
+            Aim::Connect(_)
+                if self.region.flood(kept, position.of(Side::Owner)).0
+                    & position.original
+                    & self.region.extra
+                    == 0 =>
+            {
+                Grade::Dead
+            }
+            Aim::FiveLiberties | Aim::Connect(_) | Aim::Survive | Aim::Replace(_) => Grade::Alive,
         })
     }
 
@@ -327,12 +360,15 @@ impl Fight {
         if fallen != 0 {
             return Some(fallen | region.around(fallen));
         }
+        if let Aim::Connect(_) = aim {
+            return self.connection_zone(position, side);
+        }
         if side == Side::Attacker {
             return match aim {
                 Aim::Replace(_) | Aim::TwoEyes => dead_zone(region, position, region.aim_points, 0),
                 Aim::Survive if wanted == 0 => Some(region.target),
                 _ if wanted == 0 => self.capture_zone(position),
-                Aim::FiveLiberties => None,
+                Aim::FiveLiberties | Aim::Connect(_) => None,
                 Aim::Live => dead_zone(region, position, region.target, 0),
                 Aim::Survive => dead_zone(region, position, region.aim_points, wanted),
             };
@@ -361,6 +397,37 @@ impl Fight {
         };
         let eye = vertices(eyes & safe.reach).find(|&eye| region.next(eye) & !safe.stones == 0)?;
         Some(bit(eye) | safe.zone(region.next(eye)))
+    }
+
+    /// [`Fight::static_win`] for a connection. The owner needs chains that are out of danger, and joined or
+    /// with two ways to join; the attacker such chains
+    /// across every path.
+    fn connection_zone(&self, position: &Position, side: Side) -> Option<Set> {
+        let (region, empty, own) = (&self.region, self.empty(position), position.of(side));
+        let safe = SafeStones::find(region, position, side, 0);
+        let (mut firm, mut liberties) = (safe.stones, 0);
+        for (chain, around) in region.components(own & !safe.stones, own) {
+            let enough =
+                vertices(around & empty).take(FIRM_LIBERTIES[side as usize]).fold(0, |set, at| set | bit(at));
+            if enough.count_ones() as usize == FIRM_LIBERTIES[side as usize] {
+                (firm, liberties) = (firm | chain, liberties | enough);
+            }
+        }
+        let (area, around) =
+            region.flood(self.wanted(position), if side == Side::Owner { firm } else { region.all & !firm });
+        let other = position.original & region.extra;
+        let (stones, links) = match side {
+            Side::Attacker if area & other == 0 => (region.flood(around, firm).0, 0),
+            Side::Owner if area & other != 0 => (area, 0),
+            Side::Owner => {
+                let (chain, beside) = region.flood(other, firm);
+                (area | chain, Some(two_of(around & beside & empty)).filter(|&links| has_two(links))?)
+            }
+            Side::Attacker => return None,
+        };
+        Some(
+            area | region.aim_points | stones | links | safe.zone(stones) | liberties & region.around(stones),
+        )
     }
 
     /// The relevance zone of the target's capture. `None` if the owner can take back at once, as in a snapback.

@@ -3,6 +3,7 @@
 //! Each proof rests on a *relevance zone* (Shih and others, arXiv 2112.02563). The opponent's plays outside it make no
 //! difference, so only those inside it need an answer.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
@@ -10,6 +11,7 @@ use smallvec::SmallVec;
 use super::bitboard::{Set, bit, lowest, vertices};
 use super::evaluator::NODES_PER_EVAL;
 use super::move_ordering::MoveScorer;
+use super::rim::Rim;
 use super::{Fight, FightEvaluator, Grade, Move, Position, Side};
 use crate::solver::prover::{MoveList, Proof, ProofGame, ProofResult};
 
@@ -31,7 +33,7 @@ impl Claim {
     }
 
     pub fn is_met_by(self, grade: Grade) -> bool {
-        if self.side == Side::Owner { grade >= self.grade } else { grade <= self.grade }
+        !self.side.prefers(self.grade, grade)
     }
 
     /// The other side's claim that this one is false.
@@ -54,6 +56,11 @@ pub struct LifeGame {
     pub fight: Arc<Fight>,
     claim: Claim,
     pub evaluator: Option<FightEvaluator>,
+    pub(super) rim: Option<Arc<Rim>>,
+    /// For each side, the vertices at which some proof of its claims took a chased or crawling chain on the `rim` to be safe.
+    pub(super) chased: [Cell<Set>; 2],
+    /// Whether some proof of the attacker's needed a play elsewhere, to retake a ko afterwards.
+    pub(super) has_waited: Cell<bool>,
     line: Vec<FightPly>,
     /// For each side, the history heuristic and the countermove heuristic.
     history: [[u16; Move::COUNT]; 2],
@@ -69,7 +76,9 @@ pub struct MustPlay {
 impl LifeGame {
     pub fn new(fight: Arc<Fight>, claim: Claim, evaluator: Option<FightEvaluator>) -> Self {
         let (history, replies) = ([[0; Move::COUNT]; 2], [[Move::KoPass; Move::COUNT]; 2]);
-        let mut game = Self { fight, claim, evaluator, line: Vec::new(), history, replies };
+        let (rim, chased, has_waited) = Default::default();
+        let mut game =
+            Self { fight, claim, evaluator, rim, chased, has_waited, line: Vec::new(), history, replies };
         game.reset(game.fight.start, claim);
         game
     }
@@ -190,8 +199,13 @@ impl LifeGame {
         let empty = region.empty(position.stones);
         for (chain, around) in region.components(zone, position.of(side)) {
             zone |= chain;
-            if chain & region.exits(side) == 0 && around & empty & zone == 0 {
+            let (exits, chased) = (chain & region.exits(side), &self.chased[side as usize]);
+            if exits == 0 && around & empty & zone == 0 {
                 zone |= lowest(around & empty);
+            } else if exits != 0
+                && self.rim.as_ref().is_some_and(|rim| rim.is_chased(side, exits, around & empty))
+            {
+                chased.set(chased.get() | exits);
             }
         }
         zone
@@ -256,6 +270,10 @@ impl ProofGame for LifeGame {
         }
         let zone = (is_root || is_gone || !self.is_provers_turn())
             .then(|| self.fight.static_win(position, side))??;
+        if let Some(rim) = self.rim.as_ref().filter(|_| zone & self.fight.region.exits(side) != 0) {
+            self.chased[side as usize]
+                .update(|chased| chased | rim.unsafe_exits(&self.fight.region, position, side, zone));
+        }
         Some(ProofResult::Proved(Proof::new(self.widen(position, zone))))
     }
 
@@ -284,6 +302,9 @@ impl ProofGame for LifeGame {
         let (before, after, choice) =
             (&self.line[self.ply() - 1].position, self.position(), self.latest().reached_by);
         let captured = before.of(after.mover) & !after.of(after.mover);
+        if before.mover == Side::Attacker && choice == Move::Pass && before.master.is_none() {
+            self.has_waited.set(self.has_waited.get() || !self.fight.may_end(before));
+        }
         // A ko-pass is legal only while the ko stands.
         let ko = (choice == Move::KoPass).then(|| self.fight.banned_ko(before)).flatten();
         let basis = choice.stone()

@@ -1,5 +1,7 @@
 //! What is at stake in a fight, and how one can end.
 
+use std::fmt;
+
 use crate::go::board::Board;
 use crate::go::rules::Colour;
 use crate::go::topology::Point;
@@ -18,19 +20,25 @@ impl Side {
         if self == Self::Owner { Self::Attacker } else { Self::Owner }
     }
 
+    pub fn prefers(self, grade: Grade, other: Grade) -> bool {
+        if self == Self::Owner { grade > other } else { grade < other }
+    }
+
     /// Converts a value for the owner to one for this side, or back.
     pub fn view(self, value: f32) -> f32 {
         if self == Self::Owner { value } else { 1.0 - value }
     }
 }
 
-/// What the owner has to achieve. Players ask about the first two. The others come from rules that define life.
+/// What the owner has to achieve. Players ask about the first three. The others come from rules that define life.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Aim {
     /// One of the stones lives, better with two eyes than in seki. A stone that recaptures on their points joins them.
     Live,
     /// The same, but five liberties or a seki are enough.
     FiveLiberties,
+    /// The chain is joined to the one on these points.
+    Connect(Vec<Point>),
     /// The chain is never captured.
     Survive,
     /// The chain is never captured, or its owner gets a permanent stone on one of its points or of these.
@@ -65,6 +73,22 @@ impl Grade {
     }
 }
 
+/// How far a verdict can be trusted, from least to most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Certainty {
+    Estimated,
+    /// Proved, if the chains that reach out of the region are safe, and the board has the ko threats that it assumes.
+    Local,
+    Proved,
+}
+
+impl fmt::Display for Certainty {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(["estimated", "local", "proved"][*self as usize])
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Question {
     pub owner: Colour,
@@ -90,6 +114,6 @@ impl Question {
     }
 
     pub(super) fn extra_points(&self) -> &[Point] {
-        if let Aim::Replace(points) = &self.aim { points } else { &[] }
+        if let Aim::Replace(points) | Aim::Connect(points) = &self.aim { points } else { &[] }
     }
 }

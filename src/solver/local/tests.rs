@@ -207,15 +207,11 @@ fn classic_shapes_get_their_grades_with_a_network_and_without() {
             Side::BOTH.into_iter().zip(grades).flat_map(|case| [(case, built_in_reader()), (case, None)])
         {
             let question = Question { first, ..Question::about(&board, stone, Aim::Live) };
-            let fight = Fight::new(
-                region::open(&board, &question, &[], region::REACH),
-                &question,
-                KoRules::in_play(&Rules::default()),
-            );
-            let (start, config) =
-                (fight.start, SolverConfig { network: network.cloned(), threads: 1, memory_bytes: 1 << 26 });
-            let verdict = LocalSolver::new(&config, &board, fight)
-                .decide(&start, &mut Effort { nodes: 1_000_000, deadline: None, stop: &|| false });
+            let config = SolverConfig { network: network.cloned(), threads: 1, memory_bytes: 1 << 26 };
+            let setting = FightSetting::after_play(&board, KoRules::in_play(&Rules::default()));
+            let verdict = LocalSolver::open(&config, setting, &question, &[])
+                .judge(&[], &mut Effort { nodes: 1_000_000, deadline: None, stop: &|| false })
+                .unwrap();
             assert_eq!(
                 (verdict.grade, verdict.certainty > Certainty::Estimated),
                 (grade, true),

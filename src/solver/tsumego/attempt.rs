@@ -2,7 +2,7 @@
 
 use super::{LifeOutcome, Problem, ProblemError, stake};
 use crate::go::topology::Point;
-use crate::solver::local::{Certainty, Grade, Side, SolverConfig};
+use crate::solver::local::{Certainty, Grade, SolverConfig};
 use crate::solver::prover::Effort;
 
 pub struct AttemptResult {
@@ -24,21 +24,12 @@ impl Problem<'_> {
         effort: &mut Effort,
     ) -> Result<AttemptResult, ProblemError> {
         let mut solver = stake::given(self, config, effort)?.swap_remove(0).solver;
-        let fight = solver.fight.clone();
-        let after = line.iter().try_fold(fight.start, |position, &point| fight.after_point(&position, point));
-        let after = after.ok_or(ProblemError::Line)?;
-        let (grade, certainty) = match fight.ending(&after) {
-            Some(grade) => (grade, Certainty::Local),
-            None => {
-                let verdict = effort.share(0.8, |effort| solver.decide(&after, effort));
-                (verdict.grade, verdict.certainty)
-            }
-        };
+        let (found, question) = (self.status(&mut solver, line, effort)?, &solver.fight.question);
         Ok(AttemptResult {
-            outcome: LifeOutcome(fight.question.owner, grade),
-            certainty,
-            is_right: if fight.start.mover == Side::Owner { grade >= wanted } else { grade <= wanted },
-            reply: solver.line(&after, grade, 1, effort).first().and_then(|&choice| fight.point(choice)),
+            outcome: LifeOutcome(question.owner, found.grade),
+            certainty: found.certainty,
+            is_right: !question.first.prefers(wanted, found.grade),
+            reply: found.play,
         })
     }
 }

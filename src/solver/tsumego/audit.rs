@@ -1,7 +1,7 @@
 //! Checking the solution that a record gives.
 
 use super::marks::{has_triangle, mark};
-use super::{LifeOutcome, ProblemRecord, Solution, Variation};
+use super::{LifeOutcome, Problem, ProblemRecord, Solution, Variation};
 use crate::go::game::Action;
 use crate::go::records::{NodeId, Tree, read_action};
 use crate::go::topology::Point;
@@ -26,7 +26,6 @@ pub struct RecordFault {
 /// One of the first player's moves in the record.
 struct RecordedMove {
     line: Variation,
-    after: Position,
     is_called_right: bool,
 }
 
@@ -134,11 +133,11 @@ impl Solution {
     fn recorded_moves(&self, tree: &Tree, record: &ProblemRecord) -> Vec<RecordedMove> {
         let nodes = self.nodes(tree, record);
         let (verdicts, solver) = (verdicts(tree, &nodes, record.is_game), nodes[0].position.mover);
-        let given = |(SolutionNode { line, position, mover, .. }, verdict): (SolutionNode, Option<bool>)| {
+        let given = |(SolutionNode { line, mover, .. }, verdict): (SolutionNode, Option<bool>)| {
             // Later on, a move may be called wrong for being slow.
             let is_called_right =
                 verdict.filter(|&is_right| mover == Some(solver) && (is_right || line.len() == 1))?;
-            Some(RecordedMove { line, after: position, is_called_right })
+            Some(RecordedMove { line, is_called_right })
         };
         nodes.into_iter().zip(verdicts).filter_map(given).collect()
     }
@@ -146,26 +145,31 @@ impl Solution {
     /// The record's faults, and how many of its moves were checked.
     pub fn audit(
         &mut self,
+        problem: &Problem,
         tree: &Tree,
         record: &ProblemRecord,
         effort: &mut Effort,
     ) -> (Vec<RecordFault>, usize) {
         let (given, mut faults) = (self.recorded_moves(tree, record), Vec::<RecordFault>::new());
-        for (at, RecordedMove { line, after, is_called_right }) in given.iter().enumerate() {
+        for (at, RecordedMove { line, is_called_right }) in given.iter().enumerate() {
             if faults.iter().any(|fault| line.starts_with(&fault.line)) {
                 continue;
             }
-            let found = effort.share((2.0 / (given.len() - at) as f32).min(1.0), |effort| {
-                self.solver.decide(after, effort)
-            });
+            let share = (2.0 / (given.len() - at) as f32).min(1.0);
+            let Ok(found) = effort.share(share, |effort| problem.status(&mut self.solver, line, effort))
+            else {
+                continue;
+            };
             // An estimate between two grades is too weak to fault the record.
             let is_clear = (found.value - found.grade.value()).abs() < 0.05;
-            if is_clear && self.is_worse(found.grade, self.grade) == *is_called_right {
+            if is_clear
+                && self.solver.fight.question.first.prefers(self.grade, found.grade) == *is_called_right
+            {
                 faults.push(RecordFault {
                     line: line.clone(),
                     is_called_right: *is_called_right,
                     outcome: LifeOutcome(self.owner, found.grade),
-                    answer: self.solver.fight.point(found.best),
+                    answer: found.play,
                     certainty: found.certainty.min(self.certainty),
                 });
             }

@@ -29,7 +29,7 @@ pub(super) struct FirstMove {
 pub(super) fn weigh(
     problem: &Problem,
     stakes: &mut [Stake],
-    mut ownership: Option<OwnershipSearch>,
+    ownership: &mut Option<OwnershipSearch>,
     likeliest: Option<Point>,
     effort: &mut Effort,
 ) -> FirstMove {

@@ -1,10 +1,11 @@
 //! Life-and-death problems. Start at [`Problem::solve`].
 //!
 //! It finds the stones at `stake`, reads each fight with the `local` solver, and chooses the `first_move` with a second
-//! opinion from the `ownership_search`. `queries` asks about given stones instead. A [`ProblemRecord`] is a problem read
+//! opinion from the `ownership_search`. `queries` is the judge of given stones. A [`ProblemRecord`] is a problem read
 //! from SGF: `audit` checks its own solution, and `solution_tree` writes ours. `attempt` answers a person's tries.
 
 mod dragons;
+mod capture;
 mod stake;
 mod ownership_search;
 mod first_move;
@@ -20,18 +21,17 @@ mod tests;
 use std::fmt;
 use std::sync::Arc;
 
-use crate::go::game::{Action, Illegal, State};
+use crate::go::game::{Action, State};
 use crate::go::rules::Colour;
 use crate::go::topology::Point;
 use crate::network::KataGoNetwork;
-use crate::solver::local::{
-    Certainty, Fight, Grade, KoRules, LocalSolver, Position, Question, Side, SolverConfig, Verdict, region,
-};
+use crate::solver::local::{Certainty, FightSetting, Grade, LocalSolver, Question, SolverConfig, Verdict};
 use crate::solver::prover::Effort;
 pub use attempt::AttemptResult;
 pub use audit::RecordFault;
 use first_move::FirstMove;
 use ownership_search::OwnershipSearch;
+use queries::{GroupFate, conclude};
 pub use record::{ProblemRecord, REGION_MARKS, STAKE_MARKS};
 use stake::Stake;
 
@@ -44,9 +44,6 @@ const NEARLY: f32 = 0.12;
 const ALTERNATIVE_NODES: i64 = 400_000;
 /// With no stake given, a point matters this fraction as much for each step from the stones.
 const SPREAD: f32 = 0.5;
-/// A `local` verdict is looked at again in a region that reaches so far, for so many visits.
-const WIDER_REACH: usize = region::REACH + 2;
-const WIDER_VISITS: u32 = 400;
 
 /// Why a position is not a problem.
 #[derive(Debug, thiserror::Error)]
@@ -76,12 +73,14 @@ pub struct Problem<'a> {
     pub region: &'a [Point],
     /// A Go network for a second opinion, if one suits the rules.
     pub network: Option<&'a Arc<KataGoNetwork>>,
-    /// The moves that it takes to get out of a region that is worked out.
-    pub reach: usize,
 }
 
 /// Moves in turn. `None` is a pass, or a play elsewhere.
 pub type Variation = Vec<Option<Point>>;
+
+fn action_of(play: Option<Point>) -> Action {
+    play.map_or(Action::Pass, Action::Place)
+}
 
 pub struct Solution {
     pub mover: Colour,
@@ -90,9 +89,11 @@ pub struct Solution {
     pub region: Vec<Point>,
     pub grade: Grade,
     pub certainty: Certainty,
-    /// The first moves that bring the grade about, the best first. If none helps, the best try.
-    pub moves: Variation,
-    pub line: Variation,
+    /// Whether the mover does better than by playing elsewhere.
+    pub is_urgent: bool,
+    /// The first moves that bring the grade about, the best first. If the stake is not urgent, only the best try.
+    pub moves: Vec<Action>,
+    pub line: Vec<Action>,
     solver: LocalSolver,
 }
 
@@ -101,7 +102,7 @@ impl<'a> Problem<'a> {
     pub fn new(state: &'a State) -> Result<Self, ProblemError> {
         let is_defined = state.rules().has_ordinary_life() && state.rules().players == 2;
         is_defined
-            .then_some(Self { state, stake: &[], region: &[], network: None, reach: region::REACH })
+            .then_some(Self { state, stake: &[], region: &[], network: None })
             .ok_or(ProblemError::Rules)
     }
 
@@ -112,17 +113,11 @@ impl<'a> Problem<'a> {
         question: &Question,
         also: &[Point],
     ) -> Result<LocalSolver, ProblemError> {
-        let (state, board) = (self.state, self.state.board());
-        let region = match self.region {
-            [] => region::with_ladders(board, question, region::open(board, question, also, self.reach)),
-            points => region::within(board, question, &[points, &question.points].concat())
-                .ok_or(ProblemError::LargeRegion)?,
-        };
-        let mut fight = Fight::new(region, question, KoRules::in_play(state.rules()));
-        if question.colour_of(question.first) == state.to_move() {
-            fight.ban(|point| matches!(state.check(Action::Place(point)), Err(Illegal::Repeats { .. })));
+        let setting = FightSetting::in_play(self.state, question.colour_of(question.first));
+        match self.region {
+            [] => Ok(LocalSolver::open(config, setting, question, also)),
+            points => LocalSolver::within(config, setting, question, points).ok_or(ProblemError::LargeRegion),
         }
-        Ok(LocalSolver::new(config, board, fight))
     }
 
     /// Searches for the most points among the stakes.
@@ -135,137 +130,163 @@ impl<'a> Problem<'a> {
         Some(ownership)
     }
 
-    /// Whether the verdict on a `narrow` fight, which starts with `play`, seems to be overturned in this problem's region.
-    fn overturns(
-        &self,
-        config: &SolverConfig,
-        narrow: &Fight,
-        (grade, play): (Grade, Option<Point>),
-        effort: &mut Effort,
-    ) -> Result<bool, ProblemError> {
-        let mut solver = self.solver(config, &narrow.question, &[])?;
-        let start = solver.fight.start;
-        if solver.fight.region.all.count_ones() <= narrow.region.all.count_ones() {
-            return Ok(false);
-        }
-        // Where nothing helps, the play is only a try.
-        let after =
-            solver.fight.after_point(&start, play).filter(|_| grade != start.at_best(start.mover.other()));
-        let value = solver.estimate(&after.unwrap_or(start), WIDER_VISITS, effort);
-        Ok(!effort.is_spent() && (value - grade.value()).abs() > 0.5)
-    }
-
     pub fn solve(&self, config: &SolverConfig, effort: &mut Effort) -> Result<Solution, ProblemError> {
         let mut stakes = effort.share(0.2, |effort| stake::find(self, config, effort))?;
-        let ownership = effort.share(0.5, |effort| self.ownership_search(&stakes, effort));
-        let start = stakes[0].solver.fight.start;
-        let mut verdict = effort.share(0.5, |effort| stakes[0].solver.decide(&start, effort));
-        stakes[0].values[0] = start.mover.view(verdict.value);
-        let likeliest = stakes[0].solver.fight.point(verdict.best);
-        let FirstMove { play, stake: at, value, lead } =
-            effort.share(0.6, |effort| first_move::weigh(self, &mut stakes, ownership, likeliest, effort));
-        let (Stake { mut solver, size, .. }, mut moves) = (stakes.swap_remove(at), vec![play]);
-        let (fight, start) = (solver.fight.clone(), solver.fight.start);
-        if let Some(after) = fight.after_point(&start, play).filter(|_| (play, at) != (likeliest, 0)) {
-            let is_sure = at == 0 && verdict.certainty > Certainty::Estimated;
-            let found = effort.share(0.6, |effort| solver.decide(&after, effort));
-            let is_worse = start.mover.view(found.value) < start.mover.view(verdict.value) - NEARLY
-                || is_sure && found.grade != verdict.grade;
-            // A move that is worse for the main stake is dropped, unless it still gains more and that stake is only a guess.
-            let is_ahead = self.stake.is_empty() && lead > size * (value - start.mover.view(found.value));
-            if at == 0 && is_worse && !is_ahead {
-                moves[0] = likeliest;
-            } else {
-                // That the mover can do no better is not proved by what follows one move.
-                let is_best = is_sure && !is_worse
-                    || found.grade == start.at_best(start.mover)
-                    || found.grade == Grade::Seki && start.mover == Side::Owner;
-                verdict = Verdict {
-                    certainty: if is_best { found.certainty } else { Certainty::Estimated },
-                    ..found
-                };
+        let state = self.state_after(&stakes[0].solver.fight.question, &[])?;
+        let (mut solver, mut found) = if stakes.len() == 1 && !self.stake.is_empty() {
+            // A solver that has read nothing finds just what `fate` does.
+            let mut solver = self.solver(config, &stakes.remove(0).solver.fight.question, &[])?;
+            let found = self.status(&mut solver, &[], effort)?;
+            (solver, found)
+        } else {
+            let (solver, verdict) = self.choose(&mut stakes, effort).ok_or(ProblemError::Line)?;
+            let found = conclude(&state, &solver, verdict, effort);
+            (solver, found)
+        };
+        let mut is_urgent = effort.share(0.3, |effort| is_urgent_for(&mut solver, &found, effort));
+        // A problem is known to have a solution, so if the move changes nothing, it must be about other stones.
+        let count = stakes.len();
+        for (at, Stake { solver: mut other, .. }) in stakes.into_iter().enumerate() {
+            if is_urgent || effort.is_spent() {
+                break;
             }
-        } else if verdict.certainty == Certainty::Estimated {
-            verdict = effort.share(0.9, |effort| solver.decide(&start, effort));
-            moves[0] = fight.point(verdict.best);
-        }
-        // Stones that reach the edge count as safe, though they may only be crawling along the side to their death.
-        let may_widen = self.region.is_empty() && self.reach < WIDER_REACH && config.network.is_some();
-        if may_widen && verdict.certainty == Certainty::Local {
-            let wider = Self { reach: WIDER_REACH, ..*self };
-            if effort
-                .share(0.3, |effort| wider.overturns(config, &fight, (verdict.grade, moves[0]), effort))?
-            {
-                // Each solver may hold all the memory that is allowed.
-                drop((stakes, solver));
-                return wider.solve(config, effort);
+            let share = (1.5 / (count - at) as f32).min(0.8);
+            let verdict = effort.share(share, |effort| judge_preferring(&mut other, found.play, effort));
+            let fate = conclude(&state, &other, verdict.ok_or(ProblemError::Line)?, effort);
+            if effort.share(0.3, |effort| is_urgent_for(&mut other, &fate, effort)) {
+                (solver, found, is_urgent) = (other, fate, true);
             }
         }
-        if verdict.grade != start.at_best(start.mover.other()) {
-            // A quick solution should not be held up long by moves that look as good.
-            effort.nodes = effort.nodes.min(ALTERNATIVE_NODES);
-            effort.share(0.7, |effort| add_alternatives(&mut solver, &mut moves, &verdict, effort));
+        // A quick solution should not be held up long by moves that look as good.
+        effort.nodes = effort.nodes.min(ALTERNATIVE_NODES);
+        let mut moves = vec![found.action];
+        if is_urgent && found.certainty > Certainty::Estimated {
+            let others = effort.share(0.7, |effort| alternatives(&mut solver, &found, effort));
+            moves.extend(others.into_iter().map(Action::Place).filter(|&action| state.check(action).is_ok()));
         }
-        let mut solution = Solution {
-            mover: self.state.to_move(),
+        let fight = solver.fight.clone();
+        Ok(Solution {
+            mover: state.to_move(),
             owner: fight.question.owner,
             stake: fight.question.points.clone(),
             region: fight.region.points_of(fight.region.all).collect(),
-            grade: verdict.grade,
-            certainty: verdict.certainty,
+            grade: found.grade,
+            certainty: found.certainty,
+            is_urgent,
             moves,
-            line: Vec::new(),
+            line: main_line(state, &mut solver, &found, effort),
             solver,
+        })
+    }
+
+    /// Takes out the stake that the best first move does most for, with the verdict on it.
+    fn choose(&self, stakes: &mut Vec<Stake>, effort: &mut Effort) -> Option<(LocalSolver, Verdict)> {
+        let mut ownership = effort.share(0.5, |effort| self.ownership_search(stakes, effort));
+        let verdict = effort.share(0.5, |effort| stakes[0].solver.judge(&[], effort))?;
+        let mover = stakes[0].solver.fight.start.mover;
+        stakes[0].values[0] = mover.view(verdict.value);
+        let FirstMove { play, stake: at, value, lead } =
+            effort.share(0.6, |effort| first_move::weigh(self, stakes, &mut ownership, verdict.play, effort));
+        let Stake { mut solver, size, .. } = stakes.remove(at);
+        let (start, is_sure) = (solver.fight.start, at == 0 && verdict.certainty > Certainty::Estimated);
+        if (play, at) == (verdict.play, 0) {
+            // If nothing seems to work, the other stakes need their time.
+            let share = if verdict.grade == start.at_best(mover.other()) { 0.3 } else { 0.8 };
+            let verdict =
+                if is_sure { verdict } else { effort.share(share, |effort| solver.judge(&[], effort))? };
+            return Some((solver, verdict));
+        }
+        let Some(found) = effort.share(0.6, |effort| solver.judge(&[play], effort)) else {
+            let verdict = effort.share(0.6, |effort| solver.judge(&[], effort))?;
+            return Some((solver, verdict));
         };
-        solution.line = solution.line_after(&start, solution.moves[0], verdict.grade, effort);
-        Ok(solution)
+        let is_worse = start.mover.view(found.value) < start.mover.view(verdict.value) - NEARLY
+            || is_sure && found.grade != verdict.grade;
+        // A move that is worse for the main stake is dropped, unless it still gains more and that stake is only a guess.
+        let is_ahead = self.stake.is_empty() && lead > size * (value - start.mover.view(found.value));
+        // That the mover can do no better is not proved by what follows one move.
+        let certainty = match found.grade == start.at_best(start.mover) {
+            true => found.certainty,
+            false if is_sure && !is_worse => found.certainty.min(verdict.certainty),
+            false => Certainty::Estimated,
+        };
+        Some((
+            solver,
+            if at == 0 && is_worse && !is_ahead { verdict } else { Verdict { certainty, play, ..found } },
+        ))
     }
 }
 
-/// Adds the moves that get the same grade as the first, with as much certainty.
-fn add_alternatives(solver: &mut LocalSolver, moves: &mut Variation, verdict: &Verdict, effort: &mut Effort) {
-    let (fight, mut others) = (solver.fight.clone(), solver.moves(&solver.fight.start));
-    let lack = |value: f32| fight.start.mover.view(verdict.value) - fight.start.mover.view(value);
-    others.retain(|other| {
-        fight.point(other.choice) != moves[0] && other.value.is_some_and(|value| lack(value) < NEARLY)
+/// Whether the move that was `found` does better than a play elsewhere. Where it succeeds, only a proof can deny that.
+fn is_urgent_for(solver: &mut LocalSolver, found: &GroupFate, effort: &mut Effort) -> bool {
+    let start = solver.fight.start;
+    let is_needless = |passed: Verdict| {
+        passed.bounds[0] == passed.bounds[1] && !start.mover.prefers(found.grade, passed.grade)
+    };
+    found.grade != start.at_best(start.mover.other())
+        && (start.banned != 0 || !solver.judge(&[None], effort).is_some_and(is_needless))
+}
+
+/// The verdict at the start, with `play` as its move if that does as well as any.
+fn judge_preferring(solver: &mut LocalSolver, play: Option<Point>, effort: &mut Effort) -> Option<Verdict> {
+    let (verdict, start) = (effort.share(0.6, |effort| solver.judge(&[], effort))?, solver.fight.start);
+    let is_rival = play != verdict.play && verdict.grade != start.at_best(start.mover.other());
+    let found = is_rival
+        .then(|| solver.judge(&[play], effort))
+        .flatten()
+        .filter(|found| found.grade == verdict.grade);
+    Some(found.map_or(verdict, |found| Verdict {
+        play,
+        certainty: found.certainty.min(verdict.certainty),
+        ..verdict
+    }))
+}
+
+/// The other plays that are proved to get the grade that was `found`.
+fn alternatives(solver: &mut LocalSolver, found: &GroupFate, effort: &mut Effort) -> Vec<Point> {
+    let fight = solver.fight.clone();
+    let is_near = |value: f32| fight.start.mover.view(value) > fight.start.mover.view(found.value) - NEARLY;
+    let rated = solver.moves(&fight.start).into_iter().filter(|rated| rated.value.is_some_and(is_near));
+    let others = rated.filter_map(|rated| fight.point(rated.choice)).filter(|&play| Some(play) != found.play);
+    let mut others: Vec<Point> = others.take(MAX_ALTERNATIVES).collect();
+    let mut shares = (1..=others.len()).rev().map(|left| 1.0 / left as f32);
+    others.retain(|&play| {
+        let after = effort.share(shares.next().unwrap_or(1.0), |effort| solver.judge(&[Some(play)], effort));
+        after.is_some_and(|after| after.grade == found.grade && after.certainty > Certainty::Estimated)
     });
-    others.truncate(MAX_ALTERNATIVES);
-    for (at, other) in others.iter().enumerate() {
-        let Some(after) = fight.after(&fight.start, other.choice) else { continue };
-        let found = effort.share(1.0 / (others.len() - at) as f32, |effort| solver.decide(&after, effort));
-        let is_as_sure =
-            found.certainty >= verdict.certainty.min(Certainty::Local) && lack(found.value) < NEARLY / 4.0;
-        moves.extend((found.grade == verdict.grade && is_as_sure).then(|| fight.point(other.choice)));
+    others
+}
+
+/// The move that was `found` and the best play after it, as far as the referee lets the players take turns in it.
+fn main_line(
+    mut state: State,
+    solver: &mut LocalSolver,
+    found: &GroupFate,
+    effort: &mut Effort,
+) -> Vec<Action> {
+    let (fight, mut line) = (solver.fight.clone(), vec![found.action]);
+    let Some(after) = fight.after_line(&[found.play]).filter(|_| found.play.is_some()) else { return line };
+    for choice in solver.line(&after, found.grade, LINE_MOVES - 1, effort) {
+        let (mover, next) = (state.to_move(), action_of(fight.point(choice)));
+        if state.play(line[line.len() - 1]).is_err() || state.to_move() == mover || state.check(next).is_err()
+        {
+            break;
+        }
+        line.push(next);
     }
+    line
 }
 
 impl Solution {
-    /// A move, and what follows it.
-    fn line_after(
-        &mut self,
-        position: &Position,
-        first: Option<Point>,
-        grade: Grade,
-        effort: &mut Effort,
-    ) -> Variation {
-        let rest = self
-            .solver
-            .fight
-            .after_point(position, first)
-            .map(|after| self.solver.line(&after, grade, LINE_MOVES - 1, effort));
-        [first]
-            .into_iter()
-            .chain(rest.into_iter().flatten().map(|choice| self.solver.fight.point(choice)))
-            .collect()
-    }
-
-    /// Whether the mover likes one grade less than another.
-    fn is_worse(&self, grade: Grade, than: Grade) -> bool {
-        if self.solver.fight.start.mover == Side::Owner { grade < than } else { grade > than }
-    }
-
     pub fn outcome(&self) -> LifeOutcome {
         LifeOutcome(self.owner, self.grade)
+    }
+
+    /// Why this is no problem, if it is none.
+    pub fn caveat(&self) -> Option<&'static str> {
+        let start = self.solver.fight.start;
+        let is_hopeless = self.grade == start.at_best(start.mover.other());
+        (!self.is_urgent).then_some(if is_hopeless { "no move works" } else { "no move is needed" })
     }
 }
 

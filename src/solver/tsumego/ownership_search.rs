@@ -4,33 +4,31 @@
 //! stake: both players keep to the neighbourhood, and a position is worth the points that the network gives them there. It
 //! errs in other places than the local solver does, so they are better together than either alone. It proves nothing.
 
-use std::ops::Range;
 use std::sync::Arc;
 
+use super::action_of;
 use crate::go::game::{Action, Game, Illegal, State};
 use crate::go::rules::{Colour, Rules};
 use crate::go::topology::Point;
 use crate::network::{InferenceSession, KataGoEncoder, KataGoNetwork, Lattice, Prediction, SYMMETRIES};
 use crate::solver::prover::Effort;
+use crate::solver::puct::{PuctEdge, PuctGraph, PuctParams};
 
 /// Plays go this many steps from the stones that matter.
 const REACH: usize = 4;
 /// The points' weights are scaled up to at least this sum, so that the same constants serve small and large stakes.
 const LEAST_WEIGHT: f32 = 15.0;
-/// PUCT's exploration constant is this times the square root of that sum.
-const EXPLORATION: f32 = 3.0;
+/// In points. The exploration constant is multiplied by the square root of that sum.
+const PARAMS: PuctParams =
+    PuctParams { exploration: 3.0, fpu_reduction: 2.0, sharpness: 0.15, discount: 1.0 };
+const UNBOUNDED: [f32; 2] = [-1e9, 1e9];
 /// A problem's answer often looks wrong, so the policy is flattened: at the first move, and later.
 const TEMPERATURES: [f32; 2] = [2.5, 1.5];
 /// The prior of playing elsewhere: usually, and as a ko threat.
 const ELSEWHERE: [f32; 2] = [0.02, 0.4];
-/// First-play urgency: an untried move counts as so many points worse than its parent, once the likely ones are all tried.
-const FPU_REDUCTION: f32 = 2.0;
-/// A node's value is a softmax-weighted mean of its children's, with this inverse temperature per point.
-const SHARPNESS: f32 = 0.15;
 /// The search is over when its favourite has had so many visits, and so many times more than any other.
 const CLEAR: [u32; 2] = [600, 5];
 const MOST_NODES: usize = 50_000;
-const UNTRIED: u32 = u32::MAX;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Branch {
@@ -45,21 +43,7 @@ enum Branch {
 /// For Black: the weighted ownership of the points that matter, and the mean ownership of Black's and of White's stones.
 type Forecast = [f32; 3];
 
-struct Node {
-    raw: Forecast,
-    forecast: Forecast,
-    visits: u32,
-    /// 1 if Black chooses, -1 if White does, and 0 if nobody does.
-    sign: f32,
-    edges: Range<usize>,
-}
-
-#[derive(Clone, Copy)]
-struct Edge {
-    branch: Branch,
-    prior: f32,
-    child: u32,
-}
+type OwnershipGraph = PuctGraph<(), Branch, 3>;
 
 #[derive(Clone, Copy, Debug)]
 pub struct MoveGain {
@@ -78,15 +62,20 @@ impl MoveGain {
 }
 
 pub struct OwnershipSearch {
+    forecaster: Forecaster,
+    root: State,
+    /// The root's copy, which each visit plays on and rewinds.
+    state: State,
+    /// The root is its first node.
+    graph: OwnershipGraph,
+}
+
+struct Forecaster {
     session: InferenceSession,
     encoder: KataGoEncoder,
     prediction: Prediction,
-    root: State,
     /// The points that may be played on, and what each adds to a forecast.
     region: Vec<(Point, Forecast)>,
-    exploration: f32,
-    nodes: Vec<Node>,
-    edges: Vec<Edge>,
 }
 
 /// The points within reach of the `stones`, each step from which multiplies a point's weight by `spread`.
@@ -126,67 +115,23 @@ impl OwnershipSearch {
         let (mut root, mut region) = (game.state().clone(), neighbourhood(state, stones, spread));
         let weight: f32 = region.iter().map(|(_, weights)| weights[0]).sum();
         region.iter_mut().for_each(|(_, weights)| weights[0] *= weight.max(LEAST_WEIGHT) / weight);
-        let mut search = Self {
+        let mut forecaster = Forecaster {
             session: InferenceSession::new(network.clone(), lattice),
             encoder: KataGoEncoder::new(network, &root),
             prediction: Prediction::default(),
-            root: root.clone(),
             region,
-            exploration: EXPLORATION * weight.max(LEAST_WEIGHT).sqrt(),
-            nodes: Vec::new(),
-            edges: Vec::new(),
         };
         // A network plays carelessly when it is far ahead or behind, so the komi is set to make the game even.
         for _ in 0..2 {
-            search.evaluate(&root, 0);
-            let lead = search.prediction.value.lead * root.to_move().sign();
+            let lead = forecaster.evaluate(&root, 0, 0).value.lead * root.to_move().sign();
             root.set_komi((root.rules().komi + f64::from(lead)).clamp(-100.0, 100.0).floor() + 0.5);
         }
-        search.expand(&root, 0, |point| is_allowed(point) && state.check(Action::Place(point)).is_ok());
-        Some(Self { root, ..search })
-    }
-
-    /// The network is shown only so many of the latest moves.
-    fn evaluate(&mut self, state: &State, history: usize) {
-        self.session.clear();
-        self.session.push(self.encoder.encode_with(state, history, 0.0), self.nodes.len() % SYMMETRIES);
-        self.session.run();
-        self.session.read(0, 0.0, &mut self.prediction);
-    }
-
-    fn expand(&mut self, state: &State, history: usize, is_allowed: impl Fn(Point) -> bool) {
-        self.evaluate(state, history);
-        let (Prediction { policy, ownership, .. }, sign) = (&self.prediction, state.to_move().sign());
-        let (start, mut forecast, mut is_banned) = (self.edges.len(), Forecast::default(), false);
-        for &(point, weights) in &self.region {
-            let owner = sign * libm::tanhf(ownership[usize::from(point)]);
-            forecast = std::array::from_fn(|at| forecast[at] + weights[at] * owner);
-            match state.check(Action::Place(point)) {
-                Ok(()) if is_allowed(point) => {
-                    self.edges.push(Edge {
-                        branch: Branch::Play(point),
-                        prior: policy[usize::from(point)],
-                        child: UNTRIED,
-                    });
-                }
-                Err(Illegal::Repeats { .. }) => is_banned = true,
-                _ => {}
-            }
-        }
-        let (plays, temperature) =
-            (&mut self.edges[start..], TEMPERATURES[usize::from(!self.nodes.is_empty())]);
-        let most = plays.iter().map(|edge| edge.prior).fold(f32::MIN, f32::max);
-        plays.iter_mut().for_each(|edge| edge.prior = libm::expf((edge.prior - most) / temperature));
-        let total: f32 = plays.iter().map(|edge| edge.prior).sum();
-        plays.iter_mut().for_each(|edge| edge.prior /= total);
-        let branch = if is_banned { Branch::Threat } else { Branch::Elsewhere };
-        self.edges.push(Edge { branch, prior: ELSEWHERE[usize::from(is_banned)], child: UNTRIED });
-        self.add(forecast, sign, start);
-    }
-
-    /// Its edges are those from `start` on.
-    fn add(&mut self, forecast: Forecast, sign: f32, start: usize) {
-        self.nodes.push(Node { raw: forecast, forecast, visits: 1, sign, edges: start..self.edges.len() });
+        let exploration = PARAMS.exploration * weight.max(LEAST_WEIGHT).sqrt();
+        let mut graph = PuctGraph::new(PuctParams { exploration, ..PARAMS });
+        forecaster.expand(&mut graph, &root, 0, |point| {
+            is_allowed(point) && state.check(Action::Place(point)).is_ok()
+        });
+        Some(Self { forecaster, state: root.clone(), root, graph })
     }
 
     /// Goes on until one move is clearly the best, or the effort is spent.
@@ -196,109 +141,106 @@ impl OwnershipSearch {
                 best.visits >= CLEAR[0].max(gains.get(1).map_or(0, |next| CLEAR[1] * next.visits))
             })
         };
-        let mut state = self.root.clone();
-        while !effort.is_spent() && self.nodes.len() < MOST_NODES && !is_clear(&self.gains()) {
-            self.visit(None, &mut state, effort);
+        while !effort.is_spent() && self.graph.nodes.len() < MOST_NODES && !is_clear(&self.gains()) {
+            self.visit(None, effort);
         }
     }
 
     /// A first move's gain, once it has had so many `visits` if the effort allows. `None` if it is not among the moves.
     pub fn gain(&mut self, play: Option<Point>, visits: u32, effort: &mut Effort) -> Option<MoveGain> {
-        let at = self.nodes[0].edges.clone().find(|&at| play_of(self.edges[at].branch) == play)?;
-        let mut state = self.root.clone();
-        while self.gain_at(at).is_none_or(|gain| gain.visits < visits && !effort.is_spent()) {
-            self.visit(Some(at), &mut state, effort);
+        let at = self.first_moves().iter().position(|edge| play_of(edge.choice) == play)?;
+        // A prior this large outweighs any value.
+        let priors: Vec<f32> =
+            (0..self.first_moves().len()).map(|other| 1e12 * f32::from(other == at)).collect();
+        loop {
+            match self.gain_by(&self.first_moves()[at]) {
+                Some(gain) if gain.visits >= visits || effort.is_spent() => return Some(gain),
+                _ => self.visit(Some(&priors), effort),
+            }
         }
-        self.gain_at(at)
     }
 
     /// The first moves that have been tried, the most visited first.
     pub fn gains(&self) -> Vec<MoveGain> {
         let mut gains: Vec<MoveGain> =
-            self.nodes[0].edges.clone().filter_map(|at| self.gain_at(at)).collect();
+            self.first_moves().iter().filter_map(|edge| self.gain_by(edge)).collect();
         gains.sort_by_key(|gain| std::cmp::Reverse(gain.visits));
         gains
     }
 
-    fn gain_at(&self, at: usize) -> Option<MoveGain> {
-        let Edge { branch, child, .. } = self.edges[at];
-        let &Node { forecast: [points, black, white], visits, .. } = self.nodes.get(child as usize)?;
-        Some(MoveGain {
-            play: play_of(branch),
-            visits,
-            points: self.nodes[0].sign * points,
-            owners: [black, white],
-        })
+    fn first_moves(&self) -> &[PuctEdge<Branch>] {
+        self.graph.edges(&self.graph.nodes[0])
     }
 
-    /// Adds a leaf, by way of the `first` edge if one is given. The `state` is the root's, before and after.
-    fn visit(&mut self, mut first: Option<usize>, state: &mut State, effort: &mut Effort) {
-        let (mut path, mut history, mut has_left) = (vec![0], 0, false);
-        while let Some((node, at)) =
-            path.last().and_then(|&node| Some((node, first.take().or_else(|| self.select(node))?)))
-        {
-            let Edge { branch, child, .. } = self.edges[at];
-            let is_legal = branch == Branch::Ignored
-                || state.play(play_of(branch).map_or(Action::Pass, Action::Place)).is_ok();
+    fn gain_by(&self, edge: &PuctEdge<Branch>) -> Option<MoveGain> {
+        let [points, black, white] = self.graph.child(edge)?.value;
+        let points = self.graph.nodes[0].sign * points;
+        Some(MoveGain { play: play_of(edge.choice), visits: edge.visits, points, owners: [black, white] })
+    }
+
+    fn visit(&mut self, priors: Option<&[f32]>, effort: &mut Effort) {
+        let (Self { forecaster, root, state, graph }, mut history, mut has_left) = (self, 0, false);
+        graph.visit(0, priors, |graph, path, child| {
+            let (parent, branch) = path[path.len() - 1];
+            let is_legal = branch == Branch::Ignored || state.play(action_of(play_of(branch))).is_ok();
             state.forget_passes();
             let is_over = !is_legal || state.is_over() || has_left && branch == Branch::Elsewhere;
             (history, has_left) = (play_of(branch).map_or(0, |_| history + 1), branch == Branch::Elsewhere);
-            if child == UNTRIED {
-                self.edges[at].child = self.nodes.len() as u32;
-                let (forecast, start) = (self.nodes[node].raw, self.edges.len());
-                if !is_over && branch != Branch::Threat {
-                    self.expand(state, history, |_| true);
-                    break;
+            match child {
+                Some(child) => (child, false),
+                None if !is_over && branch != Branch::Threat => {
+                    (forecaster.expand(graph, state, history, |_| true), true)
                 }
-                let chances = [Branch::Ignored, Branch::Answered].map(|branch| Edge {
-                    branch,
-                    prior: 0.5,
-                    child: UNTRIED,
-                });
-                self.edges.extend(chances.into_iter().filter(|_| !is_over));
-                self.add(forecast, 0.0, start);
+                None => {
+                    let chances =
+                        [(Branch::Ignored, 0.5), (Branch::Answered, 0.5)].into_iter().filter(|_| !is_over);
+                    (graph.add((), graph.nodes[parent].raw, (0.0, UNBOUNDED), chances), false)
+                }
             }
-            path.push(self.edges[at].child as usize);
-        }
-        state.rewind(&self.root);
-        path.into_iter().rev().for_each(|node| self.update(node));
+        });
+        state.rewind(root);
         // An evaluation takes about as long as a node of a proof for each point of the board.
         effort.nodes -= state.topology().len() as i64;
     }
+}
 
-    fn select(&self, number: usize) -> Option<usize> {
-        let node = &self.nodes[number];
-        let tried = self.edges[node.edges.clone()].iter().filter(|edge| edge.child != UNTRIED);
-        let reduction = node.sign.abs() * FPU_REDUCTION * tried.map(|edge| edge.prior).sum::<f32>().sqrt();
-        let (untried, scale) =
-            (node.sign * node.forecast[0] - reduction, self.exploration * (node.visits as f32).sqrt());
-        let score = |at: usize| {
-            let Edge { prior, child, .. } = self.edges[at];
-            let child = self.nodes.get(child as usize);
-            let (points, visits) =
-                child.map_or((untried, 0), |child| (node.sign * child.forecast[0], child.visits));
-            (points + scale * prior / (1 + visits) as f32, at)
-        };
-        node.edges.clone().map(score).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, at)| at)
+impl Forecaster {
+    /// The network is shown only so many of the latest moves.
+    fn evaluate(&mut self, state: &State, history: usize, symmetry: usize) -> &Prediction {
+        self.session.clear();
+        self.session.push(self.encoder.encode_with(state, history, 0.0), symmetry);
+        self.session.run();
+        self.session.read(0, 0.0, &mut self.prediction);
+        &self.prediction
     }
 
-    fn update(&mut self, number: usize) {
-        let (node, mut sums, mut weights) = (&self.nodes[number], Forecast::default(), 0.0);
-        for child in
-            self.edges[node.edges.clone()].iter().filter_map(|edge| self.nodes.get(edge.child as usize))
-        {
-            let lead = SHARPNESS * node.sign * (child.forecast[0] - node.forecast[0]);
-            let weight = child.visits as f32 * libm::expf(lead.clamp(-30.0, 30.0));
-            (sums, weights) =
-                (std::array::from_fn(|at| sums[at] + weight * child.forecast[at]), weights + weight);
+    fn expand(
+        &mut self,
+        graph: &mut OwnershipGraph,
+        state: &State,
+        history: usize,
+        is_allowed: impl Fn(Point) -> bool,
+    ) -> usize {
+        self.evaluate(state, history, graph.nodes.len() % SYMMETRIES);
+        let (Prediction { policy, ownership, .. }, sign) = (&self.prediction, state.to_move().sign());
+        let (mut moves, mut forecast, mut is_banned) = (Vec::new(), Forecast::default(), false);
+        for &(point, weights) in &self.region {
+            let owner = sign * libm::tanhf(ownership[usize::from(point)]);
+            forecast = std::array::from_fn(|at| forecast[at] + weights[at] * owner);
+            match state.check(Action::Place(point)) {
+                Ok(()) if is_allowed(point) => moves.push((Branch::Play(point), policy[usize::from(point)])),
+                Err(Illegal::Repeats { .. }) => is_banned = true,
+                _ => {}
+            }
         }
-        let node = &mut self.nodes[number];
-        let later = node.visits as f32;
-        if weights > 0.0 {
-            node.forecast =
-                std::array::from_fn(|at| (node.raw[at] + later * sums[at] / weights) / (1.0 + later));
-        }
-        node.visits += 1;
+        let temperature = TEMPERATURES[usize::from(!graph.nodes.is_empty())];
+        let most = moves.iter().map(|&(_, logit)| logit).fold(f32::MIN, f32::max);
+        moves.iter_mut().for_each(|(_, prior)| *prior = libm::expf((*prior - most) / temperature));
+        let total: f32 = moves.iter().map(|&(_, prior)| prior).sum();
+        moves.iter_mut().for_each(|(_, prior)| *prior /= total);
+        let elsewhere = if is_banned { Branch::Threat } else { Branch::Elsewhere };
+        moves.push((elsewhere, ELSEWHERE[usize::from(is_banned)]));
+        graph.add((), forecast, (sign, UNBOUNDED), moves)
     }
 }
 

@@ -38,8 +38,9 @@ impl ProvedLine {
         };
         let (mut state, mut states, mut plays) =
             (game.state().clone(), vec![game.state().clone()], Vec::new());
-        for play in solution.line.into_iter().map_while(|play| play) {
-            state.play(Action::Place(play)).ok()?;
+        for action in solution.line {
+            let Action::Place(play) = action else { break };
+            state.play(action).ok()?;
             states.push(state.clone());
             plays.push(play);
         }

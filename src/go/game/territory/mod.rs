@@ -17,6 +17,8 @@ use crate::go::topology::Point;
 use components::{ComponentKind, Components, GroupLife, strict_life};
 use dame_filling::independently_alive;
 
+const GROUP_TAX: i32 = 2;
+
 /// How to read dame that are still open.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum DameRule {
@@ -108,9 +110,16 @@ pub(super) fn points(state: &State, dead: &[Point], dame: DameRule) -> ByColour<
         captor.filter(|_| prisoner.is_some()).inspect(|&captor| points[captor] += 1);
     }
     if rules.tax.on_groups() {
-        rules.colours().iter().for_each(|&colour| points[colour] -= 2 * map.groups[colour]);
+        rules.colours().iter().for_each(|&colour| points[colour] -= GROUP_TAX * map.groups[colour]);
     }
     points
+}
+
+/// What `tax=all` takes from each player.
+pub(super) fn group_tax(state: &State, dead: &[Point]) -> ByColour<i32> {
+    ByColour(
+        TerritoryMap::new(state.board(), dead, DameRule::Filled).groups.0.map(|groups| GROUP_TAX * groups),
+    )
 }
 
 impl State {

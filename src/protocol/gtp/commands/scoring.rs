@@ -5,9 +5,10 @@ use std::fmt::Display;
 use std::time::{Duration, Instant};
 
 use super::position::dead_stones;
+use crate::go::game::Action;
 use crate::go::game::territory::{DameRule, PointStatus, TerritoryMap};
 use crate::go::rules::Colour;
-use crate::go::tactics::benson;
+use crate::go::tactics::unconditional::pass_alive_in;
 use crate::go::topology::Point;
 use crate::protocol::gtp::args::Args;
 use crate::protocol::gtp::command::Command;
@@ -15,9 +16,9 @@ use crate::protocol::gtp::reply::{Failure, Reply};
 use crate::protocol::gtp::session::Session;
 use crate::scoring::nil::{NilMatrix, SekiClass};
 use crate::scoring::seki::{Seki, SekiGroup, sekis};
-use crate::scoring::status::{self, BUDGET, Ruling};
+use crate::scoring::status::{self, BUDGET, Ruling, Status, WagcStatus};
 use crate::scoring::{self, Judgement, Stop, Survey};
-use crate::solver::local::KoRules;
+use crate::solver::local::{Certainty, KoRules};
 use crate::solver::tsumego::Problem;
 
 pub const COMMANDS: &[Command] = &[
@@ -106,7 +107,7 @@ fn final_status_list(session: &mut Session, args: &Args) -> Reply {
     if !["alive", "dead", "seki"].contains(&wanted.as_str()) {
         return Err(Failure::syntax("the status is alive, dead or seki"));
     }
-    let Judgement { dead, seki } = judgement(session)?;
+    let Judgement { dead, seki, .. } = judgement(session)?;
     let status = |stone: &Point| match (dead.binary_search(stone), seki.binary_search(stone)) {
         (Ok(_), _) => "dead",
         (_, Ok(_)) => "seki",
@@ -137,18 +138,42 @@ fn about_chain<T: Display>(
     session: &Session,
     args: &Args,
     search: impl Fn(&Survey, Point, i64) -> Option<Ruling<T>>,
+    may_rest_on_border: impl Fn(&T) -> bool,
 ) -> Reply {
     let stone = dead_stones(session, args)?[0];
-    let found = surveyed(session, |survey| search(survey, stone, BUDGET))?;
-    Ok(found.flatten().map_or("unknown".into(), |found| found.to_string()))
+    let (state, mut is_unfinished) = (session.game().state(), false);
+    let is_pass_alive = pass_alive_in(state)[usize::from(stone)].is_some();
+    let most = if is_pass_alive { Certainty::Proved } else { Certainty::most_in(state) };
+    let found = surveyed(session, |survey| {
+        let found = (most > Certainty::Estimated).then(|| search(survey, stone, BUDGET))?;
+        // Across an open border, almost any captured chain is followed by a permanent stone somewhere.
+        let is_capturable_2 =
+            || status::status(survey, stone, BUDGET).is_some_and(|life| life.value == Status::Capturable2);
+        is_unfinished =
+            found.as_ref().is_none_or(|found| may_rest_on_border(&found.value) && is_capturable_2())
+                && !scoring::is_finished(survey);
+        found.filter(|_| !is_unfinished)
+    })?;
+    Ok(match found {
+        Some(Some(found)) => {
+            Ruling { is_local: found.is_local || most == Certainty::Local, ..found }.to_string()
+        }
+        Some(None) if is_unfinished => {
+            "unknown\nthis position is not finished: dragon_status reads a fight".into()
+        }
+        Some(None) if most == Certainty::Estimated => {
+            "unknown\nhypothetical play does not follow these rules".into()
+        }
+        _ => "unknown".into(),
+    })
 }
 
 fn life_status(session: &mut Session, args: &Args) -> Reply {
-    about_chain(session, args, status::status)
+    about_chain(session, args, status::status, |&found| found == Status::Capturable2)
 }
 
 fn wagc_status(session: &mut Session, args: &Args) -> Reply {
-    about_chain(session, args, status::wagc_status)
+    about_chain(session, args, status::wagc_status, |&found| found == WagcStatus::AliveInSeki)
 }
 
 fn pass_alive(session: &mut Session, _: &Args) -> Reply {
@@ -156,7 +181,7 @@ fn pass_alive(session: &mut Session, _: &Args) -> Reply {
     if !rules.has_ordinary_life() && !rules.rosettes {
         return Err(Failure::new("pass-alive stones are defined only for ordinary captures"));
     }
-    let owners = benson::pass_alive(board, rules.suicide || rules.players > 2);
+    let owners = pass_alive_in(session.game().state());
     let stones = board
         .topology()
         .points()
@@ -255,15 +280,19 @@ fn pass_check(session: &mut Session, args: &Args) -> Reply {
         (false, true) => "clear",
         (false, false) => "unknown",
     };
-    let mut lines = vec![verdict.to_owned()];
+    let (mut lines, state) = (vec![verdict.to_owned()], session.game().state());
     lines.extend(found.reasons.iter().map(|reason| {
+        // Hypothetical play knows neither the game's ko ban nor a variant's rules.
+        let is_legal =
+            |&play: &Point| state.capture_counts(reason.actor.unwrap_or(colour), Action::Place(play)).is_ok();
+        let is_proved = reason.is_proved && Certainty::most_in(state) == Certainty::Proved;
         format!(
             "{} {} by={} move={} {}",
             reason.kind,
             session.point_list(reason.points.iter().copied()),
             reason.actor.map_or("either", Colour::name),
-            commas(session, reason.play),
-            if reason.is_proved { "proved" } else { "estimated" },
+            commas(session, reason.play.filter(is_legal)),
+            if is_proved { "proved" } else { "estimated" },
         )
     }));
     for checks in found.unfinished.chunk_by(|a, b| a.0 == b.0) {

@@ -16,6 +16,9 @@ const PROVER_MERGE_SIZE: usize = 5;
 const MERGE_SIZE: usize = 10;
 /// The moves that the owner needs to get out of an open region.
 pub const REACH: usize = 5;
+/// A region grows by so many steps at a time, and by the liberties of each chain there that has no more than these.
+const GROWTH: usize = 2;
+const FEW_LIBERTIES: usize = 4;
 /// A chain that can spread to more empty points than this is out in the open.
 const MAX_ENCLOSED: usize = 30;
 /// No killing shape has so many points.
@@ -144,7 +147,14 @@ impl EnclosedArea {
 /// getting through an enemy chain means capturing it.
 pub fn open(board: &Board, question: &Question, also: &[Point], reach: usize) -> Region {
     let alive = pass_alive(board, false);
-    let mut found = by_distance(board, question, also, &alive, reach);
+    let mut found = by_distance(board, question.owner, &[&question.points, also].concat(), &alive, reach);
+    if let Aim::Connect(other) = &question.aim {
+        // Only what is within reach of both chains bears on their connection.
+        let near = by_distance(board, question.owner, other, &alive, reach);
+        found.retain(|(distance, block)| *distance == 0 || near.iter().any(|other| other.1 == *block));
+        found.retain(|(_, block)| !other.contains(&block[0]));
+        found.insert(0, (0, other.clone()));
+    }
     let size = |found: &[(usize, Vec<Point>)], merged: usize| -> usize {
         found.iter().map(|(_, block)| if block.len() >= merged { 1 } else { block.len() }).sum()
     };
@@ -158,7 +168,9 @@ pub fn open(board: &Board, question: &Question, also: &[Point], reach: usize) ->
         });
     }
     let mut points: Vec<Point> = found.into_iter().flat_map(|(_, block)| block).collect();
-    trim(board, question, &mut points);
+    if question.extra_points().is_empty() {
+        trim(board, question, &mut points);
+    }
     within(board, question, &points).expect("it has been cut to size")
 }
 
@@ -176,6 +188,46 @@ pub fn with_ladders(board: &Board, question: &Question, region: Region) -> Regio
     let caught_too: Vec<Point> = near.filter(|&near| board.stone(near) == Some(question.owner)).collect();
     points.extend(caught_too.into_iter().chain(region.points_of(region.all)));
     within(board, question, &points).unwrap_or(region)
+}
+
+/// A `region` that has grown round its `loose` points. If that is too large, it loses what lies furthest from those and from
+/// the `needed` ones. `None` if even that leaves no room.
+pub fn grown(
+    board: &Board,
+    question: &Question,
+    region: &Region,
+    loose: &[Point],
+    needed: &[Point],
+) -> Option<Region> {
+    let spread = |points: &[Point], is_allowed: &dyn Fn(Point) -> bool| {
+        let near = points.iter().flat_map(|&point| board.topology().neighbours(point));
+        let mut points: Vec<Point> = near.chain(points).copied().filter(|&point| is_allowed(point)).collect();
+        points.sort_unstable();
+        points.dedup();
+        points
+    };
+    let is_weak = |stone: Point| board.liberties_up_to(stone, FEW_LIBERTIES + 1).len() <= FEW_LIBERTIES;
+    let is_old = |point: Point| region.vertex(point).is_some();
+    let is_open = |point: Point| is_old(point) || board.is_empty(point) || is_weak(point);
+    let mut new = (0..GROWTH).fold(loose.to_vec(), |points, _| spread(&points, &is_open));
+    let weak = new.iter().filter(|&&point| !board.is_empty(point) && !is_old(point));
+    new.extend(weak.flat_map(|&stone| board.liberties(stone)).collect::<Vec<_>>());
+    // A ladder that leaves the region is followed to its end at once.
+    let mut ladders = LadderReader::new(board);
+    for head in
+        region.points_of(region.all).filter(|&point| !board.is_empty(point) && board.chain(point) == point)
+    {
+        let course = ladders.sequence(board, head);
+        if course.iter().any(|point| loose.contains(point)) {
+            new.extend(course);
+        }
+    }
+    let core = [needed, loose, &question.points, question.extra_points()].concat();
+    let mut rings: Vec<Vec<Point>> =
+        std::iter::successors(Some(core), |ring| Some(spread(ring, &is_old))).take(2 * REACH).collect();
+    rings.push(region.points_of(region.all).collect());
+    let mut fitting = rings.iter().rev().filter_map(|old| within(board, question, &[old, &new[..]].concat()));
+    fitting.next().filter(|_| !new.iter().all(|&point| is_old(point)))
 }
 
 /// Leaves out chains that are safe by a liberty outside, and whatever those cut off from the target.
@@ -218,18 +270,17 @@ pub fn within(board: &Board, question: &Question, points: &[Point]) -> Option<Re
 /// The chains and empty points within `reach`, the nearest first.
 fn by_distance(
     board: &Board,
-    question: &Question,
-    also: &[Point],
+    owner: Colour,
+    stones: &[Point],
     alive: &[Option<Colour>],
     reach: usize,
 ) -> Vec<(usize, Vec<Point>)> {
     let topology = board.topology();
-    let is_enemy = |point: Point| board.cell(point).is_enemy_of(question.owner);
+    let is_enemy = |point: Point| board.cell(point).is_enemy_of(owner);
     let is_near_enemy = |point: Point| topology.neighbours(point).iter().any(|&near| is_enemy(near));
     let mut areas: Vec<Option<Option<EnclosedArea>>> = (0..topology.len()).map(|_| None).collect();
     let (mut found, mut seen) = (Vec::new(), vec![false; topology.len()]);
-    let mut queue: BinaryHeap<_> =
-        question.points.iter().chain(also).map(|&stone| Reverse((0, board.chain(stone)))).collect();
+    let mut queue: BinaryHeap<_> = stones.iter().map(|&stone| Reverse((0, board.chain(stone)))).collect();
     while let Some(Reverse((distance, head))) =
         queue.pop().filter(|Reverse((distance, _))| *distance <= reach)
     {

@@ -8,7 +8,7 @@ use super::bitboard::{CAPACITY, Set, bit, has_two, lowest, vertices};
 use super::{Question, Side};
 use crate::go::board::Board;
 use crate::go::topology::Point;
-pub use extent::{EnclosedArea, REACH, ROOM_TO_LIVE, fenced, open, with_ladders, within};
+pub use extent::{EnclosedArea, REACH, ROOM_TO_LIVE, fenced, grown, open, with_ladders, within};
 
 pub struct Region {
     /// A point of the board for each vertex.
@@ -22,7 +22,9 @@ pub struct Region {
     pub merged: Set,
     /// The points of the stones at stake.
     pub target: Set,
-    /// The points on which the owner wants a stone, the target's included.
+    /// The aim's own points.
+    pub extra: Set,
+    /// Both of those: the points on which the owner wants a stone.
     pub aim_points: Set,
     /// The stones at the start, indexed by [`Side`].
     pub stones: [Set; 2],
@@ -70,18 +72,9 @@ impl Region {
             points.iter().filter_map(|&point| vertex_of[usize::from(point)]).fold(0, |set, v| set | bit(v))
         };
         let (target, points) = (set(&question.points), blocks.iter().map(|block| block[0]).collect());
+        let extra = set(question.extra_points());
         let all = (0..blocks.len()).fold(0, |set, vertex| set | bit(vertex));
-        Self {
-            points,
-            members,
-            next,
-            all,
-            exits,
-            merged,
-            target,
-            aim_points: target | set(question.extra_points()),
-            stones,
-        }
+        Self { points, members, next, all, exits, merged, target, extra, aim_points: target | extra, stones }
     }
 
     pub fn vertex(&self, point: Point) -> Option<usize> {
