@@ -147,7 +147,10 @@ impl Engine {
         let (state, params) = (self.position_for(colour)?, &self.options.params);
         let request = MoveRequest { restrictions: restrictions.to_vec(), ..MoveRequest::default() };
         let ranker = MoveRanker::new(self, state.clone(), limits, &request, true);
-        let root = if params.passes_conservatively == Some(false) { state.clone() } else { ranker.root() };
+        // KataGo shows its network the pass unless `conservativePass` hides it, and under territory scoring it never does.
+        let sees_passes =
+            params.passes_conservatively.is_some_and(|hides| !hides || state.traits().scores_territory);
+        let root = if sees_passes { state.clone() } else { ranker.root() };
         Some((root, params.for_analysis(&state), Arc::new(ranker)))
     }
 

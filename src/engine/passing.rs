@@ -16,8 +16,8 @@
 
 use super::knowledge::Knowledge;
 use crate::go::game::{Action, State};
-use crate::go::tactics::benson::pass_alive;
 use crate::go::tactics::eyes::is_eye;
+use crate::go::tactics::unconditional::pass_alive_in;
 use crate::go::topology::Point;
 use crate::search::{Candidate, Report};
 use crate::solver::prover::Stop;
@@ -206,7 +206,7 @@ impl<'a> Comparison<'a> {
                 let defence = known.defence(pass.lead, self.stop)?;
                 // Under that count a network can misjudge a whole board, and would fill it to its last eye.
                 let (board, mover) = (state.board(), state.to_move());
-                let alive = pass_alive(board, state.rules().suicide);
+                let alive = pass_alive_in(state);
                 let is_safe = |&at: &Point| alive[usize::from(at)] == Some(mover) || is_eye(board, at, mover);
                 self.affordable(|action| action == defence && !action.landings().iter().any(is_safe), pass)
             })

@@ -5,7 +5,7 @@ use std::sync::PoisonError;
 use super::Engine;
 use crate::go::game::{Action, Game};
 use crate::go::rules::Colour;
-use crate::go::tactics::benson::pass_alive;
+use crate::go::tactics::unconditional::pass_alive_in;
 use crate::go::topology::Point;
 use crate::network::AnyNetwork;
 use crate::solver::exact::{ExactSolver, GameValue, Unsolved, settled};
@@ -34,7 +34,7 @@ impl Engine {
         if may_live && lifts_dead {
             return effort.share(0.3, |effort| settled(state, FEW_POINTS, &self.reader(), effort));
         }
-        let alive = if may_live { pass_alive(state.board(), rules.suicide) } else { Vec::new() };
+        let alive = if may_live { pass_alive_in(state) } else { Vec::new() };
         let is_open = |&point: &Point| {
             state.is_open(point) && alive.get(usize::from(point)).is_none_or(Option::is_none)
         };

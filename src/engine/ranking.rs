@@ -52,7 +52,7 @@ impl MoveRanker {
             cycling: state.cycling_plays(),
             has_policy: engine.uses_network(),
             may_prove: is_full_strength && is_free && limits.visits != Some(1),
-            shows_count: state.pass_ends_game() && engine.options.params.passes_conservatively != Some(true),
+            shows_count: state.pass_ends_game() && !engine.options.params.for_analysis(&state).hides_passes,
             known: Knowledge::new(engine, state, limits, cleanup),
         }
     }
