@@ -3,4 +3,4 @@
     { python3 -m venv "$TOOLS/lint" && "$TOOLS/lint/bin/pip" install --quiet ruff==0.14.0 mypy==1.18.2; } ||
     skip "cannot install ruff and mypy"
 "$TOOLS/lint/bin/ruff" check --no-cache .
-"$TOOLS/lint/bin/mypy" --strict --cache-dir "$TOOLS/lint/cache" tools
+"$TOOLS/lint/bin/mypy" --strict --explicit-package-bases --cache-dir "$TOOLS/lint/cache" tools

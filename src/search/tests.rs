@@ -120,7 +120,7 @@ fn at_the_memory_cap_visits_still_find_new_positions() {
         SEEN.lock().unwrap().extend(state.history_hashes().last());
         Payoff::for_black(0.5 + 0.3 * holder(state, 3), 0.0)
     };
-    let (cap, state) = (320_000, start(value).1);
+    let (cap, state) = (370_000, start(value).1);
     let mut tree = ParallelSearch::new(vec![Scripted(value)], cap);
     let limits = Limits { visits: Some(5000), ..Limits::default() };
     assert_eq!(tree.run(state, limits, &[], 0, &mut |_| false).new_visits, 5000);

@@ -6,7 +6,7 @@ import tempfile
 import time
 
 home = tempfile.TemporaryDirectory()
-os.environ.update(KIVY_NO_ARGS="1", KIVY_NO_CONSOLELOG="1", HOME=home.name)
+os.environ.update(KIVY_NO_ARGS="1", KIVY_LOG_MODE="PYTHON", KIVY_NO_CONSOLELOG="1", HOME=home.name)
 
 from katrain.core.ai import generate_ai_move  # noqa: E402
 from katrain.core.base_katrain import KaTrainBase  # noqa: E402
@@ -65,6 +65,8 @@ try:
         assert node is game.current_node and not move.is_pass, opponent
         print(opponent, "played", move.gtp())
     # The human network is a random one, which may well pass. Without its policy KaTrain would fall back on the other's.
+    # It warns of a human policy for any board but 19x19.
+    game = Game(base, engine, move_tree=KaTrainSGF.parse_sgf("(;SZ[19])"))
     for opponent in HUMAN_OPPONENTS:
         move, node = generate_ai_move(game, opponent, base.config(f"ai/{opponent}"))
         assert node and "Played move" in node.ai_thoughts, opponent
