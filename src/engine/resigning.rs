@@ -45,20 +45,15 @@ impl WinRates {
     pub fn note(&mut self, state: &State, report: &Report) {
         let line: Vec<u64> = state.history_hashes().collect();
         self.0.retain(|&(ply, hash, _)| ply < state.ply() && line[ply] == hash);
-        self.0.push((state.ply(), line[state.ply()], seen_by(report.mover, report.win_rate)));
+        self.0.push((state.ply(), line[state.ply()], report.mover.view_of(report.win_rate)));
     }
-}
-
-/// Turns Black's win rate into that of `colour`, or back.
-fn seen_by(colour: Colour, rate: f32) -> f32 {
-    if colour == Colour::Black { rate } else { 1.0 - rate }
 }
 
 impl Resignation {
     /// The `report` must be the latest of the `rates`.
     pub(super) fn is_due(&self, state: &State, report: &Report, rates: &WinRates, by_network: bool) -> bool {
         let points = state.topology().len();
-        let is_low = |rate| seen_by(report.mover, rate) < self.threshold.unwrap_or(HOPELESS);
+        let is_low = |rate| report.mover.view_of(rate) < self.threshold.unwrap_or(HOPELESS);
         let low_turns = rates.0.iter().rev().take_while(|&&(.., rate)| is_low(rate)).count();
         let is_trusted = match (by_network, self.threshold) {
             (true, Some(_)) => true,

@@ -63,7 +63,7 @@ struct BlackValue {
 
 impl BlackValue {
     fn of(mover: Colour, win_rate: f32, lead: f32) -> BlackValue {
-        BlackValue { win_rate: 0.5 + mover.sign() * (win_rate - 0.5), lead: mover.sign() * lead }
+        BlackValue { win_rate: mover.view_of(win_rate), lead: mover.sign() * lead }
     }
 }
 

@@ -18,7 +18,7 @@ pub struct PuctParams {
     pub discount: f32,
 }
 
-pub struct PuctNode<T, const N: usize> {
+pub struct PuctGraphNode<T, const N: usize> {
     pub data: T,
     /// The evaluator's value, and the search's.
     pub raw: [f32; N],
@@ -33,7 +33,7 @@ pub struct PuctNode<T, const N: usize> {
     edges: Range<usize>,
 }
 
-impl<T, const N: usize> PuctNode<T, N> {
+impl<T, const N: usize> PuctGraphNode<T, N> {
     /// The mover's worst and best.
     fn range(&self) -> (f32, f32) {
         let [a, b] = self.bounds.map(|bound| self.sign * bound);
@@ -51,7 +51,7 @@ pub struct PuctEdge<M> {
 
 pub struct PuctGraph<T, M, const N: usize> {
     params: PuctParams,
-    pub nodes: Vec<PuctNode<T, N>>,
+    pub nodes: Vec<PuctGraphNode<T, N>>,
     edges: Vec<PuctEdge<M>>,
 }
 
@@ -80,15 +80,15 @@ impl<T, M: Copy, const N: usize> PuctGraph<T, M, N> {
             child: UNTRIED,
         }));
         let edges = start..self.edges.len();
-        self.nodes.push(PuctNode { data, raw, value: raw, visits: 1, sign, bounds, is_final, edges });
+        self.nodes.push(PuctGraphNode { data, raw, value: raw, visits: 1, sign, bounds, is_final, edges });
         self.nodes.len() - 1
     }
 
-    pub fn edges(&self, node: &PuctNode<T, N>) -> &[PuctEdge<M>] {
+    pub fn edges(&self, node: &PuctGraphNode<T, N>) -> &[PuctEdge<M>] {
         &self.edges[node.edges.clone()]
     }
 
-    pub fn child(&self, edge: &PuctEdge<M>) -> Option<&PuctNode<T, N>> {
+    pub fn child(&self, edge: &PuctEdge<M>) -> Option<&PuctGraphNode<T, N>> {
         self.nodes.get(edge.child as usize)
     }
 
@@ -113,7 +113,7 @@ impl<T, M: Copy, const N: usize> PuctGraph<T, M, N> {
         path.iter().rev().for_each(|&(node, _)| self.update(node));
     }
 
-    fn select(&self, node: &PuctNode<T, N>, priors: Option<&[f32]>) -> Option<usize> {
+    fn select(&self, node: &PuctGraphNode<T, N>, priors: Option<&[f32]>) -> Option<usize> {
         let edges = self.edges(node);
         let tried: f32 = edges.iter().filter(|edge| edge.child != UNTRIED).map(|edge| edge.prior).sum();
         let untried =

@@ -199,7 +199,7 @@ test("what earlier releases stored is saved whole", async () => {
     await restore("sessionStorage", "kalpa.session.2", "session-2.json"),
     await restore("localStorage", "kalpa.unsaved.1", "session-2.json"),
   ];
-  // The release that stored this session saved this file from it.
+  // The release that wrote session-2.json saved session-2.sgf from it.
   assert.deepEqual(trees, Array(2).fill(readFileSync("session-2.sgf", "utf8").replaceAll("\n", "")));
   await press("undo");
   assert.equal(await stones(page), "black C3, black D2, white B4");

@@ -43,6 +43,11 @@ impl Colour {
     pub fn sign(self) -> f32 {
         if self == Self::Black { 1.0 } else { -1.0 }
     }
+
+    /// Turns Black's win rate into this colour's, or back, in a game for two.
+    pub fn view_of(self, win_rate: f32) -> f32 {
+        if self == Self::Black { win_rate } else { 1.0 - win_rate }
+    }
 }
 
 impl fmt::Display for Colour {

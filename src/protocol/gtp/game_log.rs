@@ -68,8 +68,7 @@ impl GameLog {
         match (choice, engine.last_report()) {
             (Choice::Resign, _) => self.end_with(engine, &format!("{}+R", colour.opponent().initial())),
             (_, Some(report)) if engine.game.rules().players == 2 => {
-                let (win_rate, lead) =
-                    (0.5 + colour.sign() * (report.win_rate - 0.5), colour.sign() * report.lead);
+                let (win_rate, lead) = (colour.view_of(report.win_rate), colour.sign() * report.lead);
                 logged.evaluations.push((engine.game.events().len(), win_rate, lead));
             }
             _ => {}

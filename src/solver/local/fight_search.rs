@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::evaluator::FightEval;
 use super::{Fight, FightEvaluator, Grade, Move, Position, Side};
-use crate::solver::puct::{PuctEdge, PuctGraph, PuctNode, PuctParams};
+use crate::solver::puct::{PuctEdge, PuctGraph, PuctGraphNode, PuctParams};
 
 const PARAMS: PuctParams =
     PuctParams { exploration: 1.1, fpu_reduction: 0.15, sharpness: 4.0, discount: 0.997 };
@@ -17,7 +17,7 @@ const VISITS_TO_EXPORT: u32 = 6;
 const LONGEST_LINE: usize = 60;
 
 type FightGraph = PuctGraph<Position, Move, 1>;
-type FightNode = PuctNode<Position, 1>;
+type FightNode = PuctGraphNode<Position, 1>;
 
 #[derive(Clone, Copy, Debug)]
 pub struct RatedMove {
