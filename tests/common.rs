@@ -150,6 +150,7 @@ pub fn small_games() -> Vec<String> {
     let on_small_board = |preset: &str| {
         let small = match preset {
             "tibetan" | "alak" => "",
+            "sunjang" => "board=square:5 setup=cross",
             "toroidal" => "board=torus:4",
             "medusa" => "board=medusa:4",
             "rosette" | "three_liberty" => "board=honeycomb:2",

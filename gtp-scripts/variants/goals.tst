@@ -57,3 +57,14 @@ play b HUB
 #? [LEAF]
 10 is_legal w LONE
 #? [0]
+
+# A handicap in Kill-all Go comes on top of Black's opening series, and White's turn is still one stone.
+kalpa-variant killall head_start=2
+fixed_handicap 2
+900 kalpa-to_move
+#? [black]
+play b E5
+play b E4
+play w A1
+910 kalpa-to_move
+#? [black]

@@ -54,7 +54,10 @@ fn rules_strings() -> Vec<Vec<u8>> {
         KEYS.iter().flat_map(|key| key.words.iter().map(|word| format!("go board=3 {}={word}", key.name)));
     let boards = ["square:4x2", "line:5", "torus:3", "cylinder:3", "hex:2", "honeycomb:2", "edges:a/b,b/c,d"];
     let boards = boards.map(|board| format!("aga board=\"{board}\" komi=-0.5 players=2 daggers=1"));
-    presets.chain(keys).chain(boards).map(String::into_bytes).collect()
+    let open =
+        ["series=12(321) setup=cross", "series=thue_morse", "series=1234 players=3 setup=b:A1,B2/red:C3"];
+    let open = open.map(|keys| format!("go board=3 {keys}"));
+    presets.chain(keys).chain(boards).chain(open).map(String::into_bytes).collect()
 }
 
 fn records() -> Vec<Vec<u8>> {

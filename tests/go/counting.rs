@@ -82,3 +82,45 @@ fn turns_that_a_setup_leaves_out_count_as_passes() {
     assert_eq!(engine.run("kalpa-rule pass_stones false; kalpa-count"), "black 8 white 5.5");
     assert_eq!(engine.run("kalpa-rule scoring area; kalpa-count"), "black 15 white 10.5");
 }
+
+/// With the stones inside the walls taken off, no chain is in atari, and none of them could have been spared.
+#[test]
+fn sunjang_counts_the_points_inside_the_smallest_safe_walls() {
+    let (mut engine, mut random) = (Gtp::quick(&[]), Random::seed_from_u64(2));
+    let mut repaired = 0;
+    for _ in 0..60 {
+        // Black has the left of each row and White the right, so the whole board is somebody's area.
+        let widths: Vec<usize> = (0..4).map(|_| random.random_range(1..5)).collect();
+        let points: Vec<(usize, usize)> = (0..4).flat_map(|y| (0..5).map(move |x| (x, y))).collect();
+        let is_black = |(x, y): (usize, usize)| x < widths[y];
+        let touch = |a: (usize, usize), b: (usize, usize)| a.0.abs_diff(b.0) + a.1.abs_diff(b.1) == 1;
+        let name = |&(x, y): &(usize, usize)| format!("{}{} ", &"ABCDE"[x..=x], y + 1);
+        let (own, others): (Vec<_>, Vec<_>) = points.iter().partition(|&&point| is_black(point));
+        let inner: Vec<_> = own.iter().copied().filter(|&a| !others.iter().any(|&b| touch(a, b))).collect();
+        let is_safe = |lifted: &[(usize, usize)]| {
+            own.iter().filter(|stone| !lifted.contains(stone)).all(|&stone| {
+                let mut chain = vec![stone];
+                while let Some(&next) = own.iter().find(|&&a| {
+                    !lifted.contains(&a) && !chain.contains(&a) && chain.iter().any(|&b| touch(a, b))
+                }) {
+                    chain.push(next);
+                }
+                lifted.iter().filter(|&&a| chain.iter().any(|&b| touch(a, b))).count() != 1
+            })
+        };
+        let subset = |bits: u32| -> Vec<_> {
+            inner.iter().enumerate().filter(|(at, _)| bits >> at & 1 == 1).map(|(_, &point)| point).collect()
+        };
+        let most = (0..1 << inner.len())
+            .map(subset)
+            .filter(|lifted| is_safe(lifted))
+            .map(|lifted| lifted.len())
+            .max();
+        let [black, white] = [&own, &others].map(|stones| stones.iter().map(name).collect::<String>());
+        engine.ask("kalpa-variant go board=5x4 scoring=sunjang");
+        engine.ask(&format!("kalpa-setup black {black} white {white} captures 3 0"));
+        assert_eq!(count(&mut engine, &[])[0], most.unwrap() as f64, "{widths:?}");
+        repaired += usize::from(most != Some(inner.len()));
+    }
+    assert!(repaired > 5, "{repaired}");
+}

@@ -222,7 +222,7 @@ impl<'a> Game<'a> {
         let allowance = match self.rules.series {
             "1234" => self.turn,
             "1222" => self.turn.min(2),
-            _ => 1,
+            digits => usize::from(digits.as_bytes()[(self.turn - 1) % digits.len()] - b'0'),
         };
         if next.placed == allowance {
             next.end_turn();

@@ -126,7 +126,7 @@ fn combined_rule_parts_agree_with_the_naive_implementation() {
             ko: pick(&mut random, &KO),
             recapture: pick(&mut random, &["free", "free", "simple", "delayed", "stoical", "stoical_larger"]),
             cycle: pick(&mut random, &["continue", "continue", "no_result", "draw"]),
-            series: pick(&mut random, &["1111", "1111", "1222", "1234"]),
+            series: pick(&mut random, &["1111", "1111", "1111", "1222", "1234", "2", "112", "31"]),
             passes_to_end: players,
         };
         compare_random_game(&mut kalpa, &mut random, &rules);
@@ -134,9 +134,9 @@ fn combined_rule_parts_agree_with_the_naive_implementation() {
 }
 
 /// Each key, with values to try.
-const SETTINGS: [(&str, &str); 28] = [
+const SETTINGS: [(&str, &str); 29] = [
     ("komi", "0 -3 0.5 1000"),
-    ("scoring", "area territory"),
+    ("scoring", "area territory sunjang"),
     ("tax", "none seki all"),
     ("button", "true"),
     ("handicap_bonus", "n n-1"),
@@ -152,7 +152,8 @@ const SETTINGS: [(&str, &str); 28] = [
     ("pie", "true false"),
     ("capture", "normal alak simultaneous one_eyed atari none forbidden"),
     ("rosettes", "true false"),
-    ("series", "1111 1234 1222 1357"),
+    ("series", "1111 1234 1222 1357 2 1212 3(112) thue_morse"),
+    ("setup", "empty cross b:A1 w:A1,B1/b:B2 r:B1"),
     ("head_start", "1 3 scaled"),
     ("atari_stop", "off enemy either"),
     ("separate_groups", "true"),

@@ -68,6 +68,9 @@ fn every_preset_and_board_kind_comes_back_with_its_history() {
         "medusa board=medusa:4 komi=-2 first=w",
         "dots board=5",
         "paper board=4",
+        "dots board=6 setup=cross",
+        "go board=edges:a/b,b/c,c/d,d/e setup=b:a/w:e series=1(21)",
+        "go board=5 series=thue_morse scoring=sunjang",
     ];
     for rules in presets.chain(others.map(str::to_owned)) {
         original.ask(&format!("kalpa-variant {rules}"));

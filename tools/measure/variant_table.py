@@ -14,6 +14,7 @@ RULE_SETS = 11  # the first presets that `kalpa-variants` lists
 SMALL_BOARDS = {
     "alak": "line:11",
     "tibetan": "square:17",
+    "sunjang": "square:7 setup=cross",
     "toroidal": "torus:6",
     "medusa": "medusa:4",
     "rosette": "honeycomb:3",

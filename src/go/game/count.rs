@@ -1,6 +1,7 @@
 //! Counting the board as it stands.
 
 use super::territory::{self, DameRule};
+use super::variants::sunjang::inside_walls;
 use super::{Action, Outcome, State};
 use crate::go::rules::{ByColour, Colour, HandicapBonus, Tie};
 use crate::go::topology::{Point, Topology};
@@ -151,7 +152,9 @@ impl State {
     /// The exact count with `dead` lifted. Anchor and Dots decide for themselves what is dead.
     pub fn count(&self, dead: &[Point]) -> Count {
         let owners = self.area(dead);
-        let mut points = if self.detects_seki() {
+        let mut points = if self.traits.scores_inside_walls {
+            tally(self.walled_in(dead).into_iter())
+        } else if self.detects_seki() {
             ByColour(territory::points(self, dead, DameRule::Filled).0.map(f64::from))
         } else {
             self.points(&owners, dead)
@@ -212,6 +215,9 @@ impl State {
             return tally(
                 contents.map(|(dot, holder)| holder.filter(|holder| dot == Some(holder.opponent()))),
             );
+        }
+        if self.traits.scores_inside_walls {
+            return tally(inside_walls(self.topology(), owners).into_iter());
         }
         let mut points = tally(owners.iter().copied());
         if self.traits.counts_prisoners && !self.traits.scores_territory {

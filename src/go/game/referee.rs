@@ -148,7 +148,7 @@ impl Game {
             .expect("a preset's own start fits its rules");
     }
 
-    /// Starts from Black's handicap stones, with White to move. They belong to no turn and cannot be undone.
+    /// Starts from Black's handicap stones. They belong to no turn and cannot be undone.
     pub fn set_handicap(&mut self, points: &[Point]) -> Result<(), GameError> {
         if self.state.board().empties().len() < self.topology().len() {
             return Err(GameError::BoardNotEmpty);
@@ -159,7 +159,7 @@ impl Game {
         let stones = points.iter().map(|&point| (point, Colour::Black)).collect();
         self.set_up(Setup {
             stones,
-            to_move: Colour::White,
+            to_move: self.rules().first_after_handicap(),
             handicap: points.len() as u32,
             ..Setup::empty(self.rules())
         })

@@ -68,8 +68,14 @@ impl State {
         }
     }
 
-    /// The points that the count gives to a colour without a living stone of its own on them.
+    /// The points that the count gives to a colour without a living stone of its own on them, or with one that it lifts.
     pub fn territory(&self, dead: &[Point]) -> Vec<(Point, Colour)> {
+        if self.traits.scores_inside_walls {
+            return (0..)
+                .zip(self.walled_in(dead))
+                .filter_map(|(point, owner)| Some((point, owner?)))
+                .collect();
+        }
         let owners: Vec<Option<Colour>> = if self.detects_seki() {
             let statuses = TerritoryMap::new(&self.board, dead, DameRule::Filled).points;
             let counted = |status| match status {

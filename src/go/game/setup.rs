@@ -1,6 +1,6 @@
 //! Starting positions and handicap placement.
 
-use crate::go::rules::{ByColour, Colour, Rules, Start};
+use crate::go::rules::{ByColour, Colour, Rules};
 use crate::go::topology::{Point, Topology};
 
 /// A position to start from. Its stones stand as given: nothing is captured, and no liberty is needed.
@@ -27,16 +27,9 @@ impl Setup {
         }
     }
 
-    /// The start that the rules give.
+    /// The start that the rules give. They must be valid, and `topology` their board's.
     pub fn standard(rules: &Rules, topology: &Topology) -> Self {
-        let names = match rules.setup {
-            Start::Empty => ["", ""],
-            Start::Tibetan => ["C7 C15 G3 L15 P3 P11", "C3 C11 G15 L3 P7 P15"],
-        };
-        let stones = names.into_iter().zip(Colour::ALL).flat_map(|(names, colour)| {
-            names.split_whitespace().filter_map(move |name| Some((topology.point(name)?, colour)))
-        });
-        Self { stones: stones.collect(), ..Self::empty(rules) }
+        Self { stones: rules.setup.stones(topology).expect("valid rules"), ..Self::empty(rules) }
     }
 }
 

@@ -170,7 +170,7 @@ impl State {
             .hash(&mut hasher);
         self.holders.hash(&mut hasher);
         if rules.has_long_turns() {
-            turn.number.hash(&mut hasher);
+            rules.series.phase(turn.number).hash(&mut hasher);
         }
         match rules.recapture {
             Recapture::Delayed | Recapture::Stoical | Recapture::StoicalLarger => {

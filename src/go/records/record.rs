@@ -221,6 +221,10 @@ fn setup(
     }
     let first_mover = movers.first().copied().filter(|_| !info.is_native());
     setup.to_move = start.to_move.or(first_mover).unwrap_or(usual_first_mover(&setup, game.rules()));
+    if setup.handicap > 0 && !info.is_native() && setup.to_move != game.rules().first {
+        // Where the first turn is Black's alone, a record in which White begins has spent it on the handicap.
+        setup.turn += u32::from(setup.turn == 1 && game.rules().first_after_handicap() == Colour::Black);
+    }
     Ok(setup)
 }
 
@@ -255,6 +259,10 @@ mod tests {
             ("RU[Chinese]KM[3.75]", "chinese"),
             ("RU[Chinese]KM[375]AP[kalpa:0.1.0]", "chinese komi=375"),
             ("RU[koSITUATIONALscoreAREAtaxNONEsui1]", "go suicide=true ko=situational"),
+            (
+                "RU[sui0koSIMPLEscoreTERRITORYfpok0]",
+                "go scoring=territory tax=seki ko=simple cycle=no_result",
+            ),
             ("RU[hexgo]SZ[19]", "hexgo"),
             ("RU[gonnect]", "gonnect"),
             ("RU[toroidal]SZ[5]", "toroidal board=torus:5"),

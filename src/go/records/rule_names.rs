@@ -1,13 +1,7 @@
 //! The names by which records and other programs know rule sets.
 
-use nom::branch::alt;
-use nom::bytes::complete::tag;
-use nom::combinator::opt;
-use nom::sequence::preceded;
-use nom::{IResult, Parser};
-
 use super::{SgfError, quoted};
-use crate::go::rules::{Preset, Rules};
+use crate::go::rules::{KataGoRules, Preset, Rules};
 
 /// Other programs' names for rule sets, in lower case and with nothing between the words.
 const ALIASES: [(&[&str], &str); 10] = [
@@ -51,17 +45,12 @@ pub fn nearest_known(rules: &Rules) -> (Rules, &'static str) {
 
 /// `None` for a name that we do not know; but a faulty rules string of our own is an error.
 pub fn read(name: &str, warnings: &mut Vec<String>) -> Result<Option<Rules>, SgfError> {
-    let lower = name.to_lowercase();
-    let (tail, spelled_out) = match katago_rules(&lower) {
-        Ok((tail, rules)) => (tail, rules),
-        Err(_) => ("", alias(name).to_owned()),
-    };
-    let rules = match Rules::parse_without_files(&spelled_out) {
-        Ok(rules) if tail.is_empty() => return Ok(Some(rules)),
-        Ok(rules) => Some(rules),
-        Err(error) if name.contains('=') => return Err(SgfError::Rules(error)),
+    let rules = match (Rules::parse_without_files(alias(name)), KataGoRules::from_record(name)) {
+        (Ok(rules), _) | (_, Some((rules, true))) => return Ok(Some(rules)),
+        (_, Some((rules, false))) => Some(rules),
+        (Err(error), None) if name.contains('=') => return Err(SgfError::Rules(error)),
         // Such as `Japanese 1989` or `AGA (area)`.
-        Err(_) => {
+        (Err(_), None) => {
             let first_word = name.split([' ', '(', ',']).next().unwrap_or_default();
             Preset::named(alias(first_word)).ok().filter(|preset| preset.ordinary).map(Preset::rules)
         }
@@ -80,27 +69,4 @@ fn alias(name: &str) -> &str {
     let endings = ["rules", "rule", "规则", "規則", "ルール", "룰"];
     let squeezed = endings.iter().find_map(|ending| squeezed.strip_suffix(ending)).unwrap_or(&squeezed);
     ALIASES.iter().find(|(names, _)| names.contains(&squeezed)).map_or(name, |&(_, rules)| rules)
-}
-
-/// KataGo writes rules that have no name as `koSIMPLEscoreAREAtaxNONEsui0button1whbN-1`.
-fn katago_rules(text: &str) -> IResult<&str, String> {
-    let switch = || alt((tag("0").map(|_| false), tag("1").map(|_| true)));
-    let parts = (
-        preceded(tag("ko"), alt((tag("simple"), tag("positional"), tag("situational")))),
-        preceded(tag("score"), alt((tag("area"), tag("territory")))),
-        opt(preceded(tag("tax"), alt((tag("none"), tag("seki"), tag("all"))))),
-        preceded(tag("sui"), switch()),
-        opt(preceded(tag("button"), switch())),
-        opt(preceded(tag("whb"), alt((tag("n-1"), tag("n"), tag("0"))))),
-        opt(preceded(tag("fpok"), switch())),
-    );
-    let mut rules = parts.map(|(ko, scoring, tax, suicide, button, bonus, _)| {
-        let cycle = if ko == "simple" { "no_result" } else { "continue" };
-        let (tax, button, bonus) = (tax.unwrap_or("none"), button.unwrap_or(false), bonus.unwrap_or("0"));
-        format!(
-            "go ko={ko} cycle={cycle} scoring={scoring} tax={tax} suicide={suicide} button={button} \
-             handicap_bonus={bonus}"
-        )
-    });
-    rules.parse(text)
 }

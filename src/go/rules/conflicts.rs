@@ -1,6 +1,7 @@
 //! Which combinations of rules cannot be played.
 
 use super::*;
+use crate::go::topology::Topology;
 
 type ConflictTest = fn(&Rules) -> bool;
 
@@ -19,6 +20,7 @@ const CONFLICTS: &[(&[&str], &str, ConflictTest)] = &[
         |r| matches!(r.capture, Capture::Alak | Capture::None) && !plain_area(r)),
     (&["paired", "scoring", "tax", "button"], "paired play has a count of its own", |r| r.paired && !plain_area(r)),
     (&["button", "scoring"], "the button belongs to area scoring", |r| r.button && r.scoring == Scoring::Territory),
+    (&["scoring", "tax"], "walls are counted in place of a tax on groups", |r| r.traits().scores_inside_walls && r.tax.on_groups()),
     (&["tie", "players"], "a tie is broken between two players", |r| r.tie != Tie::Draw && r.players == 3),
     (&["tie", "goal"], "this goal has no count", |r| r.tie != Tie::Draw && !r.traits().is_counted),
     (&["tie", "button"], "the button is another way to break a tie", |r| r.tie != Tie::Draw && r.button),
@@ -49,8 +51,8 @@ const CONFLICTS: &[(&[&str], &str, ConflictTest)] = &[
     (&["paired", "series", "head_start"], "a pair is a whole turn", |r| r.paired && r.has_long_turns()),
     (&["separate_groups", "paired", "daggers"], "two stones placed at once are no series",
         |r| r.separate_groups && (r.paired || r.daggers > 0)),
-    (&["pie", "head_start"], "a swap answers a single stone", |r| r.pie && r.head_start != HeadStart::Stones(1)),
-    (&["setup", "board"], "Tibetan Go is played on square:17", |r| r.setup == Start::Tibetan && r.board.square() != Some((17, 17))),
+    (&["pie", "series", "head_start"], "a swap answers a single stone", |r| r.pie && r.stones_allowed(1, MAX_POINTS) > 1),
+    (&["series", "players"], "the Thue-Morse sequence is for two", |r| r.series == Series::ThueMorse && r.players == 3),
     (&["board"], "Anchor needs a hex board", |r| r.family() == Family::Anchor && !matches!(r.board, Shape::Hex { .. })),
     (&["board"], "Dots needs a square board", |r| r.family() == Family::Dots && r.board.square().is_none()),
     (&["board"], "Medusa needs a Medusa board",
@@ -61,7 +63,7 @@ const CONFLICTS: &[(&[&str], &str, ConflictTest)] = &[
 ];
 
 fn plain_area(rules: &Rules) -> bool {
-    !rules.scoring.is_territory() && !rules.tax.on_seki() && !rules.button
+    rules.scoring == Scoring::Area && !rules.tax.on_seki() && !rules.button
 }
 
 fn endless(rules: &Rules) -> bool {
@@ -77,7 +79,7 @@ fn may_change(family: Family, key: &str) -> bool {
         Family::Medusa => &["rosettes", "ko"],
         Family::Paper => &["pass", "pie", "series", "head_start", "daggers", "blunt", "handicap_bonus"],
     };
-    ["board", "komi", "first", "passes_to_end", "dead_stones"].contains(&key) || own.contains(&key)
+    ["board", "komi", "first", "setup", "passes_to_end", "dead_stones"].contains(&key) || own.contains(&key)
 }
 
 impl Rules {
@@ -97,9 +99,16 @@ impl Rules {
         if let Some(key) = self.changed_keys().find(|key| !may_change(self.family(), key.name)) {
             return conflict(&[key.name], format!("{} has a rule of its own for that", self.preset.name));
         }
-        match CONFLICTS.iter().find(|(.., holds)| holds(self)) {
-            Some((keys, reason, _)) => conflict(keys, (*reason).to_owned()),
-            None => Ok(()),
+        if let Some((keys, reason, _)) = CONFLICTS.iter().find(|(.., holds)| holds(self)) {
+            return conflict(keys, (*reason).to_owned());
+        }
+        if self.setup == Start::Empty {
+            return Ok(());
+        }
+        match self.setup.stones(&Topology::new(&self.board)) {
+            Err(reason) => conflict(&["setup", "board"], reason),
+            Ok(stones) if stones.iter().all(|(_, colour)| self.colours().contains(colour)) => Ok(()),
+            Ok(_) => conflict(&["setup", "players"], "red does not play".to_owned()),
         }
     }
 }

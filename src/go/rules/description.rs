@@ -1,11 +1,13 @@
 //! The rules in force, told to a newcomer. Each sentence describes one rule, so it is true in any combination.
 
-use super::{Family, Goal, Key, MARKER_RANGE, Rules};
-use crate::go::topology::Shape;
+use super::{Colour, Family, Goal, Key, MARKER_RANGE, Rules, Series, Start};
+use crate::go::topology::{Shape, Topology};
 
 /// Sentences on one topic.
 struct Paragraph<'a> {
     rules: &'a Rules,
+    /// Black's handicap stones.
+    handicap: u32,
     sentences: Vec<String>,
 }
 
@@ -44,9 +46,23 @@ fn counted(count: impl Into<f64>, thing: &str) -> String {
     format!("{count} {thing}{}", if count == 1.0 { "" } else { "s" })
 }
 
+/// `a, b and c`.
+fn listed(items: impl Iterator<Item = String>) -> String {
+    let items: Vec<String> = items.collect();
+    match items.split_last() {
+        Some((last, others @ [_, ..])) => format!("{} and {last}", others.join(", ")),
+        _ => items.concat(),
+    }
+}
+
 impl Rules {
     /// Paragraphs with their headings: the board, how to move, what is captured, how it ends and who wins.
     pub fn describe(&self) -> Vec<(&'static str, String)> {
+        self.describe_with_handicap(0)
+    }
+
+    /// The same for a game in which Black has so many handicap stones.
+    pub fn describe_with_handicap(&self, handicap: u32) -> Vec<(&'static str, String)> {
         type Topic = fn(&Rules, &mut Paragraph);
         let topics: [(&str, Topic); 6] = [
             ("Board", Self::tell_board),
@@ -57,7 +73,7 @@ impl Rules {
             ("Winning", Self::tell_goal),
         ];
         let write = |(heading, topic): (&'static str, Topic)| {
-            let mut paragraph = Paragraph { rules: self, sentences: Vec::new() };
+            let mut paragraph = Paragraph { rules: self, handicap, sentences: Vec::new() };
             topic(self, &mut paragraph);
             (!paragraph.sentences.is_empty()).then(|| (heading, paragraph.sentences.join(" ")))
         };
@@ -65,7 +81,7 @@ impl Rules {
     }
 
     fn tell_board(&self, text: &mut Paragraph) {
-        let points = self.board.points();
+        let (points, handicap) = (self.board.points(), text.handicap);
         text.say(match self.board {
             Shape::Square { width: 1, .. } | Shape::Square { height: 1, .. } => format!("A line of {points} points."),
             Shape::Square { width, height } => format!("A grid of {width} by {height} points."),
@@ -83,12 +99,67 @@ impl Rules {
             ),
             Shape::Graph(_) => format!("A graph of {points} points. Those that a line joins are neighbours."),
         })
-        .tell_unusual(&["setup"]);
+        .say_if(handicap > 0, format!("Black starts with {}.", counted(handicap, "handicap stone")));
+        if self.setup != Start::Empty {
+            let stones = self.setup.stones(&Topology::new(&self.board)).unwrap_or_default();
+            let piece = if self.traits().encloses { "dot" } else { "stone" };
+            let share = |&colour: &Colour| {
+                let own = stones.iter().filter(|stone| stone.1 == colour).count() as u32;
+                (own > 0).then(|| counted(own, &format!("{colour} {piece}")))
+            };
+            let cross = if self.setup == Start::Cross { ", crosswise in the middle" } else { "" };
+            text.say(format!("It starts with {}{cross}.", listed(self.colours().iter().filter_map(share))));
+        }
+    }
+
+    fn tell_series(&self, text: &mut Paragraph) {
+        let first = self.stones_allowed(1, self.board.points());
+        text.say(format!("The first turn allows {}.", counted(first, "stone")));
+        let turns = |from: u32, count: usize| {
+            listed((from..).take(count).map(|turn| self.series.stones(turn).to_string()))
+        };
+        text.say(match self.series {
+            Series::Growing { step: 1 } => {
+                "Each turn allows one stone more: two in the second, three in the third, and so on."
+                    .to_owned()
+            }
+            Series::Growing { step } => {
+                format!("The next allow {}, and so on, each {step} more.", turns(2, 3))
+            }
+            Series::ThueMorse => {
+                format!(
+                    "The next allow {}, and so on by the Thue-Morse sequence, which never repeats.",
+                    turns(2, 10)
+                )
+            }
+            Series::Repeating(pattern) => {
+                let opening = pattern.opening().len().saturating_sub(1);
+                let (once, later) = match opening {
+                    0 => (String::new(), "later"),
+                    1 => (format!("The second allows {}. ", turns(2, 1)), "further"),
+                    _ => (format!("The next allow {}. ", turns(2, opening)), "further"),
+                };
+                match *pattern.cycle() {
+                    [stones] => format!("{once}Every {later} turn allows {}.", counted(stones, "stone")),
+                    ref cycle => {
+                        format!(
+                            "{once}The {later} turns allow {}, over and over.",
+                            turns(2 + opening as u32, cycle.len())
+                        )
+                    }
+                }
+            }
+        });
     }
 
     fn tell_turns(&self, text: &mut Paragraph) {
         let (traits, is_series) = (self.traits(), self.has_long_turns());
-        text.tell("players").tell("first");
+        let first = if text.handicap > 0 { self.first_after_handicap() } else { self.first };
+        text.tell("players").say(if first == Colour::Black {
+            "Black moves first."
+        } else {
+            "White moves first."
+        });
         if traits.jumps {
             text.say("In a turn you may place one stone on an empty point, and then make any number of jumps.")
                 .say("A stone jumps in a straight line over your own stones, to the first point beyond them, which must be empty.")
@@ -96,13 +167,7 @@ impl Rules {
         } else if self.paired {
             text.tell("paired");
         } else if is_series {
-            let stones = counted(self.stones_allowed(1, self.board.points()), "stone");
-            text.say(format!("The first turn allows {stones}."));
-            if self.stones_allowed(2, self.board.points()) > 1 {
-                text.tell("series");
-            } else {
-                text.say("Every later turn is one stone.");
-            }
+            self.tell_series(text);
             text.say("The stones go on empty points one by one, and each must be legal by itself.")
                 .tell_unusual(&["link", "separate_groups", "atari_stop"])
                 .say_if(self.pass && self.link.offsets().is_empty(), "You may end a turn early.");
@@ -124,6 +189,10 @@ impl Rules {
     fn tell_captures(&self, text: &mut Paragraph) {
         const CHAINS: &str = "Neighbouring stones of one colour make a chain, and the empty points beside it are its liberties.";
         match self.family() {
+            Family::Go if self.capture.takes_both_colours() && !self.suicide => text
+                .say(CHAINS)
+                .tell("capture")
+                .say("You may give up your own chain only by a play that captures."),
             Family::Go => text.say(CHAINS).tell("capture").tell_if(self.traits().ataris_matter, "suicide"),
             Family::Anchor => text.say("Neighbouring stones of one colour make a chain.").tell("capture"),
             Family::Medusa => text.say(CHAINS).say(
@@ -252,6 +321,13 @@ mod tests {
             ("progressive_atari", &["three in the third", "in atari, ends your turn"], &["knight"]),
             ("keima", &["first turn allows 2 stones", "knight", "is alive"], &["early", "agree"]),
             ("killall", &["allows 4 stones", "any white stone"], &["You score"]),
+            ("simultaneous", &["only by a play that captures"], &["may not leave"]),
+            ("go series=1212", &["allows 1 stone.", "allow 2 and 1, over and over"], &[]),
+            ("go series=2", &["first turn allows 2 stones", "Every later turn allows 2"], &[]),
+            ("go series=13(2)", &["The second allows 3. Every further turn allows 2 stones."], &[]),
+            ("go series=thue_morse", &["2, 1, 1, 2, 2, 2, 1, 1, 2 and 1, and so on"], &[]),
+            ("dots setup=cross", &["2 black dots and 2 white dots, crosswise"], &["stone"]),
+            ("sunjang", &["9 black stones and 8 white", "White moves first", "walls"], &["your prisoners"]),
             ("rosette", &["three neighbours", "all six points"], &[]),
             (
                 "medusa",
@@ -266,6 +342,15 @@ mod tests {
             let text = told(rules);
             assert!(said.iter().all(|words| text.contains(words)), "{rules}: {text}");
             assert!(!unsaid.iter().any(|words| text.contains(words)), "{rules}: {text}");
+        }
+    }
+
+    #[test]
+    fn the_text_follows_a_handicap() {
+        for (rules, first) in [("chinese", "White moves first"), ("killall", "Black moves first")] {
+            let text = format!("{:?}", rules.parse::<Rules>().unwrap().describe_with_handicap(3));
+            assert!(text.contains("3 handicap stones") && text.contains(first), "{text}");
+            assert_eq!(text.matches("moves first").count(), 1);
         }
     }
 

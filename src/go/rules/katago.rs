@@ -3,14 +3,14 @@
 use nom::branch::alt;
 use nom::bytes::complete::tag;
 use nom::character::complete::one_of;
-use nom::combinator::{all_consuming, recognize, value};
+use nom::combinator::{recognize, value};
 use nom::multi::many1;
 use nom::number::complete::recognize_float;
 use nom::{IResult, Parser};
 use serde_json::{Map, Value, json};
 
 use super::text::shortened;
-use super::{Cycle, DeadStones, Ko, PRESETS, Recapture, Rules, RulesError, Tie};
+use super::{Cycle, DeadStones, Ko, PRESETS, Preset, Recapture, Rules, RulesError, Tie};
 
 /// The largest komi, for either side, that KataGo takes from a user.
 pub const MAX_KATAGO_KOMI: f64 = 400.0;
@@ -90,6 +90,15 @@ impl KataGoRules {
             };
         }
         Ok(rules)
+    }
+
+    /// Reads the string with which a record's `RU` starts, and says whether that is all of it. A record's dead stones
+    /// are lifted, whatever its players had to do about them.
+    pub fn from_record(text: &str) -> Option<(Rules, bool)> {
+        let (mut fields, is_whole) = string_fields(text)?;
+        fields.push((FRIENDLY_PASS.to_owned(), "true".to_owned()));
+        let rules = Self::with_fields(Preset::named("go").ok()?.rules(), &fields).ok()?.rules;
+        rules.validate().is_ok().then_some((rules, is_whole))
     }
 
     /// A missing field is as in Tromp-Taylor rules, except that territory scoring leaves out eyes in seki.
@@ -241,11 +250,18 @@ fn fields(text: &str) -> Result<Vec<(String, String)>, RulesError> {
         let bare = |value: Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
         return Ok(object.into_iter().map(|(field, value)| (field, bare(value))).collect());
     }
+    match string_fields(text) {
+        Some((fields, true)) => Ok(fields),
+        _ => Err(RulesError::unknown("rules", text, NAMES.iter().flat_map(|(names, _)| *names).copied())),
+    }
+}
+
+/// The fields with which a string starts, and whether they are all of it.
+fn string_fields(text: &str) -> Option<(Vec<(String, String)>, bool)> {
     let string = text.replace(' ', "").to_ascii_lowercase();
-    let Ok((_, fields)) = all_consuming(many1(string_field)).parse(&string) else {
-        return Err(RulesError::unknown("rules", text, NAMES.iter().flat_map(|(names, _)| *names).copied()));
-    };
-    Ok(fields.into_iter().map(|(field, value)| (field.to_owned(), value.to_owned())).collect())
+    let (rest, fields) = many1(string_field).parse(&string).ok()?;
+    let fields = fields.into_iter().map(|(field, value)| (field.to_owned(), value.to_owned()));
+    Some((fields.collect(), rest.is_empty()))
 }
 
 /// One field of a string in lower case.

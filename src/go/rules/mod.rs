@@ -9,6 +9,8 @@ mod katago;
 mod keys;
 mod parts;
 mod presets;
+mod series;
+mod start;
 mod text;
 mod traits;
 
@@ -17,9 +19,11 @@ pub use katago::{KataGoKo, KataGoRules, MAX_KATAGO_KOMI};
 pub use keys::{KEYS, Key};
 pub use parts::{
     AtariStop, Bonus, Capture, Cycle, DeadStones, Family, Goal, HandicapBonus, HeadStart, Ko, Link, Reach,
-    Recapture, Scoring, Series, Start, Tax, Tie,
+    Recapture, Scoring, Tax, Tie,
 };
 pub use presets::{PRESETS, Preset};
+pub use series::Series;
+pub use start::Start;
 pub use text::RulesError;
 pub use traits::Traits;
 
@@ -167,23 +171,24 @@ impl Rules {
     /// How many stones may be played one by one in turn `number`, on a board of `points`.
     #[inline]
     pub fn stones_allowed(&self, number: u32, points: usize) -> u32 {
-        if number == 1 {
-            return match self.head_start {
-                HeadStart::Stones(stones) => stones,
-                HeadStart::Scaled => ((points as u32 * 17 + 180) / 361).max(1),
-            };
-        }
-        match self.series {
-            Series::Single => 1,
-            Series::Growing => number,
-            Series::Double => 2,
-            Series::Odd => number.saturating_mul(2) - 1,
-        }
+        let head_start = match self.head_start {
+            _ if number > 1 => 1,
+            HeadStart::Stones(stones) => stones,
+            HeadStart::Scaled => (points as u32 * 17 + 180) / 361,
+        };
+        self.series.stones(number).max(head_start)
     }
 
     /// Whether a turn can take more than one action.
     pub fn has_long_turns(&self) -> bool {
-        (1..=2).any(|turn| self.stones_allowed(turn, MAX_POINTS) > 1) || self.traits().jumps
+        self.stones_allowed(1, MAX_POINTS) > 1 || !self.series.is_single_after_first() || self.traits().jumps
+    }
+
+    /// Who has the first turn after a handicap. It is White, unless the players would then exchange roles: a head start
+    /// stays with its owner, and so do the turns of an uneven series.
+    pub fn first_after_handicap(&self) -> Colour {
+        let [first, second] = [1, 2].map(|turn| self.stones_allowed(turn, self.board.points()));
+        if first > second || self.series.is_uneven() { self.first } else { Colour::White }
     }
 
     /// Sets the komi as GTP does, where that cannot fail: Medusa rounds it into its marker's range.

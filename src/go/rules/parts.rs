@@ -105,16 +105,6 @@ rule! {
 }
 
 rule! {
-    /// How many stones the first turns allow.
-    Series {
-        Single = "1111" => "In a turn you place one stone.",
-        Growing = "1234" => "Each turn allows one stone more: two in the second, three in the third, and so on.",
-        Double = "1222" => "Every turn after the first allows two stones.",
-        Odd = "1357" => "Each turn allows two stones more: three in the second, five in the third, and so on.",
-    }
-}
-
-rule! {
     /// Whose atari ends a series.
     AtariStop {
         Off = "off" => "An atari does not end a turn.",
@@ -162,10 +152,11 @@ rule! {
 }
 
 rule! {
-    /// What is counted beside surrounded points: stones, or prisoners.
+    /// What is counted beside surrounded points: stones, prisoners, or the stones that make no wall.
     Scoring {
         Area = "area" => "You score your stones on the board, and the empty points that only they surround.",
         Territory = "territory" => "You score the empty points that only your stones surround, and your prisoners.",
+        Sunjang = "sunjang" => "You lift all your stones but the walls of your territory, leaving no wall in atari, and score the empty points inside. Prisoners count for nothing.",
     }
 }
 
@@ -204,15 +195,7 @@ rule! {
     }
 }
 
-rule! {
-    /// The stones that are on the board before the first move.
-    Start {
-        Empty = "empty" => "The board starts empty.",
-        Tibetan = "tibetan" => "Black and White start with six stones each, along the third line.",
-    }
-}
-
-/// The stones of the first turn.
+/// The stones of the first turn, if that is more than the series gives it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum HeadStart {
     Stones(u32),

@@ -110,4 +110,6 @@ pub static PRESETS: &[Preset] = &[
         "Nobody may capture, and the player with no play left loses"),
     variant("killall", "board=square:9 head_start=scaled goal=kill_all dead_stones=alive",
         "Black starts with several stones, and must kill every white one"),
+    variant("sunjang", "setup=sunjang first=w komi=4.5 scoring=sunjang tax=seki ko=simple cycle=no_result",
+        "Sunjang Baduk: old Korean Go from seventeen fixed stones, counted inside the walls"),
 ];

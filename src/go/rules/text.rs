@@ -167,6 +167,21 @@ mod tests {
         assert!(refusal("go komi=inf").contains("a number"));
         assert!(refusal("go komi").contains("key=value"));
         assert!(refusal("multi_hexgo pie=true").contains("players=3 pie=true"));
+        assert!(refusal("gonnect series=2").contains("a swap answers a single stone"));
+        assert!(refusal("go series=10").contains("digits from 1 to 9"));
+        assert!(refusal("go setup=C3").contains("such as black:C3"));
+        assert!(refusal("go board=3 setup=b:D4").contains("no point D4"));
+        assert!(refusal("go setup=b:D4/w:d4").contains("D4 is given twice"));
+        assert!(refusal("go setup=red:D4").contains("red does not play"));
+        assert!(refusal("hexgo setup=cross").contains("needs a grid"));
+        assert!(refusal("sunjang board=13").contains("square:19"));
+    }
+
+    #[test]
+    fn a_setup_has_one_spelling() {
+        let rules: Rules = "multi_hexgo setup=R:f6/w:e6/Black:g6/W:d6".parse().unwrap();
+        assert_eq!(rules.to_string(), "multi_hexgo setup=black:G6/white:E6,D6/red:F6");
+        assert_eq!(rules.to_string().parse(), Ok(rules));
     }
 
     #[test]

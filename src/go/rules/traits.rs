@@ -46,6 +46,8 @@ pub struct Traits {
     pub counts_prisoners: bool,
     /// Whether that is Go's territory scoring, with its sekis and dame.
     pub scores_territory: bool,
+    /// Whether a player's area counts without the walls round it.
+    pub scores_inside_walls: bool,
     /// Whether the players agree on dead stones once they have passed, and lift them before the count.
     pub lifts_dead_stones: bool,
 }
@@ -70,6 +72,7 @@ const GO: Traits = Traits {
     counts_regions: true,
     counts_prisoners: false,
     scores_territory: false,
+    scores_inside_walls: false,
     lifts_dead_stones: true,
 };
 
@@ -139,6 +142,7 @@ impl Rules {
         let scores_territory = self.scoring.is_territory() && !self.pass_stones;
         Traits {
             scores_territory,
+            scores_inside_walls: self.scoring.is_inside_walls(),
             counts_prisoners: traits.counts_prisoners || scores_territory || self.paired,
             loses_own_stones: traits.loses_own_stones || self.suicide || self.ko.removes_repeats(),
             lifts_dead_stones: traits.lifts_dead_stones && self.pass && self.dead_stones.are_agreed(),
@@ -159,7 +163,7 @@ impl Rules {
         self.has_ordinary_life()
             && traits.captures_as_go
             && !(traits.wins_by_capture || traits.wins_by_connection || self.ko.removes_repeats())
-            && (self.players, self.pass, self.stones_allowed(2, MAX_POINTS)) == (2, true, 1)
+            && (self.players == 2 && self.pass && self.series.is_single_after_first())
             && self.passes_to_end() >= 2
             && self.reach.squared().is_none()
             && self.recapture.is_like_ko()
@@ -178,9 +182,20 @@ impl Rules {
         let Self { ko, recapture, reach, bonus, rosettes, daggers, .. } = self;
         self.has_ordinary_turns()
             && self.traits().captures_as_go
+            && !self.traits().scores_inside_walls
             && !(*rosettes || *daggers > 0 || ko.removes_repeats() || bonus.applies())
             && reach.squared().is_none()
             && recapture.is_like_ko()
+    }
+}
+
+impl Capture {
+    /// Whether a play that captures can lose its own chain as well.
+    pub(super) fn takes_both_colours(self) -> bool {
+        match self {
+            Self::Simultaneous => true,
+            Self::Normal | Self::Alak | Self::OneEyed | Self::Atari | Self::None | Self::Forbidden => false,
+        }
     }
 }
 
@@ -316,8 +331,15 @@ impl Bonus {
 impl Scoring {
     pub fn is_territory(self) -> bool {
         match self {
-            Self::Area => false,
+            Self::Area | Self::Sunjang => false,
             Self::Territory => true,
+        }
+    }
+
+    fn is_inside_walls(self) -> bool {
+        match self {
+            Self::Area | Self::Territory => false,
+            Self::Sunjang => true,
         }
     }
 }

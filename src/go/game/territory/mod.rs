@@ -138,7 +138,7 @@ impl State {
     /// [`State::count`] with the dame as they stand. It differs only where territory or a tax counts.
     pub fn strict_count(&self, dead: &[Point]) -> Count {
         let mut count = self.count(dead);
-        if self.detects_seki() {
+        if self.detects_seki() && !self.traits.scores_inside_walls {
             let [filled, strict] = [DameRule::Filled, DameRule::Strict].map(|dame| points(self, dead, dame));
             for &colour in self.rules().colours() {
                 count.points[colour] += f64::from(strict[colour] - filled[colour]);

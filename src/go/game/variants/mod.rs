@@ -4,4 +4,5 @@ mod anchor;
 mod dots;
 mod linked_series;
 mod medusa;
+pub(super) mod sunjang;
 mod tibetan;
