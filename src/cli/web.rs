@@ -25,19 +25,23 @@ pub struct WebArgs {
     /// The port on 127.0.0.1; 0 takes any free one [default: 8361, or any if that is busy]
     #[arg(long, value_name = "N")]
     port: Option<u16>,
-    // Before `engine`, which takes `--rules` out of the matches as it reads it.
+    // Before `engine`, which takes its options out of the matches as it reads them.
     #[command(flatten)]
-    rules_given: RulesGiven,
+    given: Given,
     #[command(flatten)]
     engine: EngineArgs,
 }
 
-/// Whether `--rules` was given, which its value cannot show when it equals the default.
-struct RulesGiven(bool);
+/// Which options were given, which a value cannot show when it equals the default.
+struct Given {
+    rules: bool,
+    skill: bool,
+}
 
-impl clap::FromArgMatches for RulesGiven {
+impl clap::FromArgMatches for Given {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        Ok(Self(matches.value_source("rules") == Some(ValueSource::CommandLine)))
+        let is_given = |name| matches.value_source(name) == Some(ValueSource::CommandLine);
+        Ok(Self { rules: is_given("rules"), skill: is_given("level") || is_given("rank") })
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
@@ -45,7 +49,7 @@ impl clap::FromArgMatches for RulesGiven {
     }
 }
 
-impl clap::Args for RulesGiven {
+impl clap::Args for Given {
     fn augment_args(command: Command) -> Command {
         command
     }
@@ -56,7 +60,7 @@ impl clap::Args for RulesGiven {
 }
 
 pub fn run(args: WebArgs) -> anyhow::Result<ExitCode> {
-    let service = Service::new(args.engine.engine()?, args.rules_given.0.then_some(args.engine.rules));
+    let service = Service::new(args.engine.engine()?, args.given.rules.then_some(args.engine.rules), args.given.skill);
     let listen = |port| {
         TcpListener::bind((Ipv4Addr::LOCALHOST, port))
             .with_context(|| format!("cannot listen on port {port}"))

@@ -336,6 +336,46 @@ fn a_search_ends_with_a_choice_or_when_its_caller_hangs_up() {
 }
 
 #[test]
+fn a_clock_is_charged_by_the_timekeeper_and_ends_a_search() {
+    // This search would outlast the test, so only the clock can have ended it.
+    let server = Server::start(&["--visits", "1000000000", "--memory", "64"]);
+    let (game, control) = (game("go board=square:9", "b:C3"), "byoyomi 10 5 3");
+    let charged = |millis: u64| {
+        json!({"game": game, "clocks": {"control": control, "left": {}, "charge": ["black", millis]}})
+    };
+    let clocks = server.call("view", charged(16_000))["clocks"].take();
+    assert_eq!(clocks["black"], json!([{"seconds": 5.0, "count": 2}, {"seconds": 5.0, "count": 1}]));
+    assert_eq!(clocks["white"][0], json!({"seconds": 10.0, "count": 0}));
+    assert!(server.refusal("view", charged(25_001)).contains("run out"));
+    assert!(server.refusal("start", json!({"rules": "go", "clock": "absolute 0"})).contains("time to play"));
+    for seconds in [0.3, 0.0, -1.0] {
+        let clock = json!({"control": "byoyomi 0 3600 1", "left": {"seconds": seconds, "count": 1}});
+        let request = json!({"game": game, "purpose": "play", "level": 10, "clock": clock});
+        assert!(server.call("think", request)["choice"].is_string());
+    }
+}
+
+#[test]
+fn no_two_points_of_any_graph_are_drawn_without_room_for_an_edge_between() {
+    let (server, mut state) = (Server::start(&[]), 1u64);
+    let mut below = |bound: u64| {
+        state = state * 48271 % 0x7fff_ffff;
+        state % bound
+    };
+    let star = (1..=63).map(|leaf| (0, leaf)).collect();
+    let mut random = |(points, edges)| (0..edges).map(|_| (below(points), below(points))).collect();
+    let graphs: [Vec<(u64, u64)>; 5] = [(5, 9), (12, 60), (40, 50), (90, 300), (600, 2000)].map(&mut random);
+    for edges in graphs.into_iter().chain([star]) {
+        let edges: Vec<_> = edges.iter().filter(|(a, b)| a != b).map(|(a, b)| format!("p{a}/p{b}")).collect();
+        let mut start = server.call("start", json!({"rules": format!("go board=edges:{}", edges.join(","))}));
+        let places: Vec<(f64, f64)> = serde_json::from_value(start["drawing"]["points"].take()).unwrap();
+        for (at, a) in places.iter().enumerate() {
+            assert!(places[..at].iter().all(|b| (a.0 - b.0).hypot(a.1 - b.1) > 1.24), "{edges:?}");
+        }
+    }
+}
+
+#[test]
 fn every_front_end_gives_the_same_count() {
     let (server, mut gtp, mut dead_stones) = (Server::start(&[]), crate::common::Gtp::start(&[]), 0);
     let kalpa =
@@ -390,9 +430,9 @@ fn the_page_marks_the_points_that_it_counts() {
             "count",
             json!({"game": server.main_line(record.as_bytes()), "judged": {"dead": [], "seki": []}}),
         );
-        for count in page["points"].as_array().unwrap() {
+        for count in page["sums"].as_array().unwrap() {
             let marks = page["territory"].as_array().unwrap().iter().filter(|mark| mark[1] == count[0]);
-            assert_eq!(marks.count() as f64, count[1].as_f64().unwrap(), "{rules}: {page}");
+            assert_eq!(marks.count() as f64, count[1]["total"].as_f64().unwrap(), "{rules}: {page}");
         }
     }
 }

@@ -12,6 +12,7 @@ import {
   click,
   newProfile,
   replacing,
+  resign,
   settled,
   startBrowser,
   startServer,
@@ -19,7 +20,7 @@ import {
 
 const downloads = await mkdtemp(join(tmpdir(), "kalpa-"));
 export const [{ address, stop }, browser] = await Promise.all([
-  startServer("--visits", "16", "--no-resign"),
+  startServer("--visits", "16", "--no-resign", "--level", "10"),
   startBrowser(downloads),
 ]);
 /** @type {string[]} */
@@ -35,6 +36,33 @@ after(async () => {
   await rm(downloads, { recursive: true });
 });
 
+/**
+ * A tab of a browser that has never seen kalpa. Time stands still in it, except when `elapse` moves it on.
+ * @param {import("node:test").TestContext} context
+ * @param {import("playwright-core").BrowserContextOptions} options
+ */
+export async function newTab(context, options = {}, at = address) {
+  const profile = await newProfile(browser, at, faults, options);
+  context.after(() => profile.close());
+  await profile.addInitScript(() => (Date.now = () => 1.8e12 + Number(localStorage.elapsed ?? 0)));
+  const tab = await profile.newPage();
+  await tab.goto(at);
+  await tab.bringToFront();
+  return tab;
+}
+
+/** @param {import("playwright-core").Page} tab @param {number} seconds */
+export const elapse = (tab, seconds) =>
+  tab.evaluate(
+    (seconds) => (localStorage.elapsed = Number(localStorage.elapsed ?? 0) + 1000 * seconds),
+    seconds,
+  );
+
+export const PHONE = { viewport: { width: 375, height: 700 }, hasTouch: true };
+
+/** The moves and brackets of a record. @param {string} record */
+export const shape = (record) => record.match(/[()]|(?<=;)[BW]\[\w*\]|KRESIGN/g)?.join("");
+
 /** @param {string} id */
 export const text = (id) => page.innerText(`#${id}`);
 
@@ -43,7 +71,8 @@ export const drawn = (selector) => page.locator(`#board ${selector}`).count();
 
 /** Presses each of these buttons, and waits for what follows. @param {string} ids */
 export async function press(ids, tab = page) {
-  for (const id of ids.split(" ")) await click(tab, `#${id}`).then(() => settled(tab));
+  for (const id of ids.split(" "))
+    await (id === "resign" ? resign(tab) : click(tab, `#${id}`).then(() => settled(tab)));
 }
 
 /** @param {string} rules */
@@ -73,10 +102,10 @@ async function arrival() {
 }
 
 /** The file that a click saves. */
-export async function download(selector = "#save") {
-  if (IS_FIREFOX) return click(page, selector).then(arrival);
-  const [file] = await Promise.all([page.waitForEvent("download"), click(page, selector)]);
+export async function download(selector = "#save", tab = page) {
+  if (IS_FIREFOX) return click(tab, selector).then(arrival);
+  const [file] = await Promise.all([tab.waitForEvent("download"), click(tab, selector)]);
   return { name: file.suggestedFilename(), record: await readFile(await file.path(), "utf8") };
 }
 
-export const save = async () => (await download()).record;
+export const save = async (tab = page) => (await download("#save", tab)).record;

@@ -90,15 +90,44 @@ export const settled = (page) =>
 export const click = (page, selector) => page.click(`${selector} >> visible=true`, { force: true });
 
 /**
- * Playwright's clicks in Firefox all count as the first, so there the second is dispatched.
+ * The second click of a double click, on whatever is at that place by now. Playwright's own all count as the first in
+ * Firefox, and in Chromium they do not wait for the page in between.
+ * @param {Page} page
+ * @param {Vec2} place
+ */
+export const clickAgain = (page, place) => dispatchClick(page, place, { pointerType: "mouse", detail: 2 });
+
+/**
+ * A tap that the browser takes for a single one, however soon it follows another.
+ * @param {Page} page
+ * @param {Vec2} place
+ */
+export const tapSlowly = (page, place) => dispatchClick(page, place, { pointerType: "touch", detail: 1 });
+
+/**
+ * @param {Page} page
+ * @param {Vec2} place
+ * @param {{pointerType: string, detail?: number}} how
+ */
+function dispatchClick(page, [clientX, clientY], how) {
+  return page.evaluate(
+    (init) => {
+      for (const kind of ["pointerdown", "pointerup", "click"])
+        document.elementFromPoint(init.clientX, init.clientY)?.dispatchEvent(new PointerEvent(kind, init));
+    },
+    { bubbles: true, cancelable: true, clientX, clientY, ...how },
+  );
+}
+
+/**
  * @param {Page} page
  * @param {string} selector
+ * @returns {Promise<Vec2>}
  */
-export async function doubleClick(page, selector) {
-  if (!IS_FIREFOX) return page.dblclick(selector, { force: true, delay: 120 });
-  await click(page, selector);
-  await settled(page);
-  await page.$eval(selector, (button) => button.dispatchEvent(new MouseEvent("click", { detail: 2 })));
+export async function centreOf(page, selector) {
+  const box = await page.locator(selector).boundingBox();
+  assert(box, selector);
+  return [Math.round(box.x + box.width / 2), Math.round(box.y + box.height / 2)];
 }
 
 /**
@@ -114,17 +143,56 @@ export async function fill(page, selector, text) {
 }
 
 /**
- * Starts a game from the gallery.
+ * Opens the dialog for a game of the gallery.
  * @param {Page} page
  * @param {string} preset
- * @param {{opponent?: string, colour?: Colour, size?: string, rules?: string}} choices
  */
-export async function begin(page, preset, { opponent = "engine", colour = "black", size, rules } = {}) {
+export async function choose(page, preset) {
   if (await page.isVisible("#new")) await click(page, "#new");
   await click(page, `[data-rules="${preset}"]`);
   await page.waitForSelector("#setup[open]");
+}
+
+/**
+ * Fills in a field and leaves it.
+ * @param {Page} page
+ * @param {string} selector
+ * @param {string} text
+ */
+export const enter = (page, selector, text) =>
+  fill(page, selector, text).then(() => page.keyboard.press("Tab"));
+
+/**
+ * Waits until the dialog's rules string is this.
+ * @param {Page} page
+ * @param {string} rules
+ */
+export const rulesBecome = (page, rules) =>
+  page.waitForFunction(
+    (rules) => /** @type {HTMLInputElement} */ (document.getElementById("rules-text")).value === rules,
+    rules,
+  );
+
+/**
+ * Starts a game from the gallery. A `clock` is its kind and then the numbers of its fields.
+ * @param {Page} page
+ * @param {string} preset
+ * @param {{opponent?: string, colour?: Colour, size?: string, rules?: string, clock?: string}} choices
+ */
+export async function begin(
+  page,
+  preset,
+  { opponent = "engine", colour = "black", size, rules, clock } = {},
+) {
+  await choose(page, preset);
   if (!(await page.isChecked(`[value=${opponent}]`))) await click(page, `[value=${opponent}]`);
   if (opponent === "engine") await click(page, `[name=colour][value=${colour}]`);
+  if (clock) {
+    const [kind, ...numbers] = clock.split(" ");
+    await page.selectOption("#clock-kind", kind);
+    for (const [at, number] of numbers.entries())
+      await enter(page, `#clock-${["main", "period", "count"][at]}`, number);
+  }
   if (size) await fill(page, "#board-size", size);
   if (rules) {
     if (!(await page.isVisible("#rules-text"))) await click(page, "#setup summary");
@@ -144,6 +212,14 @@ export async function replacing(page, act) {
   await act();
   if (isChanged) await click(page, "#unsaved [value=discard]");
   await page.waitForSelector("#game[data-activity]");
+}
+
+/** Presses Resign, and confirms it. @param {Page} page */
+export async function resign(page) {
+  await click(page, "#resign");
+  await click(page, "#resigning [value=resign]");
+  await page.waitForSelector("#again");
+  await settled(page);
 }
 
 /** Presses Start. @param {Page} page */
@@ -218,12 +294,7 @@ export async function play(page, words) {
  */
 export function tap(page, place) {
   if (!IS_FIREFOX) return page.touchscreen.tap(...place);
-  return page.evaluate(([clientX, clientY]) => {
-    for (const kind of ["pointerdown", "pointerup", "click"]) {
-      const event = new PointerEvent(kind, { bubbles: true, pointerType: "touch", clientX, clientY });
-      document.elementFromPoint(clientX, clientY)?.dispatchEvent(event);
-    }
-  }, place);
+  return tapSlowly(page, place);
 }
 
 /**

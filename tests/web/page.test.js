@@ -4,3 +4,7 @@ import "./playing.js";
 import "./studying.js";
 import "./saving.js";
 import "./explaining.js";
+import "./starting.js";
+import "./finishing.js";
+import "./clocks.js";
+import "./pointing.js";

@@ -5,7 +5,7 @@ import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { address, browser, drawn, faults, open, page, save, text, withFriend } from "./fixture.js";
 import { ask, begin, click, confirm, fill, locate, newProfile, play, settled } from "./harness.js";
-import { startServer, stones, stored, tap } from "./harness.js";
+import { resign, startServer, stones, stored, tap } from "./harness.js";
 
 /** @import { Page } from "playwright-core" */
 
@@ -17,7 +17,8 @@ test("in every game of the gallery, a click plays a move and the engine replies"
     const { view } = await ask(address, "start", { rules });
     await begin(page, rules, { colour: view.toMove });
     await settled(page);
-    const points = view.offers.flatMap((offer) => offer.action ?? []);
+    const { offers } = await ask(address, "view", { game: (await stored(page)).game });
+    const points = offers.flatMap((offer) => offer.action ?? []);
     const point = points[Math.floor(points.length / 3)];
     await play(page, point);
     const { game, at } = await stored(page);
@@ -165,7 +166,7 @@ test("the keyboard plays, hints, undoes and redoes", async () => {
   assert.equal(await stones(page), played);
   assert.equal(await drawn(".hint.best"), 1);
   assert.equal(await drawn(".ownership"), 0);
-  await press("o");
+  await press("o w");
   assert((await drawn(".ownership")) > 0);
   assert.equal(await page.locator("#chart .share").count(), 2);
   await press("o u m a 1 Enter");
@@ -196,8 +197,7 @@ test("an opened record can be evaluated, and a resignation saved or taken back",
   await page.waitForSelector("#review", { state: "hidden" });
   await settled(page);
   assert.equal((await page.getAttribute("#chart .share.black", "d"))?.split("L").length, 7);
-  await click(page, "#resign");
-  await settled(page);
+  await resign(page);
   assert.match(await save(), /RE\[W\+R\]/);
   await click(page, "#undo");
   await settled(page);
@@ -209,6 +209,7 @@ test("a handicap game opens with the engine's move", async () => {
   await click(page, "[data-rules=japanese]");
   await click(page, "[value=engine]");
   await click(page, "[name=colour][value=black]");
+  await click(page, "[name=size][value='19']");
   await page.selectOption("#handicap", "2");
   await confirm(page);
   await settled(page);
@@ -231,7 +232,7 @@ test("on a phone's crowded board, the first tap only aims", async () => {
   });
   const phone = await profile.newPage();
   await phone.goto(address);
-  await begin(phone, "chinese", { opponent: "friend" });
+  await begin(phone, "chinese", { opponent: "friend", size: "19" });
   for (const expected of ["", "black Q16"]) {
     await settled(phone);
     await tap(phone, await locate(phone, "Q16"));
@@ -266,6 +267,8 @@ test("two tabs hold separate games, and closing one stops its search", async (co
     const tab = await profile.newPage();
     await tab.goto(slow.address);
     await tab.bringToFront();
+    await settled(tab);
+    await click(tab, "#show-winrate");
     await tab.waitForSelector("[data-activity=analysing]");
     await tab.mouse.click(...(await locate(tab, point)));
     await tab.waitForSelector("[data-activity=thinking]");

@@ -107,7 +107,7 @@ test("the agreed dead stones, a resignation and the engine's seats come back", a
   await open(record);
   assert.deepEqual(
     [await text("status"), await page.inputValue("[data-colour=white]")],
-    ["Black resigned", "3"],
+    ["White wins by resignation", "3"],
   );
   await press("remove");
   await play(page, (await stones(page)).includes("B2") ? "F6" : "B2");
@@ -160,7 +160,7 @@ test("a closed tab's game is offered again, and so is one that an earlier releas
   await second.getByText("Resume").click();
   await settled(second);
   await press("last", second);
-  assert.equal(await second.innerText("#status"), "White resigned");
+  assert.equal(await second.innerText("#status"), "Black wins by resignation");
   await click(second, "#new");
   await second.waitForSelector(".card");
   assert(!(await second.isVisible("#unsaved-games")));
@@ -203,6 +203,13 @@ test("what earlier releases stored is saved whole", async () => {
   assert.deepEqual(trees, Array(2).fill(readFileSync("session-2.sgf", "utf8").replaceAll("\n", "")));
   await press("undo");
   assert.equal(await stones(page), "black C3, black D2, white B4");
+  // A timed game that was lost on time, and a new line in it, from before the page had clocks.
+  assert.equal(
+    await restore("sessionStorage", "kalpa.session.3", "session-3.json"),
+    readFileSync("session-3.sgf", "utf8").replaceAll("\n", ""),
+  );
+  await press("resign");
+  assert.match(await save(), /RE\[W\+T\]/);
 });
 
 test("while the server is down, Undo changes nothing", async () => {
@@ -254,6 +261,7 @@ test("random actions never lose a move that Undo cannot bring back", async () =>
           const place = { clientX: x + width * across, clientY: y + height * down };
           if (!target?.matches(":disabled"))
             target?.dispatchEvent(new MouseEvent("click", { bubbles: true, ...place }));
+          document.querySelectorAll("dialog").forEach((dialog) => dialog.close("resign"));
         },
         /** @type {const} */ ([
           kind < 8 ? "#board .face" : kind < 10 ? "[data-node]" : `#${buttons[choice % buttons.length]}`,
@@ -263,7 +271,7 @@ test("random actions never lose a move that Undo cannot bring back", async () =>
       if (below(3) > 0) await settled(page);
       if (count % 10 === 0)
         await settled(page)
-          .then(save)
+          .then(() => save())
           .then(waysOf)
           .then((ways) => ways.forEach((way) => seen.add(way)));
       if (count === 35) await page.reload().then(() => settled(page));

@@ -2,13 +2,22 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { address, browser, drawn, faults, open, page, press, save, text, withFriend } from "./fixture.js";
+import {
+  address,
+  browser,
+  drawn,
+  faults,
+  open,
+  page,
+  press,
+  save,
+  shape,
+  text,
+  withFriend,
+} from "./fixture.js";
 import { begin, click, locate, newProfile, play, settled, tree, startServer, stones } from "./harness.js";
 
 const RECORD = "(;SZ[9]RE[W+3.5];B[cc];W[gg];B[cg]C[third];W[gc];B[ee])";
-
-/** The moves and brackets of a record. @param {string} record */
-const shape = (record) => record.match(/[()]|(?<=;)[BW]\[\w*\]|KRESIGN/g)?.join("");
 
 /** @param {string} keys */
 async function type(keys) {
@@ -130,6 +139,7 @@ test("a weak opponent's own opinion never reaches the graph", async () => {
   await begin(page, "chinese", { size: "7" });
   await page.selectOption("[data-colour=white]", "1");
   await settled(page);
+  await press("show-winrate");
   await page.evaluate(() => {
     const report = {
       evaluation: { colour: "white", winrate: 0.125, lead: 0 },
@@ -179,12 +189,12 @@ test("on a phone, coordinates and hints can be read, and nothing is cut off on a
   const tab = await profile.newPage();
   await tab.goto(address);
   for (const preset of ["chinese", "dots", "medusa", "rosette"]) {
-    await begin(tab, preset, { opponent: "friend" });
+    await begin(tab, preset, { opponent: "friend", size: preset === "chinese" ? "19" : undefined });
     await settled(tab);
     await press("hint", tab);
     for (const kind of [".label", ".winrate-label"]) {
       const sizes = await tab.$$eval(`#board ${kind}`, (all) =>
-        all.map((text) => (text instanceof SVGTextElement ? 20 * (text.getScreenCTM()?.a ?? 0) : 0)),
+        all.map((text) => (text instanceof SVGTextElement ? 20 * (text.getScreenCTM()?.d ?? 0) : 0)),
       );
       assert(sizes.length > 0 && Math.min(...sizes) >= 10, `${preset} ${kind}: ${Math.min(...sizes)}`);
     }

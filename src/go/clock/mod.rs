@@ -6,7 +6,7 @@ mod timekeeper;
 use std::time::Duration;
 
 pub use budget::{Clock, DEFAULT_LAG, TimeBudget};
-pub use timekeeper::{ClockDialect, Timekeeper};
+pub use timekeeper::{ClockDialect, ClockReading, Timekeeper};
 
 /// How a game is timed. It is the same for every player.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

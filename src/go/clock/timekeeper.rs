@@ -6,6 +6,8 @@ use std::fmt;
 use std::str::FromStr;
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
 use super::TimeControl::{self, Absolute, ByoYomi, Canadian, Fischer, Unlimited};
 
 /// The richest command for setting a clock that an engine lists.
@@ -106,6 +108,38 @@ impl TimeControl {
         };
         (self.main().as_secs_f64().to_string(), overtime)
     }
+
+    /// Reads what [`TimeControl::sgf_values`] writes. Any other overtime gives `None`.
+    pub fn from_sgf_values(main: &str, overtime: Option<&str>) -> Option<Self> {
+        let overtime = overtime.unwrap_or_default().to_lowercase();
+        let text = match overtime.split_whitespace().collect::<Vec<_>>()[..] {
+            [] => format!("absolute {main}"),
+            [increment, "fischer"] => format!("fischer {main} {increment}"),
+            [terms, kind] => {
+                let (count, period) = terms.split_once(['x', '/'])?;
+                format!("{kind} {main} {period} {count}")
+            }
+            _ => return None,
+        };
+        text.parse().ok()
+    }
+}
+
+/// What one player's clock shows, as in a record's `BL` and `OB`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ClockReading {
+    pub seconds: f64,
+    /// 0 in main time, and then the stones due in this period, or the periods left.
+    pub count: u32,
+}
+
+impl ClockReading {
+    /// More than any game can gather, and little enough that sums cannot overflow.
+    const MOST_SECONDS: f64 = 1e12;
+
+    pub fn time(self) -> Duration {
+        Duration::try_from_secs_f64(self.seconds.min(Self::MOST_SECONDS)).unwrap_or_default()
+    }
 }
 
 /// One player's time, under a time control that was read from text.
@@ -128,6 +162,26 @@ impl Timekeeper {
             _ => (Duration::ZERO, 0),
         };
         Timekeeper { control, main: control.main(), period, count }
+    }
+
+    /// The clock that showed `reading` after its player's last move.
+    pub fn resume(control: TimeControl, reading: ClockReading) -> Timekeeper {
+        let full = Timekeeper::new(control);
+        let (main, count) = (Duration::ZERO, reading.count.min(full.count));
+        match control {
+            _ if count == 0 => Timekeeper { main: reading.time(), ..full },
+            Canadian { .. } => Timekeeper { main, period: reading.time(), count, ..full },
+            _ => Timekeeper { main, count, ..full },
+        }
+    }
+
+    /// What the clock shows now, and then each time that it has run down to zero during the next move. When the last
+    /// has run down, the game is lost.
+    pub fn countdown(&self) -> Vec<ClockReading> {
+        let reading = |time: Duration, count| ClockReading { seconds: time.as_secs_f64(), count };
+        let main = (!self.main.is_zero() || self.count == 0).then(|| reading(self.main, 0));
+        let last = if matches!(self.control, ByoYomi { .. }) { 1 } else { self.count.max(1) };
+        main.into_iter().chain((last..=self.count).rev().map(|count| reading(self.period, count))).collect()
     }
 
     /// The longest that the next move may take.
@@ -218,6 +272,27 @@ mod tests {
         assert_eq!(command("fischer 60 0.5", ClockDialect::Plain), "time_settings 59 0 0");
         assert_eq!(run("fischer 5 2", &[1.5, 5.0], ClockDialect::Plain), ["3 0", "2 1"]);
         assert_eq!(run("byoyomi 0 5 3", &[1.0], ClockDialect::Plain), ["5 1"]);
+    }
+
+    #[test]
+    fn a_clock_resumes_from_its_record_and_counts_down_to_its_allowance() {
+        let mut random = crate::go::random::Random::new(1);
+        for text in ["absolute 60", "fischer 5 2.5", "canadian 9 10 3", "byoyomi 9 4 5", "byoyomi 0 4 2"] {
+            let control: TimeControl = text.parse().unwrap();
+            let (main, overtime) = control.sgf_values();
+            assert_eq!(TimeControl::from_sgf_values(&main, overtime.as_deref()), Some(control));
+            let mut clock = Timekeeper::new(control);
+            for _ in 0..200 {
+                let countdown = clock.countdown();
+                assert_eq!(countdown.iter().map(|part| part.time()).sum::<Duration>(), clock.allowance());
+                assert_eq!(Timekeeper::resume(control, countdown[0]).countdown(), countdown, "{text}");
+                if !clock.charge(Duration::from_millis(random.below(6000) as u64)) {
+                    clock = Timekeeper::new(control);
+                }
+            }
+        }
+        assert_eq!(TimeControl::from_sgf_values("0", None), None);
+        assert_eq!(TimeControl::from_sgf_values("600", Some("three periods of a minute")), None);
     }
 
     #[test]

@@ -14,6 +14,7 @@ mod played_out;
 mod end_reason;
 mod referee;
 mod result;
+mod result_reason;
 mod scratch_board;
 mod setup;
 mod state;

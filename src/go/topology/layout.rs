@@ -8,6 +8,11 @@ use super::{Point, Shape, Topology};
 
 type Xy = (f64, f64);
 
+/// No two points of a graph are nearer than this: a stone's width, less what rounding may take.
+const MIN_GAP: f64 = 0.999;
+/// How far a graph's edges are kept from the other points, where moving the points can do it.
+const EDGE_CLEARANCE: f64 = 0.55;
+
 pub(super) fn drawing(board: &Topology) -> Vec<Xy> {
     let rise = 0.75f64.sqrt();
     let place = |(x, y): (i32, i32)| match (board.shape(), f64::from(x), f64::from(y)) {
@@ -42,9 +47,7 @@ fn spread_out(board: &Topology) -> Vec<Xy> {
     /// Every point is an anchor in a small graph; in a large one the anchors take turns.
     const ANCHORS_A_ROUND: usize = 150;
     let count = board.len();
-    let golden_angle = TAU * 0.381_966;
-    let on_spiral = |at: f64| (at.sqrt() * (at * golden_angle).cos(), at.sqrt() * (at * golden_angle).sin());
-    let mut places: Vec<Xy> = (0..count).map(|at| on_spiral(at as f64)).collect();
+    let mut places: Vec<Xy> = (0..count).map(on_spiral).collect();
     let stride = count.div_ceil(ANCHORS_A_ROUND);
     let apart = (count as f64).sqrt();
     for round in 0..ROUNDS {
@@ -59,10 +62,90 @@ fn spread_out(board: &Topology) -> Vec<Xy> {
         }
     }
     // Stones are one unit wide, so the closest pair sets the scale, within reason.
-    let gap = |a: &Xy, b: &Xy| (a.0 - b.0).hypot(a.1 - b.1);
-    let gaps = places.iter().enumerate().flat_map(|(at, a)| places[..at].iter().map(move |b| gap(a, b)));
-    let scale = 1.0 / gaps.fold(1.0, f64::min).max(0.2);
-    places.iter().map(|(x, y)| (x * scale, y * scale)).collect()
+    let gaps = places.iter().enumerate().flat_map(|(at, &a)| places[..at].iter().map(move |&b| gap(a, b)));
+    let scale = 1.0 / gaps.fold(1.0, f64::min).max(0.4);
+    enlarge(&mut places, scale);
+    clear_edges(board, &mut places);
+    separate(&mut places);
+    places
+}
+
+fn gap(a: Xy, b: Xy) -> f64 {
+    ((a.0 - b.0).powi(2) + (a.1 - b.1).powi(2)).sqrt()
+}
+
+fn enlarge(places: &mut [Xy], scale: f64) {
+    places.iter_mut().for_each(|(x, y)| (*x, *y) = (*x * scale, *y * scale));
+}
+
+/// The place of that number on a sunflower's spiral, which fills the plane evenly from the origin.
+fn on_spiral(number: usize) -> Xy {
+    let (radius, angle) = ((number as f64).sqrt(), number as f64 * (TAU * 0.381_966));
+    (radius * angle.cos(), radius * angle.sin())
+}
+
+/// Pushes points off the edges that pass them, and off each other. In a dense or large graph some stay in the way, and
+/// whoever draws an edge must bend it round them.
+fn clear_edges(board: &Topology, places: &mut [Xy]) {
+    const ROUNDS: usize = 200;
+    const MAX_PAIRS: usize = 50_000;
+    /// Pushing a little too far ends the pushing sooner.
+    const OVERSHOOT: f64 = 1.05;
+    let later = |a: Point| board.neighbours(a).iter().filter(move |&&b| a < b).map(move |&b| [a, b]);
+    let edges: Vec<[usize; 2]> = board.points().flat_map(later).map(|ends| ends.map(usize::from)).collect();
+    let count = places.len();
+    if count * (count + edges.len()) > MAX_PAIRS {
+        return;
+    }
+    for _ in 0..ROUNDS {
+        let mut is_clear = true;
+        for point in 0..count {
+            for &[a, b] in edges.iter().filter(|ends| !ends.contains(&point)) {
+                let (along, across, normal) = beside(places[a], places[b], places[point]);
+                if (0.0..=1.0).contains(&along) && across.abs() < EDGE_CLEARANCE {
+                    let push = (OVERSHOOT * EDGE_CLEARANCE - across.abs()).copysign(across) / 2.0;
+                    for (moved, by) in [(point, push), (a, push * (along - 1.0)), (b, -push * along)] {
+                        places[moved] = (places[moved].0 + by * normal.0, places[moved].1 + by * normal.1);
+                    }
+                    is_clear = false;
+                }
+            }
+            for other in 0..point {
+                if gap(places[point], places[other]) < MIN_GAP {
+                    nudge(places, (point, other), OVERSHOOT, 1.0);
+                    is_clear = false;
+                }
+            }
+        }
+        if is_clear {
+            return;
+        }
+        enlarge(places, 1.002);
+    }
+}
+
+/// Where `place` is from the edge: what share of the way along it, how far to its side, and that side's direction.
+fn beside(from: Xy, to: Xy, place: Xy) -> (f64, f64, Xy) {
+    let length = gap(from, to).max(1e-9);
+    let (dx, dy) = ((to.0 - from.0) / length, (to.1 - from.1) / length);
+    let (x, y) = (place.0 - from.0, place.1 - from.1);
+    ((x * dx + y * dy) / length, y * dx - x * dy, (-dy, dx))
+}
+
+/// Moves each point that is too near an earlier one to the nearest place with room.
+fn separate(places: &mut [Xy]) {
+    let mut by_square: FxHashMap<(i32, i32), Vec<Xy>> = FxHashMap::default();
+    let square = |(x, y): Xy| (x.floor() as i32, y.floor() as i32);
+    for place in places {
+        let has_room = |&trial: &Xy| {
+            let (column, row) = square(trial);
+            let around = (0..9).filter_map(|at| by_square.get(&(column + at % 3 - 1, row + at / 3 - 1)));
+            around.flatten().all(|&other| gap(trial, other) >= MIN_GAP)
+        };
+        let mut trials = (0..).map(on_spiral).map(|(x, y)| (place.0 + x / 2.0, place.1 + y / 2.0));
+        *place = trials.find(has_room).expect("the spiral has no end");
+        by_square.entry(square(*place)).or_default().push(*place);
+    }
 }
 
 fn nudge(places: &mut [Xy], (a, b): (usize, usize), wanted: f64, strength: f64) {

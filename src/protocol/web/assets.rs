@@ -11,6 +11,10 @@ const FILES: &[(&str, &str)] = embed![
     "board.js",
     "branches.js",
     "chart.js",
+    "clicks.js",
+    "clock-fields.js",
+    "clock.js",
+    "commentary.js",
     "cursor.js",
     "dom.js",
     "files.js",
@@ -22,6 +26,7 @@ const FILES: &[(&str, &str)] = embed![
     "icon.svg",
     "index.html",
     "main.js",
+    "main-line.js",
     "migrate.js",
     "page.css",
     "panel.js",
@@ -29,9 +34,11 @@ const FILES: &[(&str, &str)] = embed![
     "screen.js",
     "session.js",
     "setup.js",
+    "shown-game.js",
     "state.js",
     "storage.js",
     "tree.js",
+    "undo.js",
 ];
 
 /// The media type and text that a path stands for. Nothing is ever read from disk.

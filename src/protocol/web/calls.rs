@@ -4,7 +4,7 @@ use serde_json::{from_slice, json};
 
 use super::connection::Caller;
 use super::engine_pool::EnginePool;
-use super::{CallError, count, gallery, game_tree, problems, saving, think, view};
+use super::{CallError, count, gallery, game_tree, problems, saving, start, think, view};
 use crate::engine::Engine;
 use crate::go::rules::Rules;
 use crate::go::topology::Shape;
@@ -13,12 +13,14 @@ use crate::go::topology::Shape;
 pub struct Service {
     engines: EnginePool,
     opening: Option<Rules>,
+    is_skill_chosen: bool,
 }
 
 impl Service {
-    /// With `opening` rules, a new tab starts that game instead of showing the gallery.
-    pub fn new(engine: Engine, opening: Option<Rules>) -> Self {
-        Self { engines: EnginePool::new(engine), opening }
+    /// With `opening` rules, a new tab starts that game instead of showing the gallery. Unless the user has chosen the
+    /// engine's skill, the dialog offers a gentle one.
+    pub fn new(engine: Engine, opening: Option<Rules>, is_skill_chosen: bool) -> Self {
+        Self { engines: EnginePool::new(engine), opening, is_skill_chosen }
     }
 
     pub(super) fn answer(&self, name: &str, body: &[u8], caller: &Caller) {
@@ -32,11 +34,12 @@ impl Service {
             "defaults" => caller.send(&json!({
                 "rules": self.opening.as_ref().map(|rules| rules.self_contained().to_string()),
                 "level": self.engines.skill(),
+                "isLevelChosen": self.is_skill_chosen,
             })),
             "status" => caller.send(&json!({ "searches": self.engines.busy() })),
             "catalogue" => caller.send(&gallery::catalogue()?),
             "graph" => caller.send(&Shape::from_graph_file(body)?.to_string()),
-            "start" => caller.send(&view::start(&from_slice(body)?)?),
+            "start" => caller.send(&start::start(&from_slice(body)?)?),
             "view" => caller.send(&view::view(&from_slice(body)?)?),
             "think" => think::think(&from_slice(body)?, &self.engines, caller)?,
             "count" => caller.send(&count::count(from_slice(body)?, &self.engines, caller)?),

@@ -7,7 +7,7 @@ use super::connection::Caller;
 use super::engine_pool::EnginePool;
 use super::game_line::{GameLine, check_points};
 use super::think::EvaluationView;
-use crate::go::game::{Ending, Outcome, State};
+use crate::go::game::{CountParts, Ending, Outcome, State};
 use crate::go::rules::Colour;
 use crate::go::topology::Point;
 use crate::scoring::Judgement;
@@ -33,9 +33,12 @@ pub struct CountView {
     dead: Vec<Point>,
     seki: Vec<Point>,
     territory: Vec<(Point, Colour)>,
-    points: Vec<(Colour, f64)>,
+    sums: Vec<(Colour, CountParts)>,
     winner: Option<Colour>,
     verdict: String,
+    /// What the board does not show about the result, and the points that this is about.
+    reasons: Vec<String>,
+    concerned: Vec<Point>,
     negotiable: bool,
     evaluation: EvaluationView,
 }
@@ -82,9 +85,12 @@ pub fn count(request: CountRequest, engines: &EnginePool, caller: &Caller) -> Re
         Outcome::NoResult => "no result: the position repeats".to_owned(),
     };
     let counted = if is_counted { rules.colours() } else { &[] };
+    let reasons = game.result_reasons(&dead);
     Ok(CountView {
+        concerned: reasons.iter().flat_map(|reason| reason.points.clone()).collect(),
+        reasons: reasons.into_iter().map(|reason| reason.text).collect(),
         territory: if is_counted { state.territory(&dead) } else { Vec::new() },
-        points: counted.iter().map(|&colour| (colour, rounded(count.points[colour]))).collect(),
+        sums: counted.iter().map(|&colour| (colour, state.count_parts(&dead, colour))).collect(),
         winner: if let Outcome::Win(colour) = outcome { Some(colour) } else { None },
         evaluation: EvaluationView::at_the_end(state, &dead),
         dead,

@@ -10,6 +10,8 @@ type Vec2 = (f64, f64);
 
 /// How far a coordinate stands from the last point of its row or column.
 const LABEL_GAP: f64 = 0.92;
+/// A graph's points stand further apart than a grid's, so that an edge always fits between two stones.
+const GRAPH_SPACING: f64 = 1.25;
 
 #[derive(Serialize)]
 pub struct Drawing {
@@ -20,6 +22,8 @@ pub struct Drawing {
     names: Vec<String>,
     lines: Vec<(Vec2, Vec2)>,
     borders: Vec<(Vec2, Vec2)>,
+    /// Each point's, on a board where they are not simply the points beside it.
+    neighbours: Vec<Vec<Point>>,
     stars: Vec<Point>,
     holes: Vec<Vec2>,
     /// Each with its place in its row of letters or column of numbers, so that a small screen can leave some out.
@@ -33,8 +37,9 @@ pub struct Drawing {
 
 fn place(topology: &Topology, point: Point) -> Vec2 {
     let (x, y) = topology.drawing()[usize::from(point)];
+    let spacing = if matches!(topology.shape(), Shape::Graph(_)) { GRAPH_SPACING } else { 1.0 };
     // Short numbers halve the size of a message.
-    ((x * 1e3).round() / 1e3, (y * 1e3).round() / 1e3)
+    ((x * spacing * 1e3).round() / 1e3, (y * spacing * 1e3).round() / 1e3)
 }
 
 impl Drawing {
@@ -62,6 +67,7 @@ impl Drawing {
             names: topology.points().map(|point| topology.name(point).to_owned()).collect(),
             lines: Vec::new(),
             borders: Vec::new(),
+            neighbours: distant_neighbours(topology),
             stars: stars(game),
             holes: holes(topology),
             labels: labels(topology),
@@ -108,6 +114,12 @@ impl Drawing {
             }
         }
     }
+}
+
+fn distant_neighbours(topology: &Topology) -> Vec<Vec<Point>> {
+    let shape = topology.shape();
+    let has_distant = matches!(shape, Shape::Graph(_) | Shape::Cube { .. }) || shape.wraps().contains(&true);
+    topology.points().filter(|_| has_distant).map(|point| topology.neighbours(point).to_vec()).collect()
 }
 
 fn stars(game: &Game) -> Vec<Point> {

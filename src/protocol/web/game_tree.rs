@@ -7,18 +7,21 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::CallError;
 use super::game_line::{GameLine, LineStep, check_length};
+use super::{CallError, clock};
 use crate::engine::Skill;
+use crate::go::clock::ClockReading;
 use crate::go::game::{Game, Setup};
 use crate::go::records::{self, Collection, GameInfo, NodeId, Record, SetupEdit, Tree};
 use crate::go::rules::{Colour, Rules};
 use crate::go::topology::{Point, Topology};
 use crate::solver::tsumego::{Problem, REGION_MARKS, STAKE_MARKS};
 
-/// The private properties: the dead stones agreed at a node, a node at which a colour resigns, and the engine's seats.
+/// The private properties: the dead stones agreed at a node, a node at which a colour resigns or runs out of time, and
+/// the engine's seats.
 pub const DEAD: &str = "KDEAD";
 pub const RESIGNS: &str = "KRESIGN";
+pub const TIMES_OUT: &str = "KTIMEOUT";
 pub const SEATS: &str = "KSEAT";
 /// What the engine is called in a record.
 pub const ENGINE: &str = "kalpa";
@@ -49,18 +52,26 @@ pub struct GameTree {
     pub nodes: Vec<TreeNode>,
     /// The engine's level or rank in each seat, by the colour that the seat began with.
     pub levels: BTreeMap<Colour, Skill>,
+    /// The time control.
+    pub clock: Option<String>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 pub struct TreeNode {
     pub parent: Option<usize>,
     pub children: Vec<usize>,
     pub steps: Vec<LineStep>,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub comment: String,
+    /// Who loses here, by resigning or else on time.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub resigned: Option<Colour>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_timeout: bool,
+    /// The mover's clock after the move.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub left: Option<ClockReading>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub dead: Option<Vec<Point>>,
     #[serde(skip_deserializing, skip_serializing_if = "Vec::is_empty")]
@@ -184,6 +195,8 @@ pub struct OpenedGame {
     /// The node to show first, and whether a problem is posed there.
     at: usize,
     is_problem: bool,
+    /// Whether kalpa wrote the record, so that it may be a game to go on with.
+    is_own: bool,
     warnings: Vec<String>,
 }
 
@@ -205,7 +218,8 @@ pub fn open(text: &str) -> Result<OpenedGame, CallError> {
     let before_moves = tree.main_line().take_while(|&node| tree[node].moves().next().is_none());
     let at = if is_problem { before_moves.last().unwrap_or(Tree::ROOT) } else { last_node(&tree) };
     let facts = FACTS.iter().filter_map(|&(name, label)| Some((label, header.get(name)?))).collect();
-    Ok(OpenedGame { content, names, facts, at: at.number(), is_problem, warnings: remarks(&record) })
+    let is_own = header.is_native();
+    Ok(OpenedGame { content, names, facts, at: at.number(), is_problem, is_own, warnings: remarks(&record) })
 }
 
 impl GameTree {
@@ -249,7 +263,9 @@ impl GameTree {
             nodes[last.number()].dead = dead_by_territory(&tree[last], game);
         }
         let start = GameLine::start_of(&start(tree, game, root_edit)?);
-        Ok(Self { start, nodes, levels: levels(tree, game) })
+        // With three colours a loss on time would leave no winner.
+        let clock = clock::read_control(tree).filter(|_| game.rules().players == 2).map(|clock| clock.to_string());
+        Ok(Self { start, nodes, levels: levels(tree, game), clock })
     }
 }
 
@@ -295,7 +311,9 @@ impl TreeNode {
         Self {
             children: node.children().iter().map(|child| child.number()).collect(),
             comment: node.values("C").collect::<Vec<_>>().join("\n"),
-            resigned: node.get(RESIGNS).and_then(|colour| Colour::parse(&colour)),
+            resigned: node.get(RESIGNS).or_else(|| node.get(TIMES_OUT)).and_then(|colour| Colour::parse(&colour)),
+            is_timeout: node.has(TIMES_OUT),
+            left: clock::read_left(node),
             dead: node.has(DEAD).then(|| node.points(DEAD, topology).ok()).flatten(),
             ..Self::default()
         }

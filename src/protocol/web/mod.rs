@@ -9,6 +9,7 @@
 mod assets;
 mod connection;
 mod calls;
+mod clock;
 mod count;
 mod drawing;
 mod engine_pool;
@@ -19,6 +20,7 @@ mod http;
 mod position;
 mod problems;
 mod saving;
+mod start;
 mod think;
 mod view;
 

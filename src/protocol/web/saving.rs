@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::CallError;
 use super::connection::Caller;
 use super::count::stones_among;
 use super::engine_pool::EnginePool;
 use super::game_line::check_length;
-use super::game_tree::{self, DEAD, ENGINE, GameTree, RESIGNS, SEATS, last_node};
+use super::game_tree::{self, DEAD, ENGINE, GameTree, RESIGNS, SEATS, TIMES_OUT, last_node};
+use super::{CallError, clock};
 use crate::engine::Skill;
 use crate::go::game::Game;
 use crate::go::records::{self, GameInfo, NodeId, Record, Tree};
@@ -37,6 +37,9 @@ pub fn write(games: &[FileGame], engines: &EnginePool, caller: &Caller) -> Resul
                 return Err(CallError(format!("“{name:.40}” is not the name of a property")));
             }
             tree.root_mut().set_all(name, value);
+        }
+        if let Some(control) = edited.clock.as_deref().filter(|_| text.is_none()) {
+            clock::write_control(tree.root_mut(), clock::control(control)?);
         }
         let before = GameTree::of(&tree, &Record::from_tree(&tree, &Rules::default(), None)?)?;
         let mut update = TreeUpdate { old_end: last_node(&tree), tree, start, before, edited };
@@ -73,7 +76,9 @@ impl TreeUpdate<'_> {
                 }
                 _ => return Err(misfit()),
             };
-            self.tree[id].set_all(RESIGNS, node.resigned.map(|loser| loser.initial().to_string()));
+            let loss = if node.is_timeout { TIMES_OUT } else { RESIGNS };
+            self.tree[id].set_all(loss, node.resigned.map(|loser| loser.initial().to_string()));
+            node.left.into_iter().for_each(|left| clock::write_left(&mut self.tree[id], left));
             ids.push(id);
         }
         for (id, node) in ids.into_iter().zip(nodes) {
@@ -144,13 +149,16 @@ impl TreeUpdate<'_> {
         };
         let result = match (node.resigned, &node.dead) {
             _ if !is_changed => None,
-            (Some(loser), _) => Some(format!("{}+R", loser.opponent().initial())),
+            (Some(loser), _) => {
+                Some(format!("{}+{}", loser.opponent().initial(), if node.is_timeout { 'T' } else { 'R' }))
+            }
             _ if !game.state().is_over() => None,
             (None, Some(dead)) => game.state().result(&stones_among(game.state(), dead)?),
             (None, None) => game.state().result(&judge(&game)?),
         };
-        // A resignation that is off the main line has its own node, or was deleted.
-        if result.is_some() || is_changed && game_tree::loser_by_result(&self.tree).is_some() {
+        // A resignation or a loss on time that is off the main line has its own node, or was deleted.
+        let was_given_up = game_tree::loser_by_result(&self.tree).is_some() || self.tree[self.old_end].has(TIMES_OUT);
+        if result.is_some() || is_changed && was_given_up {
             self.tree[holder.unwrap_or(Tree::ROOT)].set_all("RE", result);
         }
         if let [.., parent, _] = line[..] {

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, Serialize};
 
 use super::CallError;
+use super::clock::{self, RunningClock};
 use super::connection::Caller;
 use super::engine_pool::EnginePool;
 use super::game_line::GameLine;
@@ -33,6 +34,7 @@ pub struct ThinkRequest {
     game: GameLine,
     purpose: Purpose,
     level: Skill,
+    clock: Option<RunningClock>,
 }
 
 /// One line of the answer: reports, and at the end of a search for a move its choice.
@@ -136,12 +138,14 @@ pub fn think(request: &ThinkRequest, engines: &EnginePool, caller: &Caller) -> R
     }
     engines.lend(&game, caller, |engine| {
         engine.options.skill = request.level;
+        engine.clock = clock::for_engine(request.clock.as_ref(), game.state().to_move(), engine.options.lag)?;
         if request.level != Skill::FULL {
             // A weak opponent must not inherit the search behind a hint.
             engine.clear_tree();
         }
         search(engine, &game, request.purpose, caller);
-    })
+        Ok(())
+    })?
 }
 
 fn search(engine: &mut Engine, game: &Game, purpose: Purpose, caller: &Caller) {

@@ -1,22 +1,14 @@
 //! A game as its players need to see it: the position, what each point offers, and the state of the turn.
 
-use std::collections::BTreeMap;
-
 use serde::{Deserialize, Serialize};
 
-use super::drawing::Drawing;
+use super::CallError;
+use super::clock::{Clocks, Countdowns};
 use super::game_line::{GameLine, check_points};
 use super::position::PositionView;
-use super::{CallError, gallery};
-use crate::engine::{Rank, STRONGEST_LEVEL};
-use crate::go::game::{Action, Game, Illegal, Reason, State, Step, fixed_handicap};
-use crate::go::rules::{Colour, KEYS, MARKER_RANGE, Rules, Traits};
-use crate::go::topology::{Point, Shape};
-use crate::solver::tsumego::Problem;
-
-/// A board of each kind, at a size that suits it.
-const USUAL_BOARDS: [&str; 8] =
-    ["square:9", "line:11", "torus:9", "cylinder:9", "hex:6", "honeycomb:4", "medusa:6", "cube:4"];
+use crate::go::game::{Action, Game, Illegal, Reason, State, Step};
+use crate::go::rules::{Colour, MARKER_RANGE, Traits};
+use crate::go::topology::Point;
 
 /// How far the player has got with an action that takes two points.
 #[derive(Clone, Copy, Default, Deserialize)]
@@ -65,11 +57,13 @@ pub struct GameView {
     concerned: Vec<Point>,
     /// Where the next stone may go, if a rule leaves it few points.
     targets: Vec<Point>,
+    clocks: Option<Countdowns>,
 }
 
 #[derive(Deserialize)]
 pub struct ViewRequest {
     game: GameLine,
+    clocks: Option<Clocks>,
     #[serde(flatten)]
     partial: PartialAction,
 }
@@ -77,10 +71,15 @@ pub struct ViewRequest {
 pub fn view(request: &ViewRequest) -> Result<GameView, CallError> {
     let game = request.game.replay()?;
     check_points(game.topology(), request.partial.selected.into_iter())?;
-    Ok(GameView::of(&game, request.partial))
+    let clocks = request.clocks.as_ref().map(|clocks| clocks.countdowns(game.rules().colours())).transpose()?;
+    Ok(GameView { clocks, ..GameView::of(&game, request.partial) })
 }
 
 impl GameView {
+    pub fn at_start(game: &Game) -> Self {
+        Self::of(game, PartialAction::default())
+    }
+
     fn of(game: &Game, partial: PartialAction) -> Self {
         let (state, rules, topology) = (game.state(), game.rules(), game.topology());
         let (turn, jumps) = (state.turn(), state.traits().jumps);
@@ -115,6 +114,7 @@ impl GameView {
             swap: state.check(Action::Swap).is_ok(),
             dagger: state.may_pair(turn.to_move) && !state.must_pair(),
             prompt: prompt(state, partial),
+            clocks: None,
         }
     }
 }
@@ -179,7 +179,6 @@ fn prompt(state: &State, partial: PartialAction) -> Option<String> {
         _ if partial.selected.is_some() => "Choose the second point.",
         _ if partial.dagger || state.must_pair() => "Choose two points: both stones land at once.",
         _ if state.check(Action::Swap).is_ok() => "Play, or swap colours and take the first stone.",
-        Some((_, Action::Swap)) => "The players have swapped colours.",
         Some((colour, Action::Pass)) if state.turn().passes > 0 => return Some(format!("{colour} passed.")),
         _ if jumps && state.turn().actions == 0 => "Place a stone, or choose one of yours to jump.",
         _ if jumps => "Choose a stone to jump, or end the turn.",
@@ -188,71 +187,3 @@ fn prompt(state: &State, partial: PartialAction) -> Option<String> {
     Some(fixed.to_owned())
 }
 
-#[derive(Deserialize)]
-pub struct StartRequest {
-    rules: String,
-    /// Cut down to as many stones as the board has fixed points for.
-    #[serde(default)]
-    handicap: usize,
-}
-
-/// A new game, and all that stays the same during it.
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct StartView {
-    game: GameLine,
-    drawing: Drawing,
-    view: GameView,
-    title: String,
-    /// The rules in force, in paragraphs that these headings name.
-    summary: Vec<String>,
-    headings: Vec<&'static str>,
-    settings: BTreeMap<&'static str, String>,
-    boards: Vec<String>,
-    handicap: u32,
-    most_handicap: usize,
-    has_long_turns: bool,
-    has_problems: bool,
-    levels: u8,
-    ranks: Vec<Rank>,
-}
-
-pub fn start(request: &StartRequest) -> Result<StartView, CallError> {
-    let rules = Rules::parse_without_files(&request.rules)?;
-    let mut game = Game::new(rules.clone())?;
-    let takes_handicap = game.setup().stones.is_empty() && rules.players == 2 && !rules.pie;
-    let points = |stones| fixed_handicap(game.topology(), stones).filter(|_| takes_handicap);
-    let most_handicap = (2..=9).rfind(|&stones| points(stones).is_some()).unwrap_or(0);
-    if let Some(points) = points(request.handicap.min(most_handicap)) {
-        game.set_handicap(&points)?;
-    }
-    let title = gallery::title(rules.preset)? + if rules.are_changed() { ", modified" } else { "" };
-    let (headings, summary) = rules.describe().into_iter().unzip();
-    Ok(StartView {
-        game: GameLine::start_of(&game),
-        drawing: Drawing::of(&game),
-        view: GameView::of(&game, PartialAction::default()),
-        title,
-        summary,
-        settings: KEYS.iter().map(|key| (key.name, key.value(&rules))).collect(),
-        boards: boards(&rules),
-        headings,
-        handicap: game.setup().handicap,
-        most_handicap,
-        has_long_turns: rules.has_long_turns(),
-        has_problems: Problem::new(game.state()).is_ok(),
-        levels: STRONGEST_LEVEL,
-        ranks: Rank::all().collect(),
-    })
-}
-
-/// One board of each kind that suits the rules. The present kind keeps its present size.
-fn boards(rules: &Rules) -> Vec<String> {
-    let present = rules.board.to_string();
-    let is_present_kind = |usual: &str| usual.split(':').next() == present.split(':').next();
-    let suits = |text: &&str| {
-        Shape::parse(text, false).is_ok_and(|board| Rules { board, ..rules.clone() }.validate().is_ok())
-    };
-    let boards = USUAL_BOARDS.into_iter().map(|usual| if is_present_kind(usual) { &present } else { usual });
-    boards.filter(suits).map(str::to_owned).collect()
-}

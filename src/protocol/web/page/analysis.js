@@ -29,9 +29,9 @@ export function showAnalysis(state) {
   const { session, tree, view, node, activity } = state;
   const [line, colours] = [lineOf(tree), view.players.map(({ colour }) => colour)];
   part("analysis").hidden = tree.problem !== null;
-  input("show-winrate").checked = session.shows.winrate;
+  input("show-winrate").checked = state.showsWinrate;
   input("show-ownership").checked = session.shows.ownership;
-  part("graph").hidden = !session.shows.winrate;
+  part("graph").hidden = !state.showsWinrate;
   const pointed = pointer === null ? null : placeAt(line, pointer);
   const words = (/** @type {Evaluation | undefined} */ evaluation) =>
     evaluation ? describeEvaluation(evaluation, colours.length) : "";

@@ -1,6 +1,13 @@
 // Calls to the engine. Each answers with lines of JSON, and aborting one stops the server's work on it.
 
+import { showError } from "./dom.js";
+
 const MAX_REQUEST_BYTES = 4 << 20;
+/** The milliseconds between two tries of a call that the page cannot do without. */
+const RETRY = 1000;
+
+/** The server has understood the request, so asking again would not help. */
+class Refusal extends Error {}
 
 /**
  * Yields each line of a call's answer as it arrives.
@@ -16,6 +23,7 @@ export async function* stream(name, request, signal) {
   const response = await fetch(`api/${name}`, { method: "POST", body, signal }).catch((error) => {
     throw signal?.aborted ? error : new Error("kalpa does not answer. Is `kalpa web` still running?");
   });
+  if (response.status === 400) throw new Refusal(await response.text());
   if (!response.ok || !response.body) throw new Error(await response.text());
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   let unfinished = "";
@@ -43,4 +51,23 @@ export async function call(name, request, signal) {
   for await (const answer of stream(name, request, signal)) answers.push(answer);
   if (answers.length === 0) throw new Error("kalpa's answer was cut short.");
   return answers[0];
+}
+
+/**
+ * Makes a call until the server answers it or refuses it.
+ * @template {keyof Calls} Name
+ * @param {Name} name
+ * @param {Calls[Name][0]} request
+ * @returns {Promise<Calls[Name][1]>}
+ */
+export async function callUntilAnswered(name, request) {
+  for (;;) {
+    try {
+      return await call(name, request);
+    } catch (error) {
+      if (error instanceof Refusal) throw error;
+      showError(error);
+      await new Promise((resolve) => setTimeout(resolve, RETRY));
+    }
+  }
 }

@@ -77,9 +77,15 @@ export class Board {
     return strokes([diagonal(1), diagonal(-1)], kind);
   }
 
-  /** @param {number} point @param {string} text @param {number} size @param {string} kind */
-  #caption = (point, text, size, kind) =>
-    caption(this.#at(point), text, Math.max(size, this.minFont ?? 0), kind);
+  /**
+   * Text that stays inside a disc, which by default is a stone.
+   * @param {number} point
+   * @param {string} text
+   * @param {number} size
+   * @param {string} kind
+   */
+  #caption = (point, text, size, kind, radius = 0.48) =>
+    caption(this.#at(point), text, Math.max(size, this.minFont ?? 0), kind, 1.7 * radius);
 
   /** @param {PointPair} link @param {string} kind */
   #arrow([from, to], kind) {
@@ -166,7 +172,7 @@ export class Board {
       ...position.anchored.map((point) => disc(this.#at(point), 0.09, "anchored")),
       strokes(this.#places(position.connection), "connection"),
       ...(count ? [] : position.jumps.map((jump) => this.#arrow(jump, "played"))),
-      ...(count?.points.length ? [] : this.#latest(position)),
+      ...(count?.sums.length ? [] : this.#latest(position)),
       ...(count?.territory ?? []).map(([point, colour]) => this.#square(point, 0.17, `territory ${colour}`)),
       ...(count?.seki ?? [])
         .filter((point) => !count?.dead.includes(point))
@@ -188,7 +194,8 @@ export class Board {
       if (kind === "triangle") return areas([hexagon(place, 0.31).filter((_, at) => at % 2 === 0)], classes);
       if (kind === "square" || kind === "selected")
         return this.#square(point, kind === "square" ? 0.22 : 0.4, classes);
-      const label = this.#caption(point, text, Math.min(0.55, 1.1 / text.length), classes);
+      const size = Math.max(this.minFont ?? 0, Math.min(0.55, 1.1 / text.length));
+      const label = caption(place, text, size, classes);
       return stone ? label : [disc(place, 0.36, "backdrop"), label];
     });
   }
@@ -222,11 +229,11 @@ export class Board {
     const radius = Math.max(0.45, 0.72 * minFont);
     const hint = (/** @type {Candidate} */ candidate) => {
       const rank = candidate === candidates[0] ? "best" : "other";
-      const winrate = minFont > 0.4 ? percent(candidate.winrate).slice(0, -1) : percent(candidate.winrate);
+      const winrate = minFont > 0.3 ? percent(candidate.winrate).slice(0, -1) : percent(candidate.winrate);
       return candidate.points.flatMap((point) => [
         ...(candidate.from === null ? [] : [this.#arrow([candidate.from, point], "advised")]),
         disc(this.#at(point), radius, `hint ${rank}`),
-        this.#caption(point, winrate, 0.3, `winrate-label ${rank}`),
+        this.#caption(point, winrate, 0.3, `winrate-label ${rank}`, radius),
       ]);
     };
     // Where legible discs are wider than the points, there is room for only one.
@@ -253,15 +260,16 @@ export class Board {
 
   /**
    * Previews the action that the player is about to make.
-   * @param {{colour: Colour, ghosts: number[], selected: number | null, targets: number[], ring: number | null}} action
+   * @param {{colour: Colour, ghosts: number[], selected: number | null, targets: number[], near: number[], ring: number | null}} action
    */
-  preview({ colour, ghosts, selected, targets, ring }) {
+  preview({ colour, ghosts, selected, targets, near, ring }) {
     const { radius } = this.drawing;
     const circled = (/** @type {number | null} */ point, /** @type {string} */ kind) =>
       point === null ? [] : [disc(this.#at(point), radius + 0.04, kind)];
     this.#layers.preview.replaceChildren(
       ...targets.map((point) => disc(this.#at(point), 0.17, "target")),
       ...ghosts.map((point) => disc(this.#at(point), radius, `ghost ${colour}`)),
+      ...near.flatMap((point) => circled(point, "near")),
       ...circled(selected, "picked"),
       ...circled(ring, "cursor"),
     );

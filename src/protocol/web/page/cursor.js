@@ -13,8 +13,8 @@ export class Cursor {
   point = null;
   /** Whether there is no mouse pointer to show where it is. */
   needsRing = false;
-  /** @type {Pick<Drawing, "points" | "wrapped">} */
-  #drawing = { points: [], wrapped: [] };
+  /** @type {Pick<Drawing, "points" | "wrapped" | "neighbours">} */
+  #drawing = { points: [], wrapped: [], neighbours: [] };
   #element;
   #onMove;
   #isTouch = false;
@@ -39,7 +39,9 @@ export class Cursor {
       const point = this.#under(event);
       const spacing = (element.getScreenCTM()?.a ?? 0) * (window.visualViewport?.scale ?? 1);
       const onlyAims = this.#isTouch && spacing < FINGER && point !== this.point;
-      this.#moveTo(this.#isTouch && !onlyAims ? null : point, onlyAims);
+      // A finger cannot hover, so where neighbours need showing the cursor stays on its point.
+      const stays = !this.#isTouch || onlyAims || this.#drawing.neighbours.length > 0;
+      this.#moveTo(stays ? point : null, onlyAims);
       if (point !== null && !onlyAims) onChoose(point);
     });
     element.addEventListener("keydown", (event) => {
@@ -53,7 +55,7 @@ export class Cursor {
         const central = argmin(points, (place) => distance(place, centre));
         this.#moveTo(central, true);
       } else if (direction) this.#moveTo(this.#beyond(points[this.point], direction) ?? this.point, true);
-      else onChoose(this.point);
+      else if (!event.repeat) onChoose(this.point);
     });
   }
 

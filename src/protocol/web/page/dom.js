@@ -81,17 +81,37 @@ export const paragraphs = ({ headings, summary }) =>
   summary.map((text, at) => html("p", {}, html("strong", {}, `${headings[at]}. `), text));
 
 /**
- * Runs `act` when a button is pressed, but only once for a double click or a key that is held down.
+ * Runs `act` when a button is pressed, but only once for a double click or a key that is held down. A button that is
+ * only out of use for a moment has `aria-disabled`, and so keeps the focus.
  * @param {string} id
  * @param {() => unknown} act
  */
 export function onPress(id, act) {
-  part(id).addEventListener("click", (event) => event.detail <= 1 && act());
+  part(id).addEventListener(
+    "click",
+    (event) => event.detail <= 1 && part(id).ariaDisabled !== "true" && act(),
+  );
   part(id).addEventListener(
     "keydown",
     (event) => event.repeat && event.key === "Enter" && event.preventDefault(),
   );
 }
+
+/**
+ * Shows a dialog, and gives the value of the button that closed it. That is empty if it is open already.
+ * @param {string} id
+ */
+export async function answerOf(id) {
+  const dialog = find(id, HTMLDialogElement);
+  if (dialog.open) return "";
+  dialog.returnValue = "";
+  dialog.showModal();
+  await new Promise((resolve) => dialog.addEventListener("close", resolve, { once: true }));
+  return dialog.returnValue;
+}
+
+/** A typed number, which may have a decimal comma or a true minus sign. @param {string} text */
+export const decimal = (text) => text.trim().replace(",", ".").replace("−", "-");
 
 /** @param {string} text */
 export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);

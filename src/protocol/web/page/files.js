@@ -1,22 +1,30 @@
 // Starting a session from a new game or a file, and saving it.
 
 import { call } from "./api.js";
-import { capitalised, find, html, part, toast } from "./dom.js";
+import { answerOf, capitalised, html, part, toast } from "./dom.js";
 import { fileName, newTree, today } from "./session.js";
 import { loadSession } from "./storage.js";
 
-/** @param {string | null} name @param {FileGame[]} games @returns {Session} */
-const newSession = (name, games) => ({
-  name,
-  games,
-  current: 0,
-  changed: 0,
-  shows: loadSession()?.shows ?? { winrate: true, ownership: false },
-});
+/**
+ * A win rate that was turned off stays off. One that was asked for is not carried into another game.
+ * @param {string | null} name
+ * @param {FileGame[]} games
+ * @returns {Session}
+ */
+function newSession(name, games) {
+  const { winrate, ownership = false } = loadSession()?.shows ?? {};
+  return {
+    name,
+    games,
+    current: 0,
+    changed: 0,
+    shows: { winrate: winrate === false ? false : null, ownership },
+  };
+}
 
-/** @param {Start} start @param {GameTree["levels"]} levels */
-export function newGame(start, levels) {
-  const tree = newTree(start.game, { levels });
+/** @param {Start} start @param {GameTree["levels"]} levels @param {string | null} clock */
+export function newGame(start, levels, clock = null) {
+  const tree = newTree(start.game, { levels, clock, isOwn: true });
   return newSession(null, [{ title: start.title, text: null, date: today(), warnings: [], tree }]);
 }
 
@@ -30,7 +38,9 @@ export async function loadTree(game) {
   const problem = isProblem ? { from: content.at, task: null, verdicts: {} } : null;
   const all = [...game.warnings, ...warnings];
   if (all.length > 0) toast(all.map(capitalised).join("\n"));
-  return (game.tree = newTree(start, { ...content, problem }));
+  // Nobody is to lose on time for having opened a record.
+  const paused = Boolean(content.clock && content.isOwn);
+  return (game.tree = newTree(start, { ...content, problem, paused }));
 }
 
 /** @param {Blob} file @param {string | null} name */
@@ -58,12 +68,8 @@ export async function save(session) {
  */
 export async function mayDrop(session) {
   if (!session?.changed) return true;
-  const dialog = find("unsaved", HTMLDialogElement);
-  if (dialog.open) return false;
   part("unsaved-name").textContent = fileName(session);
-  dialog.returnValue = "";
-  dialog.showModal();
-  await new Promise((resolve) => dialog.addEventListener("close", resolve, { once: true }));
-  if (dialog.returnValue === "save") await save(session);
-  return ["save", "discard"].includes(dialog.returnValue);
+  const answer = await answerOf("unsaved");
+  if (answer === "save") await save(session);
+  return answer !== "";
 }

@@ -101,6 +101,42 @@ export function rounded(corners, radius) {
 }
 
 /**
+ * A way between two places that is straight, except that it goes round any other place that it would come too near.
+ * Places must be over twice `clearance` apart, so that going round one cannot lead into another.
+ * @param {Vec2} from
+ * @param {Vec2} to
+ * @param {Vec2[]} places
+ * @param {number} clearance
+ * @returns {Vec2[]}
+ */
+export function detour(from, to, places, clearance) {
+  /** The straight pieces in half a circle. */
+  const PIECES = 8;
+  const length = distance(from, to);
+  const [dx, dy] = towards([0, 0], [to[0] - from[0], to[1] - from[1]], 1);
+  const inTheWay = [];
+  for (const [x, y] of places) {
+    const along = (x - from[0]) * dx + (y - from[1]) * dy;
+    const across = (y - from[1]) * dx - (x - from[0]) * dy;
+    // The two ends are among the places, and no other is that near to either.
+    if (Math.abs(across) < clearance && along > clearance && along < length - clearance)
+      inTheWay.push({ x, y, along, across });
+  }
+  const arcs = inTheWay
+    .sort((a, b) => a.along - b.along)
+    .flatMap(({ x, y, across }) => {
+      const [half, side] = [Math.acos(Math.abs(across) / clearance), across > 0 ? -1 : 1];
+      const pieces = Math.ceil((2 * half * PIECES) / Math.PI);
+      return Array.from({ length: pieces + 1 }, (_, at) => {
+        const angle = half * ((2 * at) / pieces - 1);
+        const [ahead, aside] = [clearance * Math.sin(angle), side * clearance * Math.cos(angle)];
+        return /** @type {Vec2} */ ([x + ahead * dx - aside * dy, y + ahead * dy + aside * dx]);
+      });
+    });
+  return [from, ...arcs, to];
+}
+
+/**
  * The index of the place with the least cost, if any is finite.
  * @param {Vec2[]} places
  * @param {(place: Vec2) => number} cost

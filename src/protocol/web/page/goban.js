@@ -1,9 +1,32 @@
 // The empty board: its wood or paper, lines, cells and coordinates.
 
 import { svg } from "./dom.js";
-import { bounds, hexagon, hull, middle, polygon, polyline, rounded, towards, widened } from "./geometry.js";
+import {
+  bounds,
+  detour,
+  hexagon,
+  hull,
+  middle,
+  polygon,
+  polyline,
+  rounded,
+  towards,
+  widened,
+} from "./geometry.js";
 
 const CELL_RADIUS = 1 / Math.sqrt(3);
+/** How far a graph's edges keep from the centres of other points. Those are 1.25 apart, and a stone's radius is 0.44. */
+const EDGE_CLEARANCE = 0.6;
+/** Text is set at this size and scaled down, since browsers round or enlarge fonts of less than a pixel. */
+const FONT_SIZE = 20;
+/** The least share of its width that a name is squeezed to, before it is shortened instead. */
+const NARROWEST = 0.65;
+
+const ruler = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
+ruler.font = `600 ${FONT_SIZE}px ${getComputedStyle(document.documentElement).fontFamily}`;
+
+/** In units of the font's size. @param {string} text */
+const widthOf = (text) => ruler.measureText(text).width / FONT_SIZE;
 
 /**
  * @param {Vec2} place
@@ -17,10 +40,27 @@ export const disc = ([cx, cy], r, kind) => svg("circle", { cx, cy, r, class: kin
  * @param {string} text
  * @param {number} size
  * @param {string} kind
+ * @param {number} [room] The width that it is squeezed to, if it is wider.
  */
-export function caption([x, y], text, size, kind) {
-  // Browsers round or enlarge fonts of less than a pixel, so the text is set large and scaled down.
-  return svg("text", { transform: `translate(${x} ${y}) scale(${size / 20})`, class: kind }, text);
+export function caption([x, y], text, size, kind, room) {
+  const squeezed = room && Math.min(size, room / widthOf(text));
+  const scale = [squeezed ?? size, size].map((side) => side / FONT_SIZE);
+  return svg("text", { transform: `translate(${x} ${y}) scale(${scale})`, class: kind }, text);
+}
+
+/**
+ * A name, with as much of its middle left out as it takes to fit. Names often differ only at one end.
+ * @param {string} name
+ * @param {number} room In units of the font's size.
+ */
+function shortened(name, room) {
+  const letters = [...name];
+  let text = name;
+  for (let kept = letters.length - 1; widthOf(text) > room; kept--) {
+    if (kept < 2) return "";
+    text = `${letters.slice(0, Math.ceil(kept / 2)).join("")}…${letters.slice(-Math.floor(kept / 2)).join("")}`;
+  }
+  return text;
 }
 
 /** @param {Vec2[][]} lines @param {string} kind */
@@ -58,16 +98,20 @@ function lattice(drawing, minFont) {
     );
     return [areas(cells(drawing.holes), "holes"), ...homes, areas(cells(drawing.points), "cells")];
   }
-  const lines = [strokes(drawing.lines, "lines"), strokes(drawing.borders, "borders")];
-  if (!drawing.named || (minFont === null && drawing.style === "lines")) return lines;
+  const isGraph = drawing.style === "nodes";
+  const edges = drawing.lines.map(([from, to]) =>
+    isGraph ? detour(from, to, drawing.points, EDGE_CLEARANCE) : [from, to],
+  );
+  const lines = [strokes(edges, "lines"), strokes(drawing.borders, "borders")];
+  if (!drawing.named || (minFont === null && !isGraph)) return lines;
+  // A name stays under the stone that is played on it, unless it could not be read there.
+  const room = Math.min(0.95, Math.max(0.76, 1.6 * (minFont ?? 0)));
   const nodes = drawing.points.flatMap((place, point) => {
     const name = drawing.names[point];
-    const size = Math.max(minFont ?? 0, Math.min(0.28, 0.68 / name.length));
-    const radius = Math.max(0.27, Math.min(0.38, 0.3 * size * name.length));
-    return [
-      disc(place, radius, drawing.style === "nodes" ? "node" : "backdrop"),
-      caption(place, name, size, "label"),
-    ];
+    const size = Math.max(minFont ?? 0.16, Math.min(0.28, room / widthOf(name)));
+    const text = size > room ? "" : shortened(name, room / size / NARROWEST);
+    const radius = Math.max(0.27, Math.min(0.42, (size * widthOf(text)) / 2 + 0.05));
+    return [disc(place, radius, isGraph ? "node" : "backdrop"), caption(place, text, size, "label", room)];
   });
   return [...lines, ...nodes];
 }

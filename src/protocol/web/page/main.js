@@ -1,29 +1,32 @@
 // Starts the page, and moves between the gallery and the game.
 
-import { call } from "./api.js";
+import { call, callUntilAnswered } from "./api.js";
+import { guardDoubleClicks } from "./clicks.js";
 import { button, showError, find, input, onFile, onPress, part, toast } from "./dom.js";
 import { mayDrop, newGame, read, save, loadTree } from "./files.js";
 import { buildGallery, showUnsaved } from "./gallery.js";
 import { migrated } from "./migrate.js";
 import { currentState, showSession } from "./screen.js";
-import { isEngine, seated, treeOf } from "./session.js";
-import { buildSetup, openSetup } from "./setup.js";
+import { seated, treeOf } from "./session.js";
+import { buildSetup, openSetup, reopenSetup } from "./setup.js";
 import { isAtRisk, leftUnsaved, loadSession, storeSession } from "./storage.js";
 
 const GALLERY = "#games";
-const defaults = call("defaults", null);
+const defaults = callUntilAnswered("defaults", null);
 
 /** @type {Promise<void> | undefined} */
 let galleryReady;
 
 /** The gallery and the dialog are built when first needed, so that a reload goes straight to the game. */
 function prepareGallery() {
-  galleryReady ??= Promise.all([call("catalogue", null), defaults]).then(([catalogue, given]) => {
-    buildGallery(catalogue, (rules) => void openSetup(rules));
-    buildSetup(catalogue, given.level, ({ start, levels }) => {
-      replaceWith(newGame(start, levels)).catch(showError);
-    });
-  });
+  galleryReady ??= Promise.all([callUntilAnswered("catalogue", null), defaults]).then(
+    ([catalogue, given]) => {
+      buildGallery(catalogue, (rules) => void openSetup(rules));
+      buildSetup(catalogue, given, ({ start, levels, clock }) => {
+        replaceWith(newGame(start, levels, clock)).catch(showError);
+      });
+    },
+  );
   return galleryReady;
 }
 
@@ -68,19 +71,16 @@ async function switchGame(session, number) {
 async function playAgain() {
   const state = currentState();
   if (!state) return;
-  const { start } = state.tree;
-  const colours = state.view.players.map(({ colour }) => colour);
-  const people = colours.filter((colour) => !isEngine(state.tree, colour, 0));
   await prepareGallery();
-  await openSetup(start.rules, start.setup?.handicap, people.length === 1 ? people[0] : undefined);
+  await reopenSetup(state.tree, state.start);
 }
 
 async function enter() {
   const { rules, level } = await defaults;
   const session = loadSession() ?? (await migrated());
-  if (session) showSession(session, await startOf(treeOf(session)));
+  if (session) showSession(session, await callUntilAnswered("start", { rules: treeOf(session).start.rules }));
   else if (rules) {
-    const start = await call("start", { rules });
+    const start = await callUntilAnswered("start", { rules });
     const colours = start.view.players.map(({ colour }) => colour);
     const engines = colours.filter((colour) => colour !== start.view.toMove);
     await replaceWith(newGame(start, seated(engines, level)));
@@ -88,6 +88,7 @@ async function enter() {
   }
 }
 
+guardDoubleClicks();
 button("open").addEventListener("click", () => input("record-file").click());
 onFile(input("record-file"), open);
 onPress("save", () => {

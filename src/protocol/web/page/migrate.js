@@ -2,9 +2,10 @@
 
 import { call } from "./api.js";
 import { loadTree, read } from "./files.js";
+import { branch } from "./main-line.js";
 import { newTree } from "./session.js";
 import { fromVersion2, load } from "./storage.js";
-import { branch, lineOf, visit } from "./tree.js";
+import { lineOf, visit } from "./tree.js";
 
 const NAME_PROPERTIES = { black: "PB", white: "PW", red: "KPR" };
 

@@ -1,8 +1,9 @@
 // The panel beside the board: players, status, buttons, the count and the rules.
 
+import { describeReading } from "./clock.js";
+import { commentary, headline } from "./commentary.js";
 import { button, capitalised, chip, html, paragraphs, part, update, write } from "./dom.js";
 import { levelOf, rankName } from "./session.js";
-import { moveOf } from "./tree.js";
 
 /** @import { GameState } from "./state.js" */
 
@@ -25,7 +26,7 @@ function seat(colour, person, level, { levels, ranks }) {
     ...ranks.map((value) => html("option", { value }, `kalpa, ${rankName(value)}`)),
   );
   menu.value = String(level);
-  return html("li", {}, chip(colour), menu, html("small"));
+  return html("li", {}, chip(colour), menu, html("small"), html("span", { class: "clock", role: "timer" }));
 }
 
 /** @param {GameState} state */
@@ -44,52 +45,65 @@ function showPlayers({ view, tree, start, people, activity, isOver }) {
     const isToMove = colour === view.toMove && !isOver;
     card.classList.toggle("to-move", isToMove);
     card.classList.toggle("thinking", isToMove && activity === "thinking");
-    card.lastElementChild?.replaceChildren(notes.join(" · "));
+    card.querySelector("small")?.replaceChildren(notes.join(" · "));
   });
 }
 
+/** A clock turns red with this many seconds to go. */
+const SHORT_OF_TIME = 10;
+
 /** @param {GameState} state */
-function headline(state) {
-  const { view, count, node, tree, activity } = state;
-  const verdict = tree.problem?.verdicts[tree.at];
-  if (state.brush) return "Setting up";
-  if (tree.problem && activity === "thinking") return "Reading…";
-  if (verdict && verdict.kind !== "right") return capitalised(verdict.kind);
-  if (node.resigned) return `${capitalised(node.resigned)} resigned`;
-  if (view.over) return capitalised(count?.verdict ?? (activity === "counting" ? "Counting…" : "Game over"));
-  if (activity === "thinking") return `${capitalised(view.toMove)} is thinking…`;
-  return state.isPersonsTurn && state.people === 1 ? "Your move" : `${capitalised(view.toMove)} to move`;
+export function showClocks({ view, tree, timer }) {
+  part("players").classList.toggle("timed", Boolean(tree.clock));
+  part("players")
+    .querySelectorAll(".clock")
+    .forEach((face, at) => {
+      const { colour } = view.players[at];
+      const reading = timer.reading(colour);
+      if (!reading || !tree.clock) return;
+      const { time, overtime } = describeReading(reading, tree.clock);
+      const isRunning = timer.isRunning && colour === view.toMove;
+      face.classList.toggle("running", isRunning);
+      face.classList.toggle(
+        "short",
+        reading.seconds === 0 || (isRunning && reading.seconds <= SHORT_OF_TIME),
+      );
+      if (face.textContent !== time + overtime) face.replaceChildren(time, html("span", {}, overtime));
+    });
 }
 
-/** @param {GameState} state @returns {(string | null | undefined | false)[]} */
-function advice(state) {
-  const { view, count, report, tree, node } = state;
-  if (state.brush) return ["Choose a point to put a stone there, and again to take it off."];
-  if (tree.problem) return [(tree.problem.verdicts[tree.at] ?? tree.problem.task)?.text];
-  if (count?.negotiable) {
-    const seki = count.seki.length > 0 && "Stones with a violet square live in seki.";
-    return [view.reason, "Choose a stone to mark its chain dead or alive.", seki];
-  }
-  if (state.isOver) return [view.over && view.reason];
-  const best = state.wantsHint ? report?.candidates[0] : undefined;
-  if (best)
-    return [`Hint: ${best.action}${best.variation.length > 0 ? `, then ${best.variation.join(" ")}` : ""}`];
-  if (state.wantsHint) return ["Looking for a good move…"];
-  const { colour, action } = moveOf(node) ?? {};
-  const played = !view.reason && action && action !== "pass" && `${colour} played ${action}.`;
-  return [view.reason, view.prompt ?? played];
+/** @type {[keyof CountParts, string][]} */
+const PARTS = [
+  ["territory", "Territory"],
+  ["stones", "Stones"],
+  ["prisoners", "Prisoners"],
+  ["komi", "Komi"],
+  ["other", "Other rules"],
+  ["total", "Total"],
+];
+
+/** Each player's points, with a row for each part that anybody has. @param {Count} count */
+function sum({ sums, winner }) {
+  // Rounding hides the binary fractions of a komi such as 6.4.
+  const rounded = (/** @type {number} */ points) => Number(points.toFixed(6));
+  const shown = PARTS.filter(
+    ([name]) => name === "total" || sums.some(([, parts]) => rounded(parts[name]) !== 0),
+  );
+  const rows = shown.map(([name, label]) => {
+    const cells = sums.map(([colour, parts]) =>
+      html("td", { class: colour === winner ? "winner" : "" }, String(rounded(parts[name]))),
+    );
+    return html("tr", {}, html("th", { scope: "row" }, label), ...cells);
+  });
+  const heads = sums.map(([colour]) => html("th", { scope: "col" }, chip(colour)));
+  return [html("tr", {}, html("td"), ...heads), ...rows];
 }
 
 /** @param {GameState} state */
 function showStatus(state) {
   const { stonesLeft, marker, toMove } = state.view;
   write("status", headline(state));
-  write(
-    "advice",
-    advice(state)
-      .flatMap((sentence) => (sentence ? capitalised(sentence) : []))
-      .join(" "),
-  );
+  write("advice", commentary(state));
   const left = state.isOver ? null : stonesLeft;
   update("series", [left, toMove], () => {
     if (left === null) return [];
@@ -108,18 +122,14 @@ function showStatus(state) {
     return [chip("black"), ...notches, chip("white")];
   });
   const { count } = state;
-  update("count", [count?.points, count?.winner], () =>
-    (count?.points ?? []).map(([colour, points]) =>
-      html("li", { class: colour === count?.winner ? "winner" : "" }, chip(colour), String(points)),
-    ),
-  );
+  update("count", [count?.sums, count?.winner], () => (count?.sums.length ? sum(count) : []));
 }
 
 /** @param {GameState} state */
 function showButtons(state) {
   const { view, people, isPersonsTurn, brush, tree } = state;
   const offer = (/** @type {string} */ id, /** @type {boolean} */ shown, enabled = isPersonsTurn) => {
-    [button(id).hidden, button(id).disabled] = [!shown, !enabled];
+    [button(id).hidden, button(id).ariaDisabled] = [!shown, String(!enabled)];
   };
   const isGame = !brush && !tree.problem;
   const plays = isGame && people > 0 && !state.isOver;
@@ -129,8 +139,10 @@ function showButtons(state) {
   offer("dagger", isPersonsTurn && view.dagger);
   offer("hint", plays);
   offer("resign", plays && view.players.length === 2, true);
-  const isWaiting = state.activity !== "thinking";
-  offer("pause", isGame && state.isEnginesTurn && (people === 0 || isWaiting), true);
+  const isWaiting = state.activity !== "thinking" && !state.timer.isRunning;
+  const waitsForEngine = state.isEnginesTurn && (people === 0 || isWaiting);
+  offer("pause", isGame && (waitsForEngine || (state.isTimed && !state.isOver && state.isAtEnd)), true);
+  button("pause").classList.toggle("primary", isWaiting || people === 0);
   write("pause", !isWaiting ? "Pause" : state.isAtEnd ? "Play on" : "Play on from here");
   offer("again", isGame && state.isOver, true);
   offer("retry", tree.problem !== null, tree.at !== state.top);
@@ -160,6 +172,7 @@ function showBrushes({ brush, view }) {
 export function showPanel(state) {
   const { start, tree } = state;
   showPlayers(state);
+  showClocks(state);
   showStatus(state);
   showButtons(state);
   showBrushes(state);

@@ -2,7 +2,8 @@
 
 import { drawBranches } from "./branches.js";
 import { button, chip, find, html, part, update, write } from "./dom.js";
-import { following, isOnMainLine, lineOf, moveNumbers, moveOf, restorable, siblings } from "./tree.js";
+import { isOnMainLine } from "./main-line.js";
+import { following, lineOf, moveNumbers, moveOf, restorable, siblings } from "./tree.js";
 
 /** @import { GameState } from "./state.js" */
 
@@ -19,7 +20,8 @@ function describe(state, id) {
   const node = state.tree.nodes[id];
   const move = moveOf(node);
   const colour = node.resigned ?? move?.colour;
-  const action = node.resigned ? "resigns" : state.closesTurn(id) ? "end of turn" : move?.action;
+  const loss = node.isTimeout ? "out of time" : "resigns";
+  const action = node.resigned ? loss : state.closesTurn(id) ? "end of turn" : move?.action;
   return { colour, text: action ?? (node.steps.length > 0 ? "setup" : "note") };
 }
 

@@ -2,9 +2,10 @@
 
 import { connectAnalysis, nearestMistake, showAnalysis } from "./analysis.js";
 import { Board, minFontSize } from "./board.js";
+import { concerned } from "./commentary.js";
 import { Cursor } from "./cursor.js";
-import { capitalised, find, forgetDrawn, input, onPress, part, toast } from "./dom.js";
-import { showPanel } from "./panel.js";
+import { answerOf, capitalised, find, forgetDrawn, input, onPress, part, toast } from "./dom.js";
+import { showClocks, showPanel } from "./panel.js";
 import { connectRecord, showRecord, variations } from "./record.js";
 import { skillOf } from "./session.js";
 import { GameState } from "./state.js";
@@ -27,7 +28,7 @@ function buildBoard(state) {
 /** @param {Session} session @param {Start} start */
 export function showSession(session, start) {
   current?.state.stop();
-  const state = new GameState(session, start, show);
+  const state = new GameState(session, start, show, () => showClocks(state));
   buildBoard(state);
   forgetDrawn();
   cursor.reset(start.drawing);
@@ -56,15 +57,20 @@ function show() {
   });
   const stake = (tree.problem?.task?.stake ?? []).filter((point) => view.position.stones[point]);
   const own = [
-    { kind: "concerned", points: view.concerned },
+    { kind: "concerned", points: concerned(state) },
     { kind: "stake", points: stake },
   ];
   board.annotate([...own, ...(node.marks ?? [])], letters);
   showAdvice();
   showPreview();
+  const focused = document.activeElement;
   showPanel(state);
   showAnalysis(state);
   showRecord(state);
+  // The focus would otherwise fall back to the top of the page.
+  const isLost = focused?.matches(":disabled, [hidden], [hidden] *") || focused?.isConnected === false;
+  if (isLost && [focused, document.body].includes(document.activeElement))
+    element.focus({ preventScroll: true });
 }
 
 function showAdvice() {
@@ -90,11 +96,14 @@ function showPreview() {
   const isJumping = selected !== null && !isEmpty(selected);
   const targets = isJumping ? view.offers.flatMap(({ action }, at) => (action ? at : [])) : view.targets;
   const colour = brush && brush !== "empty" ? brush : view.toMove;
-  board.preview({ colour, ghosts, selected, targets, ring: cursor.needsRing ? point : null });
+  const { names, neighbours } = board.drawing;
+  const near = (point !== null && neighbours[point]) || [];
+  board.preview({ colour, ghosts, selected, targets, near, ring: cursor.needsRing ? point : null });
   const togglesDead = state.count?.negotiable && point !== null && !isEmpty(point);
   element.classList.toggle("inviting", Boolean(offer.action || offer.select || togglesDead || brush));
   const about = point === null ? "" : (view.position.stones[point] ?? offer.why);
-  const text = point === null ? "" : `${board.drawing.names[point]}${about ? `: ${about}` : ""}`;
+  const joined = near.length > 0 ? ` · next to ${near.map((at) => names[at]).join(", ")}` : "";
+  const text = point === null ? "" : `${names[point]}${about ? `: ${about}` : ""}${joined}`;
   if (part("pointed").textContent !== text) part("pointed").textContent = text;
 }
 
@@ -102,6 +111,15 @@ function showPreview() {
 function choose(point) {
   const why = current?.state.choose(point);
   if (why) toast(`${current?.board.drawing.names[point]}: ${capitalised(why)}.`);
+}
+
+/** @param {GameState} state */
+async function confirmResignation(state) {
+  const { resigner } = state;
+  part("resigning-title").textContent =
+    state.people === 1 ? "Resign this game?" : `Resign for ${capitalised(resigner)}?`;
+  const isSure = (await answerOf("resigning")) === "resign";
+  if (isSure && state === current?.state && resigner === state.resigner) state.resign();
 }
 
 /** @param {(state: GameState) => number | null | undefined} place @returns {(state: GameState) => void} */
@@ -125,7 +143,7 @@ const ACTIONS = {
   swap: (state) => state.play("swap"),
   dagger: (state) => state.drawDagger(!state.hasDrawnDagger),
   hint: (state) => state.toggleHint(),
-  resign: (state) => state.resign(),
+  resign: (state) => void confirmResignation(state),
   pause: (state) => state.togglePause(),
   leave: (state) => (state.brush ? state.pickBrush(null) : state.toggleProblem()),
   remove: (state) => state.remove(),

@@ -1,100 +1,49 @@
-// The state of the game on the screen, and every action on it. At most one server job runs for it at a time.
+// Every action on the game on the screen. At most one server job runs for it at a time.
 
 import { call, stream } from "./api.js";
+import { MoveTimer, clocksAt } from "./clock.js";
 import { showError } from "./dom.js";
-import { isEngine, levelOf, seatOf, treeOf } from "./session.js";
+import { branch, makeMainLine, noteEnd, notePlay } from "./main-line.js";
+import { isEngine, levelOf, seatOf } from "./session.js";
+import { ShownGame } from "./shown-game.js";
 import { storeSession } from "./storage.js";
-import { ROOT, branch, cut, following, gameAt, lineOf, makeMainLine, moveOf } from "./tree.js";
-import { pathTo, restorable, restore, stepsOf, visit } from "./tree.js";
+import { ROOT, cut, gameAt, pathTo, restorable, restore, stepsOf, visit } from "./tree.js";
+import { redone, undone } from "./undo.js";
 
 /** The least time in milliseconds between two of the engine's own actions, so that the eye can follow. */
 const PACE = 350;
 
-export class GameState {
-  /** Always of the node `tree.at`, once the first has loaded. @type {View} */
-  view;
-  /** @type {SearchReport | null} */
-  report = null;
-  /** @type {Count | null} */
-  count = null;
-  /** The first half of a pair or a jump. @type {number | null} */
-  selected = null;
-  /** What a click sets a point to, while stones are set up by hand. @type {Colour | "empty" | null} */
-  brush = null;
-  hasDrawnDagger = false;
-  wantsHint = false;
-  /** @type {"loading" | "thinking" | "analysing" | "reviewing" | "counting" | "idle"} */
-  activity = "loading";
+export class GameState extends ShownGame {
   /** The node that is being fetched. Keys pressed meanwhile count from there. @type {number | null} */
   #destination = null;
+  /** Whether the engine is searching for its move, which is all that its clock is charged for. */
+  #isChoosing = false;
   #work = new AbortController();
   #onChange;
+  #onTick;
+  timer = new MoveTimer(this, () => this.#tick());
 
   /**
    * @param {Session} session
    * @param {Start} start
    * @param {() => void} onChange
+   * @param {() => void} onTick For when only a clock has changed.
    */
-  constructor(session, start, onChange) {
-    this.session = session;
-    this.tree = treeOf(session);
-    this.start = start;
-    this.view = start.view;
+  constructor(session, start, onChange, onTick) {
+    super(session, start);
+    this.#onTick = onTick;
     this.#onChange = onChange;
-  }
-
-  get node() {
-    return this.tree.nodes[this.tree.at];
   }
 
   get destination() {
     return this.#destination ?? this.tree.at;
   }
 
-  /** The earliest node that can be gone back to. */
-  get top() {
-    return this.tree.problem?.from ?? ROOT;
-  }
-
-  get isOver() {
-    return this.view.over || this.node.resigned !== undefined;
-  }
-
-  get isEnginesTurn() {
-    return !this.isOver && isEngine(this.tree, this.view.toMove);
-  }
-
-  get isPersonsTurn() {
-    return !this.isOver && !this.isEnginesTurn && !this.brush;
-  }
-
-  /** Whether the side to move has yet to answer this position. */
-  get isAtEnd() {
-    const others = (/** @type {Colour | undefined} */ loser) => loser && loser !== this.view.toMove;
-    return this.node.children.every((child) => others(this.tree.nodes[child].resigned));
-  }
-
-  get people() {
-    return this.view.players.filter(({ colour }) => !isEngine(this.tree, colour)).length;
-  }
-
-  /** The nodes of the line that the graph has no point for. */
-  get gaps() {
-    const { nodes } = this.tree;
-    return lineOf(this.tree).filter((id) => !nodes[id].evaluation && !nodes[id].resigned);
-  }
-
-  /** Whether a node is the pass that closes a turn in which something was played. @param {number} id */
-  closesTurn(id) {
-    const { nodes } = this.tree;
-    const [move, before] = [id, nodes[id].parent ?? id].map((at) => moveOf(nodes[at]));
-    const follows = move?.colour === before?.colour && !["pass", "swap"].includes(before?.action ?? "pass");
-    return this.start.hasLongTurns && move?.action === "pass" && follows;
-  }
-
-  /** Cancels whatever the engine is doing for this game. */
+  /** Cancels whatever the engine is doing for this game, and stops the clock. */
   stop() {
     this.#work.abort();
+    this.timer.set(false);
+    this.#isChoosing = false;
     this.#destination = null;
   }
 
@@ -110,14 +59,31 @@ export class GameState {
     await work(signal).catch(showError);
     if (signal.aborted) return;
     this.#destination = null;
+    this.#isChoosing = false;
     this.#setActivity("idle");
   }
 
   /** @param {GameState["activity"]} activity */
   #setActivity(activity) {
     this.activity = activity;
+    const isAwaited = this.#isChoosing || (this.isPersonsTurn && this.isAtEnd);
+    this.timer.set(this.isTimed && isAwaited && !this.tree.paused && this.view.clocks !== null);
     storeSession(this.session);
     this.#onChange();
+  }
+
+  /** Ends the game if the side to move has run out of time, and says whether it has. */
+  #checkTime() {
+    const { toMove } = this.view;
+    if (!this.timer.isRunning || this.timer.reading(toMove)?.seconds !== 0) return false;
+    this.#appendLoss(toMove, true);
+    this.refresh();
+    return true;
+  }
+
+  #tick() {
+    // A move that was made in time may still be on its way.
+    if (this.activity === "loading" || !this.#checkTime()) this.#onTick();
   }
 
   #noteChange() {
@@ -125,19 +91,37 @@ export class GameState {
     this.session.changed = Math.max(Date.now(), this.session.changed + 1);
   }
 
-  /** @param {number} id @param {Step[]} more @param {AbortSignal} signal */
-  #fetch(id, more, signal) {
+  /**
+   * @param {number} id
+   * @param {Step[]} more
+   * @param {AbortSignal} signal
+   * @param {Clocks["charge"]} [charge]
+   */
+  #fetch(id, more, signal, charge) {
     const { fault } = this.tree.nodes[pathTo(this.tree, id).find((at) => this.tree.nodes[at].fault) ?? id];
     if (fault) throw new Error(fault);
     const game = gameAt(this.tree, id);
     game.steps.push(...more);
-    return call("view", { game, dagger: false, selected: null }, signal);
+    return call(
+      "view",
+      { game, dagger: false, selected: null, clocks: clocksAt(this.tree, id, charge) },
+      signal,
+    );
+  }
+
+  /** @param {View} view That of the current node. */
+  #show(view) {
+    const { over, isTurnSpent, reason, concerned } = (this.view = view);
+    // Most nodes have nothing to remember, and the browser has little room.
+    if (over || reason || this.start.hasLongTurns) this.node.seen = { over, isTurnSpent, reason, concerned };
+    else delete this.node.seen;
   }
 
   /** The current node changes only here, together with its view. @param {number} id @param {View} view */
   #moveTo(id, view) {
+    this.timer.set(false);
     visit(this.tree, id);
-    this.view = view;
+    this.#show(view);
     this.report = this.count = this.selected = this.#destination = null;
     this.hasDrawnDagger = this.wantsHint = false;
   }
@@ -149,7 +133,8 @@ export class GameState {
   refresh(isLive = false) {
     void this.#run("loading", async (signal) => {
       const game = gameAt(this.tree, this.tree.at);
-      this.view = await call("view", { game, dagger: this.hasDrawnDagger, selected: this.selected }, signal);
+      const partial = { dagger: this.hasDrawnDagger, selected: this.selected };
+      this.#show(await call("view", { game, ...partial, clocks: clocksAt(this.tree, this.tree.at) }, signal));
       await this.#proceed(isLive, signal);
     });
   }
@@ -166,6 +151,7 @@ export class GameState {
       if (change) this.#noteChange();
       if (!pathTo(this.tree, id).includes(this.top)) this.tree.problem = null;
       this.#moveTo(id, view);
+      noteEnd(this.tree, id, false);
       await this.#proceed(false, signal);
     });
   }
@@ -179,7 +165,7 @@ export class GameState {
     while (mayPlay && this.isEnginesTurn) await this.#playEngine(signal);
     if (this.view.over) await this.#score(null, signal);
     else if (this.isOver || this.report) return;
-    else if (this.wantsHint || session.shows.winrate || session.shows.ownership) {
+    else if (this.wantsHint || this.showsWinrate || session.shows.ownership) {
       this.#setActivity("analysing");
       await this.#think("analyse", tree.at, signal);
     }
@@ -188,16 +174,23 @@ export class GameState {
   /** @param {AbortSignal} signal */
   async #playEngine(signal) {
     const { tree, node } = this;
-    const paced = new Promise((resolve) => setTimeout(resolve, this.#isEngineMove(tree.at) ? PACE : 0));
+    const paced = new Promise((resolve) => setTimeout(resolve, this.isEngineMove(tree.at) ? PACE : 0));
     this.#setActivity("thinking");
     const isWeak = levelOf(tree, this.view.toMove) !== this.start.levels;
-    if (isWeak && this.session.shows.winrate && !node.evaluation)
-      await this.#think("review", tree.at, signal);
+    if (isWeak && this.showsWinrate && !node.evaluation) await this.#think("review", tree.at, signal);
+    if (this.isTimed) await paced;
+    signal.throwIfAborted();
+    this.#isChoosing = true;
+    this.#setActivity("thinking");
     const choice = await this.#think("play", tree.at, signal);
+    this.#checkTime();
+    signal.throwIfAborted();
+    this.#isChoosing = false;
+    this.timer.set(false);
     await paced;
     signal.throwIfAborted();
     if (choice === null) throw new Error("the engine stopped before it had chosen");
-    if (choice === "resign") this.#appendResignation(this.view.toMove);
+    if (choice === "resign") this.#appendLoss(this.view.toMove, false);
     else await this.#append(choice, signal);
   }
 
@@ -209,10 +202,12 @@ export class GameState {
   async #think(purpose, id, signal) {
     const { tree, start } = this;
     const level = purpose === "play" ? levelOf(tree, this.view.toMove) : start.levels;
+    const left = this.#isChoosing && this.isTimed ? this.timer.reading(this.view.toMove) : undefined;
+    const clock = left && tree.clock ? { control: tree.clock, left } : undefined;
     let chosen = null;
     for await (const { report, choice } of stream(
       "think",
-      { game: gameAt(tree, id), purpose, level },
+      { game: gameAt(tree, id), purpose, clock, level },
       signal,
     )) {
       chosen = choice ?? null;
@@ -265,10 +260,14 @@ export class GameState {
    * @param {View} view
    */
   #descend(isWanted, content, view) {
-    const { tree } = this;
-    const known = this.node.children.find((child) => isWanted(tree.nodes[child]));
+    const { tree, node } = this;
+    const known = node.children.find((child) => isWanted(tree.nodes[child]));
     if (known === undefined) this.#noteChange();
     this.#moveTo(known ?? branch(tree, tree.at, content), view);
+    if (content.left) this.node.left = content.left;
+    // A move that is taken back gives its time back too.
+    delete node.spent;
+    notePlay(tree);
   }
 
   /**
@@ -278,16 +277,21 @@ export class GameState {
    */
   async #append(typed, signal) {
     const colour = this.view.toMove;
-    const view = await this.#fetch(this.tree.at, [{ colour, action: typed }], signal);
+    const [seat, { isTimed }] = [seatOf(this.tree, colour), this];
+    const step = { colour, action: typed };
+    const view = await this.#fetch(this.tree.at, [step], signal, isTimed ? [seat, this.timer.spent] : null);
+    const left = isTimed ? view.clocks?.[seat]?.[0] : undefined;
     const action = view.lastAction ?? typed;
     const isSame = (/** @type {TreeNode} */ { steps }) =>
       steps.length === 1 && steps[0].colour === colour && steps[0].action === action;
-    this.#descend(isSame, { steps: [{ colour, action }] }, view);
+    this.#descend(isSame, { steps: [{ colour, action }], left }, view);
   }
 
-  /** @param {Colour} resigned */
-  #appendResignation(resigned) {
-    this.#descend((child) => child.resigned === resigned, { resigned }, this.view);
+  /** @param {Colour} resigned @param {boolean} isTimeout */
+  #appendLoss(resigned, isTimeout) {
+    const isSame = (/** @type {TreeNode} */ child) =>
+      child.resigned === resigned && !child.isTimeout === !isTimeout;
+    this.#descend(isSame, { resigned, isTimeout }, this.view);
   }
 
   /** @param {number | null} toggle @param {AbortSignal} signal */
@@ -305,7 +309,7 @@ export class GameState {
   /** @param {string} action */
   play(action) {
     const isPosing = this.tree.problem?.task === null;
-    if (this.activity === "loading" || !this.isPersonsTurn || isPosing) return;
+    if (this.activity === "loading" || !this.isPersonsTurn || isPosing || this.#checkTime()) return;
     void this.#run("loading", async (signal) => {
       await this.#append(action, signal);
       if (this.view.isTurnSpent) await this.#append("pass", signal);
@@ -396,11 +400,17 @@ export class GameState {
     else this.#setActivity(this.activity);
   }
 
+  /** The only person, or else the one to move. */
+  get resigner() {
+    const people = this.view.players
+      .map(({ colour }) => colour)
+      .filter((colour) => !isEngine(this.tree, colour));
+    return people.length === 1 ? people[0] : this.view.toMove;
+  }
+
   resign() {
-    const { tree, view } = this;
-    if (this.activity === "loading") return;
-    const people = view.players.map(({ colour }) => colour).filter((colour) => !isEngine(tree, colour));
-    this.#appendResignation(people.length === 1 ? people[0] : view.toMove);
+    if (this.activity === "loading" || this.isOver) return;
+    this.#appendLoss(this.resigner, false);
     this.refresh();
   }
 
@@ -411,9 +421,9 @@ export class GameState {
     this.goTo(this.tree.at);
   }
 
-  /** Stops the engine, or lets it play on from the position on the board. */
+  /** Stops the engine and the clock, or lets play go on from the position on the board. */
   togglePause() {
-    this.tree.paused = this.activity === "thinking";
+    this.tree.paused = this.activity === "thinking" || this.timer.isRunning;
     this.refresh(true);
   }
 
@@ -434,29 +444,16 @@ export class GameState {
     });
   }
 
-  /** @param {number} id */
-  #isEngineMove(id) {
-    const node = this.tree.nodes[id];
-    const actor = node.resigned ?? moveOf(node)?.colour;
-    return actor !== undefined && isEngine(this.tree, actor, node.parent ?? id);
-  }
-
-  /** Undo and Redo stop only at actions that a person chose. @param {number} id */
-  #isSkipped = (id) => this.closesTurn(id) || (this.people > 0 && this.#isEngineMove(id));
-
   undo() {
     const { tree } = this;
     const latest = restorable({ ...tree, at: this.destination });
     if (latest) return this.goTo(latest.id, () => restore(tree));
-    const path = pathTo(tree, this.destination);
-    const undone = path.findLastIndex((id) => id === this.top || !this.#isSkipped(id));
-    this.goTo(path[undone] === this.top ? this.top : path[undone - 1]);
+    noteEnd(tree, this.destination, true);
+    this.goTo(undone(this, this.destination));
   }
 
   redo() {
-    let id = following(this.tree, this.destination) ?? this.destination;
-    for (let next; (next = following(this.tree, id)) !== undefined && this.#isSkipped(next);) id = next;
-    this.goTo(id);
+    this.goTo(redone(this, this.destination));
   }
 
   /** Fills the gaps in the win-rate graph with a short search of each position. */

@@ -5,6 +5,7 @@ import { toast } from "./dom.js";
 
 const KEY = "kalpa.session.3";
 const COPIES = "kalpa.unsaved.";
+const PREFERENCES = "kalpa.preferences";
 
 /** New with each load, since a duplicated tab starts with the same session storage. */
 const ownCopy = COPIES + crypto.randomUUID();
@@ -68,3 +69,15 @@ export function leftUnsaved() {
 
 /** @param {Session} session */
 export const discard = (session) => localStorage.removeItem(session.copy ?? "");
+
+/** @returns {Preferences} */
+export const loadPreferences = () => load(localStorage, PREFERENCES) ?? {};
+
+/** @param {Preferences} changed */
+export function storePreferences(changed) {
+  try {
+    localStorage.setItem(PREFERENCES, JSON.stringify({ ...loadPreferences(), ...changed }));
+  } catch {
+    // A full store must not keep the game from starting.
+  }
+}

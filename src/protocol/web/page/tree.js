@@ -62,42 +62,10 @@ export function visit(tree, id) {
   }
 }
 
-/**
- * Adds a child. It becomes the first, unless the first came from the record.
- * @param {GameTree} tree
- * @param {number} parent
- * @param {Partial<TreeNode>} content
- */
-export function branch(tree, parent, content) {
-  const id = tree.nodes.push({ parent, children: [], steps: [], ...content }) - 1;
-  const { children } = tree.nodes[parent];
-  if (children[0] < tree.recorded) children.push(id);
-  else children.unshift(id);
-  return id;
-}
-
-/**
- * The nodes on the way to this one that are not their parent's first child.
- * @param {GameTree} tree
- * @param {number} id
- */
-const forksTo = (tree, id) => pathTo(tree, id).filter((node) => siblings(tree, node)[0] !== node);
-
 /** A node and its alternatives. @param {GameTree} tree @param {number} id */
 export function siblings({ nodes }, id) {
   const { parent } = nodes[id];
   return parent === null ? [id] : nodes[parent].children;
-}
-
-/** @param {GameTree} tree @param {number} id */
-export const isOnMainLine = (tree, id) => forksTo(tree, id).length === 0;
-
-/** @param {GameTree} tree @param {number} id */
-export function makeMainLine(tree, id) {
-  for (const node of forksTo(tree, id)) {
-    const all = siblings(tree, node);
-    all.unshift(...all.splice(all.indexOf(node), 1));
-  }
 }
 
 /** Takes a node and all after it out of the tree. @param {GameTree} tree @param {number} id */

@@ -31,6 +31,8 @@ interface Drawing {
   names: string[];
   lines: [Vec2, Vec2][];
   borders: [Vec2, Vec2][];
+  /** Each point's, on a board where they are not simply the points beside it. Otherwise it is empty. */
+  neighbours: number[][];
   stars: number[];
   holes: Vec2[];
   /** Coordinates, each with its place in its row or column. */
@@ -89,7 +91,26 @@ interface View {
   concerned: number[];
   /** Where the next stone may go, if a rule leaves it few points. */
   targets: number[];
+  /** For each seat, what its clock shows now, and then each time that it has run down during the next move. */
+  clocks: Partial<Record<Colour, ClockReading[]>> | null;
 }
+
+interface ClockReading {
+  seconds: number;
+  /** 0 in main time, and then the stones due in this period, or the periods left. */
+  count: number;
+}
+
+/** A seat keeps its clock through a swap. */
+interface Clocks {
+  control: string;
+  /** After each seat's last move. */
+  left: Partial<Record<Colour, ClockReading>>;
+  /** The seat that has just moved, and the milliseconds that it took. */
+  charge: [Colour, number] | null;
+}
+
+type CountParts = Record<"stones" | "territory" | "prisoners" | "komi" | "other" | "total", number>;
 
 interface Candidate {
   action: string;
@@ -128,9 +149,13 @@ interface Judgement {
 
 interface Count extends Judgement {
   territory: [number, Colour][];
-  points: [Colour, number][];
+  /** Empty unless the game is decided by a count. */
+  sums: [Colour, CountParts][];
   winner: Colour | null;
   verdict: string;
+  /** What the board does not show about the result, and the points that this is about. */
+  reasons: string[];
+  concerned: number[];
   /** Whether the players decide which stones are dead. */
   negotiable: boolean;
   evaluation: Evaluation;
@@ -147,6 +172,8 @@ interface Start {
   settings: Record<string, string>;
   /** One board of each kind that these rules can be played on. */
   boards: string[];
+  /** The usual sides of a plain grid that suit these rules. */
+  sizes: number[];
   handicap: number;
   mostHandicap: number;
   hasLongTurns: boolean;
@@ -177,6 +204,15 @@ interface Defaults {
   /** The rules given on the command line. */
   rules: string | null;
   level: Skill;
+  /** Whether the command line gave that level. */
+  isLevelChosen: boolean;
+}
+
+/** What the dialog was last started with, which it offers again. */
+interface Preferences {
+  level?: Skill;
+  /** For the rule sets. */
+  board?: string;
 }
 
 /** A shape, a label, or a line between two points. */
@@ -197,7 +233,15 @@ interface TreeNode {
   marks?: Markup[];
   /** Why its position cannot be shown. */
   fault?: string;
+  /** Who loses here, by resigning or else on time. */
   resigned?: Colour;
+  isTimeout?: boolean;
+  /** The mover's clock after the move. */
+  left?: ClockReading;
+  /** The milliseconds that the side to move has used here, until it moves. */
+  spent?: number;
+  /** What its view said, once it has been on the board. */
+  seen?: Pick<View, "over" | "isTurnSpent" | "reason" | "concerned">;
   /** As agreed at the count. */
   dead?: number[];
   seki?: number[];
@@ -212,6 +256,10 @@ interface OpenedGame {
   nodes: TreeNode[];
   /** The engine's strength in each seat that it holds. */
   levels: Partial<Record<Colour, Skill>>;
+  /** The time control, such as `byoyomi 600 30 5`. */
+  clock?: string | null;
+  /** Whether kalpa began the game or wrote its record. Any other is there to be studied. */
+  isOwn?: boolean;
   names: Partial<Record<Colour, string>>;
   facts: [label: string, text: string][];
   /** The node on the board. */
@@ -222,6 +270,8 @@ interface GameTree extends OpenedGame {
   /** How many of the nodes came from the record. */
   recorded: number;
   paused: boolean;
+  /** Whether Undo has taken back the end of the main line. */
+  isEndTakenBack?: boolean;
   /** Each deleted node, its place among its siblings, and how many nodes there were then. */
   cuts: { id: number; place: number; nodes: number }[];
   problem: Problem | null;
@@ -266,7 +316,8 @@ interface Session {
   current: number;
   /** When it last changed, or 0 if it has not since it was opened or saved. */
   changed: number;
-  shows: { winrate: boolean; ownership: boolean };
+  /** A win rate of `null` is shown except during a live game. */
+  shows: { winrate: boolean | null; ownership: boolean };
   /** The key of its copy in local storage. */
   copy?: string;
 }
@@ -288,10 +339,21 @@ interface SessionVersion1 extends Pick<GameTree, "levels" | "paused">, Pick<Sess
 interface Calls {
   defaults: [null, Defaults];
   catalogue: [null, Catalogue];
-  start: [{ rules: string; handicap?: number }, Start];
+  start: [
+    { rules: string; changes?: Record<string, string>; handicap?: number; clock?: string | null },
+    Start,
+  ];
   graph: [Blob, string];
-  view: [{ game: GameLine; dagger: boolean; selected: number | null }, View];
-  think: [{ game: GameLine; purpose: "play" | "analyse" | "review"; level: Skill }, SearchMessage];
+  view: [{ game: GameLine; dagger: boolean; selected: number | null; clocks?: Clocks }, View];
+  think: [
+    {
+      game: GameLine;
+      purpose: "play" | "analyse" | "review";
+      level: Skill;
+      clock?: { control: string; left: ClockReading };
+    },
+    SearchMessage,
+  ];
   count: [
     { game: GameLine; judged: { dead: number[]; seki: number[] | null } | null; toggle: number | null },
     Count,
