@@ -60,7 +60,8 @@ impl clap::Args for Given {
 }
 
 pub fn run(args: WebArgs) -> anyhow::Result<ExitCode> {
-    let service = Service::new(args.engine.engine()?, args.given.rules.then_some(args.engine.rules), args.given.skill);
+    let service =
+        Service::new(args.engine.engine()?, args.given.rules.then_some(args.engine.rules), args.given.skill);
     let listen = |port| {
         TcpListener::bind((Ipv4Addr::LOCALHOST, port))
             .with_context(|| format!("cannot listen on port {port}"))

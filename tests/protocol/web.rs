@@ -340,9 +340,7 @@ fn a_clock_is_charged_by_the_timekeeper_and_ends_a_search() {
     // This search would outlast the test, so only the clock can have ended it.
     let server = Server::start(&["--visits", "1000000000", "--memory", "64"]);
     let (game, control) = (game("go board=square:9", "b:C3"), "byoyomi 10 5 3");
-    let charged = |millis: u64| {
-        json!({"game": game, "clocks": {"control": control, "left": {}, "charge": ["black", millis]}})
-    };
+    let charged = |millis: u64| json!({"game": game, "clocks": {"control": control, "left": {}, "charge": ["black", millis]}});
     let clocks = server.call("view", charged(16_000))["clocks"].take();
     assert_eq!(clocks["black"], json!([{"seconds": 5.0, "count": 2}, {"seconds": 5.0, "count": 1}]));
     assert_eq!(clocks["white"][0], json!({"seconds": 10.0, "count": 0}));

@@ -3,7 +3,18 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { drawn, open, page, press, text, withFriend } from "./fixture.js";
-import { begin, centreOf, choose, click, clickAgain, play, session, settled, stones } from "./harness.js";
+import {
+  begin,
+  centreOf,
+  choose,
+  click,
+  clickAgain,
+  confirm,
+  play,
+  session,
+  settled,
+  stones,
+} from "./harness.js";
 
 /** Has the engine answer with these actions, in place of its own. @param {string} actions */
 const script = (actions) =>
@@ -26,6 +37,26 @@ test("the text describes the rules in force, and each option's values", async ()
   assert(meanings.length === 7 && meanings.every((meaning) => meaning.endsWith(".")));
   assert.match((await page.textContent("[data-of=ko][aria-current=true]")) ?? "", /^simple No play may/);
   await click(page, "#cancel");
+});
+
+test("the text follows a handicap, and allows the move that defines Simultaneous Capture", async () => {
+  await open("(;SZ[9]HA[3]AB[aa][bc][ee])");
+  assert.match(await text("summary"), /3 handicap stones[^]*White moves first/);
+  assert.doesNotMatch(await text("summary"), /Black moves first/);
+  await withFriend("simultaneous board=line:2");
+  assert.match(await text("summary"), /You may give up your own chain only by a play that captures/);
+  assert.doesNotMatch(await text("summary"), /may not leave/);
+});
+
+test("with a handicap in Kill-all Go, Black keeps its opening series", async () => {
+  await choose(page, "killall");
+  await click(page, "[value=friend]");
+  await page.selectOption("#handicap", "2");
+  await page.locator("#setup-summary", { hasText: /2 handicap stones[^]*Black moves first/ }).waitFor();
+  await confirm(page);
+  await settled(page);
+  assert.deepEqual([await text("status"), await text("series")], ["Black to move", "4 stones left"]);
+  assert.match(await text("summary"), /2 handicap stones[^]*Black moves first/);
 });
 
 test("the page says why a turn or a game ended", async () => {

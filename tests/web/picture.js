@@ -29,14 +29,18 @@ const write = (name, input) =>
     execFileSync("pngquant", ["--nofs", "--speed=1", "128", "-"], { input }),
   );
 
-const [{ address, stop }, browser] = await Promise.all([startServer("--visits", "200", "--level", "10"), startBrowser()]);
+const [{ address, stop }, browser] = await Promise.all([
+  startServer("--visits", "200", "--level", "10"),
+  startBrowser(),
+]);
 const page = await browser.newPage({ bypassCSP: true, viewport: { width: 1090, height: 716 } });
 await page.goto(address);
 await begin(page, "chinese", { opponent: "watch", size: "19" });
 await page.waitForSelector("#moves li:nth-child(70)", { timeout: 0 });
 // Only a person's turn has hints.
 await page.selectOption("[data-colour=black]", "0");
-for (const selector of ["#show-winrate", "#show-ownership", "#hint"]) await settled(page).then(() => click(page, selector));
+for (const selector of ["#show-winrate", "#show-ownership", "#hint"])
+  await settled(page).then(() => click(page, selector));
 await settled(page);
 write("board.png", await page.screenshot({ animations: "disabled" }));
 

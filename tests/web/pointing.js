@@ -37,7 +37,12 @@ test("nor does the second half of a slow double tap", async (context) => {
   await phone.waitForSelector("#game");
   await settled(phone);
   // What lies there depends on the phone's size and fonts, so Resign is put there.
-  await phone.$eval("#resign", ({ style }, [x, y]) => void Object.assign(style, { position: "fixed", zIndex: 1, left: `${x - 20}px`, top: `${y - 20}px` }), place);
+  await phone.$eval(
+    "#resign",
+    ({ style }, [x, y]) =>
+      void Object.assign(style, { position: "fixed", zIndex: 1, left: `${x - 20}px`, top: `${y - 20}px` }),
+    place,
+  );
   for (const isReached of [false, true]) {
     await elapse(phone, 0.7);
     await tapSlowly(phone, place);

@@ -20,7 +20,9 @@ impl Game {
         let names: Vec<&str> = points.iter().map(|&point| self.topology().name(point)).collect();
         match names[..] {
             [only] => only.to_owned(),
-            [ref others @ .., last] if others.len() < MAX_NAMED => format!("{} and {last}", others.join(", ")),
+            [ref others @ .., last] if others.len() < MAX_NAMED => {
+                format!("{} and {last}", others.join(", "))
+            }
             _ => format!("{} points", names.len()),
         }
     }
@@ -55,7 +57,10 @@ impl Game {
             1 => "black had to kill every white stone, and 1 survives.".to_owned(),
             count => format!("black had to kill every white stone, and {count} survive."),
         };
-        (self.rules().goal == Goal::KillAll).then_some(Reason { text, points })
+        match self.rules().goal {
+            Goal::KillAll => Some(Reason { text, points }),
+            Goal::Count | Goal::Captures | Goal::OppositeSides | Goal::ThreeSides | Goal::LastPlay => None,
+        }
     }
 
     /// Each amount is what the count's own function gives when only the points in question have owners.
@@ -65,7 +70,9 @@ impl Game {
         let owners = state.area(dead);
         let owns = |point: Point, colour| owners[usize::from(point)] == Some(colour);
         let bonus = |colour, counted: &[Point]| {
-            state.tibetan_bonus(colour, |point, owner| f64::from(counted.contains(&point) && owns(point, owner)))
+            state.tibetan_bonus(colour, |point, owner| {
+                f64::from(counted.contains(&point) && owns(point, owner))
+            })
         };
         let in_corners: Vec<_> = state.bonus_points().filter(|&(point, _)| point != centre).collect();
         let all: Vec<Point> = in_corners.iter().map(|&(point, _)| point).chain([centre]).collect();
@@ -78,7 +85,8 @@ impl Game {
             }
             let for_corners = bonus(colour, &all) - for_centre;
             if for_corners < 0.0 {
-                let lost = in_corners.iter().filter(|&&(point, holder)| holder == colour && owns(point, opponent));
+                let lost =
+                    in_corners.iter().filter(|&&(point, holder)| holder == colour && owns(point, opponent));
                 let points: Vec<Point> = lost.map(|&(point, _)| point).collect();
                 let (loss, names) = (-for_corners, self.named(&points));
                 let text = format!("{colour} loses {loss} for its corners: {opponent} ends with {names}.");

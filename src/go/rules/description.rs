@@ -57,12 +57,8 @@ fn listed(items: impl Iterator<Item = String>) -> String {
 
 impl Rules {
     /// Paragraphs with their headings: the board, how to move, what is captured, how it ends and who wins.
-    pub fn describe(&self) -> Vec<(&'static str, String)> {
-        self.describe_with_handicap(0)
-    }
-
-    /// The same for a game in which Black has so many handicap stones.
-    pub fn describe_with_handicap(&self, handicap: u32) -> Vec<(&'static str, String)> {
+    /// `handicap` is the number of stones that Black starts with.
+    pub fn describe(&self, handicap: u32) -> Vec<(&'static str, String)> {
         type Topic = fn(&Rules, &mut Paragraph);
         let topics: [(&str, Topic); 6] = [
             ("Board", Self::tell_board),
@@ -304,7 +300,7 @@ mod tests {
     use super::*;
 
     fn told(rules: &str) -> String {
-        let paragraphs = rules.parse::<Rules>().unwrap().describe();
+        let paragraphs = rules.parse::<Rules>().unwrap().describe(0);
         paragraphs.into_iter().map(|(_, text)| text + "\n").collect()
     }
 
@@ -348,7 +344,7 @@ mod tests {
     #[test]
     fn the_text_follows_a_handicap() {
         for (rules, first) in [("chinese", "White moves first"), ("killall", "Black moves first")] {
-            let text = format!("{:?}", rules.parse::<Rules>().unwrap().describe_with_handicap(3));
+            let text = format!("{:?}", rules.parse::<Rules>().unwrap().describe(3));
             assert!(text.contains("3 handicap stones") && text.contains(first), "{text}");
             assert_eq!(text.matches("moves first").count(), 1);
         }
@@ -363,7 +359,7 @@ mod tests {
                 let differs = |game| {
                     let [a, b] =
                         [a, b].map(|word| format!("{game} {}={word}", key.name).parse::<Rules>().ok());
-                    a.zip(b).is_some_and(|(a, b)| a.describe() != b.describe())
+                    a.zip(b).is_some_and(|(a, b)| a.describe(0) != b.describe(0))
                 };
                 assert!(games.into_iter().any(differs), "{}: {a} and {b}", key.name);
             }

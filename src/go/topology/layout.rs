@@ -61,9 +61,10 @@ fn spread_out(board: &Topology) -> Vec<Xy> {
             }
         }
     }
-    // Stones are one unit wide, so the closest pair sets the scale, within reason.
+    // Stones are one unit wide, so the closest pair sets the scale, within reason: a crowd needs only room for all.
     let gaps = places.iter().enumerate().flat_map(|(at, &a)| places[..at].iter().map(move |&b| gap(a, b)));
-    let scale = 1.0 / gaps.fold(1.0, f64::min).max(0.4);
+    let spread = places.iter().map(|&place| gap(place, places[0])).sum::<f64>() / count as f64;
+    let scale = gaps.fold(1.0, f64::min).recip().min((apart / spread).max(2.5));
     enlarge(&mut places, scale);
     clear_edges(board, &mut places);
     separate(&mut places);

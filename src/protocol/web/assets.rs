@@ -30,6 +30,7 @@ const FILES: &[(&str, &str)] = embed![
     "migrate.js",
     "page.css",
     "panel.js",
+    "players.css",
     "record.js",
     "screen.js",
     "session.js",

@@ -31,7 +31,9 @@ pub struct RunningClock {
 
 pub fn control(text: &str) -> Result<TimeControl, CallError> {
     text.parse().map_err(|_| {
-        CallError::new("the clock needs numbers that leave time to play, and from 1 to 1000 periods or stones")
+        CallError::new(
+            "the clock needs numbers that leave time to play, and from 1 to 1000 periods or stones",
+        )
     })
 }
 

@@ -37,6 +37,7 @@ const FACTS: [(&str, &str); 7] = [
     ("RO", "Round"),
     ("DT", "Date"),
     ("PC", "Place"),
+    // The page knows by this label that a record has a result.
     ("RE", "Recorded result"),
     ("GC", "About"),
 ];
@@ -264,7 +265,8 @@ impl GameTree {
         }
         let start = GameLine::start_of(&start(tree, game, root_edit)?);
         // With three colours a loss on time would leave no winner.
-        let clock = clock::read_control(tree).filter(|_| game.rules().players == 2).map(|clock| clock.to_string());
+        let clock =
+            clock::read_control(tree).filter(|_| game.rules().players == 2).map(|clock| clock.to_string());
         Ok(Self { start, nodes, levels: levels(tree, game), clock })
     }
 }
@@ -311,7 +313,10 @@ impl TreeNode {
         Self {
             children: node.children().iter().map(|child| child.number()).collect(),
             comment: node.values("C").collect::<Vec<_>>().join("\n"),
-            resigned: node.get(RESIGNS).or_else(|| node.get(TIMES_OUT)).and_then(|colour| Colour::parse(&colour)),
+            resigned: node
+                .get(RESIGNS)
+                .or_else(|| node.get(TIMES_OUT))
+                .and_then(|colour| Colour::parse(&colour)),
             is_timeout: node.has(TIMES_OUT),
             left: clock::read_left(node),
             dead: node.has(DEAD).then(|| node.points(DEAD, topology).ok()).flatten(),

@@ -157,7 +157,8 @@ impl TreeUpdate<'_> {
             (None, None) => game.state().result(&judge(&game)?),
         };
         // A resignation or a loss on time that is off the main line has its own node, or was deleted.
-        let was_given_up = game_tree::loser_by_result(&self.tree).is_some() || self.tree[self.old_end].has(TIMES_OUT);
+        let was_given_up =
+            game_tree::loser_by_result(&self.tree).is_some() || self.tree[self.old_end].has(TIMES_OUT);
         if result.is_some() || is_changed && was_given_up {
             self.tree[holder.unwrap_or(Tree::ROOT)].set_all("RE", result);
         }

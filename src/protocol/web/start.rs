@@ -30,6 +30,9 @@ pub struct StartRequest {
     /// Cut down to as many stones as the board has fixed points for.
     #[serde(default)]
     handicap: usize,
+    /// The handicap stones of a game that has begun already, wherever they stand. The rules text tells of them.
+    #[serde(default)]
+    placed: u32,
 }
 
 /// A new game, and all that stays the same during it.
@@ -61,15 +64,18 @@ impl StartRequest {
         if let Some(Err(ShapeError::Size { wanted, .. })) = board {
             return Err(CallError(format!("this board needs {wanted}")));
         }
-        let changes = self.changes.iter().map(|(key, value)| format!(" {key}=\"{}\"", value.replace('"', "'")));
+        let changes =
+            self.changes.iter().map(|(key, value)| format!(" {key}=\"{}\"", value.replace('"', "'")));
         let text = self.rules.clone() + &changes.collect::<String>();
         Rules::parse_without_files(&text).map_err(|error| match error {
             RulesError::Value { key, wanted, .. } if self.changes.contains_key(key) => {
                 CallError(format!("{key} must be {wanted}"))
             }
             RulesError::Conflict { settings, reason } => {
-                let keys: Vec<_> = settings.split(' ').filter_map(|word| Some(word.split_once('=')?.0)).collect();
-                let advice = if keys.is_empty() { String::new() } else { format!(". Change {}", keys.join(" or ")) };
+                let keys: Vec<_> =
+                    settings.split(' ').filter_map(|word| Some(word.split_once('=')?.0)).collect();
+                let advice =
+                    if keys.is_empty() { String::new() } else { format!(". Change {}", keys.join(" or ")) };
                 CallError(format!("{reason}{advice}"))
             }
             other => other.into(),
@@ -88,7 +94,7 @@ pub fn start(request: &StartRequest) -> Result<StartView, CallError> {
         game.set_handicap(&points)?;
     }
     let title = gallery::title(rules.preset)? + if rules.are_changed() { ", modified" } else { "" };
-    let (headings, summary) = rules.describe().into_iter().unzip();
+    let (headings, summary) = rules.describe(game.setup().handicap.max(request.placed)).into_iter().unzip();
     Ok(StartView {
         game: GameLine::start_of(&game),
         drawing: Drawing::of(&game),

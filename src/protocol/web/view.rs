@@ -71,7 +71,8 @@ pub struct ViewRequest {
 pub fn view(request: &ViewRequest) -> Result<GameView, CallError> {
     let game = request.game.replay()?;
     check_points(game.topology(), request.partial.selected.into_iter())?;
-    let clocks = request.clocks.as_ref().map(|clocks| clocks.countdowns(game.rules().colours())).transpose()?;
+    let clocks =
+        request.clocks.as_ref().map(|clocks| clocks.countdowns(game.rules().colours())).transpose()?;
     Ok(GameView { clocks, ..GameView::of(&game, request.partial) })
 }
 
@@ -186,4 +187,3 @@ fn prompt(state: &State, partial: PartialAction) -> Option<String> {
     };
     Some(fixed.to_owned())
 }
-

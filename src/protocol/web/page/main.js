@@ -45,7 +45,8 @@ function route() {
 }
 
 /** @param {GameTree} tree */
-const startOf = (tree) => call("start", { rules: tree.start.rules });
+const startOf = ({ start }, ask = call) =>
+  ask("start", { rules: start.rules, placed: start.setup?.handicap });
 
 /** @param {Session} session */
 async function replaceWith(session) {
@@ -78,7 +79,7 @@ async function playAgain() {
 async function enter() {
   const { rules, level } = await defaults;
   const session = loadSession() ?? (await migrated());
-  if (session) showSession(session, await callUntilAnswered("start", { rules: treeOf(session).start.rules }));
+  if (session) showSession(session, await startOf(treeOf(session), callUntilAnswered));
   else if (rules) {
     const start = await callUntilAnswered("start", { rules });
     const colours = start.view.players.map(({ colour }) => colour);

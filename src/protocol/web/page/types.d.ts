@@ -340,7 +340,13 @@ interface Calls {
   defaults: [null, Defaults];
   catalogue: [null, Catalogue];
   start: [
-    { rules: string; changes?: Record<string, string>; handicap?: number; clock?: string | null },
+    {
+      rules: string;
+      changes?: Record<string, string>;
+      handicap?: number;
+      placed?: number;
+      clock?: string | null;
+    },
     Start,
   ];
   graph: [Blob, string];
