@@ -8,6 +8,7 @@ use std::io::Cursor;
 use std::sync::Arc;
 use std::time::Duration;
 
+use crate::engine::review::{Review, problem};
 use crate::engine::{Engine, ModelOption, Options};
 use crate::go::game::Game;
 use crate::go::random::Random;
@@ -188,7 +189,17 @@ fn check_tree(tree: Tree) {
     assert_eq!(Collection::first(text.as_bytes()).unwrap().to_string(), text);
     if let Ok(record) = Record::from_tree(&tree, &Rules::default(), None) {
         check_record(&record.game);
+        check_review(tree, &record);
     }
+}
+
+/// Whatever a record holds of a review can be posed and written back, and that changes nothing of the game.
+fn check_review(mut tree: Tree, record: &Record) {
+    let found = Review::read(&tree, record);
+    assert!(found.lessons.iter().all(|lesson| problem(&record.game, lesson).is_some()));
+    found.write(&mut tree, record);
+    let again = Record::from_tree(&tree, &Rules::default(), None).unwrap();
+    assert_eq!(again.game.events(), record.game.events());
 }
 
 fn check_record(game: &Game) {

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use assert_cmd::Command;
+use serde_json::{Value, json};
 use sgf_parse::SgfProp;
 
 /// Atari Go, where Black ignores an atari at move 3 and loses at once. The comments are in Latin-1.
@@ -57,7 +58,7 @@ fn the_worst_mistake_is_marked_with_a_better_line() {
             .unwrap();
     assert_eq!(main_line(&once, "BM"), [None, Some("2".to_owned()), None]);
     assert!(
-        once.contains("move 1, white C3: win rate 100% to 0%; A4 is better") && once.contains("(;W[ab]"),
+        once.contains("kalpa: move 1, white C3: A4 would have won at once") && once.contains("(;W[ab]"),
         "{once}"
     );
 
@@ -166,4 +167,128 @@ fn several_files_are_summed_up_by_player() {
     fs::create_dir(folder.path().join("all")).unwrap();
     let text = printed(review(folder.path(), &["b.sgf", "--out", "all"]));
     assert!(text.contains("b.sgf: game 2, move 1, white C3") && exists("all/b.review.sgf"), "{text}");
+}
+
+/// Black's five stones have a straight three in the corner. Both players overlook B1 for five moves, and then White plays it.
+const CORNER: &str = "(;SZ[9]KM[0.5]PB[Ann]PW[Bob]AB[ad:id][ah:dh][di]AW[ae:ie][ag:eg][eh][ei]PL[B]
+;B[ia];W[ii];B[aa];W[ih];B[ea];W[bi])";
+
+/// With the built-in network, whatever is installed.
+fn quick_review(folder: &Path, options: &[&str]) -> assert_cmd::assert::Assert {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_kalpa"));
+    let search = ["--threads", "1", "--visits", "30", "--seed", "1", "--model", "embedded", "--force"];
+    command.current_dir(folder).args(["review", "my game.sgf"]).args(search).args(options).assert()
+}
+
+fn found(record: &str, options: &[&str]) -> Value {
+    let text = printed(quick_review(folder_with(record.as_bytes()).path(), &[&["--json"], options].concat()));
+    serde_json::from_str(&text).unwrap()
+}
+
+fn lessons(record: &str, options: &[&str]) -> Vec<Value> {
+    found(record, options)["games"][0]["lessons"].as_array().unwrap().clone()
+}
+
+fn has(lesson: &Value, words: &str) -> bool {
+    lesson["sentence"].as_str().unwrap().contains(words)
+}
+
+#[test]
+fn a_point_that_both_overlook_is_one_lesson_and_is_charged_once() {
+    let found = found(CORNER, &[]);
+    let [lesson] = &found["games"][0]["lessons"].as_array().unwrap()[..] else { panic!("{found}") };
+    assert_eq!(lesson["stones"], json!(["A2", "B2", "C2", "D2", "D1"]));
+    assert_eq!((&lesson["answers"], &lesson["punishment"][0]["action"]), (&json!(["B1"]), &json!("B1")));
+    assert_eq!(lesson["repeats"].as_array().unwrap().len(), 4, "{lesson}");
+    assert_ne!(lesson["certainty"], "estimated");
+    // Eight points change hands.
+    let charged = found["players"].as_array().unwrap().iter().map(|one| &one["totals"]["moves"]["cost"]);
+    assert!((12.0..24.0).contains(&charged.map(|cost| cost.as_f64().unwrap()).sum::<f64>()), "{found}");
+}
+
+#[test]
+fn each_player_can_have_the_lesson_by_colour_or_by_name() {
+    let (black, white) = (found(CORNER, &["--player", "ann"]), lessons(CORNER, &["--player", "white"]));
+    let lesson = &black["games"][0]["lessons"][0];
+    assert!(
+        has(lesson, "lets White kill the 5 black stones") && has(lesson, "B1 would have saved them"),
+        "{lesson}"
+    );
+    assert_eq!(lesson["fate"], json!({ "owner": "black", "better": "alive", "played": "dead" }));
+    assert_eq!(black["players"].as_array().unwrap().len(), 1);
+    assert!(white[0]["kind"] == "missed_kill" && has(&white[0], "B1 would have killed"), "{white:?}");
+
+    let folder = folder_with(CORNER.as_bytes());
+    let refusal = quick_review(folder.path(), &["--player", "Cy"]).code(2);
+    assert!(String::from_utf8_lossy(&refusal.get_output().stderr).contains("Ann, Bob"));
+    for refused in [&["--points", "NaN"][..], &["--json", "-o", "-"], &["--problems", "my game.sgf"]] {
+        quick_review(folder.path(), refused).code(2);
+    }
+    assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+}
+
+#[test]
+fn lessons_go_by_points_even_when_the_game_is_decided() {
+    let decided = CORNER.replace("KM[0.5]", "KM[20.5]");
+    let lesson = &lessons(&decided, &[])[0];
+    assert!(lesson["answers"] == json!(["B1"]) && lesson["cost"].as_f64().unwrap() > 8.0, "{lesson}");
+    assert!([&lesson["before"], &lesson["after"]].iter().all(|it| it["win_rate"].as_f64().unwrap() < 0.1));
+    assert_eq!(lessons(&decided, &["--points", "40"]), [] as [Value; 0]);
+}
+
+#[test]
+fn a_ladder_and_a_needless_move_are_named() {
+    let ladder = &lessons(
+        "(;SZ[9]KM[7]AB[cc][dc][dd][gb][bg][cg][bb]AW[bc][cb][db][cd][ec][de]PL[B];B[ed])",
+        &["--points", "1"],
+    )[0];
+    assert!(ladder["kind"] == "ladder" && ladder["stones"] == json!(["C7", "D7", "D6"]), "{ladder}");
+    assert!(ladder["punishment"].as_array().unwrap().len() > 10, "{ladder}");
+
+    let alive = "(;SZ[9]KM[7]AB[ag:fg][fh][fi][bh][dh][bi][di][cc]AW[af:gf][gg][gh][gi]PL[B];B[ci])";
+    let needless = &lessons(alive, &[])[0];
+    assert_eq!(needless["certainty"], "proved");
+    assert!(needless["kind"] == "not_needed" && has(needless, "live without it"), "{needless}");
+}
+
+#[test]
+fn lessons_are_saved_as_problems_that_the_solver_accepts() {
+    let folder = folder_with(CORNER.as_bytes());
+    let text = printed(quick_review(folder.path(), &["--player", "b", "--problems", "p.sgf"]));
+    assert!(text.contains("; B1 is better\n") && text.contains("1 problem is in p.sgf"), "{text}");
+    let problems = fs::read_to_string(folder.path().join("p.sgf")).unwrap();
+    assert!(problems.contains("Black to play and save the marked stones."), "{problems}");
+    let games = sgf_parse::go::parse(&problems).unwrap();
+    let firsts: Vec<String> = games[0].children().map(|line| line.serialize()).collect();
+    let right: Vec<_> = firsts.iter().filter(|line| line.contains("RIGHT")).collect();
+    assert!(right.len() == 1 && right[0].starts_with("(;B[bi]"), "{problems}");
+    assert!(firsts.len() > 2 && firsts[1..].iter().all(|line| line.contains("WRONG")), "{problems}");
+
+    let mut solve = Command::new(env!("CARGO_BIN_EXE_kalpa"));
+    solve.current_dir(folder.path()).args(["solve", "p.sgf", "--threads", "1", "--visits", "200"]);
+    assert!(printed(solve.assert()).contains("B1"));
+}
+
+#[test]
+fn a_later_review_takes_out_just_what_the_earlier_one_put_in() {
+    let again = |record: &str, options: &[&str]| {
+        printed(quick_review(folder_with(record.as_bytes()).path(), &[&["-o", "-"], options].concat()))
+    };
+    let (once, bare) = (again(CORNER, &[]), again(CORNER, &["--mistakes", "0"]));
+    assert!(["KLESSON[", "BM[2]", "TR[ah]", "a better line"].iter().all(|it| once.contains(it)), "{once}");
+    assert_eq!(main_line(&once, "SBKV").len(), 7, "the main line is no longer");
+    assert_eq!(again(&once, &["--mistakes", "0"]), bare);
+
+    let annotated = again(
+        &once.replace("C[kalpa: a better line", "C[I see!\nkalpa: a better line"),
+        &["--mistakes", "0"],
+    );
+    assert!(annotated.contains("I see!") && !annotated.contains("BM["), "{annotated}");
+}
+
+#[test]
+fn a_game_that_is_not_counted_goes_by_win_rate() {
+    let lesson = &lessons(&blunder("", ""), &[])[0];
+    assert_eq!([&lesson["unit"], &lesson["kind"], &lesson["certainty"]], ["percent", "missed_win", "proved"]);
+    assert_eq!(lesson["answers"], json!(["A4"]));
 }
