@@ -41,8 +41,9 @@ const GLOBALS: usize = 19;
 /// Inputs that describe the players, for a network that imitates people.
 const PROFILE_INPUTS: usize = 192;
 
-/// The transformers on which int8 has been measured to err less than turning the board does.
-const ACCURATE_IN_BYTES: [&str; 1] = ["b10c384h6nbttflrs"];
+/// The networks on which int8 has been measured to err less than turning the board does.
+const ACCURATE_IN_BYTES: [&str; 3] =
+    ["b10c384h6nbttflrs", "g170-b10c128-s1141046784-d204142634", "kalpa-b8c64"];
 
 /// The columns and lines of a flat board, which every network can be shown.
 pub fn flat_grid(rules: &Rules) -> Option<(usize, usize)> {
@@ -102,12 +103,18 @@ impl KataGoNetwork {
             * if self.model.weights > 8_000_000 && !self.model.is_transformer() { 4 } else { 1 }
     }
 
-    /// Whether its trunk is multiplied in int8, in a batch where that `is_allowed` or is not. It is not known to be
-    /// faster on AMX.
+    /// The most threads that one position on a board of `points` can keep busy.
+    pub fn max_threads(&self, points: usize) -> usize {
+        if self.model.is_transformer() { forward::max_threads(points) } else { 1 }
+    }
+
+    /// Whether its trunk is multiplied in int8, in a batch where that `is_allowed` or is not. A transformer's int16 runs
+    /// on AMX where there is one, and int8 is not known to beat that.
     fn uses_bytes(&self, is_allowed: bool) -> bool {
         let Self { model, backend } = self;
-        let is_measured = ACCURATE_IN_BYTES.contains(&model.name.as_str()) && !backend.kernels.has_split();
-        backend.bytes && model.is_transformer() && (backend.insists_on_bytes || is_allowed && is_measured)
+        let is_on_amx = model.is_transformer() && backend.kernels.has_split();
+        let is_measured = ACCURATE_IN_BYTES.contains(&model.name.as_str()) && !is_on_amx;
+        backend.bytes && (backend.insists_on_bytes || is_allowed && is_measured)
     }
 
     pub fn version(&self) -> usize {

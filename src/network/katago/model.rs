@@ -2,9 +2,9 @@
 
 use std::sync::OnceLock;
 
-use crate::network::kernels::packing::Packed;
+use crate::network::kernels::packing::{Packed, pack};
 use crate::network::kernels::pointwise::{Activation, Affine};
-use crate::network::kernels::{Lanes, floats_mut, vectors};
+use crate::network::kernels::{Backend, Lanes, floats_mut, vectors};
 
 /// A convolution without bias. With a size of 1, also a plain matrix.
 pub struct Convolution {
@@ -13,9 +13,17 @@ pub struct Convolution {
     pub outputs: usize,
     /// Indexed by row, column, input and output.
     pub weights: Vec<f32>,
-    /// The weights as the kernels read them, made when first needed. The second is for the smaller size of tile, or
-    /// for a matrix in bytes.
-    pub packed: [OnceLock<Packed>; 2],
+    /// See [`Self::packed`].
+    pub packed: [[OnceLock<Packed>; 2]; 2],
+}
+
+impl Convolution {
+    /// The weights as the kernels read them, for tiles of `side` frequencies each way. They are made when first needed.
+    pub fn packed(&self, backend: Backend, side: usize) -> &Packed {
+        let (shape, format) = ([self.size, self.inputs, self.outputs], backend.format(self.inputs));
+        self.packed[usize::from(format.is_signed_bytes())][usize::from(side == 5)]
+            .get_or_init(|| pack(&self.weights, shape, side, backend.kernels, format))
+    }
 }
 
 /// A scale and a bias for each channel, then an activation.
@@ -76,7 +84,7 @@ pub struct FeedForward {
     pub gates: Convolution,
     pub last: Convolution,
     /// The second is in bytes.
-    pub packed: [OnceLock<[Packed; 3]>; 2],
+    pub packed: [OnceLock<[Packed; 2]>; 2],
 }
 
 pub struct Attention {
@@ -92,7 +100,7 @@ pub struct Attention {
     /// empty.
     pub rotations: Vec<[f32; 2]>,
     /// The second is in bytes.
-    pub packed: [OnceLock<[Packed; 4]>; 2],
+    pub packed: [OnceLock<[Packed; 2]>; 2],
 }
 
 /// The norm between the trunk and the heads.

@@ -120,9 +120,10 @@ impl InferenceSession {
         self.queue.len() - 1
     }
 
-    /// Lets a second thread share the evaluation of a single position, if the network is a transformer.
-    pub fn set_second_thread(&mut self, is_allowed: bool) {
-        self.forward.has_second_thread = is_allowed;
+    /// Lets so many threads, this one among them, share each run of a transformer. The others are started for that run.
+    /// The results are the same for any number.
+    pub fn set_threads(&mut self, threads: usize) {
+        self.forward.threads = threads;
     }
 
     /// Lets the network use int8, if it is known to err less that way than by a change of symmetry.

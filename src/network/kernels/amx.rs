@@ -46,7 +46,7 @@ impl Amx {
     }
 
     #[inline(always)]
-    pub fn multiply(self, simd: Avx512, product: &mut Product) {
+    pub fn multiply(self, simd: Avx512<true>, product: &mut Product) {
         let (left, right) = (product.left, product.right);
         let (rows, depth, strips) = (left.rows, right.depth, left.rows.div_ceil(STRIP));
         assert!(depth > 0 && depth % GROUP == 0);
@@ -81,7 +81,7 @@ impl Amx {
 
 /// Scales the sums of the strip at row `first`, and writes them out.
 #[inline(always)]
-fn finish(simd: Avx512, product: &mut Product, sums: &Sums, first: usize, column: usize) {
+fn finish(simd: Avx512<true>, product: &mut Product, sums: &Sums, first: usize, column: usize) {
     let &mut Product { left, right, output_stride, adds, .. } = product;
     let row_units = &left.units[first..left.rows.min(first + STRIP)];
     for side in 0..2.min(right.width - column) {

@@ -14,7 +14,7 @@ pub struct Backend {
     pub integers: bool,
     /// Whether they use bytes instead, where that is accurate enough.
     pub bytes: bool,
-    /// Whether any transformer uses bytes, even at the root, so that their error can be measured.
+    /// Whether any network uses bytes, even at the root, so that their error can be measured.
     pub insists_on_bytes: bool,
 }
 
@@ -30,20 +30,27 @@ impl Backend {
 
     /// For rows that have nothing negative in them.
     pub fn narrowest(self) -> NumberFormat {
-        match (self.integers, self.bytes && self.kernels.has_bytes()) {
-            (false, _) => NumberFormat::Floats,
-            (true, false) => NumberFormat::Words,
-            (true, true) => NumberFormat::Bytes,
+        match (self.bytes && self.kernels.has_bytes(), self.integers) {
+            (true, _) => NumberFormat::Bytes,
+            (false, true) => NumberFormat::Words,
+            (false, false) => NumberFormat::Floats,
         }
+    }
+
+    /// For rows of either sign.
+    pub fn signed_bytes(self) -> NumberFormat {
+        let has_only_short_sums = self.kernels.has_integers() && !self.kernels.has_bytes();
+        if has_only_short_sums { NumberFormat::Small } else { NumberFormat::Signed }
     }
 
     /// For a product with so many `inputs`. Rounding costs more than it saves on short rows, and so does AMX.
     pub fn format(self, inputs: usize) -> NumberFormat {
-        if !self.integers || inputs <= 32 {
+        let Self { kernels, integers, bytes, .. } = self;
+        if inputs <= 32 || !(integers || bytes) {
             NumberFormat::Floats
-        } else if self.bytes {
-            if self.kernels.has_bytes() { NumberFormat::Rotated } else { NumberFormat::RotatedSmall }
-        } else if self.kernels.has_split() && inputs > 128 {
+        } else if bytes {
+            self.signed_bytes()
+        } else if kernels.has_split() && inputs > 128 {
             NumberFormat::Split
         } else {
             NumberFormat::Words
@@ -69,15 +76,16 @@ impl Backend {
                 return Err(LoadError::Kernels { word: word.to_owned(), choices });
             }
         }
-        let integers = integers && kernels.has_integers();
-        Ok(Self { kernels, integers, bytes: bytes && integers, insists_on_bytes: insists })
+        let is_twin = insists && matches!(kernels, KernelSet::Portable(_));
+        let bytes = bytes && integers && (kernels.has_bytes() || kernels.has_integers() || is_twin);
+        Ok(Self { kernels, integers: integers && kernels.has_integers(), bytes, insists_on_bytes: insists })
     }
 }
 
 impl fmt::Display for Backend {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let numbers = match self.narrowest() {
-            NumberFormat::Bytes | NumberFormat::Rotated | NumberFormat::RotatedSmall => "int8",
+            NumberFormat::Bytes | NumberFormat::Signed | NumberFormat::Small => "int8",
             NumberFormat::Words | NumberFormat::Split => "int16",
             NumberFormat::Floats => "fp32",
         };

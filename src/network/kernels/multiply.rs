@@ -3,10 +3,11 @@
 use std::hint::black_box;
 
 use super::quantise::NumberFormat;
-use super::{LANES, Lanes, Simd, extent};
+use super::{LANES, Lanes, Simd, extent, unroll};
 
 /// Rows of output kept in registers.
-const MAX_ROWS: usize = 6;
+pub const MAX_ROWS: usize = 6;
+const MAX_PANEL: usize = 4;
 
 /// Where vector `column` of row `row` lies in a right-hand matrix of `depth` rows and `width` vectors.
 ///
@@ -23,8 +24,7 @@ pub struct Left<'a> {
     pub values: &'a [f32],
     pub stride: usize,
     pub rows: usize,
-    /// For integers, what one unit is worth in each row. In a rotated format, the rows' mean follows them, here and in
-    /// `values`.
+    /// For integers, what one unit is worth in each row.
     pub units: &'a [f32],
 }
 
@@ -39,7 +39,7 @@ pub struct Right<'a> {
     pub units: &'a [Lanes],
     /// For bytes, the integer that each column's sums start from, or each run's in `short_sums`. With none, zero.
     pub starts: &'a [Lanes],
-    /// For bytes, what is added to each column's results, if anything.
+    /// For integers, what is added to each column's results, if anything.
     pub biases: &'a [Lanes],
     /// Weights to fetch meanwhile, if not the next panel.
     pub ahead: &'a [Lanes],
@@ -49,9 +49,9 @@ impl Right<'_> {
     /// What to fetch while so many columns are multiplied: where it starts, and its bytes.
     #[inline(always)]
     pub(super) fn prefetch_span(&self, column: usize, columns: usize) -> (*const u8, usize) {
-        let (start, share) = match self.ahead.len() / self.width {
+        let (start, share) = match self.ahead.len() {
             0 => (self.lanes.as_ptr().wrapping_add(columns * self.depth), self.depth),
-            share => (self.ahead.as_ptr(), share),
+            length => (self.ahead.as_ptr(), length / self.width),
         };
         (start.wrapping_add(column * share).cast(), columns * share * size_of::<Lanes>())
     }
@@ -74,7 +74,7 @@ pub fn multiply<S: Simd>(simd: S, product: &mut Product) {
         match product.left.format {
             NumberFormat::Floats => any_panel::<S, 1>(simd, product, column, width),
             NumberFormat::Words if const { S::INTEGERS } => any_panel::<S, 2>(simd, product, column, width),
-            NumberFormat::Bytes | NumberFormat::Rotated if const { S::BYTES } => {
+            NumberFormat::Bytes | NumberFormat::Signed if const { S::BYTES } => {
                 any_panel::<S, 4>(simd, product, column, width)
             }
             format => unreachable!("these kernels have no {format:?}"),
@@ -120,11 +120,8 @@ fn panel<S: Simd, const PACKED: usize, const WIDTH: usize>(simd: S, product: &mu
                 left_stride: left.stride,
                 right: right.as_chunks().0,
                 units: if has_units { units[column..].first_chunk().zip(Some(left.units)) } else { None },
-                starts: starts.get(column..).and_then(<[_]>::first_chunk),
-                biases: biases
-                    .get(column..)
-                    .and_then(<[_]>::first_chunk)
-                    .unwrap_or(&const { [Lanes([0.0; LANES]); WIDTH] }),
+                starts: or_zeros(starts, column),
+                biases: or_zeros(biases, column),
                 adds,
                 output: &mut product.output[column..][..extent(rows, output_stride, WIDTH)],
                 output_stride,
@@ -154,6 +151,11 @@ fn panel<S: Simd, const PACKED: usize, const WIDTH: usize>(simd: S, product: &mu
     );
 }
 
+#[inline(always)]
+fn or_zeros<const WIDTH: usize>(lanes: &[Lanes], column: usize) -> &[Lanes; WIDTH] {
+    lanes.get(column..).and_then(<[_]>::first_chunk).unwrap_or(&const { [Lanes([0.0; LANES]); WIDTH] })
+}
+
 /// One panel's share of a product.
 struct Panel<'a, const WIDTH: usize> {
     left: &'a [f32],
@@ -161,7 +163,7 @@ struct Panel<'a, const WIDTH: usize> {
     right: &'a [[Lanes; WIDTH]],
     /// Of the columns and of the rows.
     units: Option<(&'a [Lanes; WIDTH], &'a [f32])>,
-    starts: Option<&'a [Lanes; WIDTH]>,
+    starts: &'a [Lanes; WIDTH],
     biases: &'a [Lanes; WIDTH],
     adds: bool,
     output: &'a mut [Lanes],
@@ -178,69 +180,75 @@ impl<const WIDTH: usize> Panel<'_, WIDTH> {
     ///
     /// `left` and `output` must hold `row + HEIGHT` rows.
     #[inline(always)]
-    #[allow(clippy::needless_range_loop, reason = "constant ranges unroll into registers")]
     unsafe fn strip<S: Simd, const PACKED: usize, const HEIGHT: usize>(&mut self, simd: S, row: usize) {
-        let mut left = [self.left.as_ptr(); HEIGHT];
-        for r in 0..HEIGHT {
-            // Hiding the stride gives each row a register. Otherwise the inner loop keeps adding strides up.
-            left[r] = black_box(left[r].wrapping_add((row + r) * self.left_stride));
+        let (mut left, mut sums) = ([self.left.as_ptr(); MAX_ROWS], [[simd.splat(0.0); MAX_PANEL]; MAX_ROWS]);
+        // Hiding the stride gives each row a register. Otherwise the inner loop keeps adding strides up.
+        unroll!(r < HEIGHT, { left[r] = black_box(left[r].wrapping_add((row + r) * self.left_stride)) });
+        if PACKED == 4 {
+            unroll!(r < HEIGHT, {
+                unroll!(c < WIDTH, { sums[r][c] = simd.load(&self.starts[c]) });
+            });
         }
-        let mut starts = [simd.splat(0.0); WIDTH];
-        if PACKED == 4
-            && let Some(lanes) = self.starts
-        {
-            for c in 0..WIDTH {
-                starts[c] = simd.load(&lanes[c]);
-            }
-        }
-        let mut sums = [starts; HEIGHT];
         for (k, right) in self.right.iter().enumerate() {
             simd.prefetch(self.ahead);
             self.ahead = self.ahead.wrapping_add(self.step);
-            for r in 0..HEIGHT {
+            unroll!(r < HEIGHT, {
                 // SAFETY: the row is in `left`, and has a value for each row of `right`.
                 let a = simd.splat(unsafe { *left[r].add(k) });
-                for c in 0..WIDTH {
-                    let (b, sum) = (simd.load(&right[c]), sums[r][c]);
-                    sums[r][c] = match PACKED {
-                        4 => simd.dot_quads(a, b, sum),
-                        2 => simd.dot_pairs(a, b, sum),
-                        _ => simd.mul_add(a, b, sum),
-                    };
-                }
-            }
+                unroll!(c < WIDTH, {
+                    sums[r][c] = dot::<S, PACKED>(simd, a, simd.load(&right[c]), sums[r][c])
+                });
+            });
         }
-        if PACKED > 1
-            && let Some((column_units, row_units)) = self.units
-        {
-            let row_units = &row_units[row..row + HEIGHT];
-            for r in 0..HEIGHT {
-                for c in 0..WIDTH {
-                    let unit = simd.mul(simd.splat(row_units[r]), simd.load(&column_units[c]));
-                    let sum = simd.to_float(sums[r][c]);
-                    sums[r][c] = if PACKED == 4 {
-                        simd.mul_add(sum, unit, simd.load(&self.biases[c]))
-                    } else {
-                        simd.mul(sum, unit)
-                    };
-                }
-            }
-        }
-        let output = self.output.as_mut_ptr();
-        if self.adds {
-            for r in 0..HEIGHT {
-                for c in 0..WIDTH {
+        let (output, stride) = (self.output.as_mut_ptr(), self.output_stride);
+        // Each sum is stored as soon as it is ready, since the stores take longest.
+        macro_rules! finish {
+            (|$r:ident, $c:ident, $target:ident| $result:expr) => {
+                unroll!($r < HEIGHT, {
+                    let start = output.wrapping_add((row + $r) * stride).cast::<[Lanes; WIDTH]>();
                     // SAFETY: the row is in `output`, and is `WIDTH` long.
-                    let before = unsafe { &*output.add((row + r) * self.output_stride + c) };
-                    sums[r][c] = simd.add(sums[r][c], simd.load(before));
-                }
-            }
+                    let targets = unsafe { &mut *start };
+                    unroll!($c < WIDTH, {
+                        let $target = simd.load(&targets[$c]);
+                        targets[$c] = simd.store($result);
+                    });
+                });
+            };
         }
-        for r in 0..HEIGHT {
-            for c in 0..WIDTH {
-                // SAFETY: the row is in `output`, and is `WIDTH` long.
-                unsafe { *output.add((row + r) * self.output_stride + c) = simd.store(sums[r][c]) };
+        let Some((column_units, row_units)) = self.units.filter(|_| PACKED > 1) else {
+            if self.adds {
+                finish!(|r, c, before| simd.add(sums[r][c], before));
+            } else {
+                finish!(|r, c, _before| sums[r][c]);
             }
+            return;
+        };
+        let (row_units, biases) = (&row_units[row..row + HEIGHT], self.biases);
+        macro_rules! scaled {
+            ($r:ident, $c:ident, $addend:expr) => {{
+                let sum = simd.mul(simd.to_float(sums[$r][$c]), simd.splat(row_units[$r]));
+                simd.mul_add(sum, simd.load(&column_units[$c]), $addend)
+            }};
         }
+        if self.adds {
+            finish!(|r, c, before| scaled!(r, c, simd.add(before, simd.load(&biases[c]))));
+        } else {
+            finish!(|r, c, _before| scaled!(r, c, simd.load(&biases[c])));
+        }
+    }
+}
+
+/// Adds the dot product of the `PACKED` numbers in each lane.
+#[inline(always)]
+pub(super) fn dot<S: Simd, const PACKED: usize>(
+    simd: S,
+    a: S::Vector,
+    b: S::Vector,
+    sum: S::Vector,
+) -> S::Vector {
+    match const { PACKED } {
+        4 => simd.dot_quads(a, b, sum),
+        2 => simd.dot_pairs(a, b, sum),
+        _ => simd.mul_add(a, b, sum),
     }
 }

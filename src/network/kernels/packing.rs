@@ -1,17 +1,18 @@
 //! Weights in the order and the number format that the matrix kernels read.
 
-use super::hadamard::{self, rotate_weights};
+use super::hadamard::rotate_weights;
 use super::multiply::{Right, panel_index};
-use super::quantise::{COLUMN_NORM, LARGEST_SPLIT, NumberFormat, ROUNDER, split};
+use super::pointwise::add_to;
+use super::quantise::{COLUMN_NORM, LARGEST_SPLIT, NumberFormat, ROUNDER, split, start};
 use super::short_sums::{self, RUN};
-use super::winograd::filter_transform;
-use super::{KernelSet, LANES, Lanes, Simd, dispatch, floats, floats_mut, vectors};
+use super::winograd::{error_feedback, filter_transform};
+use super::{KernelSet, LANES, Lanes, Simd, dispatch, dispatch_products, floats, floats_mut, vectors};
 
 /// Vectors of output channels that are finished together, so that their products stay in cache.
 pub const BLOCK: usize = 4;
 
-/// One matrix for each block of outputs and each frequency, in that order. A rotated format has two for each block:
-/// the weights, and what their rounding has lost.
+/// One matrix for each block of outputs and each frequency, in that order. A plain matrix in signed bytes is
+/// rotated, and has two for each block: the weights, and what their rounding has lost.
 pub struct Packed {
     pub format: NumberFormat,
     /// Vectors of outputs.
@@ -35,7 +36,8 @@ pub fn pack(
 ) -> Packed {
     let (depth, width) = (format.slots(inputs), vectors(outputs));
     let rows = depth * format.packing();
-    let matrices = Vec::with_capacity(if format.is_rotated() { 2 } else { side * side } * width * depth);
+    let is_rotated = size == 1 && format.is_signed_bytes();
+    let matrices = Vec::with_capacity(if is_rotated { 2 } else { side * side } * width * depth);
     let mut packed = Packed { format, width, depth, matrices, units: Vec::new(), starts: Vec::new() };
     for start in (0..outputs).step_by(BLOCK * LANES) {
         let count = (outputs - start).min(BLOCK * LANES);
@@ -46,37 +48,29 @@ pub fn pack(
             floats_mut(target)[..count].copy_from_slice(&row[start..][..count]);
         }
         if size == 1 {
-            if format.is_rotated() {
-                dispatch!(kernels, |simd| rotate_weights(
-                    simd,
-                    &mut taps[..vectors(inputs) * LANES * width],
-                    width
-                ));
+            if is_rotated {
+                let matrix = &mut taps[..vectors(inputs) * LANES * width];
+                dispatch!(kernels, |simd| rotate_weights(simd, matrix, width));
                 packed.push(&mut taps, width, kernels);
             }
             packed.push(&mut taps, width, kernels);
             continue;
         }
-        let (mut line, mut matrix) = (vec![Lanes::default(); 3 * area], vec![Lanes::default(); area]);
-        for y in 0..side {
-            combine(filter_transform(side, y), &taps, &mut line);
-            for x in 0..side {
-                combine(filter_transform(side, x), &line, &mut matrix);
-                packed.push(&mut matrix, width, kernels);
-            }
-        }
+        packed.push_frequencies(&taps, side, width, kernels);
     }
     packed
 }
 
-/// The weighted sum of the three thirds of `parts`.
-fn combine(factors: [f32; 3], parts: &[Lanes], sum: &mut [Lanes]) {
-    let sum = floats_mut(sum);
-    let (first, rest) = floats(parts).split_at(sum.len());
-    let (second, third) = rest.split_at(sum.len());
-    for (((sum, first), second), third) in sum.iter_mut().zip(first).zip(second).zip(third) {
-        *sum = factors[0] * first + factors[1] * second + factors[2] * third;
-    }
+/// The sum of `parts`, each as long as `sum`, times their `factors`.
+fn combine(kernels: KernelSet, factors: &[f32], parts: &[Lanes], sum: &mut [Lanes]) {
+    sum.fill(Lanes::default());
+    dispatch!(kernels, |s| for (&factor, part) in
+        factors.iter().zip(parts.chunks_exact(sum.len())).filter(|(factor, _)| **factor != 0.0)
+    {
+        for (sum, part) in sum.iter_mut().zip(part) {
+            *sum = s.store(s.add(s.load(sum), s.mul(s.splat(factor), s.load(part))));
+        }
+    });
 }
 
 impl Packed {
@@ -84,7 +78,7 @@ impl Packed {
     pub fn columns(&self, column: usize, width: usize) -> Right<'_> {
         let (lanes, units) =
             (&self.matrices[column * self.depth..], self.units.get(column..).unwrap_or_default());
-        let runs = if self.format == NumberFormat::RotatedSmall { self.depth / RUN } else { 1 };
+        let runs = if self.format == NumberFormat::Small { self.depth / RUN } else { 1 };
         Right {
             lanes,
             depth: self.depth,
@@ -95,15 +89,44 @@ impl Packed {
         }
     }
 
-    /// In a rotated format, `matrix` is left with what its rounding has lost.
+    /// Transforms the nine `taps` of a filter. In bytes, each frequency makes up for the rounding of those before.
+    fn push_frequencies(&mut self, taps: &[Lanes], side: usize, width: usize, kernels: KernelSet) {
+        let (area, feedback) = (taps.len() / 9, error_feedback(side));
+        let [mut line, mut matrix, mut taken_on] =
+            [3 * area, area, area].map(|length| vec![Lanes::default(); length]);
+        let has_feedback = self.format.is_signed_bytes();
+        let mut errors = Vec::with_capacity(if has_feedback { side * side * area } else { 0 });
+        for (y, x) in (0..side).flat_map(|y| (0..side).map(move |x| (y, x))) {
+            if x == 0 {
+                combine(kernels, &filter_transform(side, y), taps, &mut line);
+            }
+            combine(kernels, &filter_transform(side, x), &line, &mut matrix);
+            if has_feedback {
+                let share = |at: usize| feedback[at / side][y] * feedback[at % side][x];
+                combine(kernels, &(0..y * side + x).map(share).collect::<Vec<_>>(), &errors, &mut taken_on);
+                dispatch!(kernels, |s| add_to(s, &mut matrix, &taken_on));
+            }
+            self.push(&mut matrix, width, kernels);
+            if has_feedback {
+                // What is lost of the frequency itself, without what it took on.
+                let lost = matrix.iter().zip(&taken_on);
+                errors.extend(
+                    lost.map(|(all, taken)| Lanes(std::array::from_fn(|at| all.0[at] - taken.0[at]))),
+                );
+            }
+        }
+    }
+
+    /// In signed bytes, `matrix` is left with what its rounding has lost.
     fn push(&mut self, matrix: &mut [Lanes], width: usize, kernels: KernelSet) {
-        let (start, depth, format) = (self.matrices.len(), self.depth, self.format);
-        let panel = if format == NumberFormat::Split { 1 } else { kernels.panel() };
-        self.matrices.resize(start + depth * width, Lanes::default());
+        let (offset, depth, format) = (self.matrices.len(), self.depth, self.format);
+        let panel =
+            if matches!(format, NumberFormat::Split | NumberFormat::Small) { 1 } else { kernels.panel() };
+        self.matrices.resize(offset + depth * width, Lanes::default());
         for column in 0..width {
             let first = panel_index(panel, depth, width, 0, column);
             let step = panel_index(panel, depth, width, 1, column) - first;
-            let (targets, source) = (&mut self.matrices[start + first..], |row: usize| row * width + column);
+            let (targets, source) = (&mut self.matrices[offset + first..], |row: usize| row * width + column);
             if format == NumberFormat::Floats {
                 (0..depth).for_each(|row| targets[row * step] = matrix[source(row)]);
                 continue;
@@ -126,7 +149,7 @@ impl Packed {
                         for part in 0..packing {
                             let weights = &mut matrix[source(row * packing + part)];
                             let rounded = simd.add(simd.mul(simd.load(weights), scale), simd.splat(ROUNDER));
-                            if format.is_rotated() {
+                            if format.is_signed_bytes() {
                                 let negated = simd.sub(simd.splat(ROUNDER), rounded);
                                 *weights =
                                     simd.store(simd.mul_add(negated, simd.load(&unit), simd.load(weights)));
@@ -139,8 +162,11 @@ impl Packed {
                     }
                     let column = targets.iter().step_by(step).take(depth);
                     match format {
-                        NumberFormat::Rotated => self.starts.push(hadamard::start(column)),
-                        NumberFormat::RotatedSmall => self
+                        NumberFormat::Bytes | NumberFormat::Signed => self.starts.push(dispatch_products!(
+                            kernels,
+                            |simd| start(simd, format.zero_point(), column)
+                        )),
+                        NumberFormat::Small => self
                             .starts
                             .extend(targets[..depth].chunks(RUN).map(|run| short_sums::start(simd, run))),
                         _ => {}
@@ -163,10 +189,8 @@ fn column_unit<'a, S: Simd>(
         (sum, most) = (s.mul_add(s.load(row), s.load(row), sum), s.max(most, s.abs(s.load(row))));
     }
     let unit = match format {
-        NumberFormat::Bytes | NumberFormat::Rotated => s.div(most, s.splat(127.0)),
-        NumberFormat::RotatedSmall => {
-            s.max(s.div(most, s.splat(127.0)), short_sums::least_column_unit(s, rows))
-        }
+        NumberFormat::Bytes | NumberFormat::Signed => s.div(most, s.splat(127.0)),
+        NumberFormat::Small => s.max(s.div(most, s.splat(127.0)), short_sums::least_column_unit(s, rows)),
         NumberFormat::Split => s.div(most, s.splat(LARGEST_SPLIT)),
         _ => s.max(s.div(s.sqrt(sum), s.splat(COLUMN_NORM)), s.div(most, s.splat(32_760.0))),
     };

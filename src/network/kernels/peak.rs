@@ -2,19 +2,16 @@
 
 use std::hint::black_box;
 
+use super::multiply::dot;
 use super::quantise::NumberFormat;
-use super::{KernelSet, LANES, Simd, dispatch};
+use super::{KernelSet, LANES, Simd, dispatch_products};
 
 const ROUNDS: usize = 1 << 16;
 
 impl KernelSet {
     /// Makes some multiply-adds that touch no memory, and returns their number.
     pub fn run_at_peak(self, format: NumberFormat) -> usize {
-        match self {
-            #[cfg(target_arch = "x86_64")]
-            Self::AvxVnni(_, simd) => run_at_peak(simd, format),
-            _ => dispatch!(self, |simd| run_at_peak(simd, format)),
-        }
+        dispatch_products!(self, |simd| run_at_peak(simd, format))
     }
 }
 
@@ -39,11 +36,7 @@ fn multiply_adds<S: Simd, const PACKED: usize>(simd: S) -> usize {
     }
     for _ in 0..ROUNDS {
         for sum in &mut *sums {
-            *sum = match PACKED {
-                4 => simd.dot_quads(*sum, factor, *sum),
-                2 => simd.dot_pairs(*sum, factor, *sum),
-                _ => simd.mul_add(*sum, factor, *sum),
-            };
+            *sum = dot::<S, PACKED>(simd, *sum, factor, *sum);
         }
     }
     for sum in &*sums {

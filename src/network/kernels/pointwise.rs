@@ -1,7 +1,7 @@
 //! Activations, and the other work that takes one pass over the channels.
 
 use super::quantise::ROUNDER;
-use super::{LANES, Lanes, Simd};
+use super::{LANES, Lanes, Simd, unroll};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Activation {
@@ -9,6 +9,8 @@ pub enum Activation {
     Relu,
     Mish,
     Silu,
+    /// Within a thousandth of that.
+    CoarseSilu,
 }
 
 /// Within a few units of the last place, for `x` up to 88. Very small results stay normal numbers.
@@ -27,6 +29,12 @@ pub fn exp<S: Simd>(s: S, x: S::Vector) -> S::Vector {
 }
 
 #[inline(always)]
+fn coarse_sigmoid<S: Simd>(s: S, x: S::Vector) -> S::Vector {
+    let power = s.mul(x, s.splat(-std::f32::consts::LOG2_E));
+    s.reciprocal(s.add(s.power_of_two(s.max(s.min(power, s.splat(60.0)), s.splat(-60.0))), s.splat(1.0)))
+}
+
+#[inline(always)]
 fn activate<S: Simd>(s: S, activation: Activation, x: S::Vector) -> S::Vector {
     match activation {
         Activation::Identity => x,
@@ -41,6 +49,7 @@ fn activate<S: Simd>(s: S, activation: Activation, x: S::Vector) -> S::Vector {
             let e = exp(s, s.min(s.sub(s.splat(0.0), x), s.splat(40.0)));
             s.div(x, s.add(e, s.splat(1.0)))
         }
+        Activation::CoarseSilu => s.mul(x, coarse_sigmoid(s, x)),
     }
 }
 
@@ -52,38 +61,27 @@ pub struct Affine<'a> {
     pub activation: Activation,
 }
 
-impl Affine<'_> {
-    /// For `N` vectors, from `channel` on.
-    #[inline(always)]
-    pub fn apply_to_all<S: Simd, const N: usize>(
-        &self,
-        s: S,
-        channel: usize,
-        x: [S::Vector; N],
-        output: &mut [Lanes],
-    ) {
-        let (scale, bias, output) =
-            (&self.scale[channel..channel + N], &self.bias[channel..channel + N], &mut output[..N]);
-        let least = s.splat(if self.activation == Activation::Relu { 0.0 } else { f32::MIN });
-        for at in 0..N {
-            output[at] = s.store(s.max(s.mul_add(x[at], s.load(&scale[at]), s.load(&bias[at])), least));
+/// Compiles `$work` apart for each common activation, so that its loops do not ask which it is.
+macro_rules! for_activation {
+    ($affine:ident, $work:expr) => {
+        for_activation!($affine, $work, Identity Relu CoarseSilu)
+    };
+    ($affine:ident, $work:expr, $($common:ident)*) => {
+        match $affine.activation {
+            $(Activation::$common => {
+                let $affine = Affine { activation: Activation::$common, ..$affine };
+                $work
+            })*
+            _ => $work,
         }
-        if self.activation != Activation::Relu {
-            for lanes in output {
-                *lanes = s.store(activate(s, self.activation, s.load(lanes)));
-            }
-        }
-    }
+    };
+}
 
+impl Affine<'_> {
     #[inline(always)]
     pub fn apply<S: Simd>(&self, s: S, channel: usize, x: S::Vector) -> Lanes {
         let x = s.mul_add(x, s.load(&self.scale[channel]), s.load(&self.bias[channel]));
-        // The commonest case is tested first, which is faster than a jump table.
-        s.store(if self.activation == Activation::Relu {
-            s.max(x, s.splat(0.0))
-        } else {
-            activate(s, self.activation, x)
-        })
+        s.store(activate(s, self.activation, x))
     }
 }
 
@@ -98,12 +96,20 @@ pub fn normalise<S: Simd>(
     output: &mut [Lanes],
 ) {
     let width = affine.scale.len();
-    for (input, output) in input.chunks_exact(width).zip(output.chunks_exact_mut(width)) {
-        for (channel, (input, output)) in input.iter().zip(output).enumerate() {
-            let shift = if let Some(shift) = shift { s.load(&shift[channel]) } else { s.splat(0.0) };
-            *output = affine.apply(s, channel, s.mul_add(s.load(input), s.splat(factor), shift));
+    let affine = Affine { bias: &affine.bias[..width], ..affine };
+    for_activation!(
+        affine,
+        for (input, output) in input.chunks_exact(width).zip(output.chunks_exact_mut(width)) {
+            for channel in 0..width {
+                let mut x = s.load(&input[channel]);
+                if shift.is_some() || factor != 1.0 {
+                    let shift = if let Some(shift) = shift { s.load(&shift[channel]) } else { s.splat(0.0) };
+                    x = s.mul_add(x, s.splat(factor), shift);
+                }
+                output[channel] = affine.apply(s, channel, x);
+            }
         }
-    }
+    );
 }
 
 #[inline(always)]
@@ -122,6 +128,16 @@ pub fn add_to<S: Simd>(s: S, sums: &mut [Lanes], terms: &[Lanes]) {
     }
 }
 
+/// The mean of rows of `width` vectors.
+#[inline(always)]
+pub fn mean<S: Simd>(s: S, rows: &[Lanes], width: usize) -> Vec<Lanes> {
+    let (mut mean, share) = (vec![Lanes::default(); width], s.splat(width as f32 / rows.len() as f32));
+    for (channel, mean) in mean.iter_mut().enumerate() {
+        *mean = s.store(s.mul(s.load(&pool(s, rows, width, channel).0), share));
+    }
+    mean
+}
+
 /// The sum and the maximum of vector `channel` over rows of `width` vectors.
 #[inline(always)]
 pub fn pool<S: Simd>(s: S, rows: &[Lanes], width: usize, channel: usize) -> (Lanes, Lanes) {
@@ -134,11 +150,36 @@ pub fn pool<S: Simd>(s: S, rows: &[Lanes], width: usize, channel: usize) -> (Lan
     (s.store(sum), s.store(most))
 }
 
-/// `values = silu(values) * gates`.
+/// `output = silu(value) * gate`, for rows of `width` pairs of the two. The rows of `output` are `stride` apart.
 #[inline(always)]
-pub fn gate<S: Simd>(s: S, values: &mut [Lanes], gates: &[Lanes]) {
-    for (value, gate) in values.iter_mut().zip(gates) {
-        *value = s.store(s.mul(activate(s, Activation::Silu, s.load(value)), s.load(gate)));
+pub fn gate<S: Simd>(
+    s: S,
+    is_coarse: bool,
+    (pairs, width): (&[[Lanes; 2]], usize),
+    (output, stride): (&mut [Lanes], usize),
+) {
+    if is_coarse && width == 2 {
+        for (pairs, output) in pairs.as_chunks::<2>().0.iter().zip(output.chunks_mut(stride)) {
+            let output = &mut output[..2];
+            unroll!(at < 2, {
+                let (value, gate) = (s.load(&pairs[at][0]), s.load(&pairs[at][1]));
+                output[at] = s.store(s.mul(s.mul(value, gate), coarse_sigmoid(s, value)));
+            });
+        }
+        return;
+    }
+    for (pairs, output) in pairs.chunks_exact(width).zip(output.chunks_mut(stride)) {
+        for ([value, gate], output) in pairs.iter().zip(output) {
+            *output = s.store(s.mul(activate(s, Activation::Silu, s.load(value)), s.load(gate)));
+        }
+    }
+}
+
+/// Activates `values` in place.
+#[inline(always)]
+pub fn activate_all<S: Simd>(s: S, activation: Activation, values: &mut [Lanes]) {
+    for lanes in values {
+        *lanes = s.store(activate(s, activation, s.load(lanes)));
     }
 }
 
@@ -163,43 +204,16 @@ pub fn normalise_rows<S: Simd>(
         }
         let means = s.mul_add(s.totals(&squares), s.splat((channels as f32).recip()), s.splat(epsilon));
         let factors = s.store(s.div(s.splat(1.0), s.sqrt(means)));
-        for ((row, output), factor) in
-            input.chunks_exact(width).zip(output.chunks_exact_mut(width)).zip(factors.0)
-        {
-            for (channel, (lanes, output)) in row.iter().zip(output).enumerate() {
-                *output = affine.apply(s, channel, s.mul(s.load(lanes), s.splat(factor)));
-            }
-        }
+        let rows = input.chunks_exact(width).zip(output.chunks_exact_mut(width)).zip(factors.0);
+        let affine = Affine { bias: &affine.bias[..width], ..affine };
+        for_activation!(
+            affine,
+            for ((row, output), factor) in rows {
+                for channel in 0..width {
+                    output[channel] = affine.apply(s, channel, s.mul(s.load(&row[channel]), s.splat(factor)));
+                }
+            },
+            Identity
+        );
     }
-}
-
-/// Rotary position embedding: rotates one point's pairs of channels by the sum of two angles, each given as a cosine
-/// and a sine. In every head `half` vectors are paired with the next `half`, and a `group` of heads of queries shares a
-/// head of keys.
-#[inline(always)]
-pub fn rotate<S: Simd>(
-    s: S,
-    [across, down]: [&[[Lanes; 2]]; 2],
-    half: usize,
-    group: usize,
-    queries: &mut [Lanes],
-    keys: &mut [Lanes],
-) {
-    let (mut head, mut at) = (0, 0);
-    for (across, down) in across.iter().zip(down) {
-        let mut angle = *across;
-        rotate_pair(s, &mut angle, 0, 1, down);
-        rotate_pair(s, keys, 2 * half * head + at, half, &angle);
-        for query_head in head * group..(head + 1) * group {
-            rotate_pair(s, queries, 2 * half * query_head + at, half, &angle);
-        }
-        (head, at) = if at + 1 == half { (head + 1, 0) } else { (head, at + 1) };
-    }
-}
-
-#[inline(always)]
-fn rotate_pair<S: Simd>(s: S, row: &mut [Lanes], at: usize, apart: usize, [cosine, sine]: &[Lanes; 2]) {
-    let (a, b, cosine, sine) = (s.load(&row[at]), s.load(&row[at + apart]), s.load(cosine), s.load(sine));
-    row[at] = s.store(s.sub(s.mul(a, cosine), s.mul(b, sine)));
-    row[at + apart] = s.store(s.mul_add(a, sine, s.mul(b, cosine)));
 }

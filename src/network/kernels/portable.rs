@@ -1,10 +1,10 @@
-//! Plain loops over sixteen lanes, which the compiler turns into NEON or SSE2. The safe twin of `x86.rs`.
+//! Plain loops over sixteen lanes, which the compiler vectorises as it can. The safe twin of `x86.rs` and `arm.rs`.
 
 use super::{LANES, Lanes, Simd};
 
-/// Unless `FUSED`, it gives the same bits on every processor. Fusing pays only where the instruction is a given.
+/// It gives the same bits on every processor. Its integers are slow, and serve only for comparison.
 #[derive(Clone, Copy, Debug)]
-pub struct Portable<const FUSED: bool>;
+pub struct Portable;
 
 type Vector = [f32; LANES];
 
@@ -21,10 +21,11 @@ macro_rules! lanes {
     };
 }
 
-impl<const FUSED: bool> Simd for Portable<FUSED> {
+impl Simd for Portable {
     type Vector = Vector;
     const PANEL: usize = 1;
     const INTEGERS: bool = false;
+    const BYTES: bool = true;
 
     #[inline(never)]
     fn enable<R>(self, work: impl FnOnce() -> R) -> R {
@@ -90,7 +91,7 @@ impl<const FUSED: bool> Simd for Portable<FUSED> {
 
     #[inline(always)]
     fn mul_add(self, a: Vector, b: Vector, c: Vector) -> Vector {
-        if FUSED { lanes!(|i| a[i].mul_add(b[i], c[i])) } else { lanes!(|i| a[i] * b[i] + c[i]) }
+        lanes!(|i| a[i] * b[i] + c[i])
     }
 
     #[inline(always)]
@@ -102,9 +103,9 @@ impl<const FUSED: bool> Simd for Portable<FUSED> {
         rows.map(|row| row.0.iter().sum())
     }
 
-    fn hadamard(self, a: Vector) -> Vector {
-        let sign = |i: usize, j: usize| if (i & j).count_ones().is_multiple_of(2) { 1.0 } else { -1.0 };
-        std::array::from_fn(|i| (0..LANES).map(|j| sign(i, j) * a[j]).sum())
+    #[inline(always)]
+    fn swap_lanes<const MASK: usize>(self, a: Vector) -> Vector {
+        lanes!(|i| a[i ^ MASK])
     }
 
     fn round(self, a: Vector) -> [i16; LANES] {
@@ -118,6 +119,25 @@ impl<const FUSED: bool> Simd for Portable<FUSED> {
             let dot = (a[0] * b[0]).wrapping_add(a[1] * b[1]);
             f32::from_bits(sum[i].to_bits().wrapping_add_signed(dot))
         })
+    }
+
+    #[inline(never)]
+    fn dot_quads(self, a: Vector, b: Vector, sum: Vector) -> Vector {
+        std::array::from_fn(|i| {
+            let pairs = a[i].to_le_bytes().into_iter().zip(b[i].to_le_bytes());
+            let dot = pairs.map(|(a, b)| i32::from(a) * i32::from(b as i8)).sum();
+            f32::from_bits(sum[i].to_bits().wrapping_add_signed(dot))
+        })
+    }
+
+    #[inline(never)]
+    fn round_four_to_bytes(self, four: [Vector; 4]) -> [[u8; LANES]; 4] {
+        four.map(|vector| vector.map(|value| value.round_ties_even() as u8))
+    }
+
+    #[inline(never)]
+    fn to_integer(self, a: Vector) -> Vector {
+        a.map(|value| f32::from_bits(value.round_ties_even() as i32 as u32))
     }
 
     fn to_float(self, a: Vector) -> Vector {

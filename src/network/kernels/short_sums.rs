@@ -1,4 +1,4 @@
-//! Products of bytes on AVX2 without VNNI, which can add them up quickly only in 16 bits.
+//! Products of bytes without VNNI, where they can be added up quickly only in 16 bits.
 //!
 //! A run of 32 channels is added into two such sums for each column, which are then widened. Rows and columns are scaled
 //! so that no sum can overflow: by Cauchy-Schwarz, it is at most the product of the norms of its sixteen factors a side.
@@ -20,16 +20,24 @@ const LARGEST_PAIR: f32 = 162.0;
 /// Rows of output kept in registers.
 const HEIGHT: usize = 6;
 
+/// Gives each lane the total of those that would be added into one sum, were they bytes.
+#[inline(always)]
+fn totals<S: Simd>(s: S, a: S::Vector) -> S::Vector {
+    let a = s.add(a, s.swap_lanes::<8>(a));
+    let a = s.add(a, s.swap_lanes::<1>(a));
+    s.add(a, s.swap_lanes::<4>(a))
+}
+
 /// The least that a row's largest integer must stand for, to keep its norms in bounds. It is the maximum of the lanes.
 #[inline(always)]
 pub fn least_row_range<S: Simd>(s: S, row: &[Lanes]) -> S::Vector {
     let (runs, rest) = row.as_chunks();
     let mut most = s.splat(0.0);
     for [a, b] in runs {
-        most = s.max(most, s.short_totals(s.mul_add(s.load(a), s.load(a), s.mul(s.load(b), s.load(b)))));
+        most = s.max(most, totals(s, s.mul_add(s.load(a), s.load(a), s.mul(s.load(b), s.load(b)))));
     }
     if let [a] = rest {
-        most = s.max(most, s.short_totals(s.mul(s.load(a), s.load(a))));
+        most = s.max(most, totals(s, s.mul(s.load(a), s.load(a))));
     }
     s.mul(s.sqrt(most), s.splat(f32::from(ZERO_POINT) / ROW_NORM))
 }
@@ -65,6 +73,9 @@ pub fn start<S: Simd>(s: S, run: &[Lanes]) -> Lanes {
 }
 
 pub fn multiply<S: Simd>(s: S, product: &mut Product) {
+    if const { !S::INTEGERS } {
+        unreachable!("these kernels have no short sums");
+    }
     s.enable(
         #[inline(always)]
         || {

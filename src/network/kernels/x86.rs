@@ -1,4 +1,4 @@
-//! AVX2 with FMA, with or without VNNI, and AVX-512 with VNNI.
+//! AVX2 with FMA, and AVX-512, each with or without VNNI.
 //!
 //! Instructions beyond the build's baseline are unsafe to call. Each set here is a type that only `detect`
 //! makes, so holding one proves that its instructions exist. No method touches memory through a pointer.
@@ -6,19 +6,8 @@
 use std::arch::x86_64::*;
 use std::mem::transmute;
 
+use super::simd::instructions;
 use super::{LANES, Lanes, Simd};
-
-/// Defines methods of [`Simd`] whose bodies use the set's instructions.
-macro_rules! instructions {
-    ($(fn $name:ident($($argument:ident: $kind:ty),*) -> $result:ty $body:block)*) => {$(
-        #[inline(always)]
-        fn $name(self, $($argument: $kind),*) -> $result {
-            // SAFETY: `self` proves that the processor has these instructions. Transmutes are between plain
-            // numbers of one size.
-            unsafe { $body }
-        }
-    )*};
-}
 
 /// Applies an instruction to both halves of its arguments.
 macro_rules! halves {
@@ -26,17 +15,6 @@ macro_rules! halves {
         [$instruction($($argument[0]),*), $instruction($($argument[1]),*)]
     };
 }
-
-/// For each stage of [`Simd::hadamard`]: -1 in the lanes whose number has that bit.
-const SIGNS: [Lanes; 4] = {
-    let (mut signs, mut at) = ([Lanes([1.0; LANES]); 4], 0);
-    while at < 4 * LANES {
-        let (stage, lane) = (at / LANES, at % LANES);
-        signs[stage].0[lane] -= (2 * (lane >> stage & 1)) as f32;
-        at += 1;
-    }
-    signs
-};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Avx2<const VNNI: bool = false>(());
@@ -48,6 +26,12 @@ impl Avx2 {
 
     pub fn with_vnni(self) -> Option<Avx2<true>> {
         is_x86_feature_detected!("avxvnni").then_some(Avx2(()))
+    }
+}
+
+impl Avx2<true> {
+    pub fn plain(self) -> Avx2 {
+        Avx2(())
     }
 }
 
@@ -134,13 +118,16 @@ impl<const VNNI: bool> Simd for Avx2<VNNI> {
             }
             transmute::<[__m256i; 2], [[u8; LANES]; 4]>(bytes)
         }
-        fn hadamard(a: Pair) -> Pair {
-            let mut halves = [_mm256_add_ps(a[0], a[1]), _mm256_sub_ps(a[0], a[1])];
-            let signs = transmute::<[Lanes; 4], [Pair; 4]>(SIGNS);
+        fn swap_lanes<MASK>(a: Pair) -> Pair {
+            let mut halves = [a[MASK / 8], a[1 - MASK / 8]];
             for x in &mut halves {
-                *x = _mm256_fmadd_ps(*x, signs[0][0], _mm256_permute_ps::<0xb1>(*x));
-                *x = _mm256_fmadd_ps(*x, signs[1][0], _mm256_permute_ps::<0x4e>(*x));
-                *x = _mm256_fmadd_ps(*x, signs[2][0], _mm256_permute2f128_ps::<1>(*x, *x));
+                *x = match MASK % 8 {
+                    1 => _mm256_permute_ps::<0xb1>(*x),
+                    2 => _mm256_permute_ps::<0x4e>(*x),
+                    3 => _mm256_permute_ps::<0x1b>(*x),
+                    4 => _mm256_permute2f128_ps::<1>(*x, *x),
+                    _ => *x,
+                };
             }
             halves
         }
@@ -191,29 +178,38 @@ impl<const VNNI: bool> Simd for Avx2<VNNI> {
             let sum = halves!(_mm256_add_epi16(sum, dot));
             halves!(_mm256_castsi256_ps(sum))
         }
-        fn short_totals(a: Pair) -> Pair {
-            let x = _mm256_add_ps(a[0], a[1]);
-            let x = _mm256_add_ps(x, _mm256_permute_ps::<0xb1>(x));
-            [_mm256_add_ps(x, _mm256_permute2f128_ps::<1>(x, x)); 2]
-        }
         fn to_float(a: Pair) -> Pair {
             let integers = halves!(_mm256_castps_si256(a));
             halves!(_mm256_cvtepi32_ps(integers))
+        }
+        fn reciprocal(a: Pair) -> Pair { halves!(_mm256_rcp_ps(a)) }
+        fn to_integer(a: Pair) -> Pair {
+            let integers = halves!(_mm256_cvtps_epi32(a));
+            halves!(_mm256_castsi256_ps(integers))
         }
         fn prefetch(address: *const u8) -> () { _mm_prefetch::<_MM_HINT_T1>(address.cast()) }
     }
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Avx512(());
+pub struct Avx512<const VNNI: bool = false>(());
 
 impl Avx512 {
     pub fn detect() -> Option<Self> {
         let present = is_x86_feature_detected!("avx512f")
             && is_x86_feature_detected!("avx512bw")
-            && is_x86_feature_detected!("avx512dq")
-            && is_x86_feature_detected!("avx512vnni");
+            && is_x86_feature_detected!("avx512dq");
         present.then_some(Self(()))
+    }
+
+    pub fn with_vnni(self) -> Option<Avx512<true>> {
+        is_x86_feature_detected!("avx512vnni").then_some(Avx512(()))
+    }
+}
+
+impl Avx512<true> {
+    pub fn plain(self) -> Avx512 {
+        Avx512(())
     }
 }
 
@@ -234,21 +230,26 @@ macro_rules! across {
     }};
 }
 
-impl Simd for Avx512 {
+impl<const VNNI: bool> Simd for Avx512<VNNI> {
     type Vector = __m512;
     const PANEL: usize = 4;
-    const BYTES: bool = true;
+    const BYTES: bool = VNNI;
     const INTEGERS: bool = true;
 
     #[inline(always)]
     fn enable<R>(self, work: impl FnOnce() -> R) -> R {
         #[inline(never)]
-        #[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vnni")]
+        #[target_feature(enable = "avx512f,avx512bw,avx512dq")]
         fn enabled<R>(work: impl FnOnce() -> R) -> R {
             work()
         }
+        #[inline(never)]
+        #[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vnni")]
+        fn with_vnni<R>(work: impl FnOnce() -> R) -> R {
+            work()
+        }
         // SAFETY: `self` proves that the processor has these features.
-        unsafe { enabled(work) }
+        unsafe { if VNNI { with_vnni(work) } else { enabled(work) } }
     }
 
     instructions! {
@@ -262,6 +263,8 @@ impl Simd for Avx512 {
         fn max(a: __m512, b: __m512) -> __m512 { _mm512_max_ps(a, b) }
         fn min(a: __m512, b: __m512) -> __m512 { _mm512_min_ps(a, b) }
         fn abs(a: __m512) -> __m512 { _mm512_abs_ps(a) }
+        fn max_abs(most: __m512, a: __m512) -> __m512 { _mm512_range_ps::<0b1011>(most, a) }
+        fn reciprocal(a: __m512) -> __m512 { _mm512_rcp14_ps(a) }
         fn power_of_two(a: __m512) -> __m512 {
             let fraction = _mm512_reduce_ps::<{ _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC }>(a);
             let mut series = _mm512_set1_ps(0.078_024_5);
@@ -278,7 +281,8 @@ impl Simd for Avx512 {
         fn totals(rows: &[Lanes; LANES]) -> __m512 { across!(_mm512_add_ps, rows) }
         fn maxima(rows: &[Lanes; LANES]) -> __m512 { across!(_mm512_max_ps, rows) }
         fn round_to_bytes(a: __m512) -> [u8; LANES] {
-            transmute::<__m128i, [u8; LANES]>(_mm512_cvtepi32_epi8(_mm512_cvtps_epi32(a)))
+            let integers = _mm512_max_epi32(_mm512_cvtps_epi32(a), _mm512_setzero_si512());
+            transmute::<__m128i, [u8; LANES]>(_mm512_cvtepi32_epi8(integers))
         }
         fn round_four_to_bytes(four: [__m512; 4]) -> [[u8; LANES]; 4] {
             let first = _mm512_packs_epi32(_mm512_cvtps_epi32(four[0]), _mm512_cvtps_epi32(four[1]));
@@ -286,20 +290,28 @@ impl Simd for Avx512 {
             let order = _mm512_setr_epi32(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15);
             transmute::<__m512i, [[u8; LANES]; 4]>(_mm512_permutexvar_epi32(order, _mm512_packus_epi16(first, second)))
         }
-        fn hadamard(x: __m512) -> __m512 {
-            let signs = transmute::<[Lanes; 4], [__m512; 4]>(SIGNS);
-            let x = _mm512_fmadd_ps(x, signs[0], _mm512_permute_ps::<0xb1>(x));
-            let x = _mm512_fmadd_ps(x, signs[1], _mm512_permute_ps::<0x4e>(x));
-            let x = _mm512_fmadd_ps(x, signs[2], _mm512_shuffle_f32x4::<0xb1>(x, x));
-            _mm512_fmadd_ps(x, signs[3], _mm512_shuffle_f32x4::<0x4e>(x, x))
+        fn swap_lanes<MASK>(x: __m512) -> __m512 {
+            match MASK {
+                1 => _mm512_permute_ps::<0xb1>(x),
+                2 => _mm512_permute_ps::<0x4e>(x),
+                3 => _mm512_permute_ps::<0x1b>(x),
+                4 => _mm512_shuffle_f32x4::<0xb1>(x, x),
+                8 => _mm512_shuffle_f32x4::<0x4e>(x, x),
+                _ => _mm512_shuffle_f32x4::<0x1b>(x, x),
+            }
         }
         fn pair_up(a: __m512, b: __m512) -> Lanes {
             let (low, high) = (_mm512_cvtps_epi32(a), _mm512_slli_epi32::<16>(_mm512_cvtps_epi32(b)));
             transmute::<__m512i, Lanes>(_mm512_mask_blend_epi16(0xaaaa_aaaa, low, high))
         }
         fn dot_quads(a: __m512, b: __m512, sum: __m512) -> __m512 {
+            assert!(VNNI);
             let (a, b) = (_mm512_castps_si512(a), _mm512_castps_si512(b));
             _mm512_castsi512_ps(_mm512_dpbusd_epi32(_mm512_castps_si512(sum), a, b))
+        }
+        fn dot_quads_short(a: __m512, b: __m512, sum: __m512) -> __m512 {
+            let dot = _mm512_maddubs_epi16(_mm512_castps_si512(a), _mm512_castps_si512(b));
+            _mm512_castsi512_ps(_mm512_add_epi16(_mm512_castps_si512(sum), dot))
         }
         fn round(a: __m512) -> [i16; LANES] {
             transmute::<__m256i, [i16; LANES]>(_mm512_cvtsepi32_epi16(_mm512_cvtps_epi32(a)))
@@ -325,9 +337,14 @@ impl Simd for Avx512 {
         }
         // Sums never saturate, but the compiler splits the plain instruction into two slower ones.
         fn dot_pairs(a: __m512, b: __m512, sum: __m512) -> __m512 {
-            let (a, b) = (_mm512_castps_si512(a), _mm512_castps_si512(b));
-            _mm512_castsi512_ps(_mm512_dpwssds_epi32(_mm512_castps_si512(sum), a, b))
+            let (a, b, sum) = (_mm512_castps_si512(a), _mm512_castps_si512(b), _mm512_castps_si512(sum));
+            _mm512_castsi512_ps(if VNNI {
+                _mm512_dpwssds_epi32(sum, a, b)
+            } else {
+                _mm512_add_epi32(sum, _mm512_madd_epi16(a, b))
+            })
         }
+        fn to_integer(a: __m512) -> __m512 { _mm512_castsi512_ps(_mm512_cvtps_epi32(a)) }
         fn to_float(a: __m512) -> __m512 { _mm512_cvtepi32_ps(_mm512_castps_si512(a)) }
         fn prefetch(address: *const u8) -> () { _mm_prefetch::<_MM_HINT_T1>(address.cast()) }
     }

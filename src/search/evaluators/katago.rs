@@ -255,7 +255,10 @@ impl KataGoEvaluator {
     fn flush(&mut self, buffers: &mut BoardBuffers, batch: &mut SmallVec<[BatchEntry; 8]>) {
         // Until a root is evaluated, the other threads of its search have nothing to do.
         let others = self.idle.fetch_sub(1, Relaxed) - 1;
-        buffers.session.set_second_thread(others > 0 && batch.iter().all(|entry| entry.leaf.is_root));
+        let is_shared = others > 0 && batch.iter().all(|entry| entry.leaf.is_root);
+        buffers
+            .session
+            .set_threads(self.network.max_threads(buffers.board.points()).min(1 + usize::from(is_shared)));
         // A root never reads the cache, so no answer in int8 can reach one.
         buffers.session.allow_bytes(batch.iter().all(|entry| !entry.leaf.is_root));
         buffers.session.run();

@@ -1,215 +1,115 @@
-//! One head of attention between the points of a board.
-//!
-//! In 16-bit integers (words), queries and keys are scaled by their lengths, as in any product. A point's weights are
-//! scaled to a total of [`WORD_SCALE`] and each channel of the values to a maximum of that, so no sum of their products
-//! overflows.
+//! One head of attention on one board, which every thread fills and reads.
 
-use bytemuck::cast_slice_mut;
+use std::sync::{Mutex, PoisonError, RwLock};
 
-use crate::network::kernels::multiply::{Left, Product, Right, panel_index};
-use crate::network::kernels::pointwise::exp;
-use crate::network::kernels::quantise::{NumberFormat, round_row};
-use crate::network::kernels::{
-    KernelSet, LANES, Lanes, Simd, dispatch, floats, floats_mut, scratch, vectors,
-};
+use crate::network::kernels::attention::{MAX_POINTS_IN_WORDS, ScoreBuffers, WideHead};
+use crate::network::kernels::byte_attention::{ByteBuffers, ByteHead};
+use crate::network::kernels::linear::RoundedRows;
+use crate::network::kernels::quantise::NumberFormat;
+use crate::network::kernels::rope::Rope;
+use crate::network::kernels::{Backend, KernelSet, Lanes, dispatch, scratch};
 
-/// Points whose scores are held at once, so that they stay in cache on any board.
-const QUERIES_AT_ONCE: usize = 12;
-const WORD_SCALE: f32 = 32_700.0;
-/// Beyond this many points, the weights of evenly spread attention would be too coarse in words.
-pub const MAX_POINTS_IN_WORDS: usize = 1024;
-
-/// One head's keys and values for one board.
 #[derive(Default)]
 pub struct AttentionHead {
+    inputs: Mutex<HeadInputs>,
+    /// Apart from `inputs`, which a fast thread fills for the next block while a slow one still reads this.
+    packed: RwLock<(WideHead, ByteHead)>,
+}
+
+/// A row of keys and one of values for each point.
+#[derive(Default)]
+struct HeadInputs {
+    lanes: Vec<Lanes>,
     points: usize,
-    /// A column for each point.
-    keys: Vec<Lanes>,
-    key_depth: usize,
-    /// For each vector of scores: the scale of each key, and a bias that masks the lanes beyond the board.
-    key_terms: Vec<[Lanes; 2]>,
-    values: Vec<Lanes>,
-    value_units: Vec<Lanes>,
+    widths: [usize; 2],
+}
+
+impl HeadInputs {
+    fn keys_and_values(&mut self) -> (&mut [Lanes], &mut [Lanes]) {
+        let [keys, values] = self.widths.map(|width| self.points * width);
+        scratch(&mut self.lanes, keys + values).split_at_mut(keys)
+    }
 }
 
 #[derive(Default)]
-pub struct ScoreBuffers {
-    sums: Vec<Lanes>,
-    words: Vec<Lanes>,
+pub struct AttentionBuffers {
+    rounded: RoundedRows,
+    scores: ScoreBuffers,
+    bytes: ByteBuffers,
 }
 
-/// Picks one head out of rows that hold every head in turn.
-#[derive(Clone, Copy)]
-pub struct HeadIndex {
-    pub head: usize,
-    pub heads: usize,
+fn format(backend: Backend, points: usize) -> NumberFormat {
+    if backend.bytes && backend.signed_bytes() == NumberFormat::Signed {
+        NumberFormat::Signed
+    } else if backend.integers && points <= MAX_POINTS_IN_WORDS {
+        NumberFormat::Words
+    } else {
+        NumberFormat::Floats
+    }
 }
 
 impl AttentionHead {
-    /// `keys` has a row for each head of each point.
-    #[inline(always)]
-    pub fn load_keys<S: Simd>(&mut self, simd: S, keys: Left, HeadIndex { head, heads }: HeadIndex) {
-        let (points, depth) = (keys.rows / heads, keys.stride);
-        let width = vectors(points);
-        (self.points, self.key_depth) = (points, depth);
-        let (columns, terms) = (scratch(&mut self.keys, depth * width), scratch(&mut self.key_terms, width));
-        for (column, [units, biases]) in terms.iter_mut().enumerate() {
-            let first = panel_index(S::PANEL, depth, width, 0, column);
-            let step = panel_index(S::PANEL, depth, width, 1, column) - first;
-            (*units, *biases) = (Lanes::default(), Lanes([-1e25; LANES]));
-            let row = |lane: usize| (column * LANES + lane).min(points - 1) * heads + head;
-            for lane in 0..LANES.min(points - column * LANES) {
-                (units.0[lane], biases.0[lane]) = (keys.units.get(row(lane)).copied().unwrap_or(1.0), 0.0);
-            }
-            for start in (0..depth).step_by(LANES) {
-                let mut square = [Lanes::default(); LANES];
-                for (lane, lanes) in square.iter_mut().enumerate() {
-                    lanes.0.copy_from_slice(&keys.values[row(lane) * depth + start..][..LANES]);
-                }
-                for (place, lanes) in (start..).zip(&simd.transposed(&square)) {
-                    columns[first + place * step] = *lanes;
-                }
-            }
-        }
-    }
-
-    /// `rows` has `width` vectors for each head of each point.
-    #[inline(always)]
-    pub fn load_values<S: Simd>(
-        &mut self,
-        simd: S,
-        format: NumberFormat,
-        rows: &[Lanes],
-        width: usize,
-        index: HeadIndex,
-    ) {
-        let (points, depth, stride) = (self.points, format.slots(self.points), index.heads * width);
-        self.value_units.resize(width, Lanes::default());
-        let values = scratch(&mut self.values, depth * width);
-        for (column, unit) in self.value_units.iter_mut().enumerate() {
-            // A point beyond the board has no weight, so any value will do for it.
-            let at = |point: usize| &rows[point.min(points - 1) * stride + index.head * width + column];
-            let first = panel_index(S::PANEL, depth, width, 0, column);
-            let step = panel_index(S::PANEL, depth, width, 1, column) - first;
-            if !S::INTEGERS || format == NumberFormat::Floats {
-                (0..depth).for_each(|point| values[first + point * step] = *at(point));
-                continue;
-            }
-            let mut most = simd.splat(1e-20);
-            for point in 0..points {
-                most = simd.max(most, simd.abs(simd.load(at(point))));
-            }
-            *unit = simd.store(simd.mul(most, simd.splat(1.0 / (WORD_SCALE * WORD_SCALE))));
-            let scale = simd.div(simd.splat(WORD_SCALE), most);
-            for pair in 0..depth {
-                let (even, odd) = (simd.load(at(2 * pair)), simd.load(at(2 * pair + 1)));
-                values[first + pair * step] = simd.pair_up(simd.mul(even, scale), simd.mul(odd, scale));
-            }
-        }
-    }
-
-    /// Mixes the values for each point of `queries`, whose products with the keys are logits in base two. Both
-    /// `queries` and `output` hold every head of each point.
-    pub fn attend(
+    /// Takes in the keys and values of some `points` of a board of `area`. Each of the `rows` starts with keys, and then
+    /// values, of these `widths`.
+    pub fn take_in(
         &self,
         kernels: KernelSet,
-        queries: Left,
-        HeadIndex { head, heads }: HeadIndex,
-        scores: &mut ScoreBuffers,
-        output: &mut [Lanes],
+        rope: &Rope,
+        (points, area): (&[usize], usize),
+        rows: &[Lanes],
+        widths: [usize; 2],
     ) {
-        let (format, width, value_width) = (queries.format, vectors(self.points), self.value_units.len());
-        let (count, output_stride) = (queries.rows / heads, heads * value_width);
-        for first in (0..count).step_by(QUERIES_AT_ONCE) {
-            let (rows, start) = (QUERIES_AT_ONCE.min(count - first), first * heads + head);
-            let (sums, words) =
-                (scratch(&mut scores.sums, rows * width), scratch(&mut scores.words, rows * width));
-            let values = &queries.values[start * queries.stride..];
-            kernels.multiply(Product {
-                left: Left { values, stride: heads * queries.stride, rows, ..queries },
-                right: Right {
-                    lanes: &self.keys,
-                    depth: self.key_depth,
-                    width,
-                    units: &[],
-                    ..Right::default()
-                },
-                output: sums,
-                output_stride: width,
-                adds: false,
-            });
-            let (terms, mut units) = (&self.key_terms[..width], Lanes([1.0; LANES]));
-            let weights = if format == NumberFormat::Floats {
-                dispatch!(kernels, |simd| softmax::<_, false>(simd, sums, terms, &units, words));
-                sums
-            } else {
-                (0..rows).for_each(|row| units.0[row] = queries.units[start + row * heads]);
-                dispatch!(kernels, |simd| softmax::<_, true>(simd, sums, terms, &units, words));
-                words
-            };
-            let (stride, depth) = (format.slots(width * LANES), format.slots(self.points));
-            kernels.multiply(Product {
-                left: Left { format, values: floats(weights), stride, rows, units: &[1.0; QUERIES_AT_ONCE] },
-                right: Right {
-                    lanes: &self.values,
-                    depth,
-                    width: value_width,
-                    units: &self.value_units,
-                    ..Right::default()
-                },
-                output: &mut output[first * output_stride + head * value_width..],
-                output_stride,
-                adds: false,
-            });
-        }
+        let mut inputs = self.inputs.lock().unwrap_or_else(PoisonError::into_inner);
+        (inputs.points, inputs.widths) = (area, widths);
+        let ((keys, values), [key_width, value_width]) = (inputs.keys_and_values(), widths);
+        let stride = rows.len() / points.len();
+        dispatch!(kernels, |simd| {
+            rope.apply(simd, points, (rows, stride), key_width, (keys, points.iter().copied()));
+            for at in 0..value_width {
+                for (row, &point) in points.iter().enumerate() {
+                    values[point * value_width + at] = rows[row * stride + key_width + at];
+                }
+            }
+        });
     }
-}
 
-/// Turns up to sixteen rows of scores into weights: in place, or else in `words`. The rows go through each pass
-/// together, so that their maxima and totals are found in one vector.
-#[inline(always)]
-fn softmax<S: Simd, const WORDS: bool>(
-    s: S,
-    scores: &mut [Lanes],
-    terms: &[[Lanes; 2]],
-    units: &Lanes,
-    words: &mut [Lanes],
-) {
-    if const { WORDS && !S::INTEGERS } {
-        return;
-    }
-    let (width, mut folded) = (terms.len(), [Lanes([1.0; LANES]); LANES]);
-    let rows = scores.len() / width;
-    for (row, folded) in folded[..rows].iter_mut().enumerate() {
-        let mut most = s.splat(f32::MIN);
-        for (score, [unit, bias]) in scores[row * width..][..width].iter_mut().zip(terms) {
-            let sum = if WORDS { s.to_float(s.load(score)) } else { s.load(score) };
-            let x = s.mul_add(sum, s.load(unit), s.load(bias));
-            (*score, most) = (s.store(x), s.max(most, x));
+    /// Arranges the inputs that `source` holds, for [`Self::attend`].
+    pub fn pack(&self, backend: Backend, source: &Self, buffers: &mut AttentionBuffers) {
+        let mut inputs = source.inputs.lock().unwrap_or_else(PoisonError::into_inner);
+        let (wide, bytes) = &mut *self.packed.write().unwrap_or_else(PoisonError::into_inner);
+        let (kernels, points, [key_width, value_width]) = (backend.kernels, inputs.points, inputs.widths);
+        let (keys, values) = inputs.keys_and_values();
+        wide.points = points;
+        match format(backend, points) {
+            NumberFormat::Signed => bytes.load(kernels, points, keys, values),
+            format => {
+                let keys = buffers.rounded.of(kernels, format, keys, key_width);
+                dispatch!(kernels, |simd| {
+                    wide.load_keys(simd, keys);
+                    wide.load_values(simd, format, values, value_width);
+                });
+            }
         }
-        *folded = s.store(most);
     }
-    let shifts = s.store(s.mul(s.maxima(&folded), s.sub(s.splat(0.0), s.load(units))));
-    for (row, folded) in folded[..rows].iter_mut().enumerate() {
-        let (unit, shift, mut sum) = (s.splat(units.0[row]), s.splat(shifts.0[row]), s.splat(0.0));
-        for score in &mut scores[row * width..][..width] {
-            let x = s.max(s.mul_add(s.load(score), unit, shift), s.splat(-60.0));
-            let weight =
-                if WORDS { s.power_of_two(x) } else { exp(s, s.mul(x, s.splat(std::f32::consts::LN_2))) };
-            (*score, sum) = (s.store(weight), s.add(sum, weight));
-        }
-        *folded = s.store(sum);
-    }
-    let scales = s.store(s.div(s.splat(if WORDS { WORD_SCALE } else { 1.0 }), s.totals(&folded)));
-    let words: &mut [[i16; LANES]] = cast_slice_mut(floats_mut(words));
-    for (row, &scale) in scales.0[..rows].iter().enumerate() {
-        let scores = &mut scores[row * width..][..width];
-        if WORDS {
-            round_row(s, scores, s.splat(scale), &mut words[row * width..]);
-            continue;
-        }
-        for score in scores {
-            *score = s.store(s.mul(s.load(score), s.splat(scale)));
+
+    /// Mixes the values for the `queries` of some `points`. The rows of `output` are `stride` apart.
+    pub fn attend(
+        &self,
+        backend: Backend,
+        (queries, points): (&[Lanes], &[usize]),
+        buffers: &mut AttentionBuffers,
+        output: (&mut [Lanes], usize),
+    ) {
+        let (wide, bytes) = &*self.packed.read().unwrap_or_else(PoisonError::into_inner);
+        match format(backend, wide.points) {
+            NumberFormat::Signed => {
+                bytes.attend(backend.kernels, (queries, points), &mut buffers.bytes, output)
+            }
+            format => {
+                let queries =
+                    buffers.rounded.of(backend.kernels, format, queries, queries.len() / points.len());
+                wide.attend(backend.kernels, queries, &mut buffers.scores, output);
+            }
         }
     }
 }

@@ -2,20 +2,20 @@
 
 use std::ops::Range;
 
-use super::tiling::{Tile, Tiling};
+use super::tiling::Tiling;
 use crate::network::katago::Lattice;
 use crate::network::katago::model::{Convolution, Norm};
 use crate::network::kernels::multiply::{Left, Product};
-use crate::network::kernels::packing::{BLOCK, Packed, pack};
-use crate::network::kernels::pointwise::{Affine, normalise};
+use crate::network::kernels::packing::{BLOCK, Packed};
+use crate::network::kernels::pointwise::{Activation, Affine, activate_all, normalise};
 use crate::network::kernels::quantise::{NumberFormat, round_rows};
-use crate::network::kernels::winograd::{to_frequencies, to_points};
+use crate::network::kernels::winograd::{Targets, to_frequencies, to_points};
 use crate::network::kernels::{Backend, LANES, Lanes, Simd, dispatch, floats, floats_mut, scratch, vectors};
 
 /// Rows of channels: one for each point of each board, or one for each board. Its storage never shrinks.
 #[derive(Default)]
 pub struct Tensor {
-    /// The rows, then one of zeros that stands for every point off the board.
+    /// The rows, then one of zeros that is read for every point off the board, and one that is written for them.
     storage: Vec<Lanes>,
     pub rows: usize,
     /// Vectors in a row.
@@ -25,10 +25,14 @@ pub struct Tensor {
 impl Tensor {
     /// Gives the tensor a new shape, and leaves its values to the caller.
     pub fn reshape(&mut self, rows: usize, width: usize) -> &mut [Lanes] {
+        &mut self.reshape_with_spare(rows, width)[..rows * width]
+    }
+
+    fn reshape_with_spare(&mut self, rows: usize, width: usize) -> &mut [Lanes] {
         (self.rows, self.width) = (rows, width);
-        let (values, zeros) = scratch(&mut self.storage, (rows + 1) * width).split_at_mut(rows * width);
-        zeros.fill(Lanes::default());
-        values
+        let storage = scratch(&mut self.storage, (rows + 2) * width);
+        storage[rows * width..].fill(Lanes::default());
+        storage
     }
 
     pub fn values(&self) -> &[Lanes] {
@@ -64,45 +68,6 @@ impl<'a> Sink<'a> {
     }
 }
 
-/// A [`Sink`] narrowed to one block of channels.
-struct BlockSink<'a> {
-    raw: Option<&'a mut [Lanes]>,
-    residual: bool,
-    activated: Option<(Affine<'a>, &'a mut [Lanes])>,
-    stride: usize,
-    width: usize,
-}
-
-impl BlockSink<'_> {
-    /// Writes `N` vectors, from `channel` on, of a tile's points on a board of so many `columns`.
-    #[inline(always)]
-    fn put<S: Simd, const N: usize>(
-        &mut self,
-        simd: S,
-        (tile, columns): (&Tile, usize),
-        channel: usize,
-        points: &[[[Lanes; BLOCK]; 4]; 4],
-    ) {
-        for (y, line) in points[..tile.lines].iter().enumerate() {
-            for (row, point) in (tile.row + y * columns..).zip(&line[..tile.columns]) {
-                let (at, mut values) = (row * self.stride + channel, [simd.splat(0.0); N]);
-                for (value, lanes) in values.iter_mut().zip(&point[channel..channel + N]) {
-                    *value = simd.load(lanes);
-                }
-                if let Some(raw) = &mut self.raw {
-                    for (value, raw) in values.iter_mut().zip(&mut raw[at..at + N]) {
-                        *value = if self.residual { simd.add(*value, simd.load(raw)) } else { *value };
-                        *raw = simd.store(*value);
-                    }
-                }
-                if let Some((affine, output)) = &mut self.activated {
-                    affine.apply_to_all(simd, channel, values, &mut output[at..at + N]);
-                }
-            }
-        }
-    }
-}
-
 /// The shape of the input that a [`Convolver`] holds.
 #[derive(Clone, Copy, Default)]
 struct InputShape {
@@ -131,7 +96,7 @@ impl InputShape {
 
 /// Holds one transformed input, which several convolutions of one size may then share.
 pub struct Convolver {
-    backend: Backend,
+    pub backend: Backend,
     lattice: Lattice,
     loaded: InputShape,
     /// Indexed by frequency, tile and channel.
@@ -151,10 +116,15 @@ impl Convolver {
         Self { backend, lattice, loaded, input, units, products, tile, tilings }
     }
 
+    /// A 1x1 convolution is a small share of the work, so it is spared bytes and their rotation.
+    fn backend_for(&self, convolution: &Convolution) -> Backend {
+        Backend { bytes: self.backend.bytes && convolution.size > 1, ..self.backend }
+    }
+
     /// Takes in the input of `convolution`. The tensor is then free to receive the output.
     pub fn load(&mut self, input: &Tensor, convolution: &Convolution) {
         let (rows, width, kernels) = (input.rows, input.width, self.backend.kernels);
-        let format = self.backend.format(convolution.inputs);
+        let format = self.backend_for(convolution).format(convolution.inputs);
         let (side, tiles, tiling) = if convolution.size == 1 {
             (1, rows, 0)
         } else {
@@ -181,8 +151,7 @@ impl Convolver {
     #[inline(always)]
     fn load_tiles<S: Simd, const SIDE: usize>(&mut self, simd: S, input: &Tensor) {
         let InputShape { tiles, rows, width, format, .. } = self.loaded;
-        let (integer, input) =
-            (S::INTEGERS && format != NumberFormat::Floats, &input.storage[..(rows + 1) * width]);
+        let (integer, input) = (format != NumberFormat::Floats, &input.storage[..(rows + 1) * width]);
         let unrounded = scratch(&mut self.tile, SIDE * SIDE * width);
         for (index, tile) in self.tilings[self.loaded.tiling].tiles.iter().enumerate() {
             let (target, stride) = if integer {
@@ -200,11 +169,9 @@ impl Convolver {
 
     /// Applies `convolution`, which has the size and inputs of the one given to [`Self::load`].
     pub fn apply(&mut self, convolution: &Convolution, mut sink: Sink) {
-        let InputShape { side, tiles, rows, format, .. } = self.loaded;
+        let InputShape { side, tiles, rows, .. } = self.loaded;
         let kernels = self.backend.kernels;
-        let shape = [convolution.size, convolution.inputs, convolution.outputs];
-        let packed = convolution.packed[usize::from(side == 5)]
-            .get_or_init(|| pack(&convolution.weights, shape, side, kernels, format));
+        let packed = convolution.packed(self.backend_for(convolution), side);
         if side == 1 {
             return self.apply_to_rows(packed, sink);
         }
@@ -225,17 +192,20 @@ impl Convolver {
                     adds: false,
                 });
             }
-            let raw = sink.raw.as_mut().map(|raw| &mut raw.reshape(rows, stride)[start..]);
+            let raw = sink.raw.as_mut().map(|raw| &mut raw.reshape_with_spare(rows, stride)[start..]);
             let activated = sink.activated.as_mut().map(|(norm, output)| {
                 let affine =
                     Affine { scale: &norm.scale[start..], bias: &norm.bias[start..], ..norm.affine() };
-                (affine, &mut output.reshape(rows, stride)[start..])
+                (affine, &mut output.reshape_with_spare(rows, stride)[start..])
             });
-            let sink = BlockSink { raw, residual: sink.residual, activated, stride, width };
+            let targets = &mut Targets { raw, residual: sink.residual, activated, stride, width };
             match side {
-                5 => dispatch!(kernels, |simd| self.finish_tiles::<_, 5>(simd, sink)),
-                _ => dispatch!(kernels, |simd| self.finish_tiles::<_, 6>(simd, sink)),
+                5 => dispatch!(kernels, |simd| self.finish_tiles::<_, 5>(simd, targets)),
+                _ => dispatch!(kernels, |simd| self.finish_tiles::<_, 6>(simd, targets)),
             }
+        }
+        if let Some((norm, output)) = sink.activated.filter(|(norm, _)| norm.activation != Activation::Relu) {
+            dispatch!(kernels, |simd| activate_all(simd, norm.activation, output.values_mut()));
         }
     }
 
@@ -259,17 +229,9 @@ impl Convolver {
     }
 
     #[inline(always)]
-    fn finish_tiles<S: Simd, const SIDE: usize>(&self, simd: S, mut sink: BlockSink) {
-        let mut points = [[[Lanes::default(); BLOCK]; 4]; 4];
+    fn finish_tiles<S: Simd, const SIDE: usize>(&self, simd: S, targets: &mut Targets) {
         for (index, tile) in self.tilings[self.loaded.tiling].tiles.iter().enumerate() {
-            to_points::<S, SIDE, BLOCK>(simd, &self.products[index * SIDE * SIDE..], sink.width, &mut points);
-            if sink.width == BLOCK {
-                sink.put::<S, BLOCK>(simd, (tile, self.lattice.columns), 0, &points);
-            } else {
-                for channel in 0..sink.width {
-                    sink.put::<S, 1>(simd, (tile, self.lattice.columns), channel, &points);
-                }
-            }
+            to_points::<S, SIDE, BLOCK>(simd, &self.products[index * SIDE * SIDE..], &tile.writes, targets);
         }
     }
 

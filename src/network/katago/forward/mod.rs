@@ -3,13 +3,13 @@
 //! or the whole trunk if it has no 3x3 convolution.
 
 mod attention;
+mod blocks;
 pub mod convolver;
 mod stem;
+mod team;
 mod tiling;
 mod transformer;
 mod transformer_weights;
-
-use std::panic::resume_unwind;
 
 use super::model::{ConvLayer, Convolution, KataGoModel, Norm, Pooling, RmsNorm, TrunkBlock, TrunkTip};
 use super::{GLOBALS, Lattice};
@@ -17,10 +17,8 @@ use crate::network::kernels::pointwise::{normalise, normalise_rows, pool, sum_of
 use crate::network::kernels::{Backend, LANES, Lanes, dispatch, floats_mut, vectors};
 use convolver::{Convolver, Sink, Tensor};
 use stem::Stem;
-use transformer::{ThreadLink, Transformer};
-
-/// On fewer points, a second thread spends its time fetching the same weights.
-const MIN_POINTS_TO_SPLIT: usize = 64;
+use transformer::Transformer;
+pub use transformer::max_threads;
 
 /// What the heads give, before any softmax: rows for each point of each board, or for each board.
 #[derive(Default)]
@@ -39,12 +37,10 @@ pub struct ForwardPass {
     pub stem: Stem,
     convolver: Convolver,
     transformer: Transformer,
-    /// Whether a second thread may take half of a lone board. Except in bytes, the results are the same.
-    pub has_second_thread: bool,
-    /// Whether a transformer's trunk may be multiplied in bytes, which the backend must allow.
+    /// How many threads may share a transformer's trunk. The results are the same for any number.
+    pub threads: usize,
+    /// Whether the trunk may be multiplied in bytes, which the backend must allow.
     pub uses_bytes: bool,
-    /// The second thread's.
-    other_half: Option<Transformer>,
     /// The trunk at each level of nesting.
     trunks: Vec<Tensor>,
     /// The input of the next convolution.
@@ -73,10 +69,9 @@ impl ForwardPass {
             lattice,
             stem: Stem::new(model, backend.kernels, lattice),
             convolver: Convolver::new(backend, lattice),
-            transformer: Transformer::new(backend, lattice.columns, lattice.lines),
-            has_second_thread: false,
+            transformer: Transformer::new(lattice),
+            threads: 1,
             uses_bytes: false,
-            other_half: None,
             trunks: Vec::new(),
             active: Tensor::default(),
             spare: Tensor::default(),
@@ -95,18 +90,15 @@ impl ForwardPass {
             self.stem.apply(model, planes, globals, board);
         }
         let tip = if let TrunkTip::Fixed(norm) = &model.tip { Some(norm) } else { None };
+        self.convolver.backend.bytes = self.uses_bytes;
         if model.is_transformer() {
-            self.transformer.backend.bytes = self.uses_bytes;
-            if self.has_second_thread && globals.len() == 1 && points >= MIN_POINTS_TO_SPLIT {
-                self.in_halves(model, &mut trunk);
-            } else {
-                self.transformer.stack(&model.blocks, trunk.values_mut());
-            }
+            self.transformer.run(self.convolver.backend, self.threads, &model.blocks, &mut trunk);
             self.apply_entry_norm(tip, &trunk);
         } else {
             self.apply_entry_norm(entry_norm(&model.blocks, tip), &trunk);
             self.stack(&model.blocks, &mut trunk, tip);
         }
+        self.convolver.backend.bytes = false;
         if let TrunkTip::Rms(norm) = &model.tip {
             self.rms_norm(norm, &trunk);
         }
@@ -131,28 +123,6 @@ impl ForwardPass {
                 self.active.reshape(trunk.rows, trunk.width),
             );
         }
-    }
-
-    /// Adds the model's blocks to `trunk`, on two threads.
-    fn in_halves(&mut self, model: &KataGoModel, trunk: &mut Tensor) {
-        let (backend, Lattice { columns, lines, .. }) = (self.transformer.backend, self.lattice);
-        let mut second = self.other_half.take().unwrap_or_else(|| Transformer::new(backend, columns, lines));
-        second.backend = backend;
-        let (width, middle) = (trunk.width, trunk.rows / 2);
-        let [own, other] = ThreadLink::pair(middle, trunk.rows);
-        let work = |mut transformer: Transformer, link: ThreadLink, rows: &mut [Lanes]| {
-            // A panic drops this end of the link, and so ends the other thread's wait.
-            transformer.link = Some(link);
-            transformer.stack(&model.blocks, rows);
-            transformer.link = None;
-            transformer
-        };
-        let first = std::mem::replace(&mut self.transformer, Transformer::new(backend, columns, lines));
-        let (own_rows, other_rows) = trunk.values_mut().split_at_mut(middle * width);
-        (self.transformer, self.other_half) = std::thread::scope(|scope| {
-            let helper = scope.spawn(|| work(second, other, other_rows));
-            (work(first, own, own_rows), Some(helper.join().unwrap_or_else(|failure| resume_unwind(failure))))
-        });
     }
 
     /// Adds `blocks` to `trunk`. `active` holds their [`entry_norm`] before, and the norm `after` afterwards.
@@ -190,12 +160,8 @@ impl ForwardPass {
                 self.trunks.push(inner);
                 Some(widen)
             }
-            TrunkBlock::Attention(block) => {
-                self.transformer.attend(block, trunk.values_mut());
-                None
-            }
-            TrunkBlock::FeedForward(block) => {
-                self.transformer.feed_forward(block, trunk.values_mut());
+            TrunkBlock::Attention(_) | TrunkBlock::FeedForward(_) => {
+                self.transformer.run(self.backend, 1, std::slice::from_ref(block), trunk);
                 None
             }
         }

@@ -9,12 +9,12 @@ use crate::network::katago::Lattice;
 use crate::network::kernels::winograd::best_side;
 
 pub struct Tile {
-    /// The row of its first point.
-    pub row: usize,
-    /// As far as the board goes.
-    pub columns: usize,
-    pub lines: usize,
-    /// The rows of its points and of the ring around them, in reading order. Those off the board are past the batch.
+    /// Whether the board has all its columns, and all its lines.
+    is_whole: [bool; 2],
+    /// The rows of its points, in lines of four. Those off the board are the second past the batch.
+    pub writes: [u32; 16],
+    /// The rows of its points and of the ring around them, in reading order. Those off the board are the first past
+    /// the batch.
     pub reads: [u32; 36],
 }
 
@@ -35,9 +35,11 @@ impl Tiling {
         for board in (0..rows).step_by(columns * lines) {
             for top in (0..lines).step_by(whole) {
                 tiles.extend((0..columns).step_by(whole).map(|left| Tile {
-                    row: board + top * columns + left,
-                    columns: whole.min(columns - left),
-                    lines: whole.min(lines - top),
+                    is_whole: [left + whole <= columns, top + whole <= lines],
+                    writes: std::array::from_fn(|at| {
+                        let (x, y) = (left + at % 4, top + at / 4);
+                        (if x < columns && y < lines { board + y * columns + x } else { rows + 1 }) as u32
+                    }),
                     reads: std::array::from_fn(|at| {
                         let (x, y) = ((left + at % side) as isize - 1, (top + at / side) as isize - 1);
                         lattice.point(x, y).map_or(rows, |point| board + point) as u32
@@ -45,7 +47,7 @@ impl Tiling {
                 }));
             }
         }
-        let kind = |tile: &Tile| match (tile.columns == whole, tile.lines == whole) {
+        let kind = |tile: &Tile| match tile.is_whole.into() {
             (false, true) => 0,
             (true, true) => 1,
             (true, false) => 2,

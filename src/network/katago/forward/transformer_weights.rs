@@ -1,46 +1,41 @@
 //! A transformer's matrices, with their channels chosen and ordered for the kernels.
 
+use crate::network::katago::Lattice;
 use crate::network::katago::model::{Attention, Convolution, FeedForward};
-use crate::network::kernels::packing::{Packed, pack};
-use crate::network::kernels::{Backend, LANES, Lanes, vectors};
+use crate::network::kernels::packing::{BLOCK, Packed, pack};
+use crate::network::kernels::rope::Rope;
+use crate::network::kernels::{Backend, LANES, vectors};
 
 /// A hidden channel is left out if its weights can add no more than this share of what the strongest can.
 const DEAD: f32 = 1e-9;
 
-/// The old channel that each new one is, if any.
-type ChannelOrder = Vec<Option<usize>>;
+/// The matrix and the output that a new output is, with a factor. `None` is padding.
+type Output<'a> = Option<(&'a Convolution, usize, f32)>;
 
-fn unchanged(channels: usize) -> ChannelOrder {
-    (0..channels).map(Some).collect()
+fn every_output(matrix: &Convolution) -> Vec<Output<'_>> {
+    (0..matrix.outputs).map(|output| Some((matrix, output, 1.0))).collect()
 }
 
-fn arranged(
-    backend: Backend,
-    matrix: &Convolution,
-    inputs: &ChannelOrder,
-    outputs: &ChannelOrder,
-    factor: f32,
-) -> Packed {
+fn every_input(matrix: &Convolution) -> Vec<Option<usize>> {
+    (0..matrix.inputs).map(Some).collect()
+}
+
+fn arranged(backend: Backend, inputs: &[Option<usize>], outputs: &[Output]) -> Packed {
     let mut weights = vec![0.0; inputs.len() * outputs.len()];
     for (row, input) in weights.chunks_exact_mut(outputs.len()).zip(inputs) {
-        let Some(old) = input.map(|input| &matrix.weights[input * matrix.outputs..]) else { continue };
-        row.iter_mut().zip(outputs).for_each(|(new, at)| *new = at.map_or(0.0, |at| factor * old[at]));
+        let Some(input) = input else { continue };
+        for (new, old) in row.iter_mut().zip(outputs) {
+            *new =
+                old.map_or(0.0, |(matrix, at, factor)| factor * matrix.weights[input * matrix.outputs + at]);
+        }
     }
     pack(&weights, [1, inputs.len(), outputs.len()], 1, backend.kernels, backend.format(inputs.len()))
 }
 
-impl Convolution {
-    /// For a size of 1.
-    pub fn as_matrix(&self, backend: Backend) -> &Packed {
-        let (shape, format) = ([1, self.inputs, self.outputs], backend.format(self.inputs));
-        self.packed[usize::from(backend.bytes)]
-            .get_or_init(|| pack(&self.weights, shape, 1, backend.kernels, format))
-    }
-}
-
 impl FeedForward {
-    /// For values, gates and the output, without the hidden channels that training has left dead.
-    pub fn packed(&self, backend: Backend) -> &[Packed; 3] {
+    /// The first gives a vector of values and then one of their gates, and so on. The second gives the output. Hidden
+    /// channels that training has left dead are left out.
+    pub fn packed(&self, backend: Backend) -> &[Packed; 2] {
         self.packed[usize::from(backend.bytes)].get_or_init(|| {
             let Self { values, gates, last, .. } = self;
             let larger = |most: f32, weight: &f32| if weight.abs() > most { weight.abs() } else { most };
@@ -54,10 +49,18 @@ impl FeedForward {
                 reach.iter_mut().zip(most).for_each(|(reach, most)| *reach *= most);
             }
             let least = DEAD * reach.iter().fold(0.0, larger);
-            let alive = (0..reach.len()).filter(|&channel| reach[channel] >= least).map(Some).collect();
-            let trunk = unchanged(last.outputs);
-            [(values, &trunk, &alive), (gates, &trunk, &alive), (last, &alive, &trunk)]
-                .map(|(matrix, inputs, outputs)| arranged(backend, matrix, inputs, outputs, 1.0))
+            let alive: Vec<_> =
+                (0..reach.len()).filter(|&channel| reach[channel] >= least).map(Some).collect();
+            let mut outputs = Vec::new();
+            for (channels, matrix) in
+                alive.chunks(LANES).flat_map(|channels| [(channels, values), (channels, gates)])
+            {
+                outputs.extend((0..LANES).map(|lane| Some((matrix, (*channels.get(lane)?)?, 1.0))));
+            }
+            [
+                arranged(backend, &every_input(values), &outputs),
+                arranged(backend, &alive, &every_output(last)),
+            ]
         })
     }
 }
@@ -76,44 +79,42 @@ impl Attention {
         vectors(self.last.inputs / self.heads)
     }
 
-    /// For queries, keys, values and the output, with each head in whole vectors.
-    pub fn packed(&self, backend: Backend) -> &[Packed; 4] {
+    /// The vectors of a shared head's keys and values, in whole blocks.
+    pub fn shared_width(&self) -> usize {
+        (self.key_width() + self.value_width()).next_multiple_of(BLOCK)
+    }
+
+    /// The first gives, for each shared head in turn, its keys and its values, and then each head's queries. Each is in
+    /// whole vectors. The second gives the output.
+    pub fn packed(&self, backend: Backend) -> &[Packed; 2] {
         self.packed[usize::from(backend.bytes)].get_or_init(|| {
-            let in_heads = |heads: usize, size: usize, head: &[usize]| -> ChannelOrder {
-                let place = |start| head.iter().map(move |&at| (at < size).then_some(start + at));
-                (0..heads * size).step_by(size).flat_map(place).collect()
-            };
-            let (half, key_size) = (self.key_width() / 2 * LANES, self.key_size());
-            let key: Vec<_> = (0..2 * half).map(|at| 2 * (at % half) + at / half).collect();
-            let value: Vec<_> = (0..self.value_width() * LANES).collect();
-            let keys = |heads| in_heads(heads, key_size, &key);
-            let values = |heads| in_heads(heads, self.last.inputs / self.heads, &value);
-            let trunk = unchanged(self.last.outputs);
+            let (half, key_size, value_size) =
+                (self.key_width() / 2 * LANES, self.key_size(), self.last.inputs / self.heads);
+            let channel = |head: usize, size: usize, at: usize| (at < size).then_some(head * size + at);
+            let key =
+                |head| (0..2 * half).map(move |at| channel(head, key_size, 2 * (at % half) + at / half));
+            let value = |head| (0..self.value_width() * LANES).map(move |at| channel(head, value_size, at));
             // The softmax uses powers of two, so the scores are scaled to that base.
             let scale = std::f32::consts::LOG2_E / (key_size as f32).sqrt();
+            let mut outputs = Vec::new();
+            for shared in 0..self.shared_heads {
+                outputs.extend(key(shared).map(|at| Some((&self.keys, at?, 1.0))));
+                outputs.extend(value(shared).map(|at| Some((&self.values, at?, 1.0))));
+                outputs.resize((shared + 1) * self.shared_width() * LANES, None);
+            }
+            outputs.extend((0..self.heads).flat_map(key).map(|at| Some((&self.queries, at?, scale))));
+            let mixed: Vec<_> = (0..self.heads).flat_map(value).collect();
             [
-                arranged(backend, &self.queries, &trunk, &keys(self.heads), scale),
-                arranged(backend, &self.keys, &trunk, &keys(self.shared_heads), 1.0),
-                arranged(backend, &self.values, &trunk, &values(self.shared_heads), 1.0),
-                arranged(backend, &self.last, &values(self.heads), &trunk, 1.0),
+                arranged(backend, &every_input(&self.queries), &outputs),
+                arranged(backend, &mixed, &every_output(&self.last)),
             ]
         })
     }
 
-    /// Rotary position embedding: the cosine and sine of the angle for each pair of key channels, for each column and
-    /// then each line.
-    pub fn rope_table(&self, columns: usize, lines: usize) -> Vec<[Lanes; 2]> {
-        let mut table = Vec::new();
-        for (axis, step) in (0..columns).map(|step| (0, step)).chain((0..lines).map(|step| (1, step))) {
-            for speeds in
-                self.rotations.chunks(self.key_size().div_ceil(2)).flat_map(|head| head.chunks(LANES))
-            {
-                let angle = |lane: usize| speeds.get(lane).map_or(0.0, |speed| step as f32 * speed[axis]);
-                table.push(
-                    [libm::cosf, libm::sinf].map(|part| Lanes(std::array::from_fn(|lane| part(angle(lane))))),
-                );
-            }
-        }
-        table
+    /// For each shared head.
+    pub fn ropes(&self, lattice: Lattice) -> impl Iterator<Item = Rope> {
+        let pairs = self.rotations.len() / self.shared_heads;
+        let speeds = (0..self.shared_heads).map(move |head| &self.rotations[head * pairs..][..pairs]);
+        speeds.map(move |speeds| Rope::new(speeds, lattice.columns, lattice.lines))
     }
 }

@@ -1,14 +1,15 @@
-//! The rotated int8 formats, on every set of kernels that has integers.
+//! Signed bytes, on every set of kernels that uses them.
 
 use super::*;
-use crate::network::kernels::linear::RoundedRows;
+use crate::network::kernels::linear::{Centre, RoundedRows};
 use crate::network::kernels::packing::pack;
-use crate::network::kernels::{LANES, floats, floats_mut, vectors};
+use crate::network::kernels::pointwise::mean;
+use crate::network::kernels::{LANES, dispatch, floats, floats_mut, vectors};
 use random_file::random_transformer;
 
 fn backends_in_bytes() -> impl Iterator<Item = Backend> {
-    let with_integers = backends().into_iter().filter(|backend| backend.integers);
-    with_integers.map(|backend| Backend { bytes: true, insists_on_bytes: true, ..backend })
+    let all = KernelSet::available().into_iter().map(|kernels| Backend::choose(kernels.name()).unwrap());
+    all.filter(|backend| backend.bytes).map(|backend| Backend { insists_on_bytes: true, ..backend })
 }
 
 fn dot(a: &[f32], b: &[f32]) -> f32 {
@@ -21,18 +22,16 @@ fn errors(backend: Backend, rows: &[Vec<f32>], columns: &[Vec<f32>]) -> Vec<Vec<
     let weights: Vec<_> = (0..inputs * outputs).map(|at| columns[at % outputs][at / outputs]).collect();
     let (width, matrix) =
         (vectors(inputs), pack(&weights, [1, inputs, outputs], 1, kernels, backend.format(inputs)));
-    assert!(matrix.format.is_rotated());
+    assert!(matrix.format.is_signed_bytes());
     let [mut input, mut output] =
         [width, matrix.width].map(|width| vec![Lanes::default(); rows.len() * width]);
     for (target, row) in floats_mut(&mut input).chunks_mut(width * LANES).zip(rows) {
         target[..inputs].copy_from_slice(row);
     }
-    RoundedRows::default().of(kernels, matrix.format, &input, width).times(
-        kernels,
-        &matrix,
-        &mut output,
-        false,
-    );
+    let (mut rounded, mut centre) = (RoundedRows::default(), Centre::default());
+    centre.set(kernels, matrix.format, &dispatch!(kernels, |simd| mean(simd, &input, width)), &mut rounded);
+    let left = rounded.around(&centre, kernels, matrix.format, &input, width);
+    left.times_columns(kernels, (&matrix, &mut centre), 0..matrix.width, &mut output, false);
     let results = floats(&output).chunks(matrix.width * LANES).zip(rows);
     results
         .map(|(found, row)| {
@@ -102,9 +101,15 @@ fn what_rows_have_in_common_adds_no_error() {
 /// A random network changes far more with the board's symmetry than a trained one, so the bound is a share of that.
 #[test]
 fn int8_errs_less_than_turning_the_board() {
-    let (file, side) = (random_transformer("random", 160), 15);
+    holds_int8_to_a_share_of_turning(&random_transformer("random", 160), 15, 0.05);
+    // Tiles of each size.
+    holds_int8_to_a_share_of_turning(&random_file(8, 80, true), 9, 0.2);
+    holds_int8_to_a_share_of_turning(&random_file(17, 64, true), 11, 0.2);
+}
+
+fn holds_int8_to_a_share_of_turning(file: &[u8], side: usize, share: f32) {
     let outputs = |backend, symmetry| {
-        let network = Arc::new(KataGoNetwork::read(&file[..], backend).unwrap());
+        let network = Arc::new(KataGoNetwork::read(file, backend).unwrap());
         let all =
             (0..6).map(|seed| predict(&network, &random_inputs(side * side, seed), (side, side), symmetry));
         all.fold([const { Vec::new() }; 3], |[policy, lead, ownership], one| {
@@ -124,38 +129,50 @@ fn int8_errs_less_than_turning_the_board() {
     for backend in backends_in_bytes() {
         let rounded = differences(outputs(backend, 0));
         assert!(
-            (0..3).all(|kind| rounded[kind] < 0.05 * turned[kind]),
+            (0..3).all(|kind| rounded[kind] < share * turned[kind]),
             "{backend:?}: {rounded:?} beside {turned:?}"
         );
     }
 }
 
 #[test]
-fn a_result_in_int8_does_not_depend_on_its_batch() {
-    for backend in backends_in_bytes() {
-        let network = Arc::new(KataGoNetwork::read(&random_transformer("random", 96)[..], backend).unwrap());
+fn a_result_in_int8_depends_on_neither_its_batch_nor_the_threads() {
+    let files = [random_transformer("random", 96), random_file(8, 48, true)];
+    for (backend, file) in
+        backends_in_bytes().flat_map(|backend| files.iter().map(move |file| (backend, file)))
+    {
+        let network = Arc::new(KataGoNetwork::read(&file[..], backend).unwrap());
         let (mut session, mut second) =
-            (InferenceSession::new(network, Lattice::flat(9, 9)), Prediction::default());
-        for seed in 0..3 {
-            session.push(&random_inputs(81, seed), 0);
+            (InferenceSession::new(network, Lattice::flat(11, 10)), Prediction::default());
+        let alone = session.predict(&random_inputs(110, 1), 0);
+        for threads in [1, 2, 3, 100] {
+            session.clear();
+            for seed in 0..2 {
+                session.push(&random_inputs(110, seed), 0);
+            }
+            session.set_threads(threads);
+            session.run();
+            session.read(1, 0.0, &mut second);
+            assert_eq!(
+                (&second.policy, second.value),
+                (&alone.policy, alone.value),
+                "{backend:?}, {threads} threads"
+            );
         }
-        session.run();
-        session.read(1, 0.0, &mut second);
-        assert_eq!(second.policy, session.predict(&random_inputs(81, 1), 0).policy, "{backend:?}");
     }
 }
 
 #[test]
-fn nested_transformer_blocks_agree_with_the_oracle_on_one_thread_and_two() {
+fn nested_transformer_blocks_agree_with_the_oracle_on_any_number_of_threads() {
     let file = random_transformer("random", 72);
     let expected = &oracle::heads(&read(&file).unwrap().model, &random_inputs(121, 0), 11)[0];
     for backend in backends() {
         let model = KataGoNetwork::read(&file[..], backend).unwrap().model;
-        let found = logits(&model, backend, 11, false);
+        let found = logits(&model, backend, 11, 1);
         assert!(
             found.iter().zip(expected).all(|(&found, row)| (f64::from(found) - row[0]).abs() < 1e-2),
             "{backend:?}"
         );
-        assert_eq!(logits(&model, backend, 11, true), found, "{backend:?}");
+        assert_eq!(logits(&model, backend, 11, 4), found, "{backend:?}");
     }
 }

@@ -127,19 +127,19 @@ fn transformer(channels: usize) -> KataGoModel {
     model
 }
 
-fn logits(model: &KataGoModel, backend: Backend, side: usize, has_second_thread: bool) -> Vec<f32> {
+fn logits(model: &KataGoModel, backend: Backend, side: usize, threads: usize) -> Vec<f32> {
     let (mut forward, inputs) =
         (ForwardPass::new(model, backend, Lattice::flat(side, side)), random_inputs(side * side, 0));
-    forward.has_second_thread = has_second_thread;
+    (forward.threads, forward.uses_bytes) = (threads, backend.bytes);
     forward.run(model, &inputs.planes, &[inputs.globals]);
     (0..side * side).map(|point| forward.heads.policy.row(point)[0]).collect()
 }
 
 #[test]
-fn two_threads_on_one_board_find_the_same_as_one() {
+fn many_threads_on_one_board_find_the_same_as_one() {
     for backend in backends() {
         let model = transformer(40);
-        assert_eq!(logits(&model, backend, 15, true), logits(&model, backend, 15, false), "{backend:?}");
+        assert_eq!(logits(&model, backend, 15, 3), logits(&model, backend, 15, 1), "{backend:?}");
     }
 }
 
@@ -152,9 +152,9 @@ fn dead_hidden_channels_are_left_out_and_not_missed() {
     for row in block.gates.weights.chunks_exact_mut(50) {
         row[3..40].fill(0.0);
     }
-    assert_eq!(block.packed(backend)[0].width, 1);
+    assert_eq!(block.packed(backend)[0].width, 2);
     let expected = &oracle::heads(&model, &random_inputs(9, 0), 3)[0];
-    for (found, expected) in logits(&model, backend, 3, false).into_iter().zip(expected) {
+    for (found, expected) in logits(&model, backend, 3, 1).into_iter().zip(expected) {
         assert!((f64::from(found) - expected[0]).abs() < 1e-4);
     }
 }

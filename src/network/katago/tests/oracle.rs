@@ -146,7 +146,7 @@ fn activate(activation: Activation, x: f64) -> f64 {
         Activation::Identity => x,
         Activation::Relu => x.max(0.0),
         Activation::Mish => x * x.exp().ln_1p().tanh(),
-        Activation::Silu => x / (1.0 + (-x).exp()),
+        Activation::Silu | Activation::CoarseSilu => x / (1.0 + (-x).exp()),
     }
 }
 
