@@ -88,6 +88,24 @@ fn a_game_that_is_replayed_stays_one_record_and_survives_a_kill() {
 }
 
 #[test]
+fn a_move_after_the_last_pass_is_kept_only_if_play_goes_on() {
+    // White has lost on an open board, so it plays on.
+    let ended = "boardsize 9; komi -30; play b E5; genmove w; play b C3; play w pass; play b pass; genmove w";
+    let record = |more: &str| {
+        let folder = tempfile::tempdir().unwrap();
+        kalpa(folder.path(), "--threads=1 --visits=5 --seed=1 --save-games .", &format!("{ended}{more}"));
+        let records = records(folder.path());
+        assert_eq!(records.len(), 1);
+        records[0].replace('\n', "")
+    };
+    let counted = record("");
+    assert!(counted.ends_with(";W[];B[])") && counted.contains("RE[B+"), "{counted}");
+    let resumed = record("; play b A1");
+    assert!(resumed.ends_with(";B[ai])") && !resumed.contains("RE["), "{resumed}");
+    assert_eq!(resumed.matches("SBKV").count(), 2);
+}
+
+#[test]
 fn a_folder_that_cannot_be_written_is_refused_at_the_start() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("games"), "mine").unwrap();

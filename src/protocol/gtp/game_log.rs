@@ -36,6 +36,8 @@ struct LoggedGame {
     result: Option<String>,
     /// Where the record is, and what it holds.
     saved: Option<(PathBuf, String)>,
+    /// Whether anything has happened since [`GameLog::save`].
+    has_changed: bool,
 }
 
 impl GameLog {
@@ -60,12 +62,14 @@ impl GameLog {
             evaluations: Vec::new(),
             result: None,
             saved: None,
+            has_changed: true,
         });
-        logged.clock = engine.clock.control();
+        (logged.clock, logged.has_changed) = (engine.clock.control(), true);
         if !logged.own.contains(&colour) {
             logged.own.push(colour);
         }
         match (choice, engine.last_report()) {
+            (Choice::Resign, _) if logged.game.state().is_over() => {}
             (Choice::Resign, _) => self.end_with(engine, &format!("{}+R", colour.opponent().initial())),
             (_, Some(report)) if engine.game.rules().players == 2 => {
                 let (win_rate, lead) = (colour.view_of(report.win_rate), colour.sign() * report.lead);
@@ -78,21 +82,25 @@ impl GameLog {
     /// Takes in any new moves of `game`, if it is the one being logged. Says whether it is.
     pub fn follow(&mut self, game: &Game) -> bool {
         let Some(logged) = self.current.as_mut().filter(|logged| logged.leads_to(game)) else { return false };
-        if game.events().len() > logged.game.events().len() {
-            (logged.game, logged.result) = (game.clone(), None);
+        // gtp2ogs asks for a move even after the last pass. So play has resumed only once such a move is answered.
+        if game.events().len() > logged.game.events().len() + usize::from(logged.game.state().is_over()) {
+            (logged.game, logged.result, logged.has_changed) = (game.clone(), None, true);
         }
         true
     }
 
     /// Ends the game in hand with a result that its board does not show.
     pub fn end_with(&mut self, engine: &Engine, result: &str) {
-        self.current.iter_mut().for_each(|logged| logged.result = Some(result.to_owned()));
+        if let Some(logged) = &mut self.current {
+            (logged.result, logged.has_changed) = (Some(result.to_owned()), true);
+        }
         self.finish(engine);
     }
 
     /// Brings the record up to date. A game that has ended is counted, which can take a moment.
     pub fn save(&mut self, engine: &Engine) {
-        let Some(logged) = &mut self.current else { return };
+        let Some(logged) = self.current.as_mut().filter(|logged| logged.has_changed) else { return };
+        logged.has_changed = false;
         logged.write(self.folder.as_deref());
         let state = logged.game.state();
         if logged.result.is_none() && state.is_over() {
@@ -128,7 +136,8 @@ impl LoggedGame {
         let mut tree = records::to_tree(&self.game);
         let (nodes, is_counted): (Vec<_>, _) =
             (tree.main_line().collect(), self.game.state().traits().is_counted);
-        for &(events, win_rate, lead) in &self.evaluations {
+        for &(events, win_rate, lead) in self.evaluations.iter().filter(|&&(events, ..)| events < nodes.len())
+        {
             records::write_evaluation(&mut tree[nodes[events]], win_rate, is_counted.then_some(lead));
         }
         let root = tree.root_mut();
@@ -152,9 +161,6 @@ impl LoggedGame {
         let first_name =
             || (folder.join(self.began.strftime("%Y%m%d-%H%M%S.sgf").to_string()), String::new());
         let (name, old) = self.saved.clone().unwrap_or_else(first_name);
-        if text == old {
-            return;
-        }
         // Another engine may have begun a game in the same second, or a person may have edited the record.
         let is_ours = |path: &Path| {
             let is_same =
