@@ -47,9 +47,13 @@ impl Engine {
                 let weak = match skill {
                     Skill::Level(level) => level::weak_move(level, &state, learnt, is_wanted, &mut random),
                     // A point can look decided just because the best play is expected there.
-                    Skill::Rank(rank) => {
-                        rank.pick(&state, &report, |action| action == best || is_wanted(action), &mut random)
-                    }
+                    Skill::Rank(rank) => self.rank_play(
+                        rank,
+                        &state,
+                        &report,
+                        |action| action == best || is_wanted(action),
+                        &mut random,
+                    ),
                 };
                 weak.or_else(|| self.human_play(&state, &report, |play| ranker.permits(play), &mut random))
                     .unwrap_or(best)
@@ -57,14 +61,12 @@ impl Engine {
         };
         self.networks.end_move();
         self.win_rates.note(&state, &report);
-        // A weak level or a rank is a sparring partner, whose opponent has earned the count.
-        let may_resign =
-            self.options.resign && skill == Skill::FULL && !request.never_resign && !request.cleanup;
+        let may_resign = self.options.resign && !request.never_resign && !request.cleanup;
         let resigns = may_resign
             && !ranker.has_hope()
             && binding.allowed().is_none()
             && !matches!(action, Action::Pass | Action::Swap)
-            && self.options.resignation.is_due(&state, &report, &self.win_rates, self.uses_network());
+            && self.is_time_to_resign(&state, &report);
         log::info!(
             "{colour} {}: {} visits, win rate {:.1}%, lead {:.1}",
             action.name(state.topology()),
@@ -87,7 +89,7 @@ impl Engine {
         let (skill, whole) = (self.skill(), self.begin_move(state, self.limits_for(state), is_on_clock));
         let usual = match skill {
             Skill::Level(level) => level::max_visits(level, self.uses_network()),
-            Skill::Rank(rank) => Some(rank.evaluations()),
+            Skill::Rank(_) => Some(1),
         };
         let at_the_end = usual.and(usual.max(level::max_visits(LEVEL_AT_THE_END, self.uses_network())));
         let within =

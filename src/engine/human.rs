@@ -2,10 +2,14 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::Engine;
+use super::installed::is_for_installed;
+use super::skill::Rank;
 use crate::go::game::{Action, State};
 use crate::go::random::Random;
+use crate::go::rules::Colour;
 use crate::network::{HumanNetwork, HumanProfile, SYMMETRIES};
 use crate::search::Report;
 
@@ -25,6 +29,12 @@ pub struct HumanParams {
     pub(super) half_life: f32,
     /// The temperature bears only on plays less likely than this.
     pub(super) rare_below: f32,
+    /// The share of visits that begin with a play of the human network's: KataGo's "weightless" and "weightful" ones.
+    pub(super) explored: [f32; 2],
+    /// For those visits, PUCT's constant, and a part of it that grows as the root of the visits.
+    pub(super) exploration: [f32; 2],
+    /// In seconds, how long a move seems to take on average, and at most.
+    pub(super) delay: [f32; 2],
 }
 
 impl Default for HumanParams {
@@ -37,11 +47,20 @@ impl Default for HumanParams {
             temperatures: [0.5, 0.1],
             half_life: 19.0,
             rare_below: 1.0,
+            explored: [0.0; 2],
+            exploration: [1.0, 0.0],
+            delay: [0.0, 1e6],
         }
     }
 }
 
 impl HumanParams {
+    /// A `rank` follows the network, but for the rarest plays. `None` if the network knows nobody so weak.
+    fn of_rank(rank: Rank) -> Option<Self> {
+        let profile = Some(HumanProfile::parse(&format!("rank_{rank}"))?);
+        Some(Self { profile, share: 1.0, temperatures: [0.8; 2], rare_below: 0.01, ..Self::default() })
+    }
+
     fn temperature(&self, state: &State) -> f32 {
         let half_lives = state.ply() as f32 / self.half_life * 19.0 / (state.topology().len() as f32).sqrt();
         let [early, late] = self.temperatures;
@@ -60,6 +79,32 @@ fn apply_temperature(plays: &mut [(Action, f32)], temperature: f32, rare_below: 
     }
 }
 
+/// Leads a search to the plays that a person would consider, so that it can say what they lose.
+pub(super) struct HumanExplorer {
+    /// The legal plays, with their probabilities.
+    policy: Vec<(Action, f32)>,
+    /// How many plays have an eighth of the visits at any time.
+    width: usize,
+    exploration: [f32; 2],
+}
+
+impl HumanExplorer {
+    /// The plays to visit next, by PUCT with the human policy. Each is a set, as a root ranker names them.
+    pub fn focus(&self, report: &Report) -> Vec<Vec<Action>> {
+        let (root, [constant, growing]) = ((report.visits as f32).sqrt(), self.exploration);
+        let score = |&(action, prior): &(Action, f32)| {
+            let play = report.candidates.iter().find(|play| play.action == action)?;
+            Some((
+                action,
+                2.0 * play.utility + (constant + growing * root) * root * prior / (1 + play.visits) as f32,
+            ))
+        };
+        let mut plays: Vec<_> = self.policy.iter().filter_map(score).collect();
+        plays.sort_by(|a, b| b.1.total_cmp(&a.1));
+        plays.iter().take(self.width).map(|&(action, _)| vec![action]).collect()
+    }
+}
+
 impl Engine {
     /// The network and the profile, if `params` name a profile. Fails if there is no network to take it.
     pub fn human_for(
@@ -68,6 +113,55 @@ impl Engine {
     ) -> Result<Option<(Arc<HumanNetwork>, HumanProfile)>, String> {
         let network = || self.human_network().cloned().map_err(|cause| format!("humanSLProfile: {cause}"));
         params.profile.map(|profile| Ok((network()?, profile))).transpose()
+    }
+
+    /// The legal plays with their logits, if there is a network for the profile of `params` and the game.
+    fn human_logits(
+        &self,
+        params: &HumanParams,
+        state: &State,
+        random: &mut Random,
+    ) -> Option<Vec<(Action, f32)>> {
+        let (network, profile) = self.human_for(params).ok()?.filter(|_| state.rules().is_ordinary())?;
+        let symmetry = if self.options.params.search.fixes_symmetry { 0 } else { random.below(SYMMETRIES) };
+        let policy = network.predict(state, profile, symmetry, true)?.policy;
+        let plays = state.topology().points().map(Action::Place).zip(policy);
+        Some(plays.filter(|&(action, _)| state.check(action).is_ok()).collect())
+    }
+
+    pub(super) fn human_explorer(&self, state: &State) -> Option<HumanExplorer> {
+        let params = &self.options.params.human;
+        let share = Some(params.explored.iter().sum::<f32>()).filter(|&share| share > 0.0)?;
+        let mut policy = self.human_logits(params, state, &mut Random::new(self.seed_for(state)))?;
+        apply_temperature(&mut policy, 1.0, 1.0);
+        let total: f32 = policy.iter().map(|play| play.1).sum();
+        policy.iter_mut().for_each(|play| play.1 /= total);
+        Some(HumanExplorer { policy, width: (8.0 * share).ceil() as usize, exploration: params.exploration })
+    }
+
+    /// How long a move of `colour` should seem to take. It is never more than the clock can spare.
+    pub fn human_delay(&self, colour: Colour) -> Duration {
+        let (state, [usual, most]) = (self.game.state(), self.options.params.human.delay);
+        let seconds = usual * (0.5 + Random::new(self.seed_for(state)).fraction());
+        let delay = Duration::from_secs_f32(seconds.min(most));
+        let turns_left = state.board().empties().len() as u32 / 2 + 1;
+        let budget = self.clock.budget(colour as usize - 1, turns_left, 1, None);
+        budget.map_or(delay, |budget| delay.min(budget.target))
+    }
+
+    /// The `wanted` play of a `rank`, which is the human network's if there is one that knows the rank and the game.
+    pub(super) fn rank_play(
+        &self,
+        rank: Rank,
+        state: &State,
+        report: &Report,
+        wanted: impl Fn(Action) -> bool,
+        random: &mut Random,
+    ) -> Option<Action> {
+        HumanParams::of_rank(rank)
+            .filter(|_| is_for_installed(state.rules()))
+            .and_then(|params| self.play_as(&params, state, report, &wanted, random))
+            .or_else(|| rank.pick(state, report, wanted, random))
     }
 
     /// A `wanted` play in place of the search's, if the human network is to choose this one. The search alone
@@ -79,13 +173,21 @@ impl Engine {
         wanted: impl Fn(Action) -> bool,
         random: &mut Random,
     ) -> Option<Action> {
-        let params = &self.options.params.human;
-        let (network, profile) = self.human_for(params).ok()??;
-        if !state.rules().is_ordinary() || random.fraction() >= params.share {
+        self.play_as(&self.options.params.human, state, report, wanted, random)
+    }
+
+    fn play_as(
+        &self,
+        params: &HumanParams,
+        state: &State,
+        report: &Report,
+        wanted: impl Fn(Action) -> bool,
+        random: &mut Random,
+    ) -> Option<Action> {
+        if params.share < 1.0 && random.fraction() >= params.share {
             return None;
         }
-        let symmetry = if self.options.params.search.fixes_symmetry { 0 } else { random.below(SYMMETRIES) };
-        let policy = network.predict(state, profile, symmetry, true)?.policy;
+        let logits = self.human_logits(params, state, random)?;
 
         // KataGo's utilities span 2 where ours span 1. A play that has not been searched counts as an average one.
         let searched: Vec<_> = report.candidates.iter().filter(|candidate| candidate.visits > 0).collect();
@@ -94,8 +196,8 @@ impl Engine {
             let found = searched.iter().find(|candidate| candidate.action == action);
             found.map_or(0.0, |candidate| 2.0 * (candidate.utility - average))
         };
-        let mut plays: Vec<_> = (state.topology().points().map(Action::Place).zip(policy))
-            .filter(|&(action, _)| state.check(action).is_ok() && wanted(action))
+        let mut plays: Vec<_> = (logits.into_iter())
+            .filter(|&(action, _)| wanted(action))
             .map(|(action, logit)| (action, logit + gain(action) / params.tolerance))
             .collect();
         apply_temperature(&mut plays, params.temperature(state), params.rare_below);

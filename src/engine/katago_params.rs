@@ -42,6 +42,11 @@ fn switch(text: &str) -> Result<bool, ParamError> {
     text.to_ascii_lowercase().parse().map_err(|_| ParamError::Value("true or false".to_owned()))
 }
 
+/// For a setting of which kalpa can honour only one value.
+fn only(is_that_value: bool, value: &str) -> Result<(), ParamError> {
+    is_that_value.then_some(()).ok_or_else(|| ParamError::Value(value.to_owned()))
+}
+
 fn side(text: &str) -> Result<Option<Colour>, ParamError> {
     match Colour::parse(text) {
         Some(colour @ (Colour::Black | Colour::White)) => Ok(Some(colour)),
@@ -151,8 +156,20 @@ pub static PARAMS: &[Param] = &[
     param!("humanSLProfile", |o| json!(o.params.human.profile.map(|profile| profile.to_string()).unwrap_or_default()),
         |o, text| o.params.human.profile => profile(text)?),
     param!("humanSLChosenMoveProp", |o| short(o.params.human.share), |o, text| o.params.human.share => number(text, 0.0..=1.0)? as f32),
-    // kalpa always decides for itself when to pass.
-    Param { names: &["humanSLChosenMoveIgnorePass"], get: |_| json!(true), set: |_, text| switch(text)?.then_some(()).ok_or(ParamError::Unknown) },
+    Param { names: &["humanSLChosenMoveIgnorePass"], get: |_| json!(true),
+        set: |_, text| only(switch(text)?, "true, since the search decides when to pass") },
+    param!("humanSLRootExploreProbWeightless", |o| short(o.params.human.explored[0]),
+        |o, text| o.params.human.explored[0] => number(text, 0.0..=1.0)? as f32),
+    param!("humanSLRootExploreProbWeightful", |o| short(o.params.human.explored[1]),
+        |o, text| o.params.human.explored[1] => number(text, 0.0..=1.0)? as f32),
+    Param { names: &["humanSLPlaExploreProbWeightless", "humanSLPlaExploreProbWeightful", "humanSLOppExploreProbWeightless", "humanSLOppExploreProbWeightful"],
+        get: |_| json!(0.0), set: |_, text| only(text.parse() == Ok(0.0), "0, since the human network is asked only about the present position") },
+    param!("humanSLCpuctExploration", |o| short(o.params.human.exploration[0]),
+        |o, text| o.params.human.exploration[0] => number(text, 0.0..=1000.0)? as f32),
+    param!("humanSLCpuctPermanent", |o| short(o.params.human.exploration[1]),
+        |o, text| o.params.human.exploration[1] => number(text, 0.0..=1000.0)? as f32),
+    param!("delayMoveScale", |o| short(o.params.human.delay[0]), |o, text| o.params.human.delay[0] => number(text, 0.0..=1e4)? as f32),
+    param!("delayMoveMax", |o| short(o.params.human.delay[1]), |o, text| o.params.human.delay[1] => number(text, 0.0..=1e6)? as f32),
     param!("humanSLChosenMovePiklLambda", |o| short(o.params.human.tolerance),
         |o, text| o.params.human.tolerance => number(text, 0.0..=1e9)?.max(1e-6) as f32),
     param!("chosenMoveTemperatureEarly", |o| short(o.params.human.temperatures[0]),

@@ -1,56 +1,57 @@
 //! Playing like a person of some rank.
 //!
-//! A weak player reads little. Such a player thinks of a few moves that look right, mostly near the last stones, and is
-//! not sure which is best. So every mistake is a move that the network itself would consider. A strong player takes
-//! the best move of a short search.
+//! A player does not see the whole board. Each play is noticed or missed by chance, and the player takes the best one
+//! that was noticed. A play is easier to notice the better it is, near the last two stones, where a chain is short of
+//! liberties, and in an empty part of the board. A stronger player notices more.
+//!
+//! Only the order of the policy is used, and never its probabilities, so a more confident network misses as much.
 
 use super::skill::Rank;
 use crate::go::game::{Action, State};
 use crate::go::random::Random;
-use crate::go::topology::Point;
-use crate::search::{Candidate, Report};
+use crate::go::topology::{Point, Topology};
+use crate::search::Report;
 
-/// The moves that a player chooses among.
-const MAX_CANDIDATES: usize = 12;
-/// Beyond so many steps from the last stones, distance makes no more difference.
+/// Beyond so many steps, distance makes no more difference.
 const FAR: usize = 6;
+/// A point's salience falls as these powers of its distances from the last stone and from the one before.
+const LOCALITY: [f32; 2] = [0.9, 0.3];
+/// The gain in salience of a capture, an atari, or an escape from one.
+const TACTICAL: f32 = 2.3;
+/// The same for a point that is so many steps from every stone. This is what takes the empty corners.
+const EMPTY_AREA: f32 = 4.0;
+const EMPTY_AREA_STEPS: usize = 4;
+/// Even a beginner considers only the best plays: one for so many points of the board.
+const POINTS_PER_PLAY: usize = 5;
 
 #[derive(Clone, Copy)]
 struct RankParams {
-    /// The temperature of the policy. At 0 the search chooses.
-    temperature: f32,
-    /// What each step away from the last stones takes from a move's logit.
-    locality: f32,
-    /// The logarithm of its evaluations, to base 2.
-    log_visits: f32,
+    /// How often the best play is noticed on 19x19, where its salience is 1. It is missed with a chance of e^-attention.
+    attention: f32,
+    /// The nth best play is noticed less often by this power of n.
+    intuition: f32,
 }
 
-/// Set by matches on 19x19, which `docs/performance.md` gives. The ranks between them lie on straight lines.
-const CALIBRATION: [(Rank, RankParams); 7] = [
-    (Rank::WEAKEST, RankParams { temperature: 2.4, locality: 0.75, log_visits: 0.0 }),
-    (Rank::kyu(15), RankParams { temperature: 1.25, locality: 0.3, log_visits: 0.0 }),
-    (Rank::kyu(8), RankParams { temperature: 0.5, locality: 0.05, log_visits: 0.0 }),
-    (Rank::kyu(6), RankParams { temperature: 0.2, locality: 0.0, log_visits: 0.0 }),
-    (Rank::kyu(5), RankParams { temperature: 0.0, locality: 0.0, log_visits: 2.0 }),
-    (Rank::kyu(2), RankParams { temperature: 0.0, locality: 0.0, log_visits: 4.0 }),
-    (Rank::STRONGEST, RankParams { temperature: 0.0, locality: 0.0, log_visits: 7.0 }),
+/// Set by handicap games between ranks, and by the measurements that `docs/performance.md` gives.
+const CALIBRATION: [(Rank, RankParams); 5] = [
+    (Rank::WEAKEST, RankParams { attention: 0.08, intuition: 0.6 }),
+    (Rank::kyu(15), RankParams { attention: 0.75, intuition: 0.9 }),
+    (Rank::kyu(7), RankParams { attention: 1.9, intuition: 0.9 }),
+    (Rank::kyu(1), RankParams { attention: 4.2, intuition: 0.9 }),
+    (Rank::STRONGEST, RankParams { attention: 16.0, intuition: 0.9 }),
 ];
 
 impl Rank {
+    /// Between the calibrated ranks, each stone multiplies them by the same factor.
     fn params(self) -> RankParams {
         let above = CALIBRATION.partition_point(|&(rank, _)| rank < self).clamp(1, CALIBRATION.len() - 1);
         let [(weaker, from), (stronger, to)] = [CALIBRATION[above - 1], CALIBRATION[above]];
         let share = f32::from(self.0 - weaker.0) / f32::from(stronger.0 - weaker.0);
-        let between = |from: f32, to: f32| from + share * (to - from);
+        let between = |from: f32, to: f32| from * libm::powf(to / from, share);
         RankParams {
-            temperature: between(from.temperature, to.temperature),
-            locality: between(from.locality, to.locality),
-            log_visits: between(from.log_visits, to.log_visits),
+            attention: between(from.attention, to.attention),
+            intuition: between(from.intuition, to.intuition),
         }
-    }
-
-    pub(super) fn evaluations(self) -> u64 {
-        libm::exp2f(self.params().log_visits).round() as u64
     }
 
     /// The level that stands in where there is no network.
@@ -58,7 +59,7 @@ impl Rank {
         (1 + 8 * i32::from(self.0 - Self::WEAKEST.0) / i32::from(Self::STRONGEST.0 - Self::WEAKEST.0)) as u8
     }
 
-    /// The play of a weak player, among those that are `wanted`.
+    /// The best of the `wanted` plays that the player notices. One who has noticed none looks on until there is one.
     pub(super) fn pick(
         self,
         state: &State,
@@ -66,29 +67,55 @@ impl Rank {
         wanted: impl Fn(Action) -> bool,
         random: &mut Random,
     ) -> Option<Action> {
-        let RankParams { temperature: vagueness, locality: myopia, .. } =
-            Some(self.params()).filter(|params| params.temperature > 0.0)?;
-        let steps = steps_from_last_stones(state);
-        let appeal = |play: &Candidate| {
-            let distance = play.action.landings().iter().map(|&point| steps[usize::from(point)]).min()?;
-            Some((play.action, libm::logf(play.prior) / vagueness - myopia * distance as f32))
+        let (RankParams { attention, intuition }, points) = (self.params(), state.topology().len());
+        // On a smaller board there is less to look at.
+        let attention = attention * (19.0 / (points as f32).sqrt()).max(1.0);
+        let salience = salience(state);
+        let rate = |(action, place): (Action, u16)| {
+            let most =
+                action.landings().iter().map(|&point| salience[usize::from(point)]).fold(0.0, f32::max);
+            (action, attention * most * libm::powf(place.into(), -intuition))
         };
-        let is_possible = |play: &&Candidate| play.prior > 0.0 && wanted(play.action);
-        let mut plays: Vec<_> = report.candidates.iter().filter(is_possible).filter_map(appeal).collect();
-        plays.sort_by(|a, b| b.1.total_cmp(&a.1));
-        plays.truncate(MAX_CANDIDATES);
-        let most = plays.first()?.1;
-        random.weighted(&plays, |&(_, appeal)| libm::expf(appeal - most)).map(|&(action, _)| action)
+        let plays = report.candidates.iter().map(|play| play.action);
+        let plays = plays.filter(|&action| !action.landings().is_empty() && wanted(action));
+        let rates: Vec<_> = plays.take(points.div_ceil(POINTS_PER_PLAY)).zip(1..).map(rate).collect();
+        let noticed = rates.iter().find(|&&(_, rate)| random.fraction() >= libm::expf(-rate));
+        noticed.or_else(|| random.weighted(&rates, |&(_, rate)| rate)).map(|&(action, _)| action)
     }
 }
 
-/// For each point, up to [`FAR`]. A diagonal is one step, and the player's own last stone counts as a step further away.
-fn steps_from_last_stones(state: &State) -> Vec<usize> {
-    let topology = state.topology();
-    let (mut steps, mut latest) = (vec![FAR; topology.len()], state.recent_actions().take(2));
-    let mut ring: Vec<Point> = Vec::new();
+/// How much each point draws the eye. A quiet one beside both of the last two stones has 1.
+fn salience(state: &State) -> Vec<f32> {
+    let (topology, board) = (state.topology(), state.board());
+    let [last, before] = [0, 1].map(|age| {
+        let landings = state.recent_actions().nth(age).map(|(_, action)| action.landings().to_vec());
+        steps_from(topology, landings.unwrap_or_default())
+    });
+    let stones = steps_from(topology, topology.points().filter(|&point| !board.is_empty(point)).collect());
+    let is_short_of_liberties = |&near: &Point| {
+        let most = |owner| if owner == state.to_move() { 1 } else { 2 };
+        board.stone(near).is_some_and(|owner| board.liberties_up_to(near, 3).len() <= most(owner))
+    };
+    let of_point = |point: Point| {
+        let at = usize::from(point);
+        let gain = if stones[at] >= EMPTY_AREA_STEPS {
+            EMPTY_AREA
+        } else if state.traits().ataris_matter && topology.neighbours(point).iter().any(is_short_of_liberties)
+        {
+            TACTICAL
+        } else {
+            1.0
+        };
+        let fall = |steps: usize, power: f32| libm::powf(steps.max(1) as f32, -power);
+        gain * fall(last[at], LOCALITY[0]) * fall(before[at], LOCALITY[1])
+    };
+    topology.points().map(of_point).collect()
+}
+
+/// For each point, its steps from the nearest of the `starts`, up to [`FAR`]. A diagonal is one step.
+fn steps_from(topology: &Topology, starts: Vec<Point>) -> Vec<usize> {
+    let (mut steps, mut ring) = (vec![FAR; topology.len()], starts);
     for distance in 0..FAR {
-        ring.extend(latest.next().iter().flat_map(|(_, action)| action.landings().to_vec()));
         ring.retain(|&point| {
             let is_new = steps[usize::from(point)] == FAR;
             steps[usize::from(point)] = steps[usize::from(point)].min(distance);

@@ -5,6 +5,7 @@
 //! `passing` says where the pass stands.
 
 use super::Engine;
+use super::human::HumanExplorer;
 use super::knowledge::{Knowledge, Urgent, leads_to_count};
 use super::passing::{Comparison, Territories};
 use crate::go::game::{Action, State};
@@ -35,6 +36,7 @@ pub(super) struct MoveRanker {
     may_prove: bool,
     /// Whether a pass that ends the game is given the count's figures.
     shows_count: bool,
+    explorer: Option<HumanExplorer>,
 }
 
 impl MoveRanker {
@@ -53,6 +55,7 @@ impl MoveRanker {
             has_policy: engine.uses_network(),
             may_prove: is_full_strength && is_free && limits.visits != Some(1),
             shows_count: state.pass_ends_game() && !engine.options.params.for_analysis(&state).hides_passes,
+            explorer: engine.human_explorer(&state),
             known: Knowledge::new(engine, state, limits, cleanup),
         }
     }
@@ -168,6 +171,8 @@ impl RootRanker for MoveRanker {
         let first_visits = if deadline.is_some() { FIRST_VISITS_IF_TIMED } else { FIRST_VISITS };
         let has_begun =
             report.new_visits >= visits.map_or(first_visits, |visits| first_visits.min(visits / 4));
-        self.order(&mut report, has_begun.then_some(stop))
+        let mut sets = self.order(&mut report, has_begun.then_some(stop));
+        sets.extend(self.explorer.iter().flat_map(|explorer| explorer.focus(&report)));
+        sets
     }
 }

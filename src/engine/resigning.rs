@@ -4,6 +4,7 @@
 //! not. So by default a counted game is given up only when the position itself leaves no room for that opponent's
 //! mistakes, however the deficit came about. A user may set a plain threshold instead.
 
+use super::{Engine, Skill};
 use crate::go::game::State;
 use crate::go::rules::Colour;
 use crate::search::Report;
@@ -16,6 +17,11 @@ const MAX_TRUSTED_POINTS: usize = 29 * 29;
 const FAIR_KOMI: f32 = 7.0;
 /// In moves for each point of the board: White is expected to make up a head start between these two times.
 const CATCHING_UP: [f32; 2] = [0.2, 0.6];
+/// A person plays on for a while: for this many moves that all look hopeless, to this many moves for each point of the
+/// board, and until behind by this many points for each line of it.
+const PERSON_S_TURNS: usize = 5;
+const PERSON_S_MOVES_PER_POINT: f32 = 0.5;
+const PERSON_S_DEFICIT_PER_LINE: f32 = 2.0;
 
 /// What it takes for the engine to give up a game.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -49,15 +55,40 @@ impl WinRates {
     }
 }
 
+impl Engine {
+    /// The `report` must be the latest that the win rates have noted.
+    pub(super) fn is_time_to_resign(&self, state: &State, report: &Report) -> bool {
+        let terms = match self.options.skill {
+            Skill::FULL => self.options.resignation,
+            // A weak level is a sparring partner, whose opponent has earned the count.
+            Skill::Level(_) => return false,
+            Skill::Rank(_) => self.options.resignation.for_a_person(state),
+        };
+        terms.is_due(state, report, &self.win_rates, self.uses_network())
+    }
+}
+
 impl Resignation {
-    /// The `report` must be the latest of the `rates`.
-    pub(super) fn is_due(&self, state: &State, report: &Report, rates: &WinRates, by_network: bool) -> bool {
+    fn for_a_person(self, state: &State) -> Self {
+        if self.threshold.is_some() {
+            return self;
+        }
+        let lines = (state.topology().len() as f32).sqrt();
+        Self {
+            threshold: None,
+            turns: self.turns.max(PERSON_S_TURNS),
+            deficit: self.deficit.max(PERSON_S_DEFICIT_PER_LINE * lines),
+            moves_per_point: self.moves_per_point.max(PERSON_S_MOVES_PER_POINT),
+        }
+    }
+
+    fn is_due(&self, state: &State, report: &Report, rates: &WinRates, by_network: bool) -> bool {
         let points = state.topology().len();
         let is_low = |rate| report.mover.view_of(rate) < self.threshold.unwrap_or(HOPELESS);
         let low_turns = rates.0.iter().rev().take_while(|&&(.., rate)| is_low(rate)).count();
         let is_trusted = match (by_network, self.threshold) {
             (true, Some(_)) => true,
-            (true, None) => report.visits >= 3 && points <= MAX_TRUSTED_POINTS,
+            (true, None) => report.visits * self.turns as u64 >= 3 && points <= MAX_TRUSTED_POINTS,
             (false, _) => report.visits >= 50,
         };
         let is_beyond_help = || match self.threshold {

@@ -7,12 +7,12 @@ use serde::{Deserialize, Serialize};
 
 pub const STRONGEST_LEVEL: u8 = 10;
 
-/// In stones of handicap from 1 kyu: 25 kyu is -24, and 1 dan is 1.
+/// In stones of handicap from 1 kyu: 30 kyu is -29, and 1 dan is 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Rank(pub(super) i8);
 
 impl Rank {
-    pub const WEAKEST: Self = Self::kyu(25);
+    pub const WEAKEST: Self = Self::kyu(30);
     pub const STRONGEST: Self = Self::dan(3);
 
     pub(super) const fn kyu(number: i8) -> Self {
@@ -96,11 +96,11 @@ mod tests {
 
     #[test]
     fn a_rank_is_read_as_people_write_it() {
-        for (text, rank) in [("25k", "25k"), ("1K", "1k"), ("8 kyu", "8k"), ("1-dan", "1d"), ("3d", "3d")] {
+        for (text, rank) in [("30k", "30k"), ("1K", "1k"), ("8 kyu", "8k"), ("1-dan", "1d"), ("3d", "3d")] {
             assert_eq!(text.parse::<Rank>().unwrap().to_string(), rank);
         }
-        for wrong in ["", "k", "0k", "0d", "26k", "9d", "3p", "-3k", "3", "2.5k", "300k", "3kk"] {
-            assert!(wrong.parse::<Rank>().unwrap_err().contains("25k"), "{wrong}");
+        for wrong in ["", "k", "0k", "0d", "31k", "9d", "3p", "-3k", "3", "2.5k", "300k", "3kk"] {
+            assert!(wrong.parse::<Rank>().unwrap_err().contains("30k"), "{wrong}");
         }
         assert_eq!(Rank::dan(1).0 - Rank::kyu(1).0, 1);
     }

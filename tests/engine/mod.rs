@@ -5,6 +5,7 @@ mod opponents;
 mod pitfalls;
 mod play;
 mod properties;
+mod ranks;
 mod review;
 mod searching;
 mod variant_play;

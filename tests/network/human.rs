@@ -1,6 +1,7 @@
 //! The network that imitates people. It is a random one, so nothing here is about how they play.
 
 use std::process::Command;
+use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
@@ -125,6 +126,67 @@ fn a_profile_needs_a_human_network_which_may_be_an_installed_one() {
     let models: Value = serde_json::from_str(&home.gtp("gtp").ask("kata-get-models")).unwrap();
     assert_eq!([0, 1].map(|at| models[at]["usesHumanSLProfile"].as_bool()), [Some(false), Some(true)]);
     assert!(home.gtp("gtp").refusal("kata-raw-human-nn 0").contains("not set"));
+}
+
+#[test]
+fn a_rank_is_played_by_an_installed_human_network_that_knows_it() {
+    let home = home();
+    let games = || {
+        ["--rank 20k", "--rank 3d", "--rank 21k", "--rank 5k --model embedded", "--rank 5k --rules hexgo"]
+            .map(|flags| {
+                let mut kalpa = home.gtp(&format!("--threads 1 --seed 1 --visits 2 {flags}"));
+                kalpa.run(&format!("{} printsgf", "genmove b; genmove w;".repeat(3)))
+            })
+    };
+    let before = games();
+    home.succeed("networks install human.bin");
+    let changed: Vec<_> = before.iter().zip(games()).map(|(before, after)| *before != after).collect();
+    assert_eq!(changed, [true, true, false, false, false]);
+}
+
+#[test]
+fn the_search_can_be_led_to_the_plays_that_people_like() {
+    let home = home();
+    let is_favourite_searched = |share: f64| {
+        let query = json!({"boardXSize": 19, "boardYSize": 19, "rules": "japanese", "komi": 6.5, "maxVisits": 40,
+            "moves": [["B", "C4"], ["W", "Q17"]], "includePolicy": true, "overrideSettings": {"humanSLProfile": "rank_5k",
+            "ignorePreRootHistory": false, "humanSLRootExploreProbWeightless": share, "humanSLCpuctPermanent": 100}});
+        let reply = &home.analyse("-human-model human.bin -override-config nnRandomize=false", &[query])[0];
+        let policy: Vec<f64> = serde_json::from_value(reply["humanPolicy"].clone()).unwrap();
+        let most = policy[..361].iter().copied().fold(0.0, f64::max);
+        let plays = reply["moveInfos"].as_array().unwrap();
+        plays.iter().any(|play| play["humanPrior"] == most && play["visits"].as_u64() > Some(0))
+    };
+    assert_eq!([0.0, 0.5].map(is_favourite_searched), [false, true]);
+}
+
+#[test]
+fn a_setting_that_cannot_be_honoured_is_refused_by_name() {
+    let home = home();
+    let settings = [
+        "PlaExploreProbWeightless",
+        "PlaExploreProbWeightful",
+        "OppExploreProbWeightless",
+        "OppExploreProbWeightful",
+    ];
+    for (name, taken, refused) in settings.map(|name| (name, "0.0", "0.5")).into_iter().chain([(
+        "ChosenMoveIgnorePass",
+        "true",
+        "false",
+    )]) {
+        start(&home, &format!("humanSL{name}={taken}")).ask("name");
+        home.fail(&format!("gtp -override-config humanSL{name}={refused}"), name);
+    }
+}
+
+#[test]
+fn a_move_is_held_back_as_long_as_the_settings_and_the_clock_allow() {
+    let home = home();
+    let (mut kalpa, began) = (start(&home, "delayMoveScale=10000,delayMoveMax=0.4"), Instant::now());
+    kalpa.run("boardsize 7; genmove b");
+    assert!(began.elapsed() >= Duration::from_millis(400));
+    kalpa.run("kata-set-param delayMoveMax 60; time_settings 0 1 1; genmove w");
+    assert!(began.elapsed() < Duration::from_secs(60));
 }
 
 #[test]

@@ -143,7 +143,9 @@ impl CommonArgs {
         for (key, value) in defaults.chain(config.into_entries()) {
             match options.set_param(&key, &value) {
                 Ok(()) => {}
-                Err(ParamError::Unknown) if HOUSEKEEPING.iter().any(|start| key.starts_with(start)) => {}
+                Err(ParamError::Unknown) if HOUSEKEEPING.iter().any(|start| key.starts_with(start)) => {
+                    log::info!("kalpa has no use for {key}");
+                }
                 Err(cause @ ParamError::Value(_)) => {
                     anyhow::bail!("{key} = {value}: {cause}")
                 }

@@ -13,6 +13,9 @@ use crate::protocol::gtp::reply::{Failure, Reply};
 use crate::protocol::gtp::session::{Explanation, Session};
 use crate::search::Restriction;
 
+/// How often a move that is held back looks for an interrupt.
+const TICK: Duration = Duration::from_millis(20);
+
 pub const COMMANDS: &[Command] = &[
     Command::new("genmove COLOUR", genmove, "Chooses an action and plays it, or answers `resign`.")
         .standard(),
@@ -134,7 +137,11 @@ pub fn generate(
     stream: Option<(&InfoFormat, Duration)>,
 ) -> Reply {
     let (start, is_idle) = (Instant::now(), session.game().is_idle(colour));
+    let due = start + session.engine.human_delay(colour);
     let choice = choose(session, colour, request, stream);
+    while Instant::now() < due && !session.input.is_interrupted() {
+        std::thread::sleep(TICK.min(due - Instant::now()));
+    }
     let chosen = name(session, choice);
     if let Choice::Play(action) = choice {
         session
