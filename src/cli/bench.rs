@@ -10,16 +10,20 @@ use anyhow::{Context, anyhow};
 
 use super::engine_options::EngineArgs;
 use super::output::print;
-use crate::engine::{Engine, ModelOption};
+use crate::engine::{Engine, ModelOption, MoveRequest};
 use crate::go::game::{Game, State};
 use crate::go::random::Random;
 use crate::network::{AnyNetwork, Backend, Benchmark, KataGoNetwork};
+use crate::protocol::analysis::{self, AnalysisSettings};
 use crate::search::playout::uniform_playout;
 use crate::search::{KataGoEvaluator, Limits, SearchParams, SharedSearch, visit_batch};
 
 const DEFAULT_TIME: Duration = Duration::from_secs(3);
 const GAMES: usize = 16;
 const VISITS_IN_GAMES: u64 = 100;
+/// `bench threads` imitates a machine with so many cores, and a network that takes this long, like a transformer.
+const IMITATED_CORES: usize = 16;
+const IMITATED_EVALUATION: Duration = Duration::from_millis(50);
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -44,6 +48,9 @@ enum BenchKind {
     Network,
     /// Network evaluations in sixteen games that are searched at once; one thread unless told
     Games,
+    /// How well the search uses many cores, even if the machine has few: each evaluation also sleeps for 50 ms.
+    /// Compares one thread with 16, unless told, in play and in `kalpa analysis`
+    Threads,
     /// Billions of multiply-adds in vector registers, as KALPA_KERNELS allows them; one thread unless told
     Peak,
 }
@@ -55,6 +62,7 @@ pub fn run(args: BenchArgs) -> anyhow::Result<ExitCode> {
         BenchKind::Playouts => playouts(&args.engine, time, &mut out)?,
         BenchKind::Search => search(&args.engine, time, &mut out)?,
         BenchKind::Games => games(&args.engine, time, &mut out)?,
+        BenchKind::Threads => threads(&args.engine, time, &mut out)?,
         BenchKind::Peak => peak(&args.engine, time, &mut out)?,
         BenchKind::Network => network(&args.engine, time, &mut out)?,
     };
@@ -103,6 +111,42 @@ fn search(args: &EngineArgs, time: Duration, out: &mut impl Write) -> anyhow::Re
     let report = engine.analyse(mover, limits, &[], &mut |_| start.elapsed() >= time);
     let visits = report.map_or(0, |report| report.new_visits);
     Ok(visits as f64 / start.elapsed().as_secs_f64())
+}
+
+fn threads(args: &EngineArgs, time: Duration, out: &mut impl Write) -> anyhow::Result<f64> {
+    let mut engine = args.engine()?;
+    engine.options.params.search.delay = IMITATED_EVALUATION;
+    (engine.options.seconds, engine.options.visits) = (Some(time), None);
+    let many = args.threads.map_or(IMITATED_CORES, |threads| threads as usize);
+    let mut per_second = 0.0;
+    for (job, visits_of) in [("analysis", analysis_visits as fn(Engine) -> _), ("play", play_visits)] {
+        let [one, all] = [1, many].map(|threads| {
+            let mut engine = engine.sibling();
+            engine.options.threads = threads;
+            visits_of(engine)
+        });
+        let (one, all) = (one? as f64, all? as f64);
+        writeln!(out, "{job}_visits {one} {all}\n{job}_speedup {:.1}", all / one)?;
+        per_second = all / time.as_secs_f64();
+    }
+    Ok(per_second)
+}
+
+fn play_visits(mut engine: Engine) -> anyhow::Result<u64> {
+    engine.choose(engine.game.state().to_move(), &MoveRequest::default(), &mut |_| false);
+    Ok(engine.last_report().context("the game is over")?.visits)
+}
+
+fn analysis_visits(engine: Engine) -> anyhow::Result<u64> {
+    let rules = engine.game.rules();
+    let mut query = serde_json::json!({ "id": "bench", "moves": [], "rules": rules.to_string() });
+    if let Some((width, height)) = rules.board.square() {
+        (query["boardXSize"], query["boardYSize"]) = (width.into(), height.into());
+    }
+    let mut reply = Vec::new();
+    analysis::serve(&engine, AnalysisSettings::default(), query.to_string().as_bytes(), &mut reply)?;
+    let reply: serde_json::Value = serde_json::from_slice(&reply)?;
+    reply["rootInfo"]["visits"].as_u64().with_context(|| format!("the query failed: {reply}"))
 }
 
 /// A built-in network plays where a file does not suit the rules, but must not be measured in its place.

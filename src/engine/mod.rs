@@ -152,7 +152,8 @@ impl Engine {
         let sees_passes =
             params.passes_conservatively.is_some_and(|hides| !hides || state.traits().scores_territory);
         let root = if sees_passes { state.clone() } else { ranker.root() };
-        Some((root, params.for_analysis(&state), Arc::new(ranker)))
+        let params = SearchParams { seed: self.seed_for(&root), ..params.for_analysis(&state) };
+        Some((root, params, Arc::new(ranker)))
     }
 
     /// Searches for the side to move with the parameters of play, so that the next move can use the tree. Gives the visits.
@@ -212,16 +213,13 @@ impl Engine {
             memory_mb: self.options.memory_mb,
             network: self.player().as_ref().map(AnyNetwork::identity),
         };
-        let seed = self.seed_for(&state);
+        let params = SearchParams { seed: self.seed_for(&state), ..params };
         let kept = self.search.take().filter(|(built_for, _)| *built_for == config);
         let current = kept.unwrap_or_else(|| {
             // The last eighth is left for the workers' own memory.
             let eighth = config.memory_mb.saturating_mul(1 << 20) / 8;
             (config, self.searcher(config.threads, eighth, 6 * eighth))
         });
-        let (_, search) = self.search.insert(current);
-        search.set_params(params);
-        search.set_ranker(ranker);
-        search.run(state, limits, restrictions, seed, observer)
+        self.search.insert(current).1.search(state, limits, restrictions, (params, ranker), observer)
     }
 }

@@ -39,6 +39,12 @@ impl Guidance {
         visits >= self.next_review.load(Relaxed)
     }
 
+    /// Whether the ranker is not at work, and has left the order to the tree.
+    pub fn is_settled(&self) -> bool {
+        self.next_review.load(Relaxed) != u64::MAX
+            && self.focus.read().unwrap_or_else(PoisonError::into_inner).is_empty()
+    }
+
     /// Reviews are due whenever the finished `visits` have grown by an eighth, and after the last of `max_visits`. Other
     /// threads search on meanwhile, and leave to this one any review that becomes due.
     pub fn review(

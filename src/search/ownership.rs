@@ -1,6 +1,6 @@
 //! Who owns each point: summed over a search's evaluations, and averaged over a subtree.
 
-use super::tree::{Edge, Node, TreeData};
+use super::tree::{Node, TreeData};
 use crate::go::rules::{ByColour, Colour};
 
 /// A node with less than this share of the visits stands for all below it.
@@ -65,11 +65,10 @@ pub(super) fn tree_ownership(top: &Node<impl TreeData>) -> Option<TreeOwnership>
     let mut waiting = vec![(top, 1.0)];
     while let Some((node, share)) = waiting.pop() {
         let (Some(expansion), mut own) = (node.expansion(), share) else { continue };
-        let children =
-            expansion.edges.iter().filter_map(Edge::child).filter(|child| child.expansion().is_some());
-        for child in children.take_while(|_| share >= MIN_SHARE) {
-            // Other threads may have counted a visit to the child and not yet to the node.
-            let part = own.min(share * child.totals.visits() as f32 / node.totals.visits().max(1) as f32);
+        for edge in expansion.all_edges().take_while(|_| share >= MIN_SHARE) {
+            let Some(child) = edge.child().filter(|child| child.expansion().is_some()) else { continue };
+            // An edge counts a visit before its node does.
+            let part = own.min(share * edge.visits() as f32 / node.totals.visits().max(1) as f32);
             waiting.push((child, part));
             own -= part;
         }

@@ -1,5 +1,7 @@
 //! The parameters of a search that a client may set.
 
+use std::time::Duration;
+
 /// The default is how the engine plays best.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SearchParams {
@@ -25,6 +27,10 @@ pub struct SearchParams {
     pub keeps_ownership: bool,
     /// Whether a report must have the root's raw value, which an earlier tree keeps only for its own root.
     pub needs_raw_value: bool,
+    /// Decides all chance in a search, such as the choice among moves that are about equally good.
+    pub seed: u64,
+    /// A thread sleeps this long for each leaf, so that a benchmark can imitate more cores than the machine has.
+    pub delay: Duration,
 }
 
 impl Default for SearchParams {
@@ -40,6 +46,8 @@ impl Default for SearchParams {
             fixes_symmetry: false,
             keeps_ownership: false,
             needs_raw_value: false,
+            seed: 0,
+            delay: Duration::ZERO,
         }
     }
 }

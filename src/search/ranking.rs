@@ -1,14 +1,14 @@
-//! Ranks the edges of a search's tree: for the report's candidates and principal variations, and to stop early.
+//! Ranks the edges of a search's tree: for the report's candidates and principal variations.
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, PoisonError};
 
 use super::ownership::{OwnershipSums, tree_ownership};
+use super::position::Search;
 use super::report::{Candidate, Report};
 use super::restriction::ActionFilter;
 use super::selection::{NodeValue, Selection};
 use super::tree::{Edge, Expansion};
-use super::visit::Search;
 use crate::go::game::Action;
 use crate::go::rules::Colour;
 
@@ -21,7 +21,7 @@ fn ranked<S: Selection>(expansion: &Expansion<S>, wanted: impl Fn(&Edge<S>) -> b
     let standing =
         |edge: &Edge<S>| edge.winner().map_or(0, |winner| if winner == expansion.mover { 1 } else { -1 });
     // Other threads go on changing the figures, and a sort needs them to hold still.
-    let edges = expansion.edges.iter().filter(|edge| wanted(edge));
+    let edges = expansion.all_edges().filter(|edge| wanted(edge));
     let mut keyed: Vec<_> =
         edges.map(|edge| ((standing(edge), edge.visits()), S::tie_break(edge), edge)).collect();
     keyed.sort_by(|a, b| b.0.cmp(&a.0).then(b.1.total_cmp(&a.1)));
@@ -34,37 +34,21 @@ fn ranked<S: Selection>(expansion: &Expansion<S>, wanted: impl Fn(&Edge<S>) -> b
     edges
 }
 
-fn root_edges<S: Selection>(search: &Search<S>) -> Vec<&Edge<S>> {
+pub(super) fn root_edges<S: Selection>(search: &Search<S>) -> Vec<&Edge<S>> {
     let Some(root) = search.root.expansion() else { return Vec::new() };
     ranked(root, |edge| search.filter(&search.state).permits_step(edge.step, None))
-}
-
-/// Whether more visits are pointless or, once `past_target`, unlikely to change the choice.
-pub(super) fn is_decided<S: Selection>(search: &Search<S>, past_target: bool) -> bool {
-    // Even a forced move needs enough visits for the figures that decide about passing and resigning.
-    let enough = if S::IS_SAMPLED { 200 } else { 12 };
-    let Some(root) = search.root.expansion() else { return false };
-    let is_forced = root.edges.len() == 1 || search.root.proof().is_some();
-    if is_forced && search.finished_visits.load(Relaxed) >= enough {
-        return true;
-    }
-    let mean = |edge: &Edge<S>| edge.utility.get() / edge.visits().max(1) as f32;
-    past_target
-        && match root_edges(search)[..] {
-            [best, second, ..] => best.visits() >= 2 * second.visits() || mean(best) >= mean(second),
-            _ => true,
-        }
 }
 
 /// The principal variation that starts with `first`, with visits. Empty if that is half an action whose rest is not yet
 /// known.
 fn variation<'a, S: Selection>(search: &Search<S>, first: &'a Edge<S>) -> Vec<((Colour, Action), u64)> {
-    let (mut line, mut pending) = (Vec::new(), None);
+    let (mut line, mut pending, mut may_repeat) = (Vec::new(), None, false);
     let mut next = Some((search.state.to_move(), first));
     while let Some((mover, edge)) = next.filter(|_| line.len() < MAX_PV_LENGTH) {
         let action = edge.step.action(pending);
         line.extend(action.map(|action| ((mover, action), edge.visits().into())));
         pending = action.is_none().then_some(edge.step);
+        may_repeat |= edge.child().is_some_and(|child| child.origin.may_repeat);
         next = edge.child().and_then(|child| child.expansion()).and_then(|expansion: &'a Expansion<S>| {
             let filter = ActionFilter::new(&search.restrictions, expansion.mover, line.len());
             let is_wanted = |edge: &Edge<S>| {
@@ -73,6 +57,11 @@ fn variation<'a, S: Selection>(search: &Search<S>, first: &'a Edge<S>) -> Vec<((
             let best = *ranked(expansion, is_wanted).first()?;
             Some((expansion.mover, best))
         });
+    }
+    if may_repeat {
+        // Part of the line may have been found on another path, and be banned on this one.
+        let mut state = search.state.clone();
+        line.truncate(line.iter().take_while(|((_, action), _)| state.play(*action).is_ok()).count());
     }
     line
 }

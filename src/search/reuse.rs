@@ -4,10 +4,10 @@ use std::sync::Arc;
 use std::thread::JoinHandle;
 
 use super::params::SearchParams;
+use super::position::Search;
 use super::restriction::{ActionFilter, Restriction};
 use super::selection::Selection;
-use super::tree::{MemoryBudget, Node};
-use super::visit::Search;
+use super::tree::{Edge, Expansion, MemoryBudget, Node};
 use crate::go::game::{State, Step};
 use crate::network::ValueOutputs;
 
@@ -53,11 +53,12 @@ impl<S: Selection> TreeStore<S> {
     pub fn start(&mut self, state: State, visits: Option<u64>, restrictions: &[Restriction]) -> Search<S> {
         let is_restricted = ActionFilter::new(restrictions, state.to_move(), 0).is_active();
         let latest = self.roots.last().map(|root| Arc::downgrade(&root.node));
-        let (node, raw_value) =
-            if is_reusable(restrictions) { self.find(&state) } else { Default::default() };
+        let (node, same) = if is_reusable(restrictions) { self.find(&state) } else { Default::default() };
+        let raw_value = same.as_ref().and_then(|same| same.raw_value);
         let lacks_raw_value = self.params.needs_raw_value && raw_value.is_none();
-        let is_usable =
-            node.expansion().is_none_or(|steps| S::suits_root(steps, is_restricted) && !lacks_raw_value);
+        // A network lists a root's steps in a way of its own, and any other node may have been reached by another path.
+        let is_usable = (S::IS_SAMPLED || same.is_some())
+            && node.expansion().is_none_or(|steps| S::suits_root(steps, is_restricted) && !lacks_raw_value);
         let (root, earlier) =
             if is_usable { (node, None) } else { (Arc::new(node.without_edges()), Some(node)) };
         let resumed = self
@@ -102,8 +103,8 @@ impl<S: Selection> TreeStore<S> {
         }
     }
 
-    /// The node for `state`, which is new if no earlier search reached it, and its raw value if it has been a root.
-    fn find(&mut self, state: &State) -> (Arc<Node<S>>, Option<ValueOutputs>) {
+    /// The node for `state`, which is new if no earlier search reached it, and what was saved if it has been a root.
+    fn find(&mut self, state: &State) -> (Arc<Node<S>>, Option<SavedRoot<S>>) {
         let is_same_game = |root: &SavedRoot<S>| {
             (root.state.rules(), root.state.handicap()) == (state.rules(), state.handicap())
         };
@@ -117,7 +118,7 @@ impl<S: Selection> TreeStore<S> {
         let same = self.roots.extract_if(.., |root| Arc::ptr_eq(&root.node, &node)).last();
         // Old roots hold their whole trees, so they go as soon as memory is short.
         self.truncate(if self.memory.share_used() > 0.25 { 0 } else { MAX_ROOTS });
-        (node, same.and_then(|root| root.raw_value))
+        (node, same)
     }
 }
 
@@ -130,8 +131,7 @@ fn follow<'a, S: Selection>(root: &'a SavedRoot<S>, state: &State) -> Option<&'a
     let plies = root.state.ply()..state.ply();
     let mut actions: Vec<_> = state.recent_actions().take(plies.len()).map(|(_, action)| action).collect();
     actions.reverse();
-    let child =
-        |node: &'a Arc<Node<S>>, step| node.expansion()?.edges.iter().find(|edge| edge.step == step)?.child();
+    let child = |node: &'a Arc<Node<S>>, step| node.expansion()?.child_by(step);
     let node = actions.iter().try_fold(&root.node, |node, &action| {
         Step::leading_to(action, None).find_map(|step| {
             let node = child(node, step)?;
@@ -147,5 +147,13 @@ fn follow<'a, S: Selection>(root: &'a SavedRoot<S>, state: &State) -> Option<&'a
         && walked.turn() == state.turn()
         && walked.history_hashes().last() == state.history_hashes().last()
         && (0..state.ply()).all(has_same_movers);
-    is_same.then_some(node)
+    // The root's own edges decide the move, so they must mean on this path what they did on another.
+    let fits = |edge: &Edge<S>| {
+        edge.child().filter(|child| child.origin.may_repeat).is_none_or(|child| {
+            let mut after = walked.clone();
+            after.play_step(edge.step, &mut None).is_err() || child.origin.fits(&after)
+        })
+    };
+    let mut edges = node.expansion().into_iter().flat_map(Expansion::all_edges);
+    (is_same && node.origin.fits(&walked) && edges.all(fits)).then_some(node)
 }

@@ -1,14 +1,25 @@
 //! Nodes and edges. Threads share them, and nothing is removed from a tree while they do.
+//!
+//! Under PUCT several edges may lead to one node, so the "tree" is a graph. It has no cycle: see `repetition`.
 
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicI64, AtomicU32, AtomicU64, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU32, AtomicU64, AtomicUsize};
 use std::sync::{Arc, OnceLock};
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::repetition::Origin;
 use crate::go::game::{Payoff, Step};
 use crate::go::rules::Colour;
 
 /// What an allocation costs beyond its contents, reference counts included.
 const OVERHEAD: usize = 32;
+/// What a node costs, with its entry among the transpositions.
+const fn node_bytes<A: TreeData>() -> usize {
+    size_of::<Node<A>>() + 48
+}
+/// A node is among the most visited if it has more than one in so many of the visits.
+const MOST_VISITED: u64 = 1000;
 
 /// What a selection keeps in the tree.
 pub trait TreeData: Sized + Send + Sync + 'static {
@@ -141,6 +152,11 @@ pub struct Edge<A: TreeData> {
 }
 
 impl<A: TreeData> Edge<A> {
+    fn new(&(step, prior): &(Step, A::Prior)) -> Self {
+        let (visits, utility, data, child) = Default::default();
+        Self { step, prior, visits, utility, data, child }
+    }
+
     #[inline]
     pub fn visits(&self) -> u32 {
         self.visits.load(Relaxed)
@@ -168,8 +184,13 @@ impl<A: TreeData> Edge<A> {
 /// A node's edges.
 pub struct Expansion<A: TreeData> {
     pub mover: Colour,
+    /// Those that it was expanded with. A root has no others.
     pub edges: Box<[Edge<A>]>,
+    /// Whether `edges` has every legal step.
     pub is_complete: bool,
+    /// The edges that widening has added, and whether every legal step has one now.
+    added: OnceLock<(Box<[Edge<A>]>, bool)>,
+    is_widening: AtomicBool,
     /// Each point's owner by the node's own evaluation, if the search keeps that.
     pub ownership: Box<[i8]>,
     /// The bytes charged for the edges and the child nodes, which are given back on drop.
@@ -183,14 +204,56 @@ impl<A: TreeData> Expansion<A> {
         self.memory.used.fetch_add(bytes + OVERHEAD, Relaxed);
     }
 
-    /// The node at the end of one of its edges, made if need be.
     #[inline]
-    pub fn child<'a>(&self, edge: &'a Edge<A>) -> &'a Node<A> {
+    pub fn all_edges(&self) -> impl Iterator<Item = &Edge<A>> {
+        self.edges.iter().chain(self.added())
+    }
+
+    #[inline]
+    fn added(&self) -> &[Edge<A>] {
+        self.added.get().map_or(&[], |(added, _)| added)
+    }
+
+    /// By its place among [`Self::all_edges`].
+    #[inline]
+    pub fn edge(&self, at: usize) -> &Edge<A> {
+        self.edges.get(at).unwrap_or_else(|| &self.added()[at - self.edges.len()])
+    }
+
+    pub fn child_by(&self, step: Step) -> Option<&Arc<Node<A>>> {
+        self.all_edges().find(|edge| edge.step == step)?.child()
+    }
+
+    /// The node at the end of one of its edges. If there is none yet, `share` is given a new one, and may give another.
+    #[inline]
+    pub fn child<'a>(
+        &self,
+        edge: &'a Edge<A>,
+        origin: Origin,
+        share: impl FnOnce(Node<A>) -> Arc<Node<A>>,
+    ) -> &'a Node<A> {
         edge.child.get_or_init(|| {
-            self.charge(size_of::<Node<A>>());
+            self.charge(node_bytes::<A>());
             let viewpoint = if edge.step == Step::Swap { self.mover.opponent() } else { self.mover };
-            Arc::new(Node { viewpoint, ..Node::default() })
+            share(Node { viewpoint, origin, ..Node::default() })
         })
+    }
+
+    /// Whether the caller is to [`Self::widen`] it. That is true once, when steps were left out and all the others have
+    /// been tried: until then a search would prefer one of those.
+    #[inline]
+    pub fn claim_widening(&self) -> bool {
+        !self.is_complete
+            && !self.is_widening.load(Relaxed)
+            && self.edges.iter().rev().all(|edge| edge.visits() > 0)
+            && !self.is_widening.swap(true, Relaxed)
+    }
+
+    /// Adds those of the `steps` that have no edge.
+    pub fn widen(&self, steps: &[(Step, A::Prior)], is_complete: bool) {
+        let is_new = |(step, _): &&(Step, A::Prior)| self.edges.iter().all(|edge| edge.step != *step);
+        let added = || (steps.iter().filter(is_new).map(Edge::new).collect(), is_complete);
+        self.charge(size_of_val(&*self.added.get_or_init(added).0));
     }
 }
 
@@ -213,12 +276,14 @@ impl ProvenWin {
     }
 }
 
-/// A position. A node belongs to one path from the root, so what is legal in it never changes.
+/// A position. Its figures cover the visits by every path to it.
 pub struct Node<A: TreeData> {
     pub totals: VisitTotals,
     pub data: A::NodeData,
     /// Visits that have ended here, finished or not.
     pub arrivals: AtomicU32,
+    pub origin: Origin,
+    leans_on_repetition: AtomicBool,
     viewpoint: Colour,
     proof: OnceLock<ProvenWin>,
     expansion: OnceLock<Expansion<A>>,
@@ -226,8 +291,17 @@ pub struct Node<A: TreeData> {
 
 impl<A: TreeData> Default for Node<A> {
     fn default() -> Self {
-        let (totals, data, arrivals, proof, expansion) = Default::default();
-        Self { totals, data, arrivals, viewpoint: Colour::Black, proof, expansion }
+        let (totals, data, arrivals, origin, leans_on_repetition, proof, expansion) = Default::default();
+        Self {
+            totals,
+            data,
+            arrivals,
+            origin,
+            leans_on_repetition,
+            viewpoint: Colour::Black,
+            proof,
+            expansion,
+        }
     }
 }
 
@@ -253,6 +327,7 @@ impl<A: TreeData> Node<A> {
     pub fn without_edges(&self) -> Self {
         Self {
             totals: self.totals.clone(),
+            origin: self.origin,
             viewpoint: self.viewpoint,
             proof: self.proof.clone(),
             ..Self::default()
@@ -270,40 +345,86 @@ impl<A: TreeData> Node<A> {
         memory: &Arc<MemoryBudget>,
     ) {
         self.expansion.get_or_init(|| {
-            let edge = |&(step, prior)| Edge {
-                step,
-                prior,
-                visits: AtomicU32::new(0),
-                utility: AtomicSum::default(),
-                data: A::EdgeData::default(),
-                child: OnceLock::new(),
+            let (edges, (bytes, added, is_widening)) =
+                (steps.iter().map(Edge::new).collect(), Default::default());
+            let mut expansion = Expansion {
+                mover,
+                edges,
+                is_complete,
+                added,
+                is_widening,
+                ownership,
+                bytes,
+                memory: memory.clone(),
             };
-            let (edges, bytes) = (steps.iter().map(edge).collect(), AtomicUsize::new(0));
-            let mut expansion =
-                Expansion { mover, edges, is_complete, ownership, bytes, memory: memory.clone() };
             expansion.charge(steps.len() * size_of::<Edge<A>>() + expansion.ownership.len());
-            for old in earlier.and_then(Self::expansion).iter().flat_map(|old| &old.edges) {
+            for old in earlier.and_then(Self::expansion).into_iter().flat_map(Expansion::all_edges) {
                 if let Some(edge) = expansion.edges.iter_mut().find(|edge| edge.step == old.step) {
                     (edge.visits, edge.utility) = (old.visits().into(), old.utility.clone());
                     (edge.data, edge.child) = (old.data.clone(), old.child.clone());
-                    expansion.charge(size_of::<Node<A>>());
+                    expansion.charge(node_bytes::<A>());
                 }
             }
             expansion
         });
     }
 
-    /// Removes the edges of each node below that has had no more than `visits`. Such a node keeps its figures, and is
-    /// expanded again if the search comes back to it.
-    pub fn prune(&mut self, visits: u64) {
-        let edges = self.expansion.get_mut().into_iter().flat_map(|expansion| &mut expansion.edges);
-        for child in edges.filter_map(|edge| Arc::get_mut(edge.child.get_mut()?)) {
-            if child.totals.visits() > visits {
-                child.prune(visits);
-            } else {
-                (child.expansion, child.arrivals) = Default::default();
+    /// The nodes below that have had a fair part of its visits: each once, and after all those below it.
+    pub fn most_visited(&self) -> Vec<&Arc<Self>> {
+        let mut found = Vec::new();
+        self.list_below(self.totals.visits() / MOST_VISITED, &mut FxHashSet::default(), &mut found);
+        found
+    }
+
+    fn list_below<'a>(
+        &'a self,
+        visits: u64,
+        seen: &mut FxHashSet<*const Self>,
+        found: &mut Vec<&'a Arc<Self>>,
+    ) {
+        let edges =
+            self.expansion().filter(|_| self.proof().is_none()).into_iter().flat_map(Expansion::all_edges);
+        for child in edges.filter_map(Edge::child) {
+            if child.totals.visits() > visits && seen.insert(Arc::as_ptr(child)) {
+                child.list_below(visits, seen, found);
+                found.push(child);
             }
         }
+    }
+
+    /// Removes the edges of each node below the `parents` that has had no more than `visits`. Such a node keeps its
+    /// figures, and is expanded again if the search comes back to it.
+    ///
+    /// A node can be changed only through its last reference. So each level is taken out of its edges, and put back.
+    pub fn prune(parents: Vec<&mut Self>, visits: u64) {
+        let (mut level, mut links) = (FxHashMap::default(), Vec::new());
+        for expansion in parents.into_iter().filter_map(|parent| parent.expansion.get_mut()) {
+            let added = expansion.added.get_mut().into_iter().flat_map(|(added, _)| added);
+            for edge in expansion.edges.iter_mut().chain(added) {
+                if let Some(child) = edge.child.take() {
+                    links.push((edge, Arc::as_ptr(&child)));
+                    level.insert(Arc::as_ptr(&child), child);
+                }
+            }
+        }
+        let (kept, cut): (Vec<_>, Vec<_>) =
+            level.values_mut().filter_map(Arc::get_mut).partition(|child| child.totals.visits() > visits);
+        cut.into_iter().for_each(|child| (child.expansion, child.arrivals) = Default::default());
+        if !kept.is_empty() {
+            Self::prune(kept, visits);
+        }
+        links.into_iter().for_each(|(edge, child)| edge.child = level[&child].clone().into());
+    }
+
+    /// Whether its figures owe something to a repetition that not every path to it has. It is then never proved, and
+    /// no further path joins it.
+    #[inline]
+    pub fn leans_on_repetition(&self) -> bool {
+        self.leans_on_repetition.load(Relaxed)
+    }
+
+    pub fn lean_on_repetition(&self) {
+        self.leans_on_repetition.store(true, Relaxed);
     }
 
     #[inline]
@@ -312,20 +433,26 @@ impl<A: TreeData> Node<A> {
     }
 
     pub fn prove(&self, proof: ProvenWin) {
-        self.proof.get_or_init(|| proof);
+        if !self.leans_on_repetition() {
+            self.proof.get_or_init(|| proof);
+        }
     }
 
     /// Proves the node if its mover has a winning step, or only losing ones.
     pub fn update_proof(&self) {
-        let Some(Expansion { mover, edges, is_complete, .. }) = self.expansion() else { return };
-        let proofs = || edges.iter().filter_map(Edge::proof);
+        let Some(expansion @ Expansion { mover, .. }) = self.expansion() else { return };
+        let is_complete =
+            expansion.added.get().map_or(expansion.is_complete, |&(_, is_complete)| is_complete);
+        let holds_on_every_path =
+            |edge: &&Edge<A>| edge.child().is_some_and(|child| !child.origin.may_repeat);
+        let proofs = || expansion.all_edges().filter(holds_on_every_path).filter_map(Edge::proof);
         let best = proofs().max_by(|a, b| {
             let rank = |proof: &ProvenWin| (proof.winner == *mover, proof.black_lead * mover.sign());
             rank(a).partial_cmp(&rank(b)).unwrap_or(std::cmp::Ordering::Equal)
         });
-        if let Some(best) =
-            best.filter(|best| best.winner == *mover || (*is_complete && proofs().count() == edges.len()))
-        {
+        if let Some(best) = best.filter(|best| {
+            best.winner == *mover || (is_complete && proofs().count() == expansion.all_edges().count())
+        }) {
             self.prove(best);
         }
     }

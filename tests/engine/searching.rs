@@ -1,5 +1,7 @@
 //! What holds of any search: it survives odd orders of commands, obeys restrictions and reports honestly.
 
+use std::collections::BTreeSet;
+
 use crate::common::Gtp;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
@@ -95,4 +97,34 @@ fn plays_that_mirror_each_other_report_the_same_prior() {
     let priors = figures(&engine.analysis("kata-analyze b 1 minmoves 81", 100), "prior");
     assert!(priors.len() > 40 && priors.iter().all(|&prior| prior > 0.0), "{priors:?}");
     assert!(priors.iter().sum::<f64>() < 1.01, "{priors:?}");
+}
+
+#[test]
+fn five_seeds_give_five_games_and_analysis_lists_first_what_is_played() {
+    for rules in ["chinese board=9", "hexgo", "progressive", "gonnect board=9"] {
+        let game = |seed: u64| {
+            let flags = format!("--visits 12 --no-resign --seed {seed}");
+            let mut engine = crate::common::player(&flags);
+            engine.ask(&format!("kalpa-variant {rules}"));
+            let genmove = |_| {
+                let colour = engine.ask("kalpa-to_move");
+                engine.ask(&format!("genmove {colour}"))
+            };
+            (0..20).map(genmove).collect::<Vec<_>>()
+        };
+        let games: Vec<_> = (1..=5).map(game).collect();
+        assert_eq!(games.iter().collect::<BTreeSet<_>>().len(), 5, "{rules}: {games:?}");
+        assert_eq!(game(1), games[0], "{rules}");
+
+        for (seed, game) in (1..=5).zip(&games).filter(|_| !rules.starts_with("chinese")) {
+            let query = serde_json::json!({ "id": "", "moves": [], "rules": rules, "maxVisits": 12,
+                "overrideSettings": { "wideRootNoise": 0 } });
+            let mut kalpa = assert_cmd::Command::new(crate::common::KALPA);
+            kalpa
+                .args(["analysis", "--threads", "1", "--seed", &seed.to_string()])
+                .write_stdin(query.to_string());
+            let reply: serde_json::Value = serde_json::from_slice(&kalpa.output().unwrap().stdout).unwrap();
+            assert_eq!(reply["moveInfos"][0]["move"], game[0], "{rules}, seed {seed}");
+        }
+    }
 }

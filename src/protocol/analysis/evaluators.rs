@@ -1,41 +1,52 @@
-//! The workers' evaluators for networks of KataGo's kind. Queries on different boards may need different networks.
+//! The workers' evaluators. Queries on different boards, or of different games, may need different networks.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use crate::network::KataGoNetwork;
-use crate::search::KataGoEvaluator;
+use rustc_hash::FxHashMap;
 
-/// Those of one network share a cache. They are made when a query first needs that network.
+use crate::network::AnyNetwork;
+use crate::search::{GraphEvaluator, KataGoEvaluator};
+
+pub enum NetworkEvaluator {
+    KataGo(Box<KataGoEvaluator>),
+    Graph(Box<GraphEvaluator>),
+}
+
+/// Those of one network share a cache, which is made when a query first needs that network.
 pub struct EvaluatorStore {
-    workers: usize,
     cache_bytes: usize,
-    /// Those that no worker has taken. One of each network always stays, to reach its cache.
-    spare: Mutex<Vec<(Arc<KataGoNetwork>, Vec<KataGoEvaluator>)>>,
+    /// One for each network, by its identity, to reach its cache.
+    originals: Mutex<FxHashMap<usize, NetworkEvaluator>>,
 }
 
 impl EvaluatorStore {
-    pub fn new(workers: usize, cache_bytes: usize) -> Self {
-        Self { workers, cache_bytes, spare: Mutex::default() }
+    pub fn new(cache_bytes: usize) -> Self {
+        Self { cache_bytes, originals: Mutex::default() }
     }
 
-    fn lock(&self) -> MutexGuard<'_, Vec<(Arc<KataGoNetwork>, Vec<KataGoEvaluator>)>> {
-        self.spare.lock().unwrap_or_else(PoisonError::into_inner)
+    fn lock(&self) -> MutexGuard<'_, FxHashMap<usize, NetworkEvaluator>> {
+        self.originals.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// A worker may take one for each network.
-    pub fn take(&self, network: &Arc<KataGoNetwork>) -> KataGoEvaluator {
-        let mut spare = self.lock();
-        let at = spare.iter().position(|(known, _)| Arc::ptr_eq(known, network)).unwrap_or(spare.len());
-        if at == spare.len() {
-            // Each cache is half as large as the one before, so that together they stay within the limit.
-            let evaluators =
-                KataGoEvaluator::per_thread(network, self.workers + 1, self.cache_bytes >> (at + 1));
-            spare.push((network.clone(), evaluators));
+    pub fn evaluator(&self, network: &AnyNetwork) -> NetworkEvaluator {
+        use NetworkEvaluator::{Graph, KataGo};
+        let mut originals = self.lock();
+        // Each cache is half as large as the one before, so that together they stay within the limit.
+        let bytes = self.cache_bytes.unbounded_shr(originals.len() as u32 + 1);
+        let original = originals.entry(network.identity()).or_insert_with(|| match network {
+            AnyNetwork::KataGo(network) => KataGo(KataGoEvaluator::with_cache(network, bytes).into()),
+            AnyNetwork::Graph(network) => Graph(GraphEvaluator::with_cache(network, bytes).into()),
+        });
+        match original {
+            KataGo(original) => KataGo(original.sibling().into()),
+            Graph(original) => Graph(original.sibling().into()),
         }
-        spare[at].1.pop().expect("there is one for each worker")
     }
 
     pub fn clear_caches(&self) {
-        self.lock().iter().flat_map(|(_, spare)| spare.first()).for_each(KataGoEvaluator::clear_cache);
+        self.lock().values().for_each(|original| match original {
+            NetworkEvaluator::KataGo(original) => original.clear_cache(),
+            NetworkEvaluator::Graph(original) => original.clear_cache(),
+        });
     }
 }

@@ -65,17 +65,12 @@ pub fn serve(
     let (threads, eighth) =
         (engine.options.threads.clamp(1, MAX_THREADS), engine.options.memory_mb.saturating_mul(1 << 20) / 8);
     // The cache, the waiting queries and the workers each get an eighth of the memory, and the trees the rest.
-    let evaluators = &EvaluatorStore::new(threads, eighth);
+    let evaluators = &EvaluatorStore::new(eighth);
     let (queue, output) =
         (TaskQueue::new(threads, eighth, 5 * eighth), ReplySink(Mutex::new((Box::new(writer), Ok(())))));
     let read = std::thread::scope(|scope| {
         for number in 0..threads {
-            let seed = engine
-                .options
-                .seed
-                .unwrap_or_else(crate::go::random::random_seed)
-                .wrapping_add(number as u64);
-            let worker = AnalysisWorker::new(engine.sibling(), evaluators, seed);
+            let worker = AnalysisWorker::new(engine.sibling(), evaluators, number as u64);
             scope.spawn(|| worker.work(&queue, &output));
         }
         let read = QueryReader { engine, settings, queue: &queue, output: &output, evaluators }.read(reader);

@@ -51,8 +51,8 @@ struct QueueState {
 }
 
 pub enum WorkItem {
-    /// A batch of visits for these, which share one evaluator.
-    Visit(Vec<Arc<AnalysisTask>>),
+    /// A batch of visits for these, which share one evaluator, and how many threads there are for each.
+    Visit(Vec<Arc<AnalysisTask>>, usize),
     /// Send the final reply. No other worker has the task, so no report can follow it.
     Finish(Arc<AnalysisTask>),
 }
@@ -130,7 +130,7 @@ impl TaskQueue {
         let mut state = self.lock();
         match &done {
             Some(WorkItem::Finish(task)) => state.active.retain(|active| !Arc::ptr_eq(&active.task, task)),
-            Some(WorkItem::Visit(tasks)) => {
+            Some(WorkItem::Visit(tasks, _)) => {
                 let is_held =
                     |active: &&mut ActiveTask| tasks.iter().any(|task| Arc::ptr_eq(&active.task, task));
                 state.active.iter_mut().filter(is_held).for_each(|active| active.workers -= 1);
@@ -196,6 +196,7 @@ impl TaskQueue {
         state.round += 1;
         // This index is 0 in three rounds of four, 1 in three of sixteen, and so on.
         let priority = *priorities.get(state.round.trailing_zeros() as usize / 2).or(priorities.last())?;
+        let threads_each = self.threads / open.len();
         open.retain(|(_, active)| active.priority == priority);
         open.sort_by_key(|(_, active)| (active.workers, active.served));
         // Take only this thread's share, so that the others have work.
@@ -208,6 +209,6 @@ impl TaskQueue {
             (active.workers, active.served) = (active.workers + 1, state.round);
             active.task.clone()
         };
-        Some(WorkItem::Visit(open.into_iter().map(take).collect()))
+        Some(WorkItem::Visit(open.into_iter().map(take).collect(), threads_each))
     }
 }

@@ -7,40 +7,34 @@ use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
 
-use super::evaluators::EvaluatorStore;
+use super::evaluators::{EvaluatorStore, NetworkEvaluator};
 use super::queue::{TaskQueue, WorkItem};
 use super::reply::{self, ReplySink};
 use super::task::{AnalysisTask, TaskSearch};
 use crate::engine::Engine;
 use crate::network::AnyNetwork;
-use crate::search::{
-    Evaluator, GraphEvaluator, KataGoEvaluator, PlayoutEvaluator, SharedSearch, visit_batch,
-};
+use crate::search::{Evaluator, PlayoutEvaluator, SharedSearch, visit_batch};
 
 /// How long an evaluator that takes one leaf at a time stays with one search.
 const SLICE: Duration = Duration::from_millis(5);
-/// The wait while another thread evaluates the only leaf that there is.
-const PAUSE: Duration = Duration::from_micros(200);
 
 pub struct AnalysisWorker<'a> {
     engine: Engine,
     store: &'a EvaluatorStore,
     /// By their networks' identities.
-    katago: FxHashMap<usize, KataGoEvaluator>,
-    graph: Option<GraphEvaluator>,
+    evaluators: FxHashMap<usize, NetworkEvaluator>,
     playouts: PlayoutEvaluator,
-    seed: u64,
+    number: u64,
 }
 
 impl<'a> AnalysisWorker<'a> {
-    pub fn new(engine: Engine, store: &'a EvaluatorStore, seed: u64) -> Self {
+    pub fn new(engine: Engine, store: &'a EvaluatorStore, number: u64) -> Self {
         Self {
             engine,
             store,
-            katago: FxHashMap::default(),
-            graph: None,
+            evaluators: FxHashMap::default(),
             playouts: PlayoutEvaluator::default(),
-            seed,
+            number,
         }
     }
 
@@ -49,8 +43,8 @@ impl<'a> AnalysisWorker<'a> {
         while let Some(item) = queue.next(done, Self::batch_size) {
             let is_connected = match &item {
                 WorkItem::Finish(task) => reply::send(task, false, output),
-                WorkItem::Visit(tasks) => {
-                    if catch_unwind(AssertUnwindSafe(|| self.visit(tasks, queue))).is_err() {
+                WorkItem::Visit(tasks, threads) => {
+                    if catch_unwind(AssertUnwindSafe(|| self.visit(tasks, *threads, queue))).is_err() {
                         tasks.iter().for_each(|task| task.has_failed.store(true, Relaxed));
                     }
                     let mut due = tasks.iter().filter(|task| !task.is_done() && task.is_report_due());
@@ -62,7 +56,11 @@ impl<'a> AnalysisWorker<'a> {
             }
             done = Some(item);
         }
-        self.katago.values().for_each(|used| log::info!("a thread made {} evaluations", used.evaluations));
+        for evaluator in self.evaluators.values() {
+            if let NetworkEvaluator::KataGo(used) = evaluator {
+                log::info!("a thread made {} evaluations", used.evaluations);
+            }
+        }
     }
 
     fn batch_size(task: &AnalysisTask) -> usize {
@@ -72,7 +70,7 @@ impl<'a> AnalysisWorker<'a> {
         }
     }
 
-    fn visit(&mut self, tasks: &[Arc<AnalysisTask>], queue: &TaskQueue) {
+    fn visit(&mut self, tasks: &[Arc<AnalysisTask>], threads: usize, queue: &TaskQueue) {
         let engine = &self.engine;
         let searches = |task| {
             if let TaskSearch::Network(search) = &AnalysisTask::start(task, engine).search {
@@ -82,32 +80,29 @@ impl<'a> AnalysisWorker<'a> {
             }
         };
         let searches: Vec<_> = tasks.iter().map(|task| &**task).filter_map(searches).collect();
-        let has_visited = match (&tasks[0].query.network, &tasks[0].start(engine).search) {
-            (Some(any @ AnyNetwork::KataGo(network)), _) => {
-                let evaluator = self.katago.entry(any.identity()).or_insert_with(|| self.store.take(network));
-                searches.first().inspect(|search| search.prepare(evaluator, self.seed));
-                visit_batch(&searches, evaluator)
+        searches.iter().for_each(|search| search.set_threads(threads));
+        let evaluator = tasks[0].query.network.as_ref().map(|network| {
+            self.evaluators.entry(network.identity()).or_insert_with(|| self.store.evaluator(network))
+        });
+        match (evaluator, &tasks[0].start(engine).search) {
+            (Some(NetworkEvaluator::KataGo(evaluator)), _) => {
+                searches.first().inspect(|search| search.prepare(&mut **evaluator, self.number));
+                visit_batch(&searches, &mut **evaluator);
             }
-            (Some(AnyNetwork::Graph(network)), TaskSearch::Network(search)) => {
-                self.graph.take_if(|evaluator| !Arc::ptr_eq(evaluator.network(), network));
-                for_a_slice(search, self.graph.get_or_insert_with(|| GraphEvaluator::new(network)), self.seed)
+            (Some(NetworkEvaluator::Graph(evaluator)), TaskSearch::Network(search)) => {
+                for_a_slice(search, &mut **evaluator, self.number);
             }
-            (_, TaskSearch::Playouts(search)) => for_a_slice(search, &mut self.playouts, self.seed),
-            _ => true,
-        };
+            (_, TaskSearch::Playouts(search)) => for_a_slice(search, &mut self.playouts, self.number),
+            _ => {}
+        }
         for task in tasks {
             task.start(engine).review(&|| task.is_terminated.load(Relaxed) || queue.is_abandoned());
-        }
-        if !has_visited {
-            std::thread::sleep(PAUSE);
         }
     }
 }
 
-/// Returns whether any visit could be made.
-fn for_a_slice<E: Evaluator>(search: &SharedSearch<E::Selection>, evaluator: &mut E, seed: u64) -> bool {
-    search.prepare(evaluator, seed);
-    let (start, has_visited) = (Instant::now(), visit_batch(&[search], evaluator));
-    while has_visited && start.elapsed() < SLICE && visit_batch(&[search], evaluator) {}
-    has_visited
+fn for_a_slice<E: Evaluator>(search: &SharedSearch<E::Selection>, evaluator: &mut E, worker: u64) {
+    search.prepare(evaluator, worker);
+    let start = Instant::now();
+    while visit_batch(&[search], evaluator) && start.elapsed() < SLICE {}
 }

@@ -9,9 +9,10 @@ use crate::go::random::Random;
 use crate::go::rules::ByColour;
 use crate::search::evaluators::{Evaluator, Leaf};
 use crate::search::ownership::OwnershipSums;
+use crate::search::position::Search;
 use crate::search::selection::puct::{self, Puct};
 use crate::search::tree::{Edge, MemoryBudget};
-use crate::search::visit::{Gathered, Search};
+use crate::search::visit::Gathered;
 
 /// The logits that a unit of utility is worth: before any visit, and more for each visit to the most visited step.
 const VALUE_SCALE: f32 = 10.0;
@@ -84,7 +85,7 @@ impl GumbelSearch {
 
     fn visit(&mut self, edge: Option<usize>, evaluator: &mut impl Evaluator<Selection = Puct>) -> Payoff {
         self.leaf.descent.forced_edge = edge;
-        if self.search.gather(&mut self.leaf, evaluator) == Gathered::Leaf {
+        if self.search.gather(&mut self.leaf, evaluator, 1) == Gathered::Leaf {
             evaluator.evaluate(std::iter::once(&mut self.leaf));
             self.search.apply(&mut self.leaf);
         }

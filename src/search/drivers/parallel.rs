@@ -3,11 +3,12 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::thread::JoinHandle;
+use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use super::shared::{SharedSearch, visit_while};
+use super::stopping::{Limits, StoppingRule};
+use super::workers::Workers;
 use crate::go::game::State;
 use crate::search::evaluators::{Evaluator, NetworkWork};
 use crate::search::guidance::RootRanker;
@@ -19,21 +20,8 @@ use crate::search::reuse::TreeStore;
 
 /// How often the calling thread looks at the clock and calls the observer.
 const TICK: Duration = Duration::from_millis(4);
-/// A worker waits this long when another is evaluating the leaf that it wants.
-const COLLISION_PAUSE: Duration = Duration::from_micros(20);
 /// A cautious guess at how fast a tree is freed.
 const BYTES_FREED_PER_SECOND: f32 = 5e8;
-
-/// When a search ends by itself. The default is never.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Limits {
-    /// New visits, not counting those of a reused tree.
-    pub visits: Option<u64>,
-    /// When to stop if the best move is clear.
-    pub target: Option<Instant>,
-    /// When to stop whatever happens.
-    pub deadline: Option<Instant>,
-}
 
 /// A running search, as its observer sees it.
 pub struct Progress<'a>(&'a dyn Fn() -> Report);
@@ -51,9 +39,19 @@ pub type Observer<'a> = &'a mut dyn FnMut(&Progress) -> bool;
 /// A [`ParallelSearch`], whatever its evaluators are.
 pub trait Searcher: Send {
     /// Searches `state`, in which the game must not have ended. With one thread and only a limit on visits, the
-    /// same `seed` and the same earlier searches give the same report.
+    /// same seed and the same earlier searches give the same report.
     ///
     /// If a worker fails, the search starts again from nothing. If one fails again, it reports what it has found.
+    fn search(
+        &mut self,
+        state: State,
+        limits: Limits,
+        restrictions: &[Restriction],
+        terms: (SearchParams, Option<Arc<dyn RootRanker>>),
+        observer: Observer,
+    ) -> Report;
+
+    /// [`Searcher::search`] with the default parameters and no ranker.
     fn run(
         &mut self,
         state: State,
@@ -61,13 +59,15 @@ pub trait Searcher: Send {
         restrictions: &[Restriction],
         seed: u64,
         observer: Observer,
-    ) -> Report;
-
-    /// For the searches to come.
-    fn set_params(&mut self, params: SearchParams);
-
-    /// For the next search.
-    fn set_ranker(&mut self, ranker: Option<Arc<dyn RootRanker>>);
+    ) -> Report {
+        self.search(
+            state,
+            limits,
+            restrictions,
+            (SearchParams { seed, ..SearchParams::default() }, None),
+            observer,
+        )
+    }
 
     /// Forgets the earlier trees.
     fn clear(&mut self);
@@ -78,11 +78,10 @@ pub trait Searcher: Send {
 
 /// The workers and the trees, both kept from one search to the next.
 pub struct ParallelSearch<E: Evaluator> {
-    evaluators: Vec<E>,
-    /// Workers that were told to stop and may still be finishing a slow evaluation.
-    running: Vec<JoinHandle<E>>,
+    workers: Workers<E>,
+    /// Stays open while workers that were told to stop are finishing a slow evaluation.
+    running: Option<Receiver<()>>,
     flags: Arc<Flags>,
-    ranker: Option<Arc<dyn RootRanker>>,
     pub(in crate::search) trees: TreeStore<E::Selection>,
 }
 
@@ -94,28 +93,25 @@ struct Flags {
 }
 
 impl<E: Evaluator> Searcher for ParallelSearch<E> {
-    fn run(
+    fn search(
         &mut self,
         state: State,
         limits: Limits,
         restrictions: &[Restriction],
-        seed: u64,
+        (params, ranker): (SearchParams, Option<Arc<dyn RootRanker>>),
         observer: Observer,
     ) -> Report {
-        let mut report = self.attempt(state.clone(), limits, restrictions, seed, observer);
-        if self.flags.has_failed.load(Relaxed) {
-            report = self.attempt(state, limits, restrictions, !seed, observer);
+        let report = self.attempt(state.clone(), limits, restrictions, (params, ranker.clone()), observer);
+        if !self.flags.has_failed.load(Relaxed) {
+            return report;
         }
-        self.ranker = None;
-        report
-    }
-
-    fn set_ranker(&mut self, ranker: Option<Arc<dyn RootRanker>>) {
-        self.ranker = ranker;
-    }
-
-    fn set_params(&mut self, params: SearchParams) {
-        self.trees.set_params(params);
+        self.attempt(
+            state,
+            limits,
+            restrictions,
+            (SearchParams { seed: !params.seed, ..params }, ranker),
+            observer,
+        )
     }
 
     fn clear(&mut self) {
@@ -123,16 +119,18 @@ impl<E: Evaluator> Searcher for ParallelSearch<E> {
     }
 
     fn network_work(&mut self) -> NetworkWork {
-        self.join_workers();
-        self.evaluators.iter().fold(NetworkWork::default(), |sum, evaluator| sum + evaluator.work())
+        self.workers
+            .start(|_, evaluator| evaluator.work())
+            .iter()
+            .fold(NetworkWork::default(), |sum, work| sum + work)
     }
 }
 
 impl<E: Evaluator> ParallelSearch<E> {
     /// One thread runs for each evaluator. There must be one at least.
     pub fn new(evaluators: Vec<E>, memory_bytes: usize) -> Self {
-        let (running, flags, ranker) = Default::default();
-        Self { evaluators, running, flags, ranker, trees: TreeStore::new(memory_bytes) }
+        let (workers, (running, flags)) = (Workers::new(evaluators), Default::default());
+        Self { workers, running, flags, trees: TreeStore::new(memory_bytes) }
     }
 
     fn attempt(
@@ -140,23 +138,25 @@ impl<E: Evaluator> ParallelSearch<E> {
         state: State,
         limits: Limits,
         restrictions: &[Restriction],
-        seed: u64,
+        (params, ranker): (SearchParams, Option<Arc<dyn RootRanker>>),
         observer: Observer,
     ) -> Report {
-        self.join_workers();
+        self.wait_for_workers();
         if std::mem::take(&mut self.flags).has_failed.load(Relaxed) {
             log::error!("a search failed, and its tree was thrown away");
             self.clear();
         }
+        self.trees.set_params(params);
         let search = SharedSearch::from(self.trees.start(state, limits.visits, restrictions));
-        let search = Arc::new(search.ranked_by(self.ranker.clone()));
-        while self.run_workers(&search, limits, seed, observer) && self.free_memory(&search, limits) {}
+        let search = Arc::new(search.ranked_by(ranker));
+        search.set_threads(self.workers.len());
+        while self.run_workers(&search, limits, observer) && self.free_memory(&search, limits) {}
         self.trees.keep(&search.read());
         search.report()
     }
 
-    fn join_workers(&mut self) {
-        self.evaluators.extend(self.running.drain(..).flat_map(JoinHandle::join));
+    fn wait_for_workers(&mut self) {
+        self.running.take().into_iter().flatten().for_each(drop);
     }
 
     /// Runs the workers until they end or are stopped. Returns whether they ended only for lack of memory.
@@ -164,49 +164,39 @@ impl<E: Evaluator> ParallelSearch<E> {
         &mut self,
         shared: &Arc<SharedSearch<E::Selection>>,
         limits: Limits,
-        seed: u64,
         observer: Observer,
     ) -> bool {
         // Nothing prunes the tree meanwhile, so this lock keeps nobody waiting.
-        let (start, search) = (Instant::now(), &*shared.read());
-        let (root, expected) = (&search.root, search.root.expected_lead());
-        // Going on with a tree must not repeat the random numbers that grew it.
-        let seed = seed ^ root.totals.visits() << 32;
-        // Nothing is ever sent: the channel closes when the last worker ends.
-        let (working, all_done) = mpsc::channel::<()>();
-        for (index, mut evaluator) in (0..).zip(self.evaluators.drain(..)) {
-            let (shared, working, flags) = (shared.clone(), working.clone(), self.flags.clone());
-            self.running.push(std::thread::spawn(move || {
-                let work = || {
-                    evaluator.prepare(&shared.read().state, expected, seed, index);
-                    let goes_on = || !flags.stop.load(Relaxed);
-                    while goes_on() && !shared.is_exhausted() && !shared.read().needs_memory() {
-                        if !visit_while(&[&shared], &mut evaluator, goes_on) && !shared.is_exhausted() {
-                            std::thread::sleep(COLLISION_PAUSE);
-                        }
-                        shared.review(&|| !goes_on());
-                    }
-                };
-                if catch_unwind(AssertUnwindSafe(work)).is_err() {
-                    flags.has_failed.store(true, Relaxed);
-                    flags.stop.store(true, Relaxed);
+        let (start, search, mut rule) = (Instant::now(), &*shared.read(), StoppingRule::default());
+        let (expected, seed) = (search.root.expected_lead(), search.seed());
+        let (shared, flags) = (shared.clone(), self.flags.clone());
+        let running = self.running.insert(self.workers.start(move |worker, evaluator| {
+            let work = || {
+                evaluator.prepare(&shared.read().state, expected, seed, worker);
+                let goes_on = || !flags.stop.load(Relaxed);
+                while goes_on() && !shared.is_exhausted() && !shared.read().needs_memory() {
+                    visit_while(&[&shared], evaluator, goes_on);
+                    shared.review(&|| !goes_on());
                 }
-                drop(working);
-                evaluator
-            }));
-        }
-        drop(working);
-        let wait = |time: Duration| all_done.recv_timeout(time) == Err(RecvTimeoutError::Timeout);
+            };
+            if catch_unwind(AssertUnwindSafe(work)).is_err() {
+                flags.has_failed.store(true, Relaxed);
+                flags.stop.store(true, Relaxed);
+            }
+        }));
+        let is_running_after = |time: Duration| {
+            std::iter::repeat_with(|| running.recv_timeout(time)).find_map(Result::err)
+                == Some(RecvTimeoutError::Timeout)
+        };
         let until_deadline =
             || limits.deadline.map_or(TICK, |deadline| deadline.saturating_duration_since(Instant::now()));
-        while wait(until_deadline().clamp(TICK / 8, TICK)) {
+        while is_running_after(until_deadline().clamp(TICK / 8, TICK)) {
             let (now, wants_stop) = (Instant::now(), observer(&Progress(&|| ranking::report(search))));
-            let is_past = |time: Option<Instant>| time.is_some_and(|time| now >= time);
-            let may_stop = root.expansion().is_some() || now >= start + E::GRACE;
-            let is_done = || limits.deadline.is_some() && ranking::is_decided(search, is_past(limits.target));
-            if may_stop && (wants_stop || is_past(limits.deadline) || is_done()) {
+            let is_late = limits.deadline.is_some_and(|deadline| now >= deadline);
+            let may_stop = search.root.expansion().is_some() || now >= start + E::GRACE;
+            if may_stop && (wants_stop || is_late || rule.is_decided(search, limits, now)) {
                 self.flags.stop.store(true, Relaxed);
-                wait(TICK / 2);
+                is_running_after(TICK / 2);
                 break;
             }
         }
@@ -219,7 +209,7 @@ impl<E: Evaluator> ParallelSearch<E> {
         if limits.deadline.is_some_and(|deadline| Instant::now() + time >= deadline) {
             return false;
         }
-        self.join_workers();
+        self.wait_for_workers();
         self.trees.clear_now();
         search.prune();
         !search.read().needs_memory()

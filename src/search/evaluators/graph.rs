@@ -5,7 +5,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::cache::{EvalCache, MAX_ENTRY_BYTES};
+use super::cache::EvalCache;
 use super::{Evaluator, NetworkWork, priors};
 use crate::go::game::{Payoff, State, Step};
 use crate::go::random::Random;
@@ -22,10 +22,12 @@ type Leaf = super::Leaf<Puct>;
 const MIN_SWAP_PRIOR: f32 = 0.25;
 /// The policy is learnt from searches of a few visits, and is too sure of itself for a long one.
 const TEMPERATURE: f32 = 1.5;
-/// The cache of an evaluator that works alone. It is enough for the transpositions within one long turn.
-const OWN_CACHE_BYTES: usize = 1024 * MAX_ENTRY_BYTES;
+/// See [`priors::vary`].
+const VARIETY: f32 = 0.5;
+/// The cache of an evaluator that works alone.
+const OWN_CACHE_BYTES: usize = 4 << 20;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct GraphEvaluation {
     payoff: Payoff,
     variance: f32,
@@ -33,18 +35,6 @@ struct GraphEvaluation {
     owners: Vec<ByColour<u8>>,
     /// For each legal step, in the referee's order.
     policy: Vec<f32>,
-}
-
-impl GraphEvaluation {
-    fn bytes(&self) -> usize {
-        size_of::<Self>() + size_of_val(&self.owners[..]) + size_of_val(&self.policy[..])
-    }
-
-    fn copy(&mut self, other: &Self) {
-        (self.payoff, self.variance) = (other.payoff, other.variance);
-        self.owners.clone_from(&other.owners);
-        self.policy.clone_from(&other.policy);
-    }
 }
 
 pub struct GraphEvaluator {
@@ -61,22 +51,41 @@ pub struct GraphEvaluator {
 
 impl GraphEvaluator {
     pub fn new(network: &Arc<GraphNetwork>) -> Self {
-        Self::per_thread(network, 1, OWN_CACHE_BYTES).remove(0)
+        Self::with_cache(network, OWN_CACHE_BYTES)
+    }
+
+    pub fn with_cache(network: &Arc<GraphNetwork>, memory_bytes: usize) -> Self {
+        Self::sharing(network, Arc::new(EvalCache::new(memory_bytes)))
+    }
+
+    /// One for another thread, with the same cache.
+    pub fn sibling(&self) -> Self {
+        Self::sharing(&self.network, self.cache.clone())
     }
 
     /// One evaluator for each of `threads`, with a cache between them that stays within `memory_bytes`.
     pub fn per_thread(network: &Arc<GraphNetwork>, threads: usize, memory_bytes: usize) -> Vec<Self> {
-        let cache = Arc::new(EvalCache::new(memory_bytes));
-        let evaluator = |_| {
-            let (encoder, pass, latest, steps, evaluations) = Default::default();
-            let (network, cache, random) = (network.clone(), cache.clone(), Random::new(0));
-            Self { network, cache, encoder, pass, random, latest, steps, evaluations }
-        };
-        (0..threads).map(evaluator).collect()
+        let first = Self::with_cache(network, memory_bytes);
+        (0..threads).map(|_| first.sibling()).collect()
     }
 
-    pub fn network(&self) -> &Arc<GraphNetwork> {
-        &self.network
+    fn sharing(network: &Arc<GraphNetwork>, cache: Arc<EvalCache<GraphEvaluation>>) -> Self {
+        let (encoder, pass, latest, steps, evaluations) = Default::default();
+        Self {
+            network: network.clone(),
+            cache,
+            encoder,
+            pass,
+            random: Random::new(0),
+            latest,
+            steps,
+            evaluations,
+        }
+    }
+
+    /// The cache is shared, so this clears it for every thread.
+    pub fn clear_cache(&self) {
+        self.cache.clear();
     }
 
     fn fill(&mut self, leaf: &mut Leaf) {
@@ -87,7 +96,7 @@ impl GraphEvaluator {
         let key = inputs.hash_without_history(leaf.state.to_move());
         if !self
             .cache
-            .read(key, |kept| (kept.policy.len() == legal.len()).then(|| latest.copy(kept)).is_some())
+            .read(key, |kept| (kept.policy.len() == legal.len()).then(|| *latest = kept.clone()).is_some())
         {
             let outputs = self.pass.forward(self.network.prepared(), inputs);
             self.evaluations += 1;
@@ -97,9 +106,11 @@ impl GraphEvaluator {
                 |shares: ByColour<f32>| ByColour(shares.0.map(|share| (255.0 * share + 0.5) as u8));
             latest.owners.clear();
             latest.owners.extend(outputs.owners(&leaf.state).map(in_bytes));
-            if latest.bytes() <= MAX_ENTRY_BYTES {
-                self.cache.write(key, |kept| kept.copy(latest));
-            }
+            self.cache.write(
+                key,
+                latest.clone(),
+                size_of_val(&latest.owners[..]) + size_of_val(&latest.policy[..]),
+            );
         }
 
         leaf.value = Value::new(latest.payoff, latest.variance, 1.0);
@@ -119,6 +130,7 @@ impl GraphEvaluator {
             leaf.steps.extend(swap.map(|(step, prior)| (step, Prior::new(prior.share.max(MIN_SWAP_PRIOR)))));
             leaf.steps.append(steps);
             priors::normalise(&mut leaf.steps);
+            priors::vary(leaf, VARIETY);
         }
     }
 }

@@ -2,7 +2,6 @@
 
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
 use std::time::Duration;
 
 use rustc_hash::{FxBuildHasher, FxHasher};
@@ -29,11 +28,13 @@ const MIN_BOARD_SIDE: usize = 5;
 /// Uncertainty weighting: an evaluation whose expected error is this much utility has a weight of about 1.
 const USUAL_ERROR: f32 = 0.25;
 const MAX_WEIGHT: f32 = 8.0;
+/// See [`priors::vary`]. It can be small, since each seed also turns the boards in its own way.
+const VARIETY: f32 = 0.2;
 /// For how many sizes of board an evaluator keeps buffers.
 const MAX_BOARDS: usize = 4;
 
-/// For the side to move. It fits a cache entry even on 52x52.
-#[derive(Default)]
+/// For the side to move.
+#[derive(Clone, Default)]
 struct KataGoEvaluation {
     value: ValueOutputs,
     /// Each point's expected owner, in 127ths.
@@ -61,8 +62,6 @@ struct BatchEntry<'a> {
 pub struct KataGoEvaluator {
     network: Arc<KataGoNetwork>,
     cache: Arc<EvalCache<KataGoEvaluation>>,
-    /// How many of the search's threads are not running the network.
-    idle: Arc<AtomicIsize>,
     /// The one used latest is last.
     buffers: Vec<BoardBuffers>,
     /// Positions that the network has been run on.
@@ -82,20 +81,31 @@ impl KataGoEvaluator {
 
     /// One evaluator for each of `threads`, with a cache between them that stays within `memory_bytes`.
     pub fn per_thread(network: &Arc<KataGoNetwork>, threads: usize, memory_bytes: usize) -> Vec<Self> {
-        let cache = Arc::new(EvalCache::new(memory_bytes));
-        let idle = Arc::new(AtomicIsize::new(threads as isize));
-        let evaluator = |_| Self {
-            idle: idle.clone(),
+        let first = Self::with_cache(network, memory_bytes);
+        (0..threads).map(|_| first.sibling()).collect()
+    }
+
+    pub fn with_cache(network: &Arc<KataGoNetwork>, memory_bytes: usize) -> Self {
+        Self::sharing(network, Arc::new(EvalCache::new(memory_bytes)))
+    }
+
+    /// One for another thread, with the same cache.
+    pub fn sibling(&self) -> Self {
+        Self::sharing(&self.network, self.cache.clone())
+    }
+
+    fn sharing(network: &Arc<KataGoNetwork>, cache: Arc<EvalCache<KataGoEvaluation>>) -> Self {
+        let (buffers, evaluations, batches, prediction, latest) = Default::default();
+        Self {
             network: network.clone(),
-            cache: cache.clone(),
-            buffers: Vec::new(),
-            evaluations: 0,
-            batches: 0,
+            cache,
+            buffers,
+            evaluations,
+            batches,
             random: Random::new(0),
-            prediction: Prediction::default(),
-            latest: KataGoEvaluation::default(),
-        };
-        (0..threads).map(evaluator).collect()
+            prediction,
+            latest,
+        }
     }
 
     /// The cache is shared, so this clears it for every thread.
@@ -155,6 +165,7 @@ fn fill_leaf(evaluation: &KataGoEvaluation, pattern: u64, leaf: &mut Leaf) {
     if leaf.expand {
         leaf.steps.extend_from_slice(&evaluation.steps);
         leaf.is_complete = evaluation.is_complete;
+        priors::vary(leaf, VARIETY);
     }
     let for_black = |owner: i8| 0.5 + mover.sign() * f32::from(owner) / 254.0;
     let extra_lead = variants::extra_lead(&leaf.state, leaf.pending, |point| {
@@ -216,7 +227,7 @@ impl KataGoEvaluator {
     /// Fills in a leaf from the cache, or else adds it to the batch.
     fn enqueue<'a>(&mut self, buffers: &mut BoardBuffers, leaf: &'a mut Leaf) -> Option<BatchEntry<'a>> {
         let (mover, pattern) = (leaf.state.to_move(), pattern(&leaf.state, buffers.board));
-        let is_plain = !leaf.is_root && !leaf.is_restricted && leaf.state.turn().daggers == 0;
+        let is_plain = !leaf.needs_every_step() && leaf.state.turn().daggers == 0;
         if let Some(first) = leaf.pending.and_then(Step::landing) {
             list_steps(leaf);
             if leaf.state.play(Action::Place(first)).is_ok() {
@@ -253,16 +264,10 @@ impl KataGoEvaluator {
 
     /// Runs the batch, and leaves it empty.
     fn flush(&mut self, buffers: &mut BoardBuffers, batch: &mut SmallVec<[BatchEntry; 8]>) {
-        // Until a root is evaluated, the other threads of its search have nothing to do.
-        let others = self.idle.fetch_sub(1, Relaxed) - 1;
-        let is_shared = others > 0 && batch.iter().all(|entry| entry.leaf.is_root);
-        buffers
-            .session
-            .set_threads(self.network.max_threads(buffers.board.points()).min(1 + usize::from(is_shared)));
+        buffers.session.set_threads(batch.iter().map(|entry| entry.leaf.threads).max().unwrap_or(1));
         // A root never reads the cache, so no answer in int8 can reach one.
         buffers.session.allow_bytes(batch.iter().all(|entry| !entry.leaf.is_root));
         buffers.session.run();
-        self.idle.fetch_add(1, Relaxed);
         self.evaluations += batch.len() as u64;
         self.batches += u64::from(!batch.is_empty());
         for (index, BatchEntry { leaf, key, pattern }) in batch.drain(..).enumerate() {
@@ -273,11 +278,8 @@ impl KataGoEvaluator {
             self.interpret(leaf);
             fill_leaf(&self.latest, pattern, leaf);
             if let Some(key) = key {
-                self.cache.write(key, |kept| {
-                    (kept.value, kept.is_complete) = (self.latest.value, self.latest.is_complete);
-                    kept.ownership.clone_from(&self.latest.ownership);
-                    kept.steps.clone_from(&self.latest.steps);
-                });
+                let KataGoEvaluation { ownership, steps, .. } = &self.latest;
+                self.cache.write(key, self.latest.clone(), ownership.len() + size_of_val(&steps[..]));
             }
         }
         buffers.session.clear();
@@ -296,11 +298,15 @@ impl Evaluator for KataGoEvaluator {
 
     /// A batch's leaves are chosen before any of their values is known, which costs most while the tree is small. So
     /// batches start small, and grow sooner for a large network.
-    fn batch_size(&self, root: &State, root_visits: u64) -> usize {
+    fn batch_size(&self, root: &State, visits: u64) -> usize {
         let points = root.topology().len();
         let is_large = self.network.weight_count() > 2_000_000;
         let visits_per_leaf = if is_large { 16 + points / 4 } else { 250 };
-        self.network.batch_size(points).min(1 + root_visits as usize / visits_per_leaf)
+        self.network.batch_size(points).min(1 + visits as usize / visits_per_leaf)
+    }
+
+    fn max_threads(&self, root: &State) -> usize {
+        self.network.max_threads(root.topology().len())
     }
 
     fn evaluate<'a>(&mut self, leaves: impl Iterator<Item = &'a mut Leaf>) {

@@ -34,6 +34,10 @@ pub struct Leaf<S: Selection> {
     /// Whether a restriction applies here, so that even an unlikely step may be the only one allowed. The tree adds
     /// those that are left out.
     pub is_restricted: bool,
+    /// Whether the node has tried all the steps that it was first given, and asks for the rest.
+    pub widens: bool,
+    /// How many threads may share its evaluation.
+    pub threads: usize,
     pub params: SearchParams,
     /// The ply of the position being searched.
     pub root_ply: usize,
@@ -57,6 +61,8 @@ pub(super) struct Descent {
     pub edges: Vec<u32>,
     /// The edge to take from the root, if the driver and not the selection chooses it.
     pub forced_edge: Option<usize>,
+    /// Whether the last edge has no node for the leaf's position, as when the memory is full.
+    pub ends_on_edge: bool,
     pub mover: Option<Colour>,
     pub plies: usize,
     /// Steps that a restriction permits at the leaf.
@@ -75,6 +81,8 @@ impl<S: Selection> Leaf<S> {
             expand,
             is_root,
             is_restricted,
+            widens: false,
+            threads: 1,
             params,
             root_ply,
             steps,
@@ -84,6 +92,22 @@ impl<S: Selection> Leaf<S> {
             raw_value,
             descent,
         }
+    }
+
+    /// Goes back to the `root` for another descent.
+    #[inline]
+    pub(super) fn restart(&mut self, root: &State, pending: Option<Step>, params: SearchParams) {
+        self.state.rewind(root);
+        (self.pending, self.params, self.root_ply) = (pending, params, root.ply());
+        self.steps.clear();
+        self.descent.edges.clear();
+        (self.expand, self.is_complete, self.is_restricted, self.widens, self.descent.ends_on_edge) =
+            Default::default();
+    }
+
+    /// Whether even the least likely step is wanted.
+    fn needs_every_step(&self) -> bool {
+        self.is_root || self.is_restricted || self.widens
     }
 }
 
@@ -112,8 +136,13 @@ pub trait Evaluator: Send + 'static {
     /// Called before a thread works on a search. `seed` is the same for all threads, and `worker` tells them apart.
     fn prepare(&mut self, root: &State, expected: Option<ExpectedLead>, seed: u64, worker: u64);
 
-    /// How many leaves of one tree it would like at once, when the root has this many visits.
-    fn batch_size(&self, _root: &State, _root_visits: u64) -> usize {
+    /// How many leaves of one tree it would like at once, when the root has this many visits for each thread.
+    fn batch_size(&self, _root: &State, _visits: u64) -> usize {
+        1
+    }
+
+    /// The most threads that can share the evaluation of one leaf.
+    fn max_threads(&self, _root: &State) -> usize {
         1
     }
 

@@ -6,10 +6,17 @@ use crate::go::random::Random;
 use crate::search::selection::puct::{Prior, Puct};
 use crate::search::symmetry::Symmetries;
 
-/// Steps kept below the root. The rest have almost no prior, and would take nine tenths of the tree's memory.
+/// Steps kept below the root, until all have been tried. The rest have almost no prior, and would take nine tenths of
+/// the tree's memory.
 const MAX_STEPS: usize = 32;
 /// The most prior that a pass gets, so that a search always looks at playing on too.
 const MAX_PASS_PRIOR: f32 = 0.95;
+/// The seed's bonuses for the root's steps differ by up to this much utility.
+const UTILITY_VARIETY: f32 = 0.03;
+/// Variety fades until this share of the board is filled, since later it would cost fights and points. What is left
+/// moves a logit by no more than breaks a tie.
+const OPENING: f32 = 0.3;
+const TIE_BREAK: f32 = 0.02;
 
 pub fn likeliest_first(a: &(Step, Prior), b: &(Step, Prior)) -> std::cmp::Ordering {
     b.1.share.total_cmp(&a.1.share)
@@ -27,7 +34,7 @@ pub fn prune(leaf: &Leaf<Puct>, steps: &mut Vec<(Step, Prior)>, random: &mut Ran
     if leaf.is_root && !leaf.is_restricted && leaf.state.rules().is_ordinary() {
         merge_symmetric(&leaf.state, steps, random);
     }
-    let is_complete = leaf.is_root || leaf.is_restricted || steps.len() <= MAX_STEPS;
+    let is_complete = leaf.needs_every_step() || steps.len() <= MAX_STEPS;
     if !is_complete {
         // A pass that ends the game has to be looked at, whatever the network thinks of it.
         let last = steps[steps.len() - 1];
@@ -55,6 +62,22 @@ pub fn normalise(steps: &mut [(Step, Prior)]) {
     for (_, prior) in steps {
         (prior.share, prior.probability) = (prior.share / total, prior.probability / total);
     }
+}
+
+/// Lets the seed favour some of a root's steps, so that play varies among those that are about equally good. While visits
+/// are few the priors decide, and their logits move by up to `logits`. Later the values do, and get a bonus.
+pub fn vary(leaf: &mut Leaf<Puct>, logits: f32) {
+    if !leaf.is_root {
+        return;
+    }
+    let scale = (1.0 - leaf.state.share_filled() / OPENING).max(0.0);
+    let mut random = Random::new(leaf.params.seed);
+    for (_, prior) in &mut leaf.steps {
+        let favour = random.fraction();
+        prior.share *= libm::expf((scale * logits).max(TIE_BREAK) * (2.0 * favour - 1.0));
+        prior.bonus = scale * UTILITY_VARIETY * (favour - 0.5);
+    }
+    leaf.steps.sort_by(likeliest_first);
 }
 
 /// Gives all the prior of plays that mirror each other to one of them, so that only that one is searched.

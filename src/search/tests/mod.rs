@@ -1,10 +1,15 @@
 //! The search, with an evaluator whose values are scripted.
 
+mod drivers;
+mod transpositions;
+
 use std::collections::BTreeSet;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::Duration;
 
 use super::evaluators::{Evaluator, Leaf};
+use super::reuse::TreeStore;
 use super::selection::Value;
 use super::selection::puct::{Prior, Puct};
 use super::tree::ExpectedLead;
@@ -21,7 +26,7 @@ struct Scripted(fn(&State) -> Payoff);
 impl Evaluator for Scripted {
     type Selection = Puct;
 
-    const GRACE: std::time::Duration = std::time::Duration::ZERO;
+    const GRACE: Duration = Duration::ZERO;
 
     fn prepare(&mut self, _: &State, _: Option<ExpectedLead>, _: u64, _: u64) {}
 
@@ -33,6 +38,7 @@ impl Evaluator for Scripted {
         for leaf in leaves {
             leaf.steps.extend(leaf.state.steps(None).zip([0.4, 0.3, 0.2, 0.1].map(Prior::new)));
             leaf.steps.extend(leaf.state.allows(Step::Swap, None).then_some((Step::Swap, Prior::new(0.1))));
+            leaf.is_complete = true;
             self.evaluate_terminal(self.0(&leaf.state), leaf);
         }
     }
@@ -83,6 +89,44 @@ fn a_node_that_becomes_the_root_keeps_its_subtrees() {
     assert_eq!(second.visits, first.visits + 300);
     // The position itself was evaluated once in each search.
     assert_eq!(second.candidates.iter().map(|candidate| candidate.visits).sum::<u64>(), second.visits - 2);
+}
+
+/// Below the root it lists only the first four points, until it is asked for more.
+struct Narrow(Scripted);
+
+impl Evaluator for Narrow {
+    type Selection = Puct;
+
+    const GRACE: Duration = Duration::ZERO;
+
+    fn prepare(&mut self, _: &State, _: Option<ExpectedLead>, _: u64, _: u64) {}
+
+    fn evaluate<'a>(&mut self, leaves: impl Iterator<Item = &'a mut Leaf<Puct>>) {
+        for leaf in leaves {
+            self.0.evaluate(std::iter::once(&mut *leaf));
+            leaf.steps.extend(
+                leaf.state
+                    .steps(None)
+                    .filter(|&step| step == Step::Place(80) && leaf.widens)
+                    .zip([Prior::new(0.1)]),
+            );
+            leaf.is_complete = leaf.is_root;
+        }
+    }
+
+    fn evaluate_terminal(&self, payoff: Payoff, leaf: &mut Leaf<Puct>) {
+        self.0.evaluate_terminal(payoff, leaf);
+    }
+}
+
+#[test]
+fn a_reply_that_was_left_out_is_found_once_the_others_have_been_tried() {
+    let narrow = Narrow(Scripted(|state| Payoff::for_black(0.5 + 0.4 * holder(state, 80), 0.0)));
+    let limits = Limits { visits: Some(3000), ..Limits::default() };
+    let report =
+        ParallelSearch::new(vec![narrow], 1 << 24)
+            .run(position("go board=9"), limits, &[], 0, &mut |_| false);
+    assert!(report.candidates.iter().any(|first| first.variation[1] == (Colour::White, Action::Place(80))));
 }
 
 #[test]
