@@ -33,5 +33,5 @@ mod api;
 #[cfg(any(test, fuzzing))]
 pub mod fuzzing;
 
-pub use api::{Colour, Engine, Error, Game};
+pub use api::{Candidate, Colour, Engine, Error, Game, Outcome};
 pub use cli::run_command_line;

@@ -1,15 +1,32 @@
 //! The player.
 
 use std::fmt;
+use std::path::Path;
 use std::time::Duration;
 
-use super::Game;
-use crate::engine::{self, Choice, MoveRequest, Options};
+use super::{Colour, Error, Game};
+use crate::engine::{self, Choice, ModelOption, MoveRequest, Options};
 use crate::go::game::Action;
 use crate::go::rules::Rules;
 
-/// Chooses actions and judges dead stones, as `kalpa --model embedded` does: it uses only the built-in networks,
-/// whatever the user has installed. It never resigns.
+/// An action that the engine has considered. The figures are from the side of the player to move.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Candidate {
+    /// As [`Game::play`] takes it.
+    pub action: String,
+    /// The expected score, from 0 to 1. A draw counts as a share of a win.
+    pub win_rate: f64,
+    /// The expected lead in points, if the game is counted.
+    pub lead: Option<f64>,
+    /// How often the search went this way. With few visits, the figures are rough.
+    pub visits: u64,
+    /// The expected line of play, starting with this action.
+    pub variation: Vec<(Colour, String)>,
+}
+
+/// Chooses actions and judges dead stones, as `kalpa --model embedded` does: unless it is given a network, it uses only
+/// the built-in ones, whatever the user has installed. It never resigns.
 ///
 /// It keeps its search tree, so one engine asked about each position of a game is stronger than a new one each time.
 ///
@@ -31,6 +48,25 @@ impl Engine {
     /// An engine that thinks for a few seconds a move on every core.
     pub fn new() -> Self {
         Self(engine::Engine::new(Rules::default(), Options::default()).expect("the defaults need no file"))
+    }
+
+    /// Plays with the network in a file, of KataGo's kind or from `kalpa learn`, in every game that it suits. In other
+    /// games the built-in networks play: see [`Engine::evaluator`].
+    ///
+    /// ```
+    /// # let file = "tests/data/stored-networks/graph-1.kalpa";
+    /// let engine = kalpa::Engine::new().visits(20).network(file)?;
+    /// assert!(engine.evaluator(&kalpa::Game::new("atari board=6")?).starts_with("kalpa-graph"));
+    /// assert!(kalpa::Engine::new().network("no such file").is_err());
+    /// # Ok::<(), kalpa::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// The file cannot be read, or holds no network.
+    pub fn network(self, path: impl AsRef<Path>) -> Result<Self, Error> {
+        let options = Options { model: ModelOption::File(path.as_ref().to_owned()), ..self.0.options };
+        engine::Engine::new(Rules::default(), options).map(Self).map_err(Error::new)
     }
 
     /// Searches on this many threads, brought into the range from 1 to 256.
@@ -73,6 +109,41 @@ impl Engine {
             Choice::Resign => Action::Pass,
         };
         Some(action.name(game.0.topology()))
+    }
+
+    /// Searches as [`Engine::choose`] does, and gives the actions that it looked at, with its choice first. There is none
+    /// once the game is over.
+    ///
+    /// ```
+    /// use kalpa::{Colour, Engine, Game};
+    ///
+    /// let mut game = Game::new("atari")?;
+    /// game.set_up(&[(Colour::Black, "A2"), (Colour::White, "A1")], Colour::Black)?;
+    /// let candidates = Engine::new().threads(1).visits(200).seed(1).candidates(&game);
+    /// assert_eq!(candidates[0].action, "B1");
+    /// assert!(candidates[0].win_rate > 0.9);
+    /// # Ok::<(), kalpa::Error>(())
+    /// ```
+    pub fn candidates(&mut self, game: &Game) -> Vec<Candidate> {
+        let Some(report) = self.choose(game).and(self.0.last_report()) else { return Vec::new() };
+        let (topology, is_counted) = (game.0.topology(), game.0.state().traits().is_counted);
+        let seen =
+            report.candidates.iter().enumerate().filter(|(rank, found)| *rank == 0 || found.visits > 0);
+        seen.map(|(_, found)| Candidate {
+            action: found.action.name(topology),
+            win_rate: found.win_rate.into(),
+            lead: is_counted.then_some(found.lead.into()),
+            visits: found.visits,
+            variation: (found.variation.iter())
+                .map(|&(colour, action)| (Colour::of(colour), action.name(topology)))
+                .collect(),
+        })
+        .collect()
+    }
+
+    /// The name of the network that would play this game, or `playouts` if none suits it.
+    pub fn evaluator(&self, game: &Game) -> String {
+        self.0.player_for(game.0.rules()).map_or_else(|| "playouts".to_owned(), |network| network.name())
     }
 
     /// The stones that are dead if the game ends now.

@@ -1,10 +1,22 @@
 //! The referee, with points and actions spelled as in GTP.
 
 use super::{Colour, Error};
-use crate::go::game::{self, Action};
+use crate::go::game::{self, Action, Event, Setup};
 use crate::go::records;
 use crate::go::rules::Rules;
 use crate::go::topology::Point;
+
+/// How a game came out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Outcome {
+    /// This colour has won. After a swap it is no longer the colour that its player began with.
+    Win(Colour),
+    /// The lead is shared, or the rules call a repetition a draw.
+    Draw,
+    /// The game is void, as after a triple ko under Japanese rules.
+    NoResult,
+}
 
 /// A game under any of kalpa's rules. A refused call changes nothing.
 ///
@@ -79,6 +91,69 @@ impl Game {
         self.names(self.0.topology().points())
     }
 
+    /// The points that `point` is joined to, in no promised order.
+    ///
+    /// ```
+    /// assert_eq!(kalpa::Game::new("hexgo")?.neighbours("F6")?.len(), 6);
+    /// # Ok::<(), kalpa::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// The board has no such point.
+    pub fn neighbours(&self, point: &str) -> Result<Vec<String>, Error> {
+        Ok(self.names(self.0.topology().neighbours(self.point(point)?).iter().copied()))
+    }
+
+    /// Replaces the position and its history. The stones stand as given: nothing is captured, and they need no liberty.
+    ///
+    /// ```
+    /// use kalpa::{Colour, Game};
+    ///
+    /// let mut game = Game::new("chinese board=9")?;
+    /// game.set_up(&[(Colour::Black, "A1"), (Colour::White, "A2")], Colour::White)?;
+    /// game.play(Colour::White, "b1")?;
+    /// assert_eq!(game.stone("A1")?, None);
+    /// assert_eq!(game.setup()[0], (Colour::Black, "A1".to_owned()));
+    /// assert_eq!(game.history(), [(Colour::White, "B1".to_owned())]);
+    /// assert!(game.set_up(&[(Colour::Red, "A1")], Colour::Black).is_err());
+    /// # Ok::<(), kalpa::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// The board has no such point, a point is given twice, or a colour does not play in this game.
+    pub fn set_up(&mut self, stones: &[(Colour, &str)], to_move: Colour) -> Result<(), Error> {
+        let stones = stones.iter().map(|&(colour, name)| Ok((self.point(name)?, colour.inner())));
+        let stones = stones.collect::<Result<_, Error>>()?;
+        self.0
+            .set_up(Setup { stones, to_move: to_move.inner(), ..Setup::empty(self.0.rules()) })
+            .map_err(Error::new)
+    }
+
+    /// The stones that stood before the first action: those of the rules, of a record or of [`Game::set_up`].
+    pub fn setup(&self) -> Vec<(Colour, String)> {
+        let stones = self.0.setup().stones.iter();
+        stones
+            .map(|&(point, colour)| (Colour::of(colour), self.0.topology().name(point).to_owned()))
+            .collect()
+    }
+
+    /// Who has done what since the setup, earliest first. It has one entry for each [`Game::undo`]. Stones that a record
+    /// adds or removes in mid-game are no actions, and only [`Game::to_sgf`] shows them.
+    pub fn history(&self) -> Vec<(Colour, String)> {
+        let entry = |event: &Event| match *event {
+            Event::Move { colour, action, .. } => Some((Colour::of(colour), action.name(self.0.topology()))),
+            Event::Edit { .. } => None,
+        };
+        self.0.events().iter().filter_map(entry).collect()
+    }
+
+    /// Whether the players have exchanged colours under the pie rule.
+    pub fn has_swapped(&self) -> bool {
+        self.0.state().turn().swapped
+    }
+
     /// The stone at `point`, if there is one.
     ///
     /// # Errors
@@ -126,8 +201,37 @@ impl Game {
         self.0.undo()
     }
 
+    /// Who has won, or `None` while the game goes on. A count lifts the `dead` stones first, which
+    /// `Engine::dead_stones` can name.
+    ///
+    /// ```
+    /// use kalpa::{Colour, Game, Outcome};
+    ///
+    /// let mut game = Game::new("gonnect board=3")?;
+    /// for action in ["B2", "swap", "A1", "B1", "A3"] {
+    ///     game.play(game.to_move(), action)?;
+    /// }
+    /// assert_eq!(game.result(&[])?, None);
+    /// game.play(Colour::Black, "B3")?;
+    /// assert_eq!(game.result(&[])?, Some(Outcome::Win(Colour::Black)));
+    /// // So the player who began with White has won.
+    /// assert!(game.has_swapped());
+    /// # Ok::<(), kalpa::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// One of `dead` is no stone.
+    pub fn result(&self, dead: &[String]) -> Result<Option<Outcome>, Error> {
+        Ok(self.0.state().outcome(&self.dead_list(dead)?).map(|outcome| match outcome {
+            game::Outcome::Win(colour) => Outcome::Win(Colour::of(colour)),
+            game::Outcome::Draw => Outcome::Draw,
+            game::Outcome::NoResult => Outcome::NoResult,
+        }))
+    }
+
     /// How far `colour` is ahead of the best other player, as the board stands without the `dead` stones. Komi and
-    /// bonuses are included.
+    /// bonuses are included. A game such as Gonnect is not won on points: see [`Game::result`].
     ///
     /// # Errors
     ///
@@ -137,10 +241,13 @@ impl Game {
         if !state.rules().colours().contains(&colour.inner()) {
             return Err(Error::new(game::Illegal::NoSuchPlayer(colour.inner())));
         }
-        let dead = state.dead_list(dead.iter().map(|name| self.point(name)).collect::<Result<_, _>>()?);
+        Ok(state.count(&self.dead_list(dead)?).lead(colour.inner()))
+    }
+
+    fn dead_list(&self, names: &[String]) -> Result<Vec<Point>, Error> {
         let dead =
-            dead.map_err(|point| Error(format!("there is no stone at {}", state.topology().name(point))))?;
-        Ok(state.count(&dead).lead(colour.inner()))
+            self.0.state().dead_list(names.iter().map(|name| self.point(name)).collect::<Result<_, _>>()?);
+        dead.map_err(|point| Error(format!("there is no stone at {}", self.0.topology().name(point))))
     }
 
     fn point(&self, name: &str) -> Result<Point, Error> {

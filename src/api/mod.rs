@@ -5,8 +5,8 @@ mod engine;
 
 use std::fmt;
 
-pub use engine::Engine;
-pub use game::Game;
+pub use engine::{Candidate, Engine};
+pub use game::{Game, Outcome};
 
 use crate::go::rules;
 
