@@ -7,4 +7,5 @@ mod installed;
 mod installing;
 mod katago_files;
 mod random_file;
+mod raw_learnt;
 mod server;
