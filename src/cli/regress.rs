@@ -11,6 +11,7 @@ use super::engine_options::positive_seconds;
 use crate::files::{self, OutputFile, unless_closed};
 use crate::harness::controller::Program;
 use crate::harness::regress::junit;
+use crate::harness::regress::seeds::Seeds;
 use crate::harness::regress::selection::TestSelection;
 use crate::harness::regress::{Script, ScriptRunner, TestCase, TestStatus, TestSuite, find_scripts};
 
@@ -19,6 +20,7 @@ use crate::harness::regress::{Script, ScriptRunner, TestCase, TestStatus, TestSu
   kalpa regress gtp-scripts
   kalpa regress ko.tst @more.list --engine 'gnugo --mode gtp'
   kalpa regress ko.tst:10,20-30 --junit report.xml
+  kalpa regress ladders.tst --seeds 1-5 --engine 'kalpa --threads 1 --visits 200'
 
 The exit status is 0 if nothing was a surprise, 1 if a test was, and 2 if a script is malformed or could not
 be run.")]
@@ -35,6 +37,9 @@ pub struct RegressArgs {
     /// Run only the tests with these numbers, such as 10,20-30,50-
     #[arg(long, value_name = "NUMBERS")]
     tests: Option<TestSelection>,
+    /// Run each script once for each of these seeds, such as 1-5. The engine gets --seed N, or N in place of {seed}
+    #[arg(long, value_name = "NUMBERS")]
+    seeds: Option<Seeds>,
     /// Also write the results to this file, as JUnit XML
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
@@ -52,12 +57,20 @@ pub fn run(args: RegressArgs, force: bool) -> anyhow::Result<ExitCode> {
 
     let (mut suites, mut written) = (Vec::new(), Ok(()));
     for script in &scripts {
-        suites.push(runner.run(script, |case| {
+        let mut show = |case: &TestCase| {
             if written.is_ok() && is_shown(case, args.verbose) {
                 let line = case.line.map(|line| format!("{line}:")).unwrap_or_default();
                 written = writeln!(io::stdout(), "{}:{line} {}", script.path.display(), case.message);
             }
-        }));
+        };
+        suites.push(match &args.seeds {
+            None => runner.run(script, show),
+            Some(seeds) => {
+                let suite = seeds.run(&runner, script);
+                suite.cases.iter().for_each(&mut show);
+                suite
+            }
+        });
         if written.is_err() && args.junit.is_none() {
             break;
         }
@@ -70,7 +83,9 @@ pub fn run(args: RegressArgs, force: bool) -> anyhow::Result<ExitCode> {
         Some(mut report) => drop(report.write_partial(&junit::document(&suites)?)?),
         None => {}
     }
-    unless_closed(written.and_then(|()| writeln!(io::stdout(), "{}", summary(&suites))))?;
+    unless_closed(
+        written.and_then(|()| writeln!(io::stdout(), "{}", summary(&suites, args.seeds.as_ref()))),
+    )?;
     selected.map_err(|reason| anyhow!(reason))?;
     let status = cases(&suites).map(|case| match case.status {
         TestStatus::Passed | TestStatus::KnownFailure | TestStatus::Ignored => 0,
@@ -104,10 +119,11 @@ fn claim_report(path: &Path, scripts: &[Script], force: bool) -> anyhow::Result<
     Ok(report)
 }
 
-fn summary(suites: &[TestSuite]) -> String {
+fn summary(suites: &[TestSuite], seeds: Option<&Seeds>) -> String {
     let count = |finding| cases(suites).filter(|case| case.status == finding).count();
     let plural = if suites.len() == 1 { "" } else { "s" };
     let mut text = format!("{} script{plural}: {} passed", suites.len(), count(TestStatus::Passed));
+    text.extend(seeds.map(|seeds| format!(" with {0} of {0} seeds", seeds.count())));
     for (count, what) in [
         (count(TestStatus::KnownFailure), "failed as known"),
         (count(TestStatus::UnexpectedFailure), "failed unexpectedly"),

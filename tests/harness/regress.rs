@@ -39,6 +39,29 @@ a.tst:7: `nonsense` unexpected FAIL: got '?unknown command'
 }
 
 #[test]
+#[cfg(unix)]
+fn each_test_is_counted_over_the_seeds() {
+    let script = "1 seed\n#? [[1-5]]\n2 seed\n#? [1|3]\n3 seed\n#? [2]*\n4 seed\n#? [.]*\n";
+    let expected = "\
+a.tst:1: 1 passed with 4 of 4 seeds
+a.tst:3: 2 unexpected FAIL: Correct '1|3', got '2' (passed with 2 of 4 seeds, but not with 2,5)
+a.tst:5: 3 failed as known: Correct '2', got '1' (passed with 1 of 4 seeds, but not with 1,3,5)
+a.tst:7: 4 unexpected PASS! (passed with 4 of 4 seeds)
+1 script: 1 passed with 4 of 4 seeds, 1 failed as known, 1 failed unexpectedly, 1 passed unexpectedly
+";
+    for (seed, rest) in [("$1", ""), ("$0", "{seed}")] {
+        let engine = format!("sh -c 'while read line; do echo = {seed}; echo; done' {rest}");
+        let found = run_script(script, &["--engine", &engine, "--seeds", "5,1-3,2", "--verbose"]);
+        assert_eq!(found, (Some(1), expected.to_owned()));
+    }
+    assert_eq!(
+        run_script("1 name\n", &["--seeds", "1-2"]),
+        (Some(0), "1 script: 1 passed with 2 of 2 seeds\n".into())
+    );
+    assert!(run_script("1 name\n", &["--seeds", "1-"]).1.contains("up to 1000 seeds"));
+}
+
+#[test]
 fn a_script_that_cannot_be_run_is_an_error() {
     for (script, options, message) in [
         ("# nothing\n", &[][..], "a.tst: the script holds no command"),

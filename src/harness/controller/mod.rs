@@ -51,6 +51,16 @@ impl Program {
         Ok(Program { path, arguments: words })
     }
 
+    /// The same with a seed: in place of each `{seed}`, or else after `--seed` at the end.
+    pub fn with_seed(&self, seed: u64) -> Program {
+        let mut arguments: Vec<_> =
+            self.arguments.iter().map(|word| word.replace("{seed}", &seed.to_string())).collect();
+        if arguments == self.arguments {
+            arguments.extend(["--seed".to_owned(), seed.to_string()]);
+        }
+        Program { path: self.path.clone(), arguments }
+    }
+
     /// The running kalpa itself.
     pub fn own() -> io::Result<Program> {
         Ok(Program { path: std::env::current_exe()?, arguments: Vec::new() })

@@ -109,12 +109,14 @@ pub struct TestCase {
     /// As it reads after the script's name and the line.
     pub message: String,
     pub took: Duration,
+    /// Whether it can pass, and is not only heard of when it goes wrong.
+    pub is_test: bool,
 }
 
 impl TestCase {
     fn fault(status: TestStatus, line: Option<usize>, message: String) -> TestCase {
         let name = line.map_or_else(|| "the script".to_owned(), |line| format!("line {line}"));
-        TestCase { name, line, status, message, took: Duration::ZERO }
+        TestCase { name, line, status, message, took: Duration::ZERO, is_test: false }
     }
 }
 
@@ -127,6 +129,7 @@ pub struct TestSuite {
 }
 
 /// Runs scripts, each in a fresh engine.
+#[derive(Clone)]
 pub struct ScriptRunner {
     pub engine: Program,
     /// How long one command may take.
@@ -197,7 +200,8 @@ impl ScriptRunner {
             let case = |(status, line, message)| {
                 let id = statement.id.map_or_else(|| format!("line {}:", statement.line), str::to_owned);
                 let name = format!("{id} {}", excerpt(statement.command));
-                TestCase { name, line: Some(line), status, message, took }
+                let is_test = statement.id.is_some() || statement.expectation.is_some();
+                TestCase { name, line: Some(line), status, message, took, is_test }
             };
             let reply =
                 reply.map_err(|fault| case((TestStatus::Broken, statement.line, fault.to_string())))?;

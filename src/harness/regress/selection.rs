@@ -33,6 +33,15 @@ impl TestSelection {
         self.0.iter().any(|range| range.contains(&number))
     }
 
+    /// Each of its numbers once, in order, unless it names more than `most`.
+    pub fn listed(&self, most: usize) -> Option<Vec<u64>> {
+        let mut numbers: Vec<u64> = self.0.iter().cloned().flatten().take(most + 1).collect();
+        let fits = numbers.len() <= most;
+        numbers.sort_unstable();
+        numbers.dedup();
+        fits.then_some(numbers)
+    }
+
     /// Fails if a number or a range names none of the tests, which is most likely a slip.
     pub fn check(&self, tests: &[u64]) -> Result<(), String> {
         let unused = self.0.iter().find(|range| !tests.iter().any(|number| range.contains(number)));
