@@ -18,10 +18,11 @@ use crate::go::game::Game;
 use crate::go::rules::Rules;
 use crate::harness::matches::PlayerSpec;
 use crate::harness::matches::handicap::{Handicap, Placement};
+use crate::harness::matches::match_game::{MatchFormat, usual_move_limit};
 use crate::harness::matches::openings::OpeningBook;
 use crate::harness::matches::report::{MatchReport, SEATS};
 use crate::harness::matches::results::{GameResult, PlayerResult, Results, ResultsFile};
-use crate::harness::matches::series::{Match, MatchFormat, MatchShard};
+use crate::harness::matches::series::{Match, MatchShard};
 use crate::harness::matches::statistics::Sprt;
 
 #[derive(clap::Args)]
@@ -161,9 +162,7 @@ fn series(args: &MatchArgs) -> anyhow::Result<Match> {
         (None, true) => 1,
         (None, false) => colours,
     };
-    // Every jump and the pass that closes a turn are moves too.
-    let moves_per_point = if args.rules.traits().jumps { 20 } else { 6 };
-    let usual_limit = 100 + moves_per_point * start.topology().len();
+    let usual_limit = usual_move_limit(&start);
     Ok(Match {
         players: entrants,
         book,

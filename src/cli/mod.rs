@@ -22,6 +22,7 @@ mod bench;
 mod positions;
 mod learn;
 mod drill;
+mod balance;
 mod completions;
 
 use std::io::{self, Write};
@@ -40,6 +41,7 @@ use clap::{CommandFactory, Parser, Subcommand};
   kalpa networks install                       download a much stronger network
   kalpa learn --rules nogo --minutes 15 --out nogo.kalpa
                                                teach it a game
+  kalpa balance --rules 'go board=7'           find a game's fair komi
   kalpa solve problems.sgf                     read out life and death
   kalpa analysis -model b18.bin.gz             the command to give KaTrain
   kalpa web                                    play any variant in a browser
@@ -83,6 +85,8 @@ enum CliCommand {
     Web(web::WebArgs),
     /// Teach a network any rules, by self-play
     Learn(learn::LearnArgs),
+    /// Measure a game: its fair komi, who is favoured, and how much skill matters
+    Balance(balance::BalanceArgs),
     /// Teach a network to read life and death
     Drill(drill::DrillArgs),
     /// Make varied positions, to train a network on
@@ -131,6 +135,7 @@ fn run(command_line: CommandLine) -> anyhow::Result<ExitCode> {
         Some(CliCommand::Census(args)) => census::run(args),
         Some(CliCommand::Web(args)) => web::run(args),
         Some(CliCommand::Learn(args)) => learn::run(args, force),
+        Some(CliCommand::Balance(args)) => balance::run(args, force),
         Some(CliCommand::Drill(args)) => drill::run(args, force),
         Some(CliCommand::Positions(args)) => positions::run(args),
         Some(CliCommand::Completions(args)) => completions::run(args, CommandLine::command()),

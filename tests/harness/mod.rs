@@ -1,5 +1,6 @@
 //! Matches and regression scripts.
 
+mod balance;
 mod engine_processes;
 mod matches;
 mod regress;

@@ -6,6 +6,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use super::handicap::stones_of;
+use super::match_game::{Forfeit, Player};
 use super::random_player::RandomMover;
 use super::results::ForfeitKind;
 use crate::go::clock::{ClockDialect, TimeControl, Timekeeper};
@@ -30,19 +31,6 @@ impl FromStr for PlayerSpec {
     fn from_str(text: &str) -> Result<PlayerSpec, String> {
         let program = (text != "random").then(|| Program::parse(text)).transpose()?;
         Ok(PlayerSpec { text: text.to_owned(), program })
-    }
-}
-
-/// Why a player is out of the game.
-#[derive(Clone, Debug)]
-pub struct Forfeit {
-    pub kind: ForfeitKind,
-    pub cause: Option<String>,
-}
-
-impl Forfeit {
-    pub fn new(kind: ForfeitKind, cause: String) -> Forfeit {
-        Forfeit { kind, cause: Some(cause) }
     }
 }
 
@@ -216,9 +204,10 @@ impl<'a> MatchPlayer<'a> {
     fn ask_or_forfeit(&mut self, command: &str) -> Result<String, Forfeit> {
         choice(command, self.ask(command)?)
     }
+}
 
-    /// Reports a move that the player did not make itself.
-    pub fn tell(&mut self, colour: Colour, action: &str) -> Result<(), Forfeit> {
+impl Player for MatchPlayer<'_> {
+    fn tell(&mut self, colour: Colour, action: &str) -> Result<(), Forfeit> {
         let command = format!("play {colour} {action}");
         let refused = |text: String| {
             Forfeit::new(ForfeitKind::RefusedMove, format!("it refused `{command}`: {}", excerpt(&text)))
@@ -226,12 +215,8 @@ impl<'a> MatchPlayer<'a> {
         self.ask(&command)?.map(drop).map_err(refused)
     }
 
-    /// The player's next action, not yet checked against the rules, and how long it thought.
-    pub fn genmove(
-        &mut self,
-        state: &State,
-        clock: Option<&Timekeeper>,
-    ) -> Result<(Action, Duration), Forfeit> {
+    fn genmove(&mut self, game: &Game, clock: Option<&Timekeeper>) -> Result<(Action, Duration), Forfeit> {
+        let state = game.state();
         if self.spec.program.is_none() {
             return Ok((self.random.choose(state), Duration::ZERO));
         }
@@ -260,8 +245,7 @@ impl<'a> MatchPlayer<'a> {
         Ok((action, elapsed))
     }
 
-    /// The stones that the player takes to be dead, in order, if it has a view that makes sense.
-    pub fn dead_stones(&mut self, state: &State) -> Option<Vec<Point>> {
+    fn dead_stones(&mut self, state: &State) -> Option<Vec<Point>> {
         self.engine.as_ref()?;
         let reply = self.ask("final_status_list dead").ok()?.ok()?;
         let points = reply.split_whitespace().map(|name| state.topology().point(name));

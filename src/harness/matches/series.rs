@@ -6,10 +6,9 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use super::match_game::{MatchFormat, MatchGame};
 use super::openings::{OpeningBook, opening};
 use super::player::{MatchPlayer, PlayerSpec};
-pub use super::referee::MatchFormat;
-use super::referee::MatchGame;
 use super::report::MatchReport;
 use super::results::{Conditions, GameResult, ResultsFile, seatings};
 use super::statistics::Sprt;
@@ -124,7 +123,7 @@ impl Match {
             let mut players: Vec<_> =
                 self.players.iter().map(|spec| MatchPlayer::new(spec, self.timeout, stop)).collect();
             while let Some(number) = next_game().filter(|_| !stop.load(Ordering::Relaxed)) {
-                let referee = MatchGame::new(&self.format, number, &mut players)?;
+                let referee = MatchGame::ready(&self.format, number, &mut players)?;
                 let (book, seed) = (self.book.as_ref(), self.format.seed);
                 let opening = opening(referee.game(), book, self.opening_moves, seed, self.round(number));
                 let Some((mut result, record)) = referee.play(&opening, stop) else { break };

@@ -37,6 +37,37 @@ impl MatchScore {
     }
 }
 
+pub fn mean(values: impl Iterator<Item = f64>) -> f64 {
+    let (sum, count) = values.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
+    sum / count
+}
+
+fn sorted(values: &[f64]) -> Vec<f64> {
+    let mut values = values.to_vec();
+    values.sort_by(f64::total_cmp);
+    values
+}
+
+pub fn median(values: &[f64]) -> Option<f64> {
+    let (values, last) = (sorted(values), values.len().checked_sub(1)?);
+    Some(values[last / 2].midpoint(values[last.div_ceil(2)]))
+}
+
+/// Two of the values that have the true median between them with a chance of at least 95%, whatever the distribution.
+/// That takes six values or more.
+pub fn median_interval(values: &[f64]) -> Option<[f64; 2]> {
+    let (values, count) = (sorted(values), values.len());
+    // The binomial chance that just so many values fall below the median, as a logarithm since it starts very small.
+    let (mut log_chance, mut tail) = (-(count as f64) * std::f64::consts::LN_2, 0.0);
+    let is_unlikely = |&below: &usize| {
+        tail += log_chance.exp();
+        log_chance += ((count - below) as f64 / (below + 1) as f64).ln();
+        tail <= 0.025
+    };
+    let outside = (0..count).take_while(is_unlikely).last()?;
+    Some([values[outside], values[count - 1 - outside]])
+}
+
 fn expected_rate(elo: f64, seats: usize) -> f64 {
     1.0 / (1.0 + (seats - 1) as f64 * 10_f64.powf(-elo / 400.0))
 }
@@ -160,6 +191,14 @@ mod tests {
         assert_eq!(score.elo(0.75).round(), 191.0);
         assert_eq!(MatchScore { points: 20.0, games: 20, seats: 2 }.interval()[1], 1.0);
         assert!(MatchScore { seats: 3, ..score }.elo(1.0 / 3.0).abs() < 1e-9);
+    }
+
+    #[test]
+    fn a_median_and_its_interval_match_the_textbook() {
+        let ranks = |count: u32| (1..=count).rev().map(f64::from).collect::<Vec<_>>();
+        assert_eq!([0, 3, 4].map(|count| median(&ranks(count))), [None, Some(2.0), Some(2.5)]);
+        let intervals = [5, 6, 20, 100].map(|count| median_interval(&ranks(count)));
+        assert_eq!(intervals, [None, Some([1.0, 6.0]), Some([6.0, 15.0]), Some([40.0, 61.0])]);
     }
 
     fn ratio(sprt: &str, rounds: &[f64], length: usize) -> f64 {

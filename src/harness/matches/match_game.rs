@@ -4,13 +4,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use super::handicap::{Handicap, Placement, stones_of};
-use super::player::{Forfeit, MatchPlayer};
+use super::player::MatchPlayer;
 use super::random_player::RandomMover;
 use super::report::SEATS;
 use super::results::{ForfeitKind, GameResult, MatchEnding, PlayerResult, seatings};
 use crate::engine;
 use crate::go::clock::{TimeControl, Timekeeper};
-use crate::go::game::{self, Action, Game, Outcome};
+use crate::go::game::{self, Action, Game, Outcome, State};
 use crate::go::records::{self, Tree};
 use crate::go::rules::{ByColour, Colour};
 use crate::go::topology::Point;
@@ -27,6 +27,41 @@ pub struct MatchFormat {
     pub seed: u64,
 }
 
+/// The moves after which a game is taken to be endless.
+pub fn usual_move_limit(start: &Game) -> usize {
+    // Every jump and the pass that closes a turn are moves too.
+    100 + start.topology().len() * if start.state().traits().jumps { 20 } else { 6 }
+}
+
+/// Why a player is out of the game.
+#[derive(Clone, Debug)]
+pub struct Forfeit {
+    pub kind: ForfeitKind,
+    pub cause: Option<String>,
+}
+
+impl Forfeit {
+    pub fn new(kind: ForfeitKind, cause: String) -> Forfeit {
+        Forfeit { kind, cause: Some(cause) }
+    }
+}
+
+/// What the referee asks of a player.
+pub trait Player {
+    /// The player's next action, not yet checked against the rules, and how long it thought.
+    fn genmove(&mut self, game: &Game, clock: Option<&Timekeeper>) -> Result<(Action, Duration), Forfeit>;
+
+    /// Reports a move that the player did not make itself, in case it keeps a board of its own.
+    fn tell(&mut self, _colour: Colour, _action: &str) -> Result<(), Forfeit> {
+        Ok(())
+    }
+
+    /// The stones that the player takes to be dead, in order, if it has a view that makes sense.
+    fn dead_stones(&mut self, _state: &State) -> Option<Vec<Point>> {
+        None
+    }
+}
+
 /// One player's clock and totals in a game.
 #[derive(Clone, Default)]
 struct SeatState {
@@ -38,10 +73,10 @@ struct SeatState {
 }
 
 /// A game in progress.
-pub struct MatchGame<'a, 'b> {
+pub struct MatchGame<'a, P> {
     format: &'a MatchFormat,
     number: usize,
-    players: &'a mut [MatchPlayer<'b>],
+    players: &'a mut [P],
     seats: Vec<SeatState>,
     /// Which player has each colour.
     seat_of: ByColour<usize>,
@@ -51,39 +86,30 @@ pub struct MatchGame<'a, 'b> {
 }
 
 /// How the game came out.
-struct GameVerdict {
-    ending: MatchEnding,
+pub struct GameVerdict {
+    pub ending: MatchEnding,
     /// One colour, those that share a draw, or none in an unfinished game.
     winners: Vec<Colour>,
     result: String,
-    dead: Vec<Point>,
+    pub dead: Vec<Point>,
 }
 
-impl<'a, 'b> MatchGame<'a, 'b> {
-    /// Readies the players for game `number`, counted from 1.
-    pub fn new(
-        format: &'a MatchFormat,
-        number: usize,
-        players: &'a mut [MatchPlayer<'b>],
-    ) -> Result<Self, String> {
-        let unready = |seat: usize, reason| format!("the {} player cannot play: {reason}", SEATS[seat]);
-        for (seat, player) in players.iter_mut().enumerate() {
-            // Each game and player has a random stream of its own.
-            let random = RandomMover::new(format.seed, (SEATS.len() * number + seat) as u64);
-            let ready = player.new_game(format.start.rules(), format.time_control, random);
-            ready.and_then(|()| player.tell_handicap(&format.start)).map_err(|cause| unready(seat, cause))?;
-        }
+impl<'a, P: Player> MatchGame<'a, P> {
+    /// Seats players who are ready for game `number`, counted from 1.
+    pub fn new(format: &'a MatchFormat, number: usize, players: &'a mut [P]) -> Self {
         let clock = format.time_control.map(Timekeeper::new);
-        let mut seats = vec![SeatState { clock, ..SeatState::default() }; players.len()];
+        let seats = vec![SeatState { clock, ..SeatState::default() }; players.len()];
         let seatings = seatings(players.len(), format.handicap);
         let seat_of = ByColour(seatings[(number - 1) % seatings.len()]);
-        let mut game = format.start.clone();
-        if let Some(Handicap { stones, placement: Placement::Free, .. }) = format.handicap {
-            let (black, white) = (seat_of[Colour::Black], seat_of[Colour::White]);
-            seats[black].forfeit = players[black].place_handicap(&mut game, stones).err();
-            players[white].tell_handicap(&game).map_err(|reason| unready(white, reason))?;
+        MatchGame {
+            format,
+            number,
+            players,
+            seats,
+            seat_of,
+            game: format.start.clone(),
+            times_left: Vec::new(),
         }
-        Ok(MatchGame { format, number, players, seats, seat_of, game, times_left: Vec::new() })
     }
 
     /// The game so far: before it is played, only its handicap.
@@ -92,13 +118,13 @@ impl<'a, 'b> MatchGame<'a, 'b> {
     }
 
     /// Plays the game to its end, unless `stop` comes first.
-    pub fn play(mut self, opening: &[Action], stop: &AtomicBool) -> Option<(GameResult, Tree)> {
+    pub fn play_out(&mut self, opening: &[Action], stop: &dyn Fn() -> bool) -> Option<GameVerdict> {
         let mut opening = opening.iter().copied();
         while self.in_play().len() > 1
             && !self.game.state().is_over()
             && self.game.events().len() < self.format.move_limit
         {
-            if stop.load(Ordering::Relaxed) {
+            if stop() {
                 return None;
             }
             let seat = self.seat_of[self.game.state().to_move()];
@@ -120,8 +146,21 @@ impl<'a, 'b> MatchGame<'a, 'b> {
             // A shutdown, or Ctrl-C on Windows, may kill an engine just before we hear of it. That is no loss.
             std::thread::sleep(Duration::from_millis(100));
         }
-        let tree = self.record(&verdict);
-        (!stop.load(Ordering::Relaxed)).then(|| (self.result(verdict), tree))
+        (!stop()).then_some(verdict)
+    }
+
+    /// The colour that each player has now.
+    fn colours(&self) -> Vec<Colour> {
+        let mut colours = self.game.rules().colours().to_vec();
+        colours.sort_by_key(|&colour| self.seat_of[colour]);
+        colours
+    }
+
+    /// Each player's share of the win.
+    pub fn points(&self, verdict: &GameVerdict) -> Vec<f64> {
+        let share =
+            |colour| if verdict.winners.contains(&colour) { 1.0 / verdict.winners.len() as f64 } else { 0.0 };
+        self.colours().into_iter().map(share).collect()
     }
 
     fn forfeits(&self) -> impl Iterator<Item = ForfeitKind> {
@@ -135,7 +174,7 @@ impl<'a, 'b> MatchGame<'a, 'b> {
 
     fn genmove(&mut self, seat: usize) -> Result<Action, Forfeit> {
         let totals = &mut self.seats[seat];
-        let (action, elapsed) = self.players[seat].genmove(self.game.state(), totals.clock.as_ref())?;
+        let (action, elapsed) = self.players[seat].genmove(&self.game, totals.clock.as_ref())?;
         totals.moves += 1;
         totals.time_used += elapsed;
         let charge = elapsed + self.format.lag;
@@ -229,6 +268,37 @@ impl<'a, 'b> MatchGame<'a, 'b> {
             _ => (engine::judge_by_default(state).dead, disputed),
         }
     }
+}
+
+impl<'a, 'b> MatchGame<'a, MatchPlayer<'b>> {
+    /// Readies the players for game `number`, counted from 1.
+    pub fn ready(
+        format: &'a MatchFormat,
+        number: usize,
+        players: &'a mut [MatchPlayer<'b>],
+    ) -> Result<Self, String> {
+        let unready = |seat: usize, reason| format!("the {} player cannot play: {reason}", SEATS[seat]);
+        for (seat, player) in players.iter_mut().enumerate() {
+            // Each game and player has a random stream of its own.
+            let random = RandomMover::new(format.seed, (SEATS.len() * number + seat) as u64);
+            let ready = player.new_game(format.start.rules(), format.time_control, random);
+            ready.and_then(|()| player.tell_handicap(&format.start)).map_err(|cause| unready(seat, cause))?;
+        }
+        let mut this = Self::new(format, number, players);
+        if let Some(Handicap { stones, placement: Placement::Free, .. }) = format.handicap {
+            let (black, white) = (this.seat_of[Colour::Black], this.seat_of[Colour::White]);
+            this.seats[black].forfeit = this.players[black].place_handicap(&mut this.game, stones).err();
+            this.players[white].tell_handicap(&this.game).map_err(|reason| unready(white, reason))?;
+        }
+        Ok(this)
+    }
+
+    /// [`MatchGame::play_out`], with the game's line in the results and its record.
+    pub fn play(mut self, opening: &[Action], stop: &AtomicBool) -> Option<(GameResult, Tree)> {
+        let verdict = self.play_out(opening, &|| stop.load(Ordering::Relaxed))?;
+        let tree = self.record(&verdict);
+        Some((self.result(verdict), tree))
+    }
 
     fn record(&self, verdict: &GameVerdict) -> Tree {
         let mut tree = records::to_tree(&self.game);
@@ -266,17 +336,15 @@ impl<'a, 'b> MatchGame<'a, 'b> {
     }
 
     fn result(&self, verdict: GameVerdict) -> GameResult {
-        let mut colours = self.game.rules().colours().to_vec();
-        colours.sort_by_key(|&colour| self.seat_of[colour]);
-        let player = |(seat, colour): (&SeatState, Colour)| PlayerResult {
+        let player = |((seat, colour), points): ((&SeatState, Colour), f64)| PlayerResult {
             colour: colour.to_string(),
-            points: if verdict.winners.contains(&colour) { 1.0 / verdict.winners.len() as f64 } else { 0.0 },
+            points,
             moves: seat.moves,
             seconds: seat.time_used.as_micros() as f64 / 1e6,
             exit: seat.forfeit.as_ref().map(|forfeit| forfeit.kind),
             cause: seat.forfeit.as_ref().and_then(|forfeit| forfeit.cause.clone()),
         };
-        let players = self.seats.iter().zip(colours).map(player).collect();
+        let players = self.seats.iter().zip(self.colours()).zip(self.points(&verdict)).map(player).collect();
         let topology = self.game.topology();
         let mut handicap = stones_of(&self.game);
         handicap.sort_unstable();
