@@ -41,9 +41,9 @@ const GLOBALS: usize = 19;
 /// Inputs that describe the players, for a network that imitates people.
 const PROFILE_INPUTS: usize = 192;
 
-/// The networks on which int8 has been measured to err less than turning the board does.
-const ACCURATE_IN_BYTES: [&str; 3] =
-    ["b10c384h6nbttflrs", "g170-b10c128-s1141046784-d204142634", "kalpa-b8c64"];
+/// The networks on which int8 has been measured to err less than turning the board does, and to play no worse at equal
+/// visits. The built-in network passes only the first test.
+const ACCURATE_IN_BYTES: [&str; 2] = ["b10c384h6nbttflrs", "g170-b10c128-s1141046784-d204142634"];
 
 /// The columns and lines of a flat board, which every network can be shown.
 pub fn flat_grid(rules: &Rules) -> Option<(usize, usize)> {

@@ -2,7 +2,8 @@
 //! [`Backend`] chooses the set and the number format, and `multiply` is where the time goes.
 //!
 //! Channels are always the vector axis, sixteen at a time. Unsafe code calls instructions that were detected at run
-//! time, and hoists bounds checks out of two loops. Tests compare all of it with a safe oracle.
+//! time, and hoists bounds checks out of the products and Winograd's transforms. Tests compare all of it with the
+//! portable kernels and with a safe oracle.
 
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
 #[allow(unsafe_code)]

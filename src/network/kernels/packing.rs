@@ -6,7 +6,7 @@ use super::pointwise::add_to;
 use super::quantise::{COLUMN_NORM, LARGEST_SPLIT, NumberFormat, ROUNDER, split, start};
 use super::short_sums::{self, RUN};
 use super::winograd::{error_feedback, filter_transform};
-use super::{KernelSet, LANES, Lanes, Simd, dispatch, dispatch_products, floats, floats_mut, vectors};
+use super::{KernelSet, LANES, Lanes, Simd, dispatch, dispatch_products, floats_mut, vectors};
 
 /// Vectors of output channels that are finished together, so that their products stay in cache.
 pub const BLOCK: usize = 4;

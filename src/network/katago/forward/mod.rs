@@ -1,6 +1,7 @@
 //! The forward pass over a batch of boards of one size. [`ForwardPass::run`] goes through the layers: `stem` runs the
 //! first, `convolver` the other convolutions, and `transformer` the attention and feed-forward blocks,
-//! or the whole trunk if it has no 3x3 convolution.
+//! or the whole trunk if it has no 3x3 convolution. It divides the points among a `team` of threads, each of which
+//! runs the `blocks` on its own.
 
 mod attention;
 mod blocks;
