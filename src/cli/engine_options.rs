@@ -35,7 +35,7 @@ pub struct EngineArgs<R: RulesOption = Rules> {
     pub seed: Option<u64>,
     #[command(flatten)]
     pub model: ModelArg,
-    /// From 1, a beginner's sparring partner, to 10, full strength. Only level 10 resigns
+    /// From 1, a beginner's sparring partner, to 10, full strength. The lower levels never resign
     #[arg(long, value_name = "N", default_value_t = STRONGEST_LEVEL, value_parser = value_parser!(u8).range(1..=i64::from(STRONGEST_LEVEL)))]
     pub level: u8,
     /// Play like a person of about this rank, from 30k to 3d, in place of a level

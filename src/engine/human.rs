@@ -7,11 +7,15 @@ use std::time::Duration;
 use super::Engine;
 use super::installed::is_for_installed;
 use super::skill::Rank;
+use crate::go::clock::TimeBudget;
 use crate::go::game::{Action, State};
 use crate::go::random::Random;
 use crate::go::rules::Colour;
 use crate::network::{HumanNetwork, HumanProfile, SYMMETRIES};
 use crate::search::Report;
+
+/// The network is large, and is read at its first use. A rank does without it if the clock leaves a move less than this.
+const TIME_TO_LOAD: Duration = Duration::from_secs(3);
 
 /// KataGo's settings for it, with its defaults. `katago_params.rs` has their names.
 #[derive(Clone, Debug)]
@@ -144,9 +148,13 @@ impl Engine {
         let (state, [usual, most]) = (self.game.state(), self.options.params.human.delay);
         let seconds = usual * (0.5 + Random::new(self.seed_for(state)).fraction());
         let delay = Duration::from_secs_f32(seconds.min(most));
-        let turns_left = state.board().empties().len() as u32 / 2 + 1;
-        let budget = self.clock.budget(colour as usize - 1, turns_left, 1, None);
-        budget.map_or(delay, |budget| delay.min(budget.target))
+        self.spare_time(colour).map_or(delay, |budget| delay.min(budget.target))
+    }
+
+    /// What the clock allows a move of `colour`, even if the game goes on until the board is full.
+    fn spare_time(&self, colour: Colour) -> Option<TimeBudget> {
+        let turns_left = self.game.state().board().empties().len() as u32 / 2 + 1;
+        self.clock.budget(colour as usize - 1, turns_left, 1, None)
     }
 
     /// The `wanted` play of a `rank`, which is the human network's if there is one that knows the rank and the game.
@@ -158,8 +166,9 @@ impl Engine {
         wanted: impl Fn(Action) -> bool,
         random: &mut Random,
     ) -> Option<Action> {
+        let has_time = self.spare_time(state.to_move()).is_none_or(|budget| budget.limit >= TIME_TO_LOAD);
         HumanParams::of_rank(rank)
-            .filter(|_| is_for_installed(state.rules()))
+            .filter(|_| has_time && is_for_installed(state.rules()))
             .and_then(|params| self.play_as(&params, state, report, &wanted, random))
             .or_else(|| rank.pick(state, report, wanted, random))
     }

@@ -34,11 +34,11 @@ struct RankParams {
 
 /// Set by handicap games between ranks, and by the measurements that `docs/performance.md` gives.
 const CALIBRATION: [(Rank, RankParams); 5] = [
-    (Rank::WEAKEST, RankParams { attention: 0.08, intuition: 0.6 }),
-    (Rank::kyu(15), RankParams { attention: 0.75, intuition: 0.9 }),
+    (Rank::WEAKEST, RankParams { attention: 0.2, intuition: 0.7 }),
+    (Rank::kyu(15), RankParams { attention: 0.95, intuition: 0.9 }),
     (Rank::kyu(7), RankParams { attention: 1.9, intuition: 0.9 }),
-    (Rank::kyu(1), RankParams { attention: 4.2, intuition: 0.9 }),
-    (Rank::STRONGEST, RankParams { attention: 16.0, intuition: 0.9 }),
+    (Rank::kyu(3), RankParams { attention: 2.6, intuition: 0.9 }),
+    (Rank::STRONGEST, RankParams { attention: 5.0, intuition: 0.9 }),
 ];
 
 impl Rank {
@@ -69,7 +69,7 @@ impl Rank {
     ) -> Option<Action> {
         let (RankParams { attention, intuition }, points) = (self.params(), state.topology().len());
         // On a smaller board there is less to look at.
-        let attention = attention * (19.0 / (points as f32).sqrt()).max(1.0);
+        let attention = attention * libm::powf(361.0 / points as f32, 0.25).max(1.0);
         let salience = salience(state);
         let rate = |(action, place): (Action, u16)| {
             let most =

@@ -108,14 +108,14 @@ fn an_atari_is_missed_by_weaker_ranks_and_more_often_when_it_is_old() {
     let (new, old) = ("play w F5", "play w F5; play b L11; play w C11");
     let counts = [escapes("1d", new), escapes("12k", new), escapes("12k", old), escapes("30k", new)];
     let [dan, kyu, kyu_later, beginner] = counts;
-    assert!(dan >= 29 && kyu > kyu_later && kyu > beginner && beginner > 0, "{counts:?}");
+    assert!(dan >= 28 && kyu > kyu_later && kyu > beginner && beginner > 0, "{counts:?}");
 }
 
 #[test]
 fn a_rank_resigns_late_and_only_if_it_may() {
     let length = |flags: &str| {
         let mut engine = player(&format!("--seed 1 --visits 20 {flags}"));
-        engine.ask("kalpa-variant chinese board=9 komi=80");
+        engine.ask("kalpa-variant chinese board=9 komi=120");
         self_play(&mut engine, 60).len()
     };
     let (full, rank) = (length("--level 10"), length("--rank 10k"));

@@ -131,17 +131,25 @@ fn a_profile_needs_a_human_network_which_may_be_an_installed_one() {
 #[test]
 fn a_rank_is_played_by_an_installed_human_network_that_knows_it() {
     let home = home();
+    let game = |flags: &str, clock: &str| {
+        let mut kalpa = home.gtp(&format!("--threads 1 --seed 1 --visits 1 {flags}"));
+        (0..3).map(|_| kalpa.run(&format!("{clock} genmove b; genmove w"))).collect::<Vec<_>>()
+    };
     let games = || {
-        ["--rank 20k", "--rank 3d", "--rank 21k", "--rank 5k --model embedded", "--rank 5k --rules hexgo"]
-            .map(|flags| {
-                let mut kalpa = home.gtp(&format!("--threads 1 --seed 1 --visits 2 {flags}"));
-                kalpa.run(&format!("{} printsgf", "genmove b; genmove w;".repeat(3)))
-            })
+        let flags = [
+            "--rank 20k",
+            "--rank 3d",
+            "--rank 21k",
+            "--rank 5k --model embedded",
+            "--rank 5k --rules hexgo",
+        ];
+        [flags.map(|flags| game(flags, "")).to_vec(), vec![game("--rank 5k", "time_settings 0 3 1;")]]
+            .concat()
     };
     let before = games();
     home.succeed("networks install human.bin");
     let changed: Vec<_> = before.iter().zip(games()).map(|(before, after)| *before != after).collect();
-    assert_eq!(changed, [true, true, false, false, false]);
+    assert_eq!(changed, [true, true, false, false, false, false]);
 }
 
 #[test]
