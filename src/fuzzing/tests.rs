@@ -69,7 +69,8 @@ fn records() -> Vec<Vec<u8>> {
         }
         crate::go::records::to_tree(&game).to_string().into_bytes()
     };
-    PRESETS.iter().map(opening).chain(texts(RECORDS)).collect()
+    let reviewed = texts(&[include_str!("../../tests/data/records/lessons.sgf")]);
+    PRESETS.iter().map(opening).chain(texts(RECORDS)).chain(reviewed).collect()
 }
 
 type Target = (&'static str, fn(&[u8]), Vec<Vec<u8>>);

@@ -86,7 +86,7 @@ fn safety(branch: &Branch, owner: Colour, stones: &[Point]) -> f32 {
 fn agrees(status: LifeStatus, safety: f32, least: f32) -> bool {
     match status {
         LifeStatus::Dead => safety <= -least,
-        LifeStatus::Ko => true,
+        LifeStatus::Unsettled | LifeStatus::Ko => true,
         LifeStatus::Seki | LifeStatus::Alive => safety >= least,
     }
 }
@@ -182,7 +182,7 @@ impl Diagnosis {
             stake.worth,
             readings.as_ref().map(|both| both.each_ref().map(|one| (one.status, one.certainty)))
         );
-        if readings.as_ref().is_some_and(|readings| refutes(readings, stake)) {
+        if reader.zip(readings.as_ref()).is_some_and(|(reader, readings)| refutes(reader, readings, stake)) {
             // What is left of the cost comes from the same confused searches, so none of it stands.
             (self.cost, self.is_refuted) = (0.0, true);
             return true;
@@ -206,13 +206,11 @@ impl Diagnosis {
             let joined = ends.map(|end| is_joined(end.board(), stake, comparison));
             if is_own { joined } else { [joined[1], joined[0]] }
         };
-        let is_plain = |fate: Fate| {
-            fate.better.min(fate.played) == LifeStatus::Dead && fate.better.max(fate.played) > LifeStatus::Ko
-        };
+        let is_ko = |fate: Fate| fate.better == LifeStatus::Ko || fate.played == LifeStatus::Ko;
         let kinds = match self.fate {
-            fate if saved && !lost && fate.is_none_or(is_plain) => [Kind::CutOff, Kind::MissedCut],
+            fate if saved && !lost && !fate.is_some_and(is_ko) => [Kind::CutOff, Kind::MissedCut],
             None => [Kind::GroupWeakened, Kind::MissedAttack],
-            Some(fate) if is_plain(fate) && !is_group(state, stake) => {
+            Some(fate) if !is_ko(fate) && !is_group(state, stake) => {
                 [Kind::StonesCaptured, Kind::MissedCapture]
             }
             Some(_) => [Kind::GroupDied, Kind::MissedKill],
@@ -307,10 +305,12 @@ impl Diagnosis {
 /// little to whoever has just moved there, or whose turn it is.
 ///
 /// Short of a proof it can show that stones are dead, but not that they are safe: those that merely run away count as alive.
-fn refutes([better, played]: &[Reading; 2], stake: &Stake) -> bool {
+fn refutes(reader: &Reader, [better, played]: &[Reading; 2], stake: &Stake) -> bool {
+    let certainty = better.certainty.min(played.certainty);
+    let is_trusted = certainty > Certainty::Estimated || reader.outweighs_search;
     better.status == played.status
-        && (better.certainty.min(played.certainty) == Certainty::Proved
-            || better.status == LifeStatus::Dead && stake.seems_dead())
+        && (certainty == Certainty::Proved
+            || is_trusted && better.status == LifeStatus::Dead && stake.seems_dead())
 }
 
 /// What may be said of the stones' fate, if it differs to the mover's cost.
@@ -326,11 +326,16 @@ fn fate_of(stake: &Stake, readings: Option<&[Reading; 2]>, is_own: bool) -> Opti
         (is_loss && is_about_life && (is_plain || certainty > Certainty::Estimated))
             .then(|| (fate(statuses), certainty))
     });
-    let searched = stake.safety.map(|safety| if safety > 0.0 { LifeStatus::Alive } else { LifeStatus::Dead });
-    read.or_else(|| stake.is_clear().then(|| (fate(searched), Certainty::Estimated)))
+    let searched = stake.safety.map(|safety| match safety {
+        _ if safety <= -CLEAR => LifeStatus::Dead,
+        _ if safety >= CLEAR => LifeStatus::Alive,
+        _ => LifeStatus::Unsettled,
+    });
+    let is_death = searched.contains(&LifeStatus::Dead) && stake.safety.iter().any(|&safety| safety > 0.0);
+    read.or_else(|| is_death.then(|| (fate(searched), Certainty::Estimated)))
 }
 
-/// Whether the main chain at stake is joined to stones that live in both lines.
+/// Whether the largest chain at stake is joined to stones that live in both lines.
 fn is_joined(board: &Board, stake: &Stake, comparison: &Comparison) -> bool {
     let is_safe = |&stone: &Point| {
         comparison.state.board().stone(stone) == Some(stake.owner)

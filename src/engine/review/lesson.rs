@@ -105,6 +105,8 @@ impl Kind {
 #[serde(rename_all = "snake_case")]
 pub enum LifeStatus {
     Dead,
+    /// The search cannot tell.
+    Unsettled,
     Ko,
     Seki,
     Alive,

@@ -19,6 +19,8 @@ mod reviewer;
 mod annotations;
 mod record;
 mod problems;
+#[cfg(test)]
+mod tests;
 
 pub use lesson::{Lesson, Review, Unit};
 pub use problems::{problem, problem_with_defences};

@@ -128,14 +128,15 @@ impl<'a> Posed<'a> {
             .fold(first, |node, &(colour, action)| records::add_move(tree, node, topology, colour, action));
         let lines = self.lesson.lines().into_iter().take(usize::from(is_right && line.len() > 1));
         // The rest of the sentence is about the game.
-        let reason = self.lesson.sentence.split_inclusive(").").next().unwrap_or_default();
-        let text = [format!("{word}. {reason}")].into_iter().chain(lines);
+        let reason = self.lesson.sentence.split_inclusive(". ").next().unwrap_or_default();
+        let text = [format!("{word}. {}", reason.trim_end())].into_iter().chain(lines);
         tree[last].set("C", text.collect::<Vec<_>>().join("\n"));
     }
 
     fn task(&self) -> String {
         let Lesson { colour, kind, fate, .. } = *self.lesson;
         let aim = match (fate.filter(|_| !self.stake.is_empty()).map(|fate| fate.better), kind) {
+            (Some(LifeStatus::Unsettled), _) => " and give the marked stones a chance.",
             (Some(LifeStatus::Ko), _) => " and make a ko for the marked stones.",
             (Some(LifeStatus::Dead), Kind::MissedKill) => " and kill the marked stones.",
             (Some(LifeStatus::Dead), _) => " and capture the marked stones.",

@@ -2,10 +2,14 @@
 //!
 //! It is asked without the Go network, whose opinion the search has given already.
 
+use std::sync::Arc;
+
 use super::budget::Share;
 use super::lesson::{LifeStatus, Line};
+use crate::engine::Engine;
 use crate::go::game::{Action, State};
 use crate::go::topology::Point;
+use crate::network::{AnyNetwork, KataGoNetwork};
 use crate::solver::local::{Certainty, Grade, SolverConfig};
 use crate::solver::prover::Stop;
 use crate::solver::tsumego::Problem;
@@ -21,14 +25,26 @@ pub(super) struct Reading {
 }
 
 pub(super) struct Reader<'a> {
-    pub config: SolverConfig,
-    pub share: Share,
+    config: SolverConfig,
+    share: Share,
     /// For each question.
-    pub shares: f32,
-    pub stop: Stop<'a>,
+    shares: f32,
+    stop: Stop<'a>,
+    /// Whether its mere estimate counts for more than a search that is in doubt.
+    pub outweighs_search: bool,
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    pub fn new(engine: &Engine, share: Share, shares: f32, stop: Stop<'a>) -> Self {
+        // A large Go network that is in doubt about a fight mostly has reason to be. The built-in one has not.
+        let is_large = |network: &Arc<KataGoNetwork>| {
+            KataGoNetwork::embedded().is_none_or(|small| !Arc::ptr_eq(network, small))
+        };
+        let outweighs_search =
+            !matches!(engine.player(), Some(AnyNetwork::KataGo(network)) if is_large(&network));
+        Self { config: engine.reader(), share, shares, stop, outweighs_search }
+    }
+
     /// `None` where the solver has no opinion, as in a game without life and death.
     pub fn read(&self, state: &State, stones: &[Point]) -> Option<Reading> {
         let mut state = state.clone();

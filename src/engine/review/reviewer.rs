@@ -231,7 +231,7 @@ impl Reviewer {
                 return Some(0.0);
             }
         };
-        let reader = Reader { config: engine.reader(), share: self.share, shares: QUESTION * shares, stop };
+        let reader = Reader::new(engine, self.share, QUESTION * shares, stop);
         let is_read = comparison.cost >= self.least_cost();
         let diagnosis = diagnose(&comparison, is_read.then_some(&reader));
         if stop() {
@@ -336,7 +336,8 @@ impl Reviewer {
             }
         }
         for played in moves(&self.game).filter(|played| played.colour == player) {
-            totals.add_move(Phase::of(played.number, self.game.topology().len()), costs[played.event]);
+            let phase = Phase::of(self.game.setup().stones.len() + played.number, self.game.topology().len());
+            totals.add_move(phase, costs[played.event]);
         }
         totals
     }

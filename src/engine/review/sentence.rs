@@ -15,6 +15,14 @@ pub(super) fn lesson(played: GameMove, comparison: &Comparison, diagnosis: &Diag
     let (state, topology) = (&comparison.state, comparison.state.topology());
     let unit = Unit::of(state.rules());
     let what = Wording { state, played: played.action, diagnosis }.what_happened();
+    // In these kinds only the first half can be proved. The rest is the search's advice.
+    let what = match what
+        .split_once("; ")
+        .filter(|_| matches!(diagnosis.kind, Kind::Ladder | Kind::NotNeeded | Kind::LostGame))
+    {
+        Some((claim, advice)) => format!("{claim} ({}); {advice}", diagnosis.certainty),
+        None => format!("{what} ({})", diagnosis.certainty),
+    };
     let mut stones = diagnosis.stones.clone();
     stones.sort_unstable();
     Lesson {
@@ -23,7 +31,7 @@ pub(super) fn lesson(played: GameMove, comparison: &Comparison, diagnosis: &Diag
         colour: played.colour,
         played: played.action.name(topology),
         kind: diagnosis.kind,
-        sentence: format!("{} ({}). {}", capitalised(&what), diagnosis.certainty, cost(diagnosis.cost, unit)),
+        sentence: format!("{}. {}", capitalised(&what), cost(diagnosis.cost, unit)),
         cost: (10.0 * diagnosis.cost).round() / 10.0,
         unit,
         certainty: diagnosis.certainty,
@@ -127,6 +135,14 @@ impl Wording<'_> {
         let (at_once, opponent) = (better.len() == 1, player(mover.opponent()));
         let (played, stones, better, with) =
             (self.name(self.played), self.stones(), self.better(), self.with());
+        let saved = match fate.map(|fate| fate.better) {
+            Some(LifeStatus::Unsettled) => format!("given {them} a chance"),
+            _ => format!("saved {them}"),
+        };
+        let saves = match fate.map(|fate| fate.played) {
+            Some(LifeStatus::Unsettled) => "has a chance".to_owned(),
+            _ => format!("saves {them}"),
+        };
         match (kind, fate.map(|Fate { better, played, .. }| (better, played))) {
             (Kind::GroupDied, Some((LifeStatus::Ko, _))) => {
                 format!(
@@ -134,30 +150,28 @@ impl Wording<'_> {
                 )
             }
             (Kind::GroupDied, Some((_, LifeStatus::Ko))) => format!(
-                "{played} lets {opponent} start a ko for the life of {stones}{with}; {better} would have saved {them}"
+                "{played} lets {opponent} start a ko for the life of {stones}{with}; {better} would have {saved}"
             ),
             (Kind::GroupDied, _) => {
-                format!("{played} lets {opponent} kill {stones}{with}; {better} would have saved {them}")
+                format!("{played} lets {opponent} kill {stones}{with}; {better} would have {saved}")
             }
             (Kind::MissedKill, Some((LifeStatus::Ko, _))) => format!(
-                "{better} would have made a ko for the life of {stones}; after {played}, {opponent} saves {them}{with}"
+                "{better} would have made a ko for the life of {stones}; after {played}, {opponent} {saves}{with}"
             ),
             (Kind::MissedKill, Some((_, LifeStatus::Ko))) => {
                 format!("{better} would have killed {stones}; after {played}, {opponent} makes a ko{with}")
             }
             (Kind::MissedKill, _) => {
-                format!("{better} would have killed {stones}; after {played}, {opponent} saves {them}{with}")
+                format!("{better} would have killed {stones}; after {played}, {opponent} {saves}{with}")
             }
             (Kind::StonesCaptured, Some(_)) => {
-                format!("{played} lets {opponent} capture {stones}{with}; {better} would have saved {them}")
+                format!("{played} lets {opponent} capture {stones}{with}; {better} would have {saved}")
             }
             (Kind::StonesCaptured, None) => {
                 format!("after {played}, {stones} {is_taken} captured in the best line; {best} was better")
             }
             (Kind::MissedCapture, Some(_)) => {
-                format!(
-                    "{better} would have captured {stones}; after {played}, {opponent} saves {them}{with}"
-                )
+                format!("{better} would have captured {stones}; after {played}, {opponent} {saves}{with}")
             }
             (Kind::MissedCapture, None) => {
                 format!("the line from {best} captures {stones}, and {played} does not")

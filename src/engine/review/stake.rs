@@ -1,5 +1,7 @@
 //! The stones that a choice of move is about, by how their ownership differs between two lines.
 
+use std::cmp::Reverse;
+
 use crate::go::board::Board;
 use crate::go::rules::Colour;
 use crate::go::topology::{Point, Topology};
@@ -22,7 +24,7 @@ pub(super) const LEANING: f32 = 0.3;
 #[derive(Clone)]
 pub(super) struct Stake {
     pub owner: Colour,
-    /// Whole chains, the main one first.
+    /// Whole chains, the largest first.
     pub stones: Vec<Point>,
     /// The stones' mean ownership, for their owner: after the better move, and after the move played.
     pub safety: [f32; 2],
@@ -63,8 +65,11 @@ impl Stake {
                     && is_inside[usize::from(chain[0])]
                     && *swing >= ALIKE * main_swing
             };
-            let others = chains.iter().filter(is_alike).flat_map(|(chain, _)| chain);
-            let stones: Vec<Point> = main.iter().chain(others).copied().collect();
+            let mut members: Vec<&Vec<Point>> =
+                chains.iter().filter(is_alike).map(|(chain, _)| chain).collect();
+            members.push(main);
+            members.sort_by_key(|chain| Reverse(chain.len()));
+            let stones: Vec<Point> = members.into_iter().flatten().copied().collect();
             Some(Self {
                 owner,
                 safety: ownerships.map(|ownership| owner.sign() * mean(ownership, &stones)),
@@ -85,11 +90,6 @@ impl Stake {
 
     pub fn is_notable(&self) -> bool {
         (self.safety[0] - self.safety[1]).abs() >= NOTABLE.0 || self.stones.len() >= NOTABLE.1
-    }
-
-    /// Whether the stones plainly live in one line and die in the other.
-    pub fn is_clear(&self) -> bool {
-        self.safety.iter().all(|safety| safety.abs() >= CLEAR) && self.safety[0] * self.safety[1] < 0.0
     }
 
     /// Whether neither line leans towards the stones' living.

@@ -17,7 +17,7 @@ pub enum Phase {
 impl Phase {
     pub const ALL: [Self; 3] = [Self::Opening, Self::Middle, Self::Endgame];
 
-    /// On 19x19 the middle game is moves 51 to 150. Other boards are in proportion.
+    /// On 19x19 the middle game is moves 51 to 150, counting stones that were set up. Other boards are in proportion.
     pub(super) fn of(number: usize, points: usize) -> Self {
         match number * 361 / points {
             ..=50 => Self::Opening,
