@@ -41,8 +41,8 @@ const GLOBALS: usize = 19;
 /// Inputs that describe the players, for a network that imitates people.
 const PROFILE_INPUTS: usize = 192;
 
-/// The networks on which int8 has been measured to err less than turning the board does, and to play no worse at equal
-/// visits. The built-in network passes only the first test.
+/// The networks on which int8 has been measured to err less than turning the board does, and on which a match at equal
+/// visits has shown no loss beyond chance. The built-in network passes only the first test.
 const ACCURATE_IN_BYTES: [&str; 2] = ["b10c384h6nbttflrs", "g170-b10c128-s1141046784-d204142634"];
 
 /// The columns and lines of a flat board, which every network can be shown.
