@@ -134,7 +134,7 @@ def read_record(text: str) -> tuple[Game, dict[str, list[str]]]:
 
 def people_s_moves(folder: Path, size: int) -> dict[int, list[Move]]:
     """By rank."""
-    moves = defaultdict(list)
+    moves: dict[int, list[Move]] = defaultdict(list)
     for path in sorted(folder.rglob("*.sgf")):
         game, properties = read_record(path.read_text(errors="replace"))
         placed = len(properties.get("AB", []) + properties.get("AW", []))
