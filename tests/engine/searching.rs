@@ -101,7 +101,7 @@ fn plays_that_mirror_each_other_report_the_same_prior() {
 
 #[test]
 fn five_seeds_give_five_games_and_analysis_lists_first_what_is_played() {
-    for rules in ["chinese board=9", "hexgo", "progressive", "gonnect board=9"] {
+    for rules in ["chinese board=9", "hexgo", "progressive", "rosette"] {
         let game = |seed: u64| {
             let flags = format!("--visits 12 --no-resign --seed {seed}");
             let mut engine = crate::common::player(&flags);
