@@ -22,7 +22,6 @@ mod knowledge;
 mod passing;
 mod ranking;
 mod choice;
-#[allow(dead_code, unused_imports, reason = "the web board does not call all of it yet")]
 pub mod review;
 
 use std::path::PathBuf;

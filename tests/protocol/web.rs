@@ -314,10 +314,43 @@ fn a_tree_that_does_not_fit_its_record_is_refused() {
         assert!(server.refusal("write", json!([page])).contains("do not make a tree"));
     }
     assert!(server.refusal("tree", json!(format!("({})", ";".repeat(100_001)))).contains("limit of 100000"));
-    assert!(server.post("read", b"(;SZ[9])(;SZ[9];B[aa").1.contains("would not be saved"));
     let task = json!({"solver": "b", "stake": [], "region": [], "grade": 0, "text": ""});
     let request = json!({"game": game("go board=3", "b:B2"), "task": task, "steps": []});
     assert!(server.refusal("answer", request).contains("no stones are at stake"));
+}
+
+#[test]
+fn a_damaged_game_keeps_its_text_and_hides_no_other() {
+    let server = Server::start(&[]);
+    let read =
+        |file: &str| serde_json::from_str::<Vec<Value>>(&server.post("read", file.as_bytes()).1).unwrap();
+    let (sound, damaged) = ("(;SZ[9];B[aa])\n", "(;SZ[9];B[aa];[bb])\n");
+    for faults in [[true, false, false], [false, true, false], [true, true, false], [false, false, true]] {
+        let file = faults.map(|is_damaged| if is_damaged { damaged } else { sound }).concat();
+        let games = read(&file);
+        assert_eq!(games.iter().map(|game| game["fault"].is_string()).collect::<Vec<_>>(), faults);
+        let line = faults.iter().rposition(|&is_damaged| is_damaged).unwrap();
+        assert!(games[line]["fault"].as_str().unwrap().starts_with(&format!("line {}:", line + 1)));
+        assert_eq!(
+            server.call("write", json!(games)).as_str().unwrap().replace('\n', ""),
+            file.replace('\n', "")
+        );
+    }
+    assert_eq!(read(&[sound, &damaged.repeat(500)].concat()).len(), 102);
+    assert_eq!(server.post("read", damaged.repeat(2).as_bytes()).0, 400);
+}
+
+#[test]
+fn a_review_that_is_hung_up_on_frees_its_engine() {
+    let server = Server::start(&["--visits", "1000000000", "--memory", "64"]);
+    let request = json!({"game": server.open(b"(;SZ[9];B[cc];W[gg])")}).to_string();
+    let review = server.send("POST /api/review", &server.own_host(), request.as_bytes());
+    server.await_searches(1);
+    drop(review);
+    server.await_searches(0);
+    assert!(
+        server.refusal("review", json!({"game": server.open(b"(;RU[multi_hexgo])")})).contains("two colours")
+    );
 }
 
 #[test]

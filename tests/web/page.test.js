@@ -2,6 +2,8 @@
 
 import "./playing.js";
 import "./studying.js";
+import "./reviews.js";
+import "./problems.js";
 import "./saving.js";
 import "./explaining.js";
 import "./starting.js";

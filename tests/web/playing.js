@@ -193,10 +193,10 @@ test("a graph file from the user's disk becomes the board, and a conflict names 
 
 test("an opened record can be evaluated, and a resignation saved or taken back", async () => {
   await open("(;SZ[9];B[cc];W[gg];B[cg];W[gc])");
-  await click(page, "#review");
+  await page.click("#review");
   await page.waitForSelector("#review", { state: "hidden" });
   await settled(page);
-  assert.equal((await page.getAttribute("#chart .share.black", "d"))?.split("L").length, 7);
+  assert.equal((await page.getAttribute("#chart .share.black", "d"))?.split("L").length, 9);
   await resign(page);
   assert.match(await save(), /RE\[W\+R\]/);
   await click(page, "#undo");

@@ -210,6 +210,13 @@ test("what earlier releases stored is saved whole", async () => {
   );
   await press("resign");
   assert.match(await save(), /RE\[W\+T\]/);
+  // A problem with a wrong try, from when tries were part of the record.
+  const tried = await restore("sessionStorage", "kalpa.session.2", "session-2-problem.json");
+  assert(tried.endsWith("(;B[ba])(;B[aa];W[ba]))"), tried);
+  await press("retry");
+  await play(page, "B9");
+  assert.match(await text("advice"), /^(Right so far|Solved)/);
+  assert.equal((await save()).replaceAll("\n", ""), tried);
 });
 
 test("while the server is down, Undo changes nothing", async () => {
@@ -278,6 +285,7 @@ test("random actions never lose a move that Undo cannot bring back", async () =>
     }
     // Whatever the timing made of that, it ends with a deletion.
     await settled(page);
+    if (await page.isVisible("#leave")) await press("leave");
     await press("first forward remove");
     const { nodes, cuts } = await tree(page);
     assert(

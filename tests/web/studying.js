@@ -1,4 +1,4 @@
-// Variations, the graph, hints, setting up and problems.
+// Variations, the main line, the graph, hints and setting up.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
@@ -107,32 +107,52 @@ test("stones are set up by hand, and comments edited", async () => {
   assert.equal(await page.inputValue("#comment"), "a ] b \\ ü");
 });
 
-test("the graph shows values under the pointer, and steps between the worst mistakes", async () => {
-  await open("(;SZ[9]KM[7];B[ee];W[aa];B[ii];W[ec];B[ai];W[eg])");
-  // The evaluation is stopped at its third position.
-  let searches = 0;
-  await page.route("**/api/think", (route) => (++searches === 3 ? undefined : route.continue()));
-  await click(page, "#review");
-  await page.waitForFunction(
-    () => document.querySelector("#chart .share")?.getAttribute("d")?.split("L").length === 5,
-  );
-  await press("review");
-  await page.unroute("**/api/think");
-  assert.equal(await text("review"), "Evaluate every move");
-  await press("review");
-  assert((await tree(page)).nodes.every((node) => node.evaluation));
-  assert(!(await page.isVisible("#review")));
-  assert((await page.locator("#chart .mistake").count()) >= 2);
-  // Whether the first move is a mistake is a matter of taste.
-  await press("first forward later-mistake");
-  assert.match(await text("mistake"), /^White's A9 went from \d+% to \d+%; \w+ was better\.$/);
-  await type(">");
-  assert.match(await text("mistake"), /^Black's J1/);
-  await press("earlier-mistake");
-  assert.equal(await text("progress"), "2 of 6");
-  const { width = 0 } = (await page.locator("#chart").boundingBox()) ?? {};
-  await page.hover("#chart", { position: { x: (width * 4) / 20, y: 10 } });
-  assert.match(await text("evaluation"), /^Move 4: (Black|White) \d+% · [BW]\+\d/);
+test("in Set up, Undo and Redo take one click at a time", async () => {
+  await open("(;SZ[5];B[cc])");
+  await press("set-up");
+  await play(page, "A1 B1 A1");
+  await page.reload();
+  await settled(page);
+  await press("set-up");
+  for (const [buttons, left] of [
+    ["undo", "black A1, black B1, black C3"],
+    ["undo", "black A1, black C3"],
+    ["redo", "black A1, black B1, black C3"],
+    ["undo undo", "black C3"],
+  ]) {
+    await press(buttons);
+    assert.equal(await stones(page), left, buttons);
+  }
+  assert.deepEqual([await page.isDisabled("#undo"), await save()], [true, "(;SZ[5];B[cc])\n"]);
+});
+
+test("a promoted line stays the main one, and the record keeps its result", async () => {
+  await open("(;SZ[5]RE[W+R];B[cc];W[bb])");
+  await press("first forward");
+  await play(page, "D2 A1");
+  await press("promote");
+  assert.match(await text("toast"), /keeps its result, W\+R/);
+  await press("back");
+  await play(page, "A2");
+  await press("back back");
+  await play(page, "E1");
+  await press("resign");
+  const record = await save();
+  assert.equal(shape(record), "(B[cc](W[dd](B[ae])(B[ad]))(W[bb]KRESIGN)(W[ee]KRESIGN))");
+  assert.match(record, /RE\[W\+R\]/);
+  await press("back back");
+  await play(page, "pass pass");
+  await press("promote");
+  assert.match(await text("toast"), /this line's result, in place of W\+R/);
+  assert.match(await save(), /RE\[B\+25\]/);
+});
+
+test("ranks and the names of nodes are shown", async () => {
+  await open("(;SZ[5]PB[ann]BR[3k]WR[<i>1d];B[cc]N[<b>Tengen](;W[bb]N[Inside])(;W[bc]))");
+  assert.deepEqual(await page.locator("#players :checked").allTextContents(), ["ann (3k)", "White (<i>1d)"]);
+  await press("back");
+  assert.equal(await text("node-name"), "<b>Tengen");
+  assert.match(await text("variations"), /B4\s+Inside/);
 });
 
 test("a weak opponent's own opinion never reaches the graph", async () => {
@@ -159,7 +179,7 @@ test("a weak opponent's own opinion never reaches the graph", async () => {
   assert(rates.length === 3 && rates.every((rate) => rate !== undefined && rate !== 0.125), String(rates));
 });
 
-test("with more thought, a hint shows its variation and a problem is played against the solver", async (context) => {
+test("with more thought, a hint shows its variation", async (context) => {
   const server = await startServer("--visits", "300");
   const profile = await newProfile(browser, server.address, faults);
   context.after(() => profile.close().then(server.stop));
@@ -171,17 +191,6 @@ test("with more thought, a hint shows its variation and a problem is played agai
   const [x, y] = await locate(tab, reply);
   const box = await tab.locator("#board .pv").last().boundingBox();
   assert(box && Math.hypot(box.x + box.width / 2 - x, box.y + box.height / 2 - y) < 2, `${best} ${reply}`);
-
-  await open("(;SZ[19]AB[ea][eb][ac:ec]AW[da][ab:db];B[ba]C[the answer])", tab);
-  assert.equal(await tab.innerText("#advice"), "Black to play and kill the marked stones.");
-  assert.deepEqual([await tab.locator("#board .stake").count(), await tab.innerText("#moves")], [5, ""]);
-  await play(tab, "A19");
-  assert.equal(await tab.innerText("#status"), "Wrong");
-  assert.equal(await tab.innerText("#advice"), "Wrong. After B19, white lives.");
-  assert.doesNotMatch(await stones(tab), /A19/);
-  await press("retry", tab);
-  await play(tab, "B19");
-  assert.equal(await tab.innerText("#advice"), "Solved: white dies.");
 });
 
 test("on a phone, coordinates and hints can be read, and nothing is cut off on a laptop", async () => {

@@ -22,7 +22,7 @@ mod problems;
 #[cfg(test)]
 mod tests;
 
-pub use lesson::{Lesson, Review, Unit};
+pub use lesson::{Evaluation, Lesson, Review, Unit};
 pub use problems::{problem, problem_with_defences};
 pub use reviewer::{ReviewRequest, Reviewer, Stage};
 pub use totals::{Phase, Totals};

@@ -39,6 +39,22 @@ impl<'a> Collection<'a> {
     pub fn first(bytes: &[u8]) -> Result<Tree, SgfError> {
         Collection::new(bytes).next().unwrap_or(Err(SgfError::NoGame))
     }
+
+    /// Like `next`, but goes on after an error. That comes with the text up to the next game's first node, or with all
+    /// the rest if it `is_last`.
+    pub fn next_or_damaged(&mut self, is_last: bool) -> Option<Result<Tree, (SgfError, String)>> {
+        let offset = self.offset?;
+        Some(self.next()?.map_err(|error| {
+            let text = &self.bytes[offset..];
+            let is_root = |&at: &usize| text[at] == b'(' && grammar::has_root(&text[at..]);
+            let end = find_game(text, offset == 0).filter(|_| !is_last);
+            let end = end.and_then(|start| (start + 1..text.len()).find(is_root));
+            let damaged = &text[..end.unwrap_or(text.len())];
+            (self.offset, self.line) = (end.map(|end| offset + end), self.line + line_ends(damaged));
+            let decoded = encoding::of(damaged, b"CA[", b"]").decode_without_bom_handling(damaged).0;
+            (error, decoded.into_owned())
+        }))
+    }
 }
 
 impl Iterator for Collection<'_> {

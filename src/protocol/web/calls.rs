@@ -4,6 +4,7 @@ use serde_json::{from_slice, json};
 
 use super::connection::Caller;
 use super::engine_pool::EnginePool;
+use super::reviewing::{self, StoppedReviews};
 use super::{CallError, count, gallery, game_tree, problems, saving, start, think, view};
 use crate::engine::Engine;
 use crate::go::rules::Rules;
@@ -12,6 +13,7 @@ use crate::go::topology::Shape;
 /// The server's state, which all calls share.
 pub struct Service {
     engines: EnginePool,
+    reviews: StoppedReviews,
     opening: Option<Rules>,
     is_skill_chosen: bool,
 }
@@ -20,7 +22,12 @@ impl Service {
     /// With `opening` rules, a new tab starts that game instead of showing the gallery. Unless the user has chosen the
     /// engine's skill, the dialog offers a gentle one.
     pub fn new(engine: Engine, opening: Option<Rules>, is_skill_chosen: bool) -> Self {
-        Self { engines: EnginePool::new(engine), opening, is_skill_chosen }
+        Self {
+            engines: EnginePool::new(engine),
+            reviews: StoppedReviews::default(),
+            opening,
+            is_skill_chosen,
+        }
     }
 
     pub(super) fn answer(&self, name: &str, body: &[u8], caller: &Caller) {
@@ -42,6 +49,7 @@ impl Service {
             "start" => caller.send(&start::start(&from_slice(body)?)?),
             "view" => caller.send(&view::view(&from_slice(body)?)?),
             "think" => think::think(&from_slice(body)?, &self.engines, caller)?,
+            "review" => reviewing::review(&from_slice(body)?, &self.reviews, &self.engines, caller)?,
             "count" => caller.send(&count::count(from_slice(body)?, &self.engines, caller)?),
             "read" => caller.send(&game_tree::read(body)?),
             "tree" => caller.send(&game_tree::open(&from_slice::<String>(body)?)?),

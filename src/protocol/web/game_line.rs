@@ -80,6 +80,10 @@ impl GameLine {
         }
     }
 
+    pub fn set_first_mover(&mut self, colour: Colour) {
+        self.setup.iter_mut().for_each(|setup| setup.to_move = colour);
+    }
+
     /// # Errors
     ///
     /// An illegal action is refused with the referee's own sentence.

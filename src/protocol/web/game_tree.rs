@@ -8,14 +8,16 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::game_line::{GameLine, LineStep, check_length};
+use super::lessons::ReviewView;
 use super::{CallError, clock};
 use crate::engine::Skill;
+use crate::engine::review::{Evaluation, Lesson, Review};
 use crate::go::clock::ClockReading;
 use crate::go::game::{Game, Setup};
 use crate::go::records::{self, Collection, GameInfo, NodeId, Record, SetupEdit, Tree};
 use crate::go::rules::{Colour, Rules};
 use crate::go::topology::{Point, Topology};
-use crate::solver::tsumego::{Problem, REGION_MARKS, STAKE_MARKS};
+use crate::solver::tsumego::{Problem, ProblemRecord, REGION_MARKS, STAKE_MARKS};
 
 /// The private properties: the dead stones agreed at a node, a node at which a colour resigns or runs out of time, and
 /// the engine's seats.
@@ -31,6 +33,8 @@ const MAX_NODES: usize = 100_000;
 const MAX_MARKS: usize = 200_000;
 /// More would not fit in a message on the screen.
 const MAX_WARNINGS: usize = 4;
+/// Reading a damaged game may cost a search of the whole file, so after this many the rest is kept unread.
+const MAX_DAMAGED: usize = 100;
 const FACTS: [(&str, &str); 7] = [
     ("GN", "Game"),
     ("EV", "Event"),
@@ -43,10 +47,14 @@ const FACTS: [(&str, &str); 7] = [
 ];
 const SHAPES: [(&str, &str); 5] =
     [("CR", "circle"), ("SQ", "square"), ("TR", "triangle"), ("MA", "cross"), ("SL", "selected")];
+/// A record's opinion of a move, with the sign for it and for its emphatic form.
+const JUDGEMENTS: [(&str, [&str; 2]); 4] =
+    [("BM", ["?", "??"]), ("TE", ["!", "!!"]), ("DO", ["?!"; 2]), ("IT", ["!?"; 2])];
 const STROKES: [(&str, &str); 2] = [("AR", "arrow"), ("LN", "line")];
 
 /// What the page can change, and sends back to be saved.
 #[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct GameTree {
     /// The rules and the starting position, with no steps.
     pub start: GameLine,
@@ -55,6 +63,11 @@ pub struct GameTree {
     pub levels: BTreeMap<Colour, Skill>,
     /// The time control.
     pub clock: Option<String>,
+    /// Whether the nodes hold a review that the text does not, and whether its checking has ended.
+    #[serde(default, skip_serializing)]
+    pub has_new_review: bool,
+    #[serde(default, skip_serializing)]
+    pub is_reviewed: bool,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -75,6 +88,15 @@ pub struct TreeNode {
     pub left: Option<ClockReading>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub dead: Option<Vec<Point>>,
+    /// Its part of the review.
+    #[serde(skip_serializing)]
+    pub figures: Option<Evaluation>,
+    #[serde(skip_serializing)]
+    pub lesson: Option<Box<Lesson>>,
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    name: Option<String>,
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    judgement: Option<&'static str>,
     #[serde(skip_deserializing, skip_serializing_if = "Vec::is_empty")]
     marks: Vec<Markup>,
     /// Why its position cannot be shown.
@@ -83,7 +105,7 @@ pub struct TreeNode {
 }
 
 #[derive(Serialize)]
-struct Markup {
+pub struct Markup {
     kind: &'static str,
     points: Vec<Point>,
     #[serde(skip_serializing_if = "String::is_empty")]
@@ -99,28 +121,30 @@ pub struct GameText {
     title: String,
     text: String,
     warnings: Vec<String>,
+    /// Why it cannot be read.
+    fault: Option<String>,
 }
 
-/// Every game of a file, as sound SGF in UTF-8.
+/// Every game of a file, as sound SGF in UTF-8. One that is damaged keeps its text, so that saving does not drop it.
 pub fn read(bytes: &[u8]) -> Result<Vec<GameText>, CallError> {
-    let mut sources: Vec<GameText> = Vec::new();
-    for tree in Collection::new(bytes) {
-        match (tree, sources.first_mut()) {
-            (Ok(tree), _) => {
+    let (mut collection, mut games, mut errors) = (Collection::new(bytes), Vec::new(), Vec::new());
+    while let Some(game) = collection.next_or_damaged(errors.len() >= MAX_DAMAGED) {
+        games.push(match game {
+            Ok(tree) => {
                 let header = GameInfo::of(&tree);
                 let players =
                     header.get("PB").zip(header.get("PW")).map(|(black, white)| format!("{black} – {white}"));
                 let title = format!("{:.60}", header.get("GN").or(players).unwrap_or_default());
-                sources.push(GameText { title, warnings: tree.warnings.clone(), text: text_of(tree) });
+                GameText { title, warnings: tree.warnings.clone(), text: text_of(tree), fault: None }
             }
-            (Err(error), Some(first)) => {
-                let warning = format!("the rest of the file cannot be read, and would not be saved: {error}");
-                first.warnings.insert(0, warning);
+            Err((error, text)) => {
+                let fault = Some(error.to_string());
+                errors.push(error);
+                GameText { title: String::new(), warnings: Vec::new(), text, fault }
             }
-            (Err(error), None) => return Err(error.into()),
-        }
+        });
     }
-    Ok(sources)
+    if errors.len() == games.len() && !errors.is_empty() { Err(errors.remove(0).into()) } else { Ok(games) }
 }
 
 /// ASCII reads alike in any encoding, so there `CA` stays as it was.
@@ -192,7 +216,9 @@ pub struct OpenedGame {
     #[serde(flatten)]
     content: GameTree,
     names: BTreeMap<Colour, String>,
+    ranks: BTreeMap<Colour, String>,
     facts: Vec<(&'static str, String)>,
+    review: Option<ReviewView>,
     /// The node to show first, and whether a problem is posed there.
     at: usize,
     is_problem: bool,
@@ -204,7 +230,7 @@ pub struct OpenedGame {
 pub fn open(text: &str) -> Result<OpenedGame, CallError> {
     let tree = tree_of(text)?;
     let record = Record::from_tree(&tree, &Rules::default(), None)?;
-    let (content, header, game) = (GameTree::of(&tree, &record)?, GameInfo::of(&tree), &record.game);
+    let (mut content, header, game) = (GameTree::of(&tree, &record)?, GameInfo::of(&tree), &record.game);
     let mut names = names(&tree, game.rules());
     names.retain(|_, name| !(header.is_native() && tree.root().has(SEATS) && name == ENGINE));
 
@@ -216,11 +242,40 @@ pub fn open(text: &str) -> Result<OpenedGame, CallError> {
         && !game.state().is_over()
         && header.get("RE").is_none()
         && content.levels.is_empty();
-    let before_moves = tree.main_line().take_while(|&node| tree[node].moves().next().is_none());
-    let at = if is_problem { before_moves.last().unwrap_or(Tree::ROOT) } else { last_node(&tree) };
+    let at = if is_problem { problem_node(&tree) } else { last_node(&tree) };
+    if is_problem && let Ok(problem) = ProblemRecord::read(&tree, &Rules::default().into(), None, None) {
+        content.start.set_first_mover(problem.state.to_move());
+    }
+    let ranks = [(Colour::Black, "BR"), (Colour::White, "WR")].into_iter();
+    let ranks = ranks.filter_map(|(colour, name)| Some((colour, header.get(name)?))).collect();
+    let review =
+        (game.rules().players == 2).then(|| ReviewView::of(&Review::read(&tree, &record), &tree, &record));
     let facts = FACTS.iter().filter_map(|&(name, label)| Some((label, header.get(name)?))).collect();
     let is_own = header.is_native();
-    Ok(OpenedGame { content, names, facts, at: at.number(), is_problem, is_own, warnings: remarks(&record) })
+    Ok(OpenedGame {
+        content,
+        names,
+        ranks,
+        facts,
+        review,
+        at: at.number(),
+        is_problem,
+        is_own,
+        warnings: remarks(&record),
+    })
+}
+
+fn sets_stones(node: &records::SgfNode) -> bool {
+    ["AB", "AW", "AE", "KRED"].iter().any(|name| node.has(name))
+}
+
+/// The last node before the first move, unless the lines part sooner: books head each with a node such as `N[Correct]`.
+fn problem_node(tree: &Tree) -> NodeId {
+    let opening: Vec<NodeId> =
+        tree.main_line().take_while(|&node| tree[node].moves().next().is_none()).collect();
+    let set_up = opening.iter().rposition(|&node| sets_stones(&tree[node])).unwrap_or(0);
+    let fork = opening[set_up..].iter().find(|&&node| tree[node].children().len() > 1);
+    *fork.or(opening.last()).unwrap_or(&Tree::ROOT)
 }
 
 impl GameTree {
@@ -267,7 +322,14 @@ impl GameTree {
         // With three colours a loss on time would leave no winner.
         let clock =
             clock::read_control(tree).filter(|_| game.rules().players == 2).map(|clock| clock.to_string());
-        Ok(Self { start, nodes, levels: levels(tree, game), clock })
+        Ok(Self {
+            start,
+            nodes,
+            levels: levels(tree, game),
+            clock,
+            has_new_review: false,
+            is_reviewed: false,
+        })
     }
 }
 
@@ -276,8 +338,7 @@ fn start(tree: &Tree, game: &Game, root: SetupEdit) -> Result<Game, CallError> {
     let mut setup = game.setup().clone();
     let has_move = |node: &NodeId| tree[*node].moves().next().is_some();
     let opening = tree.main_line().position(|node| has_move(&node)).unwrap_or(usize::MAX);
-    let sets_stones = |node: NodeId| ["AB", "AW", "AE", "KRED"].iter().any(|name| tree[node].has(name));
-    if tree.main_line().skip(1).take(opening).any(sets_stones) {
+    if tree.main_line().skip(1).take(opening).any(|node| sets_stones(&tree[node])) {
         let stones = root.changes.into_iter().filter_map(|(point, stone)| Some((point, stone?))).collect();
         setup = Setup { stones, to_move: root.to_move.unwrap_or(setup.to_move), ..setup };
     }
@@ -318,11 +379,19 @@ impl TreeNode {
                 .or_else(|| node.get(TIMES_OUT))
                 .and_then(|colour| Colour::parse(&colour)),
             is_timeout: node.has(TIMES_OUT),
+            name: node.get("N").filter(|name| !name.trim().is_empty()),
+            judgement: JUDGEMENTS
+                .iter()
+                .find_map(|(name, signs)| Some(signs[usize::from(node.get(name)?.trim() == "2")])),
             left: clock::read_left(node),
             dead: node.has(DEAD).then(|| node.points(DEAD, topology).ok()).flatten(),
             ..Self::default()
         }
     }
+}
+
+pub fn marks_of(node: &records::SgfNode, topology: &Topology) -> Vec<Markup> {
+    marks(node, topology, &mut { MAX_MARKS })
 }
 
 /// A mark that names no point of the board is not shown.

@@ -23,7 +23,7 @@ use super::{CallError, assets};
 /// `page/api.js` has the same figure.
 const MAX_REQUEST_BYTES: usize = 4 << 20;
 /// These calls carry such a file as JSON, which is larger.
-const WITH_RECORDS: ([&str; 2], usize) = (["tree", "write"], 64 << 20);
+const WITH_RECORDS: ([&str; 5], usize) = (["tree", "write", "review", "pose", "answer"], 64 << 20);
 /// The most calls that run at once. Further ones wait their turn.
 const MAX_CALLS: usize = 64;
 /// The page loads nothing from elsewhere, runs no inline script and cannot be framed.

@@ -9,8 +9,9 @@ use super::count::stones_among;
 use super::engine_pool::EnginePool;
 use super::game_line::check_length;
 use super::game_tree::{self, DEAD, ENGINE, GameTree, RESIGNS, SEATS, TIMES_OUT, last_node};
-use super::{CallError, clock};
+use super::{CallError, clock, lessons};
 use crate::engine::Skill;
+use crate::engine::review::Review;
 use crate::go::game::Game;
 use crate::go::records::{self, GameInfo, NodeId, Record, Tree};
 use crate::go::rules::{Colour, Rules};
@@ -28,9 +29,25 @@ pub struct FileGame {
 
 pub fn write(games: &[FileGame], engines: &EnginePool, caller: &Caller) -> Result<String, CallError> {
     let judge = |game: &Game| engines.lend(game, caller, |engine| engine.judge(game.state()).dead);
-    let written = |FileGame { text, tree, info }: &FileGame| {
-        let Some(edited) = tree else { return Ok(text.clone().unwrap_or_default()) };
-        let start = edited.start.replay()?;
+    let written = |game: &FileGame| {
+        let Some(edited) = &game.tree else { return Ok(game.text.clone().unwrap_or_default()) };
+        let mut update = game.update(edited)?;
+        update.note_counts()?;
+        update.note_result(&judge)?;
+        update.note_review()?;
+        Ok(game_tree::text_of(update.tree))
+    };
+    games.iter().map(written).collect()
+}
+
+impl FileGame {
+    /// The record with the page's nodes and comments, and with the page's numbers for them.
+    pub fn edited_tree(&self) -> Result<Tree, CallError> {
+        Ok(self.update(self.tree.as_ref().ok_or_else(|| CallError::new("the game has no tree"))?)?.tree)
+    }
+
+    fn update<'a>(&self, edited: &'a GameTree) -> Result<TreeUpdate<'a>, CallError> {
+        let (Self { text, info, .. }, start) = (self, edited.start.replay()?);
         let mut tree = text.as_deref().map_or_else(|| Ok(records::to_tree(&start)), game_tree::tree_of)?;
         for (name, value) in info.iter().filter(|(_, value)| value.is_some()) {
             if name.is_empty() || !name.bytes().all(|letter| letter.is_ascii_uppercase()) {
@@ -44,11 +61,8 @@ pub fn write(games: &[FileGame], engines: &EnginePool, caller: &Caller) -> Resul
         let before = GameTree::of(&tree, &Record::from_tree(&tree, &Rules::default(), None)?)?;
         let mut update = TreeUpdate { old_end: last_node(&tree), tree, start, before, edited };
         update.add_nodes()?;
-        update.note_counts()?;
-        update.note_result(&judge)?;
-        Ok(game_tree::text_of(update.tree))
-    };
-    games.iter().map(written).collect()
+        Ok(update)
+    }
 }
 
 struct TreeUpdate<'a> {
@@ -130,8 +144,8 @@ impl TreeUpdate<'_> {
         Ok(())
     }
 
-    /// `RE` is the main line's. A record's own stays unless the user has changed how that line ends: playing on from
-    /// its end, to study it, does not.
+    /// `RE` is the main line's. A record's own stays unless the user has given that line another end, or has deleted the
+    /// one that it had. Playing on from its end does neither, and nor does promoting a line that has no end.
     fn note_result(
         &mut self,
         judge: &dyn Fn(&Game) -> Result<Vec<Point>, CallError>,
@@ -156,10 +170,9 @@ impl TreeUpdate<'_> {
             (None, Some(dead)) => game.state().result(&stones_among(game.state(), dead)?),
             (None, None) => game.state().result(&judge(&game)?),
         };
-        // A resignation or a loss on time that is off the main line has its own node, or was deleted.
         let was_given_up =
             game_tree::loser_by_result(&self.tree).is_some() || self.tree[self.old_end].has(TIMES_OUT);
-        if result.is_some() || is_changed && was_given_up {
+        if result.is_some() || was_given_up && self.is_deleted(self.old_end) {
             self.tree[holder.unwrap_or(Tree::ROOT)].set_all("RE", result);
         }
         if let [.., parent, _] = line[..] {
@@ -170,6 +183,36 @@ impl TreeUpdate<'_> {
                 self.tree.arrange(parent, &[]);
             }
         }
+        Ok(())
+    }
+
+    /// Whether a node of the text is no longer in the tree.
+    fn is_deleted(&self, id: NodeId) -> bool {
+        let parent_of = |&node: &usize| self.before.nodes[node].parent;
+        let is_cut =
+            |node| parent_of(&node).is_some_and(|at| !self.edited.nodes[at].children.contains(&node));
+        std::iter::successors(Some(id.number()), parent_of).any(is_cut)
+    }
+
+    /// Writes the main line's part of a review that was made in the page. One that came with the text is still in it.
+    /// This comes last, since it adds nodes that the page does not have.
+    fn note_review(&mut self) -> Result<(), CallError> {
+        if !self.edited.has_new_review {
+            return Ok(());
+        }
+        let record = Record::from_tree(&self.tree, &Rules::default(), None)?;
+        let mut review = Review {
+            evaluations: vec![None; record.nodes.len() + 1],
+            lessons: Vec::new(),
+            is_complete: self.edited.is_reviewed,
+        };
+        for (id, place) in lessons::places(&self.tree, &record) {
+            let node = &self.edited.nodes[id.number()];
+            review.evaluations[place] = review.evaluations[place].or(node.figures);
+            review.is_complete &= review.evaluations[place].is_some();
+            review.lessons.extend(node.lesson.as_deref().cloned());
+        }
+        review.write(&mut self.tree, &record);
         Ok(())
     }
 

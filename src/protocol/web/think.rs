@@ -15,9 +15,9 @@ use crate::go::rules::Colour;
 use crate::go::topology::Point;
 use crate::search::{self, Limits, Progress};
 
-const REPORT_EVERY: Duration = Duration::from_millis(250);
-/// The longest search of each position when a whole game is evaluated.
-const REVIEW_TIME: Duration = Duration::from_millis(200);
+pub const REPORT_EVERY: Duration = Duration::from_millis(250);
+/// The longest search for a point of the graph alone.
+const GLANCE_TIME: Duration = Duration::from_millis(200);
 const HINTS: usize = 4;
 const VARIATION_LENGTH: usize = 7;
 
@@ -26,7 +26,7 @@ const VARIATION_LENGTH: usize = 7;
 enum Purpose {
     Play,
     Analyse,
-    Review,
+    Glance,
 }
 
 #[derive(Deserialize)]
@@ -58,8 +58,6 @@ pub struct EvaluationView {
     colour: Colour,
     winrate: f32,
     lead: Option<f32>,
-    /// The engine's own choice, which is never called a mistake.
-    best: Option<String>,
 }
 
 impl EvaluationView {
@@ -69,7 +67,7 @@ impl EvaluationView {
             Outcome::Draw | Outcome::NoResult => (state.to_move(), (state.rules().players as f32).recip()),
         };
         let lead = state.is_decided_by_count().then(|| state.count(dead).lead(colour) as f32);
-        Self { colour, winrate, lead, best: None }
+        Self { colour, winrate, lead }
     }
 }
 
@@ -109,9 +107,8 @@ impl ReportView {
         let least_visits = report.candidates.first().map_or(0, |best| best.visits.div_ceil(20));
         let serious = report.candidates.iter().take_while(|candidate| candidate.visits >= least_visits);
         let lead = rules.traits().is_counted.then_some(report.lead);
-        let best = report.candidates.first().map(|best| best.action.name(topology));
         Self {
-            evaluation: EvaluationView { colour: report.mover, winrate: report.win_rate, lead, best },
+            evaluation: EvaluationView { colour: report.mover, winrate: report.win_rate, lead },
             ownership: (0..report.ownership.len() as Point).filter_map(owner).collect(),
             candidates: serious.take(HINTS).map(candidate).collect(),
         }
@@ -124,7 +121,7 @@ pub fn think(request: &ThinkRequest, engines: &EnginePool, caller: &Caller) -> R
     }
     let game = request.game.replay()?;
     if game.state().is_over() {
-        if request.purpose != Purpose::Review {
+        if request.purpose != Purpose::Glance {
             return Err(CallError::new("the game is over"));
         }
         let dead = engines.lend(&game, caller, |engine| engine.judge(game.state()))?.dead;
@@ -167,8 +164,8 @@ fn search(engine: &mut Engine, game: &Game, purpose: Purpose, caller: &Caller) {
         Some(engine.choose(colour, &request, &mut observer))
     } else {
         let usual = engine.default_limits();
-        let review = (purpose == Purpose::Review).then(|| Instant::now() + REVIEW_TIME);
-        let limits = Limits { deadline: usual.deadline.into_iter().chain(review).min(), ..usual };
+        let glance = (purpose == Purpose::Glance).then(|| Instant::now() + GLANCE_TIME);
+        let limits = Limits { deadline: usual.deadline.into_iter().chain(glance).min(), ..usual };
         engine.analyse(colour, limits, &[], &mut observer);
         None
     };

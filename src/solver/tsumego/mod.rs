@@ -13,6 +13,7 @@ pub mod queries;
 mod attempt;
 mod record;
 mod marks;
+mod book;
 mod audit;
 mod solution_tree;
 #[cfg(test)]
@@ -29,6 +30,7 @@ use crate::solver::local::{Certainty, FightSetting, Grade, LocalSolver, Question
 use crate::solver::prover::Effort;
 pub use attempt::AttemptResult;
 pub use audit::RecordFault;
+pub use book::{Book, BookAnswer};
 use first_move::FirstMove;
 use ownership_search::OwnershipSearch;
 use queries::{GroupFate, conclude};

@@ -1,7 +1,8 @@
-// The analysis box: the win-rate graph, its switches and legend, and the buttons that step between mistakes.
+// The analysis box: the graph, its switches and its legend.
 
-import { drawChart, mistakes, describeEvaluation, placeAt } from "./chart.js";
-import { button, find, input, part, write } from "./dom.js";
+import { drawChart, describeEvaluation, placeAt } from "./chart.js";
+import { find, input, part, write } from "./dom.js";
+import { evaluationOf } from "./review.js";
 import { lineOf, moveNumbers } from "./tree.js";
 
 /** @import { GameState } from "./state.js" */
@@ -10,19 +11,6 @@ const chart = find("chart", SVGSVGElement);
 
 /** How far across the graph the pointer is. @type {number | null} */
 let pointer = null;
-
-/**
- * The nearest marked mistake before or after the node on the board.
- * @param {GameState} state
- * @param {1 | -1} direction
- */
-export function nearestMistake({ tree, view, destination }, direction) {
-  const line = lineOf(tree, destination);
-  const beyond = mistakes(tree, line, view.players.length).filter(
-    ({ place }) => (place - line.indexOf(destination)) * direction > 0,
-  );
-  return beyond.at(direction > 0 ? 0 : -1)?.id;
-}
 
 /** @param {GameState} state */
 export function showAnalysis(state) {
@@ -36,26 +24,16 @@ export function showAnalysis(state) {
   const words = (/** @type {Evaluation | undefined} */ evaluation) =>
     evaluation ? describeEvaluation(evaluation, colours.length) : "";
   if (pointed !== null) {
-    const value = words(tree.nodes[line[pointed]].evaluation) || "not evaluated";
+    const value = words(evaluationOf(tree.nodes[line[pointed]])) || "not evaluated";
     write("evaluation", `Move ${moveNumbers(tree, line)[pointed]}: ${value}`);
   } else {
     // The last value stays until the first report on a new move, rather than blink.
     const isAwaited = activity !== "idle" && node.parent !== null;
-    const latest = node.evaluation ?? (isAwaited ? tree.nodes[node.parent ?? 0].evaluation : undefined);
+    const latest = evaluationOf(node) ?? (isAwaited ? evaluationOf(tree.nodes[node.parent ?? 0]) : undefined);
     write("evaluation", state.isOver ? "" : words(latest));
   }
-  const marked = mistakes(tree, line, colours.length);
-  const shown = marked.find(({ id }) => id === (pointed === null ? tree.at : line[pointed]));
-  part("mistakes").hidden = marked.length === 0;
-  write(
-    "mistake",
-    shown?.text ?? (marked.length === 1 ? "The worst mistake" : `The ${marked.length} worst mistakes`),
-  );
-  button("earlier-mistake").disabled = nearestMistake(state, -1) === undefined;
-  button("later-mistake").disabled = nearestMistake(state, 1) === undefined;
-  button("review").hidden = activity !== "reviewing" && state.gaps.every((id) => id === tree.at);
-  write("review", activity === "reviewing" ? "Stop" : "Evaluate every move");
-  drawChart(chart, tree, line, colours, pointed);
+  const scale = drawChart(chart, tree, line, colours, pointed);
+  write("lead-scale", scale > 0 ? `Lead, to ±${scale}` : "");
 }
 
 /** @param {() => GameState | undefined} currentState */

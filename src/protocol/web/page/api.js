@@ -7,7 +7,7 @@ const MAX_REQUEST_BYTES = 4 << 20;
 const RETRY = 1000;
 
 /** The server has understood the request, so asking again would not help. */
-class Refusal extends Error {}
+export class Refusal extends Error {}
 
 /**
  * Yields each line of a call's answer as it arrives.

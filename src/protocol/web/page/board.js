@@ -189,6 +189,7 @@ export class Board {
       const [place, classes] = [this.#at(point), `mark ${kind} on-${stone ?? "empty"}`];
       if (kind === "circle") return disc(place, 0.25, classes);
       if (kind === "concerned") return disc(place, this.drawing.radius, classes);
+      if (kind === "better") return disc(place, 0.36, classes);
       if (kind === "stake") return disc(place, 0.12, classes);
       if (kind === "cross") return this.#cross(point, 0.2, classes);
       if (kind === "triangle") return areas([hexagon(place, 0.31).filter((_, at) => at % 2 === 0)], classes);

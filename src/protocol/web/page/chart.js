@@ -1,12 +1,12 @@
-// The win-rate graph, and the mistakes that it shows.
+// The graph of the win rate and the lead.
 
 import { capitalised, percent, svg } from "./dom.js";
 import { areas, strokes } from "./goban.js";
-import { moveOf } from "./tree.js";
+import { evaluationOf } from "./review.js";
 
 const [WIDTH, HEIGHT] = [300, 90];
-/** As in `kalpa review`: a point of lead is worth a percent, and the worst few losses from 8% are marked. */
-const [POINT, MISTAKE, MOST_MISTAKES] = [0.01, 0.08, 5];
+/** The lead's scale grows by this many points at a time. */
+const LEAD_STEP = 10;
 
 /** The graph's width in nodes: at least 20, so that a short game is not stretched. @param {number[]} line */
 const span = (line) => Math.max(line.length - 1, 20);
@@ -23,9 +23,11 @@ export const placeAt = (line, share) =>
 const winrateFor = (evaluation, colour) =>
   evaluation.colour === colour ? evaluation.winrate : 1 - evaluation.winrate;
 
-/** @param {Evaluation} evaluation @param {Colour} colour */
-const utility = (evaluation, colour) =>
-  winrateFor(evaluation, colour) + POINT * (evaluation.lead ?? 0) * (evaluation.colour === colour ? 1 : -1);
+/** @param {Evaluation | undefined} evaluation */
+const blacksLead = (evaluation) =>
+  typeof evaluation?.lead === "number"
+    ? evaluation.lead * (evaluation.colour === "black" ? 1 : -1)
+    : undefined;
 
 /** @param {Evaluation} evaluation @param {number} players */
 export function describeEvaluation({ colour, winrate, lead }, players) {
@@ -37,59 +39,66 @@ export function describeEvaluation({ colour, winrate, lead }, players) {
 }
 
 /**
- * The worst moves of a line, in order of play. There are none with three players, whose win rates are known only on
- * their own turns.
- * @param {GameTree} tree
- * @param {number[]} line
- * @param {number} players
+ * The unbroken runs of a curve. A value that is `undefined` breaks it, and one that is `null` is bridged. Each run reaches
+ * halfway to the gaps beside it, so that a lone value can be seen.
+ * @param {(number | null | undefined)[]} values From 0 at the bottom to 1.
+ * @param {number} step The width of one node.
  */
-export function mistakes({ nodes }, line, players) {
-  const losses = line.flatMap((id, place) => {
-    const [before, after] = [nodes[line[place - 1]]?.evaluation, nodes[id].evaluation];
-    const { colour, action } = moveOf(nodes[id]) ?? {};
-    if (players > 2 || !before?.best || !after || !colour || [before.best, "swap"].includes(action ?? ""))
-      return [];
-    const [from, to] = [before, after].map((evaluation) => percent(winrateFor(evaluation, colour)));
-    const text = `${capitalised(colour)}'s ${action} went from ${from} to ${to}; ${before.best} was better.`;
-    return { id, place, text, loss: utility(before, colour) - utility(after, colour) };
+function runs(values, step) {
+  /** @type {Vec2[][]} */
+  const all = [[]];
+  values.forEach((value, place) => {
+    if (value === undefined) all.push([]);
+    else if (value !== null) all[all.length - 1].push([place * step, HEIGHT * (1 - value)]);
   });
-  const worst = losses.filter(({ loss }) => loss >= MISTAKE).sort((a, b) => b.loss - a.loss);
-  return worst.slice(0, MOST_MISTAKES).sort((a, b) => a.place - b.place);
+  return all.flatMap((run) => {
+    if (run.length === 0) return [];
+    const [[left, first], [right, last]] = [run[0], run[run.length - 1]];
+    return [/** @type {Vec2[]} */ ([[left - step / 2, first], ...run, [right + step / 2, last]])];
+  });
 }
 
 /**
- * With two players, Black's share of the height is Black's chance. With three, each has a line.
+ * With two players, Black's share of the height is Black's chance, and a line is the lead. With three, each has a line.
  * @param {SVGSVGElement} element
  * @param {GameTree} tree
  * @param {number[]} line
  * @param {Colour[]} colours
  * @param {number | null} pointed The place in the line that the pointer is on.
+ * @returns {number} Black's lead at the top of the graph, or 0 if no lead is drawn.
  */
 export function drawChart(element, tree, line, colours, pointed) {
-  const across = (/** @type {number} */ place) => (WIDTH * place) / span(line);
+  const step = WIDTH / span(line);
   const upright = (/** @type {number} */ place, /** @type {string} */ kind) =>
-    svg("path", { d: `M${across(place)} 0V${HEIGHT}`, class: kind });
+    svg("path", { d: `M${place * step} 0V${HEIGHT}`, class: kind });
+  const evaluations = line.map((id) => evaluationOf(tree.nodes[id]));
+  // With three players, a win rate is known only on its player's own turns.
   const curve = (/** @type {Colour} */ colour) =>
-    line.flatMap((id, place) => {
-      const { evaluation } = tree.nodes[id];
-      if (!evaluation || (evaluation.colour !== colour && colours.length > 2)) return [];
-      return [/** @type {Vec2} */ ([across(place), HEIGHT * (1 - winrateFor(evaluation, colour))])];
-    });
-  const band = (/** @type {Vec2[]} */ places, /** @type {number} */ edge, /** @type {Colour} */ colour) => {
-    const ends = [places[places.length - 1], places[0]].map(([x]) => /** @type {Vec2} */ ([x, edge]));
-    return areas([[...places, ...ends]], `share ${colour}`);
-  };
-  const black = colours.length > 2 ? [] : curve("black");
-  const curves = colours.length > 2 ? colours.map((colour) => ({ colour, places: curve(colour) })) : [];
+    runs(
+      evaluations.map(
+        (it) => it && (it.colour === colour || colours.length === 2 ? winrateFor(it, colour) : null),
+      ),
+      step,
+    );
+  const band = (/** @type {number} */ edge, /** @type {Colour} */ colour) =>
+    areas(
+      curve("black").map((run) => [...run, [run[run.length - 1][0], edge], [run[0][0], edge]]),
+      `share ${colour}`,
+    );
+  const leads = colours.length === 2 ? evaluations.map(blacksLead) : [];
+  const widest = Math.max(0, ...leads.map((lead) => (lead === undefined ? 0 : 1 + Math.abs(lead))));
+  const scale = LEAD_STEP * Math.ceil(widest / LEAD_STEP);
+  const heights = leads.map((lead) => (lead === undefined ? lead : (1 + lead / scale) / 2));
   element.setAttribute("viewBox", `0 0 ${WIDTH} ${HEIGHT}`);
   element.replaceChildren(
-    ...(black.length > 0 ? [band(black, HEIGHT, "black"), band(black, 0, "white")] : []),
-    ...curves.flatMap(({ colour, places }) =>
-      places.length > 0 ? strokes([places], `curve ${colour}`) : [],
-    ),
+    ...(colours.length === 2
+      ? [band(HEIGHT, "black"), band(0, "white")]
+      : colours.map((colour) => strokes(curve(colour), `curve ${colour}`))),
     svg("path", { d: `M0 ${HEIGHT * (1 - 1 / colours.length)}H${WIDTH}`, class: "even" }),
-    ...mistakes(tree, line, colours.length).map(({ place }) => upright(place, "mistake")),
+    ...line.flatMap((id, place) => (tree.nodes[id].lesson ? upright(place, "mistake") : [])),
+    strokes(runs(heights, step), "lead"),
     ...(pointed === null ? [] : [upright(pointed, "pointed")]),
     upright(line.indexOf(tree.at), "now"),
   );
+  return scale;
 }

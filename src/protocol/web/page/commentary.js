@@ -1,6 +1,7 @@
 // What the page says of the game: its headline, and the sentences under that.
 
 import { capitalised } from "./dom.js";
+import { quizUnderWay } from "./review.js";
 import { isEngine, seatOf } from "./session.js";
 import { moveOf, pathTo } from "./tree.js";
 
@@ -17,6 +18,8 @@ export function headline(game) {
   const verdict = tree.problem?.verdicts[tree.at];
   if (game.brush) return "Setting up";
   if (tree.problem && activity === "thinking") return "Reading…";
+  if (tree.problem?.task?.settled) return tree.problem.task.settled;
+  if (verdict?.kind === "unlisted") return "Not the answer";
   if (verdict && verdict.kind !== "right") return capitalised(verdict.kind);
   if (node.resigned)
     return `${capitalised(opponentOf(node.resigned))} wins ${node.isTimeout ? "on time" : "by resignation"}`;
@@ -96,11 +99,22 @@ function ending(game) {
   ];
 }
 
+/** @param {ShownGame} game @param {Problem} problem @returns {Sentence[]} */
+function task(game, { verdicts, task }) {
+  const [verdict, { lessons, place }] = [verdicts[game.tree.at], quizUnderWay(game)];
+  if (verdict) return [verdict.text];
+  return [
+    place >= 0 && `Mistake ${place + 1} of ${lessons.length}.`,
+    task?.text,
+    game.choosesGroup && "To ask about another group, choose one of its stones.",
+  ];
+}
+
 /** @param {ShownGame} game @returns {Sentence[]} */
 function sentences(game) {
   const { view, report, tree } = game;
   if (game.brush) return ["Choose a point to put a stone there, and again to take it off."];
-  if (tree.problem) return [(tree.problem.verdicts[tree.at] ?? tree.problem.task)?.text];
+  if (tree.problem) return task(game, tree.problem);
   if (game.isOver) return ending(game);
   const remarks = news(game).map((id) => remarkOn(game, id));
   const latest = remarks.pop();
@@ -109,7 +123,7 @@ function sentences(game) {
     best && `Hint: ${best.action}${best.variation.length > 0 ? `, then ${best.variation.join(" ")}` : ""}`;
   if (game.wantsHint) return [...remarks, latest, hint ?? "Looking for a good move…"];
   // A reason that is about a stone names it.
-  const played = (!latest || game.closesTurn(tree.at)) && latestTurn(game);
+  const played = (!latest || game.closesTurn(tree.at)) && !game.node.lesson && latestTurn(game);
   return [...remarks, played, latest, view.prompt];
 }
 

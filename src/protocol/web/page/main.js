@@ -3,13 +3,15 @@
 import { call, callUntilAnswered } from "./api.js";
 import { guardDoubleClicks } from "./clicks.js";
 import { button, showError, find, input, onFile, onPress, part, toast } from "./dom.js";
-import { mayDrop, newGame, read, save, loadTree } from "./files.js";
+import { mayDrop, newGame, read, save, loadNextTree, loadTree } from "./files.js";
 import { buildGallery, showUnsaved } from "./gallery.js";
 import { migrated } from "./migrate.js";
+import { quizUnderWay } from "./review.js";
 import { currentState, showSession } from "./screen.js";
 import { seated, treeOf } from "./session.js";
 import { buildSetup, openSetup, reopenSetup } from "./setup.js";
 import { isAtRisk, leftUnsaved, loadSession, storeSession } from "./storage.js";
+import { startQuiz } from "./study.js";
 
 const GALLERY = "#games";
 const defaults = callUntilAnswered("defaults", null);
@@ -69,6 +71,15 @@ async function switchGame(session, number) {
   showSession(session, start);
 }
 
+/** Goes on to the next lesson of a quiz, or else to the next game of the file. */
+async function nextProblem() {
+  const state = currentState();
+  if (!state) return;
+  const [{ session }, { lessons, place }] = [state, quizUnderWay(state)];
+  if (place >= 0) startQuiz(state, lessons[place + 1].id);
+  else await switchGame(session, await loadNextTree(session.games, session.current + 1));
+}
+
 async function playAgain() {
   const state = currentState();
   if (!state) return;
@@ -97,6 +108,7 @@ onPress("save", () => {
   if (session) save(session).then(() => storeSession(session), showError);
 });
 onPress("again", () => void playAgain().catch(showError));
+onPress("next", () => void nextProblem().catch(showError));
 button("help").addEventListener("click", () => find("keys", HTMLDialogElement).showModal());
 const gameMenu = find("game-menu", HTMLSelectElement);
 gameMenu.addEventListener("change", () => {

@@ -3,6 +3,7 @@
 import { describeReading } from "./clock.js";
 import { commentary, headline } from "./commentary.js";
 import { button, capitalised, chip, html, paragraphs, part, update, write } from "./dom.js";
+import { quizUnderWay } from "./review.js";
 import { levelOf, rankName } from "./session.js";
 
 /** @import { GameState } from "./state.js" */
@@ -35,7 +36,8 @@ function showPlayers({ view, tree, start, people, activity, isOver }) {
   const seats = view.players.map(({ colour }) => {
     const level = levelOf(tree, colour);
     const person = tree.names[colour] ?? (people === (level === 0 ? 1 : 0) ? "You" : capitalised(colour));
-    return { colour, person, level };
+    const rank = tree.ranks?.[colour];
+    return { colour, person: rank ? `${person} (${rank})` : person, level };
   });
   update("players", seats, () =>
     seats.map(({ colour, person, level }) => seat(colour, person, level, start)),
@@ -127,7 +129,7 @@ function showStatus(state) {
 
 /** @param {GameState} state */
 function showButtons(state) {
-  const { view, people, isPersonsTurn, brush, tree } = state;
+  const { view, people, isPersonsTurn, brush, tree, session } = state;
   const offer = (/** @type {string} */ id, /** @type {boolean} */ shown, enabled = isPersonsTurn) => {
     [button(id).hidden, button(id).ariaDisabled] = [!shown, String(!enabled)];
   };
@@ -147,7 +149,15 @@ function showButtons(state) {
   offer("again", isGame && state.isOver, true);
   offer("retry", tree.problem !== null, tree.at !== state.top);
   offer("leave", !isGame, true);
-  write("leave", brush ? "Done" : "Show the record");
+  const { lessons, place } = quizUnderWay(state);
+  write("leave", brush ? "Done" : place >= 0 ? "Show the lesson" : "Show the record");
+  const hasLaterGame = session.games.some(({ fault }, number) => number > session.current && !fault);
+  offer(
+    "next",
+    place >= 0 ? place + 1 < lessons.length : !brush && Boolean(tree.isProblem) && hasLaterGame,
+    true,
+  );
+  button("next").classList.toggle("primary", tree.problem?.verdicts[tree.at]?.kind === "solved");
   button("dagger").ariaPressed = String(state.hasDrawnDagger);
   button("hint").ariaPressed = String(state.wantsHint);
 }

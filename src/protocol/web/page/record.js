@@ -2,6 +2,7 @@
 
 import { drawBranches } from "./branches.js";
 import { button, chip, find, html, part, update, write } from "./dom.js";
+import { editsAt } from "./editing.js";
 import { isOnMainLine } from "./main-line.js";
 import { following, lineOf, moveNumbers, moveOf, restorable, siblings } from "./tree.js";
 
@@ -22,11 +23,16 @@ function describe(state, id) {
   const colour = node.resigned ?? move?.colour;
   const loss = node.isTimeout ? "out of time" : "resigns";
   const action = node.resigned ? loss : state.closesTurn(id) ? "end of turn" : move?.action;
-  return { colour, text: action ?? (node.steps.length > 0 ? "setup" : "note") };
+  const sign = node.judgement ?? (node.lesson && (node.lesson.isVeryBad ? "??" : "?"));
+  return { colour, text: action ?? (node.steps.length > 0 ? "setup" : "note"), sign };
 }
 
 /** @param {ReturnType<typeof describe>} description */
-const named = ({ colour, text }) => (colour ? [chip(colour), text] : [text]);
+const named = ({ colour, text, sign }) => [
+  ...(colour ? [chip(colour)] : []),
+  text,
+  ...(sign ? [html("b", { class: sign.startsWith("?") ? "sign bad" : "sign" }, sign)] : []),
+];
 
 /**
  * The children of the current node, if it has several.
@@ -85,7 +91,13 @@ function showVariations(state) {
   const ways = variations(state);
   update("variations", ways, () =>
     ways.map(({ id, letter, ...description }) =>
-      html("button", { "data-node": id }, html("small", {}, letter), ...named(description)),
+      html(
+        "button",
+        { "data-node": id },
+        html("small", {}, letter),
+        ...named(description),
+        html("span", { class: "name" }, tree.nodes[id].name ?? ""),
+      ),
     ),
   );
   const key = [tree.at, tree.nodes.length, session.changed, tree.problem === null];
@@ -100,7 +112,9 @@ function showButtons(state) {
   const restores = restorable(tree) !== undefined;
   for (const id of ["first", "back", "remove"]) button(id).disabled = tree.at === top;
   for (const id of ["redo", "forward", "last"]) button(id).disabled = following(tree, tree.at) === undefined;
-  button("undo").disabled = tree.at === top && !restores;
+  button("undo").disabled = !restores && (brush ? editsAt(tree).length === 0 : tree.at === top);
+  if (brush) button("redo").disabled = state.undoneEdits.length === 0;
+  button("remove").hidden = tree.problem !== null;
   write("undo-label", restores ? "Undo delete" : "Undo");
   button("promote").hidden = tree.problem !== null || isOnMainLine(tree, tree.at);
   button("set-up").ariaPressed = String(brush !== null);
@@ -120,6 +134,9 @@ export function showRecord(state) {
     commented = { state, id: tree.at };
     comment.value = node.comment ?? "";
   }
+  comment.readOnly = tree.problem !== null;
+  comment.hidden = comment.readOnly && (!comment.value || state.hidesNotes);
+  write("node-name", state.hidesNotes ? "" : (node.name ?? ""));
   comment.rows = Math.min(
     8,
     Math.ceil(comment.value.length / 45) + comment.value.split("\n").length - 1 || 1,
@@ -129,14 +146,11 @@ export function showRecord(state) {
   );
   const { games } = session;
   part("game-menu").hidden = games.length === 1;
-  update("game-menu", null, () =>
+  const states = games.map(({ tree, fault }) => (fault ? " (cannot be read)" : tree?.isSolved ? " ✓" : ""));
+  update("game-menu", states, () =>
     games.map(({ title }, value) => {
-      const option = html(
-        "option",
-        { value },
-        `Game ${value + 1} of ${games.length}${title && `: ${title}`}`,
-      );
-      return Object.assign(option, { selected: value === session.current });
+      const label = `Game ${value + 1} of ${games.length}${states[value]}${title && `: ${title}`}`;
+      return Object.assign(html("option", { value }, label), { selected: value === session.current });
     }),
   );
 }

@@ -1,14 +1,17 @@
 // The game screen: it draws the game's state, and turns clicks and keys into its actions.
 
-import { connectAnalysis, nearestMistake, showAnalysis } from "./analysis.js";
+import { connectAnalysis, showAnalysis } from "./analysis.js";
 import { Board, minFontSize } from "./board.js";
 import { concerned } from "./commentary.js";
 import { Cursor } from "./cursor.js";
 import { answerOf, capitalised, find, forgetDrawn, input, onPress, part, toast } from "./dom.js";
+import { connectReview, lessonMarks, showReview } from "./lessons.js";
 import { showClocks, showPanel } from "./panel.js";
 import { connectRecord, showRecord, variations } from "./record.js";
+import { nearestLesson } from "./review.js";
 import { skillOf } from "./session.js";
 import { GameState } from "./state.js";
+import { rejoinRecord, toggleProblem } from "./study.js";
 import { following, lineOf, pathTo, siblings } from "./tree.js";
 
 const element = find("board", SVGSVGElement);
@@ -59,13 +62,15 @@ function show() {
   const own = [
     { kind: "concerned", points: concerned(state) },
     { kind: "stake", points: stake },
+    ...lessonMarks(state),
   ];
-  board.annotate([...own, ...(node.marks ?? [])], letters);
+  board.annotate([...own, ...((!state.hidesNotes && node.marks) || [])], letters);
   showAdvice();
   showPreview();
   const focused = document.activeElement;
   showPanel(state);
   showAnalysis(state);
+  showReview(state);
   showRecord(state);
   // The focus would otherwise fall back to the top of the page.
   const isLost = focused?.matches(":disabled, [hidden], [hidden] *") || focused?.isConnected === false;
@@ -99,8 +104,8 @@ function showPreview() {
   const { names, neighbours } = board.drawing;
   const near = (point !== null && neighbours[point]) || [];
   board.preview({ colour, ghosts, selected, targets, near, ring: cursor.needsRing ? point : null });
-  const togglesDead = state.count?.negotiable && point !== null && !isEmpty(point);
-  element.classList.toggle("inviting", Boolean(offer.action || offer.select || togglesDead || brush));
+  const choosesStone = (state.count?.negotiable || state.choosesGroup) && point !== null && !isEmpty(point);
+  element.classList.toggle("inviting", Boolean(offer.action || offer.select || choosesStone || brush));
   const about = point === null ? "" : (view.position.stones[point] ?? offer.why);
   const joined = near.length > 0 ? ` · next to ${near.map((at) => names[at]).join(", ")}` : "";
   const text = point === null ? "" : `${names[point]}${about ? `: ${about}` : ""}${joined}`;
@@ -136,6 +141,12 @@ const toSibling = (direction) =>
     return siblings(tree, fork)[siblings(tree, fork).indexOf(fork) + direction];
   });
 
+/** @param {1 | -1} direction @returns {(state: GameState) => void} */
+const toLesson = (direction) => (state) => {
+  const id = nearestLesson(state.tree, state.destination, direction);
+  if (id !== undefined && !state.tree.problem) rejoinRecord(state, id);
+};
+
 /** Buttons that a double click must not press twice, since the second press would be another player's.
  * @type {Record<string, (state: GameState) => void>} */
 const ACTIONS = {
@@ -145,11 +156,12 @@ const ACTIONS = {
   hint: (state) => state.toggleHint(),
   resign: (state) => void confirmResignation(state),
   pause: (state) => state.togglePause(),
-  leave: (state) => (state.brush ? state.pickBrush(null) : state.toggleProblem()),
+  leave: (state) => (state.brush ? state.pickBrush(null) : toggleProblem(state)),
   remove: (state) => state.remove(),
   promote: (state) => state.promote(),
   "set-up": (state) => state.pickBrush(state.brush ? null : "black"),
-  practise: (state) => state.toggleProblem(),
+  practise: toggleProblem,
+  review: (state) => void state.review.toggle(),
 };
 
 /** @type {Record<string, (state: GameState) => void>} */
@@ -163,9 +175,6 @@ const NAVIGATION = {
   last: navigate(({ tree, destination }) => lineOf(tree, destination).at(-1)),
   undo: (state) => state.undo(),
   redo: (state) => state.redo(),
-  "earlier-mistake": navigate((state) => nearestMistake(state, -1)),
-  "later-mistake": navigate((state) => nearestMistake(state, 1)),
-  review: (state) => (state.activity === "reviewing" ? state.refresh() : state.review()),
 };
 
 /** Keys with no button of their own. The others are named by `aria-keyshortcuts` in the page.
@@ -173,6 +182,8 @@ const NAVIGATION = {
 const KEYS = {
   "[": toSibling(-1),
   "]": toSibling(1),
+  "<": toLesson(-1),
+  ">": toLesson(1),
   b: () => element.focus(),
   m: () => input("typed").focus(),
   c: () => part("comment").focus(),
@@ -184,6 +195,7 @@ for (const [id, act] of Object.entries(NAVIGATION))
   part(id).addEventListener("click", () => current && act(current.state));
 connectAnalysis(currentState);
 connectRecord(currentState);
+connectReview(currentState);
 
 part("players").addEventListener("change", ({ target }) => {
   if (!(target instanceof HTMLSelectElement)) return;

@@ -1,6 +1,7 @@
 // The game on the screen, and what may be asked about it. `GameState` adds the actions that change it.
 
 import { isUnderWay } from "./main-line.js";
+import { hasOwnSolution } from "./problem.js";
 import { isEngine, treeOf } from "./session.js";
 import { ROOT, lineOf, moveOf } from "./tree.js";
 
@@ -15,15 +16,19 @@ export class ShownGame {
   selected = null;
   /** What a click sets a point to, while stones are set up by hand. @type {Colour | "empty" | null} */
   brush = null;
+  /** The clicks of Set up that Redo would put back, the next last. @type {Step[]} */
+  undoneEdits = [];
   hasDrawnDagger = false;
   wantsHint = false;
-  /** @type {"loading" | "thinking" | "analysing" | "reviewing" | "counting" | "idle"} */
+  /** @type {"loading" | "thinking" | "analysing" | "counting" | "idle"} */
   activity = "loading";
 
   /** @param {Session} session @param {Start} start */
   constructor(session, start) {
     this.session = session;
     this.tree = treeOf(session);
+    // A problem that an earlier release stored has its tries in the record.
+    if (this.tree.problem) this.tree.problem.firstTry ??= this.tree.nodes.length;
     this.start = start;
     this.view = start.view;
   }
@@ -46,7 +51,21 @@ export class ShownGame {
   }
 
   get isPersonsTurn() {
-    return !this.isOver && !this.isEnginesTurn && !this.brush;
+    const { problem, at } = this.tree;
+    const isClosed =
+      problem && (!problem.task || problem.task.settled || problem.verdicts[at]?.kind === "solved");
+    return !this.isOver && !this.isEnginesTurn && !this.brush && !isClosed;
+  }
+
+  /** Whether choosing a stone says which group the problem is about. */
+  get choosesGroup() {
+    const { problem, at } = this.tree;
+    return problem?.from === at && problem.lesson === undefined && !hasOwnSolution(problem);
+  }
+
+  /** Whether the node's comment and marks are of the game that a quiz is taken from, and might give it away. */
+  get hidesNotes() {
+    return this.tree.problem?.lesson !== undefined && this.tree.at === this.top;
   }
 
   /** Whether the side to move has yet to answer this position. */

@@ -1,13 +1,17 @@
-// Every action on the game on the screen. At most one server job runs for it at a time.
+// Every action on the game on the screen. At most one server job runs for it at a time, besides its review.
 
 import { call, stream } from "./api.js";
 import { MoveTimer, clocksAt } from "./clock.js";
-import { showError } from "./dom.js";
-import { branch, makeMainLine, noteEnd, notePlay } from "./main-line.js";
+import { showError, toast } from "./dom.js";
+import { dropEmptySetup, editsAt, merged } from "./editing.js";
+import { branch, noteEnd, notePlay, promote } from "./main-line.js";
+import { closeProblem, hasOwnSolution, isTry, judge, pose } from "./problem.js";
+import { ReviewJob } from "./review.js";
 import { isEngine, levelOf, seatOf } from "./session.js";
 import { ShownGame } from "./shown-game.js";
 import { storeSession } from "./storage.js";
-import { ROOT, cut, gameAt, pathTo, restorable, restore, stepsOf, visit } from "./tree.js";
+import { startProblem } from "./study.js";
+import { ROOT, append, cut, gameAt, holds, pathTo, restorable, restore, visit } from "./tree.js";
 import { redone, undone } from "./undo.js";
 
 /** The least time in milliseconds between two of the engine's own actions, so that the eye can follow. */
@@ -22,6 +26,7 @@ export class GameState extends ShownGame {
   #onChange;
   #onTick;
   timer = new MoveTimer(this, () => this.#tick());
+  review = new ReviewJob(this, (isEdit) => (isEdit && this.#noteChange(), this.#onChange()));
 
   /**
    * @param {Session} session
@@ -41,6 +46,11 @@ export class GameState extends ShownGame {
 
   /** Cancels whatever the engine is doing for this game, and stops the clock. */
   stop() {
+    this.review.stop();
+    this.#cancel();
+  }
+
+  #cancel() {
     this.#work.abort();
     this.timer.set(false);
     this.#isChoosing = false;
@@ -53,7 +63,7 @@ export class GameState extends ShownGame {
    * @param {(signal: AbortSignal) => Promise<void>} work
    */
   async #run(activity, work) {
-    this.stop();
+    this.#cancel();
     const { signal } = (this.#work = new AbortController());
     this.#setActivity(activity);
     await work(signal).catch(showError);
@@ -124,6 +134,7 @@ export class GameState extends ShownGame {
     this.#show(view);
     this.report = this.count = this.selected = this.#destination = null;
     this.hasDrawnDagger = this.wantsHint = false;
+    this.undoneEdits = [];
   }
 
   /**
@@ -142,14 +153,15 @@ export class GameState extends ShownGame {
   /**
    * @param {number} id
    * @param {() => void} [change] Made to the tree once the server has answered.
+   * @param {boolean} isEdit Whether the tree has a change to save.
    */
-  goTo(id, change) {
+  goTo(id, change, isEdit = Boolean(change)) {
     void this.#run("loading", async (signal) => {
       this.#destination = id;
       const view = await this.#fetch(id, [], signal);
       change?.();
-      if (change) this.#noteChange();
-      if (!pathTo(this.tree, id).includes(this.top)) this.tree.problem = null;
+      if (isEdit) this.#noteChange();
+      if (!pathTo(this.tree, id).includes(this.top)) closeProblem(this.tree);
       this.#moveTo(id, view);
       noteEnd(this.tree, id, false);
       await this.#proceed(false, signal);
@@ -161,11 +173,12 @@ export class GameState extends ShownGame {
     const { tree, session } = this;
     if (this.brush) return;
     if (tree.problem) return this.#runProblem(tree.problem, isLive, signal);
+    const needsFigures = () => this.showsWinrate && !this.node.figures && !this.review.status;
     const mayPlay = (isLive || this.isAtEnd) && !tree.paused;
     while (mayPlay && this.isEnginesTurn) await this.#playEngine(signal);
     if (this.view.over) await this.#score(null, signal);
     else if (this.isOver || this.report) return;
-    else if (this.wantsHint || this.showsWinrate || session.shows.ownership) {
+    else if (this.wantsHint || needsFigures() || session.shows.ownership) {
       this.#setActivity("analysing");
       await this.#think("analyse", tree.at, signal);
     }
@@ -177,7 +190,7 @@ export class GameState extends ShownGame {
     const paced = new Promise((resolve) => setTimeout(resolve, this.isEngineMove(tree.at) ? PACE : 0));
     this.#setActivity("thinking");
     const isWeak = levelOf(tree, this.view.toMove) !== this.start.levels;
-    if (isWeak && this.showsWinrate && !node.evaluation) await this.#think("review", tree.at, signal);
+    if (isWeak && this.showsWinrate && !node.evaluation) await this.#think("glance", tree.at, signal);
     if (this.isTimed) await paced;
     signal.throwIfAborted();
     this.#isChoosing = true;
@@ -228,29 +241,21 @@ export class GameState extends ShownGame {
    */
   async #runProblem(problem, isLive, signal) {
     const { tree } = this;
-    const game = gameAt(tree, problem.from);
     if (!problem.task) {
       this.#setActivity("thinking");
-      const marks = tree.nodes[problem.from].marks ?? [];
-      const marked = (/** @type {Markup["role"]} */ role) =>
-        marks.flatMap((mark) => (mark.role === role ? mark.points : []));
-      problem.task = await call(
-        "pose",
-        { game, stake: marked("stake"), region: marked("region") },
-        signal,
-      ).catch((error) => {
-        if (!signal.aborted) tree.problem = null;
-        throw error;
-      });
+      problem.task = await pose(this, problem, signal);
     }
-    if (!this.isEnginesTurn || (problem.verdicts[tree.at] && !isLive)) return;
+    const isTried = hasOwnSolution(problem) ? tree.at !== problem.from : this.isEnginesTurn;
+    if (!isTried || (problem.verdicts[tree.at] && !isLive)) return;
     this.#setActivity("thinking");
-    const path = pathTo(tree, tree.at);
-    const steps = stepsOf(tree, path.slice(path.indexOf(problem.from) + 1));
-    const verdict = await call("answer", { game, task: problem.task, steps }, signal);
+    const verdict = await judge(this, problem, problem.task, signal);
     problem.verdicts[tree.at] = verdict;
-    if (verdict.reply) await this.#append(verdict.reply, signal);
-    problem.verdicts[tree.at] = verdict;
+    for (const reply of verdict.replies) {
+      // A record's reply is played as it is written, like any move of a record.
+      await this.#append(reply, signal, hasOwnSolution(problem));
+      problem.verdicts[tree.at] = verdict;
+    }
+    this.node.marks = verdict.marks;
   }
 
   /**
@@ -261,9 +266,10 @@ export class GameState extends ShownGame {
    */
   #descend(isWanted, content, view) {
     const { tree, node } = this;
-    const known = node.children.find((child) => isWanted(tree.nodes[child]));
-    if (known === undefined) this.#noteChange();
-    this.#moveTo(known ?? branch(tree, tree.at, content), view);
+    // A try at a problem never enters the record's own lines.
+    const known = node.children.find((id) => (!tree.problem || isTry(tree, id)) && isWanted(tree.nodes[id]));
+    if (known === undefined && !tree.problem) this.#noteChange();
+    this.#moveTo(known ?? (tree.problem ? append : branch)(tree, tree.at, content), view);
     if (content.left) this.node.left = content.left;
     // A move that is taken back gives its time back too.
     delete node.spent;
@@ -275,16 +281,14 @@ export class GameState extends ShownGame {
    * @param {string} typed
    * @param {AbortSignal} signal
    */
-  async #append(typed, signal) {
+  async #append(typed, signal, isForced = false) {
     const colour = this.view.toMove;
     const [seat, { isTimed }] = [seatOf(this.tree, colour), this];
-    const step = { colour, action: typed };
+    const step = { colour, action: typed, ...(isForced && { forced: true }) };
     const view = await this.#fetch(this.tree.at, [step], signal, isTimed ? [seat, this.timer.spent] : null);
     const left = isTimed ? view.clocks?.[seat]?.[0] : undefined;
     const action = view.lastAction ?? typed;
-    const isSame = (/** @type {TreeNode} */ { steps }) =>
-      steps.length === 1 && steps[0].colour === colour && steps[0].action === action;
-    this.#descend(isSame, { steps: [{ colour, action }], left }, view);
+    this.#descend((child) => holds(child, { colour, action }), { steps: [{ ...step, action }], left }, view);
   }
 
   /** @param {Colour} resigned @param {boolean} isTimeout */
@@ -308,8 +312,7 @@ export class GameState extends ShownGame {
 
   /** @param {string} action */
   play(action) {
-    const isPosing = this.tree.problem?.task === null;
-    if (this.activity === "loading" || !this.isPersonsTurn || isPosing || this.#checkTime()) return;
+    if (this.activity === "loading" || !this.isPersonsTurn || this.#checkTime()) return;
     void this.#run("loading", async (signal) => {
       await this.#append(action, signal);
       if (this.view.isTurnSpent) await this.#append("pass", signal);
@@ -325,6 +328,8 @@ export class GameState extends ShownGame {
    */
   choose(point) {
     if (this.activity === "loading") return;
+    if (this.choosesGroup && this.view.position.stones[point])
+      return void startProblem(this, this.top, { chosen: point });
     if (this.brush) {
       const clears = this.brush === "empty" || this.view.position.stones[point] === this.brush;
       this.setUp([[point, clears ? null : /** @type {Colour} */ (this.brush)]], this.view.toMove);
@@ -345,35 +350,37 @@ export class GameState extends ShownGame {
    * @param {Colour} colour
    */
   setUp(changes, colour) {
+    this.#edit([...editsAt(this.tree), { colour, edit: changes }], []);
+  }
+
+  /** @param {Step[]} edits All of the setup node's clicks. @param {Step[]} undone Those for Redo. */
+  #edit(edits, undone) {
     const { tree, node } = this;
-    // Even a line that was cut depends on the node that it left.
-    const isBuiltOn = tree.nodes.some(({ parent }) => parent === tree.at);
-    const earlier = tree.at < tree.recorded || isBuiltOn ? undefined : node.steps[0]?.edit;
-    const [isAmended, step] = [
-      earlier !== undefined,
-      { colour, edit: [...new Map([...(earlier ?? []), ...changes])] },
+    const isAmended = editsAt(tree).length > 0;
+    const [parent, steps] = [
+      isAmended ? (node.parent ?? ROOT) : tree.at,
+      edits.length > 0 ? [merged(edits)] : [],
     ];
     void this.#run("loading", async (signal) => {
-      const view = await this.#fetch(isAmended ? (node.parent ?? ROOT) : tree.at, [step], signal);
-      if (isAmended) Object.assign(node, { steps: [step], evaluation: undefined });
+      const [view, { at }] = [await this.#fetch(parent, steps, signal), tree];
       this.#noteChange();
-      this.#moveTo(isAmended ? tree.at : branch(tree, tree.at, { steps: [step] }), view);
+      if (steps.length === 0) {
+        this.#moveTo(parent, view);
+        dropEmptySetup(tree, at);
+      } else {
+        this.#moveTo(isAmended ? at : branch(tree, parent, {}), view);
+        Object.assign(this.node, { steps, edits, evaluation: undefined, figures: undefined });
+      }
+      this.undoneEdits = undone;
     });
   }
 
   /** @param {GameState["brush"]} brush `null` goes back to playing. */
   pickBrush(brush) {
+    const { tree, node } = this;
     this.brush = brush;
-    this.tree.problem = null;
-    this.goTo(this.node.resigned ? (this.node.parent ?? ROOT) : this.tree.at);
-  }
-
-  toggleProblem() {
-    const { tree } = this;
-    tree.problem = tree.problem ? null : { from: tree.at, task: null, verdicts: {} };
-    if (tree.problem) delete this.node.next;
-    this.brush = null;
-    this.goTo(tree.at);
+    if (tree.problem) this.goTo(this.top, () => closeProblem(tree), false);
+    else this.goTo(node.resigned ? (node.parent ?? ROOT) : tree.at);
   }
 
   /** @param {number} id @param {string} comment */
@@ -429,14 +436,17 @@ export class GameState extends ShownGame {
 
   promote() {
     const { at } = this.tree;
-    this.goTo(at, () => makeMainLine(this.tree, at));
+    this.goTo(at, () => {
+      const note = promote(this.tree, at);
+      if (note) toast(note);
+    });
   }
 
   /** Deletes the node on the board, and all that follows it. */
   remove() {
     const { tree } = this;
     const { at } = tree;
-    if (at === this.top || this.activity === "loading") return;
+    if (at === ROOT || tree.problem || this.activity === "loading") return;
     this.goTo(this.node.parent ?? ROOT, () => {
       cut(tree, at);
       // Otherwise the engine would at once put back a move of its own.
@@ -448,19 +458,18 @@ export class GameState extends ShownGame {
     const { tree } = this;
     const latest = restorable({ ...tree, at: this.destination });
     if (latest) return this.goTo(latest.id, () => restore(tree));
+    if (this.brush) {
+      const edits = editsAt(tree);
+      if (edits.length > 0) this.#edit(edits.slice(0, -1), [...this.undoneEdits, ...edits.slice(-1)]);
+      return;
+    }
     noteEnd(tree, this.destination, true);
     this.goTo(undone(this, this.destination));
   }
 
   redo() {
-    this.goTo(redone(this, this.destination));
-  }
-
-  /** Fills the gaps in the win-rate graph with a short search of each position. */
-  review() {
-    void this.#run("reviewing", async (signal) => {
-      for (const id of this.gaps) await this.#think("review", id, signal);
-      await this.#proceed(false, signal);
-    });
+    const { tree, undoneEdits: edits } = this;
+    if (!this.brush) this.goTo(redone(this, this.destination));
+    else if (edits.length > 0) this.#edit([...editsAt(tree), ...edits.slice(-1)], edits.slice(0, -1));
   }
 }

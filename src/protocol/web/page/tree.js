@@ -1,4 +1,4 @@
-// The tree of one game. Nodes are only ever appended and relinked, so nothing is lost and a number names a node for good.
+// The tree of one game. Nodes are appended and relinked, so nothing is lost and no node ever gets another number.
 
 export const ROOT = 0;
 
@@ -40,6 +40,29 @@ export function lineOf(tree, id = tree.at) {
   return line;
 }
 
+/** The line of first children from a node. @param {GameTree} tree */
+export function mainLine({ nodes }, from = ROOT) {
+  const line = [];
+  for (let id = from; id !== undefined; id = nodes[id].children[0]) line.push(id);
+  return line;
+}
+
+/**
+ * Adds a last child.
+ * @param {GameTree} tree
+ * @param {number} parent
+ * @param {Partial<TreeNode>} content
+ */
+export function append(tree, parent, content) {
+  const id = tree.nodes.push({ parent, children: [], steps: [], ...content }) - 1;
+  tree.nodes[parent].children.push(id);
+  return id;
+}
+
+/** Whether a node holds just this move. @param {TreeNode} node @param {Move} move */
+export const holds = ({ steps }, { colour, action }) =>
+  steps.length === 1 && steps[0].colour === colour && steps[0].action === action;
+
 /** @param {TreeNode} node */
 export const moveOf = (node) => /** @type {Move | undefined} */ (node.steps.findLast((step) => step.action));
 
@@ -79,9 +102,9 @@ export function cut(tree, id) {
  * The latest cut, unless the node on the board was made after it: Undo takes back the later thing first.
  * @param {GameTree} tree
  */
-export function restorable({ cuts, at }) {
+export function restorable({ cuts, at, problem }) {
   const latest = cuts.at(-1);
-  return latest && at < latest.nodes ? latest : undefined;
+  return latest && !problem && at < latest.nodes ? latest : undefined;
 }
 
 /** Puts the latest cut back. @param {GameTree} tree */

@@ -127,7 +127,50 @@ interface Evaluation {
   colour: Colour;
   winrate: number;
   lead: number | null;
-  best?: string | null;
+}
+
+/** A review's evaluation, which is Black's. */
+interface Figures {
+  win_rate: number;
+  lead: number | null;
+}
+
+/** A lesson as `kalpa review --json` gives it, with what the page needs to draw it. It is sent back whole. */
+interface Lesson {
+  move: number;
+  colour: Colour;
+  played: string;
+  sentence: string;
+  /** The names of the stones at stake. */
+  stones: string[];
+  better: Move[];
+  punishment: Move[];
+  /** Its place in the review's order. */
+  rank: number;
+  title: string;
+  loss: string;
+  isVeryBad: boolean;
+  /** The better line, and the punishment if there is one, as text. */
+  lines: string[];
+  /** Where the better move jumps from, and where it puts stones. */
+  from: number | null;
+  points: number[];
+  /** Whether its quiz has been solved. */
+  isSolved?: boolean;
+}
+
+interface ReviewView {
+  figures: [node: number, Figures][];
+  lessons: [node: number, Lesson][];
+  isComplete: boolean;
+}
+
+interface ReviewMessage {
+  stage: "quick_pass" | "checking" | "done";
+  progress: number;
+  review: ReviewView;
+  /** The nodes that the record's own review wrote on: the comment that was sent, and the node without that review. */
+  erased: { id: number; was: string; now: TreeNode }[];
 }
 
 interface SearchReport {
@@ -230,7 +273,14 @@ interface TreeNode {
   children: number[];
   steps: Step[];
   comment?: string;
+  name?: string;
+  /** The record's sign for the move, such as `?` or `!`. */
+  judgement?: string;
   marks?: Markup[];
+  /** The clicks that made a setup node. */
+  edits?: Step[];
+  /** Whether the user has made its line the main one. */
+  isPromoted?: boolean;
   /** Why its position cannot be shown. */
   fault?: string;
   /** Who loses here, by resigning or else on time. */
@@ -247,7 +297,11 @@ interface TreeNode {
   seki?: number[];
   /** The child that was last on the board. */
   next?: number;
+  /** By the latest search of its position. */
   evaluation?: Evaluation;
+  /** Its part of a review. */
+  figures?: Figures;
+  lesson?: Lesson;
 }
 
 /** What the server makes of one game's text. */
@@ -261,6 +315,9 @@ interface OpenedGame {
   /** Whether kalpa began the game or wrote its record. Any other is there to be studied. */
   isOwn?: boolean;
   names: Partial<Record<Colour, string>>;
+  ranks?: Partial<Record<Colour, string>>;
+  /** Whether the record is a problem, rather than a game. */
+  isProblem?: boolean;
   facts: [label: string, text: string][];
   /** The node on the board. */
   at: number;
@@ -275,23 +332,45 @@ interface GameTree extends OpenedGame {
   /** Each deleted node, its place among its siblings, and how many nodes there were then. */
   cuts: { id: number; place: number; nodes: number }[];
   problem: Problem | null;
+  /** Whether the record's problem has been solved. */
+  isSolved?: boolean;
+  /** Whether the nodes hold a review that the text does not, and whether its checking has ended. */
+  hasNewReview?: boolean;
+  isReviewed?: boolean;
 }
 
 interface ProblemTask {
   solver: Colour;
   stake: number[];
+  /** What the solver is to get. `null` if the problem has its own solution, or nothing to solve. */
+  grade: number | null;
   text: string;
+  /** The headline, if there is nothing to solve. */
+  settled?: string | null;
 }
+
+/** Where a problem's own solution may be. */
+type ProblemSource =
+  { record: { text: string; node: number } } | { lesson: { game: GameLine; lesson: Lesson } };
 
 interface Verdict {
-  kind: "right" | "solved" | "wrong";
+  /** An `unlisted` try is only known not to be in the solution. */
+  kind: "right" | "solved" | "wrong" | "unlisted";
   text: string;
-  reply: string | null;
+  replies: string[];
+  /** For the position after those. */
+  marks: Markup[];
 }
 
-/** The position at a node, being played against the solver. */
+/** The position at a node, being played as a problem. */
 interface Problem {
   from: number;
+  /** The nodes from this one on are tries, and go when the problem is closed. */
+  firstTry: number;
+  /** In a quiz, the node of its lesson. */
+  lesson?: number;
+  /** A stone of the group that the user has asked about. */
+  chosen?: number;
   task: ProblemTask | null;
   verdicts: Record<number, Verdict | undefined>;
 }
@@ -301,6 +380,8 @@ interface GameText {
   title: string;
   text: string | null;
   warnings: string[];
+  /** Why it cannot be read. */
+  fault?: string | null;
 }
 
 /** A new game has a date and no text. One from a file gets its tree when it is first shown. */
@@ -354,7 +435,7 @@ interface Calls {
   think: [
     {
       game: GameLine;
-      purpose: "play" | "analyse" | "review";
+      purpose: "play" | "analyse" | "glance";
       level: Skill;
       clock?: { control: string; left: ClockReading };
     },
@@ -365,8 +446,18 @@ interface Calls {
     Count,
   ];
   read: [Blob, GameText[]];
-  tree: [string, OpenedGame & { isProblem: boolean; warnings: string[] }];
+  tree: [string, OpenedGame & { review: ReviewView | null; warnings: string[] }];
   write: [{ text: string | null; tree: GameTree | null; info: Record<string, string | null> }[], string];
-  pose: [{ game: GameLine; stake: number[]; region: number[] }, ProblemTask];
-  answer: [{ game: GameLine; task: ProblemTask; steps: Step[] }, Verdict];
+  review: [{ game: { text: string | null; tree: GameTree }; player: Colour | null }, ReviewMessage];
+  pose: [
+    {
+      game: GameLine;
+      source: ProblemSource | null;
+      stake: number[];
+      region: number[];
+      chosen: number | null;
+    },
+    ProblemTask,
+  ];
+  answer: [{ game: GameLine; source: ProblemSource | null; task: ProblemTask; steps: Step[] }, Verdict];
 }
