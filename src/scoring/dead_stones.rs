@@ -1,50 +1,43 @@
 //! Which stones are dead at the end of a game, and which live in seki.
 //!
-//! Benson's algorithm settles what it can, and playouts estimate the rest. Where they leave doubt,
-//! a local search has the last word.
+//! Benson's algorithm settles what it can, and the survey estimates the rest. Where that leaves doubt, a search has the
+//! last word.
+
+use std::sync::Arc;
 
 use super::status::StatusSearch;
-use super::survey::Survey;
+use super::survey::{Survey, play_out};
 use super::{Borders, Stop, seki};
 use crate::go::board::Board;
 use crate::go::game::State;
 use crate::go::game::territory::{DameRule, PointStatus, TerritoryMap};
-use crate::go::random::Random;
-use crate::go::rules::Colour;
 use crate::go::topology::Point;
+use crate::network::KataGoNetwork;
 use crate::network::graph::built_in_reader;
-use crate::search::playout::Playouts;
 use crate::solver::local::region::{self, EnclosedArea};
-use crate::solver::local::{
-    Aim, Certainty, FightSetting, Grade, KoRules, LocalSolver, Question, Side, SolverConfig,
-};
+use crate::solver::local::{Aim, Certainty, FightSetting, Grade, LocalSolver, Question, Side, SolverConfig};
 use crate::solver::prover::Effort;
 use crate::solver::tsumego::queries::dragons;
 
 /// The nodes for one search, and for all the searches of one judgement.
 const SEARCH_BUDGET: i64 = 30_000;
 const TOTAL_BUDGET: i64 = 500_000;
-/// The nodes for all the capturing races.
-const RACE_BUDGET: i64 = 200_000;
+/// The same for reading large chains as problems.
+const READING_BUDGET: i64 = 60_000;
+const TOTAL_READING_BUDGET: i64 = 300_000;
 /// A chain whose ownership is beyond this, either way, is not searched.
 const PLAIN: f32 = 0.8;
 /// Without a search's verdict, a chain is dead below this ownership. Doubt favours the stones.
 const DEAD_BELOW: f32 = -0.2;
-/// A whole group with no living friend in reach gets less benefit of the doubt.
-const GROUP_DEAD_BELOW: f32 = -0.1;
 /// Up to this ownership, a group may still be dead if its life would leave this many points wide open.
 const DOUBTFUL_BELOW: f32 = 0.4;
 const WIDE_OPEN: usize = 4;
-/// The ownership of a chain that a search has found alive, beyond any that playouts give.
+/// The ownership of a chain that a search has found alive, beyond any estimate.
 const SEARCHED: f32 = 2.0;
-/// The weight of an outside estimate of ownership against the playouts' own. It only tips close cases, because a small
-/// network can be sure that a large dead group lives, or that a seki is a kill.
-const ESTIMATE_WEIGHT: f32 = 0.25;
-/// A doubtful chain is dead if the reader gives it less than this, with its owner to move.
-const HOPELESS: f32 = 0.3;
-/// Where life is not Go's: the most playouts, the most plays in all of them, and the ownership below which a chain is dead.
-const VARIANT_PLAYOUTS: usize = 200;
-const VARIANT_PLAYS: usize = 40_000;
+/// A doubtful chain is dead if the reader's mean value for it, whoever starts, is below this, and a seki is unlikely.
+const HOPELESS: f32 = 0.4;
+const UNLIKELY_SEKI: f32 = 0.35;
+/// Where life is not Go's, a chain is dead below this ownership.
 const VARIANT_DEAD_BELOW: f32 = -0.3;
 
 /// Each list holds whole chains, in the order of the board's points.
@@ -56,96 +49,46 @@ pub struct Judgement {
     pub doubtful: Vec<Point>,
 }
 
-/// Judges the position as final. The answer depends only on the stones, the rules, and any estimate of each point's
-/// owner that is given: 1 for Black and -1 for White. It is only a guess if `stop` cuts it short.
-pub fn judge(state: &State, ownership: Option<&[f32]>, stop: Stop) -> Judgement {
-    let (rules, board) = (state.rules(), state.board());
-    let only_dead = |mut dead: Vec<Point>| {
-        dead.sort_unstable();
-        Judgement { dead, ..Judgement::default() }
-    };
-    let traits = state.traits();
+/// Judges the position as final. Where life is as in Go, the answer depends only on the stones, the rules and the
+/// `network`. It is only a guess if `stop` cuts it short.
+pub fn judge(state: &State, network: Option<&Arc<KataGoNetwork>>, stop: Stop) -> Judgement {
+    let (rules, traits, board) = (state.rules(), state.traits(), state.board());
+    let mut judgement = Judgement::default();
     if traits.needs_anchors {
-        only_dead(state.unanchored())
+        judgement.dead = state.unanchored();
     } else if traits.has_lead && rules.has_ordinary_life() {
-        let mut survey = Survey::until(board, rules.colours(), stop);
-        survey.kos = KoRules::hypothetical(rules);
-        if let Some(ownership) = ownership.filter(|_| rules.players == 2) {
-            survey.blend(ownership, ESTIMATE_WEIGHT);
-        }
-        let mut judgement = judge_survey(&survey, rules.players == 2);
-        if !rules.dead_stones.are_agreed() {
-            judgement.dead.clear();
-        }
-        judgement
+        judgement = judge_survey(&Survey::new(board, rules, network, stop));
+        judgement.dead.retain(|_| rules.dead_stones.are_agreed());
     } else if traits.has_lead && traits.lifts_dead_stones && traits.takes_stones {
-        only_dead(dead_in_playouts(state, stop))
-    } else {
-        Judgement::default()
+        let stats = play_out(state, stop);
+        let is_dead = |&head: &Point| {
+            stats[usize::from(head)].ownership() < VARIANT_DEAD_BELOW && !state.is_immortal(head)
+        };
+        judgement.dead = board.chains().filter(is_dead).flat_map(|head| board.stones(head)).collect();
     }
+    judgement.dead.sort_unstable();
+    judgement
 }
 
 /// Whether the borders are closed, once the dead stones are lifted.
 pub fn is_finished(survey: &Survey) -> bool {
-    Borders::of(survey.board, &judge_survey(survey, true).dead).look_finished
+    Borders::of(survey.board, &judge_survey(survey).dead).look_finished
 }
 
-/// The chains that are usually lost when the game is played on through the referee, whoever starts.
-fn dead_in_playouts(state: &State, stop: Stop) -> Vec<Point> {
-    let (board, colours) = (state.board(), state.rules().colours());
-    let (mut playouts, mut random) = (Playouts::new(state), Random::new(board.hash()));
-    let rounds =
-        (VARIANT_PLAYS / (board.empties().len() + 1)).clamp(colours.len(), VARIANT_PLAYOUTS) / colours.len();
-    let mut ownership = vec![0.0; board.topology().len()];
-    for &colour in colours {
-        let mut start = state.clone();
-        start.set_to_move(colour);
-        start.forget_passes();
-        let mut game = start.clone();
-        for _ in (0..rounds).take_while(|_| !stop()) {
-            playouts.run(&mut game, None, &mut random);
-            for (point, &owner) in (0..).zip(playouts.owners()).filter(|(_, owner)| owner.is_some()) {
-                ownership[usize::from(board.chain(point))] +=
-                    if owner == board.stone(point) { 1.0 } else { -1.0 };
-            }
-            game.rewind(&start);
-        }
-    }
-    let is_dead = |&head: &Point| {
-        let samples = rounds * colours.len() * board.chain_size(head);
-        ownership[usize::from(head)] < VARIANT_DEAD_BELOW * samples as f32 && !state.is_immortal(head)
-    };
-    board.chains().filter(is_dead).flat_map(|head| board.stones(head)).collect()
-}
-
-/// Searches need two players; with three, playouts alone decide.
-pub(super) fn judge_survey(survey: &Survey, may_search: bool) -> Judgement {
+/// Searches need two players; with three, the survey alone decides.
+pub(super) fn judge_survey(survey: &Survey) -> Judgement {
+    let (may_search, points) = (survey.rules.players == 2, || survey.board.topology().points());
     let mut judge = Judge {
         survey,
         board: survey.board,
-        ownership: survey.stats.iter().map(|stats| stats.ownership()).collect(),
-        in_seki: survey.stats.iter().map(|stats| stats.seki >= 0.5).collect(),
+        ownership: points().map(|at| survey.stats(at).ownership()).collect(),
+        in_seki: points().map(|at| survey.stats(at).seki >= 0.5).collect(),
     };
     if may_search {
-        if let Some(fallen) = judge.search_the_doubtful() {
-            return after_collapse(survey, fallen);
-        }
+        judge.search_the_doubtful();
         judge.close_borders();
     }
     judge.conclude(may_search)
-}
-
-/// Playouts took the `fallen` chain for part of a seki, so their estimate of the rest is wrong. It is judged again without
-/// that chain.
-fn after_collapse(survey: &Survey, fallen: Point) -> Judgement {
-    let mut board = survey.board.clone();
-    board.edit(&survey.board.stones(fallen).map(|stone| (stone, None)).collect::<Vec<_>>());
-    let rest =
-        Survey { kos: survey.kos, ..Survey::until(&board, &[Colour::Black, Colour::White], survey.stop) };
-    let mut judgement = judge_survey(&rest, true);
-    judgement.dead.extend(survey.board.stones(fallen));
-    judgement.dead.sort_unstable();
-    judgement
 }
 
 /// Both lists are indexed by the heads of chains.
@@ -161,10 +104,10 @@ impl Judge<'_> {
         self.ownership[usize::from(self.board.chain(stone))]
     }
 
-    /// Stops at a large dead chain whose fall may bring down a seki, and returns it.
-    fn search_the_doubtful(&mut self) -> Option<Point> {
+    fn search_the_doubtful(&mut self) {
         let (survey, board) = (self.survey, self.board);
         let mut search = StatusSearch { survey, trust: survey.trust(|_| true), budget: TOTAL_BUDGET };
+        let mut reading = Effort { nodes: TOTAL_READING_BUDGET, deadline: None, stop: survey.stop };
         let fights = seki::standing_fights(survey, &mut search.budget);
         let is_doubtful = |&head: &Point| {
             let stats = survey.stats(head);
@@ -173,7 +116,7 @@ impl Judge<'_> {
             };
             // Playouts know only simple ko, so they kill what a ko that may be retaken keeps alive.
             let may_outlast_ko = || {
-                survey.kos.forgets_passes()
+                survey.kos().forgets_passes()
                     && !survey.is_proved(head)
                     && EnclosedArea::of(board, head).is_some()
             };
@@ -183,12 +126,11 @@ impl Judge<'_> {
                 || stats.seki > 0.1
                 || fights.iter().any(|fight| fight.contains(&head))
         };
-        let mut for_races = RACE_BUDGET;
         let mut doubtful: Vec<Point> = board.chains().filter(is_doubtful).collect();
         doubtful.sort_by_key(|&head| (usize::MAX - board.chain_size(head), head));
         for &head in &doubtful {
             let mut verdict = lives(&mut search, head);
-            if verdict.is_none() && self.ownership(head) > -1.0 && is_hopeless(survey, head, &mut for_races) {
+            if verdict.is_none() && self.ownership(head) > -1.0 && is_hopeless(survey, head, &mut reading) {
                 verdict = Some(false);
                 // The rest of its dragon goes with it, unless a search finds otherwise.
                 for stone in dragons(board).into_iter().filter(|dragon| dragon.contains(&head)).flatten() {
@@ -196,21 +138,12 @@ impl Judge<'_> {
                     *ownership = if ownership.abs() < PLAIN { -1.0 } else { *ownership };
                 }
             }
-            log::debug!("{}: {:?}, searched: {verdict:?}", board.topology().name(head), survey.stats(head));
+            log::debug!("{}: {:.2?}, searched: {verdict:?}", board.topology().name(head), survey.stats(head));
             if let Some(lives) = verdict {
                 self.ownership[usize::from(head)] = if lives { SEARCHED } else { -SEARCHED };
             }
-            let in_seki =
-                |other: Point| self.in_seki[usize::from(other)] && board.cell(other) == board.cell(head);
-            if verdict == Some(false)
-                && board.chain_size(head) >= region::ROOM_TO_LIVE
-                && in_seki(head)
-                && doubtful.iter().any(|&other| other != head && in_seki(other))
-            {
-                return Some(head);
-            }
         }
-        for &stone in doubtful.iter().filter(|_| survey.kos.forgets_passes()) {
+        for &stone in doubtful.iter().filter(|_| survey.kos().forgets_passes()) {
             // Such a ko's stone can be taken, but comes back as long as the rest of its group stands.
             let mouth = board.ko_liberty(stone).map_or(&[][..], |point| board.topology().neighbours(point));
             if mouth.iter().any(|&other| self.ownership(other) == SEARCHED) {
@@ -225,7 +158,6 @@ impl Judge<'_> {
                 }
             }
         }
-        None
     }
 
     /// Players do not stop with a wide area still open. So a doubtful group is dead if its life
@@ -255,7 +187,7 @@ impl Judge<'_> {
                 reached[usize::from(at)] && !topology.neighbours(at).iter().any(|&near| is_living(near))
             };
             let mostly_dead = group.iter().map(|&stone| self.ownership(stone)).sum::<f32>()
-                < GROUP_DEAD_BELOW * group.len() as f32;
+                < DEAD_BELOW * group.len() as f32;
             if group.iter().all(|&stone| self.ownership(stone) < DOUBTFUL_BELOW)
                 && (mostly_dead || area.iter().filter(is_open).count() >= WIDE_OPEN)
             {
@@ -321,9 +253,9 @@ impl Judge<'_> {
                 judgement.doubtful.extend(board.stones(head));
             }
         }
-        judgement.dead.sort_unstable();
-        judgement.seki.sort_unstable();
-        judgement.doubtful.sort_unstable();
+        for list in [&mut judgement.dead, &mut judgement.seki, &mut judgement.doubtful] {
+            list.sort_unstable();
+        }
         judgement
     }
 }
@@ -335,8 +267,7 @@ fn lives(search: &mut StatusSearch, head: Point) -> Option<bool> {
     // Playouts never start the sacrifice that kills a bent four, so what they call seki gets more care.
     let most = if survey.stats(head).seki > 0.5 { 3 * SEARCH_BUDGET } else { SEARCH_BUDGET };
 
-    let likely =
-        if survey.stats(head).alive > survey.stats(head).lost { Side::Owner } else { Side::Attacker };
+    let likely = if survey.stats(head).ownership() > 0.0 { Side::Owner } else { Side::Attacker };
     let mut question = Question::about(board, head, Aim::Replace(Vec::new()));
     if search.winner(&question, &[likely, likely.other()], most)?.winner == Side::Owner {
         return Some(true);
@@ -350,25 +281,29 @@ fn lives(search: &mut StatusSearch, head: Point) -> Option<bool> {
 }
 
 /// Whether a chain too large to be a sacrifice is captured even if its owner starts. Its status would also need a proof
-/// that nothing can live where it stood, which is too much to read. Where playouts are in doubt, an estimate will do.
-fn is_hopeless(survey: &Survey, head: Point, budget: &mut i64) -> bool {
+/// that nothing can live where it stood, which is too much to read. Where the survey is in doubt, estimates will do.
+fn is_hopeless(survey: &Survey, head: Point, total: &mut Effort) -> bool {
     let (board, stats) = (survey.board, survey.stats(head));
-    let is_doubtful = stats.ownership().abs() < PLAIN && stats.seki < 0.5;
-    if *budget <= 0
-        || board.chain_size(head) < region::ROOM_TO_LIVE
-        || !is_doubtful && survey.stands_alone(board, head, None)
+    let is_doubtful = stats.ownership().abs() < PLAIN && stats.seki < UNLIKELY_SEKI;
+    if board.chain_size(head) < region::ROOM_TO_LIVE || !is_doubtful && survey.stands_alone(board, head, None)
     {
         return false;
     }
-    let question = Question { first: Side::Owner, ..Question::about(board, head, Aim::Live) };
     let config = SolverConfig { network: built_in_reader().cloned(), threads: 1, memory_bytes: 64 << 20 };
-    let mut solver = LocalSolver::open(&config, FightSetting::after_play(board, survey.kos), &question, &[]);
-    let mut effort = Effort { nodes: *budget, deadline: None, stop: survey.stop };
-    let verdict = effort.share(0.5, |effort| solver.judge(&[], effort));
-    log::debug!("{}: {verdict:?}", board.topology().name(head));
-    *budget = effort.nodes;
-    verdict.is_some_and(|verdict| match verdict.certainty {
-        Certainty::Estimated => is_doubtful && verdict.value < HOPELESS,
-        _ => verdict.grade == Grade::Dead,
+    let mut read = |first: Side| {
+        let question = Question { first, ..Question::about(board, head, Aim::Live) };
+        let setting = FightSetting::after_play(board, survey.kos());
+        let share = (total.nodes >= READING_BUDGET).then(|| READING_BUDGET as f32 / total.nodes as f32)?;
+        let verdict = total
+            .share(share, |effort| LocalSolver::open(&config, setting, &question, &[]).judge(&[], effort));
+        log::debug!("{}, {first:?} first: {verdict:?}", board.topology().name(head));
+        verdict
+    };
+    read(Side::Owner).is_some_and(|defended| match defended.certainty {
+        Certainty::Estimated => {
+            let most = 2.0 * HOPELESS - defended.value;
+            is_doubtful && most > 0.0 && read(Side::Attacker).is_some_and(|attacked| attacked.value < most)
+        }
+        _ => defended.grade == Grade::Dead,
     })
 }

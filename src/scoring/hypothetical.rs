@@ -40,19 +40,8 @@ pub fn decide(
     survey: &Survey,
 ) -> Option<ForcedWin> {
     let floor = (*total - most).max(0);
-    let target = question.points.first().map(|&stone| board.chain(stone));
-    // Playouts may call a chain safe only because they kill the target. It cannot then be a wall in the target's fight.
     let mut trust = trust.to_vec();
-    let near = |head: Point| {
-        board.stones(head).chain(board.liberties(head)).flat_map(|at| board.topology().neighbours(at))
-    };
-    for &stone in target.into_iter().flat_map(near) {
-        let leans =
-            || trust[usize::from(stone)] == Trust::Assumed && !survey.stands_alone(board, stone, target);
-        if leans() {
-            board.stones(stone).for_each(|stone| trust[usize::from(stone)] = Trust::Open);
-        }
-    }
+    question.points.first().inspect(|&&target| survey.open_rivals(board, target, &mut trust));
     question.points.iter().for_each(|&stone| trust[usize::from(stone)] = Trust::Open);
     let trust = |stone: Point| trust[usize::from(stone)];
     let side_of = |stone: Point| board.stone(stone).map(|colour| question.side_of(colour));

@@ -1,13 +1,11 @@
 //! Judges finished positions: dead stones, seki, and the status of a chain. Start at [`judge`], which gives the dead list.
 //!
-//! Everything begins with a [`Survey`], made of Benson's algorithm and playouts. `hypothetical` play then proves what it
+//! Everything begins with a [`Survey`], made of Benson's algorithm, playouts and a network. `hypothetical` play then proves what it
 //! can, for the Japanese `status` of a chain and for the `pass_check`. `seki` finds the sekis on a board, `nil` solves a
 //! seki's matrix, and `census` lists such matrices.
 
 pub mod nil;
 pub mod census;
-mod shortlist;
-mod final_playout;
 mod survey;
 mod hypothetical;
 mod borders;

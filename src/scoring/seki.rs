@@ -6,6 +6,7 @@ use super::survey::Survey;
 use crate::go::board::Board;
 use crate::go::rules::Colour;
 use crate::go::topology::Point;
+use crate::solver::local::region::EnclosedArea;
 use crate::solver::local::seki_exchange::{Exchanges, best_exchanges};
 
 /// A fight with more empty points than this is not read as a possible seki, unless playouts leave it standing.
@@ -76,8 +77,10 @@ fn fights(survey: &Survey, budget: &mut i64) -> Vec<Seki> {
             continue;
         }
         let mut area = topology.flood(start, &mut seen, |point| !is_wall(point));
-        // The winner of an exchange looks safe to playouts, yet is part of the fight.
-        let is_outer_wall = |at: Point| is_wall(at) && (survey.is_proved(at) || has_room(board, at, &area));
+        // Playouts may let one side of a seki win, so a chain that looks safe is part of the fight if it is shut in.
+        let has_room =
+            |at: Point| EnclosedArea::of(board, at).is_none_or(|own| own.has_room(board, |_| true));
+        let is_outer_wall = |at: Point| is_wall(at) && (survey.is_proved(at) || has_room(at));
         let wider = topology.flood(start, &mut vec![false; topology.len()], |point| !is_outer_wall(point));
         let empties = |area: &[Point]| area.iter().filter(|&&point| board.is_empty(point)).count();
         if empties(&wider) <= MAX_EMPTY_POINTS {
@@ -102,11 +105,6 @@ fn fights(survey: &Survey, budget: &mut i64) -> Vec<Seki> {
         found.push(seki);
     }
     found
-}
-
-/// Whether a chain has two liberties or more away from a fight's area.
-fn has_room(board: &Board, stone: Point, area: &[Point]) -> bool {
-    board.liberties(stone).iter().filter(|liberty| !area.contains(liberty)).count() >= 2
 }
 
 /// Whether no chain of the fight lives by simply joining its own wall.

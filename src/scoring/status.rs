@@ -113,6 +113,7 @@ fn in_stages<T>(
         stronger[usize::from(head)] = board.stone(head) != board.stone(stone) || strength(head) > own;
     }
     search.trust = survey.trust(|other| stronger[usize::from(board.chain(other))]);
+    survey.open_rivals(board, stone, &mut search.trust);
     search.budget += budget - exact;
     ask(&mut search)
 }
@@ -128,7 +129,7 @@ impl StatusSearch<'_> {
     /// Searches until one of `sides`, the likelier first, has proved its win, for at most so many nodes.
     pub fn winner(&mut self, question: &Question, sides: &[Side], most: i64) -> Option<ForcedWin> {
         let (survey, claims) = (self.survey, Vec::from_iter(sides.iter().copied().map(Claim::outright)));
-        decide(survey.board, &self.trust, question, (&claims, survey.kos), most, &mut self.budget, survey)
+        decide(survey.board, &self.trust, question, (&claims, survey.kos()), most, &mut self.budget, survey)
     }
 
     /// Whether at most so many nodes show the chain to be capturable-2.
@@ -237,11 +238,19 @@ impl StatusSearch<'_> {
 
 #[cfg(test)]
 mod tests {
+    use std::sync::LazyLock;
+
     use super::*;
     use crate::go::board::Board;
-    use crate::go::tactics::samples::{TWO_COLOURS, endings};
+    use crate::go::rules::Rules;
+    use crate::go::tactics::samples::endings;
 
     const SMALL_BUDGET: i64 = 6_000;
+
+    fn survey(board: &Board) -> Survey<'_> {
+        static RULES: LazyLock<Rules> = LazyLock::new(Rules::default);
+        Survey::new(board, &RULES, None, &|| false)
+    }
 
     fn proved<T>(found: Option<Ruling<T>>) -> Option<T> {
         found.filter(|found| !found.is_local).map(|found| found.value)
@@ -253,7 +262,7 @@ mod tests {
         let (mut chains, mut skipped, mut alive, mut dead) = (0, 0, 0, 0);
         for shape in ["square:4", "square:5", "square:7x3", "hex:3"] {
             for board in endings(shape, 12, 2).take(20) {
-                let survey = Survey::new(&board, &TWO_COLOURS);
+                let survey = survey(&board);
                 for head in board.chains().filter(|&head| !survey.is_proved(head)) {
                     chains += 1;
                     let two_eyes = proved(is_two_eye_alive(&survey, head, SMALL_BUDGET));
@@ -276,7 +285,7 @@ mod tests {
     fn the_search_finds_pass_alive_chains_uncapturable_without_being_told() {
         let mut checked = 0;
         for board in endings("square:5", 12, 3).take(40) {
-            let survey = Survey::new(&board, &TWO_COLOURS);
+            let survey = survey(&board);
             for head in board.chains().filter(|&head| survey.proved[usize::from(head)] == board.stone(head)) {
                 let question = Question::about(&board, head, Aim::Survive);
                 let mut search =
@@ -301,7 +310,7 @@ mod tests {
                     if number / 8 % 2 == 0 { colour.opponent() } else { colour },
                 );
             }
-            let surveys = [&board, &image].map(|board| Survey::new(board, &TWO_COLOURS));
+            let surveys = [&board, &image].map(survey);
             for head in board.chains().filter(|&head| !surveys[0].is_proved(head)) {
                 let verdicts =
                     [(&surveys[0], head), (&surveys[1], turned[usize::from(head)])].map(|(survey, at)| {

@@ -1,25 +1,26 @@
-//! A first look at a position: what Benson proves, and what playouts suggest about the rest.
+//! A first look at a position: what Benson proves, and what playouts and a network suggest about the rest.
 
-use std::cell::RefCell;
 use std::sync::Arc;
 
 use super::Stop;
-
-use super::final_playout::{FinalPlayout, surrounded_by};
 use crate::go::board::Board;
-use crate::go::rules::Colour;
-use crate::go::tactics::benson::{Benson, pass_alive};
-use crate::go::topology::{Point, Topology};
+use crate::go::game::State;
+use crate::go::random::Random;
+use crate::go::rules::{Colour, Rules};
+use crate::go::tactics::benson::Benson;
+use crate::go::tactics::unconditional::pass_alive_in;
+use crate::go::topology::Point;
+use crate::network::{KataGoNetwork, raw_ownership};
+use crate::search::playout::Playouts;
 use crate::solver::local::KoRules;
 use crate::solver::local::region::EnclosedArea;
 
-/// The most playouts, and the most plays in all of them together, which matters on empty boards and on
-/// those where playouts do not settle.
-const PLAYOUTS: usize = 480;
-const PLAYS: usize = 150_000;
-/// Playouts stop at this many if every chain's fate has been the same in nearly all of them.
-const EARLY_PLAYOUTS: usize = 48;
-/// A chain that ends uncaptured and with two eyes in this share of the playouts is taken to be safe.
+/// The most playouts for each colour to start, and the most plays in those, which matters on empty boards.
+const PLAYOUTS: usize = 200;
+const PLAYS: usize = 30_000;
+/// The network's share of the estimate. A small network can be sure that a large dead group lives, or that a seki is a kill.
+const NETWORK_WEIGHT: f32 = 0.5;
+/// A chain with this chance of ending uncaptured and with two eyes is taken to be safe.
 const SAFE_SHARE: f32 = 0.85;
 const FEW_POINTS: usize = 50;
 
@@ -35,13 +36,12 @@ pub enum Trust {
     PassAlive,
 }
 
-/// How the playouts ended for a chain. Each is a fraction of them, from 0 to 1.
+/// A chain's chances, each from 0 to 1.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ChainStats {
-    /// The stone's own colour held the point, and another colour did.
+    /// That its own colour holds its points in the end.
     pub kept: f32,
-    pub lost: f32,
-    /// The stone was never captured, and ended pass-alive or else in seki.
+    /// That it is never captured, and ends with two eyes or else in seki.
     pub alive: f32,
     pub seki: f32,
 }
@@ -49,113 +49,60 @@ pub struct ChainStats {
 impl ChainStats {
     /// From -1 for a dead stone to 1 for a living one.
     pub fn ownership(&self) -> f32 {
-        self.kept - self.lost
+        2.0 * self.kept - 1.0
     }
-}
-
-/// A board, the hash of its stones with the number of players, and the statistics of its playouts.
-type Surveyed = (Arc<Topology>, (u64, usize), Vec<ChainStats>);
-
-thread_local! {
-    /// Clients ask about one position many times over.
-    static LATEST: RefCell<Option<Surveyed>> = const { RefCell::new(None) };
 }
 
 pub struct Survey<'a> {
     pub board: &'a Board,
     /// Whose pass-alive stone or territory each point is.
     pub proved: Vec<Option<Colour>>,
-    /// The same for all the stones of a chain.
-    pub stats: Vec<ChainStats>,
+    /// Indexed by the heads of chains.
+    stats: Vec<ChainStats>,
+    pub rules: &'a Rules,
+    network: Option<&'a Arc<KataGoNetwork>>,
     /// Ends the playouts, and every search that starts from them.
     pub stop: Stop<'a>,
-    /// How those searches treat kos.
-    pub kos: KoRules,
 }
 
 impl<'a> Survey<'a> {
-    #[cfg(test)]
-    pub fn new(board: &'a Board, colours: &[Colour]) -> Self {
-        Self::until(board, colours, &|| false)
+    /// For `rules` with Go's life and death. It depends on the stones alone, so it repeats exactly unless it is stopped.
+    pub fn new(
+        board: &'a Board,
+        rules: &'a Rules,
+        network: Option<&'a Arc<KataGoNetwork>>,
+        stop: Stop<'a>,
+    ) -> Self {
+        let state = State::of_stones(board, rules.players);
+        let (proved, mut stats) = (pass_alive_in(&state), play_out(&state, stop));
+        let forecast = network.filter(|_| !stop()).and_then(|network| raw_ownership(network, &state));
+        for head in board.chains() {
+            let (colour, stats) = (board.stone(head), &mut stats[usize::from(head)]);
+            if let Some(owner) = proved[usize::from(head)] {
+                let kept = f32::from(Some(owner) == colour);
+                *stats = ChainStats { kept, alive: kept, seki: 0.0 };
+            } else if let Some(forecast) = &forecast {
+                let sum: f32 = board.stones(head).map(|stone| forecast[usize::from(stone)]).sum();
+                let ownership = sum / board.chain_size(head) as f32 * colour.map_or(0.0, Colour::sign);
+                let shift = NETWORK_WEIGHT * (ownership - stats.ownership()) / 2.0;
+                (stats.kept, stats.alive) = (stats.kept + shift, (stats.alive + shift).max(0.0));
+            }
+        }
+        Self { board, proved, stats, rules, network, stop }
     }
 
-    /// Depends on the stones alone, so that it repeats exactly unless it is stopped.
-    pub fn until(board: &'a Board, colours: &[Colour], stop: Stop<'a>) -> Self {
-        let proved = pass_alive(board, colours.len() > 2);
-        let key = (board.hash(), colours.len());
-        let stats = LATEST.with_borrow_mut(|latest| match latest {
-            Some((topology, old, stats)) if Arc::ptr_eq(topology, board.topology()) && *old == key => {
-                stats.clone()
-            }
-            _ => {
-                let stats = Self::play_out(board, colours, &proved, stop);
-                *latest = (!stop()).then(|| (board.topology().clone(), key, stats.clone()));
-                stats
-            }
-        });
-        Self { board, proved, stats, stop, kos: KoRules::HYPOTHETICAL }
+    /// The same for other stones.
+    pub fn of<'b>(&'b self, board: &'b Board) -> Survey<'b> {
+        Survey::new(board, self.rules, self.network, self.stop)
     }
 
-    fn play_out(board: &Board, colours: &[Colour], proved: &[Option<Colour>], stop: Stop) -> Vec<ChainStats> {
-        let mut stats = vec![ChainStats::default(); proved.len()];
-        let stones = board.topology().points().filter(|&point| !board.is_empty(point));
-        let (settled, open): (Vec<Point>, Vec<Point>) =
-            stones.partition(|&at| proved[usize::from(at)].is_some());
-        let most = if open.is_empty() { 0 } else { (PLAYS / (board.empties().len() + 1)).min(PLAYOUTS) };
-        let (mut playout, mut benson, mut played) = (FinalPlayout::new(board, proved), Benson::default(), 0);
-        while played < most {
-            playout.run(board, colours, played % colours.len());
-            played += 1;
-            let (end, alive) = (&playout.board, benson.owners(&playout.board, false));
-            for &stone in &open {
-                let (index, colour) = (usize::from(stone), board.stone(stone));
-                let owner = alive[index].or_else(|| end.stone(stone)).or_else(|| surrounded_by(end, stone));
-                let stood = !playout.vacated[index] && owner == colour;
-                let stats = &mut stats[usize::from(board.chain(stone))];
-                stats.kept += f32::from(owner == colour);
-                stats.lost += f32::from(owner != colour && owner.is_some());
-                stats.alive += f32::from(stood && alive[index].is_some());
-                stats.seki += f32::from(stood && alive[index].is_none());
-            }
-            let is_plain = |&stone: &Point| {
-                let ChainStats { alive, lost, .. } = stats[usize::from(board.chain(stone))];
-                alive.max(lost) >= 0.95 * (played * board.chain_size(stone)) as f32
-            };
-            let is_spent = played.is_multiple_of(colours.len()) && playout.hard_turns >= PLAYS;
-            if is_spent || stop() || played.is_multiple_of(EARLY_PLAYOUTS) && open.iter().all(is_plain) {
-                break;
-            }
-        }
-        let totals = stats.clone();
-        for stone in open {
-            let ChainStats { kept, lost, alive, seki } = totals[usize::from(board.chain(stone))];
-            let [kept, lost, alive, seki] =
-                [kept, lost, alive, seki].map(|total| total / (played * board.chain_size(stone)) as f32);
-            stats[usize::from(stone)] = ChainStats { kept, lost, alive, seki };
-        }
-        for stone in settled {
-            let kept = f32::from(proved[usize::from(stone)] == board.stone(stone));
-            stats[usize::from(stone)] = ChainStats { kept, lost: 1.0 - kept, alive: kept, seki: 0.0 };
-        }
-        stats
-    }
-
-    /// Mixes in an estimate of each point's owner, from 1 for Black to -1 for White.
-    pub fn blend(&mut self, ownership: &[f32], weight: f32) {
-        let board = self.board;
-        for head in board.chains().filter(|&head| self.proved[usize::from(head)].is_none()) {
-            let sum: f32 = board.stones(head).filter_map(|stone| ownership.get(usize::from(stone))).sum();
-            let ownership = sum / board.chain_size(head) as f32 * board.stone(head).map_or(0.0, Colour::sign);
-            let old = self.stats[usize::from(head)];
-            let kept = old.kept + weight * ((1.0 + ownership) / 2.0 - old.kept);
-            let lost = old.lost + weight * ((1.0 - ownership) / 2.0 - old.lost);
-            let stats = ChainStats { kept, lost, alive: old.alive.min(kept), seki: old.seki };
-            board.stones(head).for_each(|stone| self.stats[usize::from(stone)] = stats);
-        }
+    /// How the searches that start from it treat kos.
+    pub fn kos(&self) -> KoRules {
+        KoRules::hypothetical(self.rules)
     }
 
     pub fn stats(&self, stone: Point) -> ChainStats {
-        self.stats[usize::from(stone)]
+        self.stats[usize::from(self.board.chain(stone))]
     }
 
     pub fn is_proved(&self, point: Point) -> bool {
@@ -173,10 +120,21 @@ impl<'a> Survey<'a> {
 
     /// Whether a chain on `board` would have room to live even if the chain on `rival` did not die.
     pub fn stands_alone(&self, board: &Board, stone: Point, rival: Option<Point>) -> bool {
-        let is_lost = |at: Point| board.cell(at) == self.board.cell(at) && self.stats(at).lost >= SAFE_SHARE;
+        let is_lost = |at| board.cell(at) == self.board.cell(at) && self.stats(at).kept <= 1.0 - SAFE_SHARE;
         let threatens =
             |at: Point| rival.is_some_and(|rival| board.chain(rival) == board.chain(at)) || !is_lost(at);
-        EnclosedArea::of(board, stone).is_none_or(|air| air.has_room(board, threatens))
+        EnclosedArea::of(board, stone).is_none_or(|area| area.has_room(board, threatens))
+    }
+
+    /// Takes the `trust` from each group beside the chain on `target` that looks safe only because that chain looks dead.
+    pub fn open_rivals(&self, board: &Board, target: Point, trust: &mut [Trust]) {
+        let reach = board.stones(board.chain(target)).chain(board.liberties(target));
+        for &stone in reach.flat_map(|at| board.topology().neighbours(at)) {
+            if trust[usize::from(stone)] == Trust::Assumed && !self.stands_alone(board, stone, Some(target)) {
+                let group = EnclosedArea::of(board, stone).into_iter().flat_map(|area| area.stones);
+                group.for_each(|stone| trust[usize::from(stone)] = Trust::Open);
+            }
+        }
     }
 
     /// How far a search may trust each stone. It may rely on those safe chains that `trusted` accepts.
@@ -191,52 +149,31 @@ impl<'a> Survey<'a> {
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use std::cell::Cell;
-
-    use super::*;
-    use crate::go::tactics::samples::TWO_COLOURS;
-    use crate::go::topology::Shape;
-
-    /// Each point but the first is joined to an earlier one.
-    fn tree(points: usize, parent: impl Fn(usize) -> usize) -> Board {
-        let edges: String = (1..points).map(|point| format!("p{} p{point}\n", parent(point))).collect();
-        let mut board =
-            Board::new(Arc::new(Topology::new(&Shape::from_graph_file(edges.as_bytes()).unwrap())));
-        board.put(10, Colour::Black);
-        board.put(40, Colour::White);
-        board
-    }
-
-    #[test]
-    fn a_playout_looks_at_each_point_of_a_thin_board_only_so_often() {
-        let path = tree(4000, |point| point - 1);
-        let comb = tree(4000, |point| if point % 60 == 0 { point - 60 } else { point - 1 });
-        let bush = tree(4000, |point| point * 7919 % 10_007 % point);
-        for board in [path, comb, bush] {
-            let proved = pass_alive(&board, false);
-            let mut playout = FinalPlayout::new(&board, &proved);
-            for first in [0, 1] {
-                playout.run(&board, &TWO_COLOURS, first);
-                assert!((1000..30 * 4000).contains(&playout.refusals), "{}", playout.refusals);
+/// How each chain fares in the search's playouts, whoever starts. The list is indexed by the heads of chains.
+pub(super) fn play_out(state: &State, stop: Stop) -> Vec<ChainStats> {
+    let (board, topology, colours) = (state.board(), state.topology(), state.rules().colours());
+    let (mut playouts, mut random) = (Playouts::new(state), Random::new(board.hash()));
+    let rounds = (PLAYS / (board.empties().len() + 1)).clamp(1, PLAYOUTS);
+    let (mut stats, mut benson) = (vec![ChainStats::default(); topology.len()], Benson::default());
+    for &colour in colours {
+        let mut start = state.clone();
+        start.set_to_move(colour);
+        start.forget_passes();
+        let mut game = start.clone();
+        for _ in (0..rounds).take_while(|_| !stop()) {
+            playouts.run(&mut game, None, &mut random);
+            let pass_alive = benson.owners(playouts.final_board(&game), false);
+            for stone in topology.points().filter(|&point| !board.is_empty(point)) {
+                let (at, head) = (usize::from(stone), board.chain(stone));
+                let (stats, owner) = (&mut stats[usize::from(head)], playouts.owners()[at]);
+                let share = ((rounds * colours.len() * board.chain_size(head)) as f32).recip();
+                stats.kept += share * owner.map_or(0.5, |_| f32::from(owner == board.stone(stone)));
+                if owner == board.stone(stone) && playouts.first_players()[at].is_none() {
+                    *(if pass_alive[at].is_some() { &mut stats.alive } else { &mut stats.seki }) += share;
+                }
             }
+            game.rewind(&start);
         }
     }
-
-    #[test]
-    fn playouts_that_are_cut_short_are_not_remembered() {
-        let (board, asked) = (tree(60, |point| point / 2), Cell::new(0));
-        let times_asked = |answer: bool| {
-            let stop = || {
-                asked.set(asked.get() + 1);
-                answer
-            };
-            Survey::until(&board, &TWO_COLOURS, &stop);
-            asked.take()
-        };
-        assert!(times_asked(true) <= 2);
-        assert!(times_asked(false) >= EARLY_PLAYOUTS);
-        assert_eq!(times_asked(false), 0);
-    }
+    stats
 }

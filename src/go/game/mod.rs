@@ -11,6 +11,7 @@ mod illegal;
 mod payoff;
 mod plan;
 mod played_out;
+mod bare;
 mod end_reason;
 mod referee;
 mod result;

@@ -38,6 +38,12 @@ impl PassChecker<'_> {
                 (Some(upset), Some(answer)) if answer.winner == holder => {
                     let is_holder = (holder == Side::Owner) == (board.stone(head) == Some(self.colour));
                     let proved = !upset.is_local && !answer.is_local;
+                    // A liberty that decides a race is no dame.
+                    let is_vital = |&point: &Point| [upset.first, answer.first].contains(&Some(point));
+                    let reasons = &mut self.found.reasons;
+                    reasons.retain(|found| {
+                        found.kind != PendingKind::Dame || !found.points.iter().all(is_vital)
+                    });
                     let play = if is_holder { answer } else { upset }.first;
                     self.report(PendingKind::Unsettled, board.stones(head).collect(), None, play, proved);
                 }

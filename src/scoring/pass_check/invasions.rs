@@ -2,9 +2,7 @@
 
 use super::{PassChecker, PendingKind};
 use crate::go::game::territory::PointStatus;
-use crate::go::rules::Colour;
 use crate::go::topology::Point;
-use crate::scoring::survey::Survey;
 use crate::solver::local::{Aim, Question, Side};
 
 impl PassChecker<'_> {
@@ -28,8 +26,7 @@ impl PassChecker<'_> {
         let (point, mut invaded) = (deepest?, self.board.clone());
         self.trials = self.trials.checked_sub(1)?;
         invaded.play(point, self.colour.opponent());
-        let survey = Survey::until(&invaded, &[Colour::Black, Colour::White], self.survey.stop);
-        (survey.stats(point).ownership() > 0.0).then_some(point)
+        (self.survey.of(&invaded).stats(point).ownership() > 0.0).then_some(point)
     }
 
     /// Looks for a permanent stone of the opponent in each of the passing side's territories.

@@ -83,7 +83,7 @@ impl PassChecker<'_> {
             board,
             &Question { first: side.other(), ..question },
             claims,
-            self.survey.kos.with_threats(),
+            self.survey.kos().with_threats(),
         );
         self.found.unfinished.extend(answer.is_none().then_some((PendingKind::Ko, stone)));
         answer.is_some_and(|answer| answer.winner == side)

@@ -77,7 +77,7 @@ pub struct PassCheck {
 /// What `colour` would leave undone by passing. Some reasons may be the opponent's to act on.
 pub fn pass_check(survey: &Survey, colour: Colour) -> PassCheck {
     let board = survey.board;
-    let judgement = judge_survey(survey, true);
+    let judgement = judge_survey(survey);
     let mut holdings = TerritoryMap::new(board, &judgement.dead, DameRule::Filled).points;
     // The count also calls eyeless stones seki in an unfinished game, so the judgement decides.
     for stone in board
@@ -170,7 +170,7 @@ impl<'a> PassChecker<'a> {
 
     /// Searches on `board`, which may differ from the real one by a few plays.
     fn ask(&mut self, board: &Board, question: &Question, likely: Side) -> Option<ForcedWin> {
-        self.weigh(board, question, [likely, likely.other()].map(Claim::outright), self.survey.kos)
+        self.weigh(board, question, [likely, likely.other()].map(Claim::outright), self.survey.kos())
     }
 
     /// The same for two claims that deny each other, the likelier first.

@@ -39,6 +39,11 @@ impl Playouts {
         }
     }
 
+    /// The stones at the end of the latest playout, given the `state` that it ran on.
+    pub fn final_board<'a>(&'a self, state: &'a State) -> &'a Board {
+        if self.is_plain { &self.scratch } else { state.board() }
+    }
+
     /// Who first played on each point in the latest playout.
     pub fn first_players(&self) -> &[Option<Colour>] {
         &self.first_players

@@ -18,7 +18,7 @@ use crate::scoring::nil::{NilMatrix, SekiClass};
 use crate::scoring::seki::{Seki, SekiGroup, sekis};
 use crate::scoring::status::{self, BUDGET, Ruling, Status, WagcStatus};
 use crate::scoring::{self, Judgement, Stop, Survey};
-use crate::solver::local::{Certainty, KoRules};
+use crate::solver::local::Certainty;
 use crate::solver::tsumego::Problem;
 
 pub const COMMANDS: &[Command] = &[
@@ -129,8 +129,7 @@ fn surveyed<T>(session: &Session, study: impl FnOnce(&Survey) -> T) -> Result<Op
     let state = session.game().state();
     Problem::new(state).map_err(Failure::new)?;
     Ok(unless_interrupted(session, Duration::ZERO, |stop| {
-        let survey = Survey::until(state.board(), state.rules().colours(), stop);
-        study(&Survey { kos: KoRules::hypothetical(state.rules()), ..survey })
+        study(&Survey::new(state.board(), state.rules(), session.engine.judging_network(state.rules()), stop))
     }))
 }
 
