@@ -168,34 +168,87 @@ impl<'a> Components<'a> {
             .map(|at| self.index[usize::from(at)])
     }
 
-    /// The eye points that their owner must fill, because a chain has no other liberty once the
-    /// dame are gone. Chains that can join across the dame are taken to have done so.
-    pub fn forced_connections(&self) -> Vec<bool> {
-        let topology = self.board.topology();
-        let mut blocks = self.singletons();
-        self.friends_across_dame().into_iter().for_each(|(a, b)| blocks.union(a, b));
-        let is_eye = |point: Point| matches!(self.kind_at(point), ComponentKind::Eye(_));
-        let mut liberties = vec![Vec::new(); self.list.len()];
-        for point in topology.points().filter(|&point| is_eye(point)) {
-            for &stone in topology.neighbours(point).iter().filter(|&&near| !is_eye(near)) {
+    /// For each of the `blocks` of chains, its liberties in eyes.
+    fn eye_liberties(&self, blocks: &mut UnionFind) -> Vec<Vec<Point>> {
+        let (topology, mut liberties) = (self.board.topology(), vec![Vec::new(); self.list.len()]);
+        for point in topology.points().filter(|&point| self.is_eye(point)) {
+            for &stone in topology.neighbours(point).iter().filter(|&&near| !self.is_eye(near)) {
                 let found = &mut liberties[blocks.find(self.index[usize::from(stone)])];
                 if found.last() != Some(&point) {
                     found.push(point);
                 }
             }
         }
+        liberties
+    }
+
+    fn is_eye(&self, point: Point) -> bool {
+        matches!(self.kind_at(point), ComponentKind::Eye(_))
+    }
+
+    /// The chains that will be cut off. Two that hang on the same eye point, and have one dame each by which to join a
+    /// friend, cannot both do so.
+    fn cut_off(&self) -> Vec<usize> {
+        let (liberties, contacts) = (self.eye_liberties(&mut self.singletons()), self.dame_contacts());
+        let hanging = self.all().filter(|&chain| liberties[chain].len() == 1).filter_map(|chain| {
+            let is_friend = |&other: &usize| other != chain && self.are_friends(chain, other);
+            let joins =
+                |&dame: &usize| contacts[dame].contains(&chain) && contacts[dame].iter().any(is_friend);
+            let mut bridges = (0..contacts.len()).filter(joins);
+            bridges.next().filter(|_| bridges.next().is_none()).map(|dame| (liberties[chain][0], dame, chain))
+        });
+        let mut hanging: Vec<_> = hanging.collect();
+        hanging.sort_unstable();
+        hanging
+            .windows(2)
+            .filter(|two| two[0].0 == two[1].0 && two[0].1 != two[1].1)
+            .map(|two| two[1].2)
+            .collect()
+    }
+
+    /// The eye points that their owner must fill, because a chain would otherwise be captured once the dame are gone.
+    /// Chains that can join across the dame are taken to have done so.
+    pub fn forced_connections(&self) -> Vec<bool> {
+        let (topology, mut blocks, cut_off) = (self.board.topology(), self.singletons(), self.cut_off());
+        let joins = self
+            .friends_across_dame()
+            .into_iter()
+            .filter(|(a, b)| !cut_off.contains(a) && !cut_off.contains(b));
+        joins.for_each(|(a, b)| blocks.union(a, b));
+        let mut liberties = self.eye_liberties(&mut blocks);
         let mut filled = vec![false; self.index.len()];
         // The block that each stone, or each filled point, belongs to.
         let mut block_at = self.index.clone();
         let mut pending: Vec<usize> = self.all().collect();
         while let Some(block) = pending.pop() {
             let block = blocks.find(block);
-            let Some(point) = self.last_liberty(&liberties[block], &filled) else { continue };
-            let (open, stones): (Points, Points) = topology
-                .neighbours(point)
-                .iter()
-                .copied()
-                .partition(|&near| is_eye(near) && !filled[usize::from(near)]);
+            let is_open = |point: Point| self.is_eye(point) && !filled[usize::from(point)];
+            // An atari from inside an eye works if the stone has room, and the block gains nothing by extending.
+            let mut is_weak = |atari: Point, escape: Point| {
+                let mut left = Points::new();
+                for &near in topology.neighbours(escape) {
+                    if is_open(near) {
+                        left.push(near);
+                    } else {
+                        left.extend_from_slice(&liberties[blocks.find(block_at[usize::from(near)])]);
+                    }
+                }
+                left.retain(|&mut liberty| liberty != atari && liberty != escape);
+                let room = topology.neighbours(atari).iter().filter(|&&near| is_open(near)).count();
+                room >= 2 && left.iter().all(|&liberty| liberty == left[0])
+            };
+            let weakness = || match liberties[block][..] {
+                [a, b] if self.board.is_empty(a) && self.board.is_empty(b) => [(a, b), (b, a)]
+                    .into_iter()
+                    .find(|&(atari, escape)| is_weak(atari, escape))
+                    .map(|(atari, _)| atari),
+                _ => None,
+            };
+            let Some(point) = self.last_liberty(&liberties[block], &filled).or_else(weakness) else {
+                continue;
+            };
+            let (open, stones): (Points, Points) =
+                topology.neighbours(point).iter().copied().partition(|&near| is_open(near));
             let joined: Vec<usize> =
                 stones.iter().map(|&at| blocks.find(block_at[usize::from(at)])).collect();
             if open.is_empty() && joined.iter().all(|&other| other == block) {
