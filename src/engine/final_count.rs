@@ -21,13 +21,6 @@ pub(super) struct FinalCount {
     pub is_closed: bool,
 }
 
-/// Makes the `action` in `state`, and then passes until the game is over.
-pub(super) fn play_and_pass(state: &mut State, action: Action) {
-    for action in [action].into_iter().chain([Action::Pass; MAX_PASSES]) {
-        let _ = state.play(action);
-    }
-}
-
 impl FinalCount {
     /// `None` if it was stopped.
     pub fn new(state: &State, dead: Vec<Point>, stop: Stop) -> Option<Self> {
@@ -36,7 +29,9 @@ impl FinalCount {
         let mut end = state.clone();
         let mut result_of = |action: Action| {
             end.rewind(state);
-            play_and_pass(&mut end, action);
+            for action in [action].into_iter().chain([Action::Pass; MAX_PASSES]) {
+                let _ = end.play(action);
+            }
             // No play is taken to change what is dead, and a stone in another's area joins the dead.
             let invaders = action.landings().into_iter().filter(|&point| {
                 state.traits().lifts_dead_stones && owner(point).is_some_and(|owner| owner != mover)

@@ -5,10 +5,11 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::Instant;
 
 use super::Engine;
-use super::final_count::{FinalCount, play_and_pass};
+use super::final_count::FinalCount;
 use super::mirror::Mirror;
-use crate::go::game::{Action, Outcome, State};
-use crate::search::{Limits, Report, SearchParams};
+use crate::go::game::{Action, State, Step};
+use crate::go::topology::Point;
+use crate::search::{Limits, Report, Restriction, SearchParams};
 use crate::solver::exact::GameValue;
 use crate::solver::local::NODES_PER_EVAL;
 use crate::solver::prover::{Effort, Stop};
@@ -18,11 +19,13 @@ const SHARE: f32 = 0.4;
 /// In visits. Few visits are no reason to lose a race, and an endless analysis must go on after a few seconds.
 const MIN_RACE_VISITS: u64 = 3000;
 const MAX_PROOF_VISITS: u64 = 30_000;
-const MAX_DEFENCE_VISITS: u64 = 500;
-/// Finding the dead is slower on a larger board, so it is done again after one play for each of these per point.
-const REJUDGED_POINTS: usize = 2500;
+const MAX_DEFENCE_VISITS: u64 = 300;
 /// A lead, in points, that calls for neither a gamble nor a needless defence.
-const NARROW_LEAD: f32 = 1.5;
+const NARROW_LEAD: f64 = 1.5;
+/// Under territory scoring a needless stone loses a point, and a needed one gains at least one. The gain that a defence
+/// must show: if the policy prefers it to the pass, and if not.
+const NATURAL_GAIN: f32 = -0.25;
+const UNNATURAL_GAIN: f32 = 1.0;
 
 /// Plays that gain more than a search can see, and how many points more.
 pub(super) struct Urgent {
@@ -41,7 +44,6 @@ pub(super) struct Knowledge {
     solution: OnceLock<Option<GameValue>>,
     urgent: OnceLock<Option<Urgent>>,
     count: OnceLock<Option<FinalCount>>,
-    revival: OnceLock<Option<Action>>,
     defence: OnceLock<Option<Action>>,
 }
 
@@ -51,11 +53,17 @@ pub(super) fn leads_to_count(state: &State) -> bool {
     traits.is_counted && !traits.encloses && state.check(Action::Pass).is_ok() && !state.is_closing_turn()
 }
 
+/// Whether the policy prefers the search's best action to a pass.
+fn is_natural(report: &Report) -> bool {
+    let prior = report.candidates.first().map_or(0.0, |best| best.prior);
+    report.policy.iter().all(|&(step, of_pass)| step != Step::Pass || of_pass < prior)
+}
+
 impl Knowledge {
     pub fn new(engine: &Engine, state: State, limits: Limits, cleanup: bool) -> Self {
         let engine = Mutex::new(Engine { solver: engine.solver.clone(), ..engine.sibling() });
-        let (solution, urgent, count, revival, defence) = Default::default();
-        Self { state, limits, cleanup, engine, solution, urgent, count, revival, defence }
+        let (solution, urgent, count, defence) = Default::default();
+        Self { state, limits, cleanup, engine, solution, urgent, count, defence }
     }
 
     fn once<'a, T>(
@@ -104,36 +112,33 @@ impl Knowledge {
         })
     }
 
-    /// The first of some `plays` that wins the count by changing which stones are dead.
-    pub fn revival(&self, plays: impl Iterator<Item = Action>, stop: Option<Stop>) -> Option<Action> {
-        let revival = self.once(&self.revival, stop, |engine, effort| {
-            let mut plays = plays.take(REJUDGED_POINTS.div_ceil(self.state.topology().len()));
-            plays.find(|&play| {
-                let mut end = self.state.clone();
-                play_and_pass(&mut end, play);
-                let judged = (end.awaits_dead_stones() && !effort.is_late())
-                    .then(|| end.outcome_if_ended(&engine.judge_until(&end, &|| effort.is_late()).dead));
-                judged == Some(Outcome::Win(self.state.to_move())) && !effort.is_late()
-            })
-        });
-        revival.copied()
-    }
-
+    /// The best of some `plays`, if the mover cannot do without it, given which stones are `dead`.
+    ///
     /// A network overlooks defences in a game that is decided, and under area scoring plays needless ones. So the game
-    /// is searched as if its `lead` were narrow and counted by territory, which only KataGo's kind of network has learnt.
-    /// A play that beats a pass there, in both the policy and the search, is needed.
-    pub fn defence(&self, lead: f32, stop: Option<Stop>) -> Option<Action> {
+    /// is searched as if it were narrowly won and counted by territory, which only KataGo's kind of network has learnt.
+    /// The opponent gets a search of its own, because the few visits below a pass often miss its threat.
+    pub fn defence(&self, plays: Vec<Action>, dead: &[Point], stop: Option<Stop>) -> Option<Action> {
         let defence = self.once(&self.defence, stop, |engine, effort| {
             engine.network_for(self.state.rules())?;
-            let surplus = (lead - NARROW_LEAD).round() * self.state.to_move().sign();
-            let mut state = self.state.with_territory_scoring(surplus.into());
+            let mover = self.state.to_move();
+            let lead = self.state.with_territory_scoring(0.0).count(dead).lead(mover);
+            let mut state =
+                self.state.with_territory_scoring((lead - NARROW_LEAD).round() * f64::from(mover.sign()));
             state.forget_passes();
-            let visits = self.limits.visits.unwrap_or(u64::MAX).div_ceil(4).min(MAX_DEFENCE_VISITS);
-            let limits = Limits { visits: Some(visits), target: None, deadline: effort.deadline };
-            let report =
-                engine.search(state, limits, &[], (SearchParams::default(), None), &mut |_| effort.is_late());
-            let pass = report.candidates.iter().find(|candidate| candidate.action == Action::Pass)?;
-            report.candidates.first().filter(|best| best.prior > pass.prior).map(|best| best.action)
+            let visits = Some(self.limits.visits.unwrap_or(u64::MAX).div_ceil(3).min(MAX_DEFENCE_VISITS));
+            let mut search = |state, only: &[Restriction], effort: &mut Effort| {
+                let limits = Limits { visits, target: None, deadline: effort.deadline };
+                engine.search(state, limits, only, (SearchParams::default(), None), &mut |_| effort.is_late())
+            };
+            let played =
+                effort.share(0.5, |effort| search(state.clone(), &[Restriction::only(mover, plays)], effort));
+            state.set_to_move(mover.opponent());
+            let passed = search(state, &[], effort);
+            let (play, threat) = (played.candidates.first()?, passed.candidates.first()?);
+            let least = if is_natural(&played) { NATURAL_GAIN } else { UNNATURAL_GAIN };
+            // A network's lead can depend on who is to move, so a gain that neither side has a reason for is noise.
+            let has_reason = is_natural(&played) || is_natural(&passed) || threat.action == play.action;
+            (has_reason && play.lead + threat.lead > least).then_some(play.action)
         });
         defence.copied()
     }

@@ -7,8 +7,8 @@
 //! 3. The best play inside a territory, if it gains on the pass or on a play outside, or is a ko threat. Otherwise it
 //!    is needless, and under territory scoring it costs a point.
 //! 4. A play outside the territories that loses nothing.
-//! 5. A play that the count rewards.
-//! 6. A defence that a narrower lead would call for.
+//! 5. A play that the count rewards, or that shows the fate of stones which the count gets wrong.
+//! 6. A defence that a narrow lead would call for.
 //! 7. The pass.
 //!
 //! Only step 5 depends on how the game is counted. But a pass that ends the game as a win comes before any play that
@@ -101,9 +101,9 @@ impl<'a> Territories<'a> {
         self.state.board().stone(stone) == Some(self.state.to_move())
     }
 
-    /// The other players' stones that are surely dead.
-    fn to_capture(&self) -> Vec<Point> {
-        let is_dead = |&stone: &Point| !self.is_own(stone) && self.is_settled[usize::from(stone)];
+    /// Under `cleanup`, the other players' stones that are surely dead.
+    fn to_capture(&self, cleanup: bool) -> Vec<Point> {
+        let is_dead = |&stone: &Point| cleanup && !self.is_own(stone) && self.is_settled[usize::from(stone)];
         self.doomed.iter().copied().filter(is_dead).collect()
     }
 
@@ -163,9 +163,7 @@ impl<'a> Comparison<'a> {
         if territories.is_open(best.action) {
             return Some(best);
         }
-        if self.known.cleanup
-            && let Some(capture) = self.play_beside(&territories.to_capture(), best)
-        {
+        if let Some(capture) = self.capture(&territories.to_capture(self.known.cleanup), best) {
             return Some(capture);
         }
         let is_play = best.action != Action::Pass;
@@ -193,28 +191,29 @@ impl<'a> Comparison<'a> {
         if let Some(play) = self.best_of(|action| winning.is_some_and(|plays| plays.contains(&action))) {
             return Some(play);
         }
-        // If the count differs from the search about some stones, more play will show their fate. Some can be taken
-        // only after a play elsewhere.
-        let left = if known.cleanup { territories.to_capture() } else { Vec::new() };
+        // If the count differs from the search about some stones, more play will show their fate.
         let disputed = lost.map_or(Vec::new(), |count| territories.disputed(&count.dead));
+        // Some stones can be taken only after a play elsewhere.
         let expects_win = || state.count(&territories.doomed).lead(state.to_move()) > 0.0;
-        let must_go_on = !left.is_empty() || !disputed.is_empty() && expects_win();
-        self.affordable(|action| count.is_some_and(|count| count.scoring.contains(&action)), pass)
-            .or_else(|| self.play_beside(&disputed, pass))
-            .or_else(|| self.affordable(|action| must_go_on && action != Action::Pass, pass))
-            .or_else(|| {
-                let defence = known.defence(pass.lead, self.stop)?;
-                // Under that count a network can misjudge a whole board, and would fill it to its last eye.
-                let (board, mover) = (state.board(), state.to_move());
-                let alive = pass_alive_in(state);
-                let is_safe = |&at: &Point| alive[usize::from(at)] == Some(mover) || is_eye(board, at, mover);
-                self.affordable(|action| action == defence && !action.landings().iter().any(is_safe), pass)
-            })
-            .or_else(|| {
-                let plays = self.eligible.iter().map(|play| play.action).filter(|&play| play != Action::Pass);
-                let revival = winning.and_then(|_| known.revival(plays, self.stop))?;
-                self.best_of(|action| action == revival)
-            })
+        let must_go_on =
+            !territories.to_capture(known.cleanup).is_empty() || !disputed.is_empty() && expects_win();
+        self.affordable(|action| count.is_some_and(|count| count.scoring.contains(&action)), pass, 0.0)
+            .or_else(|| self.capture(&disputed, pass))
+            .or_else(|| self.affordable(|action| must_go_on && action != Action::Pass, pass, 0.0))
+            .or_else(|| self.defence(territories))
+    }
+
+    /// Step 6. The pass's own figures cannot rule a defence out, since they may overlook what it guards against.
+    fn defence(&mut self, territories: &Territories) -> Option<&'a Candidate> {
+        // Under territory scoring a network can misjudge a whole board, and would fill it to its last eye.
+        let (state, mover) = (territories.state, self.report.mover);
+        let alive = pass_alive_in(state);
+        let is_safe = |&at: &Point| alive[usize::from(at)] == Some(mover) || is_eye(state.board(), at, mover);
+        let is_useful = |action: &Action| !action.landings().iter().all(is_safe);
+        let plays: Vec<Action> = self.eligible.iter().map(|play| play.action).filter(is_useful).collect();
+        let best = self.best_of(|action| plays.contains(&action))?;
+        let defence = self.known.defence(plays, &territories.doomed, self.stop)?;
+        self.affordable(|action| action == defence, best, 0.0).or(Some(best))
     }
 
     /// Whether a pass would end the game as a win, and `play` would not. Where dead stones are agreed on, a count of
@@ -223,7 +222,7 @@ impl<'a> Comparison<'a> {
         let (state, is_open, is_losing) =
             (territories.state, territories.is_open(play.action), play.win_rate < 0.5);
         let lifts_dead = state.traits().lifts_dead_stones;
-        let must_play = lifts_dead && self.known.cleanup && !territories.to_capture().is_empty();
+        let must_play = lifts_dead && !territories.to_capture(self.known.cleanup).is_empty();
         if !state.pass_ends_game() || must_play || is_open && (state.is_young() || !is_losing) {
             return false;
         }
@@ -233,21 +232,28 @@ impl<'a> Comparison<'a> {
         })
     }
 
-    /// The best of the `wanted` plays, unless it loses more than its own stone against the `baseline`.
-    fn affordable(&mut self, wanted: impl Fn(Action) -> bool, baseline: &Candidate) -> Option<&'a Candidate> {
+    /// The best of the `wanted` plays, unless it loses more than its own stone and the `stake` against the `baseline`.
+    fn affordable(
+        &mut self,
+        wanted: impl Fn(Action) -> bool,
+        baseline: &Candidate,
+        stake: f32,
+    ) -> Option<&'a Candidate> {
         let play = self.best_of(wanted)?;
-        let mut uncharged = play.clone();
+        let mut credited = Candidate { lead: play.lead + stake, ..play.clone() };
         if self.known.state.traits().scores_territory {
             // Cleaning up is done for those who then count without charging for it.
-            (uncharged.lead, uncharged.win_rate) = (play.lead + 1.0, 1.0);
+            (credited.lead, credited.win_rate) = (credited.lead + 1.0, 1.0);
         }
-        (!self.gains(baseline, &uncharged)).then_some(play)
+        (!self.gains(baseline, &credited)).then_some(play)
     }
 
-    fn play_beside(&mut self, stones: &[Point], baseline: &Candidate) -> Option<&'a Candidate> {
-        let topology = self.known.state.topology();
+    /// A play that helps to show the fate of some `stones`. The search takes that fate for granted, so its figures leave
+    /// out what is at stake, which is at least a point a stone.
+    fn capture(&mut self, stones: &[Point], baseline: &Candidate) -> Option<&'a Candidate> {
+        let (topology, stake) = (self.known.state.topology(), stones.len() as f32);
         let is_beside = |&point: &Point| topology.neighbours(point).iter().any(|near| stones.contains(near));
-        self.affordable(|action| action.landings().iter().any(is_beside), baseline)
+        self.affordable(|action| action.landings().iter().any(is_beside), baseline, stake)
     }
 
     /// Whether a ko may not be retaken, and `play` is on another's point and improves the mover's chances. A small ko

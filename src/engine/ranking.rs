@@ -92,7 +92,6 @@ impl MoveRanker {
     pub fn has_hope(&self) -> bool {
         let (state, count) = (&self.known.state, self.known.count(None));
         self.known.solution(None).is_some_and(|value| value.margin * f64::from(state.to_move().sign()) >= 0.0)
-            || self.known.revival([].into_iter(), None).is_some()
             || state.pass_ends_game() && count.is_some_and(|count| count.wins() || !count.winning.is_empty())
     }
 

@@ -52,6 +52,26 @@ fn dead_stones_are_captured_first_where_the_count_would_let_them_live() {
     }
 }
 
+/// The search takes the dead chain's capture for granted, so a pass can look as good as any play.
+#[test]
+fn a_large_dead_chain_is_captured_although_a_pass_would_win() {
+    for seed in 1..=4 {
+        let mut engine = player(&format!("--seed {seed} --visits 100 --level 4 --rules tromp_taylor"));
+        engine.run("loadsgf tests/data/endings/large-dead-chain.sgf; komi 22.5; play w pass");
+        assert_ne!(engine.ask("genmove b"), "pass", "seed {seed}");
+    }
+}
+
+/// White needs a stone near M2, which changes nothing but the margin.
+#[test]
+fn a_defence_is_made_in_a_game_that_is_decided() {
+    for komi in [-20.5, 60.5] {
+        let mut engine = player("--seed 1 --visits 400 --no-resign --rules chinese");
+        engine.run(&format!("loadsgf tests/data/endings/decided-defence.sgf; komi {komi}"));
+        assert_ne!(engine.ask("genmove w"), "pass", "komi {komi}");
+    }
+}
+
 #[test]
 fn a_handicap_game_is_not_resigned_however_its_stones_came() {
     let singly: String =
