@@ -36,6 +36,7 @@ SIZES = [9] * 14 + [13] * 5 + [19]
 # The judge's leads are not whole numbers, so a gain of two points can come out a little under.
 TWO_POINTS = 1.75
 GLANCE, CLOSE_LOOK = 32, 400
+OPENING_VISITS = 4
 KATAGO_CONFIG = """\
 numAnalysisThreads = 1
 numSearchThreads = 1
@@ -67,9 +68,11 @@ class Position:
 class Judge:
     """KataGo. It sees stones without their history, so that a pass never ends its search."""
 
-    def __init__(self, katago: str, model: str, folder: Path) -> None:
-        (folder / "judge.cfg").write_text(KATAGO_CONFIG)
-        command = [katago, "analysis", "-model", model, "-config", str(folder / "judge.cfg")]
+    def __init__(self, katago: str, model: str, size: int, folder: Path) -> None:
+        config = folder / f"judge-{size}.cfg"
+        # Otherwise every board would take as long as 19x19.
+        config.write_text(f"{KATAGO_CONFIG}maxBoardSizeForNNBuffer = {size}\nrequireMaxBoardSize = true\n")
+        command = [katago, "analysis", "-model", model, "-config", str(config)]
         self.process = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
         )
@@ -101,6 +104,9 @@ class Judge:
         names = [f"{COLUMNS[x]}{size - y}" for y in range(size) for x in range(size)]
         return dict(zip(names, self.ask(position, "chinese", 0, visits)["ownership"], strict=True))
 
+    def is_closed(self, position: Position) -> bool:
+        return all(abs(hold) > 0.5 for hold in self.holds(position, GLANCE).values())
+
     def dead(self, position: Position) -> list[str]:
         holds = self.holds(position, GLANCE)
         return [at for at, colour in position.stones.items() if holds[at] * (1 if colour == "b" else -1) < -0.5]
@@ -123,16 +129,16 @@ class Judge:
 
 
 class Ending:
-    def __init__(self, number: int, options: argparse.Namespace, judge: Judge) -> None:
+    def __init__(self, number: int, options: argparse.Namespace, judges: dict[int, Judge]) -> None:
         self.chance = chance = random.Random(options.seed * 100_000 + number)
-        self.number, self.options, self.judge = number, options, judge
+        self.number, self.options = number, options
         self.told, self.counted, self.judge_rules = RULES[number % len(RULES)]
         self.opponent = OPPONENTS[number % len(OPPONENTS)]
         self.size, self.level, self.lead = chance.choice(SIZES), chance.choice(LEVELS), chance.choice(LEADS)
         self.handicap = chance.choice([0, 0, 0, 2, 4, 9 if self.size > 9 else 3])
-        self.colour = chance.choice("bw")
+        self.colour, self.judge = chance.choice("bw"), judges[self.size]
         self.script = [f"boardsize {self.size}"] + [f"fixed_handicap {self.handicap}"] * (self.handicap > 0)
-        self.referee = self.kalpa(self.counted, 10, 12)
+        self.referee = self.kalpa(self.counted, 9, OPENING_VISITS)
 
     def __str__(self) -> str:
         rules = self.told if self.told == self.counted else f"{self.counted} unannounced"
@@ -232,16 +238,17 @@ class Ending:
             left = [point for point in self.judge.dead(position) if position.stones[point] != self.colour]
             if left:
                 return [f"passed {where} with {' '.join(left)} still to capture"]
+            # Here every stone counts, so nothing can be disputed, and no play does better than a win.
+            if was_passed_to and sign * self.margin([]) > 0:
+                tally["passes that won by a count of every stone"] += 1
+                return []
         if self.judge.gain(position, self.judge_rules, plays, GLANCE)[0] < 1:
             return []
+        if was_passed_to and self.judge.is_closed(position) and sign * self.margin(self.judge.dead(position)) > 0:
+            tally["passes that took a win on a closed board, perhaps with points left"] += 1
+            return []
         gain, best = self.judge.gain(position, self.judge_rules, plays, CLOSE_LOOK)
-        if gain < TWO_POINTS:
-            return []
-        is_closed = all(abs(hold) > 0.5 for hold in self.judge.holds(position, GLANCE).values())
-        if was_passed_to and is_closed and sign * self.margin(self.judge.dead(position)) > 0:
-            tally["passes that took a win on a closed board, with points left"] += 1
-            return []
-        return [f"passed {where}, where {best} gains {gain:.1f}"]
+        return [f"passed {where}, where {best} gains {gain:.1f}"] if gain >= TWO_POINTS else []
 
     def judge_result(self, plays: list[tuple[Position, str]], tally: Counter[str]) -> list[str]:
         """Only under territory scoring does a needless stone cost anything."""
@@ -276,16 +283,17 @@ def main() -> None:
     options = parser.parse_args()
     tally: Counter[str] = Counter(faults=0)
     with tempfile.TemporaryDirectory() as folder:
-        judge = Judge(options.katago, options.model, Path(folder))
+        judges = {size: Judge(options.katago, options.model, size, Path(folder)) for size in set(SIZES)}
         for number in range(options.first, options.first + options.endings):
-            ending = Ending(number, options, judge)
+            ending = Ending(number, options, judges)
             faults = ending.play(tally)
             tally.update(endings=1, faults=len(faults))
             print(f"{ending}: {'; '.join(faults) or 'sound'}", flush=True)
             if faults and options.out:
                 options.out.mkdir(exist_ok=True)
                 (options.out / f"ending-{number}.gtp").write_text("\n".join(ending.script) + "\n")
-        judge.process.terminate()
+        for judge in judges.values():
+            judge.process.communicate()
     print(", ".join(f"{name}: {count}" for name, count in tally.items()))
     sys.exit(tally["faults"] > 0)
 
