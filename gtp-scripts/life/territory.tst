@@ -71,3 +71,8 @@ kalpa-variant japanese board=square:5x8 komi=0
 kalpa-setup black B8 C8 D8 E8 A7 B7 C7 B6 A5 B5 C5 B4 A3 B3 B2 A1 B1 white D7 C6 D6 E6 D5 C4 C3 C2 D2 E2 C1 E1
 70 kalpa-territory white
 #? [E5 E4 D3 E3 D1]
+
+# With no dame left to fill, the players have agreed to leave the same weakness, and it costs nothing.
+play b E7
+80 kalpa-territory white
+#? [E5 D4 E4 D3 E3 D1]

@@ -215,13 +215,17 @@ impl<'a> Components<'a> {
             .into_iter()
             .filter(|(a, b)| !cut_off.contains(a) && !cut_off.contains(b));
         joins.for_each(|(a, b)| blocks.union(a, b));
-        let mut liberties = self.eye_liberties(&mut blocks);
+        let (mut liberties, beside_dame) =
+            (self.eye_liberties(&mut blocks), Vec::from_iter(self.dame_contacts().into_iter().flatten()));
         let mut filled = vec![false; self.index.len()];
         // The block that each stone, or each filled point, belongs to.
         let mut block_at = self.index.clone();
         let mut pending: Vec<usize> = self.all().collect();
         while let Some(block) = pending.pop() {
             let block = blocks.find(block);
+            // A weakness that no open dame hides is one that the players have agreed to leave.
+            let has_dame =
+                liberties[block].len() == 2 && beside_dame.iter().any(|&chain| blocks.find(chain) == block);
             let is_open = |point: Point| self.is_eye(point) && !filled[usize::from(point)];
             // An atari from inside an eye works if the stone has room, and the block gains nothing by extending.
             let mut is_weak = |atari: Point, escape: Point| {
@@ -238,7 +242,7 @@ impl<'a> Components<'a> {
                 room >= 2 && left.iter().all(|&liberty| liberty == left[0])
             };
             let weakness = || match liberties[block][..] {
-                [a, b] if self.board.is_empty(a) && self.board.is_empty(b) => [(a, b), (b, a)]
+                [a, b] if has_dame && self.board.is_empty(a) && self.board.is_empty(b) => [(a, b), (b, a)]
                     .into_iter()
                     .find(|&(atari, escape)| is_weak(atari, escape))
                     .map(|(atari, _)| atari),
