@@ -74,7 +74,19 @@ impl<'a> Survey<'a> {
         stop: Stop<'a>,
     ) -> Self {
         let state = State::of_stones(board, rules.players);
-        let (proved, mut stats) = (pass_alive_in(&state), play_out(&state, stop));
+        let (proved, played) = (pass_alive_in(&state), play_out(&state, stop));
+        // The copy's chains have heads of their own.
+        let mut stats: Vec<ChainStats> = board
+            .topology()
+            .points()
+            .map(|at| {
+                if board.is_empty(at) {
+                    ChainStats::default()
+                } else {
+                    played[usize::from(state.board().chain(at))]
+                }
+            })
+            .collect();
         let forecast = network.filter(|_| !stop()).and_then(|network| raw_ownership(network, &state));
         for head in board.chains() {
             let (colour, stats) = (board.stone(head), &mut stats[usize::from(head)]);
