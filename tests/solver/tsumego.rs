@@ -113,6 +113,8 @@ fn only_a_move_that_works_and_is_needed_is_marked_right() {
         let text = written(&format!("(;{problem})"));
         assert!(text.contains(said) && !text.contains("RIGHT"), "{text}");
     }
+    let text = written(&format!("(;{straight_four})"));
+    assert!(text.contains("IT[]") && text.contains("Try: white lives"), "{text}");
     // The vital point decides it, and no defence is left.
     let text = written(&format!("(;{THREE})"));
     assert!(text.contains("(;B[ba]") && text.matches("RIGHT").count() == 1, "{text}");

@@ -365,12 +365,16 @@ impl Fight {
         }
         if side == Side::Attacker {
             return match aim {
-                Aim::Replace(_) | Aim::TwoEyes => dead_zone(region, position, region.aim_points, 0),
+                Aim::Replace(_) | Aim::TwoEyes => dead_zone(region, position, region.aim_points, Some(0)),
                 Aim::Survive if wanted == 0 => Some(region.target),
                 _ if wanted == 0 => self.capture_zone(position),
                 Aim::FiveLiberties | Aim::Connect(_) => None,
-                Aim::Live => dead_zone(region, position, region.target, 0),
-                Aim::Survive => dead_zone(region, position, region.aim_points, wanted),
+                // A false eye may last while a ko is banned, or if a ko can be taken back after a pass.
+                Aim::Live if position.banned != 0 || self.kos.forgets_passes => {
+                    dead_zone(region, position, region.target, Some(0))
+                }
+                Aim::Live => dead_zone(region, position, region.target, None),
+                Aim::Survive => dead_zone(region, position, region.aim_points, Some(wanted)),
             };
         }
         if wanted == 0 && *aim != Aim::TwoEyes {

@@ -12,13 +12,14 @@ use super::bitboard::{Set, bit, lowest, vertices};
 use super::evaluator::NODES_PER_EVAL;
 use super::move_ordering::MoveScorer;
 use super::rim::Rim;
+use super::zone_table::{ZoneProof, ZoneTable};
 use super::{Fight, FightEvaluator, Grade, Move, Position, Side};
 use crate::solver::prover::{MoveList, Proof, ProofGame, ProofResult};
 
 /// The score of the prover's pass among its plays.
 const PASS_SCORE: i32 = 14;
-/// A search of this depth costs about as much as one evaluation by the network.
-const SHALLOW: i32 = 4;
+/// Up to this depth, a search in the heuristic order is quicker than one that asks the network.
+const SHALLOW: i32 = 6;
 
 /// The claim that a side can force a grade, or one that it likes better.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,10 +58,11 @@ pub struct LifeGame {
     claim: Claim,
     pub evaluator: Option<FightEvaluator>,
     pub(super) rim: Option<Arc<Rim>>,
-    /// For each side, the vertices at which some proof of its claims took a chased or crawling chain on the `rim` to be safe.
+    /// For each side, the vertices at which some proof of its claims took a chased, crawling or hemmed-in chain on the `rim` to be safe.
     pub(super) chased: [Cell<Set>; 2],
     /// Whether some proof of the attacker's needed a play elsewhere, to retake a ko afterwards.
     pub(super) has_waited: Cell<bool>,
+    zones: ZoneTable,
     line: Vec<FightPly>,
     /// For each side, the history heuristic and the countermove heuristic.
     history: [[u16; Move::COUNT]; 2],
@@ -76,9 +78,19 @@ pub struct MustPlay {
 impl LifeGame {
     pub fn new(fight: Arc<Fight>, claim: Claim, evaluator: Option<FightEvaluator>) -> Self {
         let (history, replies) = ([[0; Move::COUNT]; 2], [[Move::KoPass; Move::COUNT]; 2]);
-        let (rim, chased, has_waited) = Default::default();
-        let mut game =
-            Self { fight, claim, evaluator, rim, chased, has_waited, line: Vec::new(), history, replies };
+        let (rim, chased, has_waited, zones) = Default::default();
+        let mut game = Self {
+            fight,
+            claim,
+            evaluator,
+            rim,
+            chased,
+            has_waited,
+            zones,
+            line: Vec::new(),
+            history,
+            replies,
+        };
         game.reset(game.fight.start, claim);
         game
     }
@@ -91,9 +103,19 @@ impl LifeGame {
     }
 
     /// The table's key for a claim in a position. A second pass is never searched, so a first need not be part of it.
-    pub fn key_of(fight: &Fight, position: &Position, claim: Claim) -> u64 {
+    fn key_of(fight: &Fight, position: &Position, claim: Claim) -> u64 {
         let passes = u8::from(fight.heeds_passes() && position.passes > 0);
         Position { passes, ..*position }.key() ^ (2 * claim.grade as u64 + claim.side as u64)
+    }
+
+    /// The zone table's key. There is none at the start, where the game may forbid plays that a zone knows nothing of.
+    fn zone_key(&self) -> Option<u64> {
+        let mut bare = Position { stones: [0; 2], original: 0, ..*self.position() };
+        // An outright win still holds when the opponent has used more ko threats, which the table compares.
+        if self.claim == Claim::outright(self.claim.side) {
+            (bare.master, bare.threats) = (None, 0);
+        }
+        (*self.position() != self.fight.start).then(|| Self::key_of(&self.fight, &bare, self.claim))
     }
 
     fn push(&mut self, position: Position, reached_by: Move) {
@@ -159,7 +181,7 @@ impl LifeGame {
         let (eval, is_new) = self.evaluator.as_mut()?.evaluate(fight, &position);
         let best = eval.moves.first().map_or(1.0, |&(_, prior)| prior);
         let cost = |&(choice, prior): &(Move, f32)| {
-            (choice, Some((1.0 + 2.0 * libm::log2f(best / prior)).ceil().min(30.0) as u8))
+            (choice, Some((1.0 + 3.0 * libm::log2f(best / prior)).ceil().min(90.0) as u8))
         };
         let mut moves: SmallVec<[(Move, Option<u8>); 48]> = eval.moves.iter().map(cost).collect();
         moves.retain(|&mut (choice, _)| {
@@ -176,7 +198,7 @@ impl LifeGame {
         let (side, needed) = (self.claim.side, self.claim.side.view(self.claim.grade.value()));
         let floor = side.view(position.at_best(side.other()).value());
         let hope = (side.view(eval.value) - floor) / (needed - floor).max(0.1);
-        let penalty = (-3.0 * libm::log2f(hope.clamp(0.01, 1.0))) as i32;
+        let penalty = (-2.0 * libm::log2f(hope.clamp(0.01, 1.0))) as i32;
         Some(MoveList { moves, penalty, work: if is_new { NODES_PER_EVAL } else { 2 } })
     }
 
@@ -203,7 +225,7 @@ impl LifeGame {
             if exits == 0 && around & empty & zone == 0 {
                 zone |= lowest(around & empty);
             } else if exits != 0
-                && self.rim.as_ref().is_some_and(|rim| rim.is_chased(side, exits, around & empty))
+                && self.rim.as_ref().is_some_and(|rim| rim.is_chased(side, exits, around & empty, empty))
             {
                 chased.set(chased.get() | exits);
             }
@@ -275,6 +297,17 @@ impl ProofGame for LifeGame {
                 .update(|chased| chased | rim.unsafe_exits(&self.fight.region, position, side, zone));
         }
         Some(ProofResult::Proved(Proof::new(self.widen(position, zone))))
+    }
+
+    fn recall(&self) -> Option<(Set, Option<Move>)> {
+        let proof = self.zones.find(self.zone_key()?, self.position())?;
+        Some((self.widen(self.position(), proof.zone), proof.best))
+    }
+
+    fn remember(&mut self, &zone: &Set, best: Option<Move>) {
+        if let Some(key) = self.zone_key() {
+            self.zones.insert(key, ZoneProof { zone, position: *self.position(), best });
+        }
     }
 
     fn ordered_moves(&mut self, use_network: bool) -> MoveList<Move> {

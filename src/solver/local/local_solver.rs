@@ -3,6 +3,8 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::bitboard::Set;
 use super::evaluator::NODES_PER_EVAL;
 use super::rim::Rim;
@@ -21,6 +23,8 @@ const VISITS_AT_ONCE: u32 = 16;
 const ROOT_PRIOR_POWER: f32 = 0.5;
 /// How often a region may grow.
 const GROWTHS: u32 = 12;
+/// An estimate in a larger region needs this much work behind it to overturn a proof in a smaller one.
+const NODES_TO_OVERTURN: i64 = 500 * NODES_PER_EVAL;
 
 /// What a solver may use. The network only orders moves and makes estimates.
 #[derive(Clone)]
@@ -42,6 +46,13 @@ pub struct Verdict {
     pub bounds: [Grade; 2],
 }
 
+impl Verdict {
+    /// With nothing left open, and no move.
+    pub fn of(grade: Grade, certainty: Certainty) -> Self {
+        Self { grade, value: grade.value(), play: None, certainty, bounds: [grade; 2] }
+    }
+}
+
 /// What the proofs behind a verdict rest on.
 #[derive(Clone, Copy, Default)]
 struct Support {
@@ -57,6 +68,8 @@ pub struct LocalSolver {
     rim: Option<(Arc<Rim>, u32)>,
     /// A solver whose region has grown round these vertices.
     wider: Option<(Set, Box<Self>)>,
+    /// The latest after each line.
+    verdicts: FxHashMap<Vec<Option<Point>>, Verdict>,
     estimate: FightSearch,
     /// One for each thread. The first one's evaluator also serves the estimate.
     provers: Vec<Prover<LifeGame>>,
@@ -101,6 +114,7 @@ impl LocalSolver {
             fight,
             setting,
             wider: None,
+            verdicts: FxHashMap::default(),
             estimate: FightSearch::new(config.memory_bytes / 3),
             provers: Vec::new(),
             table: ProofTable::new(config.threads, config.memory_bytes / 2),
@@ -187,6 +201,16 @@ impl LocalSolver {
     ///
     /// If the verdict at the start is overturned in a larger region, that becomes this solver's region.
     pub fn judge(&mut self, line: &[Option<Point>], effort: &mut Effort) -> Option<Verdict> {
+        let known = self
+            .verdicts
+            .get(line)
+            .filter(|known| known.certainty > Certainty::Estimated || effort.is_spent());
+        let verdict = known.copied().or_else(|| self.read(line, effort))?;
+        self.verdicts.insert(line.to_vec(), verdict);
+        Some(verdict)
+    }
+
+    fn read(&mut self, line: &[Option<Point>], effort: &mut Effort) -> Option<Verdict> {
         let (fight, position) = (self.fight.clone(), self.fight.after_line(line)?);
         let is_about_life = matches!(fight.question.aim, Aim::Live | Aim::FiveLiberties);
         let is_untouched = position.of(Side::Owner) == fight.start.of(Side::Owner);
@@ -194,8 +218,7 @@ impl LocalSolver {
             && is_untouched
             && fight.question.points.iter().any(|&stone| self.setting.is_pass_alive(stone))
         {
-            let (grade, certainty) = (Grade::Alive, Certainty::Proved);
-            return Some(Verdict { grade, value: grade.value(), play: None, certainty, bounds: [grade; 2] });
+            return Some(Verdict::of(Grade::Alive, Certainty::Proved));
         }
         let (verdict, support) = self.decide(&position, effort);
         if support.loose == 0 {
@@ -206,8 +229,11 @@ impl LocalSolver {
         let Some((loose, mut wider)) = is_decided.then(|| self.wider(support, line)).flatten() else {
             return Some(guess);
         };
+        let before = effort.nodes;
         let found = wider.judge(line, effort).unwrap_or(guess);
-        let is_clear = self.config.network.is_some() && (found.value - verdict.value).abs() > 0.5;
+        let is_clear = self.config.network.is_some()
+            && before - effort.nodes > NODES_TO_OVERTURN
+            && (found.value - verdict.value).abs() > 0.5;
         let is_overturned =
             found.grade != verdict.grade && (found.certainty > Certainty::Estimated || is_clear);
         if is_overturned && line.is_empty() {
@@ -242,8 +268,7 @@ impl LocalSolver {
     /// What a proof of `claim` on this `zone` is worth, and where it leans on an open edge.
     fn assess(&self, claim: Claim, zone: Set) -> (Certainty, Set) {
         let games = || self.provers.iter().map(|prover| &prover.game);
-        let hemmed = self.rim.as_ref().filter(|_| claim.side == Side::Owner).map_or(0, |(rim, _)| rim.hemmed);
-        let loose = games().fold(hemmed, |loose, game| loose | game.chased[claim.side as usize].get());
+        let loose = games().fold(0, |loose, game| loose | game.chased[claim.side as usize].get());
         // A ko rests on threats that the board may lack, and a seki on there being no way to two eyes.
         let is_plain = claim == Claim::outright(claim.side)
             && !(claim.side == Side::Attacker && games().any(|game| game.has_waited.get()));
@@ -273,11 +298,7 @@ impl LocalSolver {
             if is_sure(Side::Owner)
                 && (is_sure(Side::Attacker) || grade == Grade::Seki && self.config.network.is_some())
             {
-                let certainty = owners.min(attackers);
-                return (
-                    Verdict { grade, value: grade.value(), play, certainty, bounds: [grade; 2] },
-                    support,
-                );
+                return (Verdict { play, ..Verdict::of(grade, owners.min(attackers)) }, support);
             }
             if effort.is_spent() {
                 // With neither a network nor a proof, an even value is no sign of a ko.
@@ -296,10 +317,10 @@ impl LocalSolver {
                 mover
             };
             let likely = Claim { side, grade };
-            let is_confident = (value - grade.value()).abs() < 0.06 && self.config.network.is_some();
+            let is_confident = (value - grade.value()).abs() < 0.1 && self.config.network.is_some();
             let denial = likely.denial().filter(|_| round % if is_confident { 6 } else { 2 } == 0);
             let (claim, nodes) = (denial.unwrap_or(likely), i64::from(visits) * NODES_PER_EVAL);
-            let nodes = if is_confident || self.config.network.is_none() { 3 * nodes } else { nodes / 2 };
+            let nodes = if is_confident || self.config.network.is_none() { 4 * nodes } else { nodes / 2 };
             if let Some((zone, first)) = self.prove(position, claim, nodes, effort) {
                 let (certainty, loose) = self.assess(claim, zone);
                 sure[claim.side as usize] = claim.grade;
@@ -309,26 +330,5 @@ impl LocalSolver {
             visits = (visits * 3 / 2).min(ROUNDS[1]);
         }
         unreachable!("the rounds end with the effort")
-    }
-
-    /// The principal variation from a position whose `grade` is known, of at most so many moves.
-    pub fn line(&mut self, position: &Position, grade: Grade, most: usize, effort: &mut Effort) -> Vec<Move> {
-        let (mut line, mut position, mut seen) = (Vec::new(), *position, Vec::new());
-        while line.len() < most && self.fight.ending(&position).is_none() && !seen.contains(&position) {
-            // A line that nobody has looked at would be worthless, so this much is always spent.
-            self.estimate(&position, ROUNDS[0], &mut Effort { nodes: i64::MAX, deadline: None, ..*effort });
-            effort.share(0.2, |effort| self.estimate(&position, 8 * ROUNDS[0], effort));
-            let key = LifeGame::key_of(&self.fight, &position, Claim { side: position.mover, grade });
-            let likely = self.moves(&position).first().map(|best| best.choice);
-            let Some(choice) = self.table.winning_move(key).or(likely) else { break };
-            let Some(after) = self.fight.after(&position, choice) else { break };
-            // From here on it is a matter of threats, or one side has given up.
-            if after.master != position.master || choice.stone() == 0 {
-                break;
-            }
-            line.push(choice);
-            seen.push(std::mem::replace(&mut position, after));
-        }
-        line
     }
 }

@@ -14,6 +14,7 @@ mod setting;
 mod rim;
 mod move_ordering;
 mod evaluator;
+mod zone_table;
 mod life_game;
 mod fight_search;
 mod local_solver;

@@ -1,6 +1,7 @@
 //! The edge of a region. A fight takes any chain there to be safe, and this tells where that cannot be believed.
 
 use super::bitboard::{CAPACITY, Set, bit, vertices};
+use super::region::EnclosedArea;
 use super::{Aim, Fight, FightSetting, Position, Region, Side};
 use crate::go::topology::Point;
 
@@ -10,8 +11,10 @@ const CHASED: u32 = 2;
 pub(super) struct Rim {
     /// For each side and vertex, the liberties outside that a stone there would have, hashed into bits.
     liberties: [[Set; CAPACITY]; 2],
-    /// Where the owner would reach no stones of its own, but only come up against the attacker's.
-    pub hemmed: Set,
+    /// And those inside, of the chains outside that it would join.
+    shared: [[Set; CAPACITY]; 2],
+    /// Where the owner would only come up against the attacker's stones, or join its own that are shut in, with no room to live outside.
+    hemmed: Set,
     /// Where it would reach only the first two lines, along which it can be made to crawl.
     low: Set,
 }
@@ -26,54 +29,71 @@ impl Rim {
         let is_attackers = |point: Point| board.cell(point).is_enemy_of(owner);
         let is_free = |point: Point| !near(point).any(|at| is_attackers(at) || near(at).any(is_attackers));
         let is_high = |point: Point| near(point).all(|at| board.topology().sides(at) == 0);
-        let (mut liberties, mut free, mut high) = ([[0; CAPACITY]; 2], 0, 0);
+        let is_shut_in = |stone: Point| {
+            EnclosedArea::of(board, stone).filter(|_| !setting.is_pass_alive(stone)).is_some_and(
+                |mut area| {
+                    area.empties.retain(is_outside);
+                    !area.has_room(board, |_| true)
+                },
+            )
+        };
+        let ([mut liberties, mut shared], mut free, mut high) = ([[[0; CAPACITY]; 2]; 2], 0, 0);
         for &(member, vertex) in &region.members {
             for point in near(member).filter(is_outside) {
-                let beyond = match board.stone(point) {
-                    None => bit(point.into()),
-                    Some(_) if setting.is_pass_alive(point) => Set::MAX,
-                    Some(_) => board
-                        .liberties(point)
-                        .into_iter()
-                        .filter(is_outside)
-                        .fold(0, |set, at| set | bit(at.into())),
+                let all = if board.is_empty(point) {
+                    [point].into_iter().collect()
+                } else {
+                    board.liberties(point)
                 };
-                for side in Side::BOTH {
-                    let is_own =
-                        board.stone(point).is_none_or(|colour| fight.question.side_of(colour) == side);
-                    liberties[side as usize][usize::from(vertex)] |= if is_own { beyond } else { 0 };
+                let outside =
+                    all.iter().filter(|&at| is_outside(at)).fold(0, |set, &at| set | bit(at.into()));
+                let inside = all.iter().filter_map(|&at| region.vertex(at)).fold(0, |set, at| set | bit(at));
+                for side in Side::BOTH
+                    .into_iter()
+                    .filter(|&side| !board.cell(point).is_enemy_of(fight.question.colour_of(side)))
+                {
+                    liberties[side as usize][usize::from(vertex)] |=
+                        if setting.is_pass_alive(point) { Set::MAX } else { outside };
+                    shared[side as usize][usize::from(vertex)] |= inside;
                 }
-                let (is_friend, is_free) =
-                    (board.stone(point) == Some(owner), board.is_empty(point) && is_free(point));
+                let is_friend = board.stone(point) == Some(owner) && !is_shut_in(point);
+                let is_free = board.is_empty(point) && is_free(point);
                 free |= Set::from(is_friend || is_free) << vertex;
                 high |= Set::from(is_friend || is_free && is_high(point)) << vertex;
             }
         }
         // A connection needs no way out.
         let exits = if let Aim::Connect(_) = fight.question.aim { 0 } else { region.exits(Side::Owner) };
-        Self { liberties, hemmed: exits & !free, low: exits & free & !high }
+        Self { liberties, shared, hemmed: exits & !free, low: exits & free & !high }
     }
 
-    /// The exits in the `zone` of a static win for `side` that it has yet to reach, and would not be safe on. A chased chain
-    /// would run to them, or the owner would crawl to them with the attacker's stones close behind.
+    /// The exits in the `zone` of a static win for `side` that it would not be safe on. A chased chain would run to them, or
+    /// the owner would be hemmed in there, or crawl to them with the attacker's stones close behind.
     pub fn unsafe_exits(&self, region: &Region, position: &Position, side: Side, zone: Set) -> Set {
-        let chains =
-            region.components(zone, position.of(side)).filter(|(chain, _)| chain & region.exits(side) == 0);
-        let liberties = chains.map(|(_, around)| around & region.empty(position.stones));
+        let (empty, exits) = (region.empty(position.stones), region.exits(side));
+        let chains = region.components(zone, position.of(side)).filter(|(chain, _)| chain & exits == 0);
+        let liberties = chains.map(|(_, around)| around & empty);
         let escapes =
             liberties.filter(|liberties| liberties.count_ones() <= CHASED).fold(0, |all, set| all | set);
+        let is_out = region.flood(exits & !self.hemmed & !self.low, position.of(side)).0;
         let is_unsafe = |&vertex: &usize| {
             let near = region.next(vertex);
             let is_followed = || (near | region.around(near)) & position.of(Side::Attacker) != 0;
-            escapes & bit(vertex) != 0 && self.is_chased(side, bit(vertex), 0)
-                || side == Side::Owner && self.low & bit(vertex) != 0 && is_followed()
+            let is_trapped =
+                || self.hemmed & bit(vertex) != 0 || self.low & bit(vertex) != 0 && is_followed();
+            escapes & bit(vertex) != 0 && self.is_chased(side, bit(vertex), 0, empty)
+                || side == Side::Owner && is_trapped()
         };
-        vertices(zone & region.exits(side)).filter(is_unsafe).fold(0, |set, vertex| set | bit(vertex))
+        vertices(zone & exits & !is_out).filter(is_unsafe).fold(0, |set, vertex| set | bit(vertex))
     }
 
     /// For a chain of `side` that stands on these `exits`, and has these liberties `inside`.
-    pub fn is_chased(&self, side: Side, exits: Set, inside: Set) -> bool {
-        let outside = || vertices(exits).fold(0, |set, vertex| set | self.liberties[side as usize][vertex]);
-        inside.count_ones() <= CHASED && inside.count_ones() + outside().count_ones() <= CHASED
+    pub fn is_chased(&self, side: Side, exits: Set, inside: Set, empty: Set) -> bool {
+        let all = |sets: &[[Set; CAPACITY]; 2]| {
+            vertices(exits).fold(0, |set, vertex| set | sets[side as usize][vertex])
+        };
+        inside.count_ones() <= CHASED
+            && (inside | all(&self.shared) & empty & !exits).count_ones() + all(&self.liberties).count_ones()
+                <= CHASED
     }
 }

@@ -10,6 +10,8 @@ use super::{Position, Region, Side};
 
 /// An eye with more points than this away from its walls is left to the search.
 const MAX_INNER_POINTS: u32 = 4;
+/// So is a group with more room than this for eyes, real or false.
+const MAX_EYE_SPACE: u32 = 7;
 
 /// A chain, or chains that cannot be cut apart.
 #[derive(Clone, Copy)]
@@ -83,32 +85,69 @@ impl SafeStones {
         }
     }
 
-    /// Whether the other side has no room for two eyes in an `area` that these stones enclose. They fill it in from their
-    /// own side, so eyes can only arise on points that they cannot be sure to get beside, and that are not `kept`.
-    fn denies_eyes(&self, region: &Region, position: &Position, area: Set, kept: Set) -> bool {
-        let inner = area & !self.reach & !kept;
+    /// The points of an `area` that these stones enclose on which the other side could get eyes. They fill it in from their
+    /// own side, so those are the points that they cannot be sure to get beside.
+    fn eye_space(&self, region: &Region, position: &Position, area: Set) -> Set {
         let mut approaches = area & self.reach & region.empty(position.stones) & !self.reserved;
-        if area & self.reach == 0 || inner.count_ones() > approaches.count_ones() / 2 + 2 {
-            return false;
-        }
-        let (mut room, mut pending) = (0, inner);
-        // The points with the fewest approaches choose first, and take those that the others need least.
-        while let Some(point) =
-            vertices(pending).min_by_key(|&at| (region.next(at) & approaches).count_ones())
-        {
+        let mut space = area & !self.reach;
+        let mut pending = space & region.around(approaches);
+        // The owner's stones choose last. Otherwise the points with the fewest approaches choose first, and take those that
+        // the others need least.
+        let turn = |at: usize, approaches: Set| {
+            (position.of(Side::Owner) & bit(at) != 0, vertices(region.next(at) & approaches).count())
+        };
+        while let Some(point) = vertices(pending).min_by_key(|&at| turn(at, approaches)) {
             pending &= !bit(point);
             let ways = region.next(point) & approaches;
             if has_two(ways) {
                 let private = ways & !region.around(pending);
                 let first = lowest(if private == 0 { ways } else { private });
                 approaches &= !first & !lowest(if has_two(private) { private } else { ways } & !first);
-            } else if room & !region.next(point) == 0 && !has_two(room) {
-                room |= bit(point);
-            } else {
-                return false;
+                space &= !bit(point);
             }
         }
-        true
+        space
+    }
+
+    /// Whether the other side has no room for two eyes in such an `area`, apart from the points of `kept`.
+    fn denies_eyes(&self, region: &Region, position: &Position, area: Set, kept: Set) -> bool {
+        area & self.reach != 0
+            && is_one_eye(region, self.eye_space(region, position, area & !(kept & !self.reach)))
+    }
+
+    /// Whether these stones of the attacker's can capture all that the owner has in such an `area`. Unlike
+    /// [`Self::denies_eyes`], it knows false eyes and killing shapes, and allows for the eyes that the owner might make under
+    /// its own stones only if some could be captured before the rest.
+    fn kills(&self, region: &Region, position: &Position, area: Set) -> bool {
+        let ([owner, attacker], empty) = (position.stones, region.empty(position.stones));
+        let space = self.eye_space(region, position, area);
+        if area & self.reach == 0 || (space & !owner).count_ones() > MAX_EYE_SPACE {
+            return false;
+        }
+        // An eye is false if it parts the area, since life needs a real eye at both ends of such a row.
+        let parts = |at: usize| {
+            region.components(region.next(at), area & !bit(at)).filter(|(part, _)| part & self.reach != 0)
+        };
+        let real = |set: Set| {
+            vertices(set).filter(|&at| parts(at).nth(1).is_none()).fold(0, |set, at| set | bit(at))
+        };
+        let room = real(space & !owner);
+        let (inside, around) = region.flood(lowest(room & attacker), attacker);
+        let centre = vertices(inside).map(bit).find(|&centre| room & !centre & !region.around(centre) == 0);
+        // The owner has to capture the chain inside, which the attacker keeps to a shape with one vital point.
+        let is_killing = room == inside | around & empty && (centre.is_some() || room.count_ones() == 4);
+        if !is_one_eye(region, room) && !is_killing {
+            return false;
+        }
+        // The chains with eye space under them must all be captured at once, on the last point of the room.
+        let under = real(space & owner);
+        let chains = || region.components(under, owner);
+        let shared = chains().fold(room, |shared, (_, around)| shared & around);
+        let is_walled =
+            || vertices(room & !shared & !centre.unwrap_or(0)).all(|at| region.next(at) & !room == 0);
+        is_one_eye(region, room | under)
+            || room == 0 && chains().count() == 1
+            || shared & empty != 0 && (is_one_eye(region, room) || is_walled())
     }
 
     /// The relevance zone for the safety of all of `stones`.
@@ -118,6 +157,12 @@ impl SafeStones {
             .filter(|cluster| cluster.stones & stones != 0)
             .fold(0, |zone, cluster| zone | cluster.zone)
     }
+}
+
+/// Whether these are at most two points, side by side.
+fn is_one_eye(region: &Region, space: Set) -> bool {
+    let rest = space & !lowest(space);
+    !has_two(rest) && rest & !region.around(lowest(space)) == 0
 }
 
 /// Benson's algorithm, on clusters instead of chains and with a wider notion of an eye. Gives the
@@ -187,13 +232,19 @@ fn is_eye(region: &Region, area: Set, empty: Set, beside: Set) -> bool {
     })
 }
 
-/// The zone of a proof that the attacker can capture every stone that the owner has, or ever
-/// plays, on `points`. The points of `kept` are no room for eyes, as their capture would settle the question.
-pub fn dead_zone(region: &Region, position: &Position, points: Set, kept: Set) -> Option<Set> {
+/// The zone of a proof that the attacker can capture every stone that the owner has, or ever plays, on `points`. The points
+/// of `kept` are no room for eyes, as their capture would settle the question. With `None`, the question is only whether the
+/// stones that stand there now can live.
+pub fn dead_zone(region: &Region, position: &Position, points: Set, kept: Option<Set>) -> Option<Set> {
     let safe = SafeStones::find(region, position, Side::Attacker, 0);
     let (mut zone, mut walls) = (points, points & safe.stones);
     for (area, around) in region.components(points, region.all & !safe.stones) {
-        if area & region.exits(Side::Owner) != 0 || !safe.denies_eyes(region, position, area, kept) {
+        if area & region.exits(Side::Owner) != 0
+            || !kept.map_or_else(
+                || safe.kills(region, position, area),
+                |kept| safe.denies_eyes(region, position, area, kept),
+            )
+        {
             return None;
         }
         zone |= area;

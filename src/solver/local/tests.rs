@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::bitboard::{Set, vertices};
 use super::*;
 use crate::go::board::Board;
+use crate::go::random::Random;
 use crate::go::rules::{Colour, Rules};
 use crate::go::tactics::samples::{endings, unsettled};
 use crate::go::topology::{Point, Shape, Topology};
@@ -70,9 +71,9 @@ fn hypothetical_grade(fight: &Fight) -> Grade {
     }
 }
 
-/// The grade in a game with threats, where a seki counts as life. Threats only run out, so the positions with the most
+/// Each position with its grade in a game with threats, where a seki counts as life. Threats only run out, so the positions with the most
 /// used are valued first, starting from what endless play is worth.
-fn grade_in_play(fight: &Fight) -> Grade {
+fn grades_in_play(fight: &Fight) -> Vec<(Position, Grade)> {
     let region = &fight.region;
     let ending = |position: &Position| {
         let mut chains = region.components(position.original, position.stones[0]);
@@ -106,7 +107,7 @@ fn grade_in_play(fight: &Fight) -> Grade {
             }
         }
     }
-    grades[0]
+    positions.into_iter().zip(grades).collect()
 }
 
 fn is_proved(board: &Board, fight: &Arc<Fight>, claim: Claim, is_guided: bool, mut nodes: i64) -> bool {
@@ -142,7 +143,8 @@ fn compare(positions: usize, most_unsettled: usize) {
                 };
                 let fight =
                     Arc::new(Fight::new(region::within(&board, &question, &open).unwrap(), &question, kos));
-                let grade = if asked % 5 < 3 { hypothetical_grade(&fight) } else { grade_in_play(&fight) };
+                let grade =
+                    if asked % 5 < 3 { hypothetical_grade(&fight) } else { grades_in_play(&fight)[0].1 };
                 let claims = [
                     Claim { side: Side::Owner, grade: grade.min(Grade::Seki) },
                     Claim { side: Side::Attacker, grade },
@@ -189,6 +191,90 @@ fn corner(rows: &str) -> Board {
         }
     }
     board
+}
+
+/// Checks the static kills in every position of so many walled-in groups, and the proofs of one prover that keeps its tables
+/// from each position to the next.
+fn compare_in_corners(groups: usize) {
+    let (mut random, mut kills, mut proofs) = (Random::new(1), 0, 0);
+    for number in 0..groups {
+        let mut board =
+            corner([".....X .....X XXXXXX", "...X ...X ...X XXXX", "....X ....X ..XXX XXX"][number % 3]);
+        let open = board.topology().flood(0, &mut [false; 169], |point| board.is_empty(point));
+        for &point in &open {
+            let colour = if random.percent(85) { Colour::White } else { Colour::Black };
+            if random.percent(60) && !board.is_suicide(point, colour) {
+                board.play(point, colour);
+            }
+        }
+        let points = board.stones_of(Colour::White).collect();
+        let question = Question { owner: Colour::White, points, aim: Aim::Live, first: Side::Owner };
+        let (region, kos) = (
+            region::within(&board, &question, &open).unwrap(),
+            KoRules::in_play(&"japanese".parse().unwrap()),
+        );
+        let fight = Arc::new(Fight::new(region, &question, kos));
+        let mut prover = Prover::new(
+            LifeGame::new(fight.clone(), Claim::outright(Side::Owner), None),
+            ProofTable::new(1, 1 << 24),
+        );
+        for (position, grade) in
+            grades_in_play(&fight).into_iter().filter(|(it, _)| it.passes == 0 && it.original != 0)
+        {
+            let context = || format!("{grade:?} {position:?} {:?}", fight.board_at(&board, &position));
+            if fight.static_win(&position, Side::Attacker).is_some() {
+                kills += 1;
+                assert_eq!(grade, position.at_best(Side::Attacker), "{}", context());
+            }
+            for claim in Side::BOTH.map(Claim::outright).into_iter().filter(|_| random.percent(3)) {
+                prover.game.reset(position, claim);
+                prover.restart();
+                if prover.run(&mut 300, &|| false).is_some() {
+                    proofs += 1;
+                    assert!(claim.is_met_by(grade), "{claim:?} {}", context());
+                }
+            }
+        }
+    }
+    println!("{kills} static kills, {proofs} proofs");
+    assert!(kills > 50 * groups && proofs > 5 * groups, "{kills} {proofs}");
+}
+
+#[test]
+fn static_kills_and_recalled_proofs_hold() {
+    compare_in_corners(30);
+}
+
+#[test]
+#[ignore = "takes half a minute"]
+fn static_kills_and_recalled_proofs_hold_in_more_corners() {
+    compare_in_corners(500);
+}
+
+#[test]
+fn false_eyes_and_killing_shapes_need_no_search() {
+    let is_dead = |rows| {
+        let board = corner(rows);
+        let points = board.stones_of(Colour::White).collect();
+        let question = Question { owner: Colour::White, points, aim: Aim::Live, first: Side::Owner };
+        let open = board.topology().flood(0, &mut [false; 169], |point| point % 13 < 6 && point < 26);
+        let fight = Fight::new(
+            region::within(&board, &question, &open).unwrap(),
+            &question,
+            KoRules::in_play(&Rules::default()),
+        );
+        fight.ending(&fight.start) == Some(Grade::Dead)
+    };
+    assert!(
+        is_dead(".O.OXXX OOOXXXX XXXXXXX")
+            && is_dead(".X.OXXX OOOOXXX XXXXXXX")
+            && is_dead(".XX.OXX OOOOOXX XXXXXXX")
+    );
+    assert!(
+        !is_dead(".O.O.XX OOO.XXX XXXXXXX")
+            && !is_dead("X..OXXX OOOOXXX XXXXXXX")
+            && !is_dead(".XXX.OX OOOOOOX XXXXXXX")
+    );
 }
 
 #[test]

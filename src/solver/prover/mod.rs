@@ -89,6 +89,12 @@ pub trait ProofGame {
     fn path_result(&self) -> Option<ProofResult<Self::Grounds>>;
     /// A result that can be seen without search.
     fn static_result(&mut self) -> Option<ProofResult<Self::Grounds>>;
+    /// The grounds and the winning move of a proof that was found for another position, and holds in this one too.
+    fn recall(&self) -> Option<(Self::Grounds, Option<Self::Move>)> {
+        None
+    }
+    /// Offers a proof of this position for [`Self::recall`].
+    fn remember(&mut self, _grounds: &Self::Grounds, _best: Option<Self::Move>) {}
     fn ordered_moves(&mut self, use_network: bool) -> MoveList<Self::Move>;
     /// If the move is illegal, the error is a proof that it needs no answer.
     fn make_move(&mut self, choice: Self::Move) -> Result<(), Proof<Self::Grounds>>;
@@ -225,6 +231,9 @@ impl<C: ProofGame> Prover<C> {
                 }
             }
         }
+        if let Some((grounds, best)) = self.game.recall() {
+            return (ProofResult::Proved(Proof::new(grounds)), best);
+        }
         if depth <= 0 || self.nodes_left <= 0 {
             return (ProofResult::CutShort, None);
         }
@@ -245,6 +254,7 @@ impl<C: ProofGame> Prover<C> {
             ProofResult::Proved(proof) if proof.depends_on < self.game.ply() => {}
             ProofResult::Proved(proof) => {
                 proof.depends_on = NO_PLY;
+                self.game.remember(&proof.grounds, best);
                 self.table.proofs.put(slot_key, ProofEntry { grounds: proof.grounds.clone(), depth, best });
             }
             _ if self.nodes_left <= 0 => return (ProofResult::CutShort, None),

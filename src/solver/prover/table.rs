@@ -80,11 +80,6 @@ impl<M: Copy, G: Clone> ProofTable<M, G> {
         })
     }
 
-    /// The prover's move, if the position has a proof with one.
-    pub fn winning_move(&self, proof_key: u64) -> Option<M> {
-        self.proofs.get(proof_key)?.best
-    }
-
     pub(super) fn set_busy(&self, key: u64, is_busy: bool) {
         if let Some(slot) = self.busy.get(key as usize % BUSY_SLOTS) {
             slot.store(if is_busy { key } else { 0 }, Relaxed);

@@ -1,81 +1,72 @@
-//! Chooses a problem's first move, among those that the stakes and the ownership search suggest.
-//!
-//! A move is worth the stones that it saves or takes in all the stakes together, plus the points that it gains.
+//! Chooses a problem's first move, and the stake that it is about.
 
-use super::Problem;
-use super::ownership_search::OwnershipSearch;
+use super::comparison::{Reading, compare};
 use super::stake::Stake;
-use crate::go::game::Action;
-use crate::go::topology::Point;
+use super::{Problem, ProblemError};
+use crate::solver::local::{Certainty, Verdict};
 use crate::solver::prover::Effort;
 
-/// How many moves the likeliest stake suggests, and the ownership search too. Each other stake suggests one.
-const SUGGESTED: usize = 3;
-/// The visits after each move: in the likeliest stake, in the others, and in the ownership search.
-const VISITS: [u32; 3] = [32, 8, 40];
-/// The stones by which a move must beat the one that has had the most reading.
-const SWITCH_MARGIN: f32 = 0.5;
+/// Shares of the effort that is left, in each round: for the likeliest stake, for comparing moves, and for proving the best.
+const ROUNDS: [[f32; 3]; 3] = [[0.25, 0.25, 0.5], [0.1, 0.1, 0.9], [0.1, 0.1, 0.0]];
+/// A move is about a stake if it changes its value by so much, and gains this fraction of the most that it gains in any.
+const LEAST_CHANGE: f32 = 0.25;
+const LEAST_FRACTION: f32 = 0.4;
 
-pub(super) struct FirstMove {
-    pub play: Option<Point>,
-    /// The index of the stake that it does most for, and its estimated value there for the mover.
-    pub stake: usize,
-    pub value: f32,
-    /// In stones, how much better it seems than the likeliest stake's own move.
-    pub lead: f32,
-}
-
-/// The best move, given the `likeliest` stake's own.
-pub(super) fn weigh(
+/// The index of the stake, and its verdict with the move. Of the stakes that the move is about, one with a proof is preferred.
+pub(super) fn choose(
     problem: &Problem,
     stakes: &mut [Stake],
-    ownership: &mut Option<OwnershipSearch>,
-    likeliest: Option<Point>,
     effort: &mut Effort,
-) -> FirstMove {
-    let profitable = ownership
-        .iter()
-        .flat_map(|ownership| ownership.gains().into_iter().filter_map(|gain| gain.play).take(SUGGESTED));
-    let suggested = stakes.iter().enumerate().flat_map(|(at, Stake { solver, .. })| {
-        solver
-            .moves(&solver.fight.start)
-            .into_iter()
-            .take(if at == 0 { SUGGESTED } else { 1 })
-            .filter_map(|rated| solver.fight.point(rated.choice))
-    });
-    let mut plays = vec![likeliest];
-    for play in profitable.chain(suggested) {
-        let is_new = !plays.contains(&Some(play)) && problem.state.check(Action::Place(play)).is_ok();
-        plays.extend(is_new.then_some(Some(play)));
-    }
-    let mut choices = Vec::new();
-    for play in plays {
-        let value = |(at, stake): (usize, &mut Stake)| {
-            if (at, play) == (0, likeliest) {
-                stake.values[0]
-            } else {
-                stake.value_after(play, VISITS[at.min(1)], effort)
-            }
+) -> Result<(usize, Verdict), ProblemError> {
+    let (state, fights) = (problem.state, Vec::from_iter(stakes.iter().map(|stake| &*stake.solver.fight)));
+    let mut ownership =
+        effort.share(0.3, |effort| problem.second_opinion(state, &fights, !problem.stake.is_empty(), effort));
+    let sides = Vec::from_iter(stakes.iter().map(|stake| (stake.size + 1.0, stake.solver.fight.start.mover)));
+    let mut likeliest = Err(ProblemError::NoStake);
+    for [reading_share, comparing_share, proving_share] in ROUNDS {
+        let mut readings = Vec::new();
+        for (rank, Stake { solver, size, .. }) in (1_u8..).zip(stakes.iter_mut()) {
+            let share = reading_share / f32::from(rank * rank);
+            readings.push(effort.share(share, |effort| Reading::new(solver, &[], Some(*size), effort))?);
+        }
+        let moves = effort
+            .share(comparing_share, |effort| compare(state, &mut readings, &mut ownership, &[None], effort));
+        let [best, passed] = [true, false]
+            .map(|plays| moves.iter().find(|it| it.play.is_some() == plays).unwrap_or(&moves[0]));
+        let change = |at: usize, found: Verdict| {
+            sides[at].1.view(found.value) - sides[at].1.view(passed.verdicts[at].value)
         };
-        let values: Vec<f32> = stakes.iter_mut().enumerate().map(value).collect();
-        let gain = |at: usize| match play.is_some_and(|play| !stakes[at].reaches(play)) {
-            true => f32::MIN,
-            false => stakes[at].size * (values[at] - stakes[at].values[1]),
+        let gain = |at: usize| sides[at].0 * change(at, best.verdicts[at]);
+        let mut ranked =
+            Vec::from_iter((0..sides.len()).filter(|&at| change(at, best.verdicts[at]) > LEAST_CHANGE));
+        ranked.sort_by(|&a, &b| gain(b).total_cmp(&gain(a)));
+        let Some(&first) = ranked.first() else {
+            // The move only gains points. What is said of the stake must be true, so none may have a better move.
+            let at = (0..sides.len()).find(|&at| best.verdicts[at].grade == readings[at].best.grade);
+            likeliest = Ok(at.map_or((0, readings[0].best), |at| (at, best.verdicts[at])));
+            // A problem is known to have a solution, so every stake is read further.
+            effort.share(proving_share, |effort| {
+                for (at, reading) in readings.iter_mut().enumerate() {
+                    effort.share(1.0 / (sides.len() - at) as f32, |effort| {
+                        reading.after(reading.best.play, None, effort)
+                    });
+                }
+            });
+            continue;
         };
-        let stones: f32 = (0..stakes.len()).map(gain).filter(|&gain| gain > f32::MIN).sum();
-        // A forecast counts for less the fewer visits it rests on.
-        let points = ownership.as_mut().and_then(|ownership| ownership.gain(play, VISITS[2], effort));
-        let points = points.map_or(0.0, |gain| gain.points + libm::logf(gain.visits as f32));
-        log::debug!(
-            "{:?}: {stones:.1} stones, {points:.1} points",
-            play.map(|play| problem.state.topology().name(play))
-        );
-        let most = (1..stakes.len())
-            .fold(0, |most, at| if gain(at) > gain(most) + SWITCH_MARGIN { at } else { most });
-        let (stake, start) = if play == likeliest { (0, SWITCH_MARGIN) } else { (most, 0.0) };
-        choices.push(FirstMove { play, stake, value: values[stake], lead: stones + points + start });
+        likeliest = Ok((first, best.verdicts[first]));
+        ranked.retain(|&at| gain(at) >= LEAST_FRACTION * gain(first));
+        let proved = effort.share(proving_share, |effort| {
+            ranked.iter().enumerate().find_map(|(rank, &at)| {
+                let share = 2.0 / (ranked.len() - rank + 1) as f32;
+                let found = effort.share(share, |effort| readings[at].after(best.play, None, effort));
+                (found.certainty > Certainty::Estimated && change(at, found) > LEAST_CHANGE)
+                    .then_some((at, found))
+            })
+        });
+        if let Some(proved) = proved {
+            return Ok(proved);
+        }
     }
-    let usual = choices[0].lead;
-    let best = choices.into_iter().reduce(|best, next| if next.lead > best.lead { next } else { best });
-    best.map(|best| FirstMove { lead: best.lead - usual, ..best }).expect("the likeliest stake has a move")
+    likeliest
 }

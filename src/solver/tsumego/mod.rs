@@ -1,15 +1,16 @@
 //! Life-and-death problems. Start at [`Problem::solve`].
 //!
-//! It finds the stones at `stake`, reads each fight with the `local` solver, and chooses the `first_move` with a second
-//! opinion from the `ownership_search`. `queries` is the judge of given stones. A [`ProblemRecord`] is a problem read
+//! It finds the stones at `stake`, reads each fight with the `local` solver, and chooses the `first_move` by a `comparison`,
+//! with a second opinion from the `ownership_search`. `queries` is the judge of given stones. A [`ProblemRecord`] is a problem read
 //! from SGF: `audit` checks its own solution, and `solution_tree` writes ours. `attempt` answers a person's tries.
 
 mod dragons;
 mod capture;
 mod stake;
 mod ownership_search;
-mod first_move;
+mod comparison;
 pub mod queries;
+mod first_move;
 mod attempt;
 mod record;
 mod marks;
@@ -26,16 +27,15 @@ use crate::go::game::{Action, State};
 use crate::go::rules::Colour;
 use crate::go::topology::Point;
 use crate::network::KataGoNetwork;
-use crate::solver::local::{Certainty, FightSetting, Grade, LocalSolver, Question, SolverConfig, Verdict};
-use crate::solver::prover::Effort;
+use crate::solver::local::{
+    Certainty, FightSetting, Grade, LocalSolver, NODES_PER_EVAL, Question, Set, SolverConfig, Verdict, bit,
+};
+use crate::solver::prover::{Effort, Stop};
 pub use attempt::AttemptResult;
 pub use audit::RecordFault;
 pub use book::{Book, BookAnswer};
-use first_move::FirstMove;
-use ownership_search::OwnershipSearch;
 use queries::{GroupFate, conclude};
 pub use record::{ProblemRecord, REGION_MARKS, STAKE_MARKS};
-use stake::Stake;
 
 /// The longest line that is shown.
 const LINE_MOVES: usize = 13;
@@ -44,8 +44,8 @@ const MAX_ALTERNATIVES: usize = 4;
 const NEARLY: f32 = 0.12;
 /// The most nodes for those moves.
 const ALTERNATIVE_NODES: i64 = 400_000;
-/// With no stake given, a point matters this fraction as much for each step from the stones.
-const SPREAD: f32 = 0.5;
+/// For each move of that line.
+const LINE_NODES: i64 = 24 * NODES_PER_EVAL;
 
 /// Why a position is not a problem.
 #[derive(Debug, thiserror::Error)]
@@ -122,43 +122,17 @@ impl<'a> Problem<'a> {
         }
     }
 
-    /// Searches for the most points among the stakes.
-    fn ownership_search(&self, stakes: &[Stake], effort: &mut Effort) -> Option<OwnershipSearch> {
-        let (board, is_near) = (self.state.board(), |point| stakes.iter().any(|stake| stake.reaches(point)));
-        let stones: Vec<Point> = board.topology().points().filter(|&point| !board.is_empty(point)).collect();
-        let weights = if self.stake.is_empty() { (&stones[..], SPREAD) } else { (self.stake, 0.0) };
-        let mut ownership = OwnershipSearch::new(self.network?, self.state, weights, is_near)?;
-        ownership.search(effort);
-        Some(ownership)
-    }
-
     pub fn solve(&self, config: &SolverConfig, effort: &mut Effort) -> Result<Solution, ProblemError> {
-        let mut stakes = effort.share(0.2, |effort| stake::find(self, config, effort))?;
+        let mut stakes = effort.share(0.12, |effort| stake::find(self, config, effort))?;
         let state = self.state_after(&stakes[0].solver.fight.question, &[])?;
-        let (mut solver, mut found) = if stakes.len() == 1 && !self.stake.is_empty() {
-            // A solver that has read nothing finds just what `fate` does.
-            let mut solver = self.solver(config, &stakes.remove(0).solver.fight.question, &[])?;
-            let found = self.status(&mut solver, &[], effort)?;
-            (solver, found)
+        let (at, found) = if stakes.len() == 1 && !self.stake.is_empty() {
+            (0, self.status(&mut stakes[0].solver, &[], effort)?)
         } else {
-            let (solver, verdict) = self.choose(&mut stakes, effort).ok_or(ProblemError::Line)?;
-            let found = conclude(&state, &solver, verdict, effort);
-            (solver, found)
+            let (at, verdict) = effort.share(0.97, |effort| first_move::choose(self, &mut stakes, effort))?;
+            (at, conclude(&state, &stakes[at].solver, verdict, effort))
         };
-        let mut is_urgent = effort.share(0.3, |effort| is_urgent_for(&mut solver, &found, effort));
-        // A problem is known to have a solution, so if the move changes nothing, it must be about other stones.
-        let count = stakes.len();
-        for (at, Stake { solver: mut other, .. }) in stakes.into_iter().enumerate() {
-            if is_urgent || effort.is_spent() {
-                break;
-            }
-            let share = (1.5 / (count - at) as f32).min(0.8);
-            let verdict = effort.share(share, |effort| judge_preferring(&mut other, found.play, effort));
-            let fate = conclude(&state, &other, verdict.ok_or(ProblemError::Line)?, effort);
-            if effort.share(0.3, |effort| is_urgent_for(&mut other, &fate, effort)) {
-                (solver, found, is_urgent) = (other, fate, true);
-            }
-        }
+        let mut solver = stakes.swap_remove(at).solver;
+        let is_urgent = effort.share(0.3, |effort| is_urgent_for(&mut solver, &found, effort));
         // A quick solution should not be held up long by moves that look as good.
         effort.nodes = effort.nodes.min(ALTERNATIVE_NODES);
         let mut moves = vec![found.action];
@@ -176,46 +150,9 @@ impl<'a> Problem<'a> {
             certainty: found.certainty,
             is_urgent,
             moves,
-            line: main_line(state, &mut solver, &found, effort),
+            line: main_line(state, &mut solver, &found, effort.stop),
             solver,
         })
-    }
-
-    /// Takes out the stake that the best first move does most for, with the verdict on it.
-    fn choose(&self, stakes: &mut Vec<Stake>, effort: &mut Effort) -> Option<(LocalSolver, Verdict)> {
-        let mut ownership = effort.share(0.5, |effort| self.ownership_search(stakes, effort));
-        let verdict = effort.share(0.5, |effort| stakes[0].solver.judge(&[], effort))?;
-        let mover = stakes[0].solver.fight.start.mover;
-        stakes[0].values[0] = mover.view(verdict.value);
-        let FirstMove { play, stake: at, value, lead } =
-            effort.share(0.6, |effort| first_move::weigh(self, stakes, &mut ownership, verdict.play, effort));
-        let Stake { mut solver, size, .. } = stakes.remove(at);
-        let (start, is_sure) = (solver.fight.start, at == 0 && verdict.certainty > Certainty::Estimated);
-        if (play, at) == (verdict.play, 0) {
-            // If nothing seems to work, the other stakes need their time.
-            let share = if verdict.grade == start.at_best(mover.other()) { 0.3 } else { 0.8 };
-            let verdict =
-                if is_sure { verdict } else { effort.share(share, |effort| solver.judge(&[], effort))? };
-            return Some((solver, verdict));
-        }
-        let Some(found) = effort.share(0.6, |effort| solver.judge(&[play], effort)) else {
-            let verdict = effort.share(0.6, |effort| solver.judge(&[], effort))?;
-            return Some((solver, verdict));
-        };
-        let is_worse = start.mover.view(found.value) < start.mover.view(verdict.value) - NEARLY
-            || is_sure && found.grade != verdict.grade;
-        // A move that is worse for the main stake is dropped, unless it still gains more and that stake is only a guess.
-        let is_ahead = self.stake.is_empty() && lead > size * (value - start.mover.view(found.value));
-        // That the mover can do no better is not proved by what follows one move.
-        let certainty = match found.grade == start.at_best(start.mover) {
-            true => found.certainty,
-            false if is_sure && !is_worse => found.certainty.min(verdict.certainty),
-            false => Certainty::Estimated,
-        };
-        Some((
-            solver,
-            if at == 0 && is_worse && !is_ahead { verdict } else { Verdict { certainty, play, ..found } },
-        ))
     }
 }
 
@@ -229,52 +166,46 @@ fn is_urgent_for(solver: &mut LocalSolver, found: &GroupFate, effort: &mut Effor
         && (start.banned != 0 || !solver.judge(&[None], effort).is_some_and(is_needless))
 }
 
-/// The verdict at the start, with `play` as its move if that does as well as any.
-fn judge_preferring(solver: &mut LocalSolver, play: Option<Point>, effort: &mut Effort) -> Option<Verdict> {
-    let (verdict, start) = (effort.share(0.6, |effort| solver.judge(&[], effort))?, solver.fight.start);
-    let is_rival = play != verdict.play && verdict.grade != start.at_best(start.mover.other());
-    let found = is_rival
-        .then(|| solver.judge(&[play], effort))
-        .flatten()
-        .filter(|found| found.grade == verdict.grade);
-    Some(found.map_or(verdict, |found| Verdict {
-        play,
-        certainty: found.certainty.min(verdict.certainty),
-        ..verdict
-    }))
-}
-
-/// The other plays that are proved to get the grade that was `found`.
+/// The other plays that are proved to get the grade that was `found`. A forcing move away from the stake does not count, if
+/// the solution must still be played after its answer.
 fn alternatives(solver: &mut LocalSolver, found: &GroupFate, effort: &mut Effort) -> Vec<Point> {
     let fight = solver.fight.clone();
     let is_near = |value: f32| fight.start.mover.view(value) > fight.start.mover.view(found.value) - NEARLY;
     let rated = solver.moves(&fight.start).into_iter().filter(|rated| rated.value.is_some_and(is_near));
     let others = rated.filter_map(|rated| fight.point(rated.choice)).filter(|&play| Some(play) != found.play);
     let mut others: Vec<Point> = others.take(MAX_ALTERNATIVES).collect();
-    let mut shares = (1..=others.len()).rev().map(|left| 1.0 / left as f32);
+    let (region, mut left) = (&fight.region, others.len() + 1);
+    let beside = |set: Set| region.points_of(region.around(set) & fight.empty(&fight.start));
     others.retain(|&play| {
-        let after = effort.share(shares.next().unwrap_or(1.0), |effort| solver.judge(&[Some(play)], effort));
-        after.is_some_and(|after| after.grade == found.grade && after.certainty > Certainty::Estimated)
+        left -= 1;
+        effort.share(1.0 / left as f32, |effort| {
+            let mut works = |rest: &[Option<Point>]| {
+                let after = effort.share(0.7, |effort| solver.judge(&[&[Some(play)], rest].concat(), effort));
+                after
+                    .is_some_and(|after| after.grade == found.grade && after.certainty > Certainty::Estimated)
+            };
+            let is_away = !beside(region.target).any(|near| near == play);
+            let mut answers = beside(region.vertex(play).map_or(0, bit)).map(Some).filter(|_| is_away);
+            works(&[]) && !answers.any(|answer| works(&[answer, found.play]) && !works(&[answer, None]))
+        })
     });
     others
 }
 
 /// The move that was `found` and the best play after it, as far as the referee lets the players take turns in it.
-fn main_line(
-    mut state: State,
-    solver: &mut LocalSolver,
-    found: &GroupFate,
-    effort: &mut Effort,
-) -> Vec<Action> {
-    let (fight, mut line) = (solver.fight.clone(), vec![found.action]);
-    let Some(after) = fight.after_line(&[found.play]).filter(|_| found.play.is_some()) else { return line };
-    for choice in solver.line(&after, found.grade, LINE_MOVES - 1, effort) {
-        let (mover, next) = (state.to_move(), action_of(fight.point(choice)));
-        if state.play(line[line.len() - 1]).is_err() || state.to_move() == mover || state.check(next).is_err()
-        {
+fn main_line(mut state: State, solver: &mut LocalSolver, found: &GroupFate, stop: Stop) -> Vec<Action> {
+    let (mut line, mut plays) = (vec![found.action], vec![found.play]);
+    while found.play.is_some() && line.len() < LINE_MOVES {
+        // A line that nobody has looked at would be worthless, so this much is always spent.
+        let next = solver.judge(&plays, &mut Effort { nodes: LINE_NODES, deadline: None, stop });
+        let next = next.filter(|next| next.grade == found.grade || found.certainty == Certainty::Estimated);
+        let (mover, play) = (state.to_move(), next.and_then(|next| next.play));
+        let has_turned = state.play(line[line.len() - 1]).is_ok() && state.to_move() != mover;
+        if play.is_none() || !has_turned || state.check(action_of(play)).is_err() {
             break;
         }
-        line.push(next);
+        line.push(action_of(play));
+        plays.push(play);
     }
     line
 }

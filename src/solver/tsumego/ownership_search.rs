@@ -9,13 +9,17 @@ use std::sync::Arc;
 use super::action_of;
 use crate::go::game::{Action, Game, Illegal, State};
 use crate::go::rules::{Colour, Rules};
-use crate::go::topology::Point;
+use crate::go::topology::{Point, Shape};
 use crate::network::{InferenceSession, KataGoEncoder, KataGoNetwork, Lattice, Prediction, SYMMETRIES};
 use crate::solver::prover::Effort;
 use crate::solver::puct::{PuctEdge, PuctGraph, PuctParams};
 
 /// Plays go this many steps from the stones that matter.
 const REACH: usize = 4;
+/// With no stones asked about, a point matters this fraction as much for each step from any stone.
+const SPREAD: f32 = 0.5;
+/// The network is shown only this many lines beyond the stones, since a smaller board is faster.
+const MARGIN: i32 = 4;
 /// The points' weights are scaled up to at least this sum, so that the same constants serve small and large stakes.
 const LEAST_WEIGHT: f32 = 15.0;
 /// In points. The exploration constant is multiplied by the square root of that sum.
@@ -63,6 +67,8 @@ impl MoveGain {
 
 pub struct OwnershipSearch {
     forecaster: Forecaster,
+    /// The real board's point for each of those that the network is shown.
+    shown: Vec<Point>,
     root: State,
     /// The root's copy, which each visit plays on and rewinds.
     state: State,
@@ -97,22 +103,48 @@ fn neighbourhood(state: &State, stones: &[Point], spread: f32) -> Vec<(Point, Fo
     region
 }
 
+/// The rectangle that holds the stones and the `allowed` points, with its points. A board with joined edges is left whole.
+fn crop(state: &State, is_allowed: impl Fn(Point) -> bool) -> Option<(Rules, Vec<Point>)> {
+    // Only a simple ko is lifted by the passes that stand for a threat and its answer.
+    let (topology, rules) = (state.topology(), Rules::parse_without_files("chinese ko=simple").ok()?);
+    let lattice = Lattice::of(state.rules())?;
+    let place = |point: Point| {
+        [usize::from(point) % lattice.columns, usize::from(point) / lattice.columns].map(|at| at as i32)
+    };
+    let [columns, lines] = [(0, lattice.columns), (1, lattice.lines)].map(|(axis, length)| {
+        let reach = |point: Point| {
+            let margin = if state.board().is_empty(point) { is_allowed(point).then_some(0)? } else { MARGIN };
+            Some([-margin, margin].map(|step| (place(point)[axis] + step).clamp(0, length as i32 - 1)))
+        };
+        let ends = || topology.points().filter_map(reach).flatten();
+        ends().min().unwrap_or(0)..ends().max().unwrap_or(0) + 1
+    });
+    if !lattice.is_flat() {
+        return Some((Rules { board: state.rules().board.clone(), ..rules }, topology.points().collect()));
+    }
+    let board = Shape::parse(&format!("square:{}x{}", columns.len(), lines.len()), false).ok()?;
+    let is_shown = |&point: &Point| columns.contains(&place(point)[0]) && lines.contains(&place(point)[1]);
+    Some((Rules { board, ..rules }, topology.points().filter(is_shown).collect()))
+}
+
 impl OwnershipSearch {
-    /// See [`neighbourhood`] for `stones` and `spread`. Only points that are `allowed` are played on first. `None` if the
-    /// network cannot see this board.
+    /// It weighs the stones that were `asked` about, or else all stones and the points near them. Only points that are
+    /// `allowed` are played on first. `None` if the network cannot see this board.
     pub fn new(
         network: &Arc<KataGoNetwork>,
         state: &State,
-        (stones, spread): (&[Point], f32),
+        asked: Option<&[Point]>,
         is_allowed: impl Fn(Point) -> bool,
     ) -> Option<Self> {
-        // Only a simple ko is lifted by the passes that stand for a threat and its answer.
-        let (lattice, rules) =
-            (Lattice::of(state.rules())?, Rules::parse_without_files("chinese ko=simple").ok()?);
-        let mut game = Game::new(Rules { board: state.rules().board.clone(), ..rules }).ok()?;
-        let cells = state.topology().points().map(|point| (point, state.board().stone(point)));
-        game.edit(cells.collect(), state.to_move()).ok()?;
-        let (mut root, mut region) = (game.state().clone(), neighbourhood(state, stones, spread));
+        let (rules, shown) = crop(state, &is_allowed)?;
+        let (lattice, mut game) = (Lattice::of(&rules)?, Game::new(rules).ok()?);
+        let cells: Vec<_> = (0..).zip(shown.iter().map(|&point| state.board().stone(point))).collect();
+        let matters = |at: Point| asked.is_none_or(|asked| asked.contains(&shown[usize::from(at)]));
+        let stones: Vec<Point> =
+            cells.iter().filter(|&&(at, stone)| stone.is_some() && matters(at)).map(|cell| cell.0).collect();
+        game.edit(cells, state.to_move()).ok()?;
+        let mut root = game.state().clone();
+        let mut region = neighbourhood(&root, &stones, if asked.is_some() { 0.0 } else { SPREAD });
         let weight: f32 = region.iter().map(|(_, weights)| weights[0]).sum();
         region.iter_mut().for_each(|(_, weights)| weights[0] *= weight.max(LEAST_WEIGHT) / weight);
         let mut forecaster = Forecaster {
@@ -128,10 +160,11 @@ impl OwnershipSearch {
         }
         let exploration = PARAMS.exploration * weight.max(LEAST_WEIGHT).sqrt();
         let mut graph = PuctGraph::new(PuctParams { exploration, ..PARAMS });
-        forecaster.expand(&mut graph, &root, 0, |point| {
+        forecaster.expand(&mut graph, &root, 0, |at| {
+            let point = shown[usize::from(at)];
             is_allowed(point) && state.check(Action::Place(point)).is_ok()
         });
-        Some(Self { forecaster, state: root.clone(), root, graph })
+        Some(Self { forecaster, shown, state: root.clone(), root, graph })
     }
 
     /// Goes on until one move is clearly the best, or the effort is spent.
@@ -148,7 +181,7 @@ impl OwnershipSearch {
 
     /// A first move's gain, once it has had so many `visits` if the effort allows. `None` if it is not among the moves.
     pub fn gain(&mut self, play: Option<Point>, visits: u32, effort: &mut Effort) -> Option<MoveGain> {
-        let at = self.first_moves().iter().position(|edge| play_of(edge.choice) == play)?;
+        let at = self.first_moves().iter().position(|edge| self.real_play(edge) == play)?;
         // A prior this large outweighs any value.
         let priors: Vec<f32> =
             (0..self.first_moves().len()).map(|other| 1e12 * f32::from(other == at)).collect();
@@ -172,14 +205,18 @@ impl OwnershipSearch {
         self.graph.edges(&self.graph.nodes[0])
     }
 
+    fn real_play(&self, edge: &PuctEdge<Branch>) -> Option<Point> {
+        play_of(edge.choice).map(|at| self.shown[usize::from(at)])
+    }
+
     fn gain_by(&self, edge: &PuctEdge<Branch>) -> Option<MoveGain> {
         let [points, black, white] = self.graph.child(edge)?.value;
         let points = self.graph.nodes[0].sign * points;
-        Some(MoveGain { play: play_of(edge.choice), visits: edge.visits, points, owners: [black, white] })
+        Some(MoveGain { play: self.real_play(edge), visits: edge.visits, points, owners: [black, white] })
     }
 
     fn visit(&mut self, priors: Option<&[f32]>, effort: &mut Effort) {
-        let (Self { forecaster, root, state, graph }, mut history, mut has_left) = (self, 0, false);
+        let (Self { forecaster, root, state, graph, .. }, mut history, mut has_left) = (self, 0, false);
         graph.visit(0, priors, |graph, path, child| {
             let (parent, branch) = path[path.len() - 1];
             let is_legal = branch == Branch::Ignored || state.play(action_of(play_of(branch))).is_ok();
@@ -265,7 +302,7 @@ mod tests {
             .flat_map(|(stones, colour)| stones.iter().map(move |&stone| (stone, Some(colour))));
         game.edit(changes.collect(), Colour::Black).unwrap();
         let mut search =
-            OwnershipSearch::new(KataGoNetwork::embedded().unwrap(), game.state(), (&white, 0.0), |_| true)
+            OwnershipSearch::new(KataGoNetwork::embedded().unwrap(), game.state(), Some(&white), |_| true)
                 .unwrap();
         let effort = |nodes| Effort { nodes, deadline: None, stop: &|| false };
         search.search(&mut effort(50_000));

@@ -122,7 +122,12 @@ impl Solution {
             else {
                 continue;
             };
-            let (mark, word) = if is_right { ("TE", "RIGHT") } else { ("BM", "WRONG") };
+            // Where no move works, the best try may still be the answer, by threatening two things at once.
+            let (mark, value, word) = match (is_right, at) {
+                (true, _) => ("TE", "1", "RIGHT"),
+                (false, 0) => ("IT", "", "Try"),
+                (false, _) => ("BM", "1", "WRONG"),
+            };
             for line in lines {
                 let (mut node, mut colour) = (root, self.mover);
                 for (at, &action) in line.iter().enumerate() {
@@ -132,7 +137,7 @@ impl Solution {
                 }
                 tree[node].set("C", format!("{word}: {} ({certainty})", LifeOutcome(self.owner, grade)));
             }
-            tree[nodes[&vec![first]]].set(mark, "1");
+            tree[nodes[&vec![first]]].set(mark, value);
         }
         tree
     }

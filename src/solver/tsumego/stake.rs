@@ -3,21 +3,19 @@
 use super::dragons::{clusters, links, stones};
 use super::{Problem, ProblemError};
 use crate::go::board::Board;
-use crate::go::tactics::benson::pass_alive;
+use crate::go::tactics::unconditional::pass_alive_in;
 use crate::go::topology::Point;
 use crate::solver::local::region::EnclosedArea;
-use crate::solver::local::{Aim, LocalSolver, Position, Question, Side, SolverConfig};
+use crate::solver::local::{Aim, LocalSolver, Question, Side, SolverConfig};
 use crate::solver::prover::Effort;
 
 /// A stake is worth its stones, plus this much for the territory that goes with any group.
 const ROOM: f32 = 1.0;
-/// The most stakes that are searched, and the visits that each gets at a time.
+/// The most stakes that are searched, and their visits: with the problem's mover to start, and with the other.
 const MOST_STAKES: usize = 12;
-const VISITS: u32 = 24;
+const VISITS: [u32; 2] = [64, 20];
 /// The most stakes in which first moves are then compared.
 const MOST_COMPARED: usize = 6;
-/// The search for the stake ends once the likeliest has had so many turns.
-const ENOUGH_TURNS: u32 = 40;
 /// A chain that is worth less than this with the attacker to move is in danger.
 const SAFE: f32 = 0.9;
 
@@ -26,8 +24,7 @@ pub(super) struct Stake {
     /// The stones that stand or fall with it.
     pub size: f32,
     /// The value for the problem's mover: if the mover starts, and if the other does.
-    pub values: [f32; 2],
-    turns: u32,
+    values: [f32; 2],
 }
 
 impl Stake {
@@ -46,40 +43,22 @@ impl Stake {
             solver: problem.solver(config, &question, &[])?,
             size: question.points.len() as f32,
             values: [0.0; 2],
-            turns: 0,
         };
-        stake.search([0, 0], effort);
+        // Named stones are left unread, so that the judge finds just what it does for any other command.
+        if problem.stake.is_empty() {
+            stake.search([0, 0], effort);
+        }
         Ok(stake)
     }
 
-    fn starts(&self) -> [Position; 2] {
-        let start = self.solver.fight.start;
-        [start, start.handed_to(start.mover.other())]
-    }
-
     fn search(&mut self, visits: [u32; 2], effort: &mut Effort) {
-        let starts = self.starts();
+        let start = self.solver.fight.start;
+        let starts = [start, start.handed_to(start.mover.other())];
         for (at, start) in starts.iter().enumerate() {
             let overall = self.solver.estimate(start, visits[at], effort);
             let best = self.solver.moves(start).first().and_then(|best| best.value);
             self.values[at] = starts[0].mover.view(best.unwrap_or(overall));
         }
-    }
-
-    /// The value for the problem's mover, after a play. It is taken to be no better than the best that has been found.
-    pub fn value_after(&mut self, play: Option<Point>, visits: u32, effort: &mut Effort) -> f32 {
-        let [start, passed] = self.starts();
-        match play.filter(|&play| self.reaches(play)) {
-            None => self.values[1],
-            play => {
-                let after = self.solver.fight.after_point(&start, play).unwrap_or(passed);
-                start.mover.view(self.solver.estimate(&after, visits, effort)).min(self.values[0])
-            }
-        }
-    }
-
-    pub fn reaches(&self, point: Point) -> bool {
-        self.solver.fight.region.vertex(point).is_some()
     }
 
     /// For the owner, with the attacker to move.
@@ -130,7 +109,7 @@ fn candidates(
     if !problem.stake.is_empty() {
         return given(problem, config, effort);
     }
-    let alive = pass_alive(board, false);
+    let alive = pass_alive_in(problem.state);
     let mut heads: Vec<Point> = board
         .chains()
         .filter(|&head| problem.region.is_empty() || holds(board, problem.region, head))
@@ -178,27 +157,12 @@ pub(super) fn find(
     effort: &mut Effort,
 ) -> Result<Vec<Stake>, ProblemError> {
     let mut stakes = candidates(problem, config, effort)?;
-    let rank = |stakes: &mut [Stake], hope: &dyn Fn(&Stake) -> f32| {
-        stakes.sort_by(|a, b| b.promise(hope(b)).total_cmp(&a.promise(hope(a))))
-    };
-    let hope = |stake: &Stake| 0.8 / (1.0 + stake.turns as f32).sqrt().sqrt();
-    rank(&mut stakes, &hope);
+    stakes.sort_by(|a, b| b.promise(0.8).total_cmp(&a.promise(0.8)));
     stakes.truncate(MOST_STAKES);
-    while stakes.len() > 1 && !effort.is_spent() && stakes[0].turns < ENOUGH_TURNS {
-        // The runner-up gets every third turn, so that a stake is not chosen for being the only one searched.
-        let at = usize::from(stakes.iter().map(|stake| stake.turns).sum::<u32>() % 3 == 2);
-        stakes[at].search([VISITS, VISITS / 3], effort);
-        stakes[at].turns += 1;
-        rank(&mut stakes, &hope);
+    if stakes.len() > 1 {
+        stakes.iter_mut().for_each(|stake| stake.search(VISITS, effort));
     }
-    rank(&mut stakes, &|_| 0.3);
-    for Stake { solver, size, values, turns } in &stakes {
-        let name = problem.state.topology().name(solver.fight.question.points[0]);
-        log::debug!(
-            "{name} and {} more, size {size}: {values:.2?} after {turns} turns",
-            solver.fight.question.points.len() - 1
-        );
-    }
+    stakes.sort_by(|a, b| b.promise(0.4).total_cmp(&a.promise(0.4)));
     stakes.truncate(MOST_COMPARED);
     if stakes.is_empty() { Err(ProblemError::NoStake) } else { Ok(stakes) }
 }

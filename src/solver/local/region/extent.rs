@@ -16,8 +16,7 @@ const PROVER_MERGE_SIZE: usize = 5;
 const MERGE_SIZE: usize = 10;
 /// The moves that the owner needs to get out of an open region.
 pub const REACH: usize = 5;
-/// A region grows by so many steps at a time, and by the liberties of each chain there that has no more than these.
-const GROWTH: usize = 2;
+/// A region grows by two steps at a time, and by the liberties of each chain there that has no more than these.
 const FEW_LIBERTIES: usize = 4;
 /// A chain that can spread to more empty points than this is out in the open.
 const MAX_ENCLOSED: usize = 30;
@@ -209,8 +208,8 @@ pub fn grown(
     let is_weak = |stone: Point| board.liberties_up_to(stone, FEW_LIBERTIES + 1).len() <= FEW_LIBERTIES;
     let is_old = |point: Point| region.vertex(point).is_some();
     let is_open = |point: Point| is_old(point) || board.is_empty(point) || is_weak(point);
-    let mut new = (0..GROWTH).fold(loose.to_vec(), |points, _| spread(&points, &is_open));
-    let weak = new.iter().filter(|&&point| !board.is_empty(point) && !is_old(point));
+    let mut new = spread(&spread(loose, &|_| true), &is_open);
+    let weak = new.iter().filter(|&&point| !board.is_empty(point) && !is_old(point) && is_weak(point));
     new.extend(weak.flat_map(|&stone| board.liberties(stone)).collect::<Vec<_>>());
     // A ladder that leaves the region is followed to its end at once.
     let mut ladders = LadderReader::new(board);
