@@ -194,13 +194,13 @@ fn teach(
         plays: true,
         teacher: None,
         games: None,
-        visits: 16,
+        visits: SelfPlayConfig::DEFAULT_VISITS,
     };
     let training = TrainingConfig {
         initial: InitialWeights::Best,
         force,
         time: Some(progress.left().mul_f64(LEARNING_SHARE)),
-        rate: 0.003,
+        rate: TrainingConfig::DEFAULT_RATE,
         threads: engine.options.threads,
         memory_bytes: engine.options.memory_mb << 20,
         seed: engine.options.seed.unwrap_or_default(),

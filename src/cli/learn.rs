@@ -52,7 +52,8 @@ pub struct LearnArgs {
     #[arg(long, value_name = "embedded|FILE")]
     teacher: Option<PathBuf>,
     /// Evaluations for each step of self-play
-    #[arg(long, value_name = "N", default_value_t = 16, value_parser = value_parser!(u64).range(6..=10_000))]
+    #[arg(long, value_name = "N", default_value_t = SelfPlayConfig::DEFAULT_VISITS)]
+    #[arg(value_parser = value_parser!(u64).range(6..=10_000))]
     visits: u64,
     #[command(flatten)]
     training: TrainingArgs,
@@ -68,7 +69,7 @@ pub struct TrainingArgs {
     #[arg(long, value_name = "BLOCKSxCHANNELS", value_parser = size)]
     size: Option<NetworkSize>,
     /// The learning rate
-    #[arg(long, value_name = "R", default_value_t = 0.003, value_parser = rate)]
+    #[arg(long, value_name = "R", default_value_t = TrainingConfig::DEFAULT_RATE, value_parser = rate)]
     rate: f32,
     /// Threads [default: the cores available]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=MAX_THREADS as i64))]

@@ -7,7 +7,7 @@ use crate::network::kernels::KernelSet;
 fn backends() -> impl Iterator<Item = Backend> {
     let both = |kernels: KernelSet| {
         let numbers =
-            [(false, false), (kernels.has_integers(), false), (kernels.has_bytes(), kernels.has_bytes())];
+            [(false, false), (kernels.has_integers(), false), (kernels.has_integers(), kernels.has_bytes())];
         numbers.map(|(integers, bytes)| Backend { kernels, integers, bytes, insists_on_bytes: false })
     };
     KernelSet::available().into_iter().flat_map(both)

@@ -36,6 +36,10 @@ pub struct TrainingConfig {
     pub seed: u64,
 }
 
+impl TrainingConfig {
+    pub const DEFAULT_RATE: f32 = 0.003;
+}
+
 #[derive(Debug, thiserror::Error)]
 pub enum LearnError {
     #[error(transparent)]

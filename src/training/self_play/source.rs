@@ -34,6 +34,10 @@ pub struct SelfPlayConfig {
     pub visits: u64,
 }
 
+impl SelfPlayConfig {
+    pub const DEFAULT_VISITS: u64 = 16;
+}
+
 pub struct SelfPlay<'a> {
     pub config: &'a SelfPlayConfig,
     pub learner: Learner<'a>,
