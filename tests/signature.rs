@@ -26,12 +26,12 @@ fn the_search_by_playouts_is_unchanged() {
 
 #[test]
 fn the_search_by_the_built_in_network_is_unchanged() {
-    assert_eq!(search_signature("chinese board=9", "embedded"), "70c66669e8d09380");
+    assert_eq!(search_signature("chinese board=9", "embedded"), "499ce9de4785a163");
 }
 
 #[test]
 fn the_search_by_a_graph_network_is_unchanged() {
-    assert_eq!(search_signature("hexgo board=hex:4", "embedded"), "6328ddde8279ef27");
+    assert_eq!(search_signature("hexgo board=hex:4", "embedded"), "92ace08d99eb4b11");
 }
 
 /// Whole games, so that passing, the solver, levels and ranks all have their say.
@@ -41,14 +41,13 @@ fn the_engine_s_choices_are_unchanged() {
         (
             "japanese board=7",
             "--model embedded",
-            "D4 E4 D3 E5 D5 E3 E6 F6 E2 F2 D6 D2 C2 E1 F7 C3 B2 B3 A3 C1 B1 B4 D1 E2 B5 A2 C4 A4 A5 G6 A3 C1 \
-             E7 D1 G7 F5 pass pass",
+            "D4 E4 D3 D5 E5 C5 E6 E3 E2 F2 D2 F5 F6 F4 G5 G6 G7 G3 D6 C6 B4 D7 E7 C7 B6 G4 B5 G6 B7 F7 F1 C4 \
+             C3 G2 E1 G1 pass pass",
         ),
         (
             "tromp_taylor board=5",
             "--model embedded",
-            "C3 C2 B2 D3 D2 C4 B3 E2 C1 D4 B4 pass C5 pass E3 E4 D5 pass E1 D1 E5 C2 B1 D2 B5 pass A3 pass \
-             pass",
+            "C3 C4 D4 B3 B4 C2 D3 A4 C5 B2 D2 pass C1 pass A3 A2 B1 pass A5 B5 A1 C4 D5 B4 D1 pass pass",
         ),
         (
             "chinese board=5",
@@ -59,13 +58,13 @@ fn the_engine_s_choices_are_unchanged() {
         (
             "chinese board=7",
             "--rank 12k",
-            "D4 E5 D5 E4 E3 F3 D3 D6 C6 F2 E6 F6 D7 E2 D2 D1 C1 E1 C2 F7 E7 pass pass",
+            "D4 D5 C4 E5 E4 F4 F3 G4 C5 F2 E3 G3 F6 C6 F5 E6 E7 D6 B6 pass pass",
         ),
         (
             "progressive_hexgo board=hex:4",
             "--level 4",
-            "D4 E3 D3 C4 E4 C3 D5 E5 E2 F3 F4 G3 F5 G2 C2 E6 B4 C5 B5 B3 B6 C6 D6 B7 D7 A6 A7 A5 D2 G1 D1 F2 \
-             G4 pass F4 E4 D4 C4 G3 G2 pass F5 C3 pass pass pass",
+            "D4 E4 E3 D5 D3 E5 C4 C3 D2 E2 F4 C5 B5 A5 G3 B4 A4 F3 G2 pass D6 B6 pass B7 A7 pass C7 pass \
+             pass E1 F1 F2 C2 B3 D1 G1 F3 pass pass pass",
         ),
     ] {
         let options = format!("{player} --threads 1 --seed 1 --visits 8 --no-resign");

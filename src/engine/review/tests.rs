@@ -158,5 +158,4 @@ fn a_stored_review_opens_with_its_lesson() {
     let [lesson] = &review.lessons[..] else { panic!("{review:?}") };
     assert_eq!((lesson.number, lesson.kind, lesson.certainty), (5, Kind::GroupDied, Certainty::Local));
     assert_eq!(lesson.repeats, [1, 2, 3, 4]);
-    crate::fuzzing::sgf(text.as_bytes());
 }

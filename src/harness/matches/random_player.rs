@@ -24,9 +24,10 @@ impl RandomMover {
         kept.choose(&mut self.0).copied().filter(|_| kept.len() >= fewest)
     }
 
-    /// Any play that fills no eye of its own. It passes only when there is none, so that games end.
+    /// Any play that fills no eye of its own and keeps no cycle going. It passes only when there is none, so that games end.
     pub fn choose(&mut self, state: &State) -> Action {
-        let (board, legal) = (state.board(), Vec::from_iter(state.legal_actions()));
+        let (board, cycling) = (state.board(), state.cycling_plays());
+        let legal = Vec::from_iter(state.legal_actions().filter(|action| !cycling.contains(action)));
         let is_safe_own =
             |&stone: &Point| board.stone(stone) == Some(state.to_move()) && !board.in_atari(stone);
         let is_eye = |point| state.topology().neighbours(point).iter().all(is_safe_own);

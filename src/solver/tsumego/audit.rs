@@ -1,6 +1,6 @@
 //! Checking the solution that a record gives.
 
-use super::marks::{has_triangle, mark};
+use super::book::{Branch, verdicts};
 use super::{LifeOutcome, Problem, ProblemRecord, Solution, Variation};
 use crate::go::game::Action;
 use crate::go::records::{NodeId, Tree, read_action};
@@ -39,50 +39,6 @@ struct SolutionNode {
     position: Position,
     /// Whose move it holds, if any.
     mover: Option<Side>,
-}
-
-/// For each node, whether it lies on a line that the record calls right, or only on lines that it calls wrong.
-///
-/// Where some line is marked right, every other is wrong. Otherwise the first line that is not marked wrong is the
-/// solution, unless the nodes are variations on a game.
-fn verdicts(tree: &Tree, nodes: &[SolutionNode], is_game: bool) -> Vec<Option<bool>> {
-    let is_opponents = |node: &SolutionNode| node.mover == Some(nodes[0].position.mover.other());
-    let mut marks: Vec<Option<bool>> =
-        nodes.iter().map(|node| mark(&tree[node.node], is_opponents(node))).collect();
-    marks[0] = None;
-    let mut children = vec![Vec::new(); nodes.len()];
-    (1..nodes.len()).for_each(|at| children[nodes[at].parent].push(at));
-    // Whether some line through each node ends without a mark of wrong from there on.
-    let sound = |marks: &[Option<bool>]| {
-        let mut is_sound = vec![false; nodes.len()];
-        for at in (0..nodes.len()).rev() {
-            is_sound[at] = marks[at].unwrap_or_else(|| {
-                children[at].is_empty() || children[at].iter().any(|&child| is_sound[child])
-            });
-        }
-        is_sound
-    };
-    let has_right = marks.contains(&Some(true));
-    if !has_right && !is_game {
-        let triangle = |at: usize| (at > 0 && has_triangle(&tree[nodes[at].node])).then_some(false);
-        let with_triangles: Vec<_> = (0..nodes.len()).map(|at| marks[at].or(triangle(at))).collect();
-        // Triangles on every line only show the latest move.
-        if sound(&with_triangles)[0] {
-            marks = with_triangles;
-        }
-    }
-    let is_sound = sound(&marks);
-    let mut is_right: Vec<bool> = marks.iter().map(|&mark| mark == Some(true)).collect();
-    if !has_right && !is_game {
-        let next = |&at: &usize| children[at].iter().copied().find(|&child| is_sound[child]);
-        std::iter::successors(Some(0), next).for_each(|at| is_right[at] = true);
-    }
-    for at in (1..nodes.len()).rev() {
-        is_right[at] &= marks[at] != Some(false);
-        is_right[nodes[at].parent] |= is_right[at];
-    }
-    let is_wrong = |at: usize| !is_sound[at] || has_right && !is_game;
-    (0..nodes.len()).map(|at| if is_right[at] { Some(true) } else { is_wrong(at).then_some(false) }).collect()
 }
 
 impl Solution {
@@ -132,7 +88,13 @@ impl Solution {
     /// The first player's moves that the record judges, the earliest first.
     fn recorded_moves(&self, tree: &Tree, record: &ProblemRecord) -> Vec<RecordedMove> {
         let nodes = self.nodes(tree, record);
-        let (verdicts, solver) = (verdicts(tree, &nodes, record.is_game), nodes[0].position.mover);
+        let solver = nodes[0].position.mover;
+        let branch = |it: &SolutionNode| Branch {
+            node: &tree[it.node],
+            parent: it.parent,
+            is_opponents: it.mover == Some(solver.other()),
+        };
+        let verdicts = verdicts(&nodes.iter().map(branch).collect::<Vec<_>>(), record.is_game);
         let given = |(SolutionNode { line, mover, .. }, verdict): (SolutionNode, Option<bool>)| {
             // Later on, a move may be called wrong for being slow.
             let is_called_right =

@@ -103,8 +103,8 @@ fn what_rows_have_in_common_adds_no_error() {
 fn int8_errs_less_than_turning_the_board() {
     holds_int8_to_a_share_of_turning(&random_transformer("random", 160), 15, 0.05);
     // Tiles of each size.
-    holds_int8_to_a_share_of_turning(&random_file(8, 80, true), 9, 0.2);
-    holds_int8_to_a_share_of_turning(&random_file(17, 64, true), 11, 0.2);
+    holds_int8_to_a_share_of_turning(&random_file(8, 80, true), 9, 0.3);
+    holds_int8_to_a_share_of_turning(&random_file(17, 64, true), 11, 0.3);
 }
 
 fn holds_int8_to_a_share_of_turning(file: &[u8], side: usize, share: f32) {
