@@ -104,3 +104,21 @@ kalpa-variant japanese board=square:7 komi=0
 kalpa-setup black E7 B6 C6 D6 E6 A5 B5 A3 B3 C3 D3 E3 F3 G3 B2 D2 E2 F2 G2 A1 B1 C1 D1 E1 F1 G1 white A7 B7 C7 F7 F6 G6 C5 D5 E5 F5 A4 B4 C4 D4 E4 F4 G4
 170 kalpa-seki
 #? [not_seki matrix=2 .* matrix_says=complete_seki because=exchange white_play=A6 white_gains=4]
+
+# White's three stones stand between two groups with one eye each. E7 is a false eye, so the upper group is not safe
+# without them, and no proof may take it to be.
+#
+#    7 O O O X . X .
+#    6 O X X . X O O
+#    5 O X X X X O .
+#    4 O O O O O X X
+#    3 . O X X X X .
+#    2 O O O O O X X
+#    1 . O . O O O O
+#      A B C D E F G
+kalpa-variant japanese board=square:7 komi=0
+kalpa-setup black D7 F7 B6 C6 E6 B5 C5 D5 E5 F4 G4 C3 D3 E3 F3 F2 G2 white A7 B7 C7 A6 F6 G6 A5 F5 A4 B4 C4 D4 E4 B3 A2 B2 C2 D2 E2 B1 D1 E1 F1 G1
+180 final_status_list dead
+#? []
+190 kalpa-life F6
+#? [uncapturable .*]

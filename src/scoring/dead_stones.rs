@@ -106,7 +106,8 @@ impl Judge<'_> {
 
     fn search_the_doubtful(&mut self) {
         let (survey, board) = (self.survey, self.board);
-        let mut search = StatusSearch { survey, trust: survey.trust(|_| true), budget: TOTAL_BUDGET };
+        let trust = survey.trust(|_| true);
+        let mut search = StatusSearch { survey, trust: trust.clone(), budget: TOTAL_BUDGET };
         let mut reading = Effort { nodes: TOTAL_READING_BUDGET, deadline: None, stop: survey.stop };
         let fights = seki::standing_fights(survey, &mut search.budget);
         let is_doubtful = |&head: &Point| {
@@ -129,6 +130,8 @@ impl Judge<'_> {
         let mut doubtful: Vec<Point> = board.chains().filter(is_doubtful).collect();
         doubtful.sort_by_key(|&head| (usize::MAX - board.chain_size(head), head));
         for &head in &doubtful {
+            search.trust.clone_from(&trust);
+            survey.open_rivals(board, head, &mut search.trust);
             let mut verdict = lives(&mut search, head);
             if verdict.is_none() && self.ownership(head) > -1.0 && is_hopeless(survey, head, &mut reading) {
                 verdict = Some(false);

@@ -124,17 +124,23 @@ impl EnclosedArea {
         Some(area)
     }
 
-    /// Whether it has room for two eyes away from the enemy stones that `threaten` it: two areas, or a large one.
+    /// Whether it has room for two eyes away from the enemy stones that `threaten` it: two areas, or a large one. A false
+    /// eye is no area.
     pub fn has_room(&self, board: &Board, threaten: impl Fn(Point) -> bool) -> bool {
         let is_enemy = |&near: &Point| {
             !board.is_empty(near) && board.cell(near) != board.cell(self.stones[0]) && threaten(near)
         };
-        let is_private =
-            |point: Point| board.is_empty(point) && !board.topology().neighbours(point).iter().any(is_enemy);
-        let private: Vec<Point> = self.empties.iter().copied().filter(|&point| is_private(point)).collect();
-        let first_area = |&point: &Point| {
-            board.topology().flood(point, &mut vec![false; board.topology().len()], is_private).len()
+        let topology = board.topology();
+        let is_false_eye = |point: Point| {
+            let hostile = topology.diagonals(point).iter().filter(|near| is_enemy(near)).count();
+            board.empty_neighbours(point) == 0 && hostile + usize::from(topology.sides(point) != 0) >= 2
         };
+        let is_private = |point: Point| {
+            board.is_empty(point) && !topology.neighbours(point).iter().any(is_enemy) && !is_false_eye(point)
+        };
+        let private: Vec<Point> = self.empties.iter().copied().filter(|&point| is_private(point)).collect();
+        let first_area =
+            |&point: &Point| topology.flood(point, &mut vec![false; topology.len()], is_private).len();
         private.len() >= ROOM_TO_LIVE
             || private.first().is_some_and(|point| first_area(point) < private.len())
     }
