@@ -58,7 +58,7 @@ fn the_engine_s_choices_are_unchanged() {
         (
             "chinese board=7",
             "--rank 12k",
-            "D4 D5 C4 E5 E4 F4 F3 G4 C5 F2 E3 G3 F6 C6 F5 E6 E7 D6 B6 pass pass",
+            "D4 D5 C4 E5 E4 C5 F5 F6 F4 A4 B5 B4 B6 C6 C7 D7 B7 E6 B3 A6 A3 G5 G4 G6 E7 F7 pass pass",
         ),
         (
             "progressive_hexgo board=hex:4",

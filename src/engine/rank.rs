@@ -9,7 +9,7 @@
 use super::skill::Rank;
 use crate::go::game::{Action, State};
 use crate::go::random::Random;
-use crate::go::topology::{Point, Topology};
+use crate::go::topology::{Point, Walk};
 use crate::search::Report;
 
 /// Beyond so many steps, distance makes no more difference.
@@ -21,6 +21,8 @@ const TACTICAL: f32 = 2.3;
 /// The same for a point that is so many steps from every stone. This is what takes the empty corners.
 const EMPTY_AREA: f32 = 4.0;
 const EMPTY_AREA_STEPS: usize = 4;
+/// On a smaller board there is less to look at, so attention grows by this power of its share of 19x19's points.
+const SMALL_BOARD: f32 = -0.6;
 /// Even a beginner considers only the best plays: one for so many points of the board.
 const POINTS_PER_PLAY: usize = 5;
 
@@ -34,11 +36,11 @@ struct RankParams {
 
 /// Set by handicap games between ranks, and by the measurements that `docs/performance.md` gives.
 const CALIBRATION: [(Rank, RankParams); 5] = [
-    (Rank::WEAKEST, RankParams { attention: 0.2, intuition: 0.7 }),
-    (Rank::kyu(15), RankParams { attention: 0.95, intuition: 0.9 }),
-    (Rank::kyu(7), RankParams { attention: 1.9, intuition: 0.9 }),
-    (Rank::kyu(3), RankParams { attention: 2.6, intuition: 0.9 }),
-    (Rank::STRONGEST, RankParams { attention: 5.0, intuition: 0.9 }),
+    (Rank::WEAKEST, RankParams { attention: 0.19, intuition: 0.7 }),
+    (Rank::kyu(15), RankParams { attention: 0.71, intuition: 0.87 }),
+    (Rank::kyu(9), RankParams { attention: 1.1, intuition: 0.9 }),
+    (Rank::kyu(3), RankParams { attention: 1.8, intuition: 0.9 }),
+    (Rank::STRONGEST, RankParams { attention: 3.0, intuition: 0.9 }),
 ];
 
 impl Rank {
@@ -68,8 +70,7 @@ impl Rank {
         random: &mut Random,
     ) -> Option<Action> {
         let (RankParams { attention, intuition }, points) = (self.params(), state.topology().len());
-        // On a smaller board there is less to look at.
-        let attention = attention * libm::powf(361.0 / points as f32, 0.25).max(1.0);
+        let attention = attention * libm::powf(points as f32 / 361.0, SMALL_BOARD).max(1.0);
         let salience = salience(state);
         let rate = |(action, place): (Action, u16)| {
             let most =
@@ -87,11 +88,15 @@ impl Rank {
 /// How much each point draws the eye. A quiet one beside both of the last two stones has 1.
 fn salience(state: &State) -> Vec<f32> {
     let (topology, board) = (state.topology(), state.board());
+    let steps_from = |starts: Vec<Point>| -> Vec<usize> {
+        let steps = topology.steps_from(&starts, Walk::WithDiagonals);
+        steps.into_iter().map(|steps| steps.map_or(FAR, |steps| steps.min(FAR))).collect()
+    };
     let [last, before] = [0, 1].map(|age| {
         let landings = state.recent_actions().nth(age).map(|(_, action)| action.landings().to_vec());
-        steps_from(topology, landings.unwrap_or_default())
+        steps_from(landings.unwrap_or_default())
     });
-    let stones = steps_from(topology, topology.points().filter(|&point| !board.is_empty(point)).collect());
+    let stones = steps_from(topology.points().filter(|&point| !board.is_empty(point)).collect());
     let is_short_of_liberties = |&near: &Point| {
         let most = |owner| if owner == state.to_move() { 1 } else { 2 };
         board.stone(near).is_some_and(|owner| board.liberties_up_to(near, 3).len() <= most(owner))
@@ -110,19 +115,4 @@ fn salience(state: &State) -> Vec<f32> {
         gain * fall(last[at], LOCALITY[0]) * fall(before[at], LOCALITY[1])
     };
     topology.points().map(of_point).collect()
-}
-
-/// For each point, its steps from the nearest of the `starts`, up to [`FAR`]. A diagonal is one step.
-fn steps_from(topology: &Topology, starts: Vec<Point>) -> Vec<usize> {
-    let (mut steps, mut ring) = (vec![FAR; topology.len()], starts);
-    for distance in 0..FAR {
-        ring.retain(|&point| {
-            let is_new = steps[usize::from(point)] == FAR;
-            steps[usize::from(point)] = steps[usize::from(point)].min(distance);
-            is_new
-        });
-        let around = |&point: &Point| topology.neighbours(point).iter().chain(topology.diagonals(point));
-        ring = ring.iter().flat_map(around).copied().filter(|&near| near != topology.wall()).collect();
-    }
-    steps
 }

@@ -3,7 +3,7 @@
 use super::comparison::{Branch, Comparison};
 use super::lesson::{Fate, Kind, LifeStatus, Line, Unit, play_line};
 use super::reading::{Reader, Reading};
-use super::stake::{CLEAR, LEANING, Stake, is_within, mean};
+use super::stake::{CLEAR, LEANING, Stake, mean};
 use crate::go::board::Board;
 use crate::go::game::{Action, Outcome, State};
 use crate::go::rules::Colour;
@@ -38,7 +38,7 @@ pub(super) struct Diagnosis {
 /// Without a `reader`, it goes by the searches alone.
 pub(super) fn diagnose(comparison: &Comparison, reader: Option<&Reader>) -> Diagnosis {
     let Comparison { state, better, played, .. } = comparison;
-    let is_near = is_within(state.topology(), NEARBY, &better.action.landings(), &played.action.landings());
+    let is_near = state.topology().is_within(NEARBY, &better.action.landings(), &played.action.landings());
     let mut diagnosis = Diagnosis {
         kind: if is_near { Kind::BetterNearby } else { Kind::BiggerElsewhere },
         cost: comparison.cost,

@@ -1,7 +1,7 @@
 //! The moves that seem to lose, and which of them are about the same thing.
 
 use super::lesson::{GameMove, Lesson};
-use super::stake::{Stake, is_within};
+use super::stake::Stake;
 use crate::go::game::Action;
 use crate::go::topology::Topology;
 
@@ -53,7 +53,7 @@ impl Suspect {
             self.played.number.abs_diff(dearer.played.number) <= NEAR_MOVES
                 && (self.answer == Some(other)
                     || dearer.answer == Some(best)
-                    || is_within(topology, NEAR_STEPS, &best.landings(), &other.landings()))
+                    || topology.is_within(NEAR_STEPS, &best.landings(), &other.landings()))
         };
         best == other || self.cost >= least && (self.shares_stake(dearer) || is_near())
     }

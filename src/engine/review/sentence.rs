@@ -3,7 +3,6 @@
 use super::comparison::Comparison;
 use super::diagnosis::Diagnosis;
 use super::lesson::{Fate, GameMove, Kind, Lesson, LifeStatus, Unit, named};
-use super::stake::is_within;
 use crate::go::game::{Action, State};
 use crate::go::rules::Colour;
 use crate::go::topology::Point;
@@ -95,7 +94,7 @@ impl Wording<'_> {
 
     fn is_near(&self, action: Action) -> bool {
         let stones = &self.diagnosis.stones;
-        stones.is_empty() || is_within(self.state.topology(), REACH, &action.landings(), stones)
+        stones.is_empty() || self.state.topology().is_within(REACH, &action.landings(), stones)
     }
 
     fn stones(&self) -> String {

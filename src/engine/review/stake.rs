@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use crate::go::board::Board;
 use crate::go::rules::Colour;
-use crate::go::topology::{Point, Topology};
+use crate::go::topology::Point;
 
 /// Ownership runs from -1 to 1. A chain is at stake if it moves by so much, and an area is held together by points that
 /// move by so much.
@@ -103,17 +103,4 @@ impl Stake {
         let (own, others) = (self.stones.len(), other.stones.len());
         2 * shared >= own.min(others) && 4 * shared >= own.max(others)
     }
-}
-
-/// Whether one of the `points` is within so many `steps` of one of the `others`.
-pub(super) fn is_within(topology: &Topology, steps: usize, points: &[Point], others: &[Point]) -> bool {
-    let mut reached = points.to_vec();
-    for _ in 0..steps {
-        let next: Vec<Point> =
-            reached.iter().flat_map(|&point| topology.neighbours(point)).copied().collect();
-        reached.extend(next);
-        reached.sort_unstable();
-        reached.dedup();
-    }
-    others.iter().any(|other| reached.contains(other))
 }

@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 
 use rustc_hash::FxHashMap;
 
-use super::{Point, Shape, Topology};
+use super::{Point, Shape, Topology, Walk};
 
 type Xy = (f64, f64);
 
@@ -28,19 +28,6 @@ pub(super) fn drawing(board: &Topology) -> Vec<Xy> {
     places.iter().map(|(x, y)| (x - left, y - top)).collect()
 }
 
-/// Steps from `from` to every point; `None` for those that cannot be reached.
-fn distances(board: &Topology, from: Point) -> Vec<Option<u32>> {
-    let mut steps = vec![None; board.len()];
-    steps[usize::from(from)] = Some(0);
-    for point in board.flood(from, &mut vec![false; board.len()], |_| true) {
-        let next = steps[usize::from(point)].map(|here| here + 1);
-        for &near in board.neighbours(point) {
-            steps[usize::from(near)] = steps[usize::from(near)].or(next);
-        }
-    }
-    steps
-}
-
 /// Stress minimisation: pairs of points are nudged towards their distance in the graph, with a step that shrinks.
 fn spread_out(board: &Topology) -> Vec<Xy> {
     const ROUNDS: usize = 40;
@@ -53,8 +40,8 @@ fn spread_out(board: &Topology) -> Vec<Xy> {
     for round in 0..ROUNDS {
         let step_size = count as f64 * (0.02 / count as f64).powf(round as f64 / (ROUNDS - 1) as f64);
         for anchor in (round % stride..count).step_by(stride) {
-            for (other, steps) in distances(board, anchor as Point).into_iter().enumerate() {
-                let wanted = steps.map_or(apart, f64::from);
+            for (other, steps) in board.steps_from(&[anchor as Point], Walk::Lines).into_iter().enumerate() {
+                let wanted = steps.map_or(apart, |steps| steps as f64);
                 if other != anchor {
                     nudge(&mut places, (anchor, other), wanted, (step_size / (wanted * wanted)).min(1.0));
                 }

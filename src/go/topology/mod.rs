@@ -7,6 +7,7 @@ mod grids;
 mod layout;
 mod shape;
 
+use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::OnceLock;
 
@@ -220,6 +221,35 @@ impl Topology {
         }
         found
     }
+
+    /// For each point, the fewest steps to it from one of the `starts`. `None` where there is no way.
+    pub fn steps_from(&self, starts: &[Point], walk: Walk) -> Vec<Option<usize>> {
+        let (mut steps, mut queue) = (vec![None; self.len()], VecDeque::new());
+        queue.extend(starts.iter().map(|&start| (start, 0)));
+        while let Some((point, distance)) = queue.pop_front() {
+            // A diagonal may be the wall, which has no entry.
+            if let Some(unknown @ None) = steps.get_mut(usize::from(point)) {
+                *unknown = Some(distance);
+                let diagonals = self.diagonals(point).iter().filter(|_| walk == Walk::WithDiagonals);
+                queue
+                    .extend(self.neighbours(point).iter().chain(diagonals).map(|&next| (next, distance + 1)));
+            }
+        }
+        steps
+    }
+
+    /// Whether one of the `points` is within so many `steps` of one of the `others`, along the lines.
+    pub fn is_within(&self, steps: usize, points: &[Point], others: &[Point]) -> bool {
+        let distances = self.steps_from(points, Walk::Lines);
+        others.iter().any(|&other| distances[usize::from(other)].is_some_and(|distance| distance <= steps))
+    }
+}
+
+/// What counts as one step.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Walk {
+    Lines,
+    WithDiagonals,
 }
 
 #[cfg(test)]
