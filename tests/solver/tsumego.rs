@@ -128,6 +128,15 @@ fn a_written_solution_answers_each_main_defence() {
 }
 
 #[test]
+fn joining_a_long_chain_without_eyes_is_no_proof_of_life() {
+    // The corner has one eye, and can connect at A3 to a chain that runs down a corridor to nowhere.
+    let record = "(;SZ[19]PL[B]AB[ar][bq:bs][am:ap][bm:rm]AW[cp:cs][bp][bo:so][ak:sk][sm]MA[br])";
+    let reply = &solve(record, &[])[0];
+    assert!(reply["outcome"] == "dead" || reply["strength"] == "estimated", "{reply}");
+    assert_ne!(reply["outcome"], "seki");
+}
+
+#[test]
 fn a_wrong_solution_is_reported() {
     let faults = |moves: &str| {
         let faults = solve(&format!("(;{THREE}{moves})"), &[])[0]["faults"].as_array().unwrap().clone();

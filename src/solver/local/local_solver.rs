@@ -25,6 +25,8 @@ const ROOT_PRIOR_POWER: f32 = 0.5;
 const GROWTHS: u32 = 12;
 /// An estimate in a larger region needs this much work behind it to overturn a proof in a smaller one.
 const NODES_TO_OVERTURN: i64 = 500 * NODES_PER_EVAL;
+/// The value of a proof that leans on an open edge is this far from certain, so that a second opinion can overturn it.
+const LOOSE_DOUBT: f32 = 0.1;
 
 /// What a solver may use. The network only orders moves and makes estimates.
 #[derive(Clone)]
@@ -224,7 +226,8 @@ impl LocalSolver {
         if support.loose == 0 {
             return Some(verdict);
         }
-        let guess = Verdict { certainty: Certainty::Estimated, bounds: position.bounds(), ..verdict };
+        let value = verdict.value.clamp(LOOSE_DOUBT, 1.0 - LOOSE_DOUBT);
+        let guess = Verdict { value, certainty: Certainty::Estimated, bounds: position.bounds(), ..verdict };
         let is_decided = verdict.bounds[0] == verdict.bounds[1] && !effort.is_spent();
         let Some((loose, mut wider)) = is_decided.then(|| self.wider(support, line)).flatten() else {
             return Some(guess);

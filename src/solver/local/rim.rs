@@ -7,6 +7,8 @@ use crate::go::topology::Point;
 
 /// A chain on the rim with no more liberties than this, inside and outside, is still being chased.
 const CHASED: u32 = 2;
+/// A chain outside that can spread to so many points is safe. A straggling one reaches half as many and has no eye.
+const SURELY_OPEN: usize = 80;
 
 pub(super) struct Rim {
     /// For each side and vertex, the liberties outside that a stone there would have, hashed into bits.
@@ -29,13 +31,15 @@ impl Rim {
         let is_attackers = |point: Point| board.cell(point).is_enemy_of(owner);
         let is_free = |point: Point| !near(point).any(|at| is_attackers(at) || near(at).any(is_attackers));
         let is_high = |point: Point| near(point).all(|at| board.topology().sides(at) == 0);
+        // Room that the attacker can get beside in one step is too open to count on.
+        let is_watched = |point: Point| board.is_empty(point) && near(point).any(is_attackers);
         let is_shut_in = |stone: Point| {
-            EnclosedArea::of(board, stone).filter(|_| !setting.is_pass_alive(stone)).is_some_and(
-                |mut area| {
-                    area.empties.retain(is_outside);
+            EnclosedArea::up_to(board, stone, SURELY_OPEN)
+                .filter(|_| !setting.is_pass_alive(stone))
+                .is_some_and(|mut area| {
+                    area.empties.retain(|point| is_outside(point) && !near(*point).any(is_watched));
                     !area.has_room(board, |_| true)
-                },
-            )
+                })
         };
         let ([mut liberties, mut shared], mut free, mut high) = ([[[0; CAPACITY]; 2]; 2], 0, 0);
         for &(member, vertex) in &region.members {

@@ -15,6 +15,9 @@ const SUGGESTED: usize = 3;
 const VISITS: u32 = 32;
 /// What stones that were asked about count for, so that points only break ties.
 pub(super) const ASKED_SIZE: f32 = 200.0;
+/// Where the stake is a guess, each fight in which a move is the solver's own choice adds this to its merit. The solver has
+/// looked deepest at that move.
+const OWN_CHOICE: f32 = 1.5;
 /// The weight of ownership in an estimate. A network is seldom quite sure who will own a stone, so its forecast is
 /// stretched.
 const SECOND_OPINION: f32 = 0.45;
@@ -90,10 +93,10 @@ impl<'a> Reading<'a> {
         let forecast = (0.5 + STRETCH * gain.ownership(fight.question.owner)).clamp(0.0, 1.0);
         let value =
             (verdict.value + SECOND_OPINION * (forecast - verdict.value)).clamp(least.value(), most.value());
-        let is_ko = |grade| matches!(grade, Grade::BadKo | Grade::GoodKo);
+        let is_between = |grade| !matches!(grade, Grade::Dead | Grade::Alive);
         let grade = match self.solver.grade(&position, value) {
-            // Two opinions that differ do not make a ko.
-            grade if is_ko(grade) && !is_ko(verdict.grade) => position.likelier_win(value),
+            // Two opinions that differ do not make a ko or a seki.
+            grade if is_between(grade) && !is_between(verdict.grade) => position.likelier_win(value),
             grade => grade,
         };
         Verdict { value, grade: grade.clamp(least, most), ..verdict }
@@ -128,6 +131,7 @@ pub(super) fn compare(
             let share = 2.0 / (count - at + 1) as f32;
             let verdict = effort.share(share, |effort| reading.after(play, gain, effort));
             merit += reading.size.unwrap_or(ASKED_SIZE) * reading.position.mover.view(verdict.value);
+            merit += OWN_CHOICE * f32::from(reading.size.is_some() && reading.best.play == play);
             verdicts.push(verdict);
         }
         ComparedMove { play, gain, verdicts, merit }

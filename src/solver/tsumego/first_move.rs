@@ -64,7 +64,10 @@ pub(super) fn choose(
                     .then_some((at, found))
             })
         });
-        if let Some(proved) = proved {
+        // A move that is proved to work is a better answer than one that may gain a little more.
+        let own = Some(readings[first].best)
+            .filter(|&own| own.certainty > Certainty::Estimated && change(first, own) > LEAST_CHANGE);
+        if let Some(proved) = proved.or(own.map(|own| (first, own))) {
             return Ok(proved);
         }
     }

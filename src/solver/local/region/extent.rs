@@ -102,13 +102,18 @@ pub struct EnclosedArea {
 impl EnclosedArea {
     /// `None` if it is out in the open.
     pub fn of(board: &Board, stone: Point) -> Option<Self> {
+        Self::up_to(board, stone, MAX_ENCLOSED)
+    }
+
+    /// `None` if it has more than so many empty points.
+    pub fn up_to(board: &Board, stone: Point, most: usize) -> Option<Self> {
         let (topology, colour) = (board.topology(), board.stone(stone)?);
         let (mut area, mut todo) = (Self { stones: Vec::new(), empties: Vec::new() }, vec![stone]);
         let mut seen = vec![false; topology.len()];
         seen[usize::from(stone)] = true;
         while let Some(point) = todo.pop() {
             if board.is_empty(point) { &mut area.empties } else { &mut area.stones }.push(point);
-            if area.empties.len() > MAX_ENCLOSED {
+            if area.empties.len() > most {
                 return None;
             }
             let near = topology.neighbours(point);
@@ -139,8 +144,9 @@ impl EnclosedArea {
             board.is_empty(point) && !topology.neighbours(point).iter().any(is_enemy) && !is_false_eye(point)
         };
         let private: Vec<Point> = self.empties.iter().copied().filter(|&point| is_private(point)).collect();
-        let first_area =
-            |&point: &Point| topology.flood(point, &mut vec![false; topology.len()], is_private).len();
+        let first_area = |&point: &Point| {
+            topology.flood(point, &mut vec![false; topology.len()], |at| private.contains(&at)).len()
+        };
         private.len() >= ROOM_TO_LIVE
             || private.first().is_some_and(|point| first_area(point) < private.len())
     }
