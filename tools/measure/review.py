@@ -38,6 +38,8 @@ SOUND_LOSS = 3.0
 NEAR_STEPS, NEAR_MOVES = 2, 10
 FIGHT_POINTS, FIGHT_MOVES = 4, 40
 DEAREST = 3
+# A review gives so many lessons by default. Any further ones only have their sentences played out.
+MARKS = 5
 # The visits of a glance and of a second look; the places that get a second look, and the moves at each; and the places
 # that then get a full search.
 GLANCE_VISITS, LOOK_VISITS = 2, 20
@@ -245,16 +247,20 @@ def lessons_of(command: str, path: Path, cache: Path, again: bool) -> list[Json]
 
 def measure(judge: Judge, game: Game, lessons: list[Json], args: argparse.Namespace) -> Counter[str]:
     counts: Counter[str] = Counter()
-    marks = [verdict(judge, game, lesson["move"], args.visits) for lesson in lessons]
+    marks = [verdict(judge, game, lesson["move"], args.visits) for lesson in lessons[:MARKS]]
     losing = [mark for mark in marks if mark.loss >= SOUND_LOSS]
     sound = [place[0] for place in places(losing)]
     counts.update(marks=len(marks), sound=len(sound))
-    for lesson, mark in zip(lessons, marks, strict=True):
-        fate = check_fate(judge, game, lesson) if lesson["fate"] and not args.no_fates else ""
-        counts.update([f"{lesson['certainty']} {fate}"] if fate else [])
+    for lesson, mark in zip(lessons, marks, strict=False):
         word = "sound" if mark in sound else "repeats" if mark in losing else "small"
         if args.v:
-            print(f"  mark {mark.number}: {word}, {mark.loss:.1f}, best {mark.best}. {lesson['sentence']} {fate}")
+            print(f"  mark {mark.number}: {word}, {mark.loss:.1f}, best {mark.best}. {lesson['sentence']}")
+    for lesson in lessons:
+        if lesson["fate"] and not args.no_fates:
+            fate = check_fate(judge, game, lesson)
+            counts.update([f"{lesson['certainty']} {fate}"])
+            if args.v:
+                print(f"  fate {lesson['move']}: {fate}. {lesson['sentence']}")
     for dear in dearest_lessons(judge, game, args.visits):
         is_marked = any(mark.shares_place(dear) for mark in losing)
         counts.update(dearest=1, marked=is_marked)
