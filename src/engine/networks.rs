@@ -222,6 +222,14 @@ impl Engine {
         self.networks.sources(self.networks.for_search).find_map(|source| source.player(self.game.rules()))
     }
 
+    /// Whether that is a network of KataGo's kind other than the built-in one.
+    pub fn has_large_player(&self) -> bool {
+        let rules = self.game.rules();
+        let player =
+            self.networks.sources(self.networks.for_search).find(|source| source.player(rules).is_some());
+        matches!(player, Some(NetworkSource::File(AnyNetwork::KataGo(_)) | NetworkSource::InstalledGo(_)))
+    }
+
     /// The name of [`Engine::player_for`]'s network, if it is an installed one.
     pub fn installed_player(&self, rules: &Rules) -> Option<&str> {
         self.networks.list.iter().find(|source| source.player(rules).is_some())?.installed_name()

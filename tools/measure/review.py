@@ -12,8 +12,8 @@ The judge's definitions use nothing of the review but the numbers of the marked 
   seem dear, and a full search of the dearest at each of the first places. One is *marked* if a mark that loses three
   points or more is about its place.
 - A sentence about a group's fate is *played out* after the better move, and after the move played and its punishment.
-  The judge plays both sides near the stones. The sentence holds if they end up as it says both times, and is refuted
-  if they end up the other way once. Otherwise it is open, which does not count as holding.
+  The judge plays both sides near the stones, unless a move elsewhere is urgent. The sentence holds if they end up as
+  it says both times, and is refuted if they end up the other way once. Otherwise it is open, and does not hold.
 
 Searches and reviews are kept in `--cache`, so a run can be stopped and taken up again, and runs share the judge's work.
 A review is kept by its command line, so give `--again` once the program has changed.
@@ -47,6 +47,8 @@ LOOKED_PLACES, LOOKED_MOVES, SEARCHED_PLACES = 8, 2, 4
 # A play-out keeps this many steps from the stones. It ends once their ownership is `CLEAR`, after the least moves.
 PLAY_OUT_REACH, PLAY_OUT_VISITS = 3, 12
 PLAY_OUT_MOVES = range(4, 25)
+# A move further off is played if it gains this much more, as an answer to a threat or a ko threat does.
+URGENT = 6.0
 CLEAR, LIKELY = 0.85, 0.5
 
 Json = dict[str, Any]
@@ -210,7 +212,11 @@ def play_out(judge: Judge, game: Game, moves: list[Move], stones: list[str], own
     for played in range(PLAY_OUT_MOVES.stop):
         mover = opponent(moves[-1][0])
         allowed = {"player": mover, "moves": [*near, "pass"], "untilDepth": 1}
-        found = judge.search(game, moves, PLAY_OUT_VISITS, allowed)
+        found = judge.search(game, moves, PLAY_OUT_VISITS)
+        if found["best"] not in near:
+            nearby = judge.search(game, moves, PLAY_OUT_VISITS, allowed)
+            gain = (found["lead"] - nearby["lead"]) * (1 if mover == "B" else -1)
+            found = found if gain > URGENT else nearby
         blacks: float = sum(found["ownership"][points.index(stone)] for stone in stones) / len(stones)
         if played in PLAY_OUT_MOVES and abs(blacks) >= CLEAR or found["best"] == moves[-1][1] == "pass":
             break

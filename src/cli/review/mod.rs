@@ -45,7 +45,7 @@ pub struct ReviewArgs {
     /// Check only this player's moves: black, white, or a name in the record
     #[arg(long, value_name = "COLOUR|NAME")]
     player: Option<String>,
-    /// The least cost of a lesson: 3 unless given. In a game that is not won on points it is in percent of win rate, and 10
+    /// The least cost of a lesson. Unless given it is 3 points, up to 7 with a built-in network, or 10% of win rate where points do not decide
     #[arg(long, value_name = "N", value_parser = cost)]
     points: Option<f32>,
     /// Also save the marked lessons as problems, in one SGF file

@@ -10,6 +10,9 @@ const NEAR_MOVES: usize = 10;
 const NEAR_STEPS: usize = 2;
 /// Stones that are at stake again after a longer time are so for a new reason.
 const STAKE_MOVES: usize = 40;
+/// Only stones that swing by so much, and so hang between life and death, stay one lesson for that long. A weak group is
+/// attacked and defended all through a game, and a different move is missed each time.
+const HANGING: f32 = 0.8;
 
 /// How well a move has been checked.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -49,13 +52,16 @@ impl Suspect {
     /// only if it overlooks the very same point.
     fn repeats(&self, dearer: &Self, least: f32, topology: &Topology) -> bool {
         let Some((best, other)) = self.best.zip(dearer.best) else { return false };
+        let is_soon = self.played.number.abs_diff(dearer.played.number) <= NEAR_MOVES;
+        let hangs = |suspect: &Self| suspect.stake.as_ref().is_some_and(|stake| stake.swing() >= HANGING);
+        let is_same_stake = || (is_soon || hangs(self) && hangs(dearer)) && self.shares_stake(dearer);
         let is_near = || {
-            self.played.number.abs_diff(dearer.played.number) <= NEAR_MOVES
+            is_soon
                 && (self.answer == Some(other)
                     || dearer.answer == Some(best)
                     || topology.is_within(NEAR_STEPS, &best.landings(), &other.landings()))
         };
-        best == other || self.cost >= least && (self.shares_stake(dearer) || is_near())
+        best == other || self.cost >= least && (is_same_stake() || is_near())
     }
 }
 

@@ -2,14 +2,11 @@
 //!
 //! It is asked without the Go network, whose opinion the search has given already.
 
-use std::sync::Arc;
-
 use super::budget::Share;
 use super::lesson::{LifeStatus, Line};
 use crate::engine::Engine;
 use crate::go::game::{Action, State};
 use crate::go::topology::Point;
-use crate::network::{AnyNetwork, KataGoNetwork};
 use crate::solver::local::{Certainty, Grade, SolverConfig};
 use crate::solver::prover::Stop;
 use crate::solver::tsumego::Problem;
@@ -30,19 +27,14 @@ pub(super) struct Reader<'a> {
     /// For each question.
     shares: f32,
     stop: Stop<'a>,
-    /// Whether its mere estimate counts for more than a search that is in doubt.
+    /// Whether its mere estimate counts for more than a search that is in doubt. A large network that is in doubt about a
+    /// fight mostly has reason to be, and a built-in one has not.
     pub outweighs_search: bool,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(engine: &Engine, share: Share, shares: f32, stop: Stop<'a>) -> Self {
-        // A large Go network that is in doubt about a fight mostly has reason to be. The built-in one has not.
-        let is_large = |network: &Arc<KataGoNetwork>| {
-            KataGoNetwork::embedded().is_none_or(|small| !Arc::ptr_eq(network, small))
-        };
-        let outweighs_search =
-            !matches!(engine.player(), Some(AnyNetwork::KataGo(network)) if is_large(&network));
-        Self { config: engine.reader(), share, shares, stop, outweighs_search }
+        Self { config: engine.reader(), share, shares, stop, outweighs_search: !engine.has_large_player() }
     }
 
     /// `None` where the solver has no opinion, as in a game without life and death.

@@ -31,6 +31,9 @@ const LEAST_POSITIONS: usize = 100;
 const BREADTH: f32 = 0.3;
 /// A move is checked if the quick pass finds this share of the least lesson.
 const SUSPICIOUS: f32 = 0.7;
+/// On 19x19, a built-in network's lessons must by default cost this many points more than a large one's. Below that, most
+/// are its own errors. On a smaller board it is less.
+const BUILT_IN_DOUBT: f32 = 4.0;
 /// When the figures fall after the engine's own choice, it has mostly seen late what was lost before. So the fall counts
 /// only by this share towards a check, and is never charged without one.
 const OWN_CHOICE: f32 = 0.3;
@@ -39,7 +42,7 @@ const OWN_CHOICE: f32 = 0.3;
 pub struct ReviewRequest {
     /// Whose moves to check. `None` is both players.
     pub player: Option<Colour>,
-    /// The least cost of a lesson, in the game's unit. `None` is 3 points or 10%.
+    /// The least cost of a lesson, in the game's unit. `None` is 10%, or 3 points and up to 4 more with a built-in network.
     pub least_cost: Option<f32>,
     /// The most lessons to give. It changes neither the checking nor the totals.
     pub most_lessons: usize,
@@ -64,6 +67,8 @@ pub struct Reviewer {
     game: Game,
     request: ReviewRequest,
     share: Share,
+    /// What the default least cost is raised by.
+    doubt: f32,
     /// Each position's figures so far, and how well they were searched.
     evaluations: Vec<(Evaluation, Depth)>,
     /// The game as far as the quick pass has come, and the position before that with its appraisal.
@@ -82,6 +87,7 @@ impl Reviewer {
             game: game.clone(),
             request,
             share: Share::of(options),
+            doubt: 0.0,
             evaluations: Vec::new(),
             cursor: game_before(game, 0),
             previous: None,
@@ -106,7 +112,7 @@ impl Reviewer {
     }
 
     fn least_cost(&self) -> f32 {
-        self.request.least_cost.unwrap_or(self.unit().least_lesson())
+        self.request.least_cost.unwrap_or(self.unit().least_lesson() + self.doubt)
     }
 
     /// The part of its shares that the checking has used. It keeps half of all, however slow the quick pass was.
@@ -153,6 +159,9 @@ impl Reviewer {
         let inquiry = Inquiry { mover, limits: self.share.limits(GLANCE), avoid: &[], is_ranked: false };
         let appraisal = appraise(engine, &self.cursor, inquiry, stop)?;
         self.evaluations.push((appraisal.value, Depth::Glanced));
+        if self.unit() == Unit::Points && !engine.has_large_player() {
+            self.doubt = BUILT_IN_DOUBT * (self.game.topology().len() as f32 / 361.0).min(1.0);
+        }
         let played = moves(&self.game).find(|played| played.event + 1 == at).filter(|&it| self.is_judged(it));
         if let Some((played, (game, before))) = played.zip(self.previous.take()) {
             let ownerships = [&before.ownership[..], &appraisal.ownership];
@@ -283,7 +292,6 @@ impl Reviewer {
     fn drop_swings_like(&mut self, refuted: usize) {
         for at in 0..self.suspects.len() {
             let suspect = &self.suspects[at];
-
             if suspect.depth == Depth::Glanced
                 && suspect.shares_stake(&self.suspects[refuted])
                 && suspect.stake.as_ref().is_some_and(Stake::seems_dead)

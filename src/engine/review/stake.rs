@@ -17,9 +17,9 @@ const ALIKE: f32 = 0.6;
 /// Stones are what a loss is about if this share of it lies on and round them.
 const EXPLAINED: f32 = 0.5;
 /// Stones are taken to live above this, and to die below its opposite.
-pub(super) const CLEAR: f32 = 0.6;
+pub(super) const CLEAR: f32 = 0.65;
 /// With the reader on its side, the search need only lean this far.
-pub(super) const LEANING: f32 = 0.3;
+pub(super) const LEANING: f32 = 0.4;
 
 #[derive(Clone)]
 pub(super) struct Stake {
@@ -77,7 +77,7 @@ impl Stake {
                 stones,
             })
         };
-        let weight = |stake: &Self| stake.stones.len() as f32 * (stake.safety[0] - stake.safety[1]).abs();
+        let weight = |stake: &Self| stake.stones.len() as f32 * stake.swing();
         chains
             .iter()
             .filter_map(stake_round)
@@ -88,8 +88,13 @@ impl Stake {
         self.worth >= EXPLAINED * cost
     }
 
+    /// How far apart the two lines leave the stones, from 0 to 2.
+    pub fn swing(&self) -> f32 {
+        (self.safety[0] - self.safety[1]).abs()
+    }
+
     pub fn is_notable(&self) -> bool {
-        (self.safety[0] - self.safety[1]).abs() >= NOTABLE.0 || self.stones.len() >= NOTABLE.1
+        self.swing() >= NOTABLE.0 || self.stones.len() >= NOTABLE.1
     }
 
     /// Whether neither line leans towards the stones' living.
