@@ -10,6 +10,7 @@ mod inputs;
 mod matrix;
 mod messages;
 mod outputs;
+mod loss;
 mod forward_backward;
 #[cfg(test)]
 mod tests;
@@ -30,8 +31,9 @@ pub(super) use file::MARK;
 pub use file::{GraphHeader, RunProgress};
 pub use forward_backward::{GraphPass, PreparedWeights};
 pub use inputs::{GraphEncoder, GraphInputs, bits};
+pub use loss::{LossWeights, Losses, TrainingTarget};
 pub use matrix::Matrix;
-pub use outputs::{GraphOutputs, LossWeights, Losses, TrainingTarget, seats};
+pub use outputs::{GraphOutputs, seats};
 pub use weights::{NetworkSize, Weights};
 
 /// A network plays on boards with up to this many times more or fewer points than one that it has learnt.

@@ -46,6 +46,7 @@ fn any_target(state: &State, steps: &[Step], random: &mut Random) -> TrainingTar
         win: if players == 2 { [0.8, 0.2, 0.0] } else { [0.1, 0.6, 0.3] },
         lead: Some([3.0, -3.0, -5.0]),
         owners: state.topology().points().map(|_| owner()).collect(),
+        coming: state.topology().points().map(|_| owner()).collect(),
         loss_weights: LossWeights::IN_GAMES,
     }
 }

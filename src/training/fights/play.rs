@@ -109,6 +109,7 @@ fn samples(
             players: 2,
             win: [mover.view(value), 1.0 - mover.view(value), 0.0],
             lead: None,
+            coming: Box::default(),
             owners: fight
                 .region
                 .members

@@ -22,7 +22,7 @@ use replay::ReplayBuffer;
 pub use replay::Sample;
 
 /// The points in a batch.
-pub const BATCH_POINTS: usize = 8192;
+pub const BATCH_POINTS: usize = 4096;
 const BETWEEN_SAVES: Duration = Duration::from_secs(20);
 
 /// Positions that have been through the network, and the threads' time that they took.

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use crate::go::random::Random;
 use crate::network::graph::{GraphInputs, TrainingTarget};
 
-/// How often a position is trained on, on average. More would learn its game by heart.
-const REUSE: f64 = 4.0;
+/// How often a position is trained on, on average. More teaches next to nothing, and learns its game by heart.
+const REUSE: f64 = 2.0;
 /// The buffer keeps this many points, plus a share of all that have been added. Early play is soon out of date.
 const MIN_KEPT: f64 = 600_000.0;
 const SHARE_KEPT: f64 = 0.25;
@@ -19,8 +19,11 @@ pub struct Sample {
 
 impl Sample {
     fn bytes(&self) -> usize {
-        let TrainingTarget { policy, owners, .. } = &self.target;
-        let target = size_of::<TrainingTarget>() + size_of_val(&**policy) + size_of_val(&**owners);
+        let TrainingTarget { policy, owners, coming, .. } = &self.target;
+        let target = size_of::<TrainingTarget>()
+            + size_of_val(&**policy)
+            + size_of_val(&**owners)
+            + size_of_val(&**coming);
         self.inputs.bytes() + target + 128
     }
 }
