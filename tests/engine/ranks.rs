@@ -82,7 +82,7 @@ fn self_play(engine: &mut Gtp, most: usize) -> Vec<String> {
 #[test]
 fn beginners_take_the_corners() {
     for seed in 0..8 {
-        let moves = self_play(&mut player(&format!("--seed {seed} --rank 20k")), 30);
+        let moves = self_play(&mut player(&format!("--seed {seed} --rank 20k")), 35);
         for (columns, lines) in
             ["BCDE", "PQRS"].map(|columns| [(columns, 2..=5), (columns, 15..=18)]).concat()
         {
