@@ -167,7 +167,8 @@ impl<'a> Comparison<'a> {
             return Some(capture);
         }
         let is_play = best.action != Action::Pass;
-        if is_play && self.gains(best, pass) && self.saves(best, pass) || self.is_ko_threat(best, pass) {
+        let is_gain = self.gains(best, pass) && self.saves(best, pass) || self.is_free_gain(best, pass);
+        if is_play && is_gain || self.is_ko_threat(best, pass) {
             return Some(best);
         }
         let is_sparse = self.known.state.share_filled() < SPARSE;
@@ -254,6 +255,15 @@ impl<'a> Comparison<'a> {
         let (topology, stake) = (self.known.state.topology(), stones.len() as f32);
         let is_beside = |&point: &Point| topology.neighbours(point).iter().any(|near| stones.contains(near));
         self.affordable(|action| action.landings().iter().any(is_beside), baseline, stake)
+    }
+
+    /// Where the rules count every stone as it stands, a needless one costs nothing, so a likely gain is enough.
+    fn is_free_gain(&self, play: &Candidate, pass: &Candidate) -> bool {
+        let traits = self.known.state.traits();
+        !traits.lifts_dead_stones
+            && !traits.scores_territory
+            && self.has_policy
+            && play.lead > pass.lead + 1.0
     }
 
     /// Whether a ko may not be retaken, and `play` is on another's point and improves the mover's chances. A small ko

@@ -235,13 +235,13 @@ class Ending:
         where, sign = f"after {len(self.script)} commands", 1 if self.colour == "b" else -1
         plays = [action for action in position.legal if action != "pass"]
         if self.counted in ("cgos", "tromp_taylor"):
-            left = [point for point in self.judge.dead(position) if position.stones[point] != self.colour]
-            if left:
-                return [f"passed {where} with {' '.join(left)} still to capture"]
             # Here every stone counts, so nothing can be disputed, and no play does better than a win.
             if was_passed_to and sign * self.margin([]) > 0:
                 tally["passes that won by a count of every stone"] += 1
                 return []
+            left = [point for point in self.judge.dead(position) if position.stones[point] != self.colour]
+            if left:
+                return [f"passed {where} with {' '.join(left)} still to capture"]
         if self.judge.gain(position, self.judge_rules, plays, GLANCE)[0] < 1:
             return []
         if was_passed_to and self.judge.is_closed(position) and sign * self.margin(self.judge.dead(position)) > 0:
