@@ -89,8 +89,8 @@ impl Rank {
 fn salience(state: &State) -> Vec<f32> {
     let (topology, board) = (state.topology(), state.board());
     let steps_from = |starts: Vec<Point>| -> Vec<usize> {
-        let steps = topology.steps_from(&starts, Walk::WithDiagonals);
-        steps.into_iter().map(|steps| steps.map_or(FAR, |steps| steps.min(FAR))).collect()
+        let steps = topology.steps_from(&starts, Walk::WithDiagonals, FAR);
+        steps.into_iter().map(|steps| steps.unwrap_or(FAR)).collect()
     };
     let [last, before] = [0, 1].map(|age| {
         let landings = state.recent_actions().nth(age).map(|(_, action)| action.landings().to_vec());

@@ -40,7 +40,9 @@ fn spread_out(board: &Topology) -> Vec<Xy> {
     for round in 0..ROUNDS {
         let step_size = count as f64 * (0.02 / count as f64).powf(round as f64 / (ROUNDS - 1) as f64);
         for anchor in (round % stride..count).step_by(stride) {
-            for (other, steps) in board.steps_from(&[anchor as Point], Walk::Lines).into_iter().enumerate() {
+            for (other, steps) in
+                board.steps_from(&[anchor as Point], Walk::Lines, count).into_iter().enumerate()
+            {
                 let wanted = steps.map_or(apart, |steps| steps as f64);
                 if other != anchor {
                     nudge(&mut places, (anchor, other), wanted, (step_size / (wanted * wanted)).min(1.0));

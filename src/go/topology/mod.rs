@@ -222,11 +222,11 @@ impl Topology {
         found
     }
 
-    /// For each point, the fewest steps to it from one of the `starts`. `None` where there is no way.
-    pub fn steps_from(&self, starts: &[Point], walk: Walk) -> Vec<Option<usize>> {
+    /// For each point, the fewest steps to it from one of the `starts`. `None` where that is more than `most`.
+    pub fn steps_from(&self, starts: &[Point], walk: Walk, most: usize) -> Vec<Option<usize>> {
         let (mut steps, mut queue) = (vec![None; self.len()], VecDeque::new());
         queue.extend(starts.iter().map(|&start| (start, 0)));
-        while let Some((point, distance)) = queue.pop_front() {
+        while let Some((point, distance)) = queue.pop_front().filter(|&(_, distance)| distance <= most) {
             // A diagonal may be the wall, which has no entry.
             if let Some(unknown @ None) = steps.get_mut(usize::from(point)) {
                 *unknown = Some(distance);
@@ -240,8 +240,8 @@ impl Topology {
 
     /// Whether one of the `points` is within so many `steps` of one of the `others`, along the lines.
     pub fn is_within(&self, steps: usize, points: &[Point], others: &[Point]) -> bool {
-        let distances = self.steps_from(points, Walk::Lines);
-        others.iter().any(|&other| distances[usize::from(other)].is_some_and(|distance| distance <= steps))
+        let distances = self.steps_from(points, Walk::Lines, steps);
+        others.iter().any(|&other| distances[usize::from(other)].is_some())
     }
 }
 

@@ -34,9 +34,8 @@ impl Rim {
         // Room that the attacker can get beside in one step is too open to count on.
         let is_watched = |point: Point| board.is_empty(point) && near(point).any(is_attackers);
         let is_shut_in = |stone: Point| {
-            EnclosedArea::up_to(board, stone, SURELY_OPEN)
-                .filter(|_| !setting.is_pass_alive(stone))
-                .is_some_and(|mut area| {
+            !setting.is_pass_alive(stone)
+                && EnclosedArea::up_to(board, stone, SURELY_OPEN).is_some_and(|mut area| {
                     area.empties.retain(|point| is_outside(point) && !near(*point).any(is_watched));
                     !area.has_room(board, |_| true)
                 })
