@@ -198,6 +198,7 @@ fn teach(
     };
     let training = TrainingConfig {
         initial: InitialWeights::Best,
+        size: None,
         force,
         time: Some(progress.left().mul_f64(LEARNING_SHARE)),
         rate: TrainingConfig::DEFAULT_RATE,

@@ -65,7 +65,7 @@ pub struct TrainingArgs {
     /// The network to start from [default: the output file if there is one, or else the built-in weights]
     #[arg(long, value_name = "none|FILE")]
     from: Option<PathBuf>,
-    /// With --from none: the network's blocks of two layers, and its channels, a multiple of 16 [default: 5x64]
+    /// The network's blocks of two layers, and its channels, a multiple of 16. A smaller one grows to it [default: its own size, or 5x64]
     #[arg(long, value_name = "BLOCKSxCHANNELS", value_parser = size)]
     size: Option<NetworkSize>,
     /// The learning rate
@@ -124,15 +124,15 @@ fn teacher(path: &Path) -> anyhow::Result<Arc<KataGoNetwork>> {
 
 impl TrainingArgs {
     pub fn config(self, time: Option<Duration>, force: bool) -> anyhow::Result<TrainingConfig> {
-        let initial = match (self.from, self.size) {
-            (Some(from), size) if from == Path::new("none") => {
-                InitialWeights::Random(size.unwrap_or(NetworkSize::DEFAULT))
+        let (initial, size) = match self.from {
+            Some(from) if from == Path::new("none") => {
+                (InitialWeights::Random, self.size.or(Some(NetworkSize::DEFAULT)))
             }
-            (_, Some(_)) => anyhow::bail!("--size needs --from none, since a network keeps its size"),
-            (from, None) => from.map_or(InitialWeights::Best, InitialWeights::File),
+            from => (from.map_or(InitialWeights::Best, InitialWeights::File), self.size),
         };
         Ok(TrainingConfig {
             initial,
+            size,
             force,
             time,
             rate: self.rate,

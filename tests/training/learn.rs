@@ -210,6 +210,21 @@ fn a_gating_match_that_the_minutes_cut_short_keeps_both_the_network_and_the_stud
 }
 
 #[test]
+fn a_network_grows_to_a_larger_size_and_keeps_its_past() {
+    let folder = tempfile::tempdir().unwrap();
+    let (folder, learn) =
+        (folder.path(), "learn --rules 'atari board=4' --visits 6 --threads 1 --seed 1 --games 300");
+    succeed(folder, &format!("{learn} --from none --size 1x16 --out small.kalpa"));
+    succeed(folder, &format!("{learn} --from small.kalpa --size 2x32 --out large.kalpa"));
+    let [small, large] = ["small.kalpa", "large.kalpa"].map(|name| header(&folder.join(name)));
+    assert!(large["blocks"] == 2 && large["channels"] == 32, "{large}");
+    assert!(
+        small["games"].as_u64() > Some(0) && large["games"].as_u64() >= small["games"].as_u64(),
+        "{large}"
+    );
+}
+
+#[test]
 fn a_file_that_is_no_such_network_is_left_alone() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("notes.txt"), "mine").unwrap();
@@ -217,7 +232,7 @@ fn a_file_that_is_no_such_network_is_left_alone() {
     assert!(refusal("--out notes.txt").contains("notes.txt: not a network that `kalpa learn` has made"));
     assert!(refusal("--from notes.txt --out new.kalpa").contains("notes.txt: not a network"));
     assert!(refusal("--out missing/new.kalpa").contains("missing/new.kalpa"));
-    assert!(refusal("--size 2x32 --out new.kalpa").contains("--from none"));
+    assert!(refusal("--size 2x32 --out new.kalpa").contains("grow but not shrink"));
     assert_eq!(fs::read_to_string(folder.path().join("notes.txt")).unwrap(), "mine");
     assert_eq!(folder.path().read_dir().unwrap().count(), 1);
 }

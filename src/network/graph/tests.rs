@@ -66,6 +66,33 @@ fn learn(
 }
 
 #[test]
+fn a_network_that_has_grown_gives_the_same_outputs_and_can_learn_with_every_matrix() {
+    let (mut random, backend) = (Random::new(3), backends().next().unwrap());
+    let (state, pending) = position("dagger board=5", 14, &mut random);
+    let mut encoder = GraphEncoder::default();
+    let (inputs, steps) = encoder.encode(&state, pending);
+    let outputs = |weights: &Weights| {
+        let outputs = GraphPass::default().forward(&PreparedWeights::new(weights, backend), inputs).clone();
+        outputs.points.iter().chain([&outputs.board]).flat_map(|lanes| lanes.0).collect::<Vec<f32>>()
+    };
+    let (small, target) = (
+        random_weights(NetworkSize { blocks: 2, channels: 32 }, &mut random),
+        any_target(&state, steps, &mut random),
+    );
+    for (blocks, channels) in [(2, 32), (3, 32), (2, 48), (4, 96)] {
+        let mut large = small.grown(NetworkSize { blocks, channels }, &mut random).unwrap();
+        let errors = outputs(&small).into_iter().zip(outputs(&large)).map(|(a, b)| (a - b).abs());
+        assert!(errors.fold(0.0, f32::max) < 1e-4, "{blocks}x{channels}");
+        large.combine(&learn(&large, backend, inputs, &target).1, |weight, slope| weight - 1e-3 * slope);
+        let gradient = learn(&large, backend, inputs, &target).1;
+        assert!(gradient.matrices.iter().all(|matrix| matrix.values().iter().any(|&slope| slope != 0.0)));
+    }
+    for (blocks, channels) in [(1, 64), (3, 16)] {
+        assert!(small.grown(NetworkSize { blocks, channels }, &mut random).is_none());
+    }
+}
+
+#[test]
 fn gradients_agree_with_finite_differences() {
     let mut random = Random::new(1);
     for (rules, channels) in

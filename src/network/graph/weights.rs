@@ -104,6 +104,34 @@ impl Weights {
         weights
     }
 
+    /// Larger weights that give the same outputs, or `None` if the `size` is smaller in either way. The new channels and
+    /// blocks start at random, and nothing that is old reads them yet.
+    pub fn grown(&self, size: NetworkSize, random: &mut Random) -> Option<Self> {
+        let (channels, more) = (self.size.channels, size.channels.checked_sub(self.size.channels)?);
+        size.blocks.checked_sub(self.size.blocks)?;
+        // A side of a matrix is a fixed part, and then some runs of all the channels.
+        let place = |at: usize, old: usize, new: usize| {
+            let fixed = old - (new - old) / more.max(1) * channels;
+            at + at.saturating_sub(fixed) / channels * more
+        };
+        let mut grown = Self::random(size, random);
+        for (new, old) in grown.matrices.iter_mut().zip(&self.matrices) {
+            let (rows, columns) = (new.rows(), new.columns());
+            for column in 0..old.columns() {
+                let values = &mut new.values_mut()[place(column, old.columns(), columns)..];
+                values.iter_mut().step_by(columns).for_each(|value| *value = 0.0);
+                for (row, &value) in old.values()[column..].iter().step_by(old.columns()).enumerate() {
+                    values[place(row, old.rows(), rows) * columns] = value;
+                }
+            }
+        }
+        let new_layers = size.layers().skip(self.size.layers().count());
+        for matrix in new_layers.filter(|layer| layer.adds_to_trunk()).flat_map(TrunkLayer::matrices) {
+            grown.matrices[matrix].values_mut().fill(0.0);
+        }
+        Some(grown)
+    }
+
     /// Replaces each value by a function of it and of the other's.
     pub fn combine(&mut self, other: &Self, function: impl Fn(f32, f32) -> f32 + Copy) {
         self.matrices.iter_mut().zip(&other.matrices).for_each(|(own, other)| own.combine(other, function));

@@ -33,13 +33,13 @@ pub fn drill(
 ) -> Result<bool, LearnError> {
     let TrainingConfig { initial, force, .. } = config;
     let mut checkpoint =
-        NetworkFile::claim_checkpoint(path, true, *force, |header| initial.may_lead_to(header))?;
+        NetworkFile::claim_checkpoint(path, true, *force, |header| config.may_lead_to(header))?;
     let mut out = NetworkFile::claim(path, true, *force, |header| {
         let goes_on = match initial {
-            _ if header.run.is_some() => initial.may_lead_to(header),
+            _ if header.run.is_some() => config.may_lead_to(header),
             InitialWeights::Best => true,
             InitialWeights::File(from) => real_path(from) == real_path(path),
-            InitialWeights::Random(_) => false,
+            InitialWeights::Random => false,
         };
         (!goes_on).then(|| "it holds a trained reader, and --from starts from another".to_owned())
     })?;

@@ -14,19 +14,14 @@ use crate::network::graph::{GraphHeader, NetworkSize};
 pub enum InitialWeights {
     /// The output file if there is one, or else the built-in weights.
     Best,
-    Random(NetworkSize),
+    Random,
     File(PathBuf),
-}
-
-impl InitialWeights {
-    /// Whether a run from here can have made a network of that size.
-    pub fn may_lead_to(&self, header: &GraphHeader) -> bool {
-        !matches!(self, Self::Random(size) if *size != header.size)
-    }
 }
 
 pub struct TrainingConfig {
     pub initial: InitialWeights,
+    /// The size of random weights, or that to which others grow.
+    pub size: Option<NetworkSize>,
     /// Whether the output file may be replaced whatever it holds.
     pub force: bool,
     pub time: Option<Duration>,
@@ -38,6 +33,11 @@ pub struct TrainingConfig {
 
 impl TrainingConfig {
     pub const DEFAULT_RATE: f32 = 0.003;
+
+    /// Whether this run can have made a network of that size.
+    pub fn may_lead_to(&self, header: &GraphHeader) -> bool {
+        self.size.is_none_or(|size| size == header.size)
+    }
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -58,6 +58,8 @@ pub enum LearnError {
     NoFolder(PathBuf),
     #[error("a network that plays games cannot learn to read fights, nor the other way round")]
     OtherKind,
+    #[error("a network can grow but not shrink, and this one is {}x{}: give a larger --size, or --from none", .0.blocks, .0.channels)]
+    TooLarge(NetworkSize),
     #[error("there is no built-in network to start from: give --from")]
     NoBuiltIn,
     #[error("no record holds a game of ordinary Go")]

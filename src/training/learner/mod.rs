@@ -14,7 +14,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use crate::go::random::Random;
-use crate::network::graph::{GraphHeader, GraphNetwork, Losses, PreparedWeights, RunProgress};
+use crate::network::graph::{GraphHeader, GraphNetwork, Losses, NetworkSize, PreparedWeights, RunProgress};
 pub use config::{InitialWeights, LearnError, TrainingConfig};
 pub use network_file::NetworkFile;
 use optimiser::{Backprop, Optimiser};
@@ -112,14 +112,21 @@ impl<'a> Learner<'a> {
         let first = match (resumed, &config.initial) {
             (Some(resumed), _) => resumed,
             (None, InitialWeights::File(path)) => network_file::load(path)?,
-            (None, InitialWeights::Random(size)) => {
-                Arc::new(GraphNetwork::untrained(*size, reads, config.seed)?)
-            }
+            (None, InitialWeights::Random) => Arc::new(GraphNetwork::untrained(
+                config.size.unwrap_or(NetworkSize::DEFAULT),
+                reads,
+                config.seed,
+            )?),
             (None, InitialWeights::Best) => best().ok_or(LearnError::NoBuiltIn)?,
         };
         if first.header.reads != reads {
             return Err(LearnError::OtherKind);
         }
+        let size = config.size.unwrap_or(first.header.size);
+        let grown = first.weights.grown(size, &mut Random::new(config.seed));
+        let weights = grown.ok_or(LearnError::TooLarge(first.header.size))?;
+        let first =
+            Arc::new(GraphNetwork::new(GraphHeader { size, ..first.header.clone() }, weights, first.backend));
         let optimiser = Optimiser::new(&first.weights, first.backend, config.rate, config.threads);
         Ok(Self {
             config,

@@ -63,7 +63,7 @@ impl RunFiles {
         has_shards: bool,
     ) -> Result<Self, LearnError> {
         let checkpoint = NetworkFile::claim_checkpoint(path, false, training.force, |header| {
-            training.initial.may_lead_to(header) && header.rules.starts_with(rules)
+            training.may_lead_to(header) && header.rules.starts_with(rules)
         })?;
         // Shards may have brought other games to the run.
         let resumed = checkpoint.network.as_ref().filter(|_| has_shards);
