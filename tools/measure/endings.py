@@ -195,6 +195,7 @@ class Ending:
         if self.opponent == "gnugo":
             rules = "--japanese-rules" if self.counted == "japanese" else "--chinese-rules"
             flags = ["--mode", "gtp", "--level", "1", "--never-resign", "--positional-superko", "--seed", "1"]
+            flags += ["--allow-suicide"] * (self.told == "tromp_taylor")
             return self.told_the_game(Engine([self.options.gnugo, *flags, rules]))
         return self.kalpa(self.told, 10, self.options.visits) if self.opponent == "itself" else None
 
