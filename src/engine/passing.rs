@@ -8,12 +8,13 @@
 //!    is needless, and under territory scoring it costs a point.
 //! 4. A play outside the territories that loses nothing.
 //! 5. A play that the count rewards, or that shows the fate of stones which the count gets wrong.
-//! 6. A defence that a narrow lead would call for.
+//! 6. A defence that a narrow lead would call for. Where every stone counts as it stands, any defence.
 //! 7. The pass.
 //!
-//! Only step 5 depends on how the game is counted. But a pass that ends the game as a win comes before any play that
+//! Only steps 5 and 6 depend on how the game is counted. But a pass that ends the game as a win comes before any play that
 //! would throw the win away.
 
+use super::final_count::FinalCount;
 use super::knowledge::Knowledge;
 use crate::go::game::{Action, State};
 use crate::go::tactics::eyes::is_eye;
@@ -28,6 +29,8 @@ const SETTLED_OWNERSHIP: f32 = 2.0 / 3.0;
 const OWNERSHIP_NOISE: f32 = 0.04;
 /// The points that a settled territory's owner may be expected to lose in it.
 const MAX_DOUBT: f32 = 2.0;
+/// The points by which a network's lead can be out on a finished board.
+const LEAD_NOISE: f32 = 2.0;
 /// The win rate that a ko threat must gain on a pass.
 const THREAT_GAIN: f32 = 0.05;
 /// With less than this share of its points filled, a board is open whatever a network says.
@@ -167,8 +170,7 @@ impl<'a> Comparison<'a> {
             return Some(capture);
         }
         let is_play = best.action != Action::Pass;
-        let is_gain = self.gains(best, pass) && self.saves(best, pass) || self.is_free_gain(best, pass);
-        if is_play && is_gain || self.is_ko_threat(best, pass) {
+        if is_play && self.beats_pass(best, pass) || self.is_ko_threat(best, pass) {
             return Some(best);
         }
         let is_sparse = self.known.state.share_filled() < SPARSE;
@@ -201,17 +203,26 @@ impl<'a> Comparison<'a> {
         self.affordable(|action| count.is_some_and(|count| count.scoring.contains(&action)), pass, 0.0)
             .or_else(|| self.capture(&disputed, pass))
             .or_else(|| self.affordable(|action| must_go_on && action != Action::Pass, pass, 0.0))
-            .or_else(|| self.defence(territories))
+            .or_else(|| self.defence(territories, pass))
     }
 
     /// Step 6. The pass's own figures cannot rule a defence out, since they may overlook what it guards against.
-    fn defence(&mut self, territories: &Territories) -> Option<&'a Candidate> {
+    fn defence(&mut self, territories: &Territories, pass: &Candidate) -> Option<&'a Candidate> {
         // Under territory scoring a network can misjudge a whole board, and would fill it to its last eye.
         let (state, mover) = (territories.state, self.report.mover);
         let alive = pass_alive_in(state);
         let is_safe = |&at: &Point| alive[usize::from(at)] == Some(mover) || is_eye(state.board(), at, mover);
         let is_useful = |action: &Action| !action.landings().iter().all(is_safe);
         let plays: Vec<Action> = self.eligible.iter().map(|play| play.action).filter(is_useful).collect();
+        let traits = state.traits();
+        if !traits.lifts_dead_stones && !traits.scores_territory && state.rules().has_ordinary_fights() {
+            // A needless stone costs nothing here, so the territory is made pass-alive, unless a pass wins at once.
+            let is_won = state.pass_ends_game() && self.known.count(self.stop).is_some_and(FinalCount::wins);
+            let report = self.report;
+            let is_own =
+                |action: Action| action.landings().iter().all(|&at| report.ownership_for(at, mover) > 0.0);
+            return self.affordable(|action| !is_won && plays.contains(&action) && is_own(action), pass, 0.0);
+        }
         let best = self.best_of(|action| plays.contains(&action))?;
         let defence = self.known.defence(plays, &territories.doomed, self.stop)?;
         self.affordable(|action| action == defence, best, 0.0).or(Some(best))
@@ -257,15 +268,6 @@ impl<'a> Comparison<'a> {
         self.affordable(|action| action.landings().iter().any(is_beside), baseline, stake)
     }
 
-    /// Where the rules count every stone as it stands, a needless one costs nothing, so a likely gain is enough.
-    fn is_free_gain(&self, play: &Candidate, pass: &Candidate) -> bool {
-        let traits = self.known.state.traits();
-        !traits.lifts_dead_stones
-            && !traits.scores_territory
-            && self.has_policy
-            && play.lead > pass.lead + 1.0
-    }
-
     /// Whether a ko may not be retaken, and `play` is on another's point and improves the mover's chances. A small ko
     /// moves the lead too little to tell it from noise.
     fn is_ko_threat(&self, play: &Candidate, pass: &Candidate) -> bool {
@@ -277,18 +279,29 @@ impl<'a> Comparison<'a> {
             && play.win_rate > pass.win_rate + THREAT_GAIN
     }
 
-    /// Whether `action` is better than `other` by more than the search's noise: by over half of the least that a point
-    /// changing hands is worth, or so that it may well change the result.
+    /// Half of the least that a point changing hands is worth.
+    fn least_gain(&self) -> f32 {
+        if self.known.state.traits().scores_territory { 0.5 } else { 1.0 }
+    }
+
+    /// A small gain counts only if the ownership shows it. A network's deviation does not weigh against a gain, since it
+    /// is large just where the game is not over.
+    fn beats_pass(&self, play: &Candidate, pass: &Candidate) -> bool {
+        let gains_over = |points: f32| self.has_policy && play.lead - pass.lead > points;
+        gains_over(LEAD_NOISE)
+            || (gains_over(self.least_gain()) || self.gains(play, pass)) && self.saves(play, pass)
+    }
+
+    /// Whether `action` is better than `other` by more than the search's noise, or so that it may well change the result.
     fn gains(&self, action: &Candidate, other: &Candidate) -> bool {
-        let least = if self.known.state.traits().scores_territory { 0.5 } else { 1.0 };
         let variance =
             |candidate: &Candidate| candidate.lead_deviation.powi(2) / candidate.visits.max(1) as f32;
-        action.lead - other.lead > least + (variance(action) + variance(other)).sqrt()
+        action.lead - other.lead > self.least_gain() + (variance(action) + variance(other)).sqrt()
             || action.win_rate - other.win_rate > 0.25
     }
 
     /// Whether the `pass` in place of `play` would lower the mover's ownership: much on one point, or a little on
-    /// several. A network's lead can be a point out on a finished board, so a gain counts only if the ownership shows it.
+    /// several.
     fn saves(&self, play: &Candidate, pass: &Candidate) -> bool {
         let report = self.report;
         let held = |point: Point| report.ownership_for(point, report.mover);

@@ -72,6 +72,26 @@ fn a_defence_is_made_in_a_game_that_is_decided() {
     }
 }
 
+/// Black needs a stone near H7. The network is unsure of the result after a pass, which must not hide what the stone gains.
+#[test]
+fn a_defence_is_made_where_the_pass_leaves_the_result_in_doubt() {
+    for seed in 1..=4 {
+        let mut engine = player(&format!("--seed {seed} --visits 400 --no-resign --rules chinese"));
+        engine.ask("loadsgf tests/data/endings/unsettled-territory.sgf");
+        assert_ne!(engine.ask("genmove b"), "pass", "seed {seed}");
+    }
+}
+
+#[test]
+fn territory_is_made_pass_alive_where_every_stone_counts() {
+    for rules in ["cgos", "tromp_taylor"] {
+        let mut engine = player(&format!("--seed 1 --visits 200 --no-resign --rules {rules}"));
+        engine.run(&format!("{FINISHED}; komi -20.5"));
+        let plays = (0..30).take_while(|_| engine.ask("genmove b") != "pass").count();
+        assert!(plays < 30 && engine.ask("kalpa-pass_alive").contains("D5"), "{rules}: {plays} plays");
+    }
+}
+
 #[test]
 fn a_handicap_game_is_not_resigned_however_its_stones_came() {
     let singly: String =
