@@ -29,6 +29,14 @@ RULES = [
     ("chinese", "japanese", "chinese-ogs"),
     ("tromp_taylor", "tromp_taylor", "new-zealand"),
 ]
+# GNU Go must accept every opening that kalpa's rules allow.
+GNUGO_LEGALITY = {
+    "chinese": ["--positional-superko"],
+    "japanese": ["--simple-ko"],
+    "aga": ["--situational-superko"],
+    "cgos": ["--positional-superko"],
+    "tromp_taylor": ["--positional-superko", "--allow-suicide"],
+}
 OPPONENTS = ["passer", "gnugo", "itself"]
 LEVELS = [10, 10, 10, 7, 4, 1]
 LEADS = [-40.5, -6.5, -0.5, 0.5, 0.5, 1.5, 6.5, 40.5]
@@ -194,8 +202,7 @@ class Ending:
     def start_opponent(self) -> Engine | None:
         if self.opponent == "gnugo":
             rules = "--japanese-rules" if self.counted == "japanese" else "--chinese-rules"
-            flags = ["--mode", "gtp", "--level", "1", "--never-resign", "--positional-superko", "--seed", "1"]
-            flags += ["--allow-suicide"] * (self.told == "tromp_taylor")
+            flags = ["--mode", "gtp", "--level", "1", "--never-resign", "--seed", "1", *GNUGO_LEGALITY[self.told]]
             return self.told_the_game(Engine([self.options.gnugo, *flags, rules]))
         return self.kalpa(self.told, 10, self.options.visits) if self.opponent == "itself" else None
 
