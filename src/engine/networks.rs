@@ -152,6 +152,11 @@ impl Networks {
         self.list.iter().enumerate().filter(is_admitted).map(|(_, source)| source)
     }
 
+    /// The first of those that plays under these rules.
+    fn source_for(&self, admitted: Admitted, rules: &Rules) -> Option<&NetworkSource> {
+        self.sources(admitted).find(|source| source.player(rules).is_some())
+    }
+
     /// The first installed network that can make so many `evaluations` before the `end`, and the time of one. Half
     /// of the time may go on waiting for one to load. If that is not enough, a later move will have it.
     fn fast_enough(&self, state: &State, end: Instant, evaluations: u32) -> Option<(usize, Duration)> {
@@ -224,15 +229,13 @@ impl Engine {
 
     /// Whether that is a network of KataGo's kind other than the built-in one.
     pub fn has_large_player(&self) -> bool {
-        let rules = self.game.rules();
-        let player =
-            self.networks.sources(self.networks.for_search).find(|source| source.player(rules).is_some());
-        matches!(player, Some(NetworkSource::File(AnyNetwork::KataGo(_)) | NetworkSource::InstalledGo(_)))
+        let source = self.networks.source_for(self.networks.for_search, self.game.rules());
+        matches!(source, Some(NetworkSource::File(AnyNetwork::KataGo(_)) | NetworkSource::InstalledGo(_)))
     }
 
     /// The name of [`Engine::player_for`]'s network, if it is an installed one.
     pub fn installed_player(&self, rules: &Rules) -> Option<&str> {
-        self.networks.list.iter().find(|source| source.player(rules).is_some())?.installed_name()
+        self.networks.source_for(Admitted::All, rules)?.installed_name()
     }
 
     pub fn installed_reader(&self) -> Option<&str> {
@@ -249,9 +252,8 @@ impl Engine {
 
     /// Whether the built-in network plays under these rules only because none has been installed.
     pub fn lacks_installed_network(&self, rules: &Rules) -> bool {
-        let player = || self.networks.list.iter().find(|source| source.player(rules).is_some());
         is_for_installed(rules)
-            && matches!(player(), Some(NetworkSource::BuiltInGo))
+            && matches!(self.networks.source_for(Admitted::All, rules), Some(NetworkSource::BuiltInGo))
             && !installed_networks().iter().any(|(kind, _)| matches!(kind, NetworkKind::KataGo { .. }))
     }
 
@@ -276,7 +278,7 @@ impl Engine {
 
     /// It does not wait for an installed Go network, since the built-in one plays all of its games too.
     pub fn uses_network(&self) -> bool {
-        self.networks.sources(Admitted::None).any(|source| source.player(self.game.rules()).is_some())
+        self.networks.source_for(Admitted::None, self.game.rules()).is_some()
     }
 
     /// What evaluates positions in the present game: `playouts`, or a network's name.
