@@ -41,13 +41,13 @@ fn the_engine_s_choices_are_unchanged() {
         (
             "japanese board=7",
             "--model embedded",
-            "D4 E4 D3 D5 E5 C5 E6 E3 E2 F2 D2 F5 F6 F4 G5 G6 G7 G3 D6 C6 B4 D7 E7 C7 B6 G4 B5 G6 B7 F7 F1 C4 \
-             C3 G2 E1 G1 pass pass",
+            "D4 E4 D3 D5 E5 C5 E6 E3 E2 F2 D2 F5 F6 F4 G5 G6 G7 G3 D6 C6 B4 D7 E7 C7 B6 G4 B5 G6 F1 F7 B7 C4 \
+             C3 G2 pass G1 E1 pass pass",
         ),
         (
             "tromp_taylor board=5",
             "--model embedded",
-            "C3 C4 D4 B3 B4 C2 D3 A4 C5 B2 D2 pass C1 pass A3 A2 B1 pass A5 B5 A1 C4 D5 B4 D1 pass pass",
+            "C3 C4 D4 B3 B4 C2 D3 A4 C5 B2 D2 pass C1 pass A3 A2 B1 pass A5 B5 A1 C4 D5 B4 D1 pass E4 pass pass",
         ),
         (
             "chinese board=5",
@@ -63,8 +63,8 @@ fn the_engine_s_choices_are_unchanged() {
         (
             "progressive_hexgo board=hex:4",
             "--level 4",
-            "D4 E4 E3 D5 D3 E5 C4 C3 D2 E2 F4 C5 B5 A5 G3 B4 A4 F3 G2 pass D6 B6 pass B7 A7 pass C7 pass \
-             pass E1 F1 F2 C2 B3 D1 G1 F3 pass pass pass",
+            "D4 E4 E3 D5 D3 E5 C4 C3 D2 E2 F4 C5 B5 A5 G3 B4 A4 F3 G2 pass D6 B6 A7 pass pass E1 F1 F2 C2 \
+             D1 B3 G1 B4 pass pass pass",
         ),
     ] {
         let options = format!("{player} --threads 1 --seed 1 --visits 8 --no-resign");

@@ -103,7 +103,7 @@ fn score(tree: &Tree, rules: &GivenRules, engine: &Engine) -> Result<ScoredGame,
     let mut record = Record::with_given_rules(tree, rules, None)?;
     let state = record.game.state();
     let recorded_margin = GameInfo::of(tree).margin(state.rules(), &mut record.warnings);
-    let Judgement { dead, seki, mut doubtful } = engine.judge(state);
+    let Judgement { dead, seki, mut doubtful, .. } = engine.judge(state);
     let borders = state.rules().has_ordinary_life().then(|| Borders::of(state.board(), &dead));
     // Where borders mean nothing the board cannot tell, but the players' count does.
     let looks_finished = borders.as_ref().map_or(recorded_margin.is_some(), |borders| borders.look_finished);

@@ -2,6 +2,7 @@
 
 use crate::go::game::{Action, Outcome, State};
 use crate::go::topology::Point;
+use crate::scoring::Judgement;
 use crate::solver::prover::Stop;
 
 /// More than any game needs to close a turn, take the button and pass round.
@@ -10,6 +11,7 @@ const MAX_PASSES: usize = 8;
 pub(super) struct FinalCount {
     /// As the engine would name them.
     pub dead: Vec<Point>,
+    pub unsettled: Vec<Point>,
     /// The mover's, after a pass.
     pub win_rate: f32,
     pub lead: f32,
@@ -23,7 +25,7 @@ pub(super) struct FinalCount {
 
 impl FinalCount {
     /// `None` if it was stopped.
-    pub fn new(state: &State, dead: Vec<Point>, stop: Stop) -> Option<Self> {
+    pub fn new(state: &State, Judgement { dead, unsettled, .. }: Judgement, stop: Stop) -> Option<Self> {
         let (mover, board, owners) = (state.to_move(), state.board(), state.area(&dead));
         let owner = |point: Point| owners[usize::from(point)];
         let mut end = state.clone();
@@ -56,7 +58,7 @@ impl FinalCount {
         let touches_stone =
             |point| state.topology().neighbours(point).iter().any(|&near| !board.is_empty(near));
         let is_closed = board.empties().iter().all(|&point| owner(point).is_some() || touches_stone(point));
-        (!stop()).then_some(Self { dead, win_rate, lead, winning, scoring, is_closed })
+        (!stop()).then_some(Self { dead, unsettled, win_rate, lead, winning, scoring, is_closed })
     }
 
     pub fn wins(&self) -> bool {

@@ -16,8 +16,8 @@ use crate::solver::prover::{Effort, Stop};
 
 /// The share of the time that is left which each thing may take. The solver gets as much of the visits.
 const SHARE: f32 = 0.4;
-/// In visits. Few visits are no reason to lose a race, and an endless analysis must go on after a few seconds.
-const MIN_RACE_VISITS: u64 = 3000;
+/// In visits. Few visits are no reason to lose a group, and an endless analysis must go on after a few seconds.
+const MIN_READING_VISITS: u64 = 3000;
 const MAX_PROOF_VISITS: u64 = 30_000;
 const MAX_DEFENCE_VISITS: u64 = 300;
 /// A lead, in points, that calls for neither a gamble nor a needless defence.
@@ -44,6 +44,7 @@ pub(super) struct Knowledge {
     solution: OnceLock<Option<GameValue>>,
     urgent: OnceLock<Option<Urgent>>,
     count: OnceLock<Option<FinalCount>>,
+    vital: OnceLock<Option<Action>>,
     defence: OnceLock<Option<Action>>,
 }
 
@@ -62,8 +63,8 @@ fn is_natural(report: &Report) -> bool {
 impl Knowledge {
     pub fn new(engine: &Engine, state: State, limits: Limits, cleanup: bool) -> Self {
         let engine = Mutex::new(Engine { solver: engine.solver.clone(), ..engine.sibling() });
-        let (solution, urgent, count, defence) = Default::default();
-        Self { state, limits, cleanup, engine, solution, urgent, count, defence }
+        let (solution, urgent, count, vital, defence) = Default::default();
+        Self { state, limits, cleanup, engine, solution, urgent, count, vital, defence }
     }
 
     fn once<'a, T>(
@@ -95,7 +96,7 @@ impl Knowledge {
     /// The play that wins a race, or else those that break a mirror.
     pub fn urgent(&self, report: &Report, stop: Option<Stop>) -> Option<&Urgent> {
         self.once(&self.urgent, stop, |engine, effort| {
-            effort.nodes = effort.nodes.max(MIN_RACE_VISITS as i64 * NODES_PER_EVAL);
+            effort.nodes = effort.nodes.max(MIN_READING_VISITS as i64 * NODES_PER_EVAL);
             if let Some((play, stake)) = engine.race_to_win(&self.state, report, effort) {
                 return Some(Urgent { plays: vec![play], stake });
             }
@@ -107,8 +108,17 @@ impl Knowledge {
     pub fn count(&self, stop: Option<Stop>) -> Option<&FinalCount> {
         self.once(&self.count, stop, |engine, effort| {
             let (state, stop) = (&self.state, || effort.is_late());
-            let dead = state.traits().lifts_dead_stones.then(|| engine.judge_until(state, &stop).dead);
-            FinalCount::new(state, dead.unwrap_or_default(), &stop)
+            let judgement = state.traits().lifts_dead_stones.then(|| engine.judge_until(state, &stop));
+            FinalCount::new(state, judgement.unwrap_or_default(), &stop)
+        })
+    }
+
+    /// The play that decides the fate of stones which the count leaves unsettled.
+    pub fn vital(&self, stop: Option<Stop>) -> Option<&Action> {
+        let unsettled = &self.count(stop)?.unsettled;
+        self.once(&self.vital, stop, |engine, effort| {
+            effort.nodes = effort.nodes.max(MIN_READING_VISITS as i64 * NODES_PER_EVAL);
+            engine.vital_play(&self.state, unsettled, effort)
         })
     }
 

@@ -8,10 +8,11 @@
 //!    is needless, and under territory scoring it costs a point.
 //! 4. A play outside the territories that loses nothing.
 //! 5. A play that the count rewards, or that shows the fate of stones which the count gets wrong.
-//! 6. A defence that a narrow lead would call for. Where every stone counts as it stands, any defence.
-//! 7. The pass.
+//! 6. A play that reading shows to decide the fate of some stones. A network can be blind to those.
+//! 7. A defence that a narrow lead would call for. Where every stone counts as it stands, any defence.
+//! 8. The pass.
 //!
-//! Only steps 5 and 6 depend on how the game is counted. But a pass that ends the game as a win comes before any play that
+//! Only steps 5 and 7 depend on how the game is counted. But a pass that ends the game as a win comes before any play that
 //! would throw the win away.
 
 use super::final_count::FinalCount;
@@ -29,8 +30,6 @@ const SETTLED_OWNERSHIP: f32 = 2.0 / 3.0;
 const OWNERSHIP_NOISE: f32 = 0.04;
 /// The points that a settled territory's owner may be expected to lose in it.
 const MAX_DOUBT: f32 = 2.0;
-/// The points by which a network's lead can be out on a finished board.
-const LEAD_NOISE: f32 = 2.0;
 /// The win rate that a ko threat must gain on a pass.
 const THREAT_GAIN: f32 = 0.05;
 /// With less than this share of its points filled, a board is open whatever a network says.
@@ -39,6 +38,11 @@ const SPARSE: f32 = 0.2;
 /// The standard error of a point's ownership. A playout only samples the owners, where a network gives a mean.
 fn ownership_error(has_policy: bool, visits: u64) -> f32 {
     if has_policy { 0.0 } else { (visits as f32).sqrt().recip() }
+}
+
+/// The points by which a network's lead can be out on a finished board. It counts a large lead less well.
+fn lead_noise(candidate: &Candidate) -> f32 {
+    (0.1 * candidate.lead.abs()).max(2.0)
 }
 
 /// The board as a search expects it to be counted.
@@ -184,7 +188,7 @@ impl<'a> Comparison<'a> {
         Some(if is_needed { best } else { open })
     }
 
-    /// Steps 5 and 6.
+    /// Steps 5 to 7.
     fn last_play(&mut self, territories: &Territories, pass: &Candidate) -> Option<&'a Candidate> {
         let (known, state) = (self.known, territories.state);
         let count = known.count(self.stop);
@@ -203,10 +207,14 @@ impl<'a> Comparison<'a> {
         self.affordable(|action| count.is_some_and(|count| count.scoring.contains(&action)), pass, 0.0)
             .or_else(|| self.capture(&disputed, pass))
             .or_else(|| self.affordable(|action| must_go_on && action != Action::Pass, pass, 0.0))
+            .or_else(|| {
+                let vital = known.vital(self.stop)?;
+                self.affordable(|action| action == *vital, pass, lead_noise(pass))
+            })
             .or_else(|| self.defence(territories, pass))
     }
 
-    /// Step 6. The pass's own figures cannot rule a defence out, since they may overlook what it guards against.
+    /// Step 7. The pass's own figures cannot rule a defence out, since they may overlook what it guards against.
     fn defence(&mut self, territories: &Territories, pass: &Candidate) -> Option<&'a Candidate> {
         // Under territory scoring a network can misjudge a whole board, and would fill it to its last eye.
         let (state, mover) = (territories.state, self.report.mover);
@@ -288,7 +296,7 @@ impl<'a> Comparison<'a> {
     /// is large just where the game is not over.
     fn beats_pass(&self, play: &Candidate, pass: &Candidate) -> bool {
         let gains_over = |points: f32| self.has_policy && play.lead - pass.lead > points;
-        gains_over(LEAD_NOISE)
+        gains_over(lead_noise(play))
             || (gains_over(self.least_gain()) || self.gains(play, pass)) && self.saves(play, pass)
     }
 

@@ -103,7 +103,11 @@ impl MoveRanker {
         let urgent = proved.is_empty().then(|| known.urgent(report, proof_stop)).flatten();
         // An evaluator need not list every play.
         let scoring = known.count(None).map_or(&[][..], |count| &count.scoring);
-        let named = proved.iter().chain(scoring).chain(urgent.iter().flat_map(|urgent| &urgent.plays));
+        let named = proved
+            .iter()
+            .chain(scoring)
+            .chain(known.vital(None))
+            .chain(urgent.iter().flat_map(|urgent| &urgent.plays));
         named.filter(|&&action| self.permits(action)).for_each(|&action| report.include(action));
 
         let standing = |action| (!self.permits(action), !proved.contains(&action));

@@ -47,6 +47,8 @@ pub struct Judgement {
     pub seki: Vec<Point>,
     /// The stones that might as well have been judged the other way.
     pub doubtful: Vec<Point>,
+    /// The stones that were searched without a verdict, as those are whose fate hangs on the next move.
+    pub unsettled: Vec<Point>,
 }
 
 /// Judges the position as final. Where life is as in Go, the answer depends only on the stones, the rules and the
@@ -83,6 +85,7 @@ pub(super) fn judge_survey(survey: &Survey) -> Judgement {
         board: survey.board,
         ownership: points().map(|at| survey.stats(at).ownership()).collect(),
         in_seki: points().map(|at| survey.stats(at).seki >= 0.5).collect(),
+        is_unsettled: points().map(|_| false).collect(),
     };
     if may_search {
         judge.search_the_doubtful();
@@ -91,12 +94,13 @@ pub(super) fn judge_survey(survey: &Survey) -> Judgement {
     judge.conclude(may_search)
 }
 
-/// Both lists are indexed by the heads of chains.
+/// The lists are indexed by the heads of chains.
 struct Judge<'a> {
     survey: &'a Survey<'a>,
     board: &'a Board,
     ownership: Vec<f32>,
     in_seki: Vec<bool>,
+    is_unsettled: Vec<bool>,
 }
 
 impl Judge<'_> {
@@ -142,6 +146,7 @@ impl Judge<'_> {
                 }
             }
             log::debug!("{}: {:.2?}, searched: {verdict:?}", board.topology().name(head), survey.stats(head));
+            self.is_unsettled[usize::from(head)] = verdict.is_none();
             if let Some(lives) = verdict {
                 self.ownership[usize::from(head)] = if lives { SEARCHED } else { -SEARCHED };
             }
@@ -255,8 +260,13 @@ impl Judge<'_> {
             if self.ownership(head).abs() < DOUBTFUL_BELOW && !in_seki[usize::from(head)] {
                 judgement.doubtful.extend(board.stones(head));
             }
+            if self.is_unsettled[usize::from(head)] && !in_seki[usize::from(head)] {
+                judgement.unsettled.extend(board.stones(head));
+            }
         }
-        for list in [&mut judgement.dead, &mut judgement.seki, &mut judgement.doubtful] {
+        for list in
+            [&mut judgement.dead, &mut judgement.seki, &mut judgement.doubtful, &mut judgement.unsettled]
+        {
             list.sort_unstable();
         }
         judgement

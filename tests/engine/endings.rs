@@ -82,6 +82,18 @@ fn a_defence_is_made_where_the_pass_leaves_the_result_in_doubt() {
     }
 }
 
+/// The network overlooks both fights.
+#[test]
+fn no_pass_leaves_stones_whose_fate_is_read_to_hang_on_the_next_move() {
+    for (file, colour) in [("hanging-group", "w"), ("unsettled-stones", "b")] {
+        for seed in 1..=3 {
+            let mut engine = player(&format!("--seed {seed} --visits 400 --no-resign"));
+            engine.ask(&format!("loadsgf tests/data/endings/{file}.sgf"));
+            assert_ne!(engine.ask(&format!("genmove {colour}")), "pass", "{file}, seed {seed}");
+        }
+    }
+}
+
 #[test]
 fn territory_is_made_pass_alive_where_every_stone_counts() {
     for rules in ["cgos", "tromp_taylor"] {

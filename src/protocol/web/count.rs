@@ -62,7 +62,7 @@ pub fn count(request: CountRequest, engines: &EnginePool, caller: &Caller) -> Re
         Some(AgreedStones { dead, seki }) => Judgement {
             dead: stones_among(state, &dead)?,
             seki: seki.map_or_else(|| Ok(judge()?.seki), |seki| stones_among(state, &seki))?,
-            doubtful: Vec::new(),
+            ..Judgement::default()
         },
         None => judge()?,
     };
