@@ -43,6 +43,9 @@ teacher='' stage small general 4 0.002 'chinese board=7' 'chinese board=6' 'chin
 
 # Go's close kin need more of Go itself first, on the large board too.
 stage more_go general 11 0.002 'chinese board=9' '1.5* chinese board=13' '1.5* chinese'
-stage kin more_go 19 0.002 '1.5* one_eyed' '1.2* paper' toroidal '0.6* killall' '0.7* chinese'
+stage near_go more_go 19 0.002 '1.5* one_eyed' '1.2* paper' toroidal '0.6* killall' '0.7* chinese'
+# A dagger's worth is the difference between two games, so this network must keep ordinary Go.
+stage kin near_go 6 0.002 '2* dagger board=9' '1.5* dagger' '0.3* blunt_dagger board=9' one_eyed '0.8* paper' '0.8* toroidal' \
+    '0.3* toroidal board=torus:7' '0.5* killall' '0.6* chinese'
 
 cp "$folder"/{general,kin,hex,connect,nogo,series,anchor,dots,small}.kalpa "$(dirname "$0")/../src/network/graph/built_in/"

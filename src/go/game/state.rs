@@ -286,6 +286,13 @@ impl State {
         Self { traits: rules.traits(), rules, ..self.clone() }
     }
 
+    /// The same game, as if every dagger had been spent.
+    pub fn without_daggers(&self) -> Self {
+        let mut state = self.clone();
+        state.history.turn_mut().daggers = 0;
+        state
+    }
+
     /// A hash of the setup and of every ply up to this one. Equal hashes mean the same game so far, rules apart.
     pub fn history_hashes(&self) -> impl Iterator<Item = u64> {
         self.history.entries().iter().scan(rustc_hash::FxHasher::default(), |hasher, entry| {

@@ -26,7 +26,7 @@ use super::kernels::Backend;
 use crate::go::random::Random;
 use crate::go::rules::Rules;
 pub use adjacency::Adjacency;
-pub use built_in::{built_in, built_in_for, built_in_reader};
+pub use built_in::{built_in, built_in_for, built_in_for_daggers, built_in_reader};
 pub(super) use file::MARK;
 pub use file::{GraphHeader, RunProgress};
 pub use forward_backward::{GraphPass, PreparedWeights};

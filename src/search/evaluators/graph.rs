@@ -21,7 +21,7 @@ type Leaf = super::Leaf<Puct>;
 /// learnt.
 const MIN_SWAP_PRIOR: f32 = 0.25;
 /// The policy is learnt from searches of a few visits, and is too sure of itself for a long one.
-const TEMPERATURE: f32 = 1.5;
+pub(super) const TEMPERATURE: f32 = 1.5;
 /// See [`priors::vary`].
 const VARIETY: f32 = 0.5;
 /// The cache of an evaluator that works alone.

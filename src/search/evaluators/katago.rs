@@ -8,7 +8,8 @@ use rustc_hash::{FxBuildHasher, FxHasher};
 use smallvec::SmallVec;
 
 use super::cache::EvalCache;
-use super::{Evaluator, NetworkWork, priors, variants};
+use super::daggers::{Correction, DaggerCorrector};
+use super::{Evaluator, NetworkWork, priors, tibetan};
 use crate::go::game::{Action, Payoff, State, Step};
 use crate::go::random::Random;
 use crate::go::rules::{ByColour, Colour, Rules};
@@ -56,6 +57,7 @@ struct BatchEntry<'a> {
     /// The cache key. `None` if the evaluation does not depend on the inputs alone.
     key: Option<u64>,
     pattern: u64,
+    correction: Option<Correction>,
 }
 
 /// It takes the leaves of any number of searches, on any boards.
@@ -70,6 +72,7 @@ pub struct KataGoEvaluator {
     random: Random,
     prediction: Prediction,
     latest: KataGoEvaluation,
+    daggers: DaggerCorrector,
 }
 
 impl KataGoEvaluator {
@@ -95,7 +98,7 @@ impl KataGoEvaluator {
     }
 
     fn sharing(network: &Arc<KataGoNetwork>, cache: Arc<EvalCache<KataGoEvaluation>>) -> Self {
-        let (buffers, evaluations, batches, prediction, latest) = Default::default();
+        let (buffers, evaluations, batches, prediction, latest, daggers) = Default::default();
         Self {
             network: network.clone(),
             cache,
@@ -105,6 +108,7 @@ impl KataGoEvaluator {
             random: Random::new(0),
             prediction,
             latest,
+            daggers,
         }
     }
 
@@ -119,7 +123,7 @@ impl KataGoEvaluator {
     }
 
     /// Turns `prediction` into `latest`. `leaf.steps` holds the legal steps, with no priors yet.
-    fn interpret(&mut self, leaf: &Leaf) {
+    fn interpret(&mut self, leaf: &Leaf, correction: Option<&Correction>) {
         let (Prediction { policy, ownership, value: outputs }, evaluation) =
             (&self.prediction, &mut self.latest);
         evaluation.value = *outputs;
@@ -131,8 +135,9 @@ impl KataGoEvaluator {
         let owner = |x: f32| (127.0 * tanh(x, x * x) + 0.5f32.copysign(x)) as i8;
         evaluation.ownership.extend(ownership.iter().map(|raw| owner(raw.clamp(-3.6, 3.6))));
 
-        let logit = |step: Step| {
-            policy[step.landing().map_or(policy.len() - 1, usize::from)] / leaf.params.temperature
+        let logit = |step: Step| match step {
+            Step::First(_) => f32::MIN,
+            _ => policy[step.landing().map_or(policy.len() - 1, usize::from)] / leaf.params.temperature,
         };
         let most = leaf.steps.iter().map(|&(step, _)| logit(step)).fold(f32::MIN, f32::max);
         let steps = &mut evaluation.steps;
@@ -140,11 +145,9 @@ impl KataGoEvaluator {
         steps.extend(
             leaf.steps.iter().map(|&(step, _)| (step, Prior::new(libm::expf(logit(step) - most).max(1e-12)))),
         );
+        tibetan::favour_centre(&leaf.state, steps);
+        correction.inspect(|correction| correction.apply(steps, &mut evaluation.ownership));
         evaluation.is_complete = priors::prune(leaf, steps, &mut self.random);
-        evaluation.is_complete &= leaf.pending.is_some() || !leaf.state.may_pair(leaf.state.to_move());
-        if variants::add_steps(&leaf.state, leaf.pending, &leaf.steps, steps) {
-            steps.sort_unstable_by(priors::likeliest_first);
-        }
         if leaf.state.allows(Step::Swap, leaf.pending) {
             // A network knows nothing of the pie rule, so both sides of it are searched alike.
             steps.insert(0, (Step::Swap, Prior::new(steps.iter().map(|(_, prior)| prior.share).sum())));
@@ -153,9 +156,9 @@ impl KataGoEvaluator {
     }
 }
 
-/// Lists the steps that a network has a policy for, a pass last.
+/// Lists the legal steps but a swap, a pass last.
 fn list_steps(leaf: &mut Leaf) {
-    let steps = leaf.state.steps(leaf.pending).filter(|step| !matches!(step, Step::First(_) | Step::Swap));
+    let steps = leaf.state.steps(leaf.pending).filter(|&step| step != Step::Swap);
     leaf.steps.extend(steps.map(|step| (step, Prior::new(0.0))));
 }
 
@@ -168,12 +171,11 @@ fn fill_leaf(evaluation: &KataGoEvaluation, pattern: u64, leaf: &mut Leaf) {
         priors::vary(leaf, VARIETY);
     }
     let for_black = |owner: i8| 0.5 + mover.sign() * f32::from(owner) / 254.0;
-    let extra_lead = variants::extra_lead(&leaf.state, leaf.pending, |point| {
-        for_black(evaluation.ownership[usize::from(point)])
-    });
+    let extra_lead =
+        tibetan::extra_lead(&leaf.state, |point| for_black(evaluation.ownership[usize::from(point)]));
     let variance = (outputs.score_squared - outputs.score * outputs.score).max(0.0);
     let win = 0.5 + mover.sign() * (outputs.win - outputs.loss) / 2.0;
-    let win = if extra_lead == 0.0 { win } else { variants::shift_win_rate(win, variance, extra_lead) };
+    let win = if extra_lead == 0.0 { win } else { tibetan::shift_win_rate(win, variance, extra_lead) };
     let payoff = Payoff::for_black(win, mover.sign() * outputs.lead + extra_lead);
     // A point is worth about this much utility.
     let slope = 0.25 / (evaluation.ownership.len() as f32).sqrt();
@@ -226,20 +228,16 @@ impl KataGoEvaluator {
 
     /// Fills in a leaf from the cache, or else adds it to the batch.
     fn enqueue<'a>(&mut self, buffers: &mut BoardBuffers, leaf: &'a mut Leaf) -> Option<BatchEntry<'a>> {
-        let (mover, pattern) = (leaf.state.to_move(), pattern(&leaf.state, buffers.board));
+        let pattern = pattern(&leaf.state, buffers.board);
         let is_plain = !leaf.needs_every_step() && leaf.state.turn().daggers == 0;
-        if let Some(first) = leaf.pending.and_then(Step::landing) {
-            list_steps(leaf);
-            if leaf.state.play(Action::Place(first)).is_ok() {
-                leaf.state.set_to_move(mover);
-            }
-        }
+        let correction = self.daggers.correction(&leaf.state, leaf.pending);
+        let shown = correction.as_ref().map_or(&leaf.state, |correction| &correction.as_go);
         let history = if leaf.params.ignores_history { leaf.state.ply() - leaf.root_ply } else { usize::MAX };
         let doubling = if self.network.supports_doubling() { leaf.params.playout_doubling } else { 0.0 };
         let inputs = if leaf.is_root && leaf.params.hides_passes {
-            buffers.encoder.encode_as_if_play_goes_on(&leaf.state, doubling)
+            buffers.encoder.encode_as_if_play_goes_on(shown, doubling)
         } else {
-            buffers.encoder.encode_with(&leaf.state, history, doubling)
+            buffers.encoder.encode_with(shown, history, doubling)
         };
         // A cache entry holds priors, so each temperature has keys of its own.
         let temperature = u64::from(leaf.params.temperature.to_bits() ^ 1f32.to_bits());
@@ -259,7 +257,7 @@ impl KataGoEvaluator {
         buffers
             .session
             .push(inputs, if leaf.params.fixes_symmetry { 0 } else { self.random.below(SYMMETRIES) });
-        Some(BatchEntry { leaf, key, pattern })
+        Some(BatchEntry { leaf, key, pattern, correction })
     }
 
     /// Runs the batch, and leaves it empty.
@@ -270,12 +268,10 @@ impl KataGoEvaluator {
         buffers.session.run();
         self.evaluations += batch.len() as u64;
         self.batches += u64::from(!batch.is_empty());
-        for (index, BatchEntry { leaf, key, pattern }) in batch.drain(..).enumerate() {
+        for (index, BatchEntry { leaf, key, pattern, correction }) in batch.drain(..).enumerate() {
             buffers.session.read(index, if leaf.is_root { ROOT_OPTIMISM } else { 1.0 }, &mut self.prediction);
-            if leaf.pending.is_none() {
-                list_steps(leaf);
-            }
-            self.interpret(leaf);
+            list_steps(leaf);
+            self.interpret(leaf, correction.as_ref());
             fill_leaf(&self.latest, pattern, leaf);
             if let Some(key) = key {
                 let KataGoEvaluation { ownership, steps, .. } = &self.latest;

@@ -2,11 +2,12 @@
 //! network. Start at [`Evaluator`] and [`Leaf`].
 
 mod cache;
+mod daggers;
 mod graph;
 mod katago;
 mod playouts;
 mod priors;
-mod variants;
+mod tibetan;
 
 use std::time::Duration;
 

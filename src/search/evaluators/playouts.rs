@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use super::variants::pair_capture;
 use super::{Evaluator, Leaf};
 use crate::go::game::{Payoff, State, Step};
 use crate::go::random::Random;
@@ -170,4 +169,18 @@ fn estimate_lead(root: &State, playouts: &mut Playouts, seed: u64) -> (ByColour<
         mean_square += leads[root.to_move()].powi(2) / LEAD_PLAYOUTS as f32;
     }
     (means, (mean_square - means[root.to_move()].powi(2)).max(1.0).sqrt())
+}
+
+/// The point that, played together with `first`, would capture a sizeable chain.
+fn pair_capture(state: &State, first: Point) -> Option<Point> {
+    let board = state.board();
+    let is_target =
+        |&&stone: &&Point| board.cell(stone).is_enemy_of(state.to_move()) && board.chain_size(stone) > 2;
+    let liberties = state
+        .topology()
+        .neighbours(first)
+        .iter()
+        .filter(is_target)
+        .find_map(|&stone| board.two_liberties(stone))?;
+    liberties.into_iter().find(|&liberty| liberty != first)
 }

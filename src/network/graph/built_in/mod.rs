@@ -50,6 +50,11 @@ pub fn built_in() -> Option<&'static Arc<GraphNetwork>> {
     network(0)
 }
 
+/// The network that has learnt Go both with daggers and without.
+pub fn built_in_for_daggers() -> Option<&'static Arc<GraphNetwork>> {
+    network(1)
+}
+
 /// The network that guides the reading of fights.
 pub fn built_in_reader() -> Option<&'static Arc<GraphNetwork>> {
     static READER: OnceLock<Option<Arc<GraphNetwork>>> = OnceLock::new();
