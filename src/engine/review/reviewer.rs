@@ -31,7 +31,7 @@ const LEAST_POSITIONS: usize = 100;
 const BREADTH: f32 = 0.3;
 /// A move is checked if the quick pass finds this share of the least lesson.
 const SUSPICIOUS: f32 = 0.7;
-/// On 19x19, a built-in network's lessons must by default cost this many points more than a large one's. Below that, most
+/// On 19x19, a built-in network's lessons must by default cost this many points more than a large one's. Below that, many
 /// are its own errors. On a smaller board it is less.
 const BUILT_IN_DOUBT: f32 = 4.0;
 /// When the figures fall after the engine's own choice, it has mostly seen late what was lost before. So the fall counts
