@@ -17,7 +17,10 @@ const PLAYERS: [Player; 9] = [
         file: include_bytes!("general.kalpa"),
         games: &["atari", "three_liberty", "rosette", "multi_hexgo", "medusa", "capture_in_atari"],
     },
-    Player { file: include_bytes!("kin.kalpa"), games: &["one_eyed", "paper", "killall"] },
+    Player {
+        file: include_bytes!("kin.kalpa"),
+        games: &["one_eyed", "paper", "killall", "go board=torus:8"],
+    },
     Player { file: include_bytes!("hex.kalpa"), games: &["hexgo", "trigo"] },
     Player { file: include_bytes!("connect.kalpa"), games: &["gonnect", "hexgonnect"] },
     Player { file: include_bytes!("nogo.kalpa"), games: &["nogo"] },
@@ -27,11 +30,8 @@ const PLAYERS: [Player; 9] = [
     },
     Player { file: include_bytes!("anchor.kalpa"), games: &["anchor"] },
     Player { file: include_bytes!("dots.kalpa"), games: &["dots"] },
-    Player { file: include_bytes!("small.kalpa"), games: &["go board=5"] },
+    Player { file: include_bytes!("small.kalpa"), games: &["go board=6"] },
 ];
-
-/// On larger boards ordinary Go is the Go network's, whose teacher misjudges small ones.
-const SMALL_BOARD: usize = 36;
 
 /// Each is decoded when it is first needed.
 fn network(index: usize) -> Option<&'static Arc<GraphNetwork>> {
@@ -67,7 +67,11 @@ pub fn built_in_for(rules: &Rules) -> Option<&'static Arc<GraphNetwork>> {
     let games = GAMES.get_or_init(|| {
         PLAYERS.map(|player| player.games.iter().map(|game| game.parse().expect("a built-in game")).collect())
     });
-    let is_large_go = |game: &Rules| game.is_like(&Rules::default()) && rules.board.points() > SMALL_BOARD;
+    // Beyond the board that is listed, ordinary Go is the Go network's, whose teacher misjudges only small ones.
+    let is_large_go = |game: &Rules| {
+        let is_go = game.is_like(&Rules { board: game.board.clone(), ..Rules::default() });
+        is_go && rules.board.points() > game.board.points()
+    };
     let plays = |&index: &usize| games[index].iter().any(|game| game.is_like(rules) && !is_large_go(game));
     (0..PLAYERS.len()).filter(plays).filter_map(network).find(|network| network.header.suits(rules))
 }
@@ -94,6 +98,7 @@ mod tests {
             assert_eq!(player_of(near), player_of("hexgo"), "{near}");
         }
         assert!(player_of("japanese board=5").is_some() && player_of("chinese board=7").is_none());
+        assert!(player_of("toroidal board=torus:7").is_some() && player_of("go board=torus:9").is_none());
         for far in ["hexgo board=hex:14", "hexgo capture=one_eyed", "chinese board=9", "dagger board=9"] {
             assert_eq!(player_of(far), None, "{far}");
         }
