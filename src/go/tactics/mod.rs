@@ -2,6 +2,7 @@
 
 pub mod benson;
 pub mod connection;
+pub mod dots_ladder;
 pub mod eyes;
 pub mod ladder;
 pub mod patterns;

@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::{GraphEncoder, GraphInputs, GroupInfo};
 use crate::go::game::{Action, State, Step};
 use crate::go::rules::Colour;
+use crate::go::tactics::dots_ladder::{CaughtChain, DotsLadderReader};
 use crate::go::tactics::ladder::LadderReader;
 use crate::go::topology::Point;
 
@@ -71,6 +72,14 @@ fn capture_planes(state: &State, colour: Colour, action: Action, side: usize) ->
     Some(bits(TAKES[side], [taken >= 1, taken >= 3, taken >= 6, lost >= 1]))
 }
 
+fn dots_ladders(state: &State) -> Vec<CaughtChain> {
+    if !state.traits().encloses {
+        return Vec::new();
+    }
+    let owner = |point: Point| state.holder(point).or(state.board().stone(point));
+    DotsLadderReader::new(state.topology(), state.topology().points().map(owner).collect()).caught_chains()
+}
+
 impl GraphEncoder {
     pub(super) fn fill_planes(
         &mut self,
@@ -104,6 +113,10 @@ impl GraphEncoder {
         state.series().for_each(|point| mark(point, IN_SERIES));
         state.just_lost().iter().for_each(|&point| mark(point, JUST_LOST));
         state.bonus_points().for_each(|(point, colour)| mark(point, PRIZE + u32::from(colour != mover)));
+        for CaughtChain { owner, dots, starts } in dots_ladders(state) {
+            dots.into_iter().for_each(|dot| mark(dot, IN_LADDER));
+            starts.into_iter().filter(|_| owner != mover).for_each(|point| mark(point, STARTS_LADDER));
+        }
         if let Some(Step::First(point) | Step::Lift(point)) = pending {
             mark(point, PENDING);
         }
@@ -277,5 +290,74 @@ impl GraphEncoder {
             }
         }
         found.len()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::go::game::Game;
+    use crate::go::random::Random;
+
+    fn start(rules: &str) -> State {
+        Game::new(rules.parse().unwrap()).unwrap().state().clone()
+    }
+
+    /// The names of the points that have a plane.
+    fn marked(rules: &str, plane: u32) -> Vec<String> {
+        let (state, mut encoder) = (start(rules), GraphEncoder::default());
+        let planes = &encoder.encode(&state, None).0.planes;
+        let points = state.topology().points().filter(|&point| planes[usize::from(point)] >> plane & 1 == 1);
+        points.map(|point| state.topology().name(point).to_string()).collect()
+    }
+
+    #[test]
+    fn a_ladder_in_dots_needs_a_dot_to_end_it_before_the_edge() {
+        let rules = |more: &str| format!("dots board=11 first=b setup=black:F4,F6,G4,H5{more}/white:F5,G5");
+        assert_eq!(marked(&rules(",K9"), STARTS_LADDER), ["E5"]);
+        assert_eq!(marked(&rules(",K9"), IN_LADDER), ["F5", "G5"]);
+        assert!(marked(&rules(""), IN_LADDER).is_empty());
+    }
+
+    /// Whether the referee lets the side to move enclose `prey`, if its owner always runs.
+    fn is_enclosed_by_force(state: &State, prey: Point, first: Option<Point>) -> bool {
+        let attacker = state.to_move();
+        let liberties = |state: &State| {
+            let open = state.board().liberties(prey).into_iter().filter(|&point| state.is_open(point));
+            open.collect::<Vec<Point>>()
+        };
+        let after = |state: &State, point: Point| {
+            let mut state = state.clone();
+            state.play(Action::Place(point)).unwrap();
+            state
+        };
+        let works = |point: Point| {
+            let state = after(state, point);
+            state.holder(prey) == Some(attacker)
+                || matches!(liberties(&state)[..], [escape] if is_enclosed_by_force(&after(&state, escape), prey, None))
+        };
+        let tries = first.map_or_else(|| liberties(state), |point| vec![point]);
+        state.holder(prey) == Some(attacker) || (tries.len() <= 2 && tries.into_iter().any(works))
+    }
+
+    #[test]
+    fn the_referee_bears_out_the_ladders_of_random_games_of_dots() {
+        let (mut random, mut ladders, mut failures) = (Random::new(1), 0, 0);
+        for _ in 0..60 {
+            let mut state = start("dots board=12");
+            // The referee's chains are not the reader's once something has been enclosed.
+            while !state.is_over() && state.topology().points().all(|point| state.holder(point).is_none()) {
+                for chain in dots_ladders(&state).iter().filter(|chain| chain.owner != state.to_move()) {
+                    for &point in &chain.starts {
+                        failures += usize::from(!is_enclosed_by_force(&state, chain.dots[0], Some(point)));
+                        ladders += 1;
+                    }
+                }
+                let actions: Vec<Action> = state.legal_actions().collect();
+                state.play(actions[random.below(actions.len())]).unwrap();
+            }
+        }
+        // The reader does not see a loop with room in it, which the prey may close as it runs.
+        assert!(ladders > 200 && 50 * failures < ladders, "{failures} of {ladders}");
     }
 }
