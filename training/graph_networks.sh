@@ -32,6 +32,7 @@ stage general go 96 0.002 "${games[@]}"
 # A few minutes on one kind of game gain more than an hour on them all.
 stage hex general 7 0.002 '3* hexgo' trigo '0.3* multi_hexgo'
 stage connect general 6 0.002 '2* hexgonnect' gonnect
+stage honeycomb general 11 0.002 three_liberty rosette '1.2* medusa'
 stage nogo general 5 0.002 nogo
 stage short_series general 8 0.002 '2* progressive' '1.2* progressive_atari' progressive_hexgo '0.7* keima'
 stage series short_series 12 0.002 '0.5* progressive' '1.5* progressive_atari' '1.3* progressive_hexgo' '0.2* keima'
@@ -48,4 +49,4 @@ stage near_go more_go 19 0.002 '1.5* one_eyed' '1.2* paper' toroidal '0.6* killa
 stage kin near_go 6 0.002 '2* dagger board=9' '1.5* dagger' '0.3* blunt_dagger board=9' one_eyed '0.8* paper' '0.8* toroidal' \
     '0.3* toroidal board=torus:7' '0.5* killall' '0.6* chinese'
 
-cp "$folder"/{general,kin,hex,connect,nogo,series,anchor,dots,small}.kalpa "$(dirname "$0")/../src/network/graph/built_in/"
+cp "$folder"/{general,kin,hex,honeycomb,connect,nogo,series,anchor,dots,small}.kalpa "$(dirname "$0")/../src/network/graph/built_in/"

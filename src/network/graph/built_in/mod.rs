@@ -12,16 +12,14 @@ struct Player {
 }
 
 /// The first has learnt a little of every game, and the others are what it became with more of a few.
-const PLAYERS: [Player; 9] = [
-    Player {
-        file: include_bytes!("general.kalpa"),
-        games: &["atari", "three_liberty", "rosette", "multi_hexgo", "medusa", "capture_in_atari"],
-    },
+const PLAYERS: [Player; 10] = [
+    Player { file: include_bytes!("general.kalpa"), games: &["atari", "multi_hexgo", "capture_in_atari"] },
     Player {
         file: include_bytes!("kin.kalpa"),
         games: &["one_eyed", "paper", "killall", "go board=torus:8"],
     },
     Player { file: include_bytes!("hex.kalpa"), games: &["hexgo", "trigo"] },
+    Player { file: include_bytes!("honeycomb.kalpa"), games: &["three_liberty", "rosette", "medusa"] },
     Player { file: include_bytes!("connect.kalpa"), games: &["gonnect", "hexgonnect"] },
     Player { file: include_bytes!("nogo.kalpa"), games: &["nogo"] },
     Player {
