@@ -31,7 +31,7 @@ fn the_search_by_the_built_in_network_is_unchanged() {
 
 #[test]
 fn the_search_by_a_graph_network_is_unchanged() {
-    assert_eq!(search_signature("hexgo board=hex:4", "embedded"), "92ace08d99eb4b11");
+    assert_eq!(search_signature("hexgo board=hex:4", "embedded"), "ad8076622965011b");
 }
 
 /// Whole games, so that passing, the solver, levels and ranks all have their say.
@@ -63,8 +63,8 @@ fn the_engine_s_choices_are_unchanged() {
         (
             "progressive_hexgo board=hex:4",
             "--level 4",
-            "D4 E4 E3 D5 D3 E5 C4 C3 D2 E2 F4 C5 B5 A5 G3 B4 A4 F3 G2 pass D6 B6 A7 pass pass E1 F1 F2 C2 \
-             D1 B3 G1 B4 pass pass pass",
+            "D4 E4 D5 F2 E3 C5 F4 C6 B6 B5 D1 C3 C4 F1 B3 F3 G1 G2 B4 A4 D6 E6 D7 D2 pass F5 C7 pass pass \
+             pass",
         ),
     ] {
         let options = format!("{player} --threads 1 --seed 1 --visits 8 --no-resign");

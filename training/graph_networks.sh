@@ -30,23 +30,31 @@ games=('0.15* alak' hexgo '0.8* trigo' '0.25* trigo paired=true board=hex:5' thr
 stage general go 96 0.002 "${games[@]}"
 
 # A few minutes on one kind of game gain more than an hour on them all.
-stage hex general 7 0.002 '3* hexgo' trigo '0.3* multi_hexgo'
-stage connect general 6 0.002 '2* hexgonnect' gonnect
+stage hex_1 general 7 0.002 '3* hexgo' trigo '0.3* multi_hexgo'
+stage hex hex_1 13 0.002 '2* hexgo' '0.6* trigo' '1.6* multi_hexgo'
+stage connect_1 general 6 0.002 '2* hexgonnect' gonnect
+stage connect_2 connect_1 12 0.002 hexgonnect '2.5* gonnect'
+stage connect connect_2 7 0.002 '3* hexgonnect' gonnect
 stage honeycomb general 11 0.002 three_liberty rosette '1.2* medusa'
 stage nogo general 5 0.002 nogo
-stage short_series general 8 0.002 '2* progressive' '1.2* progressive_atari' progressive_hexgo '0.7* keima'
-stage series short_series 12 0.002 '0.5* progressive' '1.5* progressive_atari' '1.3* progressive_hexgo' '0.2* keima'
-stage anchor general 14 0.002 anchor
-stage dots general 6 0.002 dots
+stage series_1 general 8 0.002 '2* progressive' '1.2* progressive_atari' progressive_hexgo '0.7* keima'
+stage series_2 series_1 12 0.002 '0.5* progressive' '1.5* progressive_atari' '1.3* progressive_hexgo' '0.2* keima'
+stage series series_2 25 0.002 progressive '1.3* progressive_atari' '1.2* progressive_hexgo' '0.8* keima'
+stage anchor_1 general 14 0.002 anchor
+stage anchor anchor_1 9 0.002 anchor
+stage dots_1 general 6 0.002 dots
+stage dots dots_1 14 0.002 dots '0.35* dots board=20 setup=cross'
 
 # The teacher misjudges small boards, so self-play has the last word there.
 teacher='' stage small general 4 0.002 'chinese board=7' 'chinese board=6' 'chinese board=5' 'go board=4'
 
 # Go's close kin need more of Go itself first, on the large board too.
 stage more_go general 11 0.002 'chinese board=9' '1.5* chinese board=13' '1.5* chinese'
-stage near_go more_go 19 0.002 '1.5* one_eyed' '1.2* paper' toroidal '0.6* killall' '0.7* chinese'
+stage kin_1 more_go 19 0.002 '1.5* one_eyed' '1.2* paper' toroidal '0.6* killall' '0.7* chinese'
 # A dagger's worth is the difference between two games, so this network must keep ordinary Go.
-stage kin near_go 6 0.002 '2* dagger board=9' '1.5* dagger' '0.3* blunt_dagger board=9' one_eyed '0.8* paper' '0.8* toroidal' \
+stage kin_2 kin_1 6 0.002 '2* dagger board=9' '1.5* dagger' '0.3* blunt_dagger board=9' one_eyed '0.8* paper' '0.8* toroidal' \
     '0.3* toroidal board=torus:7' '0.5* killall' '0.6* chinese'
+stage kin kin_2 16 0.002 '3* dagger board=9' '1.5* dagger' '0.3* blunt_dagger board=9' one_eyed '0.7* paper' \
+    '0.6* toroidal board=torus:8' '0.3* toroidal board=torus:7' '0.4* killall' '0.7* chinese'
 
 cp "$folder"/{general,kin,hex,honeycomb,connect,nogo,series,anchor,dots,small}.kalpa "$(dirname "$0")/../src/network/graph/built_in/"

@@ -13,18 +13,18 @@ struct Player {
 
 /// The first has learnt a little of every game, and the others are what it became with more of a few.
 const PLAYERS: [Player; 10] = [
-    Player { file: include_bytes!("general.kalpa"), games: &["atari", "multi_hexgo", "capture_in_atari"] },
+    Player { file: include_bytes!("general.kalpa"), games: &["atari", "capture_in_atari"] },
     Player {
         file: include_bytes!("kin.kalpa"),
         games: &["one_eyed", "paper", "killall", "go board=torus:8"],
     },
-    Player { file: include_bytes!("hex.kalpa"), games: &["hexgo", "trigo"] },
+    Player { file: include_bytes!("hex.kalpa"), games: &["hexgo", "trigo", "multi_hexgo"] },
     Player { file: include_bytes!("honeycomb.kalpa"), games: &["three_liberty", "rosette", "medusa"] },
     Player { file: include_bytes!("connect.kalpa"), games: &["gonnect", "hexgonnect"] },
     Player { file: include_bytes!("nogo.kalpa"), games: &["nogo"] },
     Player {
         file: include_bytes!("series.kalpa"),
-        games: &["progressive", "progressive_atari", "progressive_hexgo"],
+        games: &["progressive", "progressive_atari", "progressive_hexgo", "keima"],
     },
     Player { file: include_bytes!("anchor.kalpa"), games: &["anchor"] },
     Player { file: include_bytes!("dots.kalpa"), games: &["dots"] },
