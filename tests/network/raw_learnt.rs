@@ -34,7 +34,7 @@ fn the_policy_covers_every_kind_of_step_on_any_board() {
 
 #[test]
 fn the_figures_are_white_s_whoever_is_to_move() {
-    let mut gtp = Gtp::start(&["--rules", "hexgo komi=40"]);
+    let mut gtp = Gtp::start(&["--rules", "hexgo komi=7"]);
     gtp.ask("kalpa-setup white F6 F7 F5 E6 G6");
     for colour in ["black", "white"] {
         let reply = gtp.ask(&format!("kata-raw-nn {colour} 0"));

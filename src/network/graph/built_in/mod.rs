@@ -13,7 +13,10 @@ struct Player {
 
 /// The first has learnt a little of every game, and the others are what it became with more of a few.
 const PLAYERS: [Player; 10] = [
-    Player { file: include_bytes!("general.kalpa"), games: &["atari", "capture_in_atari"] },
+    Player {
+        file: include_bytes!("general.kalpa"),
+        games: &["atari", "capture_in_atari", "rosette board=honeycomb:2"],
+    },
     Player {
         file: include_bytes!("kin.kalpa"),
         games: &["one_eyed", "paper", "killall", "go board=torus:8"],
@@ -59,7 +62,7 @@ pub fn built_in_reader() -> Option<&'static Arc<GraphNetwork>> {
     READER.get_or_init(|| decode(include_bytes!("reader.kalpa"))).as_ref()
 }
 
-/// The network that plays these rules by default.
+/// The network that plays these rules by default. The general one is asked last.
 pub fn built_in_for(rules: &Rules) -> Option<&'static Arc<GraphNetwork>> {
     static GAMES: OnceLock<[Vec<Rules>; PLAYERS.len()]> = OnceLock::new();
     let games = GAMES.get_or_init(|| {
@@ -71,7 +74,7 @@ pub fn built_in_for(rules: &Rules) -> Option<&'static Arc<GraphNetwork>> {
         is_go && rules.board.points() > game.board.points()
     };
     let plays = |&index: &usize| games[index].iter().any(|game| game.is_like(rules) && !is_large_go(game));
-    (0..PLAYERS.len()).filter(plays).filter_map(network).find(|network| network.header.suits(rules))
+    (0..PLAYERS.len()).rev().filter(plays).filter_map(network).find(|network| network.header.suits(rules))
 }
 
 #[cfg(test)]
