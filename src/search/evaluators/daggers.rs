@@ -4,6 +4,7 @@
 //! player, but its errors are much the same both times, so the difference is what the daggers are worth.
 
 use super::graph::TEMPERATURE;
+use super::priors;
 use crate::go::game::{State, Step};
 use crate::go::rules::Colour;
 use crate::network::graph::{self, GraphEncoder, GraphPass};
@@ -37,7 +38,7 @@ impl Correction {
 struct Opinion {
     /// Black's.
     lead: f32,
-    policy: Vec<(Step, f32)>,
+    policy: Vec<(Step, Prior)>,
     ownership: Vec<f32>,
 }
 
@@ -61,8 +62,8 @@ impl DaggerCorrector {
         // A pair's second stone stands for a play on its point, and a pass comes after the points.
         let (points, mut usual) = (state.topology().len(), vec![0.0; state.topology().len() + 1]);
         let place = |step: Step| step.landing().map_or(points, usize::from);
-        without.policy.iter().for_each(|&(step, share)| usual[place(step)] = share);
-        let gain = |&(step, share): &(Step, f32)| match step {
+        without.policy.iter().for_each(|&(step, prior)| usual[place(step)] = prior.share);
+        let gain = |&(step, Prior { share, .. }): &(Step, Prior)| match step {
             Step::First(_) => share,
             _ => (share - usual[place(step)]).max(0.0),
         };
@@ -80,11 +81,11 @@ impl DaggerCorrector {
             (self.pass.forward(graph::built_in_for_daggers()?.prepared(), inputs), Vec::new());
         let steps = legal.strip_suffix(&[Step::Swap]).unwrap_or(legal);
         outputs.policy(steps, &mut shares);
-        shares.iter_mut().for_each(|share| *share = libm::powf(*share, TEMPERATURE.recip()));
-        let total: f32 = shares.iter().sum();
+        let mut policy: Vec<_> = steps.iter().copied().zip(shares.into_iter().map(Prior::new)).collect();
+        priors::apply_temperature(&mut policy, TEMPERATURE);
         Some(Opinion {
             lead: outputs.payoff(state, inputs).0.lead[Colour::Black],
-            policy: steps.iter().zip(shares).map(|(&step, share)| (step, share / total)).collect(),
+            policy,
             ownership: outputs.owners(state).map(|owners| owners[mover] - owners[mover.opponent()]).collect(),
         })
     }

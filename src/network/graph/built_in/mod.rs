@@ -11,6 +11,10 @@ struct Player {
     games: &'static [&'static str],
 }
 
+/// Where two of the [`PLAYERS`] stand.
+const GENERAL: usize = 0;
+const KIN: usize = 1;
+
 /// The first has learnt a little of every game, and the others are what it became with more of a few.
 const PLAYERS: [Player; 10] = [
     Player {
@@ -48,12 +52,12 @@ fn decode(bytes: &[u8]) -> Option<Arc<GraphNetwork>> {
 
 /// The network from which one for new rules starts.
 pub fn built_in() -> Option<&'static Arc<GraphNetwork>> {
-    network(0)
+    network(GENERAL)
 }
 
 /// The network that has learnt Go both with daggers and without.
 pub fn built_in_for_daggers() -> Option<&'static Arc<GraphNetwork>> {
-    network(1)
+    network(KIN)
 }
 
 /// The network that guides the reading of fights.
@@ -102,6 +106,13 @@ mod tests {
         assert!(player_of("toroidal board=torus:7").is_some() && player_of("go board=torus:9").is_none());
         for far in ["hexgo board=hex:14", "hexgo capture=one_eyed", "chinese board=9", "dagger board=9"] {
             assert_eq!(player_of(far), None, "{far}");
+        }
+    }
+
+    #[test]
+    fn the_network_for_daggers_has_learnt_go_with_them_and_without() {
+        for game in ["dagger", "dagger board=9", "blunt_dagger board=9", "chinese", "chinese board=9"] {
+            assert!(built_in_for_daggers().unwrap().header.suits(&game.parse().unwrap()), "{game}");
         }
     }
 
