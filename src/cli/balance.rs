@@ -201,7 +201,7 @@ fn teach(
         size: None,
         force,
         time: Some(progress.left().mul_f64(LEARNING_SHARE)),
-        rate: TrainingConfig::DEFAULT_RATE,
+        rate: None,
         threads: engine.options.threads,
         memory_bytes: engine.options.memory_mb << 20,
         seed: engine.options.seed.unwrap_or_default(),

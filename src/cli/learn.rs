@@ -68,9 +68,9 @@ pub struct TrainingArgs {
     /// The network's blocks of two layers, and its channels, a multiple of 16. A smaller one grows to it [default: its own size, or 5x64]
     #[arg(long, value_name = "BLOCKSxCHANNELS", value_parser = size)]
     size: Option<NetworkSize>,
-    /// The learning rate
-    #[arg(long, value_name = "R", default_value_t = TrainingConfig::DEFAULT_RATE, value_parser = rate)]
-    rate: f32,
+    /// The learning rate [default: 0.003, or less for games that the network has long been trained on]
+    #[arg(long, value_name = "R", value_parser = rate)]
+    rate: Option<f32>,
     /// Threads [default: the cores available]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=MAX_THREADS as i64))]
     threads: Option<u32>,
@@ -98,7 +98,7 @@ pub fn minutes(text: &str) -> Result<Duration, &'static str> {
 fn rate(text: &str) -> Result<f32, &'static str> {
     text.parse()
         .ok()
-        .filter(|&rate| rate > 0.0 && rate <= 0.1)
+        .filter(|&rate| rate > 0.0 && rate <= TrainingConfig::MAX_RATE)
         .ok_or("expected a number above 0, and at most 0.1")
 }
 

@@ -161,7 +161,7 @@ pub fn graph_network(bytes: &[u8]) {
 /// A shard of episodes, unpacked, since no change gets past a checksum. What is accepted can be trained on.
 pub fn episodes(bytes: &[u8]) {
     for episode in crate::training::self_play::parse_episodes(bytes).unwrap_or_default() {
-        for sample in episode.samples(&mut Default::default()).unwrap_or_default() {
+        for sample in episode.samples(&mut Default::default(), &mut Random::new(1)).unwrap_or_default() {
             assert!((sample.target.policy.iter().map(|(_, share)| share).sum::<f32>() - 1.0).abs() < 1e-3);
         }
     }

@@ -42,6 +42,8 @@ pub struct GraphHeader {
 pub struct RunProgress {
     pub seconds: f64,
     pub games: u64,
+    /// Its learning rate, which may depend on the network that it began with.
+    pub rate: Option<f32>,
 }
 
 mod rules_strings {

@@ -6,8 +6,13 @@ use std::time::Duration;
 
 use crate::files::OutputError;
 use crate::go::game::GameError;
+use crate::go::rules::Rules;
 use crate::network::LoadError;
 use crate::network::graph::{GraphHeader, NetworkSize};
+
+/// The learning rate for something new, and the samples after which it falls for what a network has learnt already.
+const FULL_RATE: f32 = 0.003;
+const SAMPLES_AT_FULL_RATE: f32 = 700_000.0;
 
 /// Where the student's first weights come from, unless there is a run to resume.
 #[derive(Clone, Debug)]
@@ -25,19 +30,32 @@ pub struct TrainingConfig {
     /// Whether the output file may be replaced whatever it holds.
     pub force: bool,
     pub time: Option<Duration>,
-    pub rate: f32,
+    /// Without one, see [`default_rate`].
+    pub rate: Option<f32>,
     pub threads: usize,
     pub memory_bytes: usize,
     pub seed: u64,
 }
 
 impl TrainingConfig {
-    pub const DEFAULT_RATE: f32 = 0.003;
+    pub const MAX_RATE: f32 = 0.1;
 
     /// Whether this run can have made a network of that size.
     pub fn may_lead_to(&self, header: &GraphHeader) -> bool {
         self.size.is_none_or(|size| size == header.size)
     }
+}
+
+/// The learning rate for a run on some `rules` that starts from, or resumes, the `first` network.
+///
+/// At the full rate a network remembers only its last few thousand games, so one that has learnt from more would end
+/// the run weaker than it began.
+pub(super) fn default_rate(first: &GraphHeader, rules: &[Rules]) -> f32 {
+    let resumed =
+        first.run.and_then(|run| run.rate).filter(|&rate| rate > 0.0 && rate <= TrainingConfig::MAX_RATE);
+    let has_learnt = !rules.is_empty() && rules.iter().all(|rules| first.suits(rules));
+    let practice = if has_learnt { first.samples as f32 / SAMPLES_AT_FULL_RATE } else { 0.0 };
+    resumed.unwrap_or(FULL_RATE / practice.max(1.0).sqrt())
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -66,4 +84,27 @@ pub enum LearnError {
     NoRecords,
     #[error("a thread failed; the run can be resumed")]
     Failed,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::network::graph::RunProgress;
+
+    #[test]
+    fn the_rate_falls_with_practice_but_not_for_a_new_game_or_on_resuming() {
+        let [hexgo, nogo] = ["hexgo", "nogo"].map(|rules| rules.parse::<Rules>().unwrap());
+        let rate = |samples: f32, rate: Option<f32>, rules: &[Rules]| {
+            let (size, run) = (NetworkSize::DEFAULT, Some(RunProgress { rate, ..RunProgress::default() }));
+            let samples = (samples * SAMPLES_AT_FULL_RATE) as u64;
+            default_rate(
+                &GraphHeader { size, rules: vec![hexgo.clone()], reads: false, games: 0, samples, run },
+                rules,
+            )
+        };
+        let both = [hexgo.clone(), nogo];
+        assert_eq!([0.0, 1.0, 16.0].map(|samples| rate(samples, None, &both[..1])), [0.003, 0.003, 0.00075]);
+        assert_eq!([rate(16.0, None, &both), rate(16.0, None, &[])], [0.003; 2]);
+        assert_eq!([0.002, -1.0].map(|resumed| rate(16.0, Some(resumed), &both[..1])), [0.002, 0.00075]);
+    }
 }

@@ -14,6 +14,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use crate::go::random::Random;
+use crate::go::rules::Rules;
 use crate::network::graph::{GraphHeader, GraphNetwork, Losses, NetworkSize, PreparedWeights, RunProgress};
 pub use config::{InitialWeights, LearnError, TrainingConfig};
 pub use network_file::NetworkFile;
@@ -84,6 +85,7 @@ pub struct Learner<'a> {
     pub first: Arc<GraphNetwork>,
     /// What was done before the run was resumed.
     earlier: RunProgress,
+    rate: f32,
     pub replay: Mutex<ReplayBuffer>,
     optimiser: Mutex<Optimiser>,
     /// The weights that gradients are taken at. They have a lock of their own, so that no thread waits for a step.
@@ -100,14 +102,15 @@ pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl<'a> Learner<'a> {
     /// Goes on from the `resumed` network, or else starts from the config's initial weights, of which `best` gives the
-    /// default. The student must be one that `reads` fights, or else one that plays games.
+    /// default. The student must be one that plays games, or one that reads fights if there are no `rules` to learn.
     pub fn new(
         config: &'a TrainingConfig,
         stop: &'a AtomicBool,
-        reads: bool,
+        rules: &[Rules],
         resumed: Option<Arc<GraphNetwork>>,
         best: impl FnOnce() -> Option<Arc<GraphNetwork>>,
     ) -> Result<Self, LearnError> {
+        let reads = rules.is_empty();
         let earlier = resumed.as_ref().and_then(|resumed| resumed.header.run).unwrap_or_default();
         let first = match (resumed, &config.initial) {
             (Some(resumed), _) => resumed,
@@ -127,12 +130,14 @@ impl<'a> Learner<'a> {
         let weights = grown.ok_or(LearnError::TooLarge(first.header.size))?;
         let first =
             Arc::new(GraphNetwork::new(GraphHeader { size, ..first.header.clone() }, weights, first.backend));
-        let optimiser = Optimiser::new(&first.weights, first.backend, config.rate, config.threads);
+        let rate = config.rate.unwrap_or_else(|| config::default_rate(&first.header, rules));
+        let optimiser = Optimiser::new(&first.weights, first.backend, rate, config.threads);
         Ok(Self {
             config,
             stop,
             start: Instant::now(),
             earlier,
+            rate,
             replay: Mutex::new(ReplayBuffer::new(config.memory_bytes)),
             latest: Mutex::new(optimiser.prepared.clone()),
             optimiser: Mutex::new(optimiser),
@@ -147,6 +152,7 @@ impl<'a> Learner<'a> {
         RunProgress {
             seconds: self.earlier.seconds + self.start.elapsed().as_secs_f64(),
             games: self.earlier.games + locked(&self.stats).games,
+            rate: Some(self.rate),
         }
     }
 

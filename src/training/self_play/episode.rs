@@ -1,6 +1,7 @@
 //! A stretch of self-play, with what each of its positions should teach.
 
 use crate::go::game::{Game, Payoff, State, Step};
+use crate::go::random::Random;
 use crate::go::rules::{ByColour, Colour};
 use crate::network::graph::{GraphEncoder, GraphOutputs, LossWeights, TrainingTarget, seats};
 use crate::training::learner::Sample;
@@ -9,6 +10,9 @@ use crate::training::learner::Sample;
 /// when only passes are left.
 const COMING_DECAY: f32 = 0.7;
 const FAINT: f32 = 0.05;
+/// So many percent of positions are taught with another komi, which differs by up to so many of the board's sides.
+const KOMI_SHIFTED: usize = 25;
+const MAX_KOMI_SHIFT: f32 = 3.0;
 
 /// It starts from its game's own start, and is played out: see [`State::play_out`].
 pub struct Episode {
@@ -41,9 +45,28 @@ pub fn opening(game: &Game) -> State {
     state
 }
 
+/// Whether a point of komi is a point of White's lead, and changes nothing else.
+pub fn has_komi(state: &State) -> bool {
+    state.traits().is_counted && !state.traits().jumps && state.rules().players == 2
+}
+
+/// Sometimes gives the `state` another komi, and returns what its `payoff` is then.
+///
+/// In self-play the komi follows the lead. A network that saw only that would read the komi as a sign of who is ahead,
+/// and take every game for close.
+fn shift_komi(state: &mut State, payoff: Payoff, random: &mut Random) -> Payoff {
+    let reach = MAX_KOMI_SHIFT * (state.topology().len() as f32).sqrt();
+    let shift = (reach * (2.0 * random.fraction() - 1.0)).round();
+    if !has_komi(state) || state.traits().wins_by_capture || shift == 0.0 || !random.percent(KOMI_SHIFTED) {
+        return payoff;
+    }
+    state.set_komi(state.rules().komi + f64::from(shift));
+    Payoff::by_lead(payoff.lead[Colour::Black] - shift)
+}
+
 impl Episode {
     /// Replays it. `None` if it breaks the rules, as a shard's may.
-    pub fn samples(&self, encoder: &mut GraphEncoder) -> Option<Vec<Sample>> {
+    pub fn samples(&self, encoder: &mut GraphEncoder, random: &mut Random) -> Option<Vec<Sample>> {
         let (mut state, mut pending, mut samples) = (opening(&self.game), None, Vec::new());
         let (points, mut seatings) = (state.topology().len(), Vec::new());
         let mut shares = vec![[0.0; 3]; points + 1];
@@ -64,6 +87,9 @@ impl Episode {
                 for (&(_, share), (row, kind)) in policy.iter().map(|entry| (entry, place(entry.0))) {
                     shares[row][kind] = share;
                 }
+                // Before a swap, the komi also decides who gets which colour.
+                let may_swap = state.rules().pie && seatings.len() <= 2;
+                let payoff = if may_swap { *payoff } else { shift_komi(&mut state, *payoff, random) };
                 let (inputs, legal) = encoder.encode(&state, pending);
                 let share = |step: Step| shares[place(step).0][place(step).1];
                 let total =
@@ -116,6 +142,28 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_shifted_komi_moves_the_lead_by_as_much_and_decides_the_win() {
+        let (mut random, before) = (Random::new(1), Payoff::for_black(0.6, 2.5));
+        let mut shifted = |rules: &str| {
+            let start = opening(&Game::new(rules.parse().unwrap()).unwrap());
+            let is_shifted = |_: &usize| {
+                let mut state = start.clone();
+                let payoff = shift_komi(&mut state, before, &mut random);
+                let shift = (state.rules().komi - start.rules().komi) as f32;
+                assert_eq!(
+                    payoff,
+                    if shift == 0.0 { before } else { Payoff::by_lead(2.5 - shift) },
+                    "{rules}"
+                );
+                shift != 0.0
+            };
+            (0..400).filter(is_shifted).count()
+        };
+        assert!((70..130).contains(&shifted("hexgo")));
+        assert_eq!(["gonnect", "medusa", "multi_hexgo", "atari", "killall"].map(shifted), [0; 5]);
+    }
+
+    #[test]
     fn coming_plays_are_by_seat_and_fade_with_each_turn() {
         let game = Game::new("go board=3".parse().unwrap()).unwrap();
         let step = |point| {
@@ -124,7 +172,7 @@ mod tests {
             EpisodeStep { komi: 0.0, step, target: Some(target) }
         };
         let episode = Episode { game, steps: [4, 0, 8, 2].map(step).into() };
-        let samples = episode.samples(&mut GraphEncoder::default()).unwrap();
+        let samples = episode.samples(&mut GraphEncoder::default(), &mut Random::new(1)).unwrap();
         let coming = |at: usize| [4, 0, 8, 2].map(|point| samples[at].target.coming[point]);
         assert_eq!(coming(0), [[0; 3], [0, 255, 0], [255, 0, 0], [0, 179, 0]]);
         assert_eq!(coming(1), [[0; 3], [0; 3], [0, 255, 0], [255, 0, 0]]);

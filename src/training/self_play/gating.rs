@@ -32,6 +32,14 @@ pub struct GatingScore {
     pub rounds: u64,
 }
 
+impl GatingScore {
+    /// Of the points, between equal players.
+    pub fn standard_error(&self) -> f32 {
+        let share = self.rounds as f32 / self.games.max(1) as f32;
+        (self.games as f32 * share * (1.0 - share)).sqrt()
+    }
+}
+
 /// One match. In each round the student takes each colour in turn, after the same random opening.
 pub struct GatingMatch<'a> {
     pub games: &'a [Game],

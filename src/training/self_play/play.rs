@@ -53,9 +53,8 @@ pub fn play(
     is_stopped: impl Fn() -> bool,
 ) -> Episode {
     let mut line = GumbelSearch::new(episode::opening(game));
-    let (points, traits) = (game.topology().len(), *line.state().traits());
-    let has_komi = traits.is_counted && !traits.jumps && game.rules().players == 2;
-    let is_kept_close = has_komi && random.percent(KEPT_CLOSE);
+    let points = game.topology().len();
+    let is_kept_close = episode::has_komi(line.state()) && random.percent(KEPT_CLOSE);
     let opening = [0, 0, 1, 2, 2, 3, 4, 1 + random.below(1 + points / 10)][random.below(8)].min(points / 4);
     let is_large = visits > 1 && points > LONGEST_STRETCH;
     let unsearched = if is_large && random.percent(65) { random.below(points) } else { 0 };

@@ -138,7 +138,7 @@ impl SampleSource for SelfPlay<'_> {
         let rules = episode.game.rules();
         if self.config.out.is_none() {
             shard::put(&episode, &mut locked(&self.outbox));
-        } else if let Some(samples) = episode.samples(encoder) {
+        } else if let Some(samples) = episode.samples(encoder, random) {
             let mut met = locked(&self.met);
             if !met.contains(rules) {
                 met.push(rules.clone());
