@@ -34,7 +34,7 @@ fn the_policy_covers_every_kind_of_step_on_any_board() {
 
 #[test]
 fn the_figures_are_white_s_whoever_is_to_move() {
-    let mut gtp = Gtp::start(&["--rules", "hexgo komi=7"]);
+    let mut gtp = Gtp::start(&["--rules", "hexgo komi=40"]);
     gtp.ask("kalpa-setup white F6 F7 F5 E6 G6");
     for colour in ["black", "white"] {
         let reply = gtp.ask(&format!("kata-raw-nn {colour} 0"));
@@ -47,4 +47,15 @@ fn the_figures_are_white_s_whoever_is_to_move() {
 fn a_learnt_file_answers_in_its_own_game() {
     let raw = |flags: &[&str]| Gtp::start(flags).run("kalpa-variant atari board=6; kata-raw-nn 0");
     assert_ne!(raw(&["--model", "tests/data/stored-networks/graph-1.kalpa"]), raw(&[]));
+}
+
+#[test]
+fn the_lead_follows_the_komi() {
+    let mut gtp = Gtp::start(&[]);
+    for game in ["hexgo", "trigo", "three_liberty", "rosette", "dots board=20", "one_eyed", "paper"] {
+        let [low, high] = [-20, 20].map(|komi| {
+            field(&gtp.run(&format!("kalpa-variant {game}; komi {komi}; kata-raw-nn 0")), "whiteLead")[0]
+        });
+        assert!((28.0..56.0).contains(&(high - low)), "{game}: {low} and {high}");
+    }
 }

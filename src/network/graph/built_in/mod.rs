@@ -17,10 +17,7 @@ const KIN: usize = 1;
 
 /// The first has learnt a little of every game, and the others are what it became with more of a few.
 const PLAYERS: [Player; 10] = [
-    Player {
-        file: include_bytes!("general.kalpa"),
-        games: &["atari", "capture_in_atari", "rosette board=honeycomb:2"],
-    },
+    Player { file: include_bytes!("general.kalpa"), games: &["atari", "capture_in_atari"] },
     Player {
         file: include_bytes!("kin.kalpa"),
         games: &["one_eyed", "paper", "killall", "go board=torus:8"],
@@ -66,7 +63,7 @@ pub fn built_in_reader() -> Option<&'static Arc<GraphNetwork>> {
     READER.get_or_init(|| decode(include_bytes!("reader.kalpa"))).as_ref()
 }
 
-/// The network that plays these rules by default. The general one is asked last.
+/// The network that plays these rules by default.
 pub fn built_in_for(rules: &Rules) -> Option<&'static Arc<GraphNetwork>> {
     static GAMES: OnceLock<[Vec<Rules>; PLAYERS.len()]> = OnceLock::new();
     let games = GAMES.get_or_init(|| {
@@ -78,7 +75,7 @@ pub fn built_in_for(rules: &Rules) -> Option<&'static Arc<GraphNetwork>> {
         is_go && rules.board.points() > game.board.points()
     };
     let plays = |&index: &usize| games[index].iter().any(|game| game.is_like(rules) && !is_large_go(game));
-    (0..PLAYERS.len()).rev().filter(plays).filter_map(network).find(|network| network.header.suits(rules))
+    (0..PLAYERS.len()).filter(plays).filter_map(network).find(|network| network.header.suits(rules))
 }
 
 #[cfg(test)]
@@ -102,6 +99,7 @@ mod tests {
         for near in ["hexgo board=hex:8", "hexgo board=hex:4 komi=3 suicide=true"] {
             assert_eq!(player_of(near), player_of("hexgo"), "{near}");
         }
+        assert_eq!(player_of("rosette board=honeycomb:2"), player_of("rosette"));
         assert!(player_of("japanese board=5").is_some() && player_of("chinese board=7").is_none());
         assert!(player_of("toroidal board=torus:7").is_some() && player_of("go board=torus:9").is_none());
         for far in ["hexgo board=hex:14", "hexgo capture=one_eyed", "chinese board=9", "dagger board=9"] {
