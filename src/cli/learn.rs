@@ -98,7 +98,7 @@ pub fn minutes(text: &str) -> Result<Duration, &'static str> {
 fn rate(text: &str) -> Result<f32, &'static str> {
     text.parse()
         .ok()
-        .filter(|&rate| rate > 0.0 && rate <= TrainingConfig::MAX_RATE)
+        .filter(|&rate| TrainingConfig::is_valid_rate(rate))
         .ok_or("expected a number above 0, and at most 0.1")
 }
 

@@ -43,8 +43,7 @@ pub enum Unit {
 
 impl Unit {
     pub fn of(rules: &Rules) -> Self {
-        let traits = rules.traits();
-        if traits.is_counted && !traits.wins_by_capture { Self::Points } else { Self::Percent }
+        if rules.traits().is_won_on_points() { Self::Points } else { Self::Percent }
     }
 
     /// Smaller costs are within the noise of a short search.

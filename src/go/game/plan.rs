@@ -68,9 +68,13 @@ impl State {
         }
     }
 
+    /// Whether the pie rule's choice is still to be made.
+    pub fn is_swap_open(&self) -> bool {
+        self.rules.pie && !self.turn().swapped && self.turn().moves < 2
+    }
+
     fn may_swap(&self) -> bool {
-        let turn = self.turn();
-        self.rules.pie && !turn.swapped && turn.moves == 1 && turn.before_play.is_some()
+        self.is_swap_open() && self.turn().moves == 1 && self.turn().before_play.is_some()
     }
 
     /// Whether a single stone is no move in this turn.

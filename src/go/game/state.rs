@@ -166,8 +166,7 @@ impl State {
             .hash(&mut hasher);
         (turn.centre_taker, turn.marker, turn.has_placed, turn.mirrored, set(self.jumped()))
             .hash(&mut hasher);
-        (self.stones_left(), self.must_pair(), rules.pie && !turn.swapped && turn.moves < 2)
-            .hash(&mut hasher);
+        (self.stones_left(), self.must_pair(), self.is_swap_open()).hash(&mut hasher);
         self.holders.hash(&mut hasher);
         if rules.has_long_turns() {
             rules.series.phase(turn.number).hash(&mut hasher);

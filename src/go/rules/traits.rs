@@ -77,6 +77,11 @@ const GO: Traits = Traits {
 };
 
 impl Traits {
+    /// Whether the count is the only way to win, so that the lead says how the game stands.
+    pub fn is_won_on_points(self) -> bool {
+        self.is_counted && !self.wins_by_capture
+    }
+
     /// Whether taking dead stones off by play would cost points, so that a game played until they are gone must be
     /// counted by area, with its komi adjusted.
     pub fn is_played_out_by_area(self) -> bool {
@@ -172,9 +177,17 @@ impl Rules {
 
     /// Whether a turn is one stone or a pass, and the game is won by a count of Go's kind.
     pub fn has_ordinary_turns(&self) -> bool {
-        let traits = self.traits();
-        let is_counted = traits.is_counted && !traits.wins_by_capture;
-        is_counted && self.players == 2 && self.pass && !self.paired && !self.has_long_turns()
+        self.has_fair_komi() && self.pass && !self.paired && !self.has_long_turns()
+    }
+
+    /// Whether komi can even out the game.
+    pub fn has_fair_komi(&self) -> bool {
+        self.players == 2 && self.traits().is_won_on_points()
+    }
+
+    /// Whether a point of komi is a point of White's lead, and changes nothing else.
+    pub fn has_plain_komi(&self) -> bool {
+        self.has_fair_komi() && !self.traits().jumps
     }
 
     /// Whether the rules differ from Go's only in ways that a playout may ignore.

@@ -1,6 +1,5 @@
 //! What perfect play says of a small game.
 
-use super::komi::has_komi;
 use crate::engine::Engine;
 use crate::go::game::{Action, State};
 use crate::solver::prover::Effort;
@@ -41,7 +40,7 @@ pub fn solve(engine: &Engine, effort: &mut Effort) -> Option<Solution> {
     }
     Some(Solution {
         // Medusa's komi is a marker, which stops at the ends of its track.
-        fair_komi: (has_komi(state) && !state.traits().jumps).then(|| margin + state.compensation()),
+        fair_komi: state.rules().has_plain_komi().then(|| margin + state.compensation()),
         first_player_score: if lead == 0.0 { 0.5 } else { f64::from(lead > 0.0) },
     })
 }

@@ -5,7 +5,6 @@
 //! games to the right range, and the results give the likelihood: Black's score is a logistic curve of the komi, with
 //! an unknown middle and width. The posterior is kept on a grid. It stays valid however each game's komi was chosen.
 
-use crate::go::game::State;
 use crate::harness::matches::statistics::{mean, median};
 
 /// The chance that a game goes the other way, however lopsided its komi.
@@ -17,11 +16,6 @@ const NARROWEST: f64 = 0.1;
 const WIDTH_RATIO: f64 = 1.5;
 /// The mean absolute deviation of the logistic distribution, in widths.
 const DEVIATION: f64 = 2.0 * std::f64::consts::LN_2;
-
-/// Whether komi can even out the game.
-pub fn has_komi(state: &State) -> bool {
-    state.rules().players == 2 && state.traits().is_counted && !state.traits().wins_by_capture
-}
 
 pub struct KomiFit {
     points: f64,

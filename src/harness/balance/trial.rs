@@ -4,7 +4,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use super::exact::Solution;
-use super::komi::{KomiFit, has_komi};
+use super::komi::KomiFit;
 use super::player::VariedPlayer;
 use super::report::{BalanceReport, Findings, PlayedGame};
 use crate::engine::Engine;
@@ -72,7 +72,7 @@ impl Trial<'_> {
     ) -> BalanceReport {
         let state = self.engine.game.state();
         let exact_komi = self.solution.and_then(|solution| solution.fair_komi);
-        let fit = (has_komi(state) && exact_komi.is_none())
+        let fit = (state.rules().has_fair_komi() && exact_komi.is_none())
             .then(|| KomiFit::new(state.topology().len(), state.rules().komi));
         let findings = Findings::new(self.engine, self.visits, self.solution, fit);
         let schedule = Mutex::new(Schedule {

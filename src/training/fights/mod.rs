@@ -10,7 +10,7 @@ use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
 
 use super::learner::{
-    InitialWeights, LearnError, Learner, NetworkFile, SampleSource, TrainingConfig, locked,
+    InitialWeights, LearnError, Learner, NetworkFile, SampleSource, Subject, TrainingConfig, locked,
 };
 use crate::files::real_path;
 use crate::go::random::Random;
@@ -47,7 +47,8 @@ pub fn drill(
     let unfinished = saved.clone().filter(|saved| saved.header.run.is_some());
     let uses_checkpoint = !checkpoint.output.is_empty() || (!out.output.is_empty() && unfinished.is_none());
     let best = || saved.or_else(|| graph::built_in_reader().cloned());
-    let learner = &Learner::new(config, stop, &[], checkpoint.network.clone().or(unfinished), best)?;
+    let learner =
+        &Learner::new(config, stop, Subject::Fights, checkpoint.network.clone().or(unfinished), best)?;
     let source = Fights { learner, library: Mutex::new(library) };
     let mut save = |is_over: bool| {
         let student = learner.snapshot((!is_over).then(|| learner.done()));

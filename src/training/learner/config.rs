@@ -14,6 +14,13 @@ use crate::network::graph::{GraphHeader, NetworkSize};
 const FULL_RATE: f32 = 0.003;
 const SAMPLES_AT_FULL_RATE: f32 = 700_000.0;
 
+/// What the student is to learn.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Subject<'a> {
+    Games(&'a [Rules]),
+    Fights,
+}
+
 /// Where the student's first weights come from, unless there is a run to resume.
 #[derive(Clone, Debug)]
 pub enum InitialWeights {
@@ -38,7 +45,9 @@ pub struct TrainingConfig {
 }
 
 impl TrainingConfig {
-    pub const MAX_RATE: f32 = 0.1;
+    pub fn is_valid_rate(rate: f32) -> bool {
+        rate > 0.0 && rate <= 0.1
+    }
 
     /// Whether this run can have made a network of that size.
     pub fn may_lead_to(&self, header: &GraphHeader) -> bool {
@@ -46,14 +55,13 @@ impl TrainingConfig {
     }
 }
 
-/// The learning rate for a run on some `rules` that starts from, or resumes, the `first` network.
+/// The learning rate for a run that starts from, or resumes, the `first` network.
 ///
 /// At the full rate a network remembers only its last few thousand games, so one that has learnt from more would end
 /// the run weaker than it began.
-pub(super) fn default_rate(first: &GraphHeader, rules: &[Rules]) -> f32 {
-    let resumed =
-        first.run.and_then(|run| run.rate).filter(|&rate| rate > 0.0 && rate <= TrainingConfig::MAX_RATE);
-    let has_learnt = !rules.is_empty() && rules.iter().all(|rules| first.suits(rules));
+pub(super) fn default_rate(first: &GraphHeader, subject: Subject) -> f32 {
+    let resumed = first.run.and_then(|run| run.rate).filter(|&rate| TrainingConfig::is_valid_rate(rate));
+    let has_learnt = matches!(subject, Subject::Games(games) if games.iter().all(|rules| first.suits(rules)));
     let practice = if has_learnt { first.samples as f32 / SAMPLES_AT_FULL_RATE } else { 0.0 };
     resumed.unwrap_or(FULL_RATE / practice.max(1.0).sqrt())
 }
@@ -94,17 +102,18 @@ mod tests {
     #[test]
     fn the_rate_falls_with_practice_but_not_for_a_new_game_or_on_resuming() {
         let [hexgo, nogo] = ["hexgo", "nogo"].map(|rules| rules.parse::<Rules>().unwrap());
-        let rate = |samples: f32, rate: Option<f32>, rules: &[Rules]| {
+        let rate = |samples: f32, rate: Option<f32>, subject| {
             let (size, run) = (NetworkSize::DEFAULT, Some(RunProgress { rate, ..RunProgress::default() }));
             let samples = (samples * SAMPLES_AT_FULL_RATE) as u64;
             default_rate(
                 &GraphHeader { size, rules: vec![hexgo.clone()], reads: false, games: 0, samples, run },
-                rules,
+                subject,
             )
         };
-        let both = [hexgo.clone(), nogo];
-        assert_eq!([0.0, 1.0, 16.0].map(|samples| rate(samples, None, &both[..1])), [0.003, 0.003, 0.00075]);
-        assert_eq!([rate(16.0, None, &both), rate(16.0, None, &[])], [0.003; 2]);
-        assert_eq!([0.002, -1.0].map(|resumed| rate(16.0, Some(resumed), &both[..1])), [0.002, 0.00075]);
+        let games = [hexgo.clone(), nogo];
+        let (known, both) = (Subject::Games(&games[..1]), Subject::Games(&games));
+        assert_eq!([0.0, 1.0, 16.0].map(|samples| rate(samples, None, known)), [0.003, 0.003, 0.00075]);
+        assert_eq!([rate(16.0, None, both), rate(16.0, None, Subject::Fights)], [0.003; 2]);
+        assert_eq!([0.002, -1.0].map(|resumed| rate(16.0, Some(resumed), known)), [0.002, 0.00075]);
     }
 }

@@ -14,9 +14,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use crate::go::random::Random;
-use crate::go::rules::Rules;
 use crate::network::graph::{GraphHeader, GraphNetwork, Losses, NetworkSize, PreparedWeights, RunProgress};
-pub use config::{InitialWeights, LearnError, TrainingConfig};
+pub use config::{InitialWeights, LearnError, Subject, TrainingConfig};
 pub use network_file::NetworkFile;
 use optimiser::{Backprop, Optimiser};
 use replay::ReplayBuffer;
@@ -102,15 +101,15 @@ pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl<'a> Learner<'a> {
     /// Goes on from the `resumed` network, or else starts from the config's initial weights, of which `best` gives the
-    /// default. The student must be one that plays games, or one that reads fights if there are no `rules` to learn.
+    /// default. The student must be the kind of network that the `subject` needs.
     pub fn new(
         config: &'a TrainingConfig,
         stop: &'a AtomicBool,
-        rules: &[Rules],
+        subject: Subject,
         resumed: Option<Arc<GraphNetwork>>,
         best: impl FnOnce() -> Option<Arc<GraphNetwork>>,
     ) -> Result<Self, LearnError> {
-        let reads = rules.is_empty();
+        let reads = subject == Subject::Fights;
         let earlier = resumed.as_ref().and_then(|resumed| resumed.header.run).unwrap_or_default();
         let first = match (resumed, &config.initial) {
             (Some(resumed), _) => resumed,
@@ -130,7 +129,7 @@ impl<'a> Learner<'a> {
         let weights = grown.ok_or(LearnError::TooLarge(first.header.size))?;
         let first =
             Arc::new(GraphNetwork::new(GraphHeader { size, ..first.header.clone() }, weights, first.backend));
-        let rate = config.rate.unwrap_or_else(|| config::default_rate(&first.header, rules));
+        let rate = config.rate.unwrap_or_else(|| config::default_rate(&first.header, subject));
         let optimiser = Optimiser::new(&first.weights, first.backend, rate, config.threads);
         Ok(Self {
             config,

@@ -45,11 +45,6 @@ pub fn opening(game: &Game) -> State {
     state
 }
 
-/// Whether a point of komi is a point of White's lead, and changes nothing else.
-pub fn has_komi(state: &State) -> bool {
-    state.traits().is_counted && !state.traits().jumps && state.rules().players == 2
-}
-
 /// Sometimes gives the `state` another komi, and returns what its `payoff` is then.
 ///
 /// In self-play the komi follows the lead. A network that saw only that would read the komi as a sign of who is ahead,
@@ -57,7 +52,12 @@ pub fn has_komi(state: &State) -> bool {
 fn shift_komi(state: &mut State, payoff: Payoff, random: &mut Random) -> Payoff {
     let reach = MAX_KOMI_SHIFT * (state.topology().len() as f32).sqrt();
     let shift = (reach * (2.0 * random.fraction() - 1.0)).round();
-    if !has_komi(state) || state.traits().wins_by_capture || shift == 0.0 || !random.percent(KOMI_SHIFTED) {
+    // Before a swap, the komi also decides who gets which colour.
+    if !state.rules().has_plain_komi()
+        || state.is_swap_open()
+        || shift == 0.0
+        || !random.percent(KOMI_SHIFTED)
+    {
         return payoff;
     }
     state.set_komi(state.rules().komi + f64::from(shift));
@@ -87,9 +87,7 @@ impl Episode {
                 for (&(_, share), (row, kind)) in policy.iter().map(|entry| (entry, place(entry.0))) {
                     shares[row][kind] = share;
                 }
-                // Before a swap, the komi also decides who gets which colour.
-                let may_swap = state.rules().pie && seatings.len() <= 2;
-                let payoff = if may_swap { *payoff } else { shift_komi(&mut state, *payoff, random) };
+                let payoff = shift_komi(&mut state, *payoff, random);
                 let (inputs, legal) = encoder.encode(&state, pending);
                 let share = |step: Step| shares[place(step).0][place(step).1];
                 let total =
@@ -160,7 +158,10 @@ mod tests {
             (0..400).filter(is_shifted).count()
         };
         assert!((70..130).contains(&shifted("hexgo")));
-        assert_eq!(["gonnect", "medusa", "multi_hexgo", "atari", "killall"].map(shifted), [0; 5]);
+        assert_eq!(
+            ["gonnect", "medusa", "multi_hexgo", "atari", "killall", "go pie=true"].map(shifted),
+            [0; 6]
+        );
     }
 
     #[test]

@@ -33,10 +33,17 @@ pub struct GatingScore {
 }
 
 impl GatingScore {
-    /// Of the points, between equal players.
-    pub fn standard_error(&self) -> f32 {
+    pub fn is_decided(&self) -> bool {
+        self.rounds >= MIN_ROUNDS
+    }
+
+    /// Whether the student replaces its rival. Until the rate has fallen at the end of a run, a student is often weaker
+    /// than the network that it came from. With an even score as the bar, one of so many short matches would let it
+    /// through by luck, so all but the last must be won by a standard error.
+    pub fn passes(&self, is_last: bool) -> bool {
         let share = self.rounds as f32 / self.games.max(1) as f32;
-        (self.games as f32 * share * (1.0 - share)).sqrt()
+        let margin = if is_last { -1e-3 } else { (self.games as f32 * share * (1.0 - share)).sqrt() };
+        self.is_decided() && self.points >= self.rounds as f32 + margin
     }
 }
 
@@ -160,4 +167,22 @@ fn play(
         cost += players[usize::from(is_rival)].act(&mut line, &mut random, stop);
     }
     Some((result(line.state()).win[colour_of(seat, line.state())], cost * game.topology().len() as f64))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_even_score_passes_only_the_last_match() {
+        let passes = |points: f32, games: u32, rounds: u64| {
+            [false, true].map(|is_last| GatingScore { points, games, rounds }.passes(is_last))
+        };
+        let [never, at_last, always] = [[false, false], [false, true], [true, true]];
+        let of_100 = [49.5, 50.0, 54.5, 55.0].map(|points| passes(points, 100, 50));
+        assert_eq!(of_100, [never, at_last, at_last, always]);
+        let with_three_players = [5.5, 6.0, 7.5, 8.5].map(|points| passes(points, 18, 6));
+        assert_eq!(with_three_players, [never, at_last, at_last, always]);
+        assert_eq!(passes(8.0, 8, 4), never);
+    }
 }

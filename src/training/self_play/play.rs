@@ -54,7 +54,7 @@ pub fn play(
 ) -> Episode {
     let mut line = GumbelSearch::new(episode::opening(game));
     let points = game.topology().len();
-    let is_kept_close = episode::has_komi(line.state()) && random.percent(KEPT_CLOSE);
+    let is_kept_close = game.rules().has_plain_komi() && random.percent(KEPT_CLOSE);
     let opening = [0, 0, 1, 2, 2, 3, 4, 1 + random.below(1 + points / 10)][random.below(8)].min(points / 4);
     let is_large = visits > 1 && points > LONGEST_STRETCH;
     let unsearched = if is_large && random.percent(65) { random.below(points) } else { 0 };

@@ -16,7 +16,7 @@ use crate::files;
 use crate::go::rules::Rules;
 use crate::network::graph::{self, GraphHeader, GraphNetwork, Losses, NetworkSize, RunProgress};
 use crate::training::learner::{
-    LearnError, Learner, NetworkFile, SampleSource, TrainingConfig, TrainingStats, locked,
+    LearnError, Learner, NetworkFile, SampleSource, Subject, TrainingConfig, TrainingStats, locked,
 };
 
 const STAGES: u32 = 8;
@@ -99,7 +99,7 @@ pub fn learn(
     let resumed = files.as_ref().and_then(|files| files.checkpoint.network.clone());
     let expert = || graph::built_in_for(&rules[0]).filter(|_| config.rules.len() == 1);
     let best = || saved.as_ref().or_else(expert).or_else(|| graph::built_in()).cloned();
-    let learner = Learner::new(training, stop, &rules, resumed.clone(), best)?;
+    let learner = Learner::new(training, stop, Subject::Games(&rules), resumed.clone(), best)?;
     config.shards.as_deref().filter(|_| config.plays).map_or(Ok(()), files::prepare_folder)?;
     let mut rules = resumed.map_or(rules, |resumed| resumed.header.rules.clone());
     // The saved network's games are all much like this run's, so a student that starts from it keeps them.
@@ -250,16 +250,12 @@ impl SelfPlayRun<'_> {
         }
         // Any student is better than a file that has learnt nothing.
         let is_unopposed = out.network.as_ref().is_none_or(|saved| saved.header.rules.is_empty());
-        let is_decided = is_unopposed || gate.rounds >= MIN_ROUNDS;
-        // Until the rate has fallen, a student is often weaker than the network that it came from. With an even score as
-        // the bar, one of so many short matches would let it through by luck.
-        let margin = if is_last { -1e-3 } else { gate.standard_error() };
-        let has_passed = is_unopposed || (is_decided && gate.points >= gate.rounds as f32 + margin);
+        let has_passed = is_unopposed || gate.passes(is_last);
         if has_passed {
             out.save(self.student())?;
         }
         report(self.status(Some((baseline, gate, has_passed))));
         locked(&learner.stats).losses = Losses::default();
-        Ok(if is_decided { RunEnd::Finished } else { RunEnd::Ungated })
+        Ok(if is_unopposed || gate.is_decided() { RunEnd::Finished } else { RunEnd::Ungated })
     }
 }
