@@ -6,6 +6,7 @@
 
 mod curriculum;
 mod episode;
+mod grounding;
 mod play;
 mod shard;
 mod gating;

@@ -1,6 +1,7 @@
 //! Playing one episode, and working out from its end what each position was worth.
 
 use super::episode::{self, Episode, EpisodeStep, StepTarget};
+use super::grounding;
 use crate::go::game::{Game, Payoff, State, Step};
 use crate::go::random::Random;
 use crate::go::rules::{ByColour, Colour};
@@ -76,7 +77,10 @@ pub fn play(
         } else {
             visits
         };
-        let finding = line.run(evaluator, spent, 1.0, random);
+        let mut finding = line.run(evaluator, spent, 1.0, random);
+        if line.state().traits().encloses {
+            grounding::add_risk(line.state(), &mut finding);
+        }
         let (step, Payoff { win, lead }) = (finding.step, finding.payoff);
         let is_kept = !is_unsearched && (!is_decided || random.percent(DECIDED_KEPT));
         is_decided = win.0.iter().any(|&chance| chance > DECIDED);
