@@ -31,7 +31,7 @@ fn the_search_by_the_built_in_network_is_unchanged() {
 
 #[test]
 fn the_search_by_a_graph_network_is_unchanged() {
-    assert_eq!(search_signature("hexgo board=hex:4", "embedded"), "a2445e1dc5bfcd6b");
+    assert_eq!(search_signature("hexgo board=hex:4", "embedded"), "7650fef7aa670f90");
 }
 
 /// Whole games, so that passing, the solver, levels and ranks all have their say.

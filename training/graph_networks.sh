@@ -14,7 +14,7 @@ stage() {
     [ -e "$out.done" ] && return
     [ "$from" = none ] || from="$folder/$from.kalpa"
     "$kalpa" learn "${@/#/--rules=}" ${teacher:+--teacher "$teacher"} --from "$from" --minutes "$minutes" --rate "$rate" \
-        --memory 4000 --seed 1 --out "$out"
+        --visits "${visits:-16}" --memory 4000 --seed 1 --out "$out"
     touch "$out.done"
 }
 
@@ -32,22 +32,26 @@ stage general go 96 0.002 "${games[@]}"
 # A few minutes on one kind of game gain more than an hour on them all.
 stage hex_1 general 7 0.002 '3* hexgo' trigo '0.3* multi_hexgo'
 stage hex_2 hex_1 13 0.002 '2* hexgo' '0.6* trigo' '1.6* multi_hexgo'
-stage hex hex_2 6 0.0007 '2* hexgo' '0.6* trigo' '1.6* multi_hexgo'
+stage hex_3 hex_2 6 0.0007 '2* hexgo' '0.6* trigo' '1.6* multi_hexgo'
+stage hex hex_3 14 0.0006 '2* hexgo' '0.6* trigo' '1.6* multi_hexgo'
 stage connect_1 general 6 0.002 '2* hexgonnect' gonnect
 stage connect_2 connect_1 12 0.002 hexgonnect '2.5* gonnect'
-stage connect connect_2 7 0.002 '3* hexgonnect' gonnect
+stage connect_3 connect_2 7 0.002 '3* hexgonnect' gonnect
+stage connect connect_3 12 0.0007 hexgonnect gonnect
 stage honeycomb_1 general 11 0.002 three_liberty rosette '1.2* medusa'
 stage honeycomb honeycomb_1 12 0.0007 three_liberty rosette '1.2* medusa' '0.1* rosette board=honeycomb:2'
 stage nogo general 5 0.002 nogo
 stage series_1 general 8 0.002 '2* progressive' '1.2* progressive_atari' progressive_hexgo '0.7* keima'
 stage series_2 series_1 12 0.002 '0.5* progressive' '1.5* progressive_atari' '1.3* progressive_hexgo' '0.2* keima'
-stage series series_2 25 0.002 progressive '1.3* progressive_atari' '1.2* progressive_hexgo' '0.8* keima'
+series=(progressive '1.3* progressive_atari' '1.2* progressive_hexgo' '0.8* keima')
+stage series_3 series_2 25 0.002 "${series[@]}"
+stage series_4 series_3 12 0.0007 "${series[@]}"
+visits=32 stage series series_4 37 0.0004 "${series[@]}"
 stage anchor_1 general 14 0.002 anchor
 stage anchor_2 anchor_1 9 0.002 anchor
 stage anchor anchor_2 8 0.0007 anchor
 stage dots_1 general 6 0.002 dots
-stage dots_2 dots_1 14 0.002 dots '0.35* dots board=20 setup=cross'
-stage dots dots_2 17 0.0007 dots '0.35* dots board=20 setup=cross'
+stage dots dots_1 12 0.0015 dots '0.35* dots board=20 setup=cross'
 
 # The teacher misjudges small boards, so self-play has the last word there.
 teacher='' stage small general 4 0.002 'chinese board=7' 'chinese board=6' 'chinese board=5' 'go board=4'
