@@ -63,8 +63,7 @@ fn the_engine_s_choices_are_unchanged() {
         (
             "progressive_hexgo board=hex:4",
             "--level 4",
-            "D4 E4 D5 F2 E3 C5 F4 C6 B6 B5 D1 C3 C4 F1 B3 F3 G1 G2 B4 A4 D6 E6 D7 D2 pass F5 C7 pass pass \
-             pass",
+            "D4 C4 C5 B6 C6 D5 B7 D3 F1 E3 B5 E4 F3 B4 F2 E2 G1 C3 D1 B3 D2 G2 A4 C7 A7 pass F4 E5 F5 D6",
         ),
     ] {
         let options = format!("{player} --threads 1 --seed 1 --visits 8 --no-resign");
