@@ -31,9 +31,10 @@ stage general go 96 0.002 "${games[@]}"
 
 # A few minutes on one kind of game gain more than an hour on them all.
 stage hex_1 general 7 0.002 '3* hexgo' trigo '0.3* multi_hexgo'
-stage hex_2 hex_1 13 0.002 '2* hexgo' '0.6* trigo' '1.6* multi_hexgo'
-stage hex_3 hex_2 6 0.0007 '2* hexgo' '0.6* trigo' '1.6* multi_hexgo'
-stage hex hex_3 14 0.0006 '2* hexgo' '0.6* trigo' '1.6* multi_hexgo'
+hex=('2* hexgo' '0.6* trigo' '1.6* multi_hexgo')
+stage hex_2 hex_1 13 0.002 "${hex[@]}"
+stage hex_3 hex_2 6 0.0007 "${hex[@]}"
+stage hex hex_3 14 0.0006 "${hex[@]}"
 stage connect_1 general 6 0.002 '2* hexgonnect' gonnect
 stage connect_2 connect_1 12 0.002 hexgonnect '2.5* gonnect'
 stage connect_3 connect_2 7 0.002 '3* hexgonnect' gonnect
