@@ -113,6 +113,12 @@ impl State {
         self.holders.get(usize::from(point)).copied().flatten()
     }
 
+    /// The point's [`holder`](Self::holder), or else the colour of its stone.
+    #[inline]
+    pub fn occupant(&self, point: Point) -> Option<Colour> {
+        self.holder(point).or(self.board.stone(point))
+    }
+
     /// Whether the point is empty, and neither marked nor enclosed.
     #[inline]
     pub fn is_open(&self, point: Point) -> bool {

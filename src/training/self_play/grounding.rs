@@ -16,7 +16,7 @@ const RISK: f32 = 0.08;
 /// The points with a dot whose owner has not joined them to the edge, with that owner.
 fn ungrounded(state: &State) -> impl Iterator<Item = (Point, Colour)> {
     let topology = state.topology();
-    let owner = |point: Point| state.holder(point).or(state.board().stone(point));
+    let owner = |point: Point| state.occupant(point);
     let mut is_grounded: Vec<bool> =
         topology.points().map(|point| topology.sides(point) != 0 && owner(point).is_some()).collect();
     let mut todo: Vec<Point> = topology.points().filter(|&point| is_grounded[usize::from(point)]).collect();
@@ -70,10 +70,6 @@ mod tests {
         names
     }
 
-    fn point(state: &State, name: &str) -> Point {
-        state.topology().points().find(|&point| state.topology().name(point) == name).unwrap()
-    }
-
     #[test]
     fn a_diagonal_joins_dots_to_the_edge_until_it_is_crossed() {
         assert_eq!(names(&position("black:A4,B4,C5,D5/white:C4")), ["white C4"]);
@@ -85,7 +81,7 @@ mod tests {
     fn enclosed_dots_stand_or_fall_with_their_captor() {
         let after_enclosing = |more: &str| {
             let mut state = position(&format!("black:B4,C3,C5{more}/white:C4"));
-            state.play(Action::Place(point(&state, "D4"))).unwrap();
+            state.play(Action::Place(state.topology().point("D4").unwrap())).unwrap();
             names(&state)
         };
         assert_eq!(after_enclosing(""), ["black B4", "black C3", "black C4", "black C5", "black D4"]);
@@ -103,7 +99,8 @@ mod tests {
         };
         assert_eq!(with_risk(1.0).payoff, Payoff::for_black(0.5 - RISK, 1.0 - 2.0 * RISK));
         assert_eq!(with_risk(3.0).payoff, Payoff::for_black(0.5, 3.0 - 2.0 * RISK));
-        let owners = ["C3", "F4", "A1"].map(|name| with_risk(0.0).owners[usize::from(point(&state, name))].0);
+        let points = ["C3", "F4", "A1"].map(|name| state.topology().point(name).unwrap());
+        let owners = points.map(|point| with_risk(0.0).owners[usize::from(point)].0);
         assert_eq!(owners, [[0.0, RISK, 0.0], [RISK, 0.0, 0.0], [0.0; 3]]);
     }
 }

@@ -76,8 +76,8 @@ fn dots_ladders(state: &State) -> Vec<CaughtChain> {
     if !state.traits().encloses {
         return Vec::new();
     }
-    let owner = |point: Point| state.holder(point).or(state.board().stone(point));
-    DotsLadderReader::new(state.topology(), state.topology().points().map(owner).collect()).caught_chains()
+    let occupants = state.topology().points().map(|point| state.occupant(point)).collect();
+    DotsLadderReader::new(state.topology(), occupants).caught_chains()
 }
 
 impl GraphEncoder {
