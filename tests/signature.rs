@@ -47,7 +47,7 @@ fn the_engine_s_choices_are_unchanged() {
         (
             "tromp_taylor board=5",
             "--model embedded",
-            "C3 C4 D4 B3 B4 C2 D3 A4 C5 B2 D2 pass C1 pass A3 A2 B1 pass A5 B5 A1 C4 D5 B4 D1 pass E4 pass pass",
+            "C3 C4 B4 D3 C2 D5 E4 D2 D4 pass D1 pass C5 pass E2 pass E3 pass E5 pass pass",
         ),
         (
             "chinese board=5",
