@@ -83,3 +83,22 @@ pub fn opening(
     }
     actions
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::go::rules::PRESETS;
+
+    #[test]
+    fn a_random_opening_is_legal_and_leaves_black_every_dagger() {
+        for preset in PRESETS {
+            let start = Game::new(preset.name.parse().unwrap()).unwrap();
+            for round in 0..3 {
+                let (mut state, actions) = (start.state().clone(), opening(&start, None, 3, 1, round));
+                assert!(actions.len() >= 3, "{}", preset.name);
+                actions.iter().for_each(|&action| state.play(action).unwrap());
+                assert_eq!(state.turn().daggers, start.state().turn().daggers, "{}", preset.name);
+            }
+        }
+    }
+}

@@ -37,9 +37,12 @@ impl RandomMover {
             .unwrap_or(Action::Pass)
     }
 
-    /// A play on the third line or further in, if the board has room for that.
+    /// A play on the third line or further in, if the board has room for that. It is never a dagger, which is the
+    /// player's to spend.
     pub fn opening_move(&mut self, state: &State) -> Option<Action> {
-        let (topology, legal) = (state.topology(), Vec::from_iter(state.legal_actions()));
+        let is_dagger = |action: &Action| matches!(action, Action::Pair(..)) && !state.must_pair();
+        let legal = Vec::from_iter(state.legal_actions().filter(|action| !is_dagger(action)));
+        let topology = state.topology();
         let inner = |point| topology.sides(point) == 0;
         let central = |point| inner(point) && topology.neighbours(point).iter().all(|&near| inner(near));
         self.pick(&legal, FEWEST_OPENINGS, |action| places(action, central))
