@@ -19,6 +19,11 @@ const LONGEST_STRETCH: usize = 200;
 /// A share of the policy that is too small to store.
 const NEGLIGIBLE: f32 = 1e-4;
 
+/// About how many steps a game lasts. A turn with jumps has a stone, two steps for each jump, and a pass.
+fn usual_steps(state: &State) -> usize {
+    state.topology().len() * if state.traits().jumps { 5 } else { 1 }
+}
+
 /// The plies after which a game is counted as it stands. Untaught players can fill their own eyes for ever.
 pub fn max_plies(state: &State) -> usize {
     20 + state.topology().len() * if state.traits().jumps { 5 } else { 3 }
@@ -58,10 +63,11 @@ pub fn play(
     let is_kept_close = game.rules().has_plain_komi() && random.percent(KEPT_CLOSE);
     let opening = [0, 0, 1, 2, 2, 3, 4, 1 + random.below(1 + points / 10)][random.below(8)].min(points / 4);
     let is_large = visits > 1 && points > LONGEST_STRETCH;
-    let unsearched = if is_large && random.percent(65) { random.below(points) } else { 0 };
-    let last = if is_large { unsearched + LONGEST_STRETCH } else { max_plies(line.state()) };
+    let unsearched = if is_large && random.percent(65) { random.below(usual_steps(line.state())) } else { 0 };
+    let last = if is_large { unsearched + LONGEST_STRETCH } else { usize::MAX };
+    let has_ended = |state: &State| state.is_over() || state.ply() >= max_plies(state);
     let (mut played, mut is_decided) = (Vec::new(), false);
-    while !line.state().is_over() && played.len() < last && !is_stopped() {
+    while !has_ended(line.state()) && played.len() < last && !is_stopped() {
         let (komi, is_unsearched) = (line.state().rules().komi, played.len() < unsearched);
         // A network must also know what to do after a blunder.
         let is_random = played.len() < opening || random.below(1000) < if visits == 1 { 25 } else { 4 };
@@ -96,9 +102,8 @@ pub fn play(
         played.push(SearchedStep { komi, step, finding: Some(finding), is_kept });
     }
     let state = line.state();
-    let has_ended = state.is_over() || played.len() >= max_plies(state);
     let shares = |owner: &Option<Colour>| ByColour::each(|colour| f32::from(*owner == Some(colour)));
-    let end = has_ended.then(|| Expected {
+    let end = has_ended(state).then(|| Expected {
         komi: state.rules().komi,
         payoff: result(state),
         owners: state.area(&[]).iter().map(shares).collect(),
@@ -152,6 +157,8 @@ fn value_targets(played: Vec<SearchedStep>, end: Option<Expected>, share: f32) -
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::network::graph::built_in_for;
+    use crate::search::GraphEvaluator;
 
     fn played(komi: f64, step: Step, win: f32, lead: f32) -> SearchedStep {
         let payoff = Payoff::for_black(win, lead);
@@ -175,6 +182,17 @@ mod tests {
     fn a_lead_crosses_a_change_of_komi_and_a_win_does_not() {
         let game = vec![played(0.0, Step::Pass, 1.0, 10.0)];
         assert_eq!(payoffs(game, 10.0, -2.0), [Some(Payoff::for_black(1.0, 9.0))]);
+    }
+
+    #[test]
+    fn the_late_turns_of_a_game_with_jumps_are_searched_too() {
+        let game = Game::new("medusa".parse().unwrap()).unwrap();
+        let mut evaluator = GraphEvaluator::new(built_in_for(game.rules()).unwrap());
+        let last_target = |seed| {
+            let episode = play(&game, &mut evaluator, 2, &mut Random::new(seed), || false);
+            episode.steps.iter().rposition(|step| step.target.is_some())
+        };
+        assert!((0..20).filter_map(last_target).any(|step| step > 4 * game.topology().len()));
     }
 
     #[test]
