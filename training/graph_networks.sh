@@ -44,6 +44,7 @@ stage honeycomb_1 general_1 11 0.002 three_liberty rosette '1.2* medusa'
 honeycomb=(three_liberty rosette '1.2* medusa' '0.1* rosette board=honeycomb:2')
 stage honeycomb_2 honeycomb_1 12 0.0007 "${honeycomb[@]}"
 stage honeycomb honeycomb_2 24 0.0006 "${honeycomb[@]}"
+stage medusa honeycomb 20 0.001 medusa
 stage nogo general_1 5 0.002 nogo
 stage series_1 general_1 8 0.002 '2* progressive' '1.2* progressive_atari' progressive_hexgo '0.7* keima'
 stage series_2 series_1 12 0.002 '0.5* progressive' '1.5* progressive_atari' '1.3* progressive_hexgo' '0.2* keima'
@@ -76,4 +77,4 @@ kin=('3* dagger board=9' '1.5* dagger' '0.3* blunt_dagger board=9' one_eyed '0.7
 stage kin_3 kin_2 16 0.002 "${kin[@]}"
 stage kin kin_3 11 0.0007 "${kin[@]}"
 
-cp "$folder"/{general,kin,hex,honeycomb,connect,nogo,series,anchor,dots,small}.kalpa "$(dirname "$0")/../src/network/graph/built_in/"
+cp "$folder"/{general,kin,hex,honeycomb,medusa,connect,nogo,series,anchor,dots,small}.kalpa "$(dirname "$0")/../src/network/graph/built_in/"
