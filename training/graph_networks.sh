@@ -36,6 +36,7 @@ hex=('2* hexgo' '0.6* trigo' '1.6* multi_hexgo')
 stage hex_2 hex_1 13 0.002 "${hex[@]}"
 stage hex_3 hex_2 6 0.0007 "${hex[@]}"
 stage hex hex_3 14 0.0006 "${hex[@]}"
+visits=24 stage multi_hexgo hex 20 0.001 multi_hexgo
 stage connect_1 general_1 6 0.002 '2* hexgonnect' gonnect
 stage connect_2 connect_1 12 0.002 hexgonnect '2.5* gonnect'
 stage connect_3 connect_2 7 0.002 '3* hexgonnect' gonnect
@@ -77,4 +78,4 @@ kin=('3* dagger board=9' '1.5* dagger' '0.3* blunt_dagger board=9' one_eyed '0.7
 stage kin_3 kin_2 16 0.002 "${kin[@]}"
 stage kin kin_3 11 0.0007 "${kin[@]}"
 
-cp "$folder"/{general,kin,hex,honeycomb,medusa,connect,nogo,series,anchor,dots,small}.kalpa "$(dirname "$0")/../src/network/graph/built_in/"
+cp "$folder"/{general,kin,hex,multi_hexgo,honeycomb,medusa,connect,nogo,series,anchor,dots,small}.kalpa "$(dirname "$0")/../src/network/graph/built_in/"

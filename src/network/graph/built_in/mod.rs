@@ -16,13 +16,14 @@ const GENERAL: usize = 0;
 const KIN: usize = 1;
 
 /// The first has learnt a little of every game, and the others are what it became with more of a few.
-const PLAYERS: [Player; 11] = [
+const PLAYERS: [Player; 12] = [
     Player { file: include_bytes!("general.kalpa"), games: &["atari", "capture_in_atari"] },
     Player {
         file: include_bytes!("kin.kalpa"),
         games: &["one_eyed", "paper", "killall", "go board=torus:8"],
     },
-    Player { file: include_bytes!("hex.kalpa"), games: &["hexgo", "trigo", "multi_hexgo"] },
+    Player { file: include_bytes!("hex.kalpa"), games: &["hexgo", "trigo"] },
+    Player { file: include_bytes!("multi_hexgo.kalpa"), games: &["multi_hexgo"] },
     Player { file: include_bytes!("honeycomb.kalpa"), games: &["three_liberty", "rosette"] },
     Player { file: include_bytes!("medusa.kalpa"), games: &["medusa"] },
     Player { file: include_bytes!("connect.kalpa"), games: &["gonnect", "hexgonnect"] },
