@@ -13,7 +13,7 @@
 //! 8. The pass.
 //!
 //! Only steps 5 and 7 depend on how the game is counted. But a pass that ends the game as a win comes before any play that
-//! would throw the win away.
+//! would throw the win away, and before a turn of jumps alone that does not clearly gain on it.
 
 use super::final_count::FinalCount;
 use super::knowledge::Knowledge;
@@ -145,11 +145,20 @@ impl<'a> Comparison<'a> {
         Some(best)
     }
 
-    /// The first in the order above, given the search's `best`.
-    pub fn play_or_pass(&mut self, best: &'a Candidate) -> &'a Candidate {
+    /// The first in the order above.
+    pub fn play_or_pass(&mut self) -> &'a Candidate {
+        let best = self.eligible[0];
         let Some(&pass) = self.eligible.iter().find(|candidate| candidate.action == Action::Pass) else {
             return best;
         };
+        // A turn of jumps alone fills no point, so two players could exchange such turns for ever.
+        let opens_turn = self.known.state.turn().actions == 0;
+        let is_bare_jump = |play: &Candidate| opens_turn && matches!(play.action, Action::Jump(..));
+        if is_bare_jump(best) {
+            self.best_of(|action| action == Action::Pass);
+        }
+        self.eligible.retain(|play| !is_bare_jump(play) || play.lead - pass.lead > lead_noise(play));
+        let best = self.eligible[0];
         let territories = Territories::new(&self.known.state, self.report, self.has_policy);
         // A close rival may be the best when the search ends, too late to compare it with the pass.
         let rivals = self.eligible.iter().filter(|rival| rival.visits > best.visits / 2);

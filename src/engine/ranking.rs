@@ -125,7 +125,7 @@ impl MoveRanker {
         });
         let first = match urgent {
             Some(play) => play,
-            None if leads_to_count(&known.state) => comparison.play_or_pass(best),
+            None if leads_to_count(&known.state) => comparison.play_or_pass(),
             None => {
                 // Here the tree itself knows what the last pass comes to, once it has tried it.
                 comparison.best_of(|action| action == Action::Pass && known.state.pass_ends_game());

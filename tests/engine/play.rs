@@ -30,6 +30,15 @@ fn every_preset_is_played_to_its_end() {
 }
 
 #[test]
+fn two_networks_do_not_exchange_jumps_for_ever() {
+    for seed in 1..=6 {
+        let mut engine = crate::common::player(&format!("--visits 16 --no-resign --seed {seed}"));
+        engine.ask("kalpa-variant medusa board=medusa:6");
+        assert!(self_play(&mut engine, 500).iter().any(|reply| reply.contains('-')), "{seed}");
+    }
+}
+
+#[test]
 fn a_seed_repeats_a_game_and_another_changes_it() {
     let game = |seed: &str| {
         let flags =
