@@ -13,7 +13,7 @@
 //! 8. The pass.
 //!
 //! Only steps 5 and 7 depend on how the game is counted. But a pass that ends the game as a win comes before any play that
-//! would throw the win away, and before a turn of jumps alone that does not clearly gain on it.
+//! would throw the win away. A turn of jumps alone is left out of every step unless it clearly gains on the pass.
 
 use super::final_count::FinalCount;
 use super::knowledge::Knowledge;
